@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: setup demo test lint programs generate lock
+
+setup: .venv/.installed
+
+.venv/.installed: pyproject.toml requirements-dev.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "gputally needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --requirement requirements-dev.txt
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --editable .
+	@touch $@
+
+demo: setup
+	$(BIN)/gputally demo
+
+test: lint programs
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+programs:
+	bash tests/install-programs.sh
+
+# Rewrites the metric reference and the golden files.
+generate: setup
+	UPDATE_GENERATED=1 $(BIN)/pytest --quiet tests/test_generated.py
+
+# Needs uv.
+lock:
+	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
+		--output-file requirements-dev.txt pyproject.toml

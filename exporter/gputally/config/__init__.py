@@ -1,0 +1,1 @@
+"""The configuration file, and the reading of any file that users write."""

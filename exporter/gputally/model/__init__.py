@@ -1,0 +1,1 @@
+"""Frozen values and the wire format. No I/O."""
