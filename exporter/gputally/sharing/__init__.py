@@ -1,0 +1,1 @@
+"""Pure: device IDs, sharing annotations and the share rule."""

@@ -1,0 +1,112 @@
+"""Dynamic resource allocation: claims name devices, and ResourceSlices say what those are."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gputally.model.allocations import Allocation, Holder, Mode
+from gputally.model.devices import Card, MigInstance
+from gputally.model.grouping import group_by
+from gputally.model.objects import DeviceRef, DraDevice, Pod, Role
+from gputally.sharing import mig
+from gputally.sharing.device_ids import Place, locate, parse_device_id
+from gputally.sharing.site import Site
+
+DRIVER = "gpu.nvidia.com"
+
+# gpu-<minor>-mig-<profile>-<profile id>-<start>, or gpu-<minor>-mig-<profile id>-<start>-<size>
+_PLACEMENT = re.compile(
+    r"gpu-\d+-mig-(?:\d+g\w+-\d+-(?P<new>[0-9]{1,2})|\d+-(?P<old>[0-9]{1,2})-\d+)"
+)
+
+
+class Grant(Struct, frozen=True, order=True):
+    """One device of one claim, given to one container."""
+
+    holder: Holder
+    claim: str
+    ref: DeviceRef
+
+
+def grants(pod: Pod, site: Site) -> Iterator[Grant]:
+    lasting = {
+        u.claim for each in pod.containers if each.role is not Role.INIT for u in each.claims
+    }
+    for container in pod.containers:
+        for use in container.claims:
+            claim = site.claims.get((pod.namespace, use.claim))
+            if claim is None or (container.role is Role.INIT and use.claim in lasting):
+                continue
+            for device in claim.devices:
+                if use.request in ("", device.request.partition("/")[0]):
+                    holder = Holder(pod.namespace, pod.name, container.name)
+                    yield Grant(holder, use.claim, device.ref)
+
+
+def is_admin_access(grant: Grant, site: Site) -> bool:
+    claim = site.claims.get((grant.holder.namespace, grant.claim))
+    return claim is not None and any(d.admin_access and d.ref == grant.ref for d in claim.devices)
+
+
+def allocations(given: Iterable[Grant], site: Site) -> list[Allocation]:
+    """Holders of one device split it equally. The card is empty where it cannot be told."""
+    real = sorted({each for each in given if not is_admin_access(each, site)})
+    devices_held = group_by(real, lambda each: each.holder)
+    found = []
+    by_claim = group_by(real, lambda each: (each.holder.namespace, each.claim, each.ref))
+    for (namespace, claim, ref), sharers in by_claim.items():
+        device = site.dra_devices.get(ref)
+        # Only a container with one device shows, by where it runs, which that device is.
+        witnesses = [each.holder for each in sharers if len(devices_held[each.holder]) == 1]
+        # An unseen claim might be a monitor's, which holds nothing and runs nothing.
+        listed = device if (namespace, claim) in site.claims else None
+        place = (listed and _listed_place(listed, site)) or _observed_place(witnesses, device, site)
+        for grant in sharers:
+            whole = mig.exclusive(grant.holder, place) if place else _unplaced(grant, listed, site)
+            found.append(_split(whole, len(sharers)))
+    return found
+
+
+def _split(whole: Allocation, sharers: int) -> Allocation:
+    if sharers == 1:
+        return replace(whole, mode=Mode.DRA)
+    share = whole.share / sharers
+    return replace(whole, mode=Mode.DRA, share=share, memory_limit_bytes=None, core_limit=None)
+
+
+def _listed_place(device: DraDevice, site: Site) -> Place | None:
+    if device_id := parse_device_id(device.uuid):
+        return locate(device_id, site.cards)
+    card = site.cards_by_uuid.get(device.parent_uuid)
+    instance = card and _dynamic_instance(device, card)
+    return Place(card, instance) if card and instance else None
+
+
+def _dynamic_instance(device: DraDevice, card: Card) -> MigInstance | None:
+    name = _PLACEMENT.fullmatch(device.ref.name)
+    start = int(name["new"] or name["old"]) if name else -1
+    return next(
+        (i for i in card.instances if (i.profile, i.placement) == (device.profile, start)), None
+    )
+
+
+def _observed_place(holders: list[Holder], device: DraDevice | None, site: Site) -> Place | None:
+    seen = {sighting for holder in holders for sighting in site.sightings.get(holder, ())}
+    if len(seen) != 1:
+        return None
+    sighting = seen.pop()
+    card = site.cards_by_uuid.get(sighting.uuid)
+    if card is None or (device and card.uuid != (device.parent_uuid or device.uuid)):
+        return None
+    instance = next((each for each in card.instances if each.id == sighting.gpu_instance), None)
+    return Place(card, instance) if instance or card.mig_slices is None else None
+
+
+def _unplaced(grant: Grant, device: DraDevice | None, site: Site) -> Allocation:
+    if device is None:
+        return Allocation(grant.holder, "", Mode.DRA, 1.0)
+    profile = mig.find_profile(device.profile)
+    share = profile.slices / mig.slices_per_card(site, device.product) if profile else 1.0
+    return Allocation(grant.holder, device.parent_uuid or device.uuid, Mode.DRA, min(1.0, share))

@@ -1,0 +1,67 @@
+"""A node's cards, from the best source that has them."""
+
+from msgspec import Struct
+
+from gputally.model.names import UNKNOWN_MODEL, model_name
+from gputally.sharing import mig
+from gputally.sharing.resources import GPU, PRODUCT_LABEL, cards_in_capacity, uniform_mig_profile
+from gputally.sharing.site import Site
+from gputally.sharing.text import whole_number
+
+MAX_CARDS_PER_NODE = 256
+
+# GKE runs no GPU feature discovery, and has its own names for the models.
+_GKE_MODELS = {
+    "nvidia-tesla-t4": "Tesla-T4",
+    "nvidia-tesla-p4": "Tesla-P4",
+    "nvidia-tesla-p100": "Tesla-P100-PCIE-16GB",
+    "nvidia-tesla-v100": "Tesla-V100-SXM2-16GB",
+    "nvidia-l4": "L4",
+    "nvidia-tesla-a100": "A100-SXM4-40GB",
+    "nvidia-a100-80gb": "A100-SXM4-80GB",
+    "nvidia-h100-80gb": "H100-80GB-HBM3",
+    "nvidia-h100-mega-80gb": "H100-80GB-HBM3",
+    "nvidia-h200-141gb": "H200",
+    "nvidia-b200": "B200",
+}
+
+
+class Stock(Struct, frozen=True):
+    """One physical card."""
+
+    uuid: str  # empty when it is only counted
+    model: str
+
+
+def inventory(site: Site) -> list[Stock]:
+    model = _labelled_model(site)
+    if site.cards:
+        named = next((model_name(card.name) for card in site.cards if card.name), model)
+        return [Stock(c.uuid, model_name(c.name) if c.name else named) for c in site.cards]
+    if site.register and site.register.cards:
+        return [Stock(c.uuid, model_name(c.product)) for c in site.register.cards.values()]
+    published = [d for d in site.dra_devices.values() if d.parent_uuid or d.uuid]
+    if published:
+        products = {device.parent_uuid or device.uuid: device.product for device in published}
+        return [Stock(uuid, model_name(name) if name else model) for uuid, name in products.items()]
+    return [Stock("", model)] * min(MAX_CARDS_PER_NODE, _counted(site))
+
+
+def _labelled_model(site: Site) -> str:
+    labels = site.node.labels
+    if PRODUCT_LABEL in labels:
+        return model_name(labels[PRODUCT_LABEL])
+    return _GKE_MODELS.get(labels.get("cloud.google.com/gke-accelerator", ""), UNKNOWN_MODEL)
+
+
+def _counted(site: Site) -> int:
+    labels = site.node.labels
+    count = whole_number(labels.get(f"{GPU}.count", ""))
+    if not count:
+        # Under a vGPU plugin whose register is unreadable, capacity counts slots.
+        return 0 if site.register else cards_in_capacity(site)
+    if profile := uniform_mig_profile(labels):  # the label then counts instances
+        product = labels.get(PRODUCT_LABEL, "")
+        per_card = mig.instances_per_card(profile, mig.slices_per_card(site, product), product)
+        return -(-count // per_card)
+    return count

@@ -1,0 +1,41 @@
+"""Time-slicing and MPS: a holder's share is its replicas over those advertised."""
+
+from msgspec.structs import replace
+
+from gputally.model.allocations import Allocation, Mode
+from gputally.model.objects import Node
+from gputally.sharing.text import whole_number
+
+_STRATEGY_LABELS = ("nvidia.com/gpu.sharing-strategy", "cloud.google.com/gke-gpu-sharing-strategy")
+
+
+def labelled_mps(node: Node) -> bool:
+    return any(node.labels.get(key) == "mps" for key in _STRATEGY_LABELS)
+
+
+def labelled_replicas(node: Node, resource: str) -> int | None:
+    if f"{resource}.shared" in node.capacity:
+        return 1  # the shared cards were renamed, so these are the others
+    keys = (
+        f"{resource}.replicas",
+        f"{resource.removesuffix('.shared')}.replicas",
+        "cloud.google.com/gke-max-shared-clients-per-gpu",
+    )
+    return next(filter(None, (whole_number(node.labels.get(key, "")) for key in keys)), None)
+
+
+def portion(whole: Allocation, held: int, replicas: int, node: Node, mps_seen: bool) -> Allocation:
+    fraction = min(1.0, held / replicas)
+    if labelled_mps(node):  # the device plugin then gives each replica an equal, enforced part
+        memory = whole.memory_limit_bytes
+        limit, cores = (int(memory * fraction) if memory else None), whole.share * fraction
+    else:
+        limit, cores = None, None
+    return replace(
+        whole,
+        mode=Mode.MPS if mps_seen or labelled_mps(node) else Mode.TIME_SLICING,
+        share=whole.share * fraction,
+        memory_limit_bytes=limit,
+        core_limit=cores,
+        slots=held,
+    )

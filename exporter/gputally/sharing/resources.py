@@ -1,0 +1,153 @@
+"""Extended resources, counted in physical cards."""
+
+import math
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from gputally.model.allocations import Mode
+from gputally.model.devices import MIB
+from gputally.model.objects import Pod, Resources, Role
+from gputally.sharing import hami, mig, volcano, xgpu
+from gputally.sharing.replicas import labelled_replicas
+from gputally.sharing.shares import vgpu_share
+from gputally.sharing.site import Site
+from gputally.sharing.text import whole_number
+
+GPU = "nvidia.com/gpu"
+PRODUCT_LABEL = "nvidia.com/gpu.product"
+
+_VGPU_RESOURCES = frozenset(
+    {
+        hami.MEMORY,
+        hami.MEMORY_PERCENT,
+        hami.CORES,
+        volcano.CARDS,
+        volcano.MEMORY,
+        volcano.MEMORY_PERCENT,
+        volcano.CORES,
+        xgpu.MEMORY,
+        xgpu.CORES,
+    }
+)
+
+
+class Piece(Struct, frozen=True):
+    """`count` parts of cards, each of the same share."""
+
+    resource: str
+    mode: Mode
+    count: float
+    share: float
+
+
+def is_plugin_resource(name: str) -> bool:
+    return name in (GPU, f"{GPU}.shared") or name.startswith("nvidia.com/mig-")
+
+
+def is_gpu_resource(name: str) -> bool:
+    return is_plugin_resource(name) or name in _VGPU_RESOURCES
+
+
+def uniform_mig_profile(labels: Mapping[str, str]) -> mig.Profile | None:
+    """The profile that nvidia.com/gpu stands for under the single strategy, and on GKE."""
+    return mig.find_profile(labels.get(PRODUCT_LABEL, "")) or mig.find_profile(
+        labels.get("cloud.google.com/gke-gpu-partition-size", "")
+    )
+
+
+def profile_of(resource: str, site: Site) -> mig.Profile | None:
+    named = mig.find_profile(resource) or uniform_mig_profile(site.node.labels)
+    if named or not site.cards or not all(card.instances for card in site.cards):
+        return named
+    return mig.find_profile(site.cards[0].instances[0].profile)
+
+
+def replicas_of(resource: str, site: Site) -> int:
+    if labelled := labelled_replicas(site.node, resource):
+        return labelled
+    cards = len(site.cards) or whole_number(site.node.labels.get(f"{GPU}.count", ""))
+    if not cards or profile_of(resource, site):
+        return 1
+    replicas, rest = divmod(int(site.node.capacity.get(resource, 0)), cards)
+    return replicas if replicas and not rest else 1
+
+
+def unit_of(resource: str, site: Site) -> Piece:
+    """What one unit of a device plugin's resource is on that node."""
+    replicas = replicas_of(resource, site)
+    mode, share = Mode.WHOLE, 1.0
+    if profile := profile_of(resource, site):
+        slices = mig.slices_per_card(site, site.node.labels.get(PRODUCT_LABEL, ""))
+        mode, share = Mode.MIG, min(1.0, profile.slices / slices)
+    return Piece(resource, Mode.TIME_SLICING if replicas > 1 else mode, 1, share / replicas)
+
+
+def sized_by_memory(resource: str, site: Site) -> bool:
+    """Whether a unit of it is no fixed part of a card."""
+    on_hami = site.register is not None and site.register.mode is Mode.HAMI
+    return resource in _VGPU_RESOURCES or (resource == GPU and on_hami)
+
+
+def pod_pieces(pod: Pod, site: Site) -> list[tuple[str, Piece]]:
+    """By container: those that last, or the init container that needs more than they do."""
+    stages = [[each for each in pod.containers if each.role is not Role.INIT]]
+    for index, container in enumerate(pod.containers):
+        if container.role is Role.INIT:
+            sidecars = [each for each in pod.containers[:index] if each.role is Role.SIDECAR]
+            stages.append([*sidecars, container])
+    return max(
+        (
+            [(c.name, piece) for c in stage for piece in _pieces(c.requests, site)]
+            for stage in stages
+        ),
+        key=lambda stage: sum(piece.count * piece.share for _, piece in stage),
+    )
+
+
+def _pieces(requests: Resources, site: Site) -> list[Piece]:
+    """What these requests amount to on that node, before any card is chosen."""
+    found = []
+    if any(map(requests.get, (volcano.CARDS, volcano.MEMORY, volcano.MEMORY_PERCENT))):
+        percent = requests.get(volcano.MEMORY_PERCENT)
+        size = 100 if percent else volcano.card_units(site)
+        memory = percent or requests.get(volcano.MEMORY) or size or 1
+        share = vgpu_share(memory, size, requests.get(volcano.CORES, 0) / 100)
+        found.append(Piece(volcano.CARDS, Mode.VOLCANO_VGPU, requests.get(volcano.CARDS, 1), share))
+    for resource, count in requests.items():
+        if not count or not is_plugin_resource(resource):
+            continue
+        if sized_by_memory(resource, site):
+            found.append(Piece(resource, Mode.HAMI, count, _hami_share(requests, site)))
+        else:
+            unit = unit_of(resource, site)
+            found.append(Piece(resource, unit.mode, count, unit.share))
+    return found
+
+
+def _hami_share(requests: Resources, site: Site) -> float:
+    cores = requests.get(hami.CORES, 0) / 100
+    if requests.get(hami.MEMORY):
+        return vgpu_share(requests[hami.MEMORY] * MIB, hami.card_memory(site), cores)
+    return vgpu_share(requests.get(hami.MEMORY_PERCENT) or 100, 100, cores)
+
+
+def cards_in_capacity(site: Site) -> int:
+    """The physical cards behind what the device plugin advertises."""
+    product = site.node.labels.get(PRODUCT_LABEL, "")
+    slices = mig.slices_per_card(site, product)
+    whole = 0.0
+    instances: dict[mig.Profile, float] = {}
+    for resource, count in site.node.capacity.items():
+        if count and is_plugin_resource(resource):
+            devices = count / replicas_of(resource, site)
+            if profile := profile_of(resource, site):
+                instances[profile] = instances.get(profile, 0) + devices
+            else:
+                whole += devices
+    if len(instances) == 1:
+        [(profile, devices)] = instances.items()
+        split = devices / mig.instances_per_card(profile, slices, product)
+    else:
+        split = sum(profile.slices * devices for profile, devices in instances.items()) / slices
+    return math.ceil(whole) + math.ceil(split)

@@ -1,0 +1,85 @@
+"""What is known of one node, as every sharing mode needs it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+
+from msgspec import Struct
+
+from gputally.model.allocations import Holder
+from gputally.model.devices import MIB, Card
+from gputally.model.grouping import group_by
+from gputally.model.objects import (
+    DeviceRef,
+    DraDevice,
+    Key,
+    Node,
+    Pod,
+    ResourceClaim,
+    ResourceSlice,
+)
+from gputally.sharing.registers import Register, read_register
+from gputally.sharing.text import whole_number
+
+
+class Sighting(Struct, frozen=True):
+    """Where a container has a process."""
+
+    uuid: str
+    gpu_instance: int | None = None
+
+
+class Site(Struct, frozen=True, dict=True):
+    """The exporter may lack the API objects, and the aggregator the cards and sightings."""
+
+    node: Node
+    cards: Sequence[Card] = ()
+    sightings: Mapping[Holder, frozenset[Sighting]] = {}
+    pods: Sequence[Pod] = ()
+    dra_devices: Mapping[DeviceRef, DraDevice] = {}
+    claims: Mapping[Key, ResourceClaim] = {}
+
+    @cached_property
+    def register(self) -> Register | None:
+        return read_register(self.node.annotations)
+
+    @cached_property
+    def cards_by_uuid(self) -> dict[str, Card]:
+        return {card.uuid: card for card in self.cards}
+
+    def seen_on(self, holder: Holder) -> list[str]:
+        return sorted({each.uuid for each in self.sightings.get(holder, ())})
+
+    def card_memory(self, uuid: str = "") -> int | None:
+        """Physical memory of that card, or with no UUID, of this node's cards."""
+        cards = [self.cards_by_uuid[uuid]] if uuid in self.cards_by_uuid else self.cards
+        sizes = {card.memory_bytes for card in cards} - {None}
+        if len(sizes) == 1:
+            return sizes.pop()
+        labelled = whole_number(self.node.labels.get("nvidia.com/gpu.memory", ""))
+        return labelled * MIB if labelled else None
+
+
+def current_devices(slices: Iterable[ResourceSlice]) -> dict[DeviceRef, DraDevice]:
+    """A pool's older generations linger while its driver rewrites it."""
+    return {
+        device.ref: device
+        for pool in group_by(slices, lambda each: each.pool).values()
+        for each in pool
+        if each.generation == max(other.generation for other in pool)
+        for device in each.devices
+    }
+
+
+def sites_of(
+    nodes: Iterable[Node],
+    pods: Iterable[Pod],
+    slices: Iterable[ResourceSlice],
+    claims: Mapping[Key, ResourceClaim],
+) -> list[Site]:
+    """As the API server alone describes them."""
+    pods_on = group_by(pods, lambda pod: pod.node)
+    slices_on = group_by(slices, lambda each: each.node)
+    return [
+        Site(node, (), {}, pods_on[node.name], current_devices(slices_on[node.name]), claims)
+        for node in nodes
+    ]
