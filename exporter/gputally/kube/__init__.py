@@ -1,0 +1,1 @@
+"""The API server: objects, list-and-watch, and dumps."""

@@ -1,0 +1,130 @@
+"""ResourceSlices and ResourceClaims. v1beta1 nests some fields differently from later versions."""
+
+from gputally.kube.kinds import Kind, Metadata, Shape, reading
+from gputally.model.maybe import total
+from gputally.model.objects import (
+    ClaimedDevice,
+    DeviceRef,
+    DraDevice,
+    ResourceClaim,
+    ResourceSlice,
+)
+from gputally.sharing.dra import DRIVER
+
+_GROUP = "resource.k8s.io"
+_VERSIONS = ("v1", "v1beta2", "v1beta1")
+
+
+class _Attribute(Shape, frozen=True):
+    string: str = ""
+
+
+class _Basic(Shape, frozen=True):
+    attributes: dict[str, _Attribute] = {}
+
+
+class _Device(_Basic, frozen=True):
+    name: str = ""
+    basic: _Basic | None = None
+
+
+class _Pool(Shape, frozen=True):
+    name: str
+    generation: int = 0
+
+
+class _SliceSpec(Shape, frozen=True):
+    driver: str
+    pool: _Pool
+    node_name: str = ""
+    devices: tuple[_Device, ...] | None = None
+
+
+class _Slice(Shape, frozen=True):
+    spec: _SliceSpec
+
+
+def _to_device(device: _Device, pool: str) -> DraDevice:
+    attributes = (device.basic or device).attributes
+    text = {key.removeprefix(f"{DRIVER}/"): value.string for key, value in attributes.items()}
+    fields = (text.get(key, "") for key in ("uuid", "parentUUID", "profile", "productName"))
+    return DraDevice(DeviceRef(pool, device.name), *fields)
+
+
+def _to_slice(shape: _Slice) -> ResourceSlice | None:
+    spec = shape.spec
+    if spec.driver != DRIVER:
+        return None
+    devices = tuple(_to_device(each, spec.pool.name) for each in spec.devices or ())
+    return ResourceSlice(spec.node_name, spec.pool.name, spec.pool.generation, devices)
+
+
+class _Exactly(Shape, frozen=True):
+    device_class_name: str = ""
+    allocation_mode: str = "ExactCount"
+    count: int = 1
+    admin_access: bool | None = None
+
+
+class _Request(_Exactly, frozen=True):
+    name: str = ""
+    exactly: _Exactly | None = None
+
+
+class _Result(Shape, frozen=True):
+    request: str
+    driver: str
+    pool: str
+    device: str
+    admin_access: bool | None = None
+
+
+class _Devices(Shape, frozen=True):
+    requests: tuple[_Request, ...] = ()
+    results: tuple[_Result, ...] = ()
+
+
+class _WithDevices(Shape, frozen=True):
+    devices: _Devices = _Devices()
+
+
+class _ClaimStatus(Shape, frozen=True):
+    allocation: _WithDevices = _WithDevices()
+
+
+class _Claim(Shape, frozen=True):
+    metadata: Metadata
+    spec: _WithDevices = _WithDevices()
+    status: _ClaimStatus = _ClaimStatus()
+
+
+def _requested_gpus(request: _Exactly) -> int | None:
+    if request.admin_access or request.device_class_name.startswith("compute-domain"):
+        return 0
+    if request.device_class_name == DRIVER and request.allocation_mode == "ExactCount":
+        return request.count
+    return None  # any other class may or may not select GPUs
+
+
+def _to_claim(claim: _Claim) -> ResourceClaim:
+    requests = {each.name: each.exactly or each for each in claim.spec.devices.requests}
+    admin = {name for name, request in requests.items() if request.admin_access}
+    devices = tuple(
+        ClaimedDevice(
+            DeviceRef(each.pool, each.device),
+            each.request,
+            bool(each.admin_access) or each.request in admin,
+        )
+        for each in claim.status.allocation.devices.results
+        if each.driver == DRIVER
+    )
+    requested = total(map(_requested_gpus, requests.values()))
+    return ResourceClaim(*claim.metadata.key, devices, requested)
+
+
+SLICES: Kind[ResourceSlice] = Kind(
+    "ResourceSlice", _GROUP, _VERSIONS, "resourceslices", reading(_Slice, _to_slice), optional=True
+)
+CLAIMS = Kind(
+    "ResourceClaim", _GROUP, _VERSIONS, "resourceclaims", reading(_Claim, _to_claim), optional=True
+)

@@ -1,0 +1,90 @@
+"""Reads what `kubectl get … -A -o json` or `-o yaml` printed."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from gputally.config.files import parse_documents, read_text
+from gputally.kube.kinds import MALFORMED, Kind, Listing, read_header
+from gputally.kube.views import View
+from gputally.model.errors import UserError
+from gputally.model.objects import Key
+
+MAX_DUMP_BYTES = 1024 * 2**20
+
+_MOMENT = re.compile(rb'"(?:creationTimestamp|lastTransitionTime)":"([^"]{20,40})"')
+
+
+class Dump(Struct, frozen=True):
+    view: View
+    warnings: tuple[str, ...]
+
+
+def read_dump(path: Path, kinds: Sequence[Kind[Any]]) -> Dump:
+    documents = parse_documents(read_text(path, MAX_DUMP_BYTES), path)
+    if not documents:
+        raise UserError(f"{path} is empty: save the output of `kubectl get … -A -o json` in it")
+    by_type = {(kind.group, kind.name): kind for kind in kinds}
+    objects: dict[Kind[Any], dict[Key, Any]] = {kind: {} for kind in kinds}
+    malformed: Counter[Kind[Any]] = Counter()
+    warnings = []
+    moments: set[bytes] = set()
+    for item in _items(documents, path):
+        kind = by_type.get((str(item.get("apiVersion")).rpartition("/")[0], str(item.get("kind"))))
+        name = "with no readable name"
+        try:
+            raw = msgspec.Raw(msgspec.json.encode(item))
+            moments.update(_MOMENT.findall(raw))
+            if kind is not None:
+                key = read_header(raw).key
+                name = "/".join(filter(None, key))
+                objects[kind][key] = kind.decode(raw)
+        except (*MALFORMED, TypeError) as error:
+            if kind is not None:
+                malformed[kind] += 1
+                warnings.append(f"{path}: skipped {kind.name} {name}: {error}")
+    now = max(map(_timestamp, moments), default=0.0)
+    listings = {
+        kind: Listing(
+            items=tuple(each for each in found.values() if each is not None),
+            current_at=now,
+            served=bool(found) or not kind.optional,
+            malformed=malformed[kind],
+        )
+        for kind, found in objects.items()
+    }
+    return Dump(View(now, listings), tuple(warnings))
+
+
+def _items(documents: list[Any], path: Path) -> Iterator[dict[str, Any]]:
+    for document in documents:
+        if isinstance(document, list):
+            yield from _items(document, path)
+        elif not isinstance(document, dict) or not document.keys() & {"kind", "items"}:
+            raise UserError(
+                f"{path} does not hold Kubernetes objects:"
+                " save the output of `kubectl get … -A -o json` in it"
+            )
+        elif "items" not in document:
+            yield document
+        else:
+            # The API server's own lists name the kind once, at the top.
+            kind = str(document.get("kind", "")).removesuffix("List")
+            typed = {"apiVersion": document.get("apiVersion"), "kind": kind}
+            items = document["items"] or []
+            if not isinstance(items, list):
+                raise UserError(f"{path}: `items` must be a list of Kubernetes objects")
+            yield from _items([typed | i if isinstance(i, dict) else i for i in items], path)
+
+
+def _timestamp(text: bytes) -> float:
+    try:
+        return datetime.fromisoformat(text.decode()).timestamp()
+    except ValueError:
+        return 0.0

@@ -1,0 +1,116 @@
+"""How a kind of object is found and read."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any, Generic, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from gputally.model.objects import Key, Owner
+
+Value = TypeVar("Value")
+
+
+class Shape(Struct, frozen=True, rename="camel", kw_only=True):
+    """The fields that we read from an object; msgspec skips the rest unparsed."""
+
+
+class OwnerReference(Shape, frozen=True):
+    kind: str
+    name: str
+    uid: str = ""
+    controller: bool = False
+
+
+class Metadata(Shape, frozen=True):
+    name: str = ""
+    namespace: str = ""
+    uid: str = ""
+    creation_timestamp: datetime | None = None
+    deletion_timestamp: datetime | None = None
+    labels: dict[str, str] | None = None
+    annotations: dict[str, str] | None = None
+    owner_references: list[OwnerReference] | None = None
+
+    @property
+    def key(self) -> Key:
+        return self.namespace, self.name
+
+    @property
+    def created(self) -> float | None:
+        return self.creation_timestamp.timestamp() if self.creation_timestamp else None
+
+    @property
+    def owner(self) -> Owner | None:
+        """The controller, or the only owner there is."""
+        owners = self.owner_references or []
+        chosen = [each for each in owners if each.controller or len(owners) == 1]
+        return Owner(chosen[0].kind, chosen[0].name, chosen[0].uid) if chosen else None
+
+
+class Condition(Shape, frozen=True):
+    type: str = ""
+    status: str = ""
+    reason: str = ""
+    message: str = ""
+    last_transition_time: datetime | None = None
+
+
+def holds(conditions: list[Condition] | None, name: str) -> bool:
+    return any(each.type == name and each.status == "True" for each in conditions or ())
+
+
+class Kind(Struct, Generic[Value], frozen=True, eq=False):
+    name: str
+    group: str
+    versions: tuple[str, ...]  # the first that the server has is read, and only that one
+    plural: str
+    decode: Callable[[msgspec.Raw], Value | None]  # None for an object of no interest
+    optional: bool = False
+
+    @property
+    def resource(self) -> str:
+        return f"{self.plural}.{self.group}" if self.group else self.plural
+
+    def api_path(self, version: str) -> str:
+        return f"/apis/{self.group}/{version}" if self.group else f"/api/{version}"
+
+
+def reading(shape: type, convert: Callable[[Any], Value]) -> Callable[[msgspec.Raw], Value]:
+    decoder: msgspec.json.Decoder[Any] = msgspec.json.Decoder(shape)
+    return lambda raw: convert(decoder.decode(raw))
+
+
+class _Identity(Shape, frozen=True):
+    name: str = ""
+    namespace: str = ""
+    resource_version: str = ""
+
+
+class Header(Shape, frozen=True):
+    """Enough to name an object whose other fields may be malformed."""
+
+    api_version: str = ""
+    kind: str = ""
+    metadata: _Identity = _Identity()
+
+    @property
+    def key(self) -> Key:
+        return self.metadata.namespace, self.metadata.name
+
+
+read_header = msgspec.json.Decoder(Header).decode
+
+# What a malformed object can raise; msgspec's errors are ValueErrors.
+MALFORMED = (ValueError, RecursionError)
+
+
+class Listing(Struct, Generic[Value], frozen=True):
+    """All objects of one kind."""
+
+    items: tuple[Value, ...] = ()
+    current_at: float | None = None  # when it was last known to be current; None before a list
+    served: bool = True  # False for a CRD that is not installed
+    problem: str = ""
+    malformed: int = 0

@@ -1,0 +1,112 @@
+from msgspec import field
+
+from gputally.kube.kinds import Condition, Kind, Metadata, Shape, holds, reading
+from gputally.kube.quantity import Quantities, parse_resources
+from gputally.model.objects import ClaimUse, Container, Pod, Role
+from gputally.sharing.schedulers import POD_ANNOTATIONS
+
+# A large cluster has 150,000 pods, so only the labels and annotations that we read are kept.
+_KEPT_PREFIXES = (
+    "kueue.x-k8s.io/",
+    "scheduling.k8s.io/group-name",
+    "scheduling.volcano.sh/queue-name",
+    "volcano.sh/queue-name",
+    "volcano.sh/gpu-num",
+    "runai-gpu-group",
+    "pod-template-hash",
+)
+
+
+class _ClaimUse(Shape, frozen=True):
+    name: str
+    request: str = ""
+
+
+class _Resources(Shape, frozen=True):
+    requests: Quantities | None = None
+    limits: Quantities | None = None
+    claims: tuple[_ClaimUse, ...] = ()
+
+
+class _Container(Shape, frozen=True):
+    name: str = ""
+    resources: _Resources = _Resources()
+    restart_policy: str = ""
+
+
+class _PodClaim(Shape, frozen=True):
+    name: str
+    resource_claim_name: str = ""
+
+
+class _Spec(Shape, frozen=True):
+    node_name: str = ""
+    node_selector: dict[str, str] | None = None
+    containers: tuple[_Container, ...] = ()
+    init_containers: tuple[_Container, ...] = ()
+    resource_claims: tuple[_PodClaim, ...] = ()
+
+
+class _Status(Shape, frozen=True):
+    phase: str = ""
+    conditions: list[Condition] | None = None
+    resource_claim_statuses: tuple[_PodClaim, ...] = ()
+
+
+class PodShape(Shape, frozen=True):
+    """A pod or a pod template."""
+
+    metadata: Metadata = field(default_factory=Metadata)
+    spec: _Spec = _Spec()
+    status: _Status = _Status()
+
+
+def _kept(entries: dict[str, str] | None) -> dict[str, str]:
+    return {
+        key: value
+        for key, value in (entries or {}).items()
+        if key.startswith(_KEPT_PREFIXES) or key in POD_ANNOTATIONS
+    }
+
+
+def _containers(pod: PodShape) -> tuple[Container, ...]:
+    spec = pod.spec
+    declared = (*spec.resource_claims, *pod.status.resource_claim_statuses)
+    claims = {each.name: each.resource_claim_name for each in declared}
+    roles = [
+        (each, Role.SIDECAR if each.restart_policy == "Always" else Role.INIT)
+        for each in spec.init_containers
+    ] + [(each, Role.MAIN) for each in spec.containers]
+    # A claim that no container names is allocated all the same.
+    unnamed = claims.keys() - {use.name for each, _ in roles for use in each.resources.claims}
+    containers = []
+    for each, role in roles:
+        uses = [ClaimUse(claims.get(use.name, ""), use.request) for use in each.resources.claims]
+        if role is Role.MAIN and each is spec.containers[0]:
+            uses += [ClaimUse(claims[name]) for name in sorted(unnamed)]
+        # Templates are not defaulted: there a limit alone stands for the request.
+        requests = parse_resources((each.resources.limits or {}) | (each.resources.requests or {}))
+        containers.append(Container(each.name, role, requests, tuple(uses)))
+    return tuple(containers)
+
+
+def to_pod(pod: PodShape, namespace: str = "") -> Pod:
+    metadata = pod.metadata
+    return Pod(
+        namespace=namespace or metadata.namespace,
+        name=metadata.name,
+        uid=metadata.uid,
+        created=metadata.created,
+        node=pod.spec.node_name,
+        finished=pod.status.phase in ("Succeeded", "Failed"),
+        terminating=metadata.deletion_timestamp is not None,
+        initialized=pod.status.phase == "Running" or holds(pod.status.conditions, "Initialized"),
+        owner=metadata.owner,
+        labels=_kept(metadata.labels),
+        annotations=_kept(metadata.annotations),
+        node_selector=pod.spec.node_selector or {},
+        containers=_containers(pod),
+    )
+
+
+PODS = Kind("Pod", "", ("v1",), "pods", reading(PodShape, to_pod))

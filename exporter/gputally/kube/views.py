@@ -1,0 +1,52 @@
+"""Several kinds at once: watched, listed one time, or read from a dump."""
+
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from msgspec import Struct
+
+from gputally.kube.client import ApiClient
+from gputally.kube.kinds import Kind, Listing, Value
+from gputally.kube.watch import Scope, Watcher
+
+
+class View(Struct, frozen=True):
+    now: float
+    listings: Mapping[Kind[Any], Listing[Any]]
+
+    def listing(self, kind: Kind[Value]) -> Listing[Value]:
+        return self.listings.get(kind, Listing(current_at=self.now, served=False))
+
+    def items(self, kind: Kind[Value]) -> tuple[Value, ...]:
+        return self.listing(kind).items
+
+    @property
+    def syncing(self) -> bool:
+        """Whether some kind is on its first list, and has not failed yet."""
+        return any(each.current_at is None and not each.problem for each in self.listings.values())
+
+    def age(self, *kinds: Kind[Any]) -> float | None:
+        """Of the stalest of those kinds; None if one has never been listed."""
+        moments = [self.listing(kind).current_at for kind in kinds]
+        known = [moment for moment in moments if moment is not None]
+        return max(0.0, self.now - min(known)) if len(known) == len(moments) else None
+
+    def usable(self, max_age: float, *kinds: Kind[Any]) -> bool:
+        age = self.age(*kinds)
+        return age is not None and age <= max_age
+
+    def problem(self, *kinds: Kind[Any]) -> str:
+        for kind in kinds:
+            listing = self.listing(kind)
+            if listing.problem or listing.current_at is None:
+                return f"{kind.resource}: {listing.problem or 'not listed yet'}"
+        return ""
+
+
+def list_once(
+    client: ApiClient, scopes: Mapping[Kind[Any], Scope]
+) -> dict[Kind[Any], Listing[Any]]:
+    watchers = [Watcher(client, kind, scope, 0) for kind, scope in scopes.items()]
+    with ThreadPoolExecutor(len(watchers)) as pool:
+        return dict(zip(scopes, pool.map(Watcher.list_once, watchers), strict=True))
