@@ -1,0 +1,1 @@
+"""The metric catalogue, and values turned into samples."""

@@ -1,0 +1,1 @@
+"""Every metric, declared once. Exposition and the reference both come from here."""

@@ -1,0 +1,1 @@
+"""Other exporters' names, units and labels, as tables over the same NodeReport."""

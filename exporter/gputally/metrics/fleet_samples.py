@@ -1,0 +1,70 @@
+"""A Fleet as samples."""
+
+from collections.abc import Iterator
+
+from gputally.metrics.catalogue import fleet as catalogue
+from gputally.metrics.metric import Sample
+from gputally.metrics.own_samples import own_samples
+from gputally.model.fleet import Fleet, PoolRow, QueueRow, WorkloadRow
+
+
+def fleet_samples(fleet: Fleet, duration: float) -> Iterator[Sample]:
+    yield from own_samples(None, fleet.taken_at, duration, fleet.simulated, fleet.sources)
+    yield catalogue.VIEW_AGE(fleet.view_age_seconds)
+    for resource, count in fleet.malformed_objects.items():
+        yield catalogue.MALFORMED(count, resource)
+    if fleet.accounts is None:
+        return
+    for pool in fleet.accounts.pools:
+        yield from _pool(pool)
+    for queue in fleet.accounts.queues:
+        yield from _queue(queue)
+    for node in fleet.accounts.nodes:
+        yield catalogue.NODE_INFO(1, node.name, node.pool)
+        yield catalogue.EXPORTER_UP(node.exporter_up, node.name)
+    for workload in fleet.accounts.workloads:
+        yield from _workload(workload)
+
+
+def _pool(pool: PoolRow) -> Iterator[Sample]:
+    for model, states in pool.models.items():
+        for state, gpus in states.items():
+            yield catalogue.POOL_GPUS(gpus, pool.name, model, state)
+    yield catalogue.POOL_NODES(pool.nodes, pool.name)
+    yield catalogue.POOL_BUSY(pool.busy_gpus, pool.name)
+    yield catalogue.POOL_MEASURED(pool.measured_gpus, pool.name)
+    yield catalogue.POOL_WAITING_WORKLOADS(pool.waiting_workloads, pool.name)
+    yield catalogue.POOL_WAITING_GPUS(pool.waiting_gpus, pool.name)
+
+
+def _queue(queue: QueueRow) -> Iterator[Sample]:
+    labels = (queue.scheduler, queue.name)
+    yield catalogue.QUEUE_INFO(1, *labels, queue.parent, queue.cohort)
+    yield catalogue.QUEUE_OPEN(queue.open, *labels)
+    yield catalogue.QUEUE_PENDING(queue.pending_workloads, *labels)
+    for waiting in queue.waiting:
+        yield catalogue.QUEUE_WAITING_WORKLOADS(waiting.workloads, *labels, waiting.reason)
+        yield catalogue.QUEUE_WAITING_GPUS(waiting.gpus, *labels, waiting.reason)
+    for flavor in queue.flavors:
+        for state, gpus in flavor.states.items():
+            yield catalogue.QUEUE_GPUS(gpus, *labels, flavor.name, state)
+        yield catalogue.QUEUE_GUARANTEED(flavor.guaranteed_gpus, *labels, flavor.name)
+        yield catalogue.QUEUE_LIMIT(flavor.limit_gpus, *labels, flavor.name)
+        yield catalogue.QUEUE_BORROWED(flavor.borrowed_gpus, *labels, flavor.name)
+        yield catalogue.QUEUE_BUSY(flavor.busy_gpus, *labels, flavor.name)
+        yield catalogue.QUEUE_MEASURED(flavor.measured_gpus, *labels, flavor.name)
+
+
+def _workload(workload: WorkloadRow) -> Iterator[Sample]:
+    if not workload.pods:
+        return
+    names = (workload.name, workload.kind)
+    for state, gpus in workload.states.items():
+        yield catalogue.WORKLOAD_GPUS(gpus, workload.namespace, *names, state)
+    yield catalogue.WORKLOAD_BUSY(workload.busy_gpus, workload.namespace, *names)
+    for pod in workload.pods:
+        yield catalogue.POD_INFO(1, workload.namespace, pod.name, *names)
+        for queue in pod.queues:
+            yield catalogue.POD_QUEUE_INFO(
+                1, workload.namespace, pod.name, queue.scheduler, queue.name
+            )
