@@ -1,0 +1,1 @@
+"""The exporter: NVML, the kubelet and processes, joined into a NodeReport."""

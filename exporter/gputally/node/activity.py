@@ -1,0 +1,30 @@
+"""Pure: since when each holder has been watched, and when it last worked."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from gputally.model.allocations import Holder
+from gputally.model.devices import Use
+
+
+class Activity(Struct, frozen=True):
+    observed_since: float | None = None
+    last_active: float | None = None
+
+
+Activities = Mapping[tuple[Holder, str], Activity]
+
+
+def step(
+    before: Activity, use: Use, share: float, explained: bool, threshold: float, now: float
+) -> Activity:
+    """Any cycle in which idleness could not be told starts the watch again."""
+    working = bool(use.encoder or use.decoder) or (
+        bool(use.compute) and (use.compute or 0) >= threshold * share - 1e-9
+    )
+    observed = use.compute is not None and explained
+    return Activity(
+        (before.observed_since or now) if observed else None,
+        now if working else before.last_active,
+    )

@@ -1,0 +1,78 @@
+"""What the API server says of this node alone: the Node, its pods, and their DRA objects."""
+
+import time
+from typing import Any
+
+from gputally.kube.client import ApiClient
+from gputally.kube.dra import CLAIMS, SLICES
+from gputally.kube.kinds import Kind, Value
+from gputally.kube.nodes import NODES
+from gputally.kube.pods import PODS
+from gputally.kube.views import View
+from gputally.kube.watch import Scope, Watcher
+from gputally.model.objects import Key, Node, Pod, ResourceClaim, ResourceSlice
+from gputally.model.sources import Source
+from gputally.sharing.site import Site, current_devices
+
+_RECHECK_SECONDS = 60
+_FIRST_LIST_SECONDS = 2
+
+
+class NodeApi:
+    def __init__(self, client: ApiClient, node: str, max_age: float) -> None:
+        self._client = client
+        self._node = node
+        self._max_age = max_age
+        self._on_node = Scope(fields=f"spec.nodeName={node}")
+        self._watchers: dict[Kind[Any], Watcher[Any]] = {
+            NODES: self._watch(NODES, Scope(fields=f"metadata.name={node}")),
+            PODS: self._watch(PODS, self._on_node),
+        }
+        self._claims: dict[Key, Watcher[ResourceClaim]] = {}
+        self._slices: Watcher[ResourceSlice] | None = None
+        for watcher in self._watchers.values():
+            watcher.attempted.wait(_FIRST_LIST_SECONDS)
+
+    def read(self) -> tuple[Site, list[Source]]:
+        view = View(time.time(), {kind: each.listing() for kind, each in self._watchers.items()})
+        problem = view.problem(PODS, NODES)
+        if not view.usable(self._max_age, PODS):
+            return Site(Node(self._node)), [Source("api_server", False, problem)]
+        nodes = view.items(NODES) if view.usable(self._max_age, NODES) else ()
+        if not nodes and not problem:
+            problem = f"the cluster has no node {self._node!r}: set --node-name"
+        sources = [Source("api_server", not problem, problem)]
+        pods = view.items(PODS)
+        self._follow_claims(pods)
+        claims = [each.listing() for each in self._claims.values()]
+        slices = self._slices.listing() if self._slices else None
+        if slices is not None:
+            failed = slices.problem or next((each.problem for each in claims if each.problem), "")
+            sources.append(Source("dra", not failed, failed))
+        site = Site(
+            node=nodes[0] if nodes else Node(self._node),
+            pods=pods,
+            dra_devices=current_devices(slices.items if slices else ()),
+            claims={(c.namespace, c.name): c for listing in claims for c in listing.items},
+        )
+        return site, sources
+
+    def _watch(self, kind: Kind[Value], scope: Scope) -> Watcher[Value]:
+        return Watcher(self._client, kind, scope, _RECHECK_SECONDS).start()
+
+    def _follow_claims(self, pods: tuple[Pod, ...]) -> None:
+        """Claims cannot be selected by node, so each one that a pod here uses has its own watch."""
+        wanted = {
+            (pod.namespace, use.claim)
+            for pod in pods
+            for container in pod.containers
+            for use in container.claims
+            if use.claim and not pod.finished
+        }
+        for key in self._claims.keys() - wanted:
+            self._claims.pop(key).stop()
+        for namespace, name in wanted - self._claims.keys():
+            scope = Scope(namespace, fields=f"metadata.name={name}")
+            self._claims[namespace, name] = self._watch(CLAIMS, scope)
+        if wanted and self._slices is None:
+            self._slices = self._watch(SLICES, self._on_node)

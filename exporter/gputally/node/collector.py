@@ -1,0 +1,90 @@
+"""One cycle: read every source, and join them."""
+
+import logging
+import time
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gputally.model.allocations import Obstacle
+from gputally.model.objects import Key, Node
+from gputally.model.report import NodeReport
+from gputally.model.sources import Source
+from gputally.node import reporting
+from gputally.node.api import NodeApi
+from gputally.node.kubelet import KubeletError, KubeletListing, read_kubelet
+from gputally.node.nvml.supervisor import Supervisor
+from gputally.node.owners import LogLinks, identify
+from gputally.node.reporting import Inputs, Memory, Settings
+from gputally.sharing.site import Site
+
+log = logging.getLogger(__name__)
+
+
+class Paths(Struct, frozen=True):
+    kubelet_socket: Path = Path("/var/lib/kubelet/pod-resources/kubelet.sock")
+    proc_root: Path = Path("/proc")
+    container_log_dir: Path = Path("/var/log/containers")
+
+
+class Collector:
+    def __init__(
+        self, settings: Settings, paths: Paths, nvml: Supervisor, api: NodeApi | None
+    ) -> None:
+        self.settings = settings
+        self._paths = paths
+        self._nvml = nvml
+        self._api = api
+        self._memory = Memory()
+        self._unreadable: set[tuple[Key, str]] = set()
+        self._unreadable_count = 0
+
+    def collect(self) -> NodeReport:
+        # NVML before the kubelet: a process seen here belongs to a pod that is listed by then.
+        sample = self._nvml.read()
+        links = LogLinks(self._paths.container_log_dir)
+        pids = {process.pid for card in sample.cards for process in card.processes or ()}
+        identities = {pid: identify(pid, self._paths.proc_root, links) for pid in pids}
+        listing, kubelet = self._read_kubelet(links)
+        site, api = self._api.read() if self._api else (Site(Node(self.settings.node)), [])
+        inputs = Inputs(sample, identities, listing, site, (kubelet, *api))
+        self._memory, report = reporting.step(self._memory, inputs, self.settings, time.time())
+        self._note_unreadable(report)
+        return replace(report, unreadable_annotations=self._unreadable_count)
+
+    def close(self) -> None:
+        self._nvml.release()
+
+    def _read_kubelet(self, links: LogLinks) -> tuple[KubeletListing | None, Source]:
+        try:
+            listing = read_kubelet(self._paths.kubelet_socket)
+        except KubeletError as error:
+            return None, Source("kubelet", False, str(error))
+        if _still_starting(listing, links):
+            message = "the kubelet lists no pod from the API server: it has not synced yet"
+            return None, Source("kubelet", False, message)
+        return listing, Source("kubelet", True)
+
+    def _note_unreadable(self, report: NodeReport) -> None:
+        if report.unresolved is None:
+            return
+        current = {
+            (each.holder.pod_key, each.detail)
+            for each in report.unresolved
+            if each.reason == Obstacle.UNREADABLE_ANNOTATION
+        }
+        for pod, detail in current - self._unreadable:
+            log.warning("pod %s has an unreadable annotation: %r", "/".join(pod), detail)
+            self._unreadable_count += 1
+        self._unreadable = current
+
+
+def _still_starting(listing: KubeletListing, links: LogLinks) -> bool:
+    """A restarted kubelet lists nothing, or only static pods, until it reaches the API server."""
+    if listing.assignments or listing.grants:
+        return False
+    expected = links.pods_from_api()
+    if not listing.containers:
+        return bool(expected or links.problem)
+    return bool(expected) and not expected & {each.pod_key for each in listing.containers}

@@ -1,0 +1,68 @@
+"""The collection loop, and the snapshot that it leaves for the server."""
+
+import logging
+import threading
+import time
+from collections.abc import Sequence
+
+import msgspec
+from msgspec import Struct
+
+from gputally.metrics.exposition import Exposition
+from gputally.metrics.node_samples import Table, node_samples, stale_samples
+from gputally.model.report import NodeReport
+from gputally.model.sources import changes
+from gputally.node.collector import Collector
+
+log = logging.getLogger(__name__)
+
+
+class Snapshot(Struct, frozen=True):
+    report: NodeReport
+    json: bytes
+    metrics: Exposition
+    published: float  # on the monotonic clock
+
+
+class Exporter:
+    def __init__(self, collector: Collector, compat: Sequence[Table]) -> None:
+        self._collector = collector
+        self._compat = compat
+        self._latest: Snapshot | None = None
+        self._started = time.monotonic()
+
+    def current(self) -> Snapshot | None:
+        """None before the first cycle, and when the last is too old to be true."""
+        return None if self.stalled else self._latest
+
+    @property
+    def stalled(self) -> bool:
+        last = self._latest.published if self._latest else self._started
+        return time.monotonic() - last > self._collector.settings.stale_seconds
+
+    def metrics(self) -> Exposition:
+        if snapshot := self.current():
+            return snapshot.metrics
+        last = self._latest.report if self._latest else None
+        return Exposition(stale_samples(self._collector.settings.node, last))
+
+    def run(self, stop: threading.Event) -> None:
+        try:
+            while not stop.is_set():
+                began = time.monotonic()
+                try:
+                    self._cycle(began)
+                except Exception:  # the snapshot then goes stale, and is withdrawn
+                    log.exception("a collection failed")
+                stop.wait(max(0, began + self._collector.settings.interval - time.monotonic()))
+        finally:
+            self._collector.close()
+
+    def _cycle(self, began: float) -> None:
+        report = self._collector.collect()
+        last = self._latest
+        for message in changes(last.report.sources if last else (), report.sources):
+            log.info("%s", message)
+        samples = node_samples(report, time.monotonic() - began, self._compat)
+        metrics = Exposition(samples, like=last.metrics if last else None)
+        self._latest = Snapshot(report, msgspec.json.encode(report), metrics, time.monotonic())

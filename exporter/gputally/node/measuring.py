@@ -1,0 +1,190 @@
+"""Pure: one card's processes turned into use per container, where that can be known."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from enum import StrEnum, auto
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gputally.model.allocations import Holder
+from gputally.model.devices import MIB, CardState, MigInstance, Process, Reading, Use
+from gputally.model.grouping import group_by
+from gputally.model.maybe import total
+from gputally.node.nvml.messages import CardSample
+from gputally.node.owners import Identity, Kind
+
+# Empty cards and MIG instances show up to about 20 MiB; the smallest CUDA context is larger.
+_EMPTY_BYTES = 64 * MIB
+_BUSY = 0.05
+# The card and its processes are sampled over slightly different windows.
+_SAMPLING_TOLERANCE = 0.2
+
+_ENGINES = {
+    "compute": Reading.UTILIZATION,
+    "encoder": Reading.ENCODER_UTILIZATION,
+    "decoder": Reading.DECODER_UTILIZATION,
+}
+
+
+class Blindness(StrEnum):
+    """Why a container's compute use is unknown."""
+
+    CARD_DOWN = auto()
+    NO_PROCESS_LIST = auto()
+    PROCESSES_HIDDEN = auto()
+    UNIDENTIFIED_PROCESSES = auto()
+    NO_PROCESS_SAMPLES = auto()
+    UNEXPLAINED_ACTIVITY = auto()
+    MPS = auto()
+    NO_MIG_ACTIVITY = auto()
+    SHARED_MIG_INSTANCE = auto()
+
+
+class Measured(Struct, frozen=True):
+    use: Use = Use()
+    blindness: str = ""
+
+
+def add(uses: Iterable[Use]) -> Use:
+    parts = list(uses)
+    ratios = (
+        total(getattr(part, name) for part in parts)
+        for name in ("compute", "memory_bandwidth", "encoder", "decoder")
+    )
+    return Use(
+        total(part.memory_bytes for part in parts),
+        *(None if ratio is None else min(1.0, round(float(ratio), 9)) for ratio in ratios),
+    )
+
+
+def remainder(card: Mapping[str, float], containers: Sequence[Use]) -> Use:
+    """The card's use less what its containers are known to use, and never negative."""
+    memory, compute = card.get(Reading.MEMORY_USED), card.get(Reading.UTILIZATION)
+    held = sum(each.memory_bytes or 0 for each in containers)
+    worked = sum(each.compute or 0 for each in containers)
+    return Use(
+        None if memory is None else max(0, int(memory) - held),
+        None if compute is None else max(0.0, round(compute - worked, 9)),
+    )
+
+
+def _looks_used(readings: Mapping[str, float]) -> bool:
+    activity = (Reading.GRAPHICS_ENGINE_ACTIVE, *_ENGINES.values())
+    return readings.get(Reading.MEMORY_USED, 0) > _EMPTY_BYTES or any(
+        readings.get(reading, 0) >= _BUSY for reading in activity
+    )
+
+
+class Meter:
+    def __init__(self, sample: CardSample, identities: Mapping[int, Identity]) -> None:
+        self._card = sample.card
+        self._listed = sample.processes is not None
+        self._all = sample.processes or ()
+        self._identities = identities
+        self._by_kind = group_by(self._all, lambda each: identities[each.pid].kind)
+        self._by_holder = group_by(self._all, lambda each: identities[each.pid].holder)
+        self._seen = add(each.use for each in self._all)
+
+    @property
+    def holders(self) -> list[Holder]:
+        return [holder for holder in self._by_holder if holder]
+
+    @property
+    def has_mps(self) -> bool:
+        return bool(self._by_kind[Kind.MPS_SERVER]) or any(each.mps_client for each in self._all)
+
+    @property
+    def hidden(self) -> bool:
+        """Newer drivers list only the processes of the caller's PID namespace."""
+        parts = self._card.instances if self._card.mig_slices else (self._card,)
+        return self._listed and not self._all and any(_looks_used(p.readings) for p in parts)
+
+    @property
+    def explained(self) -> bool:
+        """Whether the processes that we can name account for the card's activity."""
+        if self._card.mig_slices:
+            return True  # an instance's activity is charged whole, or not at all
+        named = add(p.use for p in self._all if self._identities[p.pid].kind is not Kind.UNKNOWN)
+        readings = self._card.readings
+        if Reading.UTILIZATION not in readings:
+            return False
+        # GPM is a second signal: utilisation has been seen stuck at 0 after an Xid.
+        if readings.get(Reading.SM_ACTIVE, 0) >= _BUSY and not readings[Reading.UTILIZATION]:
+            return False
+        for name, reading in _ENGINES.items():
+            level = readings.get(reading, 0)
+            if level - (getattr(named, name) or 0) >= max(_BUSY, level * _SAMPLING_TOLERANCE):
+                return False
+        return True
+
+    def processes_of(self, holder: Holder) -> list[Process]:
+        return self._by_holder.get(holder, [])
+
+    def host(self) -> Use:
+        return self._measure(self._by_kind[Kind.HOST], None, ()).use
+
+    def container(self, holder: Holder, gpu_instances: Collection[int]) -> Measured:
+        return self._measure(self.processes_of(holder), holder, gpu_instances)
+
+    def _measure(
+        self, own: list[Process], holder: Holder | None, gpu_instances: Collection[int]
+    ) -> Measured:
+        if self._card.state != CardState.UP:
+            return Measured(blindness=Blindness.CARD_DOWN)
+        if not self._listed:
+            return Measured(blindness=Blindness.NO_PROCESS_LIST)
+        if self.hidden:
+            return Measured(blindness=Blindness.PROCESSES_HIDDEN)
+        if not own and self._by_kind[Kind.UNKNOWN]:
+            return Measured(blindness=Blindness.UNIDENTIFIED_PROCESSES)
+        use = add(each.use for each in own)
+        if self._card.mig_slices:
+            ids = {*gpu_instances, *(each.gpu_instance for each in own)}
+            return self._in_instances(use, holder, [i for i in self._card.instances if i.id in ids])
+        return self._on_whole_card(use, own)
+
+    def _on_whole_card(self, use: Use, own: list[Process]) -> Measured:
+        readings = self._card.readings
+        # A zero is no reading where the card has no such gauge, or is busy while no process is.
+        doubted = {
+            name: None
+            for name, reading in _ENGINES.items()
+            if getattr(use, name) == 0
+            and (readings.get(reading, _BUSY) >= _BUSY and not getattr(self._seen, name))
+            and (own or reading not in readings or self._seen.compute is not None)
+        }
+        blindness = Blindness.NO_PROCESS_SAMPLES if use.compute is None else ""
+        if "compute" in doubted:
+            blindness = Blindness.UNEXPLAINED_ACTIVITY
+        if self._behind_mps(own) and not use.compute and readings.get(Reading.UTILIZATION) != 0:
+            return Measured(Use(use.memory_bytes), Blindness.MPS)
+        return Measured(replace(use, **doubted), blindness)
+
+    def _behind_mps(self, own: list[Process]) -> bool:
+        """The driver charges a client's work to the server."""
+        clients_listed = any(each.mps_client for each in self._all)
+        return any(each.mps_client for each in own) if clients_listed else self.has_mps
+
+    def _in_instances(
+        self, use: Use, holder: Holder | None, instances: list[MigInstance]
+    ) -> Measured:
+        memory_only = Use(use.memory_bytes)
+        if not instances:
+            return Measured(memory_only, Blindness.NO_MIG_ACTIVITY)
+        compute = 0.0
+        for instance in instances:
+            activity = instance.readings.get(Reading.GRAPHICS_ENGINE_ACTIVE)
+            if activity is None:
+                return Measured(memory_only, Blindness.NO_MIG_ACTIVITY)
+            users = {
+                self._identities[each.pid].holder
+                for each in self._all
+                if each.gpu_instance == instance.id
+            }
+            if not users and _looks_used(instance.readings):
+                return Measured(blindness=Blindness.PROCESSES_HIDDEN)
+            if holder in users and len(users) > 1 and activity:
+                return Measured(memory_only, Blindness.SHARED_MIG_INSTANCE)
+            if holder in users:
+                compute += activity * instance.slices / (self._card.mig_slices or 1)
+        return Measured(Use(use.memory_bytes, min(1.0, compute)))

@@ -1,0 +1,1 @@
+"""NVML, read in a supervised worker process."""

@@ -1,0 +1,147 @@
+"""Turns NVML's errors, sentinels and impossible values into reasons for absence."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import pynvml
+from msgspec import Struct
+
+from gputally.model.devices import Absence, CardState, Reading
+
+NOT_AVAILABLE = (2**32 - 1, 2**64 - 1)
+
+_ABSENCES = {
+    pynvml.NVML_ERROR_NOT_SUPPORTED: Absence.NOT_SUPPORTED,
+    pynvml.NVML_ERROR_INVALID_ARGUMENT: Absence.NOT_SUPPORTED,
+    pynvml.NVML_ERROR_DEPRECATED: Absence.NOT_SUPPORTED,
+    pynvml.NVML_ERROR_FUNCTION_NOT_FOUND: Absence.OLD_DRIVER,
+    pynvml.NVML_ERROR_ARGUMENT_VERSION_MISMATCH: Absence.OLD_DRIVER,
+    pynvml.NVML_ERROR_NO_PERMISSION: Absence.NO_PERMISSION,
+    pynvml.NVML_ERROR_NOT_FOUND: Absence.NO_DATA,
+    pynvml.NVML_ERROR_NO_DATA: Absence.NO_DATA,
+    pynvml.NVML_SUCCESS: Absence.NO_DATA,  # pynvml raises it when a sizing call finds nothing
+}
+_CARD_DOWN = {
+    pynvml.NVML_ERROR_GPU_IS_LOST: CardState.LOST,
+    pynvml.NVML_ERROR_RESET_REQUIRED: CardState.RESET_REQUIRED,
+}
+_DRIVER_GONE = (
+    pynvml.NVML_ERROR_UNINITIALIZED,
+    pynvml.NVML_ERROR_DRIVER_NOT_LOADED,
+    pynvml.NVML_ERROR_LIB_RM_VERSION_MISMATCH,
+)
+_UNION_MEMBERS = ("dVal", "uiVal", "ulVal", "ullVal", "sllVal", "siVal", "usVal")
+
+
+class CardDownError(Exception):
+    def __init__(self, state: CardState) -> None:
+        self.state = state
+
+
+class DriverGoneError(Exception):
+    def __init__(self, code: int) -> None:
+        self.code = code
+
+
+class Unit(Struct, frozen=True):
+    """The factor to base units, and the range that a true raw value lies in."""
+
+    factor: float
+    low: float
+    high: float
+
+
+PERCENT = Unit(0.01, 0, 100)
+FAN_PERCENT = Unit(0.01, 0, 200)  # of the speed at which it gets loud, so it can pass 100
+BYTES = Unit(1, 0, 2**50)
+SIZE = Unit(1, 1, 2**50)  # a total of 0 is how unified-memory cards say "unknown"
+MEGAHERTZ = Unit(1e6, 0, 100_000)
+CELSIUS = Unit(1, 1, 200)  # cards with no memory sensor answer 0
+MARGIN = Unit(1, -150, 150)
+MILLIWATTS = Unit(1e-3, 1, 1e7)
+MILLIJOULES = Unit(1e-3, 0, 2**63)
+KIBIBYTES = Unit(1024, 0, 2**53)
+MEBIBYTES = Unit(2**20, 0, 2**30)
+SMALL = Unit(1, 1, 64)
+COUNT = Unit(1, 0, 2**53)
+FLAG = Unit(1, 0, 1)
+
+
+def absence(code: int) -> Absence:
+    if code in _CARD_DOWN:
+        raise CardDownError(_CARD_DOWN[code])
+    if code in _DRIVER_GONE:
+        raise DriverGoneError(code)
+    return _ABSENCES.get(code, Absence.FAILED)
+
+
+def call(function: Callable[..., Any], *arguments: Any) -> Any:
+    """The result, or an Absence."""
+    try:
+        return function(*arguments)
+    except pynvml.NVMLError as error:
+        return absence(error.value)
+    except UnicodeDecodeError:
+        return Absence.OUT_OF_RANGE
+
+
+def optional(function: Callable[..., Any], *arguments: Any) -> Any:
+    """The result, or None."""
+    result = call(function, *arguments)
+    return None if isinstance(result, Absence) else result
+
+
+def part(result: Any, name: str | int) -> Any:
+    """A struct's field or a list's item, with an Absence passed through."""
+    if isinstance(result, Absence):
+        return result
+    return result[name] if isinstance(name, int) else getattr(result, name)
+
+
+def union_value(value: Any, value_type: int) -> float | Absence:
+    if value_type >= len(_UNION_MEMBERS):
+        return Absence.FAILED
+    number: float = getattr(value, _UNION_MEMBERS[value_type])
+    return number
+
+
+def field_values(handle: Any, fields: Sequence[int | tuple[int, int]]) -> list[float | Absence]:
+    """The call can succeed while each of its entries fails."""
+    entries = call(pynvml.nvmlDeviceGetFieldValues, handle, fields)
+    if isinstance(entries, Absence):
+        return [entries] * len(fields)
+    return [
+        absence(code) if (code := each.nvmlReturn) else union_value(each.value, each.valueType)
+        for each in entries
+    ]
+
+
+def in_base_units(raw: float | Absence, unit: Unit) -> float | Absence:
+    if isinstance(raw, Absence):
+        return raw
+    if raw in NOT_AVAILABLE or math.isnan(raw):
+        return Absence.NO_DATA
+    if not unit.low <= raw <= unit.high:
+        return Absence.OUT_OF_RANGE
+    # Dividing gives 0.57 for 57%, where multiplying gives 0.5700000000000001.
+    return raw / round(1 / unit.factor) if unit.factor < 1 else raw * unit.factor
+
+
+class Sheet:
+    """One device's readings, and the reason for each that is absent."""
+
+    def __init__(self) -> None:
+        self.readings: dict[str, float] = {}
+        self.missing: dict[str, str] = {}
+
+    def put(self, reading: Reading, raw: float | Absence, unit: Unit) -> None:
+        value = in_base_units(raw, unit)
+        if not isinstance(value, Absence):
+            self.readings[reading] = value
+            self.missing.pop(reading, None)
+        elif reading not in self.readings:
+            self.missing[reading] = value
+
+    def lacks(self, reading: Reading) -> bool:
+        return reading not in self.readings

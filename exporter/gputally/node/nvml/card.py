@@ -1,0 +1,114 @@
+"""Reads all there is to read of one card."""
+
+import time
+from typing import Any
+
+import pynvml as nvml
+from msgspec.structs import replace
+
+from gputally.model.devices import Absence, Card, CardState, Reading, placeholder_uuid
+from gputally.node.nvml import mig, vgpu
+from gputally.node.nvml.calls import CardDownError, Sheet, call, optional
+from gputally.node.nvml.gauges import read_gauges, read_pcie_throughput
+from gputally.node.nvml.gpm import Gpm
+from gputally.node.nvml.messages import CardSample, Options
+from gputally.node.nvml.processes import list_processes, with_utilization
+
+# The driver samples every 1/6 to 1 s. A shorter window could hold no sample, and read as idle.
+_SHORTEST_WINDOW_SECONDS = 1.0
+_WHOLE_CARD = "card"
+_RATES = {
+    Reading.NVLINK_TRANSMIT_RATE: Reading.NVLINK_TRANSMITTED,
+    Reading.NVLINK_RECEIVE_RATE: Reading.NVLINK_RECEIVED,
+}
+
+
+class CardReader:
+    """Reads whichever card has this index. Only one thread may use it at a time."""
+
+    def __init__(self, index: int) -> None:
+        self._identity = Card(index, placeholder_uuid(index), CardState.UP)
+        self._gpm = Gpm()
+        self._read_at: float | None = None
+        self._last_readings: dict[str, float] = {}
+
+    def down(self, state: CardState) -> CardSample:
+        return CardSample(self._identity.without_readings(state))
+
+    def read(self, options: Options) -> CardSample:
+        now, last = time.monotonic(), self._read_at
+        self._read_at = None
+        if last is None or now - last > 3 * max(options.interval, _SHORTEST_WINDOW_SECONDS):
+            self._gpm.keep_only(())  # a mean across an outage is not a current reading
+            last, self._last_readings = now - options.interval, {}
+        since_us = int((time.time() - max(now - last, _SHORTEST_WINDOW_SECONDS)) * 1e6)
+        try:
+            sample = self._read(self._open(), options, since_us)
+        except CardDownError as error:
+            return self.down(error.state)
+        card = _with_rates(sample.card, self._last_readings, now - last)
+        self._read_at, self._last_readings = now, card.readings
+        return replace(sample, card=card)
+
+    def close(self) -> None:
+        self._gpm.keep_only(())
+
+    def _open(self) -> Any:
+        index = self._identity.index
+        handle = call(nvml.nvmlDeviceGetHandleByIndex, index)
+        uuid = handle if isinstance(handle, Absence) else call(nvml.nvmlDeviceGetUUID, handle)
+        if isinstance(uuid, Absence):
+            refused = uuid is Absence.NO_PERMISSION
+            raise CardDownError(CardState.NO_PERMISSION if refused else CardState.FAILING)
+        if uuid != self._identity.uuid:
+            self._gpm.keep_only(())
+            self._identity, self._last_readings = Card(index, uuid, CardState.UP), {}
+        if not (self._identity.name and self._identity.pci_bus_id):
+            self._identity = _describe(self._identity, handle)
+        return handle
+
+    def _read(self, handle: Any, options: Options, since_us: int) -> CardSample:
+        sheet = Sheet()
+        read_gauges(sheet, handle, since_us)
+        if not sheet.readings and Absence.FAILED in sheet.missing.values():
+            raise CardDownError(CardState.FAILING)
+        card = self._identity
+        if slices := mig.mig_slices(handle):
+            instances, processes = mig.read_instances(handle, slices, self._gpm, options.gpm)
+            card = replace(card, mig_slices=slices, instances=instances or ())
+            if instances is None:
+                sheet.missing["mig_instances"] = Absence.FAILED
+        else:
+            self._gpm.keep_only([_WHOLE_CARD])
+            self._gpm.read(sheet, handle, options.gpm, _WHOLE_CARD)
+            processes = list_processes(handle, sheet.readings.get(Reading.MEMORY_TOTAL))
+            processes = processes and with_utilization(processes, handle, since_us)
+        read_pcie_throughput(sheet, handle, options.pcie_throughput)
+        if card.virtualization == "vgpu_host":
+            card = replace(card, vgpus=vgpu.read_vgpus(handle, since_us))
+        elif card.virtualization == "vgpu_guest":
+            vgpu.read_guest_license(sheet, handle)
+        card = replace(card, readings=sheet.readings, missing=sheet.missing)
+        return CardSample(card, None if processes is None else tuple(processes))
+
+
+def _with_rates(card: Card, before: dict[str, float], seconds: float) -> Card:
+    readings, missing = dict(card.readings), dict(card.missing)
+    for rate, counter in _RATES.items():
+        if counter in before and readings.get(counter, -1) >= before[counter]:
+            readings[rate] = (readings[counter] - before[counter]) / seconds
+        else:
+            missing[rate] = missing.get(counter, Absence.FIRST_SAMPLE)
+    return replace(card, readings=readings, missing=missing)
+
+
+def _describe(card: Card, handle: Any) -> Card:
+    pci = optional(nvml.nvmlDeviceGetPciInfo, handle)
+    mode = optional(nvml.nvmlDeviceGetVirtualizationMode, handle)
+    return replace(
+        card,
+        name=optional(nvml.nvmlDeviceGetName, handle) or "",
+        minor=optional(nvml.nvmlDeviceGetMinorNumber, handle),
+        pci_bus_id=pci.busId if pci else "",
+        virtualization=dict(enumerate(vgpu.VIRTUALIZATION)).get(mode, ""),
+    )

@@ -1,0 +1,154 @@
+"""A card's plain readings. None of these calls sleeps, unless PCIe throughput is asked for."""
+
+from collections.abc import Callable
+from statistics import fmean
+from typing import Any
+
+import pynvml as nvml
+
+from gputally.model.devices import Absence, Reading
+from gputally.node.nvml import calls
+from gputally.node.nvml.calls import Sheet, Unit, call, field_values, part, union_value
+
+ALL_LINKS = 0xFFFFFFFF
+
+_P_STATE = Unit(1, 0, 15)
+_clock = nvml.nvmlDeviceGetClockInfo
+_threshold = nvml.nvmlDeviceGetTemperatureThreshold
+
+_CALLS: tuple[tuple[Reading, Unit, Callable[..., Any], tuple[int, ...]], ...] = (
+    (Reading.SM_CLOCK, calls.MEGAHERTZ, _clock, (nvml.NVML_CLOCK_SM,)),
+    (Reading.MEMORY_CLOCK, calls.MEGAHERTZ, _clock, (nvml.NVML_CLOCK_MEM,)),
+    (Reading.GRAPHICS_CLOCK, calls.MEGAHERTZ, _clock, (nvml.NVML_CLOCK_GRAPHICS,)),
+    (Reading.VIDEO_CLOCK, calls.MEGAHERTZ, _clock, (nvml.NVML_CLOCK_VIDEO,)),
+    (Reading.PERFORMANCE_STATE, _P_STATE, nvml.nvmlDeviceGetPerformanceState, ()),
+    (Reading.FAN_SPEED, calls.FAN_PERCENT, nvml.nvmlDeviceGetFanSpeed, ()),
+    (Reading.SHUTDOWN_TEMPERATURE, calls.CELSIUS, _threshold, (0,)),
+    (Reading.SLOWDOWN_TEMPERATURE, calls.CELSIUS, _threshold, (1,)),
+    (Reading.MEMORY_MAX_OPERATING_TEMPERATURE, calls.CELSIUS, _threshold, (2,)),
+    (Reading.MAX_OPERATING_TEMPERATURE, calls.CELSIUS, _threshold, (3,)),
+    (Reading.TEMPERATURE_MARGIN, calls.MARGIN, nvml.nvmlDeviceGetMarginTemperature, ()),
+    (Reading.POWER, calls.MILLIWATTS, nvml.nvmlDeviceGetPowerUsage, ()),
+    (Reading.POWER_LIMIT, calls.MILLIWATTS, nvml.nvmlDeviceGetEnforcedPowerLimit, ()),
+    (Reading.ENERGY, calls.MILLIJOULES, nvml.nvmlDeviceGetTotalEnergyConsumption, ()),
+    (Reading.PCIE_GENERATION, calls.SMALL, nvml.nvmlDeviceGetCurrPcieLinkGeneration, ()),
+    (Reading.PCIE_MAX_GENERATION, calls.SMALL, nvml.nvmlDeviceGetMaxPcieLinkGeneration, ()),
+    (Reading.PCIE_LANES, calls.SMALL, nvml.nvmlDeviceGetCurrPcieLinkWidth, ()),
+    (Reading.PCIE_MAX_LANES, calls.SMALL, nvml.nvmlDeviceGetMaxPcieLinkWidth, ()),
+)
+
+_FIELDS: tuple[tuple[Reading, Unit, int | tuple[int, int]], ...] = (
+    (Reading.MEMORY_TEMPERATURE, calls.CELSIUS, nvml.NVML_FI_DEV_MEMORY_TEMP),
+    (Reading.SHUTDOWN_MARGIN, calls.MARGIN, nvml.NVML_FI_DEV_TEMPERATURE_SHUTDOWN_TLIMIT),
+    (Reading.SLOWDOWN_MARGIN, calls.MARGIN, nvml.NVML_FI_DEV_TEMPERATURE_SLOWDOWN_TLIMIT),
+    (Reading.NVLINKS, Unit(1, 0, 72), nvml.NVML_FI_DEV_NVLINK_LINK_COUNT),
+    (
+        Reading.NVLINK_TRANSMITTED,
+        calls.KIBIBYTES,
+        (nvml.NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_TX, ALL_LINKS),
+    ),
+    (
+        Reading.NVLINK_RECEIVED,
+        calls.KIBIBYTES,
+        (nvml.NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_RX, ALL_LINKS),
+    ),
+    (Reading.NVLINK_SPEED, Unit(1e6, 1, 1e7), nvml.NVML_FI_DEV_NVLINK_SPEED_MBPS_COMMON),
+    (Reading.PCIE_REPLAYS, calls.COUNT, nvml.NVML_FI_DEV_PCIE_REPLAY_COUNTER),
+    (Reading.PAGES_RETIRED_SINGLE_BIT, calls.COUNT, nvml.NVML_FI_DEV_RETIRED_SBE),
+    (Reading.PAGES_RETIRED_DOUBLE_BIT, calls.COUNT, nvml.NVML_FI_DEV_RETIRED_DBE),
+    (Reading.PAGE_RETIREMENT_PENDING, calls.FLAG, nvml.NVML_FI_DEV_RETIRED_PENDING),
+)
+_REMAPPED_ROWS = (
+    (Reading.ROWS_REMAPPED_CORRECTABLE, calls.COUNT),
+    (Reading.ROWS_REMAPPED_UNCORRECTABLE, calls.COUNT),
+    (Reading.ROW_REMAP_PENDING, calls.FLAG),
+    (Reading.ROW_REMAP_FAILED, calls.FLAG),
+)
+
+
+def read_gauges(sheet: Sheet, handle: Any, since_us: int) -> None:
+    for reading, unit, function, arguments in _CALLS:
+        sheet.put(reading, call(function, handle, *arguments), unit)
+    values = field_values(handle, [field for _, _, field in _FIELDS])
+    for (reading, unit, _), value in zip(_FIELDS, values, strict=True):
+        sheet.put(reading, value, unit)
+    rows = call(nvml.nvmlDeviceGetRemappedRows, handle)
+    for index, (reading, unit) in enumerate(_REMAPPED_ROWS):
+        sheet.put(reading, part(rows, index), unit)
+    read_memory(sheet, handle)
+    bar1 = call(nvml.nvmlDeviceGetBAR1MemoryInfo, handle)
+    sheet.put(Reading.BAR1_USED, part(bar1, "bar1Used"), calls.BYTES)
+    sheet.put(Reading.BAR1_TOTAL, part(bar1, "bar1Total"), calls.SIZE)
+    _read_utilization(sheet, handle, since_us)
+    _read_temperature(sheet, handle)
+    _read_nvlinks(sheet, handle)
+
+
+def read_memory(sheet: Sheet, handle: Any) -> None:
+    memory = call(nvml.nvmlDeviceGetMemoryInfo, handle, nvml.nvmlMemory_v2)
+    reserved = part(memory, "reserved")
+    if memory is Absence.OLD_DRIVER:
+        memory = call(nvml.nvmlDeviceGetMemoryInfo, handle)
+    sheet.put(Reading.MEMORY_TOTAL, part(memory, "total"), calls.SIZE)
+    total = sheet.readings.get(Reading.MEMORY_TOTAL)
+    for reading, raw in (
+        (Reading.MEMORY_USED, part(memory, "used")),
+        (Reading.MEMORY_RESERVED, reserved),
+    ):
+        if total is None:  # the other figures of such a reply are zeros, not measurements
+            sheet.missing[reading] = sheet.missing[Reading.MEMORY_TOTAL]
+        else:
+            sheet.put(reading, raw, Unit(1, 0, total))
+
+
+def read_pcie_throughput(sheet: Sheet, handle: Any, wanted: bool) -> None:
+    """For cards without GPM. The driver sleeps 20 ms in each of these calls."""
+    for reading, counter in (
+        (Reading.PCIE_TRANSMIT_RATE, nvml.NVML_PCIE_UTIL_TX_BYTES),
+        (Reading.PCIE_RECEIVE_RATE, nvml.NVML_PCIE_UTIL_RX_BYTES),
+    ):
+        if sheet.lacks(reading) and sheet.missing.get(reading) != Absence.FIRST_SAMPLE:
+            raw = call(nvml.nvmlDeviceGetPcieThroughput, handle, counter) if wanted else None
+            sheet.put(reading, Absence.SWITCHED_OFF if raw is None else raw, calls.KIBIBYTES)
+
+
+def _read_utilization(sheet: Sheet, handle: Any, since_us: int) -> None:
+    rates = call(nvml.nvmlDeviceGetUtilizationRates, handle)
+    mean = _mean_utilization(handle, since_us)
+    sheet.put(Reading.UTILIZATION, part(rates, "gpu") if mean is None else mean, calls.PERCENT)
+    sheet.put(Reading.MEMORY_BANDWIDTH_UTILIZATION, part(rates, "memory"), calls.PERCENT)
+    for reading, function in (
+        (Reading.ENCODER_UTILIZATION, nvml.nvmlDeviceGetEncoderUtilization),
+        (Reading.DECODER_UTILIZATION, nvml.nvmlDeviceGetDecoderUtilization),
+    ):
+        sheet.put(reading, part(call(function, handle), 0), calls.PERCENT)
+
+
+def _mean_utilization(handle: Any, since_us: int) -> float | None:
+    history = call(nvml.nvmlDeviceGetSamples, handle, nvml.NVML_GPU_UTILIZATION_SAMPLES, since_us)
+    if isinstance(history, Absence):
+        return None
+    value_type, samples = history
+    values = (union_value(s.sampleValue, value_type) for s in samples if s.timeStamp > since_us)
+    valid = [value for value in values if not isinstance(value, Absence) and 0 <= value <= 100]
+    return fmean(valid) if valid else None
+
+
+def _read_temperature(sheet: Sheet, handle: Any) -> None:
+    temperature = call(nvml.nvmlDeviceGetTemperatureV, handle, nvml.NVML_TEMPERATURE_GPU)
+    if temperature is Absence.OLD_DRIVER:
+        temperature = call(nvml.nvmlDeviceGetTemperature, handle, nvml.NVML_TEMPERATURE_GPU)
+    sheet.put(Reading.TEMPERATURE, temperature, calls.CELSIUS)
+
+
+def _read_nvlinks(sheet: Sheet, handle: Any) -> None:
+    links = int(sheet.readings.get(Reading.NVLINKS, 0))
+    if not links:
+        reason = sheet.missing.get(Reading.NVLINKS, Absence.NOT_SUPPORTED)
+        for reading in (Reading.NVLINKS, Reading.NVLINKS_ACTIVE):
+            sheet.readings.pop(reading, None)
+            sheet.missing[reading] = reason
+        return
+    states = [call(nvml.nvmlDeviceGetNvLinkState, handle, link) for link in range(links)]
+    unknown = next((state for state in states if isinstance(state, Absence)), None)
+    sheet.put(Reading.NVLINKS_ACTIVE, unknown or sum(map(bool, states)), calls.COUNT)

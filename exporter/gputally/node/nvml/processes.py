@@ -1,0 +1,103 @@
+"""The processes on a card, with their memory and their use of its engines."""
+
+import ctypes
+from collections.abc import Callable, Iterable
+from functools import cache, partial
+from statistics import fmean
+from typing import Any
+
+import pynvml as nvml
+from msgspec.structs import replace
+
+from gputally.model.devices import Absence, Process, Use
+from gputally.model.grouping import group_by
+from gputally.node.nvml.calls import NOT_AVAILABLE, call
+
+_PID_LIMIT = 2**22
+_LARGEST_CARD_BYTES = 2**42
+_ENGINES = ("smUtil", "memUtil", "encUtil", "decUtil")
+
+
+class _WideProcess(ctypes.Structure):
+    """Early R535 drivers return this from the _v3 calls, which garbles pynvml's shorter one."""
+
+    _fields_ = (
+        ("pid", ctypes.c_uint),
+        ("usedGpuMemory", ctypes.c_ulonglong),
+        ("gpuInstanceId", ctypes.c_uint),
+        ("computeInstanceId", ctypes.c_uint),
+        ("usedGpuCcProtectedMemory", ctypes.c_ulonglong),
+    )
+
+
+def _list_wide(symbol: str, handle: Any) -> list[Any]:
+    function = getattr(nvml.nvmlLib, symbol)
+    count = ctypes.c_uint(0)
+    code = function(handle, ctypes.byref(count), None)
+    entries = (_WideProcess * (count.value * 2 + 5))()
+    if code == nvml.NVML_ERROR_INSUFFICIENT_SIZE:
+        count.value = len(entries)
+        code = function(handle, ctypes.byref(count), entries)
+    if code:
+        raise nvml.NVMLError(code)
+    return list(entries[: count.value])
+
+
+@cache
+def _lister(kind: str) -> Callable[[Any], list[Any]]:
+    has = partial(hasattr, nvml.nvmlLib)
+    symbol = f"nvmlDeviceGet{kind}RunningProcesses"
+    if not has(f"{symbol}_v3"):
+        older: Callable[[Any], list[Any]] = getattr(nvml, f"{symbol}_v2")
+        return older
+    if has("nvmlDeviceGetConfComputeMemSizeInfo") and not has(
+        "nvmlDeviceGetRunningProcessDetailList"
+    ):
+        return partial(_list_wide, f"{symbol}_v3")
+    current: Callable[[Any], list[Any]] = getattr(nvml, f"{symbol}_v3")
+    return current
+
+
+def list_processes(
+    handle: Any, memory_total: float | None, gpu_instance: int | None = None
+) -> list[Process] | None:
+    """None if a list fails or cannot be true: a part of it would understate someone's use."""
+    found: dict[int, Process] = {}
+    for kind in ("Compute", "Graphics", "MPSCompute"):
+        entries = call(_lister(kind), handle)
+        if isinstance(entries, Absence):
+            if kind != "Compute" and entries in (Absence.NOT_SUPPORTED, Absence.OLD_DRIVER):
+                continue
+            return None
+        for entry in entries:
+            memory = None if entry.usedGpuMemory in NOT_AVAILABLE else entry.usedGpuMemory
+            too_large = (memory or 0) > (memory_total or _LARGEST_CARD_BYTES)
+            if too_large or not 0 < entry.pid <= _PID_LIMIT:
+                return None
+            if earlier := found.get(entry.pid):  # one process, in several lists
+                sizes = (each for each in (memory, earlier.use.memory_bytes) if each is not None)
+                memory = max(sizes, default=None)
+            found[entry.pid] = Process(entry.pid, Use(memory), gpu_instance, kind == "MPSCompute")
+    return list(found.values())
+
+
+def with_utilization(processes: list[Process], handle: Any, since_us: int) -> list[Process]:
+    if not processes:
+        return processes
+    rows = call(nvml.nvmlDeviceGetProcessUtilization, handle, since_us)
+    if rows is Absence.NO_DATA:
+        rows = []
+    if isinstance(rows, Absence):
+        return processes
+    # The driver pads its reply with empty rows, which have no pid that is listed.
+    by_pid = group_by(rows, lambda row: row.pid)
+    return [replace(each, use=_use(each.use, by_pid[each.pid])) for each in processes]
+
+
+def _use(use: Use, rows: Iterable[Any]) -> Use:
+    """A process with no rows was idle. One with only impossible rows is unknown."""
+    samples = [[getattr(row, engine) for engine in _ENGINES] for row in rows] or [[0, 0, 0, 0]]
+    valid = [sample for sample in samples if max(sample) <= 100]
+    if not valid:
+        return use
+    return Use(use.memory_bytes, *(fmean(column) / 100 for column in zip(*valid, strict=True)))

@@ -1,0 +1,155 @@
+"""Keeps one NVML worker running, and never waits long for it."""
+
+import contextlib
+import os
+import select
+import signal
+import subprocess
+import time
+from collections.abc import Sequence
+
+import msgspec
+
+from gputally.model.devices import CardState
+from gputally.node.nvml.messages import Options, Sample
+
+_START_SECONDS = 10
+_REPLY_GRACE_SECONDS = 1
+_EXIT_SECONDS = 3
+_LONGEST_RESTART_DELAY_SECONDS = 30
+_FIRST_PATIENCE_INTERVALS = 6
+_LONGEST_PATIENCE_SECONDS = 3600
+
+_NO_ANSWER = "the NVIDIA driver is not answering"
+# A fresh process may get through where a call is stuck or a handle has gone bad.
+_MAY_CLEAR_ON_RESTART = (
+    CardState.UNRESPONSIVE,
+    CardState.FAILING,
+    CardState.LOST,
+    CardState.RESET_REQUIRED,
+)
+
+
+class _Worker:
+    def __init__(self, command: Sequence[str]) -> None:
+        self._process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
+        )
+        assert self._process.stdin and self._process.stdout  # noqa: PT018
+        self._requests, self._replies = self._process.stdin, self._process.stdout
+        self._received = b""
+        self._owes_reply = True  # the first says whether NVML started
+        self._patience: float = _START_SECONDS
+        self._dismissed_at: float | None = None
+
+    def ask(self, options: Options) -> Sample | None:
+        """None if it is silent. A late reply is dropped, since its readings are old."""
+        timeout = options.card_deadline + _REPLY_GRACE_SECONDS
+        if self._owes_reply:
+            late, self._patience = self._receive(self._patience), 0
+            if late is None or late.problem:
+                return late
+        with contextlib.suppress(BrokenPipeError):  # the reply then says how it ended
+            self._requests.write(msgspec.json.encode(options) + b"\n")
+        return self._receive(timeout)
+
+    def _receive(self, timeout: float) -> Sample | None:
+        deadline = time.monotonic() + timeout
+        self._owes_reply = True
+        poller = select.poll()
+        poller.register(self._replies, select.POLLIN)
+        while b"\n" not in self._received:
+            if not poller.poll(max(0, deadline - time.monotonic()) * 1000):
+                return None
+            chunk = os.read(self._replies.fileno(), 2**20)
+            if not chunk:
+                return Sample(problem=f"the NVML worker {self._ending()}")
+            self._received += chunk
+        line, _, self._received = self._received.partition(b"\n")
+        self._owes_reply = False
+        return msgspec.json.decode(line, type=Sample)
+
+    def _ending(self) -> str:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(1)
+        code = self._process.returncode or 0
+        return f"crashed ({signal.strsignal(-code)})" if code < 0 else f"ended with status {code}"
+
+    def dismiss(self) -> None:
+        """At the end of its input it shuts NVML down and exits."""
+        self._dismissed_at = time.monotonic()
+        self._requests.close()
+
+    def gone(self, wait_seconds: float = 0) -> bool:
+        """Kills a dismissed worker that lingers. One stuck in the kernel outlives even that."""
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(wait_seconds)
+        if self._process.poll() is not None:
+            self._replies.close()
+            return True
+        if self._dismissed_at and time.monotonic() - self._dismissed_at >= _EXIT_SECONDS:
+            self._process.kill()
+        return False
+
+
+class Supervisor:
+    """At most two workers exist: the current one, and one that has been told to go."""
+
+    def __init__(self, command: Sequence[str], options: Options) -> None:
+        self._command = command
+        self._options = options
+        self._worker: _Worker | None = None
+        self._leaving: list[_Worker] = []
+        self._failure = Sample(problem=_NO_ANSWER)
+        self._start_at = 0.0
+        self._restart_delay = 0.0
+        self._troubled_since: float | None = None
+        self._patience = self._first_patience
+
+    @property
+    def _first_patience(self) -> float:
+        return _FIRST_PATIENCE_INTERVALS * max(self._options.interval, 0.5)
+
+    def read(self) -> Sample:
+        self._leaving = [each for each in self._leaving if not each.gone()]
+        if self._worker is None:
+            if time.monotonic() < self._start_at or len(self._leaving) > 1:
+                return self._failure
+            self._worker = _Worker(self._command)
+        sample = self._worker.ask(self._options)
+        if sample is not None and sample.problem:
+            self._give_up(sample)
+            return sample
+        self._restart_delay = 0
+        self._replace_if_stuck(sample)
+        return sample or Sample(problem=_NO_ANSWER)
+
+    def release(self) -> bool:
+        """Lets go of NVML until the next read. False if a worker still holds it."""
+        self._dismiss()
+        self._leaving = [each for each in self._leaving if not each.gone(_EXIT_SECONDS)]
+        return not self._leaving
+
+    def _dismiss(self) -> None:
+        if self._worker:
+            self._worker.dismiss()
+            self._leaving.append(self._worker)
+        self._worker, self._troubled_since = None, None
+
+    def _give_up(self, failure: Sample) -> None:
+        self._dismiss()
+        self._failure = failure
+        self._start_at = time.monotonic() + self._restart_delay
+        longest = min(_LONGEST_RESTART_DELAY_SECONDS, 10 * self._options.interval)
+        self._restart_delay = min(max(2 * self._restart_delay, self._options.interval), longest)
+
+    def _replace_if_stuck(self, sample: Sample | None) -> None:
+        """Each try waits twice as long as the last, so that a dead card causes no kill loop."""
+        now = time.monotonic()
+        if sample and not any(each.card.state in _MAY_CLEAR_ON_RESTART for each in sample.cards):
+            self._troubled_since, self._patience = None, self._first_patience
+        elif self._troubled_since is None:
+            self._troubled_since = now
+        elif now - self._troubled_since >= self._patience and not self._leaving:
+            self._patience = min(2 * self._patience, _LONGEST_PATIENCE_SECONDS)
+            self._dismiss()

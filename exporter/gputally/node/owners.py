@@ -1,0 +1,103 @@
+"""Whose a process is, from its cgroup and the kubelet's log links. Needs no API server."""
+
+import os
+import re
+from collections.abc import Iterable
+from enum import StrEnum, auto
+from pathlib import Path
+
+from msgspec import Struct
+
+from gputally.model.allocations import Holder
+from gputally.model.objects import Key
+from gputally.node.cgroups import Cgroup, parse_cgroup
+
+_LINK_NAME = re.compile(r"([^_]+)_([^_]+)_(.+)-([0-9a-f]{64})\.log")
+_LINK_TARGET = re.compile(r"/([^/_]+)_([^/_]+)_([0-9a-f-]+)/([^/]+)/[^/]+$")
+_LONGEST_NAME = 255
+_MPS_SERVER = "nvidia-cuda-mps"  # the kernel keeps 15 characters of a command
+
+
+class Kind(StrEnum):
+    CONTAINER = auto()
+    HOST = auto()
+    MPS_SERVER = auto()
+    UNKNOWN = auto()
+
+
+class Identity(Struct, frozen=True):
+    kind: Kind
+    holder: Holder | None = None
+    command: str = ""
+    problem: str = ""
+
+
+class LogLinks:
+    """/var/log/containers, as it is at one moment."""
+
+    def __init__(self, directory: Path) -> None:
+        self._directory = directory
+        self.problem = ""
+        try:
+            self._names = os.listdir(directory)  # noqa: PTH208
+        except OSError as error:
+            self._names = []
+            self.problem = f"cannot read {directory}: {error.strerror}"
+        matches = filter(None, map(_LINK_NAME.fullmatch, self._names))
+        self._by_id = {match[4]: Holder(match[2], match[1], match[3]) for match in matches}
+
+    def holder(self, cgroup: Cgroup) -> Holder | None:
+        return self._by_id.get(cgroup.container_id) or self._by_shortened_name(cgroup)
+
+    def pods_from_api(self) -> set[Key]:
+        """Those that have had a container here. A static pod's UID has no dashes."""
+        return {holder.pod_key for _, holder, uid in self._targets(self._names) if "-" in uid}
+
+    def _by_shortened_name(self, cgroup: Cgroup) -> Holder | None:
+        """The kubelet cuts a long name short, and with it the container ID."""
+        long_names = (name for name in self._names if len(name) >= _LONGEST_NAME)
+        fitting = {
+            holder
+            for name, holder, uid in self._targets(long_names)
+            if uid == cgroup.pod_uid
+            and _full_name(holder, cgroup).startswith(name.removesuffix(".log"))
+        }
+        return fitting.pop() if len(fitting) == 1 else None
+
+    def _targets(self, names: Iterable[str]) -> Iterable[tuple[str, Holder, str]]:
+        for name in names:
+            try:
+                match = _LINK_TARGET.search(str((self._directory / name).readlink()))
+            except OSError:
+                continue
+            if match:
+                yield name, Holder(match[1], match[2], match[4]), match[3]
+
+
+def _full_name(holder: Holder, cgroup: Cgroup) -> str:
+    return f"{holder.pod}_{holder.namespace}_{holder.container}-{cgroup.container_id}"
+
+
+def identify(pid: int, proc_root: Path, links: LogLinks) -> Identity:
+    """Nothing is cached, so a reused pid cannot inherit an owner."""
+    cgroup_text = _read(proc_root / str(pid) / "cgroup")
+    if not cgroup_text:
+        problem = f"a GPU process is not in {proc_root}: it has just ended, or hostPID is not set"
+        return Identity(Kind.UNKNOWN, problem=problem)
+    command = _read(proc_root / str(pid) / "comm").strip()
+    cgroup = parse_cgroup(cgroup_text)
+    if command.startswith(_MPS_SERVER):
+        return Identity(Kind.MPS_SERVER, command=command)
+    if holder := links.holder(cgroup):
+        return Identity(Kind.CONTAINER, holder, command)
+    if cgroup.pod_uid:
+        problem = links.problem or "a GPU process is in a container that has no log link"
+        return Identity(Kind.UNKNOWN, command=command, problem=problem)
+    return Identity(Kind.HOST, command=command)
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8", errors="replace")
+    except OSError:
+        return ""

@@ -1,0 +1,187 @@
+"""Pure: one cycle's inputs, and what is remembered of the last, joined into a NodeReport."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gputally.model.allocations import Allocation, Holder, Mode, Offer
+from gputally.model.devices import Card
+from gputally.model.grouping import group_by
+from gputally.model.maybe import total
+from gputally.model.report import (
+    REPORT_VERSION,
+    CardTally,
+    Holding,
+    NodeReport,
+    ProcessUse,
+    Standing,
+    Taken,
+)
+from gputally.model.sources import Source
+from gputally.node import activity, roster
+from gputally.node.activity import Activities, Activity
+from gputally.node.allocating import Allocated, allocate, offers
+from gputally.node.kubelet import KubeletListing
+from gputally.node.measuring import Meter, remainder
+from gputally.node.nvml.messages import CardSample, Sample
+from gputally.node.owners import Identity
+from gputally.sharing.site import Sighting, Site
+
+# In these modes no core limit means that no cores are set aside.
+_UNCAPPED_IS_ZERO = (Mode.HAMI, Mode.VOLCANO_VGPU, Mode.XGPU)
+
+
+class Settings(Struct, frozen=True):
+    node: str
+    interval: float
+    idle_threshold: float
+    per_process: bool = False
+    simulated: bool = False
+
+    @property
+    def stale_seconds(self) -> float:
+        """Three intervals, and the time that a cycle takes when its sources time out."""
+        return 3 * self.interval + 15
+
+
+class Inputs(Struct, frozen=True):
+    sample: Sample
+    identities: Mapping[int, Identity]
+    kubelet: KubeletListing | None
+    api: Site  # what the API server says, which is only the node's name when there is none
+    sources: tuple[Source, ...]
+
+
+class Memory(Struct, frozen=True):
+    at: float = 0.0
+    cards: tuple[Card, ...] = ()
+    activities: Activities = {}
+
+
+def step(
+    memory: Memory, inputs: Inputs, settings: Settings, now: float
+) -> tuple[Memory, NodeReport]:
+    samples = roster.step(memory.cards, inputs.sample)
+    cards = tuple(each.card for each in samples)
+    meters = {each.card.uuid: Meter(each, inputs.identities) for each in samples}
+    site = replace(inputs.api, cards=cards, sightings=_sightings(samples, inputs.identities))
+    allocated = allocate(site, inputs.kubelet, {u for u, meter in meters.items() if meter.has_mps})
+    on_card = group_by(allocated.allocations, lambda each: each.uuid)
+    offered = offers(site, inputs.kubelet)
+    # After a pause, or a step of the clock, nobody was watching.
+    earlier = memory.activities if 0 <= now - memory.at <= settings.stale_seconds else {}
+    holdings: list[Holding] = []
+    tallies = []
+    for card in cards:
+        meter = meters[card.uuid]
+        held = _holdings(card, meter, on_card[card.uuid], allocated, earlier, settings, now)
+        holdings += held
+        taken = _taken(card, on_card[card.uuid], allocated) if inputs.kubelet else None
+        unattributed = remainder(card.readings, [each.use for each in held])
+        offer = offered.get(card.uuid, Offer())
+        tallies.append(CardTally(card.uuid, offer, taken, meter.host(), unattributed))
+    report = NodeReport(
+        version=REPORT_VERSION,
+        node=settings.node,
+        taken_at=now,
+        interval_seconds=settings.interval,
+        simulated=settings.simulated,
+        sources=(*_driver_sources(inputs, meters), *inputs.sources),
+        driver=inputs.sample.driver,
+        cards=cards,
+        tallies=tuple(tallies),
+        holdings=tuple(holdings),
+        unresolved=allocated.unresolved if inputs.kubelet else None,
+        processes=_processes(samples, inputs.identities) if settings.per_process else (),
+    )
+    activities = {(h.holder, h.uuid): Activity(h.observed_since, h.last_active) for h in holdings}
+    return Memory(now, cards, activities), report
+
+
+def _sightings(
+    samples: Sequence[CardSample], identities: Mapping[int, Identity]
+) -> dict[Holder, frozenset[Sighting]]:
+    seen: defaultdict[Holder, frozenset[Sighting]] = defaultdict(frozenset)
+    for sample in samples:
+        for process in sample.processes or ():
+            if holder := identities[process.pid].holder:
+                seen[holder] |= {Sighting(sample.card.uuid, process.gpu_instance)}
+    return dict(seen)
+
+
+def _holdings(
+    card: Card,
+    meter: Meter,
+    on_card: list[Allocation],
+    allocated: Allocated,
+    earlier: Activities,
+    settings: Settings,
+    now: float,
+) -> list[Holding]:
+    allocations = {each.holder: each for each in on_card}
+    explained = meter.explained
+    holdings = []
+    for holder in sorted({*allocations, *meter.holders}):
+        given = allocations.get(holder)
+        measured = meter.container(holder, given.gpu_instances if given else ())
+        before = earlier.get((holder, card.uuid), Activity())
+        # With its share unknown, any work at all must keep it from being called idle.
+        share = given.share if given else 0.0
+        after = activity.step(before, measured.use, share, explained, settings.idle_threshold, now)
+        standing = Standing.ALLOCATED if given else allocated.standing_without(holder, card.uuid)
+        holdings.append(
+            Holding(
+                holder=holder,
+                uuid=card.uuid,
+                standing=standing,
+                allocation=given,
+                use=measured.use,
+                processes=len(meter.processes_of(holder)),
+                unmeasured=measured.blindness,
+                observed_since=after.observed_since,
+                last_active=after.last_active,
+            )
+        )
+    return holdings
+
+
+def _taken(card: Card, on_card: list[Allocation], allocated: Allocated) -> Taken | None:
+    doubtful = any(each.cards is None or card.uuid in each.cards for each in allocated.unresolved)
+    if doubtful or card.uuid in allocated.shared_blindly or not card.identified:
+        return None
+    return Taken(
+        share=min(1.0, round(sum(each.share for each in on_card), 9)),
+        slots=sum(each.slots for each in on_card),
+        memory_bytes=total(each.memory_limit_bytes for each in on_card),
+        cores=total(
+            each.core_limit or (0.0 if each.mode in _UNCAPPED_IS_ZERO else None) for each in on_card
+        ),
+    )
+
+
+def _driver_sources(inputs: Inputs, meters: Mapping[str, Meter]) -> tuple[Source, Source]:
+    problems = [each.problem for each in inputs.identities.values() if each.problem]
+    if any(meter.hidden for meter in meters.values()) and not inputs.identities:
+        problems.append("a card is in use and lists no process: is hostPID set?")
+    if inputs.sample.problem:
+        problems.append("NVML cannot be read")
+    return (
+        Source("nvml", not inputs.sample.problem, inputs.sample.problem),
+        Source("processes", not problems, problems[0] if problems else ""),
+    )
+
+
+def _processes(
+    samples: Sequence[CardSample], identities: Mapping[int, Identity]
+) -> tuple[ProcessUse, ...]:
+    uses = {
+        (sample.card.uuid, process.pid): process.use
+        for sample in samples
+        for process in sample.processes or ()
+    }
+    return tuple(
+        ProcessUse(uuid, pid, identities[pid].command, identities[pid].holder, use)
+        for (uuid, pid), use in uses.items()
+    )

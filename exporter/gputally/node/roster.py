@@ -1,0 +1,35 @@
+"""Pure: the node's cards, including those that the driver has stopped listing."""
+
+from msgspec.structs import replace
+
+from gputally.model.devices import Card, CardState
+from gputally.node.nvml.messages import CardSample, Sample
+
+
+def step(known: tuple[Card, ...], sample: Sample) -> tuple[CardSample, ...]:
+    if sample.problem:
+        return tuple(CardSample(_down(card, CardState.UNKNOWN)) for card in known)
+    present = {each.card.uuid for each in sample.cards}
+    by_uuid = {card.uuid: card for card in known}
+    absent = {card.uuid: card for card in known if card.identified and card.uuid not in present}
+    cards = []
+    for each in sample.cards:
+        card = each.card
+        before = by_uuid.get(card.uuid) if card.identified else _at(card.index, absent)
+        if before and card.state != CardState.UP:
+            absent.pop(before.uuid, None)
+            each = CardSample(_down(before, CardState(card.state)))
+        elif card.uuid not in by_uuid and (replaced := _at(card.index, absent)):
+            absent.pop(replaced.uuid)  # a new card in its place
+        cards.append(each)
+    return (*cards, *(CardSample(_down(card, CardState.LOST)) for card in absent.values()))
+
+
+def _at(index: int, cards: dict[str, Card]) -> Card | None:
+    return next((card for card in cards.values() if card.index == index), None)
+
+
+def _down(card: Card, state: CardState) -> Card:
+    """Its MIG layout is kept, without readings, so that its holders can still be named."""
+    layout = tuple(replace(each, readings={}, missing={}) for each in card.instances)
+    return replace(card.without_readings(state), mig_slices=card.mig_slices, instances=layout)

@@ -1,0 +1,64 @@
+"""The exporter's HTTP server. It only hands out what the last cycle left."""
+
+import socket
+import sys
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+
+from gputally.node.exporter import Exporter
+from gputally.node.landing import landing_page
+
+_TEXT = {"Content-Type": "text/plain; charset=utf-8"}
+
+
+class NodeServer(ThreadingHTTPServer):
+    def __init__(self, listener: socket.socket, exporter: Exporter) -> None:
+        super().__init__(listener.getsockname(), _Handler, bind_and_activate=False)
+        self.socket.close()
+        self.socket = listener
+        self.exporter = exporter
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        if not isinstance(sys.exception(), OSError):  # a client that hangs up is no fault of ours
+            super().handle_error(request, client_address)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: NodeServer
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    timeout = 90  # longer than a scrape interval, so that connections are reused
+
+    def do_GET(self) -> None:
+        status, headers, body = self._route(self.path.partition("?")[0])
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        if self.command != "HEAD":
+            self.wfile.write(body)
+
+    do_HEAD = do_GET
+
+    def _route(self, path: str) -> tuple[HTTPStatus, dict[str, str], bytes]:
+        exporter = self.server.exporter
+        snapshot = exporter.current()
+        if path == "/metrics":
+            accept, encodings = (self.headers.get(h, "") for h in ("Accept", "Accept-Encoding"))
+            return HTTPStatus.OK, *exporter.metrics().negotiate(accept, encodings)
+        if path == "/":
+            page = landing_page(snapshot.report if snapshot else None)
+            return HTTPStatus.OK, {"Content-Type": "text/html; charset=utf-8"}, page.encode()
+        if path not in ("/healthz", "/readyz", "/api/v1/node"):
+            return HTTPStatus.NOT_FOUND, _TEXT, b"not found\n"
+        # A sick card or a missing driver fails neither probe: a restart would cure nothing.
+        if exporter.stalled or (snapshot is None and path != "/healthz"):
+            return HTTPStatus.SERVICE_UNAVAILABLE, _TEXT, b"there is no current reading\n"
+        if snapshot and path == "/api/v1/node":
+            return HTTPStatus.OK, {"Content-Type": "application/json"}, snapshot.json
+        return HTTPStatus.OK, _TEXT, b"ok\n"
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """Scrapes are not logged."""
