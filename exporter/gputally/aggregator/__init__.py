@@ -1,0 +1,1 @@
+"""The aggregator: watches the cluster, polls exporters and serves the Fleet."""

@@ -1,0 +1,96 @@
+"""The aggregator's loop, and the snapshot that it leaves for the routes."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Sequence
+
+import aiohttp
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gputally.aggregator import discovery, polling
+from gputally.aggregator.discovery import ENDPOINT_SLICES, Target
+from gputally.aggregator.feeds import Feed
+from gputally.analysis import fleet
+from gputally.analysis.fleet import Polls
+from gputally.cluster.assembly import assemble
+from gputally.config.settings import Config
+from gputally.kube.views import View
+from gputally.metrics.exposition import Exposition
+from gputally.metrics.fleet_samples import fleet_samples
+from gputally.metrics.own_samples import own_samples
+from gputally.model.fleet import Fleet
+from gputally.model.sources import Source, changes
+
+log = logging.getLogger(__name__)
+
+_SYNC_POLL_SECONDS = 0.1
+
+
+class Snapshot(Struct, frozen=True):
+    fleet: Fleet
+    metrics: Exposition
+    published: float  # on the monotonic clock
+
+
+class Aggregator:
+    def __init__(self, feed: Feed, urls: Sequence[str], config: Config, interval: float) -> None:
+        self._feed = feed
+        self._fixed = [Target(url) for url in dict.fromkeys(urls)]
+        self._config = config
+        self._interval = interval
+        self._memory: fleet.Memory = {}
+        self._latest: Snapshot | None = None
+        self._started = time.monotonic()
+
+    def current(self) -> Snapshot | None:
+        return None if self.stalled else self._latest
+
+    @property
+    def stalled(self) -> bool:
+        last = self._latest.published if self._latest else self._started
+        return time.monotonic() - last > 3 * self._interval + 30
+
+    def metrics(self) -> Exposition:
+        if snapshot := self.current():
+            return snapshot.metrics
+        return Exposition(own_samples(None, self._latest.fleet.taken_at if self._latest else None))
+
+    async def run(self) -> None:
+        await self._first_lists()
+        async with polling.open_session() as session:
+            while True:
+                began = time.monotonic()
+                try:
+                    polls = await self._poll(session, self._feed.view())
+                    # Pods are read after the reports, so that every pod in a report is known.
+                    await asyncio.to_thread(self._publish, self._feed.view(), polls, began)
+                except Exception:  # the snapshot then goes stale, and is withdrawn
+                    log.exception("a cycle failed")
+                await asyncio.sleep(max(0, began + self._interval - time.monotonic()))
+
+    async def _first_lists(self) -> None:
+        """So that a quick sync does not wait a whole interval to be shown."""
+        deadline = time.monotonic() + self._interval
+        while self._feed.view().syncing and time.monotonic() < deadline:
+            await asyncio.sleep(_SYNC_POLL_SECONDS)
+
+    async def _poll(self, session: aiohttp.ClientSession, view: View) -> Polls | None:
+        timeout = min(max(self._interval / 3, 1.0), 5.0)
+        if ENDPOINT_SLICES not in view.listings:
+            return await polling.poll(session, self._fixed, timeout) if self._fixed else None
+        targets = discovery.targets(view.items(ENDPOINT_SLICES), self._config.discovery.port_name)
+        polls = await polling.poll(session, targets, timeout)
+        problem = view.problem(ENDPOINT_SLICES)
+        return replace(polls, sources=(Source("discovery", not problem, problem), *polls.sources))
+
+    def _publish(self, view: View, polls: Polls | None, began: float) -> None:
+        cluster = assemble(view, self._config.max_view_age_seconds)
+        self._memory, joined = fleet.step(self._memory, cluster, polls, self._config, view.now)
+        last = self._latest
+        for message in changes(last.fleet.sources if last else (), joined.sources):
+            log.info("%s", message)
+        samples = fleet_samples(joined, time.monotonic() - began)
+        metrics = Exposition(samples, like=last.metrics if last else None)
+        self._latest = Snapshot(joined, metrics, time.monotonic())

@@ -1,0 +1,1 @@
+"""Pure: a Cluster and NodeReports joined into a Fleet."""

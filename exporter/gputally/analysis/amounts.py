@@ -1,0 +1,63 @@
+"""How much each pod on a node holds, from its API object, and on which cards, from the exporter."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from gputally.model.allocations import Allocation, Holder, Mode
+from gputally.model.grouping import group_by
+from gputally.model.objects import Pod
+from gputally.model.report import Holding, NodeReport, Standing
+from gputally.sharing import dra
+from gputally.sharing.resources import pod_pieces
+from gputally.sharing.schedulers import scheduled_allocations
+from gputally.sharing.shares import settle
+from gputally.sharing.site import Site
+from gputally.sharing.text import UnreadableAnnotationError
+
+
+def node_allocations(site: Site, report: NodeReport | None) -> list[Allocation]:
+    holdings = group_by(report.holdings if report else (), lambda each: each.holder.pod_key)
+    incomplete = {each.holder.pod_key for each in (report and report.unresolved) or ()}
+    grants = [grant for pod in site.pods for grant in dra.grants(pod, site)]
+    claimed = group_by(dra.allocations(grants, site), lambda each: each.holder.pod_key)
+    found = []
+    for pod in site.pods:
+        asked = _asked(pod, site) + claimed[pod.key]
+        given = [each.allocation for each in holdings[pod.key] if each.allocation]
+        whole = all(each.mode == Mode.WHOLE for each in asked + given)
+        if given and not (whole and asked) and pod.key not in incomplete:
+            found += given  # the exporter knows replica counts and MIG layouts exactly
+        else:
+            found += _placed(asked, holdings[pod.key])
+    return settle(found)
+
+
+def _asked(pod: Pod, site: Site) -> list[Allocation]:
+    try:
+        scheduled = scheduled_allocations(pod, site)
+    except UnreadableAnnotationError:
+        scheduled = None  # its requests still say how much
+    if scheduled is not None:
+        return scheduled
+    return [
+        Allocation(Holder(*pod.key, container), "", piece.mode, piece.count * piece.share)
+        for container, piece in pod_pieces(pod, site)
+    ]
+
+
+def _placed(asked: list[Allocation], holdings: Sequence[Holding]) -> list[Allocation]:
+    """Puts amounts on the cards that the pod was given, or failing that, where it runs."""
+    placed = [each for each in asked if each.uuid]
+    cardless = [each for each in asked if not each.uuid]
+    left = sum(each.share for each in cardless)
+    taken = {each.uuid for each in placed}
+    for holding in sorted(holdings, key=lambda each: each.allocation is None):
+        given = holding.allocation
+        guessed = holding.standing == Standing.UNKNOWN and holding.uuid not in taken
+        if left > 1e-9 and (guessed or (given and given.mode == cardless[0].mode)):
+            share = min(left, given.share if given else 1.0)
+            placed.append(Allocation(holding.holder, holding.uuid, cardless[0].mode, share))
+            taken.add(holding.uuid)
+            left -= share
+    return [*placed, replace(cardless[0], share=left)] if left > 1e-9 else placed

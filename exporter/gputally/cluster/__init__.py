@@ -1,0 +1,1 @@
+"""API objects turned into a Cluster, with one adapter per scheduler."""

@@ -1,0 +1,82 @@
+"""A view of the API server, turned into a Cluster."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from gputally.cluster import kueue, unqueued, volcano
+from gputally.cluster.workloads import JOBS, Ancestry, workload_id
+from gputally.kube.dra import CLAIMS, SLICES
+from gputally.kube.kinds import Kind
+from gputally.kube.nodes import NODES
+from gputally.kube.pods import PODS
+from gputally.kube.views import View
+from gputally.model.cluster import Cluster, Scheduler
+from gputally.model.sources import Source
+from gputally.sharing.demand import Scale, wants_gpus
+from gputally.sharing.site import sites_of
+
+_CORE: tuple[Kind[Any], ...] = (NODES, PODS)
+_DRA: tuple[Kind[Any], ...] = (SLICES, CLAIMS)
+_SCHEDULERS = (
+    (Scheduler.KUEUE, kueue.KINDS, kueue.read),
+    (Scheduler.VOLCANO, volcano.KINDS, volcano.read),
+)
+
+KINDS: tuple[Kind[Any], ...] = (*_CORE, JOBS, *_DRA, *kueue.KINDS, *volcano.KINDS)
+
+
+def assemble(view: View, max_age: float) -> Cluster:
+    """What is not listed yet, or is too old to trust, is left out with all that rests on it."""
+    sources = [_source("api_server", view, *_CORE, JOBS)]
+    optional: list[tuple[str, Sequence[Kind[Any]]]] = [
+        ("dra", _DRA),
+        *((name, kinds) for name, kinds, _ in _SCHEDULERS),
+    ]
+    for name, kinds in optional:
+        if any(view.listing(kind).served for kind in kinds):
+            sources.append(_source(name, view, *kinds))
+    malformed = {kind.resource: view.listing(kind).malformed for kind in KINDS}
+    age = view.age(*_CORE)
+    if view.syncing or not view.usable(max_age, *_CORE):
+        return Cluster(False, age, tuple(sources), malformed)
+
+    nodes = view.items(NODES)
+    pods = tuple(pod for pod in view.items(PODS) if not pod.finished)
+    dra_known = view.usable(max_age, *_DRA)
+    slices = view.items(SLICES) if dra_known else ()
+    claims = {(c.namespace, c.name): c for c in view.items(CLAIMS)} if dra_known else {}
+    scale = Scale(sites_of(nodes, (), slices, claims), claims)
+    ancestry = Ancestry(view.items(JOBS))
+    schedules = [
+        read(view, pods, ancestry, scale)
+        for _, kinds, read in _SCHEDULERS
+        if view.usable(max_age, *kinds)
+    ]
+    workloads = {pod.key: workload_id(pod.namespace, ancestry.of_pod(pod)) for pod in pods}
+    # Kueue comes last: its Workload names the top owner even where we watch none of the chain.
+    for schedule in reversed(schedules):
+        submitted = {each.key: each.workload for each in schedule.submissions}
+        for pod, member in schedule.members.items():
+            if member.submission:
+                workloads[pod] = submitted[member.submission]
+    if len(schedules) == len(_SCHEDULERS):  # otherwise a pod may be in a queue that we cannot see
+        queued = {pod for schedule in schedules for pod in schedule.members}
+        rest = (pod for pod in pods if pod.key not in queued and wants_gpus(pod, claims))
+        schedules.append(unqueued.read(rest, workloads))
+    return Cluster(
+        True,
+        age,
+        tuple(sources),
+        malformed,
+        nodes,
+        pods,
+        workloads,
+        tuple(schedules),
+        slices,
+        claims,
+    )
+
+
+def _source(name: str, view: View, *kinds: Kind[Any]) -> Source:
+    problem = view.problem(*kinds)
+    return Source(name, not problem, problem)
