@@ -1,0 +1,1 @@
+"""The gputally command. Subcommands import what they need when they run."""

@@ -1,0 +1,52 @@
+"""`gputally aggregator`."""
+
+import logging
+import socket
+from collections.abc import Sequence
+from pathlib import Path
+
+import uvicorn
+
+from gputally.aggregator.app import create_app
+from gputally.aggregator.feeds import DumpFeed, Feed, WatchFeed
+from gputally.aggregator.service import Aggregator
+from gputally.cli import serving
+from gputally.cli.sources import checked_url, load_dump
+from gputally.config.settings import Config
+from gputally.kube.client import ApiClient
+
+log = logging.getLogger(__name__)
+
+_DRAIN_SECONDS = 3
+
+
+def main(
+    address: str,
+    interval: float,
+    config: Config,
+    kubeconfig: Path | None,
+    exporters: Sequence[str],
+    dump: Path | None,
+) -> None:
+    serving.start_logging()
+    urls = [checked_url(each, "--exporter") for each in exporters]
+    feed: Feed
+    if dump:
+        feed = DumpFeed(load_dump(dump))
+    else:
+        feed = WatchFeed(ApiClient(kubeconfig), None if urls else config.discovery, interval)
+    with serving.listen(address) as listener:
+        # uvicorn raises a signal again after its own orderly stop; this handler then ends it there.
+        serving.stop_on_signals()
+        log.info("serving on %s", serving.url_of(listener))
+        serve(Aggregator(feed, urls, config, interval), listener)
+
+
+def serve(aggregator: Aggregator, listener: socket.socket) -> None:
+    settings = uvicorn.Config(
+        create_app(aggregator),
+        log_level="warning",
+        server_header=False,
+        timeout_graceful_shutdown=_DRAIN_SECONDS,
+    )
+    uvicorn.Server(settings).run([listener])

@@ -1,0 +1,71 @@
+"""`gputally demo`: real exporters and a real aggregator, over a simulated cluster."""
+
+import logging
+import threading
+from contextlib import ExitStack
+from pathlib import Path
+
+from gputally.aggregator.feeds import WatchFeed
+from gputally.aggregator.service import Aggregator
+from gputally.cli import aggregator, exporter, serving
+from gputally.config.settings import Config, Idle
+from gputally.kube.client import ApiClient
+from gputally.node.nvml.messages import Options
+from gputally.sim.machine import shipped
+from gputally.sim.objects import endpoint_slice
+from gputally.sim.script import Script
+from gputally.sim.stage import Stage
+
+# Short, so that idle cards show at once and not after ten minutes.
+_CONFIG = Config(idle=Idle(window_seconds=4))
+_INTERVAL_SECONDS = 2
+
+_GUIDE = """\
+gputally demo: a simulated cluster of {nodes} nodes and {cards} GPUs. No figure here is real.
+
+  Start page      {url}/
+  Queues, pools   {url}/api/v1/queues   {url}/api/v1/pools
+  Fleet metrics   {url}/metrics
+  One node        {exporter}/metrics   ({node})
+
+In another terminal:
+  {program} queues --server {url}
+  {program} pools --server {url}
+
+Press Ctrl-C to stop."""
+
+
+def main(address: str, fixture: Path | None, program: str) -> None:
+    logging.basicConfig(level=logging.WARNING)
+    script = Script((fixture or shipped("demo.yaml")).absolute())
+    machines = script.scene.machines
+    stop = serving.stop_on_signals()
+    with ExitStack() as stack:
+        listener = stack.enter_context(serving.listen(address))
+        sockets = {node: stack.enter_context(serving.listen("127.0.0.1:0")) for node in machines}
+        stage = Stage(script, machines, api=True)
+        stage.extra_objects = tuple(
+            endpoint_slice(n, s.getsockname()[1]) for n, s in sockets.items()
+        )
+        stack.enter_context(stage)
+        stack.callback(logging.disable)  # the watches would report the end of the API server
+        for node, own in sockets.items():
+            plan = exporter.Plan(Options(_INTERVAL_SECONDS), _CONFIG, node, {}, stage.kubeconfig)
+            arguments = (exporter.build(plan, stage), own, stop)
+            thread = threading.Thread(target=exporter.serve, args=arguments)
+            thread.start()
+            stack.callback(thread.join)
+            stack.callback(stop.set)
+        first = next(iter(sockets))
+        guide = _GUIDE.format(
+            nodes=len(machines),
+            cards=sum(len(each.cards) for each in machines.values()),
+            url=serving.url_of(listener),
+            exporter=serving.url_of(sockets[first]),
+            node=first,
+            program=program,
+        )
+        print(guide, flush=True)
+        feed = WatchFeed(ApiClient(stage.kubeconfig), _CONFIG.discovery, _INTERVAL_SECONDS)
+        if not stop.is_set():
+            aggregator.serve(Aggregator(feed, (), _CONFIG, _INTERVAL_SECONDS), listener)

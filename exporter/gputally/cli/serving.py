@@ -1,0 +1,55 @@
+"""What the long-running commands share: an address, signals, a log, and the configuration."""
+
+import logging
+import os
+import signal
+import socket
+import threading
+from pathlib import Path
+
+from gputally.config.files import load_versioned
+from gputally.config.settings import CONFIG_VERSION, Config
+from gputally.model.errors import UserError
+
+
+def load_config(path: Path | None) -> Config:
+    return load_versioned(path, Config, CONFIG_VERSION) if path else Config()
+
+
+def start_logging() -> None:
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+
+
+def stop_on_signals() -> threading.Event:
+    stop = threading.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        # Set from another thread: the handler may interrupt one that holds the event's lock.
+        signal.signal(number, lambda *_: threading.Thread(target=stop.set).start())
+    return stop
+
+
+def listen(address: str) -> socket.socket:
+    host, colon, port = address.rpartition(":")
+    if not (colon and port.isascii() and port.isdigit() and int(port) < 2**16):
+        raise UserError(f"--listen needs HOST:PORT or :PORT, not {address!r}")
+    host = host.removeprefix("[").removesuffix("]")
+    both = not host and socket.has_dualstack_ipv6()
+    family = socket.AF_INET6 if both or ":" in host else socket.AF_INET
+    try:
+        return socket.create_server(
+            (host, int(port)), family=family, backlog=128, dualstack_ipv6=both
+        )
+    except (OSError, TypeError) as error:
+        code = getattr(error, "errno", None) or 0
+        cause = os.strerror(code) if code > 0 else "that is not an address of this machine"
+        raise UserError(
+            f"cannot listen on {address}: {cause}. Choose another with --listen"
+        ) from None
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"::": "localhost", "0.0.0.0": "localhost"}.get(
+        host, f"[{host}]" if ":" in host else host
+    )
+    return f"http://{host}:{port}"

@@ -1,0 +1,1 @@
+"""A fake NVML library, kubelet and API server, driven by fixtures."""

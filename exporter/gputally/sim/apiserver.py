@@ -1,0 +1,186 @@
+"""A read-only API server on loopback: paged lists, watches, bookmarks, selectors and tokens."""
+
+import contextlib
+import json
+import re
+import secrets
+import threading
+import time
+from collections import deque
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from gputally.sim.objects import Object
+from gputally.sim.store import Address, Store
+
+_PATH = re.compile(
+    r"/(?:api/(?P<core>v1)|apis/(?P<group>[^/]+/[^/]+))"
+    r"(?:(?:/namespaces/(?P<namespace>[^/]+))?/(?P<plural>[^/]+))?"
+)
+_BOOKMARK_SECONDS = 1
+_PAGED_LISTS_KEPT = 64
+
+
+class ApiServer(ThreadingHTTPServer):
+    request_queue_size = 128
+
+    def __init__(self) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.store = Store()
+        self.token = secrets.token_hex(16)
+        self.down = False  # it then drops every connection
+        self.forbidden: set[str] = set()  # plurals
+        self.requests: deque[str] = deque(maxlen=10_000)
+        self.paged: dict[str, tuple[int, list[Object]]] = {}
+        threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+
+    def close(self) -> None:
+        self.down = True
+        self.shutdown()
+        self.server_close()
+
+    def write_kubeconfig(self, path: Path) -> Path:
+        """The token goes in a file of its own, as a rotating one would."""
+        token_file = path.with_suffix(".token")
+        token_file.write_text(self.token)
+        server = f"http://127.0.0.1:{self.server_port}"
+        config = {
+            "apiVersion": "v1",
+            "kind": "Config",
+            "clusters": [{"name": "simulated", "cluster": {"server": server}}],
+            "users": [{"name": "simulated", "user": {"tokenFile": str(token_file)}}],
+            "contexts": [
+                {"name": "simulated", "context": {"cluster": "simulated", "user": "simulated"}}
+            ],
+            "current-context": "simulated",
+        }
+        path.write_text(json.dumps(config))
+        return path
+
+
+class _Selection:
+    def __init__(self, path: re.Match[str], query: dict[str, str]) -> None:
+        self.api_version = path["core"] or path["group"]
+        self.plural = path["plural"]
+        self._namespace = path["namespace"]
+        self._labels = _pairs(query.get("labelSelector", ""))
+        self._fields = _pairs(query.get("fieldSelector", ""))
+
+    def matches(self, address: Address, item: Object) -> bool:
+        return (
+            (address.api_version, address.plural) == (self.api_version, self.plural)
+            and self._namespace in (None, address.namespace)
+            and all(_at(item, "metadata", "labels", key) == value for key, value in self._labels)
+            and all(_at(item, *path.split(".")) == value for path, value in self._fields)
+        )
+
+
+def _pairs(selector: str) -> list[tuple[str, str]]:
+    return [(key, value) for key, _, value in (p.partition("=") for p in selector.split(",") if p)]
+
+
+def _at(item: Any, *path: str) -> Any:
+    for key in path:
+        item = item.get(key) if isinstance(item, dict) else None
+    return item
+
+
+def _status(code: HTTPStatus, message: str) -> Object:
+    return {"kind": "Status", "apiVersion": "v1", "code": code, "message": message}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: ApiServer
+    protocol_version = "HTTP/1.1"
+
+    def handle(self) -> None:
+        with contextlib.suppress(OSError):
+            super().handle()
+
+    def do_GET(self) -> None:
+        server = self.server
+        if server.down:
+            raise ConnectionAbortedError
+        server.requests.append(self.path)
+        url = urlsplit(self.path)
+        query, path = dict(parse_qsl(url.query)), _PATH.fullmatch(url.path)
+        selection = _Selection(path, query) if path else None
+        if self.headers.get("Authorization") != f"Bearer {server.token}":
+            self._refuse(HTTPStatus.UNAUTHORIZED, "Unauthorized")
+        elif selection and selection.plural in server.forbidden:
+            self._refuse(HTTPStatus.FORBIDDEN, f"{selection.plural} is forbidden")
+        elif selection is None or selection.api_version not in server.store.served:
+            self._refuse(HTTPStatus.NOT_FOUND, "the server could not find the requested resource")
+        elif query.get("watch"):
+            self._watch(selection, query)
+        else:
+            self._list(selection, query)
+
+    def _refuse(self, code: HTTPStatus, message: str) -> None:
+        self._send(code, _status(code, message))
+
+    def _send(self, code: HTTPStatus, body: Object) -> None:
+        data = json.dumps(body, default=str).encode()
+        self.send_response(code)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
+
+    def _list(self, selection: _Selection, query: dict[str, str]) -> None:
+        store, paged = self.server.store, self.server.paged
+        with store.changed:
+            if "continue" in query:
+                version, items = paged.pop(query["continue"], (0, []))
+            else:
+                version = store.version
+                items = [i for at, i in sorted(store.objects.items()) if selection.matches(at, i)]
+            limit = int(query.get("limit", 0)) or len(items)
+            token = secrets.token_hex(8) if items[limit:] else ""
+            if token:
+                paged[token] = (version, items[limit:])
+            if len(paged) > _PAGED_LISTS_KEPT:
+                del paged[next(iter(paged))]
+        if version < store.oldest_version:
+            self._refuse(HTTPStatus.GONE, "the provided continue parameter is too old")
+            return
+        metadata = {"resourceVersion": str(version), "continue": token}
+        self._send(HTTPStatus.OK, {"metadata": metadata, "items": items[:limit]})
+
+    def _watch(self, selection: _Selection, query: dict[str, str]) -> None:
+        store = self.server.store
+        self.send_response(HTTPStatus.OK)
+        self.send_header("Transfer-Encoding", "chunked")
+        self.end_headers()
+        seen = int(query.get("resourceVersion") or store.version)
+        deadline = time.monotonic() + float(query.get("timeoutSeconds", 1800))
+        while time.monotonic() < deadline:
+            with store.changed:
+                if seen == store.version:
+                    store.changed.wait(_BOOKMARK_SECONDS)
+                too_old = seen < store.oldest_version
+                changes = (
+                    [c for c in store.history if c.version > seen] if seen < store.version else []
+                )
+                seen = store.version
+            if self.server.down:
+                raise ConnectionAbortedError
+            if too_old:  # as in the real one, this comes inside a reply of status 200
+                self._event("ERROR", _status(HTTPStatus.GONE, "too old resource version"))
+                break
+            for change in changes:
+                if selection.matches(change.address, change.object):
+                    self._event(change.type, change.object)
+            if not changes and query.get("allowWatchBookmarks"):
+                self._event("BOOKMARK", {"metadata": {"resourceVersion": str(seen)}})
+        self.wfile.write(b"0\r\n\r\n")
+
+    def _event(self, kind: str, item: Object) -> None:
+        data = json.dumps({"type": kind, "object": item}, default=str).encode() + b"\n"
+        self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """`requests` has them."""

@@ -1,0 +1,183 @@
+"""The fixture format, version 1. docs/simulation.md describes it."""
+
+from enum import StrEnum, auto
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field
+
+FIXTURE_VERSION = 1
+
+Index = Annotated[int, Meta(ge=0, le=255)]
+Percent = Annotated[int, Meta(ge=0, le=2**32 - 1)]  # drivers do give more than 100
+Requests = dict[str, str | int | float]
+ProcessList = Literal["compute", "graphics", "mps"]
+
+
+class Spec(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class ProcessSpec(Spec, frozen=True):
+    card: Index = 0
+    instance: Index | None = None  # position in the card's `mig`
+    pid: Annotated[int, Meta(ge=0, le=2**32 - 1)] | None = None
+    command: str = "python"
+    memory_mib: Annotated[int, Meta(ge=0)] | None = 1024
+    sm: Percent = 0
+    memory_bandwidth: Percent = 0
+    encoder: Percent = 0
+    decoder: Percent = 0
+    wave_seconds: float = 0  # its load then swings between half and all of the above
+    lists: tuple[ProcessList, ...] = ("compute",)
+    visible: Literal["yes", "not_in_proc", "not_listed"] = "yes"
+
+
+class VgpuSpec(Spec, frozen=True):
+    type: str
+    vm: str
+    memory_mib: int
+    used_mib: int | None = None  # None until the guest loads its driver
+    sm: Percent | None = None
+    licensed_until: str = ""  # a UTC time, `permanent`, or empty for no licence
+
+
+class CardSpec(Spec, frozen=True):
+    profile: str
+    count: Annotated[int, Meta(ge=1, le=64)] = 1
+    uuid: str = ""
+    minor: Index | None = None
+    name: str = ""
+    values: dict[str, float | None] = {}  # over the profile's; null is unsupported
+    errors: dict[str, int] = {}  # an NVML error code, by value or by symbol
+    utilization_samples: tuple[Percent, ...] = ()
+    mig: tuple[str, ...] | None = None
+    first_instance_id: Index = 1
+    vgpus: tuple[VgpuSpec, ...] = ()
+    licensed_until: str = ""
+
+
+class ClaimSpec(Spec, frozen=True):
+    name: str
+    devices: tuple[str, ...]
+    admin_access: bool = False
+
+
+class ContainerSpec(Spec, frozen=True):
+    name: str = "main"
+    role: Literal["main", "init", "sidecar"] = "main"
+    devices: tuple[str, ...] = ()
+    requests: Requests = {}
+    claims: tuple[ClaimSpec, ...] = ()
+    processes: tuple[ProcessSpec, ...] = ()
+
+
+class PodSpec(Spec, frozen=True):
+    namespace: str
+    name: str
+    job: str = ""
+    phase: Literal["Pending", "Running", "Succeeded", "Failed"] = "Running"
+    labels: dict[str, str] = {}
+    annotations: dict[str, str] = {}
+    containers: tuple[ContainerSpec, ...] = ()
+
+
+class DriverSpec(Spec, frozen=True):
+    version: Annotated[str, Meta(pattern=r"^\d+\.")] = "590.48.01"
+    cuda: Annotated[str, Meta(pattern=r"^\d+\.\d+$")] = "13.1"
+    missing_symbols: tuple[str, ...] = ()
+
+
+class PluginSpec(Spec, frozen=True):
+    ids: Literal["uuid", "old_mig", "gke", "tokens", "none"] = "uuid"
+    resource: str = "nvidia.com/gpu"
+    replicas: Annotated[int, Meta(ge=1, le=1000)] = 1
+    mig_strategy: Literal["mixed", "single"] = "mixed"
+
+
+class FaultKind(StrEnum):
+    NO_LIBRARY = auto()
+    NO_DRIVER = auto()
+    VERSION_MISMATCH = auto()
+    ACCESS_REVOKED = auto()
+    CRASH = auto()
+    HANG = auto()
+    SLOW = auto()
+    LOST = auto()
+    VANISHED = auto()
+    WITHHELD = auto()
+    VALUES = auto()
+    XID = auto()
+    KERNEL_LOG = auto()
+    KUBELET_DOWN = auto()
+    KUBELET_EMPTY = auto()
+    API_DOWN = auto()
+
+
+class Fault(Spec, frozen=True):
+    kind: FaultKind
+    card: Index | None = None  # None is the whole driver
+    start: float = 0
+    end: float = float("inf")
+    values: dict[str, float | None] = {}
+    xid: int = 0
+    text: str = ""
+
+
+class NodeSpec(Spec, frozen=True):
+    name: str
+    driver: DriverSpec = DriverSpec()
+    cards: tuple[CardSpec, ...] = ()
+    kubernetes: bool = True
+    cgroups: Literal["systemd", "cgroupfs"] = "systemd"
+    plugin: PluginSpec = PluginSpec()
+    feature_discovery: bool = True
+    labels: dict[str, str] = {}
+    annotations: dict[str, str] = {}
+    capacity: Requests = {}
+    cordoned: bool = False
+    ready: bool = True
+    pods: tuple[PodSpec, ...] = ()
+    processes: tuple[ProcessSpec, ...] = ()  # in no pod of this file
+    objects: tuple[dict[str, Any], ...] = ()
+    faults: tuple[Fault, ...] = ()
+
+
+class JobSpec(Spec, frozen=True):
+    """Its running pods are under their nodes, and name it in `job`."""
+
+    namespace: str
+    name: str
+    scheduler: Literal["kueue", "volcano", "none"] = "none"
+    queue: str = ""
+    flavor: str = ""
+    admitted: bool = True
+    unplaced_pods: Annotated[int, Meta(ge=0, le=10_000)] = 0
+    requests: Requests = field(default_factory=lambda: {"nvidia.com/gpu": 1})
+    node_selector: dict[str, str] = {}
+
+
+class Fixture(Spec, frozen=True):
+    version: int
+    nodes: Annotated[tuple[NodeSpec, ...], Meta(min_length=1)]
+    about: str = ""
+    clock: float | None = None  # holds the script at this second
+    api: bool = False  # whether `exporter --fixture` gets a simulated API server too
+    jobs: tuple[JobSpec, ...] = ()
+    objects: tuple[dict[str, Any], ...] = ()
+    faults: tuple[Fault, ...] = ()  # on every node
+
+
+class MigProfile(Spec, frozen=True):
+    memory_mib: int
+    idle_mib: int
+
+
+class Profile(Spec, frozen=True):
+    name: str
+    values: dict[str, float | tuple[float, float] | None]  # a pair is idle and fully loaded
+    mig: dict[str, MigProfile] = {}
+
+
+class Profiles(Spec, frozen=True):
+    version: int
+    profiles: dict[str, Profile]

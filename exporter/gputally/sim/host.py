@@ -1,0 +1,143 @@
+"""A simulated node's kubelet socket, /proc and container log links, in one directory."""
+
+import shutil
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import grpc
+
+from gputally.node.collector import Paths
+from gputally.node.podresources import SERVICE, AllocatableResponse, ListResponse
+from gputally.sharing.dra import DRIVER
+from gputally.sim.fixture import ContainerSpec, FaultKind
+from gputally.sim.machine import Machine, SimProcess
+from gputally.sim.script import Script
+
+
+class SimulatedHost:
+    def __init__(self, script: Script, node: str, directory: Path) -> None:
+        self._script = script
+        self._node = node
+        self.paths = Paths(directory / "kubelet.sock", directory / "proc", directory / "containers")
+        self.paths.proc_root.mkdir(parents=True)
+        self._written: Machine | None = None
+        self._kubelet: grpc.Server | None = None
+        self.requests = 0
+
+    @property
+    def _machine(self) -> Machine:
+        return self._script.scene.machines[self._node]
+
+    def sync(self) -> None:
+        machine = self._machine
+        if machine is not self._written:
+            self._write_links(machine)
+            self._write_proc(machine)
+            self._written = machine
+        down = self._script.faults(self._node, FaultKind.KUBELET_DOWN)
+        if down or not machine.spec.kubernetes:
+            self.close()
+        elif self._kubelet is None:
+            self._kubelet = self._serve()
+
+    def close(self) -> None:
+        if self._kubelet:
+            self._kubelet.stop(0).wait()
+        self._kubelet = None
+
+    def _serve(self) -> grpc.Server:
+        def method(answer: Callable[[], Any]) -> Any:
+            return grpc.unary_unary_rpc_method_handler(lambda *_: answer().SerializeToString())
+
+        methods = {"List": method(self._list), "GetAllocatableResources": method(self._allocatable)}
+        handler = grpc.method_handlers_generic_handler(SERVICE, methods)
+        server = grpc.server(ThreadPoolExecutor(2), [handler])
+        server.add_insecure_port(f"unix:{self.paths.kubelet_socket}")
+        server.start()
+        return server
+
+    def _list(self) -> Any:
+        """As before Kubernetes 1.34, finished pods are listed. Init containers never are."""
+        self.requests += 1
+        machine = self._machine
+        if self._script.faults(self._node, FaultKind.KUBELET_EMPTY):
+            return ListResponse()
+        pods = [
+            {
+                "name": pod.name,
+                "namespace": pod.namespace,
+                "containers": [_container(c, machine) for c in pod.containers if c.role != "init"],
+            }
+            for pod in machine.spec.pods
+        ]
+        return ListResponse(pod_resources=pods)
+
+    def _allocatable(self) -> Any:
+        withheld = {each.card for each in self._script.faults(self._node, FaultKind.WITHHELD)}
+        if self._script.faults(self._node, FaultKind.KUBELET_EMPTY) or None in withheld:
+            return AllocatableResponse()
+        devices = [
+            {"resource_name": resource, "device_ids": [device_id]}
+            for device_id, (resource, card) in self._machine.devices.items()
+            if card not in withheld
+        ]
+        return AllocatableResponse(devices=devices)
+
+    def _write_links(self, machine: Machine) -> None:
+        if not machine.spec.kubernetes:
+            return
+        directory = self.paths.container_log_dir
+        directory.mkdir(exist_ok=True)
+        for pod in machine.spec.pods:
+            for container in pod.containers:
+                identity = machine.container_id(pod, container)
+                name = f"{pod.name}_{pod.namespace}_{container.name}-{identity}".replace("/", "")
+                link = directory / f"{name[:251]}.log"
+                pod_dir = f"{pod.namespace}_{pod.name}_{machine.pod_uid(pod)}"
+                if not link.is_symlink():  # those of exited containers remain
+                    link.symlink_to(f"/var/log/pods/{pod_dir}/{container.name}/0.log")
+
+    def _write_proc(self, machine: Machine) -> None:
+        live = {str(p.pid): p for p in machine.processes if p.spec.visible != "not_in_proc"}
+        for directory in self.paths.proc_root.iterdir():
+            if directory.name not in live:
+                shutil.rmtree(directory)
+        for pid, process in live.items():
+            directory = self.paths.proc_root / pid
+            directory.mkdir(exist_ok=True)
+            files = {"comm": process.spec.command[:15], "cgroup": _cgroup(process, machine)}
+            for name, text in files.items():
+                (directory / "new").write_text(f"{text}\n", encoding="utf-8")
+                (directory / "new").replace(directory / name)
+
+
+def _container(container: ContainerSpec, machine: Machine) -> dict[str, Any]:
+    ids = [machine.fill(each) for each in container.devices]
+    # One entry for each device and NUMA node: the first device here spans two.
+    devices = [{"resource_name": machine.resource_of(i), "device_ids": [i]} for i in ids + ids[:1]]
+    claims = [
+        {
+            "claim_name": claim.name,
+            "claim_resources": [
+                {"driver_name": DRIVER, "pool_name": machine.spec.name, "device_name": name}
+                for name in claim.devices
+            ],
+        }
+        for claim in container.claims
+    ]
+    return {"name": container.name, "devices": devices, "dynamic_resources": claims}
+
+
+def _cgroup(process: SimProcess, machine: Machine) -> str:
+    if process.pod is None or process.container is None:
+        return "0::/system.slice/work.service"
+    uid, identity = (
+        machine.pod_uid(process.pod),
+        machine.container_id(process.pod, process.container),
+    )
+    if machine.spec.cgroups == "cgroupfs":
+        return f"4:memory:/kubepods/burstable/pod{uid}/{identity}\n0::/"
+    pod_slice = f"kubepods-burstable-pod{uid.replace('-', '_')}.slice"
+    return f"0::/../../{pod_slice}/cri-containerd-{identity}.scope"

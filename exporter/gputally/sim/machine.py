@@ -1,0 +1,197 @@
+"""One node of a fixture with everything filled in: UUIDs, pids, MIG instances and device IDs."""
+
+import hashlib
+import re
+from functools import cache
+from pathlib import Path
+from string import Template
+from uuid import UUID
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gputally.config.files import load_versioned
+from gputally.model.errors import UserError
+from gputally.sim.fixture import (
+    FIXTURE_VERSION,
+    CardSpec,
+    ContainerSpec,
+    NodeSpec,
+    PodSpec,
+    ProcessSpec,
+    Profile,
+    Profiles,
+)
+
+_FIRST_PID = 10_001
+_MIG_NAME = re.compile(r"(?:([1-7])c\.)?(([1-7])g\.\d+gb)")
+_MEMORY_SLICES = {3: 4, 7: 8}
+_DERIVED_VALUES = {"utilization", "memory_bandwidth", "encoder", "decoder", "memory_used_mib"}
+
+
+def shipped(name: str) -> Path:
+    """A file of fixtures/: in the wheel, or else in the checkout."""
+    here = Path(__file__).parent
+    packaged = here / "fixtures" / name
+    return packaged if packaged.exists() else here.parents[2] / "fixtures" / name
+
+
+@cache
+def profiles() -> dict[str, Profile]:
+    return load_versioned(shipped("cards/profiles.yaml"), Profiles, FIXTURE_VERSION).profiles
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def stable_uuid(*parts: object) -> str:
+    return str(UUID(digest(*parts)[:32]))
+
+
+class Partition(Struct, frozen=True):
+    """One compute instance."""
+
+    uuid: str
+    name: str
+    profile: str
+    instance: int
+    compute_instance: int
+    slices: int
+    own_slices: int
+    start: int
+
+
+class SimCard(Struct, frozen=True):
+    index: int
+    uuid: str
+    minor: int
+    spec: CardSpec
+    profile: Profile
+    partitions: tuple[Partition, ...]
+
+    @property
+    def name(self) -> str:
+        return self.spec.name or self.profile.name
+
+    @property
+    def pci_bus(self) -> int:
+        return 0x10 + self.index
+
+
+class SimProcess(Struct, frozen=True):
+    pid: int
+    spec: ProcessSpec
+    pod: PodSpec | None = None
+    container: ContainerSpec | None = None
+
+
+class Machine:
+    def __init__(self, spec: NodeSpec) -> None:
+        self.spec = spec
+        specs = [card for card in spec.cards for _ in range(card.count)]
+        self.cards = [_card(spec.name, index, each) for index, each in enumerate(specs)]
+        owned: list[tuple[ProcessSpec, PodSpec | None, ContainerSpec | None]] = [
+            (process, pod, container)
+            for pod in spec.pods
+            for container in pod.containers
+            for process in container.processes
+        ]
+        owned += [(process, None, None) for process in spec.processes]
+        self.processes = [
+            SimProcess(_FIRST_PID + n if each.pid is None else each.pid, each, pod, container)
+            for n, (each, pod, container) in enumerate(owned)
+        ]
+        self._check()
+        self._names = {f"gpu{card.index}": card.uuid for card in self.cards} | {
+            f"mig{card.index}_{position}": each.uuid
+            for card in self.cards
+            for position, each in enumerate(card.partitions)
+        }
+        self.devices = {
+            device_id: (resource, card.index)
+            for card in self.cards
+            for device_id, resource in self._advertised(card)
+        }
+
+    def fill(self, text: str) -> str:
+        """Replaces $gpu0 and $mig0_1 with UUIDs."""
+        return Template(text).safe_substitute(self._names)
+
+    def resource_of(self, device_id: str) -> str:
+        return self.devices.get(device_id, (self.spec.plugin.resource, 0))[0]
+
+    def pod_uid(self, pod: PodSpec) -> str:
+        return stable_uuid(pod.namespace, pod.name)
+
+    def container_id(self, pod: PodSpec, container: ContainerSpec) -> str:
+        return digest(pod.namespace, pod.name, container.name)
+
+    def _check(self) -> None:
+        for process in (each.spec for each in self.processes):
+            if process.card >= len(self.cards):
+                raise UserError(f"a process is on card {process.card}, which the node lacks")
+            partitions = self.cards[process.card].partitions
+            if process.instance not in (range(len(partitions)) or [None]):
+                raise UserError(
+                    f"a process on card {process.card} needs an `instance` from the card's `mig`"
+                )
+
+    def _advertised(self, card: SimCard) -> list[tuple[str, str]]:
+        plugin = self.spec.plugin
+        if plugin.ids == "none":
+            return []
+        if plugin.ids == "tokens":
+            return [(f"{card.uuid}-{n}", plugin.resource) for n in range(plugin.replicas)]
+        whole = f"nvidia{card.minor}" if plugin.ids == "gke" else card.uuid
+        devices = [(whole, plugin.resource)] if card.spec.mig is None else []
+        for each in card.partitions:
+            device_id = {
+                "uuid": each.uuid,
+                "gke": f"{whole}/gi{each.instance}",
+                "old_mig": f"MIG-{whole}/{each.instance}/{each.compute_instance}",
+            }[plugin.ids]
+            single = plugin.mig_strategy == "single" or plugin.ids == "gke"
+            suffix = ".shared" if plugin.resource.endswith(".shared") else ""
+            mixed = f"nvidia.com/mig-{each.name}{suffix}"
+            devices.append((device_id, plugin.resource if single else mixed))
+        if plugin.replicas == 1:
+            return devices
+        mark = "/vgpu" if plugin.ids == "gke" else "::"
+        return [
+            (f"{each}{mark}{n}", name) for each, name in devices for n in range(plugin.replicas)
+        ]
+
+
+def _card(node: str, index: int, spec: CardSpec) -> SimCard:
+    known = profiles()
+    if spec.profile not in known:
+        raise UserError(f"there is no card profile `{spec.profile}`: use one of {', '.join(known)}")
+    names = _DERIVED_VALUES.union(*(each.values for each in known.values()))
+    if unknown := sorted(spec.values.keys() - names):
+        raise UserError(f"a card has no value `{unknown[0]}`: see fixtures/cards/profiles.yaml")
+    uuid = spec.uuid or f"GPU-{digest(node)[:8]}-0000-4000-8000-{index:012d}"
+    minor = index if spec.minor is None else spec.minor
+    card = SimCard(index, uuid, minor, spec, known[spec.profile], ())
+    return replace(card, partitions=tuple(_partitions(card)))
+
+
+def _partitions(card: SimCard) -> list[Partition]:
+    """Names like 1c.3g.40gb that follow one another share a GPU instance until it is full."""
+    found: list[Partition] = []
+    instance, start, end, room = card.spec.first_instance_id - 1, 0, 0, 0
+    for name in card.spec.mig or ():
+        match = _MIG_NAME.fullmatch(name)
+        if not match or match[2] not in card.profile.mig:
+            raise UserError(f"{card.spec.profile} has no MIG profile `{name}`")
+        slices, own = int(match[3]), int(match[1] or match[3])
+        if own > room or found[-1].profile != match[2]:
+            instance, start, room = instance + 1, end, slices
+            end += _MEMORY_SLICES.get(slices, slices)
+        room -= own
+        compute_instance = sum(each.instance == instance for each in found)
+        uuid = f"MIG-{stable_uuid(card.uuid, name, instance, compute_instance, start)}"
+        found.append(
+            Partition(uuid, name, match[2], instance, compute_instance, slices, own, start)
+        )
+    return found

@@ -1,0 +1,59 @@
+"""GPM's sample buffers and metrics."""
+
+import itertools
+import time
+from typing import Any
+
+import pynvml as nvml
+
+from gputally.sim.nvml.hardware import Device, RefusalError
+from gputally.sim.nvml.pointers import address, fill, number, target, write_handle
+
+# metric id: its level when the processes' `sm` is 100. These figures are invented.
+_ACTIVITY = {1: 1.0, 2: 0.9, 3: 0.4, 5: 0.6, 10: 0.3, 11: 0.0, 12: 0.1, 13: 0.05}
+_TRAFFIC = {20: "pcie_transmit_kib_per_second", 21: "pcie_receive_kib_per_second"}
+_MOST_BUFFERS = 1024  # so that a leak shows
+
+
+class GpmBuffers:
+    def __init__(self) -> None:
+        self._ids = itertools.count(1)
+        self._samples: dict[int, tuple[Device, int | None, float] | None] = {}
+
+    def query(self, device: Device, out: Any) -> None:
+        fill(out, isSupportedDevice=device.has("gpm"))
+
+    def allocate(self, out: Any) -> None:
+        if len(self._samples) >= _MOST_BUFFERS:
+            raise RefusalError(nvml.NVML_ERROR_MEMORY)
+        self._samples[buffer := next(self._ids)] = None
+        write_handle(out, buffer)
+
+    def free(self, buffer: Any) -> None:
+        del self._samples[address(buffer)]
+
+    def sample(self, device: Device, buffer: Any) -> None:
+        device.value("gpm")
+        self._samples[address(buffer)] = (device, None, time.monotonic())
+
+    def sample_instance(self, device: Device, instance: Any, buffer: Any) -> None:
+        device.value("gpm")
+        if all(each.instance != number(instance) for each in device.card.partitions):
+            raise RefusalError(nvml.NVML_ERROR_INVALID_ARGUMENT)
+        self._samples[address(buffer)] = (device, number(instance), time.monotonic())
+
+    def metrics(self, reference: Any) -> None:
+        request = target(reference)
+        older, newer = (self._samples.get(address(s)) for s in (request.sample1, request.sample2))
+        if request.version != 1 or not older or not newer or newer[2] - older[2] <= 0.1:
+            raise RefusalError(nvml.NVML_ERROR_INVALID_ARGUMENT)
+        device, instance, _ = newer
+        for entry in request.metrics[: request.numMetrics]:
+            entry.nvmlReturn = nvml.NVML_SUCCESS
+            if entry.metricId in _ACTIVITY:
+                level = device.activity("sm", instance) * device.value("gpm")
+                entry.value = level * _ACTIVITY[entry.metricId]
+            elif entry.metricId in _TRAFFIC and instance is None:
+                entry.value = device.value(_TRAFFIC[entry.metricId]) / 1024
+            else:
+                entry.nvmlReturn = nvml.NVML_ERROR_NOT_SUPPORTED

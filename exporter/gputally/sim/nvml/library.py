@@ -1,0 +1,207 @@
+"""The library itself: its symbols, its handles, and the faults that come before any answer."""
+
+import ctypes
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import pynvml as nvml
+
+from gputally.model.devices import MIB
+from gputally.sim.fixture import FaultKind, VgpuSpec
+from gputally.sim.machine import Machine, SimCard, stable_uuid
+from gputally.sim.nvml import sensors, tenants
+from gputally.sim.nvml.gpm import GpmBuffers
+from gputally.sim.nvml.hardware import Device, RefusalError
+from gputally.sim.nvml.pointers import (
+    address,
+    fill,
+    number,
+    target,
+    write,
+    write_handle,
+    write_text,
+)
+from gputally.sim.nvml.sensors import Function
+from gputally.sim.script import Script
+
+_HANDLES_PER_CARD = 16
+
+# The first driver to export each of these.
+_INTRODUCED = {
+    "nvmlDeviceGetMemoryInfo_v2": (510, 0),
+    "nvmlDeviceGetComputeRunningProcesses_v3": (510, 0),
+    "nvmlDeviceGetGraphicsRunningProcesses_v3": (510, 0),
+    "nvmlDeviceGetMPSComputeRunningProcesses_v3": (510, 0),
+    "nvmlGpmQueryDeviceSupport": (520, 0),
+    "nvmlDeviceGetConfComputeMemSizeInfo": (535, 0),
+    "nvmlDeviceGetRunningProcessDetailList": (535, 104),
+    "nvmlDeviceGetTemperatureV": (570, 0),
+    "nvmlDeviceGetMarginTemperature": (570, 0),
+}
+_DRIVER_FAULTS = {
+    FaultKind.NO_LIBRARY: nvml.NVML_ERROR_LIBRARY_NOT_FOUND,
+    FaultKind.NO_DRIVER: nvml.NVML_ERROR_DRIVER_NOT_LOADED,
+    FaultKind.VERSION_MISMATCH: nvml.NVML_ERROR_LIB_RM_VERSION_MISMATCH,
+    FaultKind.ACCESS_REVOKED: nvml.NVML_ERROR_UNKNOWN,
+}
+
+
+def install(script: Script, node: str) -> None:
+    nvml.nvmlLib = FakeLibrary(script, node)
+
+
+def _unsupported(*_: Any) -> None:
+    raise RefusalError
+
+
+class FakeLibrary:
+    def __init__(self, script: Script, node: str) -> None:
+        self._script = script
+        self._node = node
+        self._driver = self._machine.spec.driver  # a loaded library never changes
+        self._initialized = False
+        gpm = GpmBuffers()
+        self._on_device: dict[str, Function] = {
+            f"nvmlDevice{name}": function
+            for name, function in (sensors.FUNCTIONS | tenants.FUNCTIONS).items()
+        } | {
+            "nvmlDeviceGetMigDeviceHandleByIndex": self._mig_handle,
+            "nvmlDeviceGetGpuInstanceById": self._instance_handle,
+            "nvmlGpuInstanceGetInfo": self._instance_info,
+            "nvmlDeviceGetConfComputeMemSizeInfo": _unsupported,
+            "nvmlDeviceGetRunningProcessDetailList": _unsupported,
+            "nvmlGpmQueryDeviceSupport": gpm.query,
+            "nvmlGpmSampleGet": gpm.sample,
+            "nvmlGpmMigSampleGet": gpm.sample_instance,
+        }
+        major, minor = map(int, self._driver.cuda.split("."))
+        self._others: dict[str, Function] = {
+            "nvmlInitWithFlags": lambda _: setattr(self, "_initialized", True),
+            "nvmlShutdown": lambda: setattr(self, "_initialized", False),
+            "nvmlSystemGetDriverVersion": lambda out, _: write_text(out, self._driver.version),
+            "nvmlSystemGetCudaDriverVersion": lambda out: write(out, major * 1000 + minor * 10),
+            "nvmlDeviceGetCount_v2": lambda out: write(out, len(self._present())),
+            "nvmlDeviceGetHandleByIndex_v2": self._card_handle,
+            "nvmlGpmSampleAlloc": gpm.allocate,
+            "nvmlGpmSampleFree": gpm.free,
+            "nvmlGpmMetricsGet": gpm.metrics,
+            **self._vgpu_functions(),
+        }
+
+    def __getattr__(self, symbol: str) -> Callable[..., int]:
+        release = tuple(int(part) for part in self._driver.version.split(".")[:2] if part.isdigit())
+        exported = symbol in self._on_device or symbol in self._others
+        too_new = release < _INTRODUCED.get(symbol, ())
+        if not exported or too_new or symbol in self._driver.missing_symbols:
+            raise AttributeError(symbol)
+        return partial(self._call, symbol)
+
+    @property
+    def _machine(self) -> Machine:
+        return self._script.scene.machines[self._node]
+
+    def _call(self, symbol: str, *arguments: Any) -> int:
+        try:
+            self._meet_faults(None)
+            if not self._initialized and symbol != "nvmlInitWithFlags":
+                raise RefusalError(nvml.NVML_ERROR_UNINITIALIZED)
+            if symbol in self._others:
+                self._others[symbol](*arguments)
+            else:
+                device = self._device(arguments[0])
+                if code := device.card.spec.errors.get(symbol):
+                    raise RefusalError(code)
+                self._on_device[symbol](device, *arguments[1:])
+        except RefusalError as refusal:
+            return refusal.code
+        return int(nvml.NVML_SUCCESS)
+
+    def _suffers(self, kind: FaultKind, card: int | None) -> bool:
+        return any(each.card == card for each in self._script.faults(self._node, kind))
+
+    def _meet_faults(self, card: int | None) -> None:
+        if self._suffers(FaultKind.CRASH, card):
+            os.kill(os.getpid(), signal.SIGSEGV)
+        if self._suffers(FaultKind.HANG, card):
+            threading.Event().wait()  # this call never returns, even when the fault ends
+        while self._suffers(FaultKind.SLOW, card):
+            time.sleep(0.05)
+        if card is not None:
+            if self._suffers(FaultKind.LOST, card) or self._suffers(FaultKind.VANISHED, card):
+                raise RefusalError(nvml.NVML_ERROR_GPU_IS_LOST)
+            return
+        for kind, code in _DRIVER_FAULTS.items():
+            if self._suffers(kind, None):
+                raise RefusalError(code)
+        if self._machine.spec.driver != self._driver:
+            raise RefusalError(nvml.NVML_ERROR_LIB_RM_VERSION_MISMATCH)
+
+    def _present(self) -> list[SimCard]:
+        return [c for c in self._machine.cards if not self._suffers(FaultKind.VANISHED, c.index)]
+
+    def _device(self, handle: Any) -> Device:
+        index, slot = divmod(address(handle) - _HANDLES_PER_CARD, _HANDLES_PER_CARD)
+        self._meet_faults(index)
+        cards = self._machine.cards
+        if not 0 <= index < len(cards) or slot > len(cards[index].partitions):
+            raise RefusalError(nvml.NVML_ERROR_INVALID_ARGUMENT)
+        partition = cards[index].partitions[slot - 1] if slot else None
+        return Device(self._script, self._node, cards[index], partition)
+
+    def _card_handle(self, index: Any, out: Any) -> None:
+        cards = self._present()
+        if number(index) >= len(cards):
+            raise RefusalError(nvml.NVML_ERROR_INVALID_ARGUMENT)
+        card = cards[number(index)]
+        self._meet_faults(card.index)
+        if code := card.spec.errors.get("nvmlDeviceGetHandleByIndex_v2"):
+            raise RefusalError(code)
+        write_handle(out, (card.index + 1) * _HANDLES_PER_CARD)
+
+    def _mig_handle(self, device: Device, slot: Any, out: Any) -> None:
+        if number(slot) >= len(device.card.partitions):
+            raise RefusalError(nvml.NVML_ERROR_NOT_FOUND)
+        write_handle(out, (device.card.index + 1) * _HANDLES_PER_CARD + number(slot) + 1)
+
+    def _instance_handle(self, device: Device, instance: Any, out: Any) -> None:
+        ids = [each.instance for each in device.card.partitions]
+        self._mig_handle(device, ids.index(number(instance)) if instance in ids else len(ids), out)
+
+    def _instance_info(self, device: Device, out: Any) -> None:
+        assert device.partition
+        fill(out, id=device.partition.instance)
+        fill(target(out).placement, start=device.partition.start)
+
+    def _vgpu_functions(self) -> dict[str, Function]:
+        def spec(instance: Any) -> VgpuSpec:
+            card, position = tenants.vgpu_place(number(instance))
+            vgpus = self._machine.cards[card].spec.vgpus
+            if position >= len(vgpus):
+                raise RefusalError(nvml.NVML_ERROR_NOT_FOUND)
+            return vgpus[position]
+
+        def license_info(instance: Any, out: Any) -> None:
+            until = spec(instance).licensed_until
+            fill(out, isLicensed=bool(until), currentState=5 if until else 3)
+            tenants.write_expiry(target(out).licenseExpiry, until)
+
+        return {
+            "nvmlVgpuInstanceGetUUID": lambda i, out, _: write_text(
+                out, stable_uuid(spec(i).vm, i)
+            ),
+            "nvmlVgpuInstanceGetVmID": lambda i, out, *_: write_text(out, spec(i).vm),
+            "nvmlVgpuInstanceGetType": lambda i, out: write(out, number(i)),
+            "nvmlVgpuInstanceGetFbUsage": lambda i, out: tenants.write_framebuffer_usage(
+                out, spec(i).used_mib
+            ),
+            "nvmlVgpuInstanceGetLicenseInfo_v2": license_info,
+            "nvmlVgpuTypeGetName": lambda i, out, _: write_text(out, spec(i).type),
+            "nvmlVgpuTypeGetFramebufferSize": lambda i, out: write(
+                out, spec(i).memory_mib * MIB, ctypes.c_ulonglong
+            ),
+        }

@@ -1,0 +1,68 @@
+"""A fixture as it plays: read again when its file changes, with a clock that faults follow."""
+
+import logging
+import threading
+import time
+from pathlib import Path
+
+from gputally.config.files import load_versioned
+from gputally.model.errors import UserError
+from gputally.sim.fixture import FIXTURE_VERSION, Fault, FaultKind, Fixture
+from gputally.sim.machine import Machine
+
+log = logging.getLogger(__name__)
+
+
+class Scene:
+    """One reading of the file."""
+
+    def __init__(self, path: Path) -> None:
+        self.fixture = load_versioned(path, Fixture, FIXTURE_VERSION)
+        self.machines: dict[str, Machine] = {}
+        for node in self.fixture.nodes:
+            try:
+                self.machines[node.name] = Machine(node)
+            except UserError as error:
+                raise UserError(f"{path}: node {node.name}: {error}") from None
+
+
+class Script:
+    def __init__(self, path: Path, epoch: float | None = None) -> None:
+        """Processes that play the same script share its `epoch`."""
+        self.path = path
+        self.epoch = time.time() if epoch is None else epoch
+        self._lock = threading.Lock()
+        self._stamp = self._read_stamp()
+        self._scene = Scene(path)
+
+    @property
+    def scene(self) -> Scene:
+        with self._lock:
+            if (stamp := self._read_stamp()) != self._stamp:
+                self._stamp = stamp
+                try:
+                    self._scene = Scene(self.path)
+                except UserError as error:
+                    log.warning("keeping the last good fixture: %s", error)
+            return self._scene
+
+    @property
+    def clock(self) -> float:
+        held = self.scene.fixture.clock
+        return time.time() - self.epoch if held is None else held
+
+    def faults(self, node: str, kind: FaultKind, ended_too: bool = False) -> list[Fault]:
+        scene, now = self.scene, self.clock
+        own = scene.machines[node].spec.faults if node in scene.machines else ()
+        return [
+            each
+            for each in (*scene.fixture.faults, *own)
+            if each.kind is kind and each.start <= now and (ended_too or now < each.end)
+        ]
+
+    def _read_stamp(self) -> object:
+        try:
+            status = self.path.stat()
+        except OSError:
+            return None
+        return status.st_ino, status.st_mtime_ns, status.st_size

@@ -1,0 +1,81 @@
+"""The simulated API server's objects, and the history that watches read."""
+
+import threading
+from collections import deque
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from gputally.sim.objects import Object
+
+_HISTORY = 1000
+
+
+class Address(Struct, frozen=True, order=True):
+    api_version: str
+    plural: str
+    namespace: str
+    name: str
+
+
+class Change(Struct, frozen=True):
+    version: int
+    type: str
+    address: Address
+    object: Object
+
+
+def address_of(item: Object) -> Address:
+    metadata = item.get("metadata", {})
+    plural = f"{str(item.get('kind')).lower()}s"
+    names = (str(metadata.get(key, "")) for key in ("namespace", "name"))
+    return Address(str(item.get("apiVersion")), plural, *names)
+
+
+class Store:
+    def __init__(self) -> None:
+        self.changed = threading.Condition()
+        self.version = 1
+        self.oldest_version = 1
+        self.objects: dict[Address, Object] = {}
+        self.history: deque[Change] = deque()
+        # A CRD's group is served from when its first object is put.
+        self.served = {"v1", "batch/v1", "discovery.k8s.io/v1"}
+        self._given: dict[Address, Object] = {}
+
+    def put(self, *items: Object) -> None:
+        with self.changed:
+            for item in items:
+                address = address_of(item)
+                if self._given.get(address) != item:
+                    kind = "MODIFIED" if address in self.objects else "ADDED"
+                    self._given[address] = item
+                    self.served.add(address.api_version)
+                    self.objects[address] = self._record(kind, address, item)
+
+    def delete(self, *addresses: Address) -> None:
+        with self.changed:
+            for address in addresses:
+                del self._given[address]
+                self._record("DELETED", address, self.objects.pop(address))
+
+    def replace_all(self, items: Iterable[Object]) -> None:
+        wanted = {address_of(item): item for item in items}
+        with self.changed:
+            self.put(*wanted.values())
+            self.delete(*(self.objects.keys() - wanted.keys()))
+
+    def compact(self) -> None:
+        with self.changed:
+            self.history.clear()
+            self.oldest_version = self.version
+
+    def _record(self, kind: str, address: Address, item: Object) -> Object:
+        self.version += 1
+        metadata = item.get("metadata", {}) | {"resourceVersion": str(self.version)}
+        stored = item | {"metadata": metadata}
+        self.history.append(Change(self.version, kind, address, stored))
+        if len(self.history) > _HISTORY:
+            self.oldest_version = self.history.popleft().version
+        self.changed.notify_all()
+        return stored

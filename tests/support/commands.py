@@ -1,0 +1,108 @@
+"""Runs gputally as a user would."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import urllib3
+
+from tests.support.scrapes import Scrape, until
+
+GPUTALLY = str(Path(sys.executable).with_name("gputally"))
+
+
+def environment(**extra):
+    """With no way to the machine's own cluster or proxy."""
+    foreign = ("GPUTALLY_", "KUBERNETES_", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY")
+    kept = {key: value for key, value in os.environ.items() if not key.upper().startswith(foreign)}
+    return kept | {"KUBECONFIG": os.devnull, "COLUMNS": "80"} | extra
+
+
+def run(*arguments, **env):
+    command = [GPUTALLY, *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True, env=environment(**env))
+    assert "Traceback" not in result.stderr
+    return result
+
+
+def rows(*arguments):
+    """The JSON output of `queues` or `pools`, by name."""
+    result = run(*arguments, "-o", "json")
+    assert result.returncode == 0, result.stderr
+    return {each["name"]: each for each in json.loads(result.stdout)}
+
+
+class Server:
+    """A running exporter, aggregator or demo."""
+
+    def __init__(self, arguments, log_path, program=GPUTALLY, **env):
+        self._log_path = log_path
+        with log_path.open("w") as log:
+            self.process = subprocess.Popen(
+                [program, *map(str, arguments), "--listen", "127.0.0.1:0"],
+                stdout=log,
+                stderr=log,
+                env=environment(**env),
+                cwd=log_path.parent,
+            )
+        self._url = None
+
+    @property
+    def url(self):
+        def announced():
+            assert self.process.poll() is None, self.log
+            return re.search(r"(?:serving.* on|Start page) +(http://127.0.0.1:\d+)", self.log)
+
+        self._url = self._url or until(announced)[1]
+        return self._url
+
+    @property
+    def log(self):
+        return self._log_path.read_text()
+
+    def get(self, path, **headers):
+        headers = {name.replace("_", "-"): value for name, value in headers.items()}
+        return urllib3.request(
+            "GET", self.url + path, headers=headers, decode_content=False, retries=False, timeout=30
+        )
+
+    def json(self, path):
+        return until(lambda: self.get(path), lambda reply: reply.status == 200).json()
+
+    def items(self, collection):
+        return {each["name"]: each for each in self.json(f"/api/v1/{collection}")["items"]}
+
+    def scrape(self):
+        return Scrape(self.get("/metrics").data.decode())
+
+    def until(self, holds):
+        return until(self.scrape, holds)
+
+    def after(self, cycles):
+        """A scrape taken that many collections from now."""
+        seen = set()
+
+        def counted(scrape):
+            seen.add(scrape.value("snapshot_timestamp_seconds"))
+            return len(seen - {None}) > cycles
+
+        return self.until(counted)
+
+    def settled(self):
+        """With every source that will come up, and with readings that need two cycles."""
+        self.until(lambda scrape: scrape.value("source_up", source="nvml"))
+        return self.after(2)
+
+    def children(self):
+        tasks = Path(f"/proc/{self.process.pid}/task").glob("*/children")
+        return [int(pid) for each in tasks for pid in each.read_text().split()]
+
+    def stop(self):
+        self.process.terminate()
+        try:
+            return self.process.wait(30)
+        finally:
+            self.process.kill()
