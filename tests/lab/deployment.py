@@ -1,0 +1,44 @@
+"""Runs gputally on the lab's node, at the addresses in cluster/etc/prometheus.yaml."""
+
+from tests.lab import objects
+from tests.lab.lab import HERE
+from tests.support.commands import GPUTALLY
+
+EXPORTERS = ("exporter", "exporter-without-api")
+SERVICES = (*EXPORTERS, "aggregator")
+
+_INTERVAL = "--interval=0.5"
+_EXPORTER_READS = {"": ["nodes", "pods"], "resource.k8s.io": ["resourceslices", "resourceclaims"]}
+_AGGREGATOR_READS = _EXPORTER_READS | {
+    "batch": ["jobs"],
+    "discovery.k8s.io": ["endpointslices"],
+    "kueue.x-k8s.io": ["clusterqueues", "cohorts", "localqueues", "resourceflavors", "workloads"],
+    "scheduling.volcano.sh": ["queues", "podgroups"],
+    "batch.volcano.sh": ["jobs"],
+}
+
+
+def deploy(lab, fixture):
+    lab.apply(
+        *objects.namespace("monitoring"),
+        *objects.reader("monitoring", "exporter", _EXPORTER_READS),
+        *objects.reader("monitoring", "aggregator", _AGGREGATOR_READS),
+    )
+    lab.kubectl("apply", "--filename=-", stdin=(HERE / "manifests/discovery.yaml").read_text())
+    exporter = (
+        GPUTALLY,
+        "exporter",
+        _INTERVAL,
+        f"--fixture={fixture}",
+        "--kubelet-socket=/var/lib/kubelet/pod-resources/kubelet.sock",
+        "--proc-root=/proc",
+        "--container-log-dir=/var/log/containers",
+        "--node-name=lab",
+    )
+    lab.start("exporter", *exporter, "--listen=10.99.0.1:9420", _credentials(lab, "exporter"))
+    lab.start("exporter-without-api", *exporter, "--listen=127.0.0.1:9422")
+    lab.start("aggregator", GPUTALLY, "aggregator", _INTERVAL, _credentials(lab, "aggregator"))
+
+
+def _credentials(lab, account):
+    return f"--kubeconfig={lab.kubeconfig('monitoring', account)}"

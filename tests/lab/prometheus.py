@@ -1,0 +1,67 @@
+"""Queries to the lab's Prometheus. A series is named by the values of the labels asked for."""
+
+import json
+import time
+from collections import defaultdict
+from urllib.parse import urlencode
+
+from tests.lab.lab import eventually
+
+ADDRESS = "127.0.0.1:9090"
+_STEP_SECONDS = 0.125  # half the scrape interval, so that no sample is passed over
+
+
+class Prometheus:
+    def __init__(self, lab):
+        self._lab = lab
+        lab.start(
+            "prometheus",
+            "prometheus",
+            "--config.file=/run/lab/etc/prometheus.yaml",
+            "--storage.tsdb.path=/var/lib/prometheus-lab",
+            f"--web.listen-address={ADDRESS}",
+        )
+        eventually(lambda: lab.log("prometheus"), lambda log: "ready to receive web" in log)
+
+    def now(self, query, labels):
+        found = self._ask("query", query=query)
+        values = {_name(each, labels): _number(each["value"]) for each in found}
+        assert len(values) == len(found), found
+        return values
+
+    def expect(self, query, labels, expected):
+        """Waits until the query gives these series and no other."""
+
+        def difference():
+            found = self.now(query, labels)
+            names = sorted(found.keys() | expected.keys())
+            wrong = [name for name in names if found.get(name) != expected.get(name)]
+            return [f"{query}: {n} is {found.get(n)}, not {expected.get(n)}" for n in wrong]
+
+        eventually(difference, lambda wrong: not wrong)
+
+    def history(self, query, labels, since, until=None):
+        """Every value that each series has had."""
+        end = until or time.time()
+        values = defaultdict(set)
+        for each in self._ask("query_range", query=query, start=since, end=end, step=_STEP_SECONDS):
+            values[_name(each, labels)].update(map(_number, each["values"]))
+        return dict(values)
+
+    def let_collect(self, cycles):
+        """Waits until it has recorded that many new collections from every target."""
+        for _ in range(cycles):
+            query = f"count(gputally_snapshot_timestamp_seconds > {time.time()}) == count(up)"
+            eventually(lambda query=query: self.now(query, ""))
+
+    def _ask(self, route, **parameters):
+        url = f"http://{ADDRESS}/api/v1/{route}?{urlencode(parameters)}"
+        return json.loads(self._lab.run("net", "busybox", "wget", "-qO-", url))["data"]["result"]
+
+
+def _name(series, labels):
+    return "/".join(series["metric"].get(label, "") for label in labels.split())
+
+
+def _number(sample):
+    return round(float(sample[1]), 6)
