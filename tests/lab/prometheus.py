@@ -24,10 +24,11 @@ class Prometheus:
         eventually(lambda: lab.log("prometheus"), lambda log: "ready to receive web" in log)
 
     def now(self, query, labels):
-        found = self._ask("query", query=query)
-        values = {_name(each, labels): _number(each["value"]) for each in found}
-        assert len(values) == len(found), found
-        return values
+        """A name that several series share has a list, which equals no expected value."""
+        values = defaultdict(list)
+        for each in self._ask("query", query=query):
+            values[_name(each, labels)].append(_number(each["value"]))
+        return {name: found[0] if len(found) == 1 else found for name, found in values.items()}
 
     def expect(self, query, labels, expected):
         """Waits until the query gives these series and no other."""

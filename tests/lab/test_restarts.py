@@ -52,8 +52,9 @@ def nothing_false(started, lab, prometheus, expect):
         started.gpus.wait_until_offered()
         expect(*STEADY)
         prometheus.let_collect(OUTAGE_CYCLES)
-        seen = {fact.query: prometheus.history(fact.query, fact.labels, since) for fact in STEADY}
-        assert seen == {f.query: {name: {v} for name, v in f.values.items()} for f in STEADY}
+        for query, labels, values in STEADY:
+            seen = prometheus.history(query, labels, since)
+            assert seen == {name: {value} for name, value in values.items()}, query
         a_new_pod_appears(started.gpus, expect)
         assert {service: lab.pid(service) for service in SERVICES} == pids
 
