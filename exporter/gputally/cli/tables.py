@@ -66,6 +66,7 @@ COLUMNS = {
         _field("waiting_gpus"),
     ),
 }
+_SIGNS = "- is not known, or not set. + is at least: some cards are not measured."
 _KEYS = {
     "queues": "In GPUs, except Pending: workloads not yet admitted. Wanted: GPUs waited for.",
     "pools": "In GPUs. Unmeas.: use unknown. Sick: unhealthy. Unav.: node cordoned or down.",
@@ -109,7 +110,7 @@ def _print_table(rows: Sequence[Any], collection: str) -> None:
     console = Console(highlight=False)
     console.print(table)
     console.print(
-        f"\n{_KEYS[collection]}\n- is not known, or not set. + is at least: some cards are not measured.",
+        f"\n{_KEYS[collection]}\n{_SIGNS}",
         style="dim",
     )
 

@@ -1,6 +1,7 @@
 """Reads YAML and JSON as people save them. Every error names the file and the place."""
 
 import codecs
+import contextlib
 import difflib
 import re
 from pathlib import Path
@@ -15,6 +16,8 @@ Shape = TypeVar("Shape")
 
 MAX_DEPTH = 100
 MAX_SETTINGS_BYTES = 4 * 2**20
+
+_APPENDED_JSON = re.compile(r"(?<=\})\s*\n(?=\{)")
 
 # UTF-32 first: its little-endian mark starts with UTF-16's.
 _MARKS = (
@@ -47,6 +50,9 @@ def parse_documents(text: str, path: Path) -> list[Any]:
         return [msgspec.json.decode(text)]
     except (msgspec.DecodeError, RecursionError):
         pass  # YAML reads the rest, and gives a line number for broken JSON too
+    if _APPENDED_JSON.search(text):  # `kubectl get … -o json >> file`, more than once
+        with contextlib.suppress(msgspec.DecodeError, RecursionError):
+            return [msgspec.json.decode(each) for each in _APPENDED_JSON.split(text)]
     try:
         _check_structure(text)
         return [each for each in yaml.load_all(text, yaml.CSafeLoader) if each is not None]
@@ -58,7 +64,7 @@ def parse_documents(text: str, path: Path) -> list[Any]:
 
 
 def _check_structure(text: str) -> None:
-    """PyYAML keeps the last of a repeated key silently, and its C loader crashes on deep nesting."""
+    """PyYAML silently keeps the last of a repeated key, and can crash on deep nesting."""
     open_collections: list[_Collection] = []
     for event in yaml.parse(text, yaml.CSafeLoader):
         problem = ""
@@ -72,7 +78,8 @@ def _check_structure(text: str) -> None:
             if len(open_collections) > MAX_DEPTH:
                 problem = f"it is nested more than {MAX_DEPTH} levels deep"
         if problem:
-            raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
+            mark: Any = event.start_mark
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
 
 
 class _Collection:

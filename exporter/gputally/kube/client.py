@@ -142,7 +142,7 @@ def _refusal(response: urllib3.BaseHTTPResponse) -> str:
 
 
 def _kubeconfig_problem(path: Path | None, error: Exception) -> str:
-    if path is None and "No configuration found" in str(error):
+    if path is None and ("No configuration found" in str(error) or "is empty" in str(error)):
         return "no cluster to read: there is no kubeconfig. Give --kubeconfig FILE or --from FILE"
     if path is not None and not path.exists():
         return f"cannot read {path}: no such file"

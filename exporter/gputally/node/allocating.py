@@ -30,9 +30,9 @@ class Allocated(Struct, frozen=True):
     judged: frozenset[Holder]  # containers whose allocations are all known
     shared_blindly: frozenset[str]  # cards that KAI shares among pods that we cannot see
 
-    def standing_without(self, holder: Holder, uuid: str) -> Standing:
+    def standing_without(self, holder: Holder) -> Standing:
         """Of a container that uses a card on which it has no allocation."""
-        if holder not in self.judged or uuid in self.shared_blindly:
+        if holder not in self.judged:
             return Standing.UNKNOWN
         elsewhere = any(each.holder == holder for each in self.allocations)
         return Standing.OTHER_CARD if elsewhere else Standing.NO_ALLOCATION
@@ -56,13 +56,18 @@ def allocate(site: Site, listing: KubeletListing | None, mps_cards: Collection[s
             elif each.holder.pod_key not in decided:
                 wanted.append(each)
         outcomes += _from_plugin(wanted, listing, site, mps_cards)
+    blind = frozenset(() if site.pods else reserved)
+    outcomes += [
+        Unresolved(holder, Obstacle.NEEDS_API, "its KAI fraction", (uuid,))
+        for holder in site.sightings
+        for uuid in blind.intersection(site.seen_on(holder))
+    ]
     outcomes = [
         _on_a_card(each, site) if isinstance(each, Allocation) else each for each in outcomes
     ]
     allocations = settle(each for each in outcomes if isinstance(each, Allocation))
     unresolved = tuple(each for each in outcomes if isinstance(each, Unresolved))
     judged = _judged(site, listing) - {each.holder for each in unresolved}
-    blind = frozenset(() if site.pods else reserved)
     return Allocated(tuple(allocations), unresolved, judged, blind)
 
 

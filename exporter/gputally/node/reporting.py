@@ -78,7 +78,7 @@ def step(
         meter = meters[card.uuid]
         held = _holdings(card, meter, on_card[card.uuid], allocated, earlier, settings, now)
         holdings += held
-        taken = _taken(card, on_card[card.uuid], allocated) if inputs.kubelet else None
+        taken = _taken(card, held, allocated) if inputs.kubelet else None
         unattributed = remainder(card.readings, [each.use for each in held])
         offer = offered.get(card.uuid, Offer())
         tallies.append(CardTally(card.uuid, offer, taken, meter.host(), unattributed))
@@ -130,7 +130,7 @@ def _holdings(
         # With its share unknown, any work at all must keep it from being called idle.
         share = given.share if given else 0.0
         after = activity.step(before, measured.use, share, explained, settings.idle_threshold, now)
-        standing = Standing.ALLOCATED if given else allocated.standing_without(holder, card.uuid)
+        standing = Standing.ALLOCATED if given else allocated.standing_without(holder)
         holdings.append(
             Holding(
                 holder=holder,
@@ -147,7 +147,10 @@ def _holdings(
     return holdings
 
 
-def _taken(card: Card, on_card: list[Allocation], allocated: Allocated) -> Taken | None:
+def _taken(card: Card, held: list[Holding], allocated: Allocated) -> Taken | None:
+    on_card = [each.allocation for each in held if each.allocation]
+    if any(each.standing == Standing.UNKNOWN for each in held) and not on_card:
+        return None  # an init container's, perhaps, which the kubelet does not list
     doubtful = any(each.cards is None or card.uuid in each.cards for each in allocated.unresolved)
     if doubtful or card.uuid in allocated.shared_blindly or not card.identified:
         return None
@@ -163,7 +166,9 @@ def _taken(card: Card, on_card: list[Allocation], allocated: Allocated) -> Taken
 
 def _driver_sources(inputs: Inputs, meters: Mapping[str, Meter]) -> tuple[Source, Source]:
     problems = [each.problem for each in inputs.identities.values() if each.problem]
-    if any(meter.hidden for meter in meters.values()) and not inputs.identities:
+    # On a hypervisor the work is that of VMs, which are not processes of the card.
+    cards = [each.card for each in inputs.sample.cards if not each.card.vgpus]
+    if any(c.uuid in meters and meters[c.uuid].hidden for c in cards) and not inputs.identities:
         problems.append("a card is in use and lists no process: is hostPID set?")
     if inputs.sample.problem:
         problems.append("NVML cannot be read")

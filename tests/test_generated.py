@@ -1,0 +1,79 @@
+"""Committed files that code writes. `make generate` rewrites them."""
+
+import os
+import subprocess
+from collections import Counter
+
+import pytest
+
+from gputally.metrics.catalogue.cards import CARD_READINGS
+from gputally.metrics.reference import SECTIONS, reference
+from tests.support.fixtures import FIXTURES
+from tests.support.tiers import ROOT, program
+
+DECLARED = {
+    metric.name: metric
+    for sections in SECTIONS.values()
+    for section in sections
+    for metric in section.metrics
+}
+VOLATILE = {
+    "gputally_build_info",
+    "gputally_cycle_duration_seconds",
+    "gputally_snapshot_timestamp_seconds",
+}
+# Sensors are pinned once, for every profile, so that the other files stay small.
+SENSORS = {metric.name for metric in CARD_READINGS.values()} | {"gputally_gpu_info"}
+CLUSTERS = ("demo.yaml", "queues.yaml")
+
+
+def matches(path, text):
+    if os.environ.get("UPDATE_GENERATED"):
+        path.write_text(text)
+    assert text == path.read_text(), "run `make generate`, and read the difference"
+
+
+def golden(scrape, left_out):
+    lines = []
+    for each in scrape.samples:
+        if each.name not in left_out:
+            labels = (f"{k}={v}" for k, v in each.labels.items() if k not in ("uuid", "node") and v)
+            name = each.name.removeprefix("gputally_")
+            lines.append(" ".join([name, *sorted(labels), f"{each.value:.12g}"]))
+    return "\n".join(sorted(lines)) + "\n"
+
+
+def check_form(scrape):
+    series = Counter((each.name, *sorted(each.labels.items())) for each in scrape.samples)
+    assert [key for key, count in series.items() if count > 1] == []
+    for each in scrape.samples:
+        assert set(each.labels) <= set(DECLARED[each.name].labels)
+    lint = subprocess.run(
+        [program("promtool"), "check", "metrics"], input=scrape.text, capture_output=True, text=True
+    )
+    assert (lint.returncode, lint.stdout, lint.stderr) == (0, "", "")
+
+
+def test_the_metric_reference_is_current():
+    matches(ROOT / "docs/metrics.md", reference())
+
+
+@pytest.mark.parametrize(
+    "name", sorted(each.name for each in FIXTURES.glob("*.yaml") if each.name not in CLUSTERS)
+)
+def test_exporter_output(exporter, name):
+    server = exporter(name)
+    server.settled()
+    scrape = server.after(2)
+    left_out = VOLATILE if name == "card-profiles.yaml" else VOLATILE | SENSORS
+    matches(ROOT / "tests/golden" / name.replace(".yaml", ".txt"), golden(scrape, left_out))
+    check_form(scrape)
+
+
+@pytest.mark.parametrize("name", CLUSTERS)
+def test_aggregator_output(serve, fixture, name):
+    server = serve("demo", "--fixture", fixture(name).path)
+    server.until(lambda scrape: scrape.value("source_up", source="exporters"))
+    scrape = server.after(5)  # longer than the demo's idle window
+    matches(ROOT / "tests/golden" / name.replace(".yaml", ".txt"), golden(scrape, VOLATILE))
+    check_form(scrape)
