@@ -6,7 +6,9 @@ from collections import Counter
 
 import pytest
 
-from gputally.metrics.catalogue.cards import CARD_READINGS
+from gputally.config.health_rules import rules_reference
+from gputally.metrics.catalogue import health
+from gputally.metrics.catalogue.cards import CARD_READINGS, GPU_INFO
 from gputally.metrics.reference import SECTIONS, reference
 from tests.support.fixtures import FIXTURES
 from tests.support.tiers import ROOT, program
@@ -18,13 +20,25 @@ DECLARED = {
     for metric in section.metrics
 }
 VOLATILE = {
+    "uuid",
+    "gputally_nvml_worker_starts_total",
     "gputally_build_info",
     "gputally_cycle_duration_seconds",
     "gputally_snapshot_timestamp_seconds",
 }
 # Sensors are pinned once, for every profile, so that the other files stay small.
-SENSORS = {metric.name for metric in CARD_READINGS.values()} | {"gputally_gpu_info"}
-CLUSTERS = ("demo.yaml", "queues.yaml")
+SENSORS = {
+    metric.name
+    for metric in (
+        GPU_INFO,
+        *CARD_READINGS.values(),
+        *health.SIGNALS.values(),
+        health.STATUS,
+        health.THROTTLED,
+        health.THROTTLED_TIME,
+    )
+}
+CLUSTERS = ("demo.yaml", "queues.yaml", "incidents.yaml")
 
 
 def matches(path, text):
@@ -37,7 +51,7 @@ def golden(scrape, left_out):
     lines = []
     for each in scrape.samples:
         if each.name not in left_out:
-            labels = (f"{k}={v}" for k, v in each.labels.items() if k not in ("uuid", "node") and v)
+            labels = (f"{k}={v}" for k, v in each.labels.items() if k not in left_out and v)
             name = each.name.removeprefix("gputally_")
             lines.append(" ".join([name, *sorted(labels), f"{each.value:.12g}"]))
     return "\n".join(sorted(lines)) + "\n"
@@ -58,6 +72,10 @@ def test_the_metric_reference_is_current():
     matches(ROOT / "docs/metrics.md", reference())
 
 
+def test_the_table_of_health_rules_is_current():
+    matches(ROOT / "docs/health-rules.md", rules_reference())
+
+
 @pytest.mark.parametrize(
     "name", sorted(each.name for each in FIXTURES.glob("*.yaml") if each.name not in CLUSTERS)
 )
@@ -66,7 +84,9 @@ def test_exporter_output(exporter, name):
     server.settled()
     scrape = server.after(2)
     left_out = VOLATILE if name == "card-profiles.yaml" else VOLATILE | SENSORS
-    matches(ROOT / "tests/golden" / name.replace(".yaml", ".txt"), golden(scrape, left_out))
+    matches(
+        ROOT / "tests/golden" / name.replace(".yaml", ".txt"), golden(scrape, left_out | {"node"})
+    )
     check_form(scrape)
 
 

@@ -41,7 +41,7 @@ def test_dcgm_names_units_and_labels(exporter):
         "PROF_PCIE_TX_BYTES": 3092 * 1024,
         "PROF_PCIE_RX_BYTES": 6346 * 1024,
     }
-    assert own[0].labels == {
+    assert scrape.find("DCGM_FI_DEV_GPU_UTIL")[0].labels == {
         "gpu": "0",
         "UUID": scrape.find("gpu_up")[0].labels["uuid"],
         "pci_bus_id": "00000000:10:00.0",

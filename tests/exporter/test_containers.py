@@ -189,7 +189,12 @@ def test_a_kubelet_outage_takes_only_allocations_and_ends_by_itself(exporter, fi
 def test_a_plain_host_says_what_it_lacks(exporter):
     server = exporter("plain-host.yaml")
     scrape = server.settled()
-    assert scrape.by("source_up", "source") == {"nvml": 1, "processes": 1, "kubelet": 0}
+    assert scrape.by("source_up", "source") == {
+        "nvml": 1,
+        "processes": 1,
+        "kubelet": 0,
+        "kernel_log": 1,
+    }
     assert scrape.value("gpu_host_memory_used_bytes") == 528 * MIB
     assert "cannot open the kubelet" in server.get("/").data.decode()
     assert server.log.count("kubelet is down") == 1

@@ -69,9 +69,22 @@ def test_f20_a_driver_that_loads_late_is_found(exporter):
 
 @pytest.mark.skipif(bool(ctypes.util.find_library("nvidia-ml")), reason="a driver is installed")
 def test_on_a_machine_with_nothing_it_stays_up(serve, tmp_path):
-    server = serve("exporter", "--interval", 0.2, "--kubelet-socket", tmp_path / "none.sock")
+    server = serve(
+        "exporter",
+        "--interval",
+        0.2,
+        "--kubelet-socket",
+        tmp_path / "none.sock",
+        "--kernel-log",
+        tmp_path / "none",
+    )
     scrape = server.after(2)
-    assert scrape.by("source_up", "source") == {"nvml": 0, "processes": 0, "kubelet": 0}
+    assert scrape.by("source_up", "source") == {
+        "nvml": 0,
+        "processes": 0,
+        "kubelet": 0,
+        "kernel_log": 0,
+    }
     assert scrape.value("simulated") == 0
     assert "libnvidia-ml.so.1 was not found" in server.log
 
@@ -85,6 +98,7 @@ def test_sigterm_ends_it_cleanly_with_its_worker(exporter, tmp_path):
     assert server.stop() == 0
     assert not Path(f"/proc/{worker}").exists()
     assert list(scratch.iterdir()) == []
+    assert "simulated NVML: shut down" in server.log  # F16
 
 
 @pytest.mark.parametrize(

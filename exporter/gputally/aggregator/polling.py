@@ -1,6 +1,7 @@
 """Asks every exporter for its report, all at once. Each can fail only for itself."""
 
 import asyncio
+import time
 from collections.abc import Sequence
 from http import HTTPStatus
 
@@ -9,36 +10,46 @@ import aiohttp
 from gputally.aggregator.discovery import Target
 from gputally.analysis.fleet import Polls
 from gputally.model.grouping import group_by
-from gputally.model.report import BadReportError, NodeReport, decode_report
+from gputally.model.report import BadReportError, NodeReport, decode_report, stale_seconds
 from gputally.model.sources import Source
 
 MAX_REPORT_BYTES = 4 * 2**20
 _IN_FLIGHT = 500
 
 
-def open_session() -> aiohttp.ClientSession:
-    # A kept connection for each of thousands of nodes would use up the file descriptors.
-    connector = aiohttp.TCPConnector(limit=0, force_close=True)
-    return aiohttp.ClientSession(connector=connector, auto_decompress=False)
+class Poller:
+    def __init__(self, timeout: float) -> None:
+        self._timeout = timeout
+        self._first_seen: dict[tuple[str, float], float] = {}
 
+    async def poll(self, targets: Sequence[Target]) -> Polls:
+        slots = asyncio.Semaphore(_IN_FLIGHT)
+        # A kept connection for each of thousands of nodes would use up the file descriptors.
+        connector = aiohttp.TCPConnector(limit=0, force_close=True)
+        async with aiohttp.ClientSession(connector=connector, auto_decompress=False) as session:
 
-async def poll(session: aiohttp.ClientSession, targets: Sequence[Target], timeout: float) -> Polls:
-    slots = asyncio.Semaphore(_IN_FLIGHT)
+            async def ask(target: Target) -> NodeReport | str:
+                async with slots:
+                    return await _ask(session, target, self._timeout)
 
-    async def ask(target: Target) -> NodeReport | str:
-        async with slots:
-            return await _ask(session, target, timeout)
-
-    answers = list(zip(targets, await asyncio.gather(*map(ask, targets)), strict=True))
-    failures = {t.node or t.url: answer for t, answer in answers if isinstance(answer, str)}
-    received = (answer for _, answer in answers if isinstance(answer, NodeReport))
-    reports = {}
-    for node, claims in group_by(received, lambda each: each.node).items():
-        if len(claims) == 1:
-            reports[node] = claims[0]
-        else:
-            failures[node] = f"{len(claims)} exporters report for this node"
-    return Polls(reports, failures, (_summary(len(targets), failures),))
+            answers = list(zip(targets, await asyncio.gather(*map(ask, targets)), strict=True))
+        failures = {t.node or t.url: answer for t, answer in answers if isinstance(answer, str)}
+        received = [answer for _, answer in answers if isinstance(answer, NodeReport)]
+        # Age goes by our own clock, since a node's may be wrong.
+        now = time.monotonic()
+        stamps = ((each.node, each.taken_at) for each in received)
+        self._first_seen = {stamp: self._first_seen.get(stamp, now) for stamp in stamps}
+        reports = {}
+        for node, (report, *rivals) in group_by(received, lambda each: each.node).items():
+            if rivals:
+                failures[node] = f"{len(rivals) + 1} exporters report for this node"
+            elif now - self._first_seen[node, report.taken_at] > stale_seconds(
+                report.interval_seconds
+            ):
+                failures[node] = "it keeps sending the same old report"
+            else:
+                reports[node] = report
+        return Polls(reports, failures, (_summary(len(targets), failures),))
 
 
 def _summary(asked: int, failures: dict[str, str]) -> Source:

@@ -5,7 +5,6 @@ import logging
 import time
 from collections.abc import Sequence
 
-import aiohttp
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -40,7 +39,8 @@ class Aggregator:
         self._fixed = [Target(url) for url in dict.fromkeys(urls)]
         self._config = config
         self._interval = interval
-        self._memory: fleet.Memory = {}
+        self._poller = polling.Poller(timeout=min(max(interval / 3, 2.0), 5.0))
+        self._memory = fleet.Memory()
         self._latest: Snapshot | None = None
         self._started = time.monotonic()
 
@@ -59,16 +59,15 @@ class Aggregator:
 
     async def run(self) -> None:
         await self._first_lists()
-        async with polling.open_session() as session:
-            while True:
-                began = time.monotonic()
-                try:
-                    polls = await self._poll(session, self._feed.view())
-                    # Pods are read after the reports, so that every pod in a report is known.
-                    await asyncio.to_thread(self._publish, self._feed.view(), polls, began)
-                except Exception:  # the snapshot then goes stale, and is withdrawn
-                    log.exception("a cycle failed")
-                await asyncio.sleep(max(0, began + self._interval - time.monotonic()))
+        while True:
+            began = time.monotonic()
+            try:
+                polls = await self._poll(self._feed.view())
+                # Pods are read after the reports, so that every pod in a report is known.
+                await asyncio.to_thread(self._publish, self._feed.view(), polls, began)
+            except Exception:  # the snapshot then goes stale, and is withdrawn
+                log.exception("a cycle failed")
+            await asyncio.sleep(max(0, began + self._interval - time.monotonic()))
 
     async def _first_lists(self) -> None:
         """So that a quick sync does not wait a whole interval to be shown."""
@@ -76,12 +75,11 @@ class Aggregator:
         while self._feed.view().syncing and time.monotonic() < deadline:
             await asyncio.sleep(_SYNC_POLL_SECONDS)
 
-    async def _poll(self, session: aiohttp.ClientSession, view: View) -> Polls | None:
-        timeout = min(max(self._interval / 3, 1.0), 5.0)
+    async def _poll(self, view: View) -> Polls | None:
         if ENDPOINT_SLICES not in view.listings:
-            return await polling.poll(session, self._fixed, timeout) if self._fixed else None
+            return await self._poller.poll(self._fixed) if self._fixed else None
         targets = discovery.targets(view.items(ENDPOINT_SLICES), self._config.discovery.port_name)
-        polls = await polling.poll(session, targets, timeout)
+        polls = await self._poller.poll(targets)
         problem = view.problem(ENDPOINT_SLICES)
         return replace(polls, sources=(Source("discovery", not problem, problem), *polls.sources))
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from gputally.model.allocations import Allocation, Holder, Mode
+from gputally.model.allocations import Allocation, Holder, Mode, Obstacle
 from gputally.model.grouping import group_by
 from gputally.model.objects import Pod
 from gputally.model.report import Holding, NodeReport, Standing
@@ -18,7 +18,13 @@ from gputally.sharing.text import UnreadableAnnotationError
 
 def node_allocations(site: Site, report: NodeReport | None) -> list[Allocation]:
     holdings = group_by(report.holdings if report else (), lambda each: each.holder.pod_key)
-    incomplete = {each.holder.pod_key for each in (report and report.unresolved) or ()}
+    unresolved = (report and report.unresolved) or ()
+    incomplete = {each.holder.pod_key for each in unresolved}
+    # A device that the driver does not know is one of the cards that it could not open.
+    on_unknown_devices = [
+        u.holder.pod_key for u in unresolved if u.reason == Obstacle.UNKNOWN_DEVICE
+    ]
+    unopened = [card.uuid for card in site.cards if not card.identified]
     grants = [grant for pod in site.pods for grant in dra.grants(pod, site)]
     claimed = group_by(dra.allocations(grants, site), lambda each: each.holder.pod_key)
     found = []
@@ -29,7 +35,9 @@ def node_allocations(site: Site, report: NodeReport | None) -> list[Allocation]:
         if given and not (whole and asked) and pod.key not in incomplete:
             found += given  # the exporter knows replica counts and MIG layouts exactly
         else:
-            found += _placed(asked, holdings[pod.key])
+            strangers = sum(each == pod.key for each in on_unknown_devices)
+            suspects, unopened = unopened[:strangers], unopened[strangers:]
+            found += _placed(asked, holdings[pod.key], suspects)
     return settle(found)
 
 
@@ -46,7 +54,9 @@ def _asked(pod: Pod, site: Site) -> list[Allocation]:
     ]
 
 
-def _placed(asked: list[Allocation], holdings: Sequence[Holding]) -> list[Allocation]:
+def _placed(
+    asked: list[Allocation], holdings: Sequence[Holding], unopened: Sequence[str]
+) -> list[Allocation]:
     """Puts amounts on the cards that the pod was given, or failing that, where it runs."""
     placed = [each for each in asked if each.uuid]
     cardless = [each for each in asked if not each.uuid]
@@ -60,4 +70,8 @@ def _placed(asked: list[Allocation], holdings: Sequence[Holding]) -> list[Alloca
             placed.append(Allocation(holding.holder, holding.uuid, cardless[0].mode, share))
             taken.add(holding.uuid)
             left -= share
+    for uuid in unopened:
+        if left > 1e-9:
+            placed.append(replace(cardless[0], uuid=uuid, share=min(left, 1.0)))
+            left -= placed[-1].share
     return [*placed, replace(cardless[0], share=left)] if left > 1e-9 else placed

@@ -1,5 +1,6 @@
 """The join."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -7,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gputally.analysis import sums
+from gputally.analysis.incidents import Victims, Watches, card_incidents, suspicions_step
 from gputally.analysis.ledger import NodeLedger, node_ledger
 from gputally.analysis.pools import pool_of
 from gputally.analysis.queues import queue_rows
@@ -33,8 +35,11 @@ class Polls(Struct, frozen=True):
     sources: tuple[Source, ...] = ()
 
 
-# Each node's cards when its exporter last answered, so that a dead exporter renames nothing.
-Memory = Mapping[str, tuple[Card, ...]]
+class Memory(Struct, frozen=True):
+    # Each node's cards when its exporter last answered, so that a dead exporter renames nothing.
+    cards: Mapping[str, tuple[Card, ...]] = {}
+    short_since: Mapping[str, float | None] = {}
+    watches: Watches = {}
 
 
 def step(
@@ -60,23 +65,30 @@ def step(
     for site in api_sites:
         name = site.node.name
         report = reports.get(name) if name in real else None
-        seen = _as_seen(site, report, memory.get(name, ()))
-        ledgers.append(node_ledger(seen, report, config.idle.window_seconds))
+        seen = _as_seen(site, report, memory.cards.get(name, ()))
+        # At our first look, as with a dump, a shortage counts at once.
+        short_since = memory.short_since.get(name, None if memory.short_since else -math.inf)
+        ledgers.append(node_ledger(seen, report, config, short_since, now))
     by_pod = PodLedger(ledgers)
     waiting = list(waits(cluster, Scale(api_sites, cluster.claims)))
     gpu_nodes = sorted((each for each in ledgers if each.cards), key=lambda x: x.site.node.name)
     queues = queue_rows(cluster.schedules, by_pod, waiting)
+    workloads = tuple(_workloads(cluster, by_pod, waiting))
+    victims = Victims(workloads)
+    watches, suspected = suspicions_step(memory.watches, gpu_nodes, victims, config.suspicion, now)
     accounts = Accounts(
         pools=tuple(_pools(gpu_nodes, waiting)),
         queues=tuple(sorted(queues, key=lambda row: (row.scheduler, row.name))),
         nodes=tuple(_node(each, polls) for each in gpu_nodes),
-        workloads=tuple(_workloads(cluster, by_pod, waiting)),
+        workloads=workloads,
+        incidents=(*(i for each in gpu_nodes for i in card_incidents(each, victims)), *suspected),
     )
     remembered = {
         each.site.node.name: tuple(c.without_readings(CardState.UNKNOWN) for c in each.site.cards)
         for each in gpu_nodes
     }
-    return remembered, replace(fleet, accounts=accounts)
+    shortages = {each.site.node.name: each.short_since for each in ledgers}
+    return Memory(remembered, shortages, watches), replace(fleet, accounts=accounts)
 
 
 def _as_seen(site: Site, report: NodeReport | None, remembered: tuple[Card, ...]) -> Site:
@@ -133,6 +145,11 @@ def _node(ledger: NodeLedger, polls: Polls | None) -> NodeRow:
         states=added.states,
         busy_gpus=added.busy,
         measured_gpus=added.measured,
+        advertised_gpus=ledger.supply.advertised,
+        allocatable_gpus=ledger.supply.allocatable,
+        withheld_gpus=None
+        if ledger.supply.advertised is None
+        else sums.tidy(ledger.supply.withheld),
         exporter_up=up,
         exporter_message=message,
     )

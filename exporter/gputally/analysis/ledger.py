@@ -3,8 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gputally.analysis.amounts import node_allocations
+from gputally.analysis.withheld import Supply, supply
+from gputally.config.settings import Config
 from gputally.model.allocations import Allocation
 from gputally.model.devices import Card, CardState, Reading
 from gputally.model.fleet import State
@@ -29,14 +32,27 @@ class Entry(Struct, frozen=True):
 
 class NodeLedger(Struct, frozen=True):
     site: Site
+    report: NodeReport | None
+    supply: Supply
+    short_since: float | None
     cards: tuple[Stock, ...]
     entries: tuple[Entry, ...]
     card_use: tuple[float, ...]  # of each card that is measured
     pod_use: dict[Key, float]  # on whichever cards the pod really runs
 
 
-def node_ledger(site: Site, report: NodeReport | None, idle_window: float) -> NodeLedger:
+def node_ledger(
+    site: Site, report: NodeReport | None, config: Config, short_since: float | None, now: float
+) -> NodeLedger:
+    """`short_since` is when the node was first seen with too few allocatable cards."""
     cards = inventory(site)
+    supplied = supply(site, cards, report)
+    short_since = (now if short_since is None else short_since) if supplied.withheld else None
+    # A restarting kubelet or device plugin offers nothing for some seconds.
+    if short_since is not None and now - short_since < config.health.withheld_after_seconds:
+        supplied = replace(supplied, withheld=0.0, withheld_cards=frozenset())
+    sick = _out_of_service(site, report) | supplied.withheld_cards
+    idle_window = config.idle.window_seconds
     allocations = node_allocations(site, report)
     known = {card.uuid for card in cards} - {""}
     on_card = group_by(allocations, lambda each: each.uuid if each.uuid in known else "")
@@ -47,7 +63,7 @@ def node_ledger(site: Site, report: NodeReport | None, idle_window: float) -> No
     gaps: list[Entry] = []
     for card in cards:
         seen = site.cards_by_uuid.get(card.uuid)
-        broken = seen is not None and seen.state in _BROKEN
+        broken = card.uuid in sick
         for each in on_card[card.uuid]:
             holding = holdings.get((each.holder, each.uuid))
             state = State.UNMEASURED
@@ -57,14 +73,35 @@ def node_ledger(site: Site, report: NodeReport | None, idle_window: float) -> No
             state = State.UNHEALTHY if broken else state
             entries.append(Entry(card, state, each.share, each.holder.pod_key, measured))
         gaps += _gaps(card, seen, 1 - sum(each.share for each in on_card[card.uuid]), broken, site)
+    gaps = _withhold(gaps, supplied.withheld - sum(card.uuid in sick for card in cards))
     entries += _fill(gaps, cardless) if cards else _off_ledger(cardless)
     return NodeLedger(
         site=site,
+        report=report,
+        supply=supplied,
+        short_since=short_since,
         cards=tuple(cards),
         entries=tuple(each for each in entries if each.gpus > _DUST),
         card_use=tuple(use for use in map(_card_use, site.cards) if use is not None),
         pod_use=_pod_use(holdings.values(), pods),
     )
+
+
+def _out_of_service(site: Site, report: NodeReport | None) -> set[str]:
+    if report and report.health:
+        return {each.uuid for each in report.health if each.out_of_service}
+    return {card.uuid for card in site.cards if card.state in _BROKEN}
+
+
+def _withhold(gaps: Sequence[Entry], amount: float) -> list[Entry]:
+    """Cards that are withheld and cannot be named come out of the room that no known holder has."""
+    after = []
+    for gap in gaps:
+        usable = gap.state in (State.FREE, State.UNAVAILABLE)
+        part = min(gap.gpus, max(0.0, amount)) if usable else 0.0
+        amount -= part
+        after += [replace(gap, gpus=gap.gpus - part), Entry(gap.card, State.UNHEALTHY, part)]
+    return after
 
 
 def _use_state(holding: Holding, pod: Pod, now: float, window: float) -> State:

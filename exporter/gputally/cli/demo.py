@@ -10,6 +10,7 @@ from gputally.aggregator.service import Aggregator
 from gputally.cli import aggregator, exporter, serving
 from gputally.config.settings import Config, Idle
 from gputally.kube.client import ApiClient
+from gputally.node.maintenance import Maintenance
 from gputally.node.nvml.messages import Options
 from gputally.sim.machine import shipped
 from gputally.sim.objects import endpoint_slice
@@ -25,6 +26,7 @@ gputally demo: a simulated cluster of {nodes} nodes and {cards} GPUs. No figure 
 
   Start page      {url}/
   Queues, pools   {url}/api/v1/queues   {url}/api/v1/pools
+  Incidents       {url}/api/v1/incidents
   Fleet metrics   {url}/metrics
   One node        {exporter}/metrics   ({node})
 
@@ -51,7 +53,11 @@ def main(address: str, fixture: Path | None, program: str) -> None:
         stack.callback(logging.disable)  # the watches would report the end of the API server
         for node, own in sockets.items():
             plan = exporter.Plan(Options(_INTERVAL_SECONDS), _CONFIG, node, {}, stage.kubeconfig)
-            arguments = (exporter.build(plan, stage), own, stop)
+            arguments = (
+                exporter.build(plan, stage, Maintenance(_INTERVAL_SECONDS, in_container=False)),
+                own,
+                stop,
+            )
             thread = threading.Thread(target=exporter.serve, args=arguments)
             thread.start()
             stack.callback(thread.join)

@@ -1,9 +1,12 @@
 """`gputally exporter`: puts the parts together, real or simulated."""
 
 import logging
+import os
+import signal
 import socket
 import sys
 import threading
+import time
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +15,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gputally.cli import serving
+from gputally.config.health_rules import with_overrides
 from gputally.config.settings import Config
 from gputally.kube.client import ApiClient, in_pod
 from gputally.metrics.compat import cce, dcgm
@@ -20,6 +24,7 @@ from gputally.model.errors import UserError
 from gputally.node.api import NodeApi
 from gputally.node.collector import Collector, Paths
 from gputally.node.exporter import Exporter
+from gputally.node.maintenance import Maintenance
 from gputally.node.nvml.messages import Options
 from gputally.node.nvml.supervisor import Supervisor
 from gputally.node.reporting import Settings
@@ -48,11 +53,15 @@ class Plan(Struct, frozen=True):
 def main(plan: Plan, address: str, fixture: Path | None) -> None:
     serving.start_logging()
     stop = serving.stop_on_signals()
+    maintenance = Maintenance(plan.nvml.interval, "KUBERNETES_SERVICE_HOST" in os.environ)
+    signal.signal(signal.SIGUSR1, lambda *_: setattr(maintenance, "requested", True))
+    signal.signal(signal.SIGUSR2, lambda *_: setattr(maintenance, "requested", False))
     with ExitStack() as stack:
         stage = None
         if fixture:
             plan, stage = _simulate(plan, fixture, stack)
-        exporter = build(replace(plan, node=plan.node or socket.gethostname().lower()), stage)
+        plan = replace(plan, node=plan.node or socket.gethostname().lower())
+        exporter = build(plan, stage, maintenance)
         listener = stack.enter_context(serving.listen(address))
         log.info("serving%s on %s", " simulated data" if stage else "", serving.url_of(listener))
         serve(exporter, listener, stop)
@@ -74,7 +83,7 @@ def _simulate(plan: Plan, fixture: Path, stack: ExitStack) -> "tuple[Plan, Stage
     return replace(plan, node=plan.node or played, kubeconfig=kubeconfig), stage
 
 
-def build(plan: Plan, stage: "Stage | None") -> Exporter:
+def build(plan: Plan, stage: "Stage | None", maintenance: Maintenance) -> Exporter:
     names = list(dict.fromkeys(filter(None, map(str.strip, plan.compat.split(",")))))
     if unknown := [name for name in names if name not in _COMPAT]:
         raise UserError(f"--compat takes {' and '.join(_COMPAT)}, not {unknown[0]!r}")
@@ -93,9 +102,11 @@ def build(plan: Plan, stage: "Stage | None") -> Exporter:
         idle_threshold=plan.config.idle.threshold,
         per_process=plan.per_process,
         simulated=stage is not None,
+        rules=with_overrides(plan.config.health.rules),
+        started=time.time(),
     )
     collector = Collector(
-        settings, replace(paths, **plan.paths), Supervisor(command, plan.nvml), api
+        settings, replace(paths, **plan.paths), Supervisor(command, plan.nvml), api, maintenance
     )
     return Exporter(collector, [_COMPAT[name] for name in names])
 

@@ -86,6 +86,10 @@ def exporter(
     container_log_dir: Annotated[
         Path | None, flag("--container-log-dir", "Default: /var/log/containers.", "DIR")
     ] = None,
+    kernel_log: Annotated[
+        Path | None,
+        flag("--kernel-log", "Where to read Xids, or `off`. Default: /dev/kmsg.", "FILE"),
+    ] = None,
     kubeconfig: Kubeconfig = None,
     config: ConfigFile = None,
     compat: Annotated[str, flag("--compat", "Add other exporters' series.", "dcgm,cce")] = "",
@@ -104,6 +108,7 @@ def exporter(
         "kubelet_socket": kubelet_socket,
         "proc_root": proc_root,
         "container_log_dir": container_log_dir,
+        "kernel_log": kernel_log,
     }
     plan = exporter.Plan(
         nvml=Options(interval, gpm, pcie_throughput),

@@ -63,7 +63,9 @@ def read_page(
         listings = list_once(ApiClient(kubeconfig), dict.fromkeys(KINDS, EVERYWHERE))
         view = View(time.time(), listings)
     config = Config()
-    _, joined = fleet.step({}, assemble(view, config.max_view_age_seconds), None, config, view.now)
+    _, joined = fleet.step(
+        fleet.Memory(), assemble(view, config.max_view_age_seconds), None, config, view.now
+    )
     if joined.accounts is None:
         raise UserError(why_no_accounts(joined))
     return page_of(joined, getattr(joined.accounts, collection))

@@ -1,8 +1,12 @@
 """What the configuration file can set. No I/O, so that pure code can take these values."""
 
+import difflib
+import re
 from typing import Annotated
 
 from msgspec import Meta, Struct
+
+from gputally.config.health_rules import DEFAULT_RULES, Duration, Override
 
 CONFIG_VERSION = 1
 
@@ -20,8 +24,26 @@ class Discovery(Struct, frozen=True, forbid_unknown_fields=True):
     port_name: str = "metrics"
 
 
+class Health(Struct, frozen=True, forbid_unknown_fields=True):
+    rules: dict[str, Override] = {}
+    withheld_after_seconds: Duration = 60
+
+    def __post_init__(self) -> None:
+        for reason in self.rules.keys() - DEFAULT_RULES.keys():
+            if not re.fullmatch(r"xid_[1-9][0-9]*", reason):
+                close = difflib.get_close_matches(reason, DEFAULT_RULES, n=1) or ["xid_NUMBER"]
+                raise ValueError(f"there is no rule `{reason}` (did you mean `{close[0]}`?)")
+
+
+class Suspicion(Struct, frozen=True, forbid_unknown_fields=True):
+    hang_seconds: Seconds = 600
+    straggler_seconds: Seconds = 900
+
+
 class Config(Struct, frozen=True, forbid_unknown_fields=True):
     version: int = CONFIG_VERSION
     idle: Idle = Idle()
     discovery: Discovery = Discovery()
+    health: Health = Health()
+    suspicion: Suspicion = Suspicion()
     max_view_age_seconds: Seconds = 120

@@ -1,11 +1,11 @@
 """A Fleet as samples."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from gputally.metrics.catalogue import fleet as catalogue
 from gputally.metrics.metric import Sample
 from gputally.metrics.own_samples import own_samples
-from gputally.model.fleet import Fleet, PoolRow, QueueRow, WorkloadRow
+from gputally.model.fleet import HANG, CardRef, Fleet, Incident, PoolRow, QueueRow, WorkloadRow
 
 
 def fleet_samples(fleet: Fleet, duration: float) -> Iterator[Sample]:
@@ -22,8 +22,41 @@ def fleet_samples(fleet: Fleet, duration: float) -> Iterator[Sample]:
     for node in fleet.accounts.nodes:
         yield catalogue.NODE_INFO(1, node.name, node.pool)
         yield catalogue.EXPORTER_UP(node.exporter_up, node.name)
+        yield catalogue.NODE_PHYSICAL(node.gpus, node.name)
+        yield catalogue.NODE_ADVERTISED(node.advertised_gpus, node.name)
+        yield catalogue.NODE_ALLOCATABLE(node.allocatable_gpus, node.name)
+        yield catalogue.NODE_WITHHELD(node.withheld_gpus, node.name)
     for workload in fleet.accounts.workloads:
         yield from _workload(workload)
+    pools = {node.name: node.pool for node in fleet.accounts.nodes}
+    for incident in fleet.accounts.incidents:
+        yield from _suspicion(incident) if incident.suspected else _incident(incident, pools)
+
+
+def _card(card: CardRef) -> tuple[str, str, str]:
+    return card.node, "" if card.gpu is None else str(card.gpu), card.uuid
+
+
+def _incident(incident: Incident, pools: Mapping[str, str]) -> Iterator[Sample]:
+    card = _card(incident.cards[0])
+    judgement = (incident.verdict, incident.reason, incident.fault, incident.action)
+    yield catalogue.INCIDENT_INFO(1, *card, pools[card[0]], *judgement)
+    for pod in incident.pods:
+        names = (pod.namespace, pod.workload, pod.workload_kind, pod.name)
+        yield catalogue.INCIDENT_POD(1, *card, incident.reason, *names)
+    for row in incident.workloads:
+        labels = (*card, incident.reason, row.namespace, row.name, row.kind)
+        for queue in [(each.scheduler, each.name) for each in row.queues] or [("", "")]:
+            yield catalogue.INCIDENT_GPUS(row.allocated_gpus, *labels, *queue)
+
+
+def _suspicion(incident: Incident) -> Iterator[Sample]:
+    for row in incident.workloads:
+        names = (row.namespace, row.name, row.kind)
+        if incident.reason == HANG:
+            yield catalogue.SUSPECTED_HANG(1, *names)
+        else:
+            yield catalogue.SUSPECTED_STRAGGLER(1, *names, *_card(incident.cards[0]))
 
 
 def _pool(pool: PoolRow) -> Iterator[Sample]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from gputally.metrics.catalogue import cards, fleet, holders, own
+from gputally.metrics.catalogue import cards, fleet, health, holders, own
 from gputally.metrics.metric import Section
 
 SECTIONS = {
@@ -10,12 +10,22 @@ SECTIONS = {
         cards.CARDS,
         holders.CONTAINERS,
         holders.TALLIES,
+        health.HEALTH,
+        health.NODE,
         cards.MIG,
         cards.VGPU,
         holders.UNRESOLVED,
         holders.PROCESSES,
     ),
-    "Aggregator": (fleet.POOLS, fleet.QUEUES, fleet.WORKLOADS, fleet.JOINS, fleet.INPUTS),
+    "Aggregator": (
+        fleet.POOLS,
+        fleet.QUEUES,
+        fleet.WORKLOADS,
+        fleet.NODES,
+        fleet.INCIDENTS,
+        fleet.JOINS,
+        fleet.INPUTS,
+    ),
     "Both": (own.OWN,),
 }
 

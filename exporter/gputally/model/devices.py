@@ -9,6 +9,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 MIB = 2**20
+MAX_CARDS_PER_NODE = 256
 
 Ratio = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=0, le=2**63 - 1)]
@@ -76,6 +77,28 @@ class Reading(StrEnum):
     PAGES_RETIRED_SINGLE_BIT = auto()
     PAGES_RETIRED_DOUBLE_BIT = auto()
     PAGE_RETIREMENT_PENDING = auto()
+    ECC_CORRECTED = auto()
+    ECC_UNCORRECTED = auto()
+    ECC_LIFETIME_CORRECTED = auto()
+    ECC_LIFETIME_UNCORRECTED = auto()
+    SRAM_THRESHOLD_EXCEEDED = auto()
+    RECOVERY_ACTION = auto()
+    CLOCK_EVENT_REASONS = auto()
+    THROTTLED_POWER_CAP = auto()
+    THROTTLED_THERMAL = auto()
+    THROTTLED_SYNC_BOOST = auto()
+    THROTTLED_BOARD_LIMIT = auto()
+    THROTTLED_RELIABILITY = auto()
+    THROTTLED_SW_THERMAL = auto()
+    THROTTLED_HW_THERMAL = auto()
+    THROTTLED_POWER_BRAKE = auto()
+    NVLINK_REPLAYS = auto()
+    NVLINK_RECOVERIES = auto()
+    NVLINK_CRC_ERRORS = auto()
+    NVLINK_PACKET_ERRORS = auto()
+    FABRIC_STATE = auto()
+    FABRIC_STATUS = auto()
+    FABRIC_HEALTH = auto()
 
 
 class Absence(StrEnum):

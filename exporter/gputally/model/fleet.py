@@ -90,6 +90,9 @@ class NodeRow(Struct, frozen=True):
     states: dict[str, float]
     busy_gpus: float | None
     measured_gpus: float
+    advertised_gpus: float | None
+    allocatable_gpus: float | None
+    withheld_gpus: float | None
     exporter_up: bool | None  # None when no exporter is asked, as with a dump
     exporter_message: str
 
@@ -115,15 +118,53 @@ class WorkloadRow(Struct, frozen=True):
     pods: tuple[PodRow, ...]
 
 
+HANG, STRAGGLER = "suspected_hang", "suspected_straggler"
+
+
+class CardRef(Struct, frozen=True):
+    node: str
+    gpu: int | None
+    uuid: str
+
+
+class HurtPod(Struct, frozen=True):
+    namespace: str
+    name: str
+    workload: str
+    workload_kind: str
+
+
+class Incident(Struct, frozen=True):
+    id: str
+    suspected: bool  # a pattern across a workload, not a fact about a card
+    reason: str
+    verdict: str | None
+    fault: str | None
+    action: str
+    message: str
+    since: float | None  # None if it was so when we first looked
+    evidence: tuple[str, ...]
+    cards: tuple[CardRef, ...]
+    pods: tuple[HurtPod, ...]
+    workloads: tuple[WorkloadRow, ...]  # each with all its pods and cards, and its queues
+
+
 class Accounts(Struct, frozen=True):
     pools: tuple[PoolRow, ...]
     queues: tuple[QueueRow, ...]
     nodes: tuple[NodeRow, ...]
     workloads: tuple[WorkloadRow, ...]
+    incidents: tuple[Incident, ...]
 
 
 # The fields of Accounts, each of which is a route.
-COLLECTIONS = {"pools": PoolRow, "queues": QueueRow, "nodes": NodeRow, "workloads": WorkloadRow}
+COLLECTIONS = {
+    "pools": PoolRow,
+    "queues": QueueRow,
+    "nodes": NodeRow,
+    "workloads": WorkloadRow,
+    "incidents": Incident,
+}
 
 
 class Fleet(Struct, frozen=True):

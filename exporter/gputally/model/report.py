@@ -1,12 +1,14 @@
 """The NodeReport: all that an exporter knows, and the body of /api/v1/node."""
 
 from enum import StrEnum, auto
+from typing import Annotated
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from gputally.model.allocations import Allocation, Amount, Holder, Offer, Unresolved
-from gputally.model.devices import Card, Count, Driver, Use
+from gputally.model.devices import MAX_CARDS_PER_NODE, Card, Count, Driver, Reading, Use
+from gputally.model.health import CardHealth, DeviceErrors
 from gputally.model.sources import Source
 
 # Raised only for a change that an older reader would misread. Added fields do not count.
@@ -51,6 +53,7 @@ class CardTally(Struct, frozen=True, omit_defaults=True):
     taken: Taken | None = None  # None while an unresolved allocation may be on this card
     host: Use = Use()
     unattributed: Use = Use()
+    offered: bool | None = None  # whether the kubelet can give out any device of this card
 
 
 class ProcessUse(Struct, frozen=True):
@@ -65,7 +68,7 @@ class NodeReport(Struct, frozen=True):
     version: int
     node: str
     taken_at: float
-    interval_seconds: float
+    interval_seconds: Annotated[float, Meta(gt=0, le=3600)]
     simulated: bool = False
     sources: tuple[Source, ...] = ()
     driver: Driver = Driver()
@@ -75,6 +78,15 @@ class NodeReport(Struct, frozen=True):
     unresolved: tuple[Unresolved, ...] | None = None  # None when nothing lists allocations
     unreadable_annotations: Count = 0
     processes: tuple[ProcessUse, ...] = ()
+    health: tuple[CardHealth, ...] = ()
+    other_devices: tuple[DeviceErrors, ...] = ()
+    nvml_released: bool = False
+    worker_starts: Count = 0
+
+
+def stale_seconds(interval: float) -> float:
+    """Three intervals, and the time that a cycle takes when its sources time out."""
+    return 3 * interval + 15
 
 
 class BadReportError(ValueError):
@@ -95,8 +107,26 @@ def decode_report(body: bytes) -> NodeReport:
         report = msgspec.json.decode(body, type=NodeReport)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise BadReportError(f"its reply is not a node report: {error}") from None
-    if len({card.uuid for card in report.cards}) < len(report.cards):
-        raise BadReportError("its report lists a card twice")
-    if len({(each.holder, each.uuid) for each in report.holdings}) < len(report.holdings):
-        raise BadReportError("its report lists a container twice on one card")
+    if problem := _contradiction(report):
+        raise BadReportError(f"its report cannot be true: {problem}")
     return report
+
+
+def _contradiction(report: NodeReport) -> str:
+    uuids = {card.uuid for card in report.cards} - {""}
+    if not len(report.cards) == len(uuids) <= MAX_CARDS_PER_NODE:
+        return "its cards are too many, or not distinct"
+    if len({(each.holder, each.uuid) for each in report.holdings}) < len(report.holdings):
+        return "it lists a container twice on one card"
+    for each in report.holdings:
+        given = each.allocation or each
+        if each.uuid not in uuids or (given.holder, given.uuid) != (each.holder, each.uuid):
+            return "a container is on a card that it does not list"
+    parts = [each.readings for card in report.cards for each in card.instances]
+    for readings in (*parts, *(card.readings for card in report.cards)):
+        ratios = (
+            readings.get(key, 0) for key in (Reading.UTILIZATION, Reading.GRAPHICS_ENGINE_ACTIVE)
+        )
+        if not all(0 <= each <= 1 for each in ratios):
+            return "a utilisation is not between 0 and 1"
+    return ""

@@ -33,6 +33,10 @@ class NodeApi:
         for watcher in self._watchers.values():
             watcher.attempted.wait(_FIRST_LIST_SECONDS)
 
+    def node(self) -> Node:
+        """As last seen, however long ago: maintenance does not end because the API is away."""
+        return next(iter(self._watchers[NODES].listing().items), Node(self._node))
+
     def read(self) -> tuple[Site, list[Source]]:
         view = View(time.time(), {kind: each.listing() for kind, each in self._watchers.items()})
         problem = view.problem(PODS, NODES)

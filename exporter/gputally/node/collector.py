@@ -13,7 +13,10 @@ from gputally.model.report import NodeReport
 from gputally.model.sources import Source
 from gputally.node import reporting
 from gputally.node.api import NodeApi
+from gputally.node.health.kernel_log import KernelLog
 from gputally.node.kubelet import KubeletError, KubeletListing, read_kubelet
+from gputally.node.maintenance import Maintenance
+from gputally.node.nvml.messages import Sample
 from gputally.node.nvml.supervisor import Supervisor
 from gputally.node.owners import LogLinks, identify
 from gputally.node.reporting import Inputs, Memory, Settings
@@ -26,32 +29,66 @@ class Paths(Struct, frozen=True):
     kubelet_socket: Path = Path("/var/lib/kubelet/pod-resources/kubelet.sock")
     proc_root: Path = Path("/proc")
     container_log_dir: Path = Path("/var/log/containers")
+    kernel_log: Path = Path("/dev/kmsg")
+
+
+KERNEL_LOG_OFF = Path("off")
 
 
 class Collector:
     def __init__(
-        self, settings: Settings, paths: Paths, nvml: Supervisor, api: NodeApi | None
+        self,
+        settings: Settings,
+        paths: Paths,
+        nvml: Supervisor,
+        api: NodeApi | None,
+        maintenance: Maintenance,
     ) -> None:
         self.settings = settings
         self._paths = paths
         self._nvml = nvml
         self._api = api
+        self._maintenance = maintenance
+        self._kernel_log = (
+            None if paths.kernel_log == KERNEL_LOG_OFF else KernelLog(paths.kernel_log)
+        )
         self._memory = Memory()
         self._unreadable: set[tuple[Key, str]] = set()
         self._unreadable_count = 0
 
     def collect(self) -> NodeReport:
         # NVML before the kubelet: a process seen here belongs to a pod that is listed by then.
-        sample = self._nvml.read()
+        sample, released = self._read_nvml()
         links = LogLinks(self._paths.container_log_dir)
         pids = {process.pid for card in sample.cards for process in card.processes or ()}
         identities = {pid: identify(pid, self._paths.proc_root, links) for pid in pids}
         listing, kubelet = self._read_kubelet(links)
-        site, api = self._api.read() if self._api else (Site(Node(self.settings.node)), [])
-        inputs = Inputs(sample, identities, listing, site, (kubelet, *api))
+        site, sources = self._read_api()
+        events = None
+        if self._kernel_log:
+            logged, source = self._kernel_log.read()
+            events, sources = logged if source.up else None, [*sources, source]
+        inputs = Inputs(sample, identities, listing, site, (kubelet, *sources), events)
         self._memory, report = reporting.step(self._memory, inputs, self.settings, time.time())
         self._note_unreadable(report)
-        return replace(report, unreadable_annotations=self._unreadable_count)
+        return replace(
+            report,
+            unreadable_annotations=self._unreadable_count,
+            nvml_released=released,
+            worker_starts=self._nvml.starts,
+        )
+
+    def _read_nvml(self) -> tuple[Sample, bool]:
+        """Also says whether it has been let go of."""
+        if reason := self._maintenance.reason(self._api.node() if self._api else Node("")):
+            released = self._nvml.release()
+            return Sample(problem=f"let go of for maintenance: {reason}", unloaded=True), released
+        sample = self._nvml.read()
+        self._maintenance.check_access(sample, time.monotonic())
+        return sample, False
+
+    def _read_api(self) -> tuple[Site, list[Source]]:
+        return self._api.read() if self._api else (Site(Node(self.settings.node)), [])
 
     def close(self) -> None:
         self._nvml.release()

@@ -10,9 +10,10 @@ from msgspec import Struct
 
 from gputally.metrics.exposition import Exposition
 from gputally.metrics.node_samples import Table, node_samples, stale_samples
-from gputally.model.report import NodeReport
+from gputally.model.report import NodeReport, stale_seconds
 from gputally.model.sources import changes
 from gputally.node.collector import Collector
+from gputally.node.maintenance import AccessLostError
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +39,7 @@ class Exporter:
     @property
     def stalled(self) -> bool:
         last = self._latest.published if self._latest else self._started
-        return time.monotonic() - last > self._collector.settings.stale_seconds
+        return time.monotonic() - last > stale_seconds(self._collector.settings.interval)
 
     def metrics(self) -> Exposition:
         if snapshot := self.current():
@@ -52,6 +53,8 @@ class Exporter:
                 began = time.monotonic()
                 try:
                     self._cycle(began)
+                except AccessLostError:
+                    raise
                 except Exception:  # the snapshot then goes stale, and is withdrawn
                     log.exception("a collection failed")
                 stop.wait(max(0, began + self._collector.settings.interval - time.monotonic()))

@@ -29,7 +29,13 @@ def landing_page(report: NodeReport | None) -> str:
         ("/".join(each.holder.pod_key), each.holder.container, each.reason, each.detail)
         for each in report.unresolved or ()
     )
+    findings = (
+        (health.uuid, each.verdict, each.reason, each.message, each.fault, each.action)
+        for health in report.health
+        for each in health.findings
+    )
     parts += [
+        _table("Findings", ("Card", "Verdict", "Reason", "Meaning", "Fault", "Action"), findings),
         _table(f"Sources of {report.node}", ("Source", "State", "Why"), sources),
         _table("Cards", ("GPU", "Model", "UUID", "State", "Missing readings"), cards),
         _table("Unresolved allocations", ("Pod", "Container", "Reason", "Detail"), unresolved),

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
+from gputally.config.health_rules import DEFAULT_RULES, Rule
 from gputally.model.allocations import Allocation, Holder, Mode, Offer
 from gputally.model.devices import Card
 from gputally.model.grouping import group_by
@@ -18,11 +19,15 @@ from gputally.model.report import (
     ProcessUse,
     Standing,
     Taken,
+    stale_seconds,
 )
 from gputally.model.sources import Source
 from gputally.node import activity, roster
 from gputally.node.activity import Activities, Activity
 from gputally.node.allocating import Allocated, allocate, offers
+from gputally.node.health import assessment
+from gputally.node.health.assessment import HealthMemory, Signals, Tenant
+from gputally.node.health.log_lines import Event
 from gputally.node.kubelet import KubeletListing
 from gputally.node.measuring import Meter, remainder
 from gputally.node.nvml.messages import CardSample, Sample
@@ -39,11 +44,8 @@ class Settings(Struct, frozen=True):
     idle_threshold: float
     per_process: bool = False
     simulated: bool = False
-
-    @property
-    def stale_seconds(self) -> float:
-        """Three intervals, and the time that a cycle takes when its sources time out."""
-        return 3 * self.interval + 15
+    rules: Mapping[str, Rule] = field(default_factory=lambda: DEFAULT_RULES)
+    started: float = 0.0
 
 
 class Inputs(Struct, frozen=True):
@@ -52,12 +54,14 @@ class Inputs(Struct, frozen=True):
     kubelet: KubeletListing | None
     api: Site  # what the API server says, which is only the node's name when there is none
     sources: tuple[Source, ...]
+    log_events: Sequence[Event] | None = None
 
 
 class Memory(Struct, frozen=True):
     at: float = 0.0
     cards: tuple[Card, ...] = ()
     activities: Activities = {}
+    health: HealthMemory = HealthMemory()
 
 
 def step(
@@ -71,7 +75,7 @@ def step(
     on_card = group_by(allocated.allocations, lambda each: each.uuid)
     offered = offers(site, inputs.kubelet)
     # After a pause, or a step of the clock, nobody was watching.
-    earlier = memory.activities if 0 <= now - memory.at <= settings.stale_seconds else {}
+    earlier = memory.activities if 0 <= now - memory.at <= stale_seconds(settings.interval) else {}
     holdings: list[Holding] = []
     tallies = []
     for card in cards:
@@ -81,7 +85,18 @@ def step(
         taken = _taken(card, held, allocated) if inputs.kubelet else None
         unattributed = remainder(card.readings, [each.use for each in held])
         offer = offered.get(card.uuid, Offer())
-        tallies.append(CardTally(card.uuid, offer, taken, meter.host(), unattributed))
+        is_offered = _is_offered(card, offer, inputs.kubelet)
+        tallies.append(CardTally(card.uuid, offer, taken, meter.host(), unattributed, is_offered))
+    tenants = _tenants(samples, inputs.identities, allocated.allocations)
+    signals = Signals(cards, inputs.sample, inputs.log_events, tenants)
+    health, assessed = assessment.step(
+        memory.health,
+        signals,
+        settings.rules,
+        settings.started,
+        now - stale_seconds(settings.interval),
+        now,
+    )
     report = NodeReport(
         version=REPORT_VERSION,
         node=settings.node,
@@ -95,9 +110,36 @@ def step(
         holdings=tuple(holdings),
         unresolved=allocated.unresolved if inputs.kubelet else None,
         processes=_processes(samples, inputs.identities) if settings.per_process else (),
+        health=assessed.cards,
+        other_devices=assessed.other_devices,
     )
     activities = {(h.holder, h.uuid): Activity(h.observed_since, h.last_active) for h in holdings}
-    return Memory(now, cards, activities), report
+    return Memory(now, cards, activities, health), report
+
+
+def _is_offered(card: Card, offer: Offer, kubelet: KubeletListing | None) -> bool | None:
+    nothing_to_offer = card.mig_slices and not card.instances
+    if kubelet is None or kubelet.advertised is None or nothing_to_offer:
+        return None
+    return bool(offer.slots)
+
+
+def _tenants(
+    samples: Sequence[CardSample],
+    identities: Mapping[int, Identity],
+    allocations: Sequence[Allocation],
+) -> tuple[Tenant, ...]:
+    running = (
+        Tenant(sample.card.uuid, identities[each.pid].holder, each.pid, each.gpu_instance)
+        for sample in samples
+        for each in sample.processes or ()
+    )
+    given = (
+        Tenant(each.uuid, each.holder, None, instance)
+        for each in allocations
+        for instance in each.gpu_instances or (None,)
+    )
+    return (*running, *given)
 
 
 def _sightings(

@@ -2,18 +2,21 @@
 
 from msgspec.structs import replace
 
-from gputally.model.devices import Card, CardState
+from gputally.model.devices import Card, CardState, placeholder_uuid
 from gputally.node.nvml.messages import CardSample, Sample
 
 
 def step(known: tuple[Card, ...], sample: Sample) -> tuple[CardSample, ...]:
     if sample.problem:
-        return tuple(CardSample(_down(card, CardState.UNKNOWN)) for card in known)
-    present = {each.card.uuid for each in sample.cards}
+        state = CardState.UNRESPONSIVE if sample.silent else CardState.UNKNOWN
+        return tuple(CardSample(_down(card, state)) for card in known)
+    answering = {each.card.uuid for each in sample.cards if each.card.state == CardState.UP}
+    samples = [_nameless_if_moved(each, answering) for each in sample.cards]
+    present = {each.card.uuid for each in samples}
     by_uuid = {card.uuid: card for card in known}
     absent = {card.uuid: card for card in known if card.identified and card.uuid not in present}
     cards = []
-    for each in sample.cards:
+    for each in samples:
         card = each.card
         before = by_uuid.get(card.uuid) if card.identified else _at(card.index, absent)
         if before and card.state != CardState.UP:
@@ -23,6 +26,14 @@ def step(known: tuple[Card, ...], sample: Sample) -> tuple[CardSample, ...]:
             absent.pop(replaced.uuid)  # a new card in its place
         cards.append(each)
     return (*cards, *(CardSample(_down(card, CardState.LOST)) for card in absent.values()))
+
+
+def _nameless_if_moved(sample: CardSample, answering: set[str]) -> CardSample:
+    """Indexes shift when a card leaves the list, so a silent index may hold another card now."""
+    card = sample.card
+    if card.state == CardState.UP or card.uuid not in answering:
+        return sample
+    return CardSample(Card(card.index, placeholder_uuid(card.index), card.state))
 
 
 def _at(index: int, cards: dict[str, Card]) -> Card | None:

@@ -2,13 +2,12 @@
 
 from msgspec import Struct
 
+from gputally.model.devices import MAX_CARDS_PER_NODE
 from gputally.model.names import UNKNOWN_MODEL, model_name
 from gputally.sharing import mig
 from gputally.sharing.resources import GPU, PRODUCT_LABEL, cards_in_capacity, uniform_mig_profile
 from gputally.sharing.site import Site
 from gputally.sharing.text import whole_number
-
-MAX_CARDS_PER_NODE = 256
 
 # GKE runs no GPU feature discovery, and has its own names for the models.
 _GKE_MODELS = {

@@ -1,6 +1,7 @@
 """A simulated node's kubelet socket, /proc and container log links, in one directory."""
 
 import shutil
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -20,8 +21,15 @@ class SimulatedHost:
     def __init__(self, script: Script, node: str, directory: Path) -> None:
         self._script = script
         self._node = node
-        self.paths = Paths(directory / "kubelet.sock", directory / "proc", directory / "containers")
+        self.paths = Paths(
+            directory / "kubelet.sock",
+            directory / "proc",
+            directory / "containers",
+            directory / "kmsg",
+        )
         self.paths.proc_root.mkdir(parents=True)
+        self.paths.kernel_log.touch()
+        self._logged = 0
         self._written: Machine | None = None
         self._kubelet: grpc.Server | None = None
         self.requests = 0
@@ -36,6 +44,7 @@ class SimulatedHost:
             self._write_links(machine)
             self._write_proc(machine)
             self._written = machine
+        self._write_kernel_log()
         down = self._script.faults(self._node, FaultKind.KUBELET_DOWN)
         if down or not machine.spec.kubernetes:
             self.close()
@@ -84,6 +93,16 @@ class SimulatedHost:
             if card not in withheld
         ]
         return AllocatableResponse(devices=devices)
+
+    def _write_kernel_log(self) -> None:
+        """In the form of /dev/kmsg. A fault with a negative start is from before the script."""
+        faults = self._script.faults(self._node, FaultKind.KERNEL_LOG, ended_too=True)
+        for fault in sorted(faults, key=lambda each: each.start)[self._logged :]:
+            self._logged += 1
+            usec = max(0, int((time.monotonic() + min(0, fault.start)) * 1e6))
+            text = fault.text.strip().replace("\n", "\\x0a")
+            with self.paths.kernel_log.open("a", encoding="utf-8") as log:
+                log.write(f"4,{self._logged},{usec},-;{text}\n SUBSYSTEM=pci\n")
 
     def _write_links(self, machine: Machine) -> None:
         if not machine.spec.kubernetes:

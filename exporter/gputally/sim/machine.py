@@ -26,7 +26,16 @@ from gputally.sim.fixture import (
 _FIRST_PID = 10_001
 _MIG_NAME = re.compile(r"(?:([1-7])c\.)?(([1-7])g\.\d+gb)")
 _MEMORY_SLICES = {3: 4, 7: 8}
-_DERIVED_VALUES = {"utilization", "memory_bandwidth", "encoder", "decoder", "memory_used_mib"}
+_IN_NO_PROFILE = {
+    "utilization",
+    "memory_bandwidth",
+    "encoder",
+    "decoder",
+    "memory_used_mib",
+    "tensor",
+    "nvlink5_errors",
+    "nvlink5_recoveries",
+}
 
 
 def shipped(name: str) -> Path:
@@ -167,7 +176,7 @@ def _card(node: str, index: int, spec: CardSpec) -> SimCard:
     known = profiles()
     if spec.profile not in known:
         raise UserError(f"there is no card profile `{spec.profile}`: use one of {', '.join(known)}")
-    names = _DERIVED_VALUES.union(*(each.values for each in known.values()))
+    names = _IN_NO_PROFILE.union(*(each.values for each in known.values()))
     if unknown := sorted(spec.values.keys() - names):
         raise UserError(f"a card has no value `{unknown[0]}`: see fixtures/cards/profiles.yaml")
     uuid = spec.uuid or f"GPU-{digest(node)[:8]}-0000-4000-8000-{index:012d}"

@@ -7,10 +7,13 @@ from pathlib import Path
 
 from gputally.config.files import load_versioned
 from gputally.model.errors import UserError
+from gputally.model.grouping import group_by
 from gputally.sim.fixture import FIXTURE_VERSION, Fault, FaultKind, Fixture
 from gputally.sim.machine import Machine
 
 log = logging.getLogger(__name__)
+
+_LOOK_SECONDS = 0.02  # every call into the fake library asks for the scene
 
 
 class Scene:
@@ -24,6 +27,11 @@ class Scene:
                 self.machines[node.name] = Machine(node)
             except UserError as error:
                 raise UserError(f"{path}: node {node.name}: {error}") from None
+        own = {"": ()} | {node.name: node.faults for node in self.fixture.nodes}
+        self.faults = {
+            node: group_by((*self.fixture.faults, *faults), lambda each: each.kind)
+            for node, faults in own.items()
+        }
 
 
 class Script:
@@ -34,9 +42,12 @@ class Script:
         self._lock = threading.Lock()
         self._stamp = self._read_stamp()
         self._scene = Scene(path)
+        self._next_look = 0.0
 
     @property
     def scene(self) -> Scene:
+        if time.monotonic() < self._next_look:
+            return self._scene
         with self._lock:
             if (stamp := self._read_stamp()) != self._stamp:
                 self._stamp = stamp
@@ -44,6 +55,7 @@ class Script:
                     self._scene = Scene(self.path)
                 except UserError as error:
                     log.warning("keeping the last good fixture: %s", error)
+            self._next_look = time.monotonic() + _LOOK_SECONDS
             return self._scene
 
     @property
@@ -52,13 +64,11 @@ class Script:
         return time.time() - self.epoch if held is None else held
 
     def faults(self, node: str, kind: FaultKind, ended_too: bool = False) -> list[Fault]:
-        scene, now = self.scene, self.clock
-        own = scene.machines[node].spec.faults if node in scene.machines else ()
-        return [
-            each
-            for each in (*scene.fixture.faults, *own)
-            if each.kind is kind and each.start <= now and (ended_too or now < each.end)
-        ]
+        scripted = self.scene.faults[node].get(kind)
+        if not scripted:
+            return []
+        now = self.clock
+        return [each for each in scripted if each.start <= now and (ended_too or now < each.end)]
 
     def _read_stamp(self) -> object:
         try:

@@ -1,5 +1,6 @@
 """The aggregator's metrics."""
 
+from gputally.metrics.catalogue.cards import CARD
 from gputally.metrics.metric import Section
 
 _BUSY = "Measured compute use, in cards. A lower bound while some are unmeasured, and then never 0."
@@ -37,6 +38,34 @@ QUEUE_WAITING_GPUS = _queue("queue_waiting_gpus", "The cards that they wait for.
 WORKLOADS = Section("Workloads that hold GPUs", "namespace", "workload", "workload_kind")
 WORKLOAD_GPUS = WORKLOADS.declare("workload_gpus", "Held by its bound pods.", "state")
 WORKLOAD_BUSY = WORKLOADS.declare("workload_busy_gpus", _BUSY)
+
+NODES = Section("GPU nodes", "node")
+NODE_PHYSICAL = NODES.declare("node_physical_gpus", "Its cards, lost ones included.")
+NODE_ADVERTISED = NODES.declare("node_advertised_gpus", "Its capacity, in cards.")
+NODE_ALLOCATABLE = NODES.declare("node_allocatable_gpus", "What of that can be given out.")
+NODE_WITHHELD = NODES.declare("node_withheld_gpus", "Cards that the device plugin keeps back.")
+
+_WORKLOAD = ("namespace", "workload", "workload_kind")
+INCIDENTS = Section("Incidents")
+INCIDENT_INFO = INCIDENTS.declare(
+    "incident_info", "A card in trouble.", *CARD, "pool", "verdict", "reason", "fault", "action"
+)
+INCIDENT_POD = INCIDENTS.declare(
+    "incident_pod_info", "A pod that it hurts.", *CARD, "reason", *_WORKLOAD, "pod"
+)
+INCIDENT_GPUS = INCIDENTS.declare(
+    "incident_workload_gpus",
+    "All the cards of a workload that it hurts, once for each of the workload's queues.",
+    *(*CARD, "reason", *_WORKLOAD, "scheduler", "queue"),
+)
+SUSPECTED_HANG = INCIDENTS.declare(
+    "workload_suspected_hang",
+    "1 while it looks hung. /api/v1/incidents has the evidence.",
+    *_WORKLOAD,
+)
+SUSPECTED_STRAGGLER = INCIDENTS.declare(
+    "workload_suspected_straggler", "1 while this card seems to hold it back.", *_WORKLOAD, *CARD
+)
 
 JOINS = Section("For joins")
 NODE_INFO = JOINS.declare("node_info", "A GPU node and its pool.", "node", "pool")

@@ -14,6 +14,7 @@ from gputally.metrics.metric import Metric, Sample
 from gputally.model.allocations import Mode
 from gputally.model.devices import MIB, Card, CardState, Reading
 from gputally.model.grouping import group_by
+from gputally.model.health import Verdict
 from gputally.model.maybe import times
 from gputally.model.report import Holding, NodeReport
 
@@ -90,7 +91,7 @@ _OF_PROCESSES = {
     )
 }
 _POLICY = _metric("gpu_schedule_policy", "0 memory isolated, 1 memory and cores, 2 no vGPU in use.")
-_HEALTH = _metric("xgpu_device_health", "0 if the card is healthy, else 1.")
+_HEALTH = _metric("xgpu_device_health", "1 if the card has failed, else 0.")
 _POD_CORES_TOTAL = _metric("gpu_pod_core_percentage_total", "Compute given, % of one card.")
 _POD_CORES_USED = _metric("gpu_pod_core_percentage_used", "Compute used, % of one card.")
 _POD_MEMORY_TOTAL = _metric("gpu_pod_memory_total", "Memory given, bytes.")
@@ -103,6 +104,7 @@ _XGPU_MEMORY_USED = _metric("xgpu_memory_used", "Memory used by a vGPU, MiB.")
 
 def samples(report: NodeReport) -> Iterator[Sample]:
     holdings = group_by(report.holdings, lambda each: each.uuid)
+    verdicts = {each.uuid: each.verdict for each in report.health}
     fully_known = {tally.uuid for tally in report.tallies if tally.taken}
     for card in report.cards:
         if card.state == CardState.UNKNOWN:
@@ -111,7 +113,8 @@ def samples(report: NodeReport) -> Iterator[Sample]:
         owner = sole_holder(card, None, holdings[card.uuid])
         for metric, formula in _OF_CARD.items():
             yield metric(formula(card.readings), *base, *owner)
-        yield _HEALTH(card.state != CardState.UP, *base, None, None, None)
+        if verdict := verdicts[card.uuid]:
+            yield _HEALTH(verdict == Verdict.FAILED, *base, None, None, None)
         if card.uuid in fully_known:
             yield _POLICY(_policy(holdings[card.uuid]), *base, None, None, None)
         for holding in holdings[card.uuid]:

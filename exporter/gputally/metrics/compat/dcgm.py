@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from gputally.config.health_rules import xid_reason
 from gputally.metrics.compat.common import Formula, Readings, memory_free, scaled, sole_holder
 from gputally.metrics.metric import Metric, Sample
 from gputally.model.devices import MIB, Card, CardState, Reading
 from gputally.model.grouping import group_by
+from gputally.model.health import CardHealth
 from gputally.model.maybe import times, total
 from gputally.model.report import NodeReport
 
@@ -68,17 +70,24 @@ _OF_PARTITION: dict[Metric, Formula] = {
 }
 _LICENSE = _gauge("DEV_VGPU_LICENSE_STATUS", "1 in a licensed vGPU guest; 0 on bare metal too.")
 
-METRICS = (*_OF_CARD, *_OF_PARTITION, _LICENSE)
+_XID = Metric(
+    "DCGM_FI_DEV_XID_ERRORS",
+    "gauge",
+    (*LABELS, "err_code", "err_msg"),
+    "The Xid behind the card's health, or 0.",
+)
 
 
 def samples(report: NodeReport) -> Iterator[Sample]:
     holdings = group_by(report.holdings, lambda each: each.uuid)
+    health = {each.uuid: each for each in report.health}
     for card in report.cards:
-        if card.state != CardState.UP:
-            continue
         device = (str(card.index), card.uuid, card.pci_bus_id, f"nvidia{card.index}", card.name)
         base = (*device, report.node, report.node, report.driver.version)
         labels = (*base, None, None, *sole_holder(card, None, holdings[card.uuid]))
+        yield from _xid(health[card.uuid], labels)
+        if card.state != CardState.UP:
+            continue
         table = _OF_CARD if card.mig_slices else _OF_CARD | _OF_PARTITION
         for metric, formula in table.items():
             yield metric(formula(card.readings), *labels)
@@ -93,3 +102,12 @@ def samples(report: NodeReport) -> Iterator[Sample]:
 
 def _licensed(card: Card) -> float | None:
     return card.readings.get(Reading.LICENSED) if card.virtualization == "vgpu_guest" else 0
+
+
+def _xid(health: CardHealth, labels: tuple[str | None, ...]) -> Iterator[Sample]:
+    """The worst that still counts, where dcgm-exporter keeps the last one for ever."""
+    codes = {xid_reason(each.code): each.code for each in health.xids}
+    if worst := next((each for each in health.findings if each.reason in codes), None):
+        yield _XID(codes[worst.reason], *labels, str(codes[worst.reason]), worst.message)
+    elif health.xids_watched and health.verdict:
+        yield _XID(0, *labels, "0", "No Error")

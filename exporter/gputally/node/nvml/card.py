@@ -9,10 +9,12 @@ from msgspec.structs import replace
 from gputally.model.devices import Absence, Card, CardState, Reading, placeholder_uuid
 from gputally.node.nvml import mig, vgpu
 from gputally.node.nvml.calls import CardDownError, Sheet, call, optional
+from gputally.node.nvml.events import Events
 from gputally.node.nvml.gauges import read_gauges, read_pcie_throughput
 from gputally.node.nvml.gpm import Gpm
-from gputally.node.nvml.messages import CardSample, Options
+from gputally.node.nvml.messages import XID_EVENTS, CardSample, Options
 from gputally.node.nvml.processes import list_processes, with_utilization
+from gputally.node.nvml.signals import read_signals
 
 # The driver samples every 1/6 to 1 s. A shorter window could hold no sample, and read as idle.
 _SHORTEST_WINDOW_SECONDS = 1.0
@@ -26,7 +28,9 @@ _RATES = {
 class CardReader:
     """Reads whichever card has this index. Only one thread may use it at a time."""
 
-    def __init__(self, index: int) -> None:
+    def __init__(self, index: int, events: Events, driver_branch: int) -> None:
+        self._events = events
+        self._driver_branch = driver_branch
         self._identity = Card(index, placeholder_uuid(index), CardState.UP)
         self._gpm = Gpm()
         self._read_at: float | None = None
@@ -73,6 +77,9 @@ class CardReader:
         if not sheet.readings and Absence.FAILED in sheet.missing.values():
             raise CardDownError(CardState.FAILING)
         card = self._identity
+        read_signals(sheet, handle, self._driver_branch)
+        if refusal := self._events.watch(handle, card.uuid):
+            sheet.missing[XID_EVENTS] = refusal
         if slices := mig.mig_slices(handle):
             instances, processes = mig.read_instances(handle, slices, self._gpm, options.gpm)
             card = replace(card, mig_slices=slices, instances=instances or ())

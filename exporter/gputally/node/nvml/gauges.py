@@ -53,16 +53,6 @@ _FIELDS: tuple[tuple[Reading, Unit, int | tuple[int, int]], ...] = (
         (nvml.NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_RX, ALL_LINKS),
     ),
     (Reading.NVLINK_SPEED, Unit(1e6, 1, 1e7), nvml.NVML_FI_DEV_NVLINK_SPEED_MBPS_COMMON),
-    (Reading.PCIE_REPLAYS, calls.COUNT, nvml.NVML_FI_DEV_PCIE_REPLAY_COUNTER),
-    (Reading.PAGES_RETIRED_SINGLE_BIT, calls.COUNT, nvml.NVML_FI_DEV_RETIRED_SBE),
-    (Reading.PAGES_RETIRED_DOUBLE_BIT, calls.COUNT, nvml.NVML_FI_DEV_RETIRED_DBE),
-    (Reading.PAGE_RETIREMENT_PENDING, calls.FLAG, nvml.NVML_FI_DEV_RETIRED_PENDING),
-)
-_REMAPPED_ROWS = (
-    (Reading.ROWS_REMAPPED_CORRECTABLE, calls.COUNT),
-    (Reading.ROWS_REMAPPED_UNCORRECTABLE, calls.COUNT),
-    (Reading.ROW_REMAP_PENDING, calls.FLAG),
-    (Reading.ROW_REMAP_FAILED, calls.FLAG),
 )
 
 
@@ -72,9 +62,6 @@ def read_gauges(sheet: Sheet, handle: Any, since_us: int) -> None:
     values = field_values(handle, [field for _, _, field in _FIELDS])
     for (reading, unit, _), value in zip(_FIELDS, values, strict=True):
         sheet.put(reading, value, unit)
-    rows = call(nvml.nvmlDeviceGetRemappedRows, handle)
-    for index, (reading, unit) in enumerate(_REMAPPED_ROWS):
-        sheet.put(reading, part(rows, index), unit)
     read_memory(sheet, handle)
     bar1 = call(nvml.nvmlDeviceGetBAR1MemoryInfo, handle)
     sheet.put(Reading.BAR1_USED, part(bar1, "bar1Used"), calls.BYTES)

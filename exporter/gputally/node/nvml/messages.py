@@ -4,6 +4,8 @@ from msgspec import Struct
 
 from gputally.model.devices import Card, Driver, Process
 
+XID_EVENTS = "xid_events"  # in a card's `missing` when NVML will not send them
+
 
 class Options(Struct, frozen=True):
     """Sent with every request."""
@@ -23,8 +25,18 @@ class CardSample(Struct, frozen=True):
     processes: tuple[Process, ...] | None = None  # None when they cannot be listed
 
 
+class Xid(Struct, frozen=True):
+    uuid: str
+    code: int
+    at: float
+    gpu_instance: int | None = None
+
+
 class Sample(Struct, frozen=True):
     driver: Driver = Driver()
     cards: tuple[CardSample, ...] = ()
+    xids: tuple[Xid, ...] = ()  # since the last Sample
     problem: str = ""  # set when the driver as a whole cannot be read
-    error_code: int = 0
+    silent: bool = False  # it has not answered
+    refused: bool = False  # as when a container loses access to the devices
+    unloaded: bool = False  # it is not loaded, or we have let go of it: cards may get reset

@@ -9,9 +9,10 @@ import time
 from collections.abc import Sequence
 
 import msgspec
+from msgspec.structs import replace
 
 from gputally.model.devices import CardState
-from gputally.node.nvml.messages import Options, Sample
+from gputally.node.nvml.messages import Options, Sample, Xid
 
 _START_SECONDS = 10
 _REPLY_GRACE_SECONDS = 1
@@ -38,20 +39,24 @@ class _Worker:
         assert self._process.stdin and self._process.stdout  # noqa: PT018
         self._requests, self._replies = self._process.stdin, self._process.stdout
         self._received = b""
+        self._late_xids: tuple[Xid, ...] = ()
         self._owes_reply = True  # the first says whether NVML started
         self._patience: float = _START_SECONDS
         self._dismissed_at: float | None = None
 
     def ask(self, options: Options) -> Sample | None:
-        """None if it is silent. A late reply is dropped, since its readings are old."""
+        """None if it is silent. Of a late reply only the Xids are kept: its readings are old."""
         timeout = options.card_deadline + _REPLY_GRACE_SECONDS
         if self._owes_reply:
             late, self._patience = self._receive(self._patience), 0
             if late is None or late.problem:
                 return late
+            self._late_xids += late.xids
         with contextlib.suppress(BrokenPipeError):  # the reply then says how it ended
             self._requests.write(msgspec.json.encode(options) + b"\n")
-        return self._receive(timeout)
+        if sample := self._receive(timeout):
+            sample, self._late_xids = replace(sample, xids=self._late_xids + sample.xids), ()
+        return sample
 
     def _receive(self, timeout: float) -> Sample | None:
         deadline = time.monotonic() + timeout
@@ -96,6 +101,7 @@ class Supervisor:
     """At most two workers exist: the current one, and one that has been told to go."""
 
     def __init__(self, command: Sequence[str], options: Options) -> None:
+        self.starts = 0
         self._command = command
         self._options = options
         self._worker: _Worker | None = None
@@ -116,13 +122,14 @@ class Supervisor:
             if time.monotonic() < self._start_at or len(self._leaving) > 1:
                 return self._failure
             self._worker = _Worker(self._command)
+            self.starts += 1
         sample = self._worker.ask(self._options)
         if sample is not None and sample.problem:
             self._give_up(sample)
             return sample
         self._restart_delay = 0
         self._replace_if_stuck(sample)
-        return sample or Sample(problem=_NO_ANSWER)
+        return sample or Sample(problem=_NO_ANSWER, silent=True)
 
     def release(self) -> bool:
         """Lets go of NVML until the next read. False if a worker still holds it."""

@@ -20,7 +20,9 @@ import pynvml as nvml
 from gputally.model.devices import CardState, Driver
 from gputally.node.nvml.calls import DriverGoneError, optional
 from gputally.node.nvml.card import CardReader
+from gputally.node.nvml.events import Events
 from gputally.node.nvml.messages import CardSample, Options, Sample
+from gputally.sharing.text import whole_number
 
 _SHUTDOWN_SECONDS = 2
 
@@ -41,9 +43,9 @@ _PROBLEMS = {
 
 
 class _Lane:
-    def __init__(self, index: int) -> None:
-        self.reader = CardReader(index)
-        self._thread = ThreadPoolExecutor(1, f"card-{index}")
+    def __init__(self, reader: CardReader) -> None:
+        self.reader = reader
+        self._thread = ThreadPoolExecutor(1, "card")
         self._last: Future[CardSample] | None = None
 
     @property
@@ -61,6 +63,8 @@ class _Session:
     def __init__(self) -> None:
         self._lanes: list[_Lane] = []
         self._driver = Driver()
+        self._events: Events | None = None
+        self._has_worked = False
 
     def open(self) -> Sample:
         nvml.nvmlInit()
@@ -69,11 +73,15 @@ class _Session:
             optional(nvml.nvmlSystemGetDriverVersion) or "",
             f"{cuda // 1000}.{cuda % 1000 // 10}" if cuda else "",
         )
+        self._events = Events()
         return Sample(self._driver)
 
     def read(self, options: Options) -> Sample:
         count = nvml.nvmlDeviceGetCount()
-        self._lanes += [_Lane(index) for index in range(len(self._lanes), count)]
+        assert self._events
+        branch = whole_number(self._driver.version.partition(".")[0]) or 0
+        new = range(len(self._lanes), count)
+        self._lanes += [_Lane(CardReader(index, self._events, branch)) for index in new]
         begun = [(lane, lane.begin(options)) for lane in self._lanes[:count]]
         wait([future for _, future in begun if future], options.card_deadline)
         cards = tuple(
@@ -82,9 +90,16 @@ class _Session:
             else lane.reader.down(CardState.UNRESPONSIVE)
             for lane, future in begun
         )
-        return Sample(self._driver, cards)
+        failing = [each.card.state == CardState.FAILING for each in cards]
+        if failing and all(failing) and self._has_worked:
+            # Our access or the cards? A new worker tells: without access, it cannot even start.
+            raise DriverGoneError(nvml.NVML_ERROR_UNKNOWN)
+        self._has_worked = self._has_worked or not all(failing)
+        return Sample(self._driver, cards, self._events.take())
 
     def close(self) -> None:
+        if self._events:
+            self._events.close()
         for lane in self._lanes:
             if not lane.busy:
                 lane.reader.close()
@@ -97,8 +112,8 @@ def run(load_library: Callable[[], None]) -> NoReturn:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever the library prints must not reach the supervisor
     # A signal to the whole process group must not cut short the orderly end that follows EOF.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2):
+        signal.signal(number, signal.SIG_IGN)
     session = _Session()
     # The main thread makes no NVML call, so that it always notices the end of its input.
     driver = ThreadPoolExecutor(1, "driver")
@@ -132,4 +147,8 @@ def _answer(replies: BinaryIO, step: Callable[..., Sample], *arguments: Options)
 
 
 def _failure(code: int) -> Sample:
-    return Sample(problem=_PROBLEMS.get(code, f"NVML gives error {code}"), error_code=code)
+    return Sample(
+        problem=_PROBLEMS.get(code, f"NVML gives error {code}"),
+        refused=code == nvml.NVML_ERROR_UNKNOWN,
+        unloaded=code == nvml.NVML_ERROR_DRIVER_NOT_LOADED,
+    )

@@ -12,6 +12,7 @@ from gputally.sim.nvml.pointers import address, fill, number, target, write_hand
 # metric id: its level when the processes' `sm` is 100. These figures are invented.
 _ACTIVITY = {1: 1.0, 2: 0.9, 3: 0.4, 5: 0.6, 10: 0.3, 11: 0.0, 12: 0.1, 13: 0.05}
 _TRAFFIC = {20: "pcie_transmit_kib_per_second", 21: "pcie_receive_kib_per_second"}
+_TENSOR = 5
 _MOST_BUFFERS = 1024  # so that a leak shows
 
 
@@ -50,7 +51,9 @@ class GpmBuffers:
         device, instance, _ = newer
         for entry in request.metrics[: request.numMetrics]:
             entry.nvmlReturn = nvml.NVML_SUCCESS
-            if entry.metricId in _ACTIVITY:
+            if entry.metricId == _TENSOR and device.has("tensor"):
+                entry.value = device.value("tensor")
+            elif entry.metricId in _ACTIVITY:
                 level = device.activity("sm", instance) * device.value("gpm")
                 entry.value = level * _ACTIVITY[entry.metricId]
             elif entry.metricId in _TRAFFIC and instance is None:

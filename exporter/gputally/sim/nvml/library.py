@@ -3,6 +3,7 @@
 import ctypes
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -15,6 +16,7 @@ from gputally.model.devices import MIB
 from gputally.sim.fixture import FaultKind, VgpuSpec
 from gputally.sim.machine import Machine, SimCard, stable_uuid
 from gputally.sim.nvml import sensors, tenants
+from gputally.sim.nvml.events import EventSet
 from gputally.sim.nvml.gpm import GpmBuffers
 from gputally.sim.nvml.hardware import Device, RefusalError
 from gputally.sim.nvml.pointers import (
@@ -40,6 +42,9 @@ _INTRODUCED = {
     "nvmlGpmQueryDeviceSupport": (520, 0),
     "nvmlDeviceGetConfComputeMemSizeInfo": (535, 0),
     "nvmlDeviceGetRunningProcessDetailList": (535, 104),
+    "nvmlDeviceGetCurrentClocksEventReasons": (535, 0),
+    "nvmlDeviceGetGpuFabricInfoV": (550, 0),
+    "nvmlDeviceGetSramEccErrorStatus": (550, 0),
     "nvmlDeviceGetTemperatureV": (570, 0),
     "nvmlDeviceGetMarginTemperature": (570, 0),
 }
@@ -55,6 +60,10 @@ def install(script: Script, node: str) -> None:
     nvml.nvmlLib = FakeLibrary(script, node)
 
 
+def _handle_of(card: SimCard) -> int:
+    return (card.index + 1) * _HANDLES_PER_CARD
+
+
 def _unsupported(*_: Any) -> None:
     raise RefusalError
 
@@ -66,6 +75,7 @@ class FakeLibrary:
         self._driver = self._machine.spec.driver  # a loaded library never changes
         self._initialized = False
         gpm = GpmBuffers()
+        events = EventSet(script, node)
         self._on_device: dict[str, Function] = {
             f"nvmlDevice{name}": function
             for name, function in (sensors.FUNCTIONS | tenants.FUNCTIONS).items()
@@ -75,6 +85,9 @@ class FakeLibrary:
             "nvmlGpuInstanceGetInfo": self._instance_info,
             "nvmlDeviceGetConfComputeMemSizeInfo": _unsupported,
             "nvmlDeviceGetRunningProcessDetailList": _unsupported,
+            "nvmlDeviceRegisterEvents": lambda device, types, _: events.register(
+                device, _handle_of(device.card), types
+            ),
             "nvmlGpmQueryDeviceSupport": gpm.query,
             "nvmlGpmSampleGet": gpm.sample,
             "nvmlGpmMigSampleGet": gpm.sample_instance,
@@ -82,11 +95,14 @@ class FakeLibrary:
         major, minor = map(int, self._driver.cuda.split("."))
         self._others: dict[str, Function] = {
             "nvmlInitWithFlags": lambda _: setattr(self, "_initialized", True),
-            "nvmlShutdown": lambda: setattr(self, "_initialized", False),
+            "nvmlShutdown": self._shut_down,
             "nvmlSystemGetDriverVersion": lambda out, _: write_text(out, self._driver.version),
             "nvmlSystemGetCudaDriverVersion": lambda out: write(out, major * 1000 + minor * 10),
             "nvmlDeviceGetCount_v2": lambda out: write(out, len(self._present())),
             "nvmlDeviceGetHandleByIndex_v2": self._card_handle,
+            "nvmlEventSetCreate": lambda out: write_handle(out, 1),
+            "nvmlEventSetWait_v2": events.wait,
+            "nvmlEventSetFree": lambda _: None,
             "nvmlGpmSampleAlloc": gpm.allocate,
             "nvmlGpmSampleFree": gpm.free,
             "nvmlGpmMetricsGet": gpm.metrics,
@@ -120,6 +136,10 @@ class FakeLibrary:
         except RefusalError as refusal:
             return refusal.code
         return int(nvml.NVML_SUCCESS)
+
+    def _shut_down(self) -> None:
+        self._initialized = False
+        print("simulated NVML: shut down", file=sys.stderr, flush=True)
 
     def _suffers(self, kind: FaultKind, card: int | None) -> bool:
         return any(each.card == card for each in self._script.faults(self._node, kind))
@@ -161,12 +181,12 @@ class FakeLibrary:
         self._meet_faults(card.index)
         if code := card.spec.errors.get("nvmlDeviceGetHandleByIndex_v2"):
             raise RefusalError(code)
-        write_handle(out, (card.index + 1) * _HANDLES_PER_CARD)
+        write_handle(out, _handle_of(card))
 
     def _mig_handle(self, device: Device, slot: Any, out: Any) -> None:
         if number(slot) >= len(device.card.partitions):
             raise RefusalError(nvml.NVML_ERROR_NOT_FOUND)
-        write_handle(out, (device.card.index + 1) * _HANDLES_PER_CARD + number(slot) + 1)
+        write_handle(out, _handle_of(device.card) + number(slot) + 1)
 
     def _instance_handle(self, device: Device, instance: Any, out: Any) -> None:
         ids = [each.instance for each in device.card.partitions]

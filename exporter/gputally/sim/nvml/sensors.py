@@ -44,7 +44,12 @@ _FIELDS = {
     271: ("throttled_power_brake_seconds", 1e9),
 }
 _TRAFFIC_FIELDS = {138: "nvlink_transmit_kib_per_second", 139: "nvlink_receive_kib_per_second"}
-_LINK_FIELDS = {161: "nvlink_replays", 162: "nvlink_recoveries", 163: "nvlink_crc_errors"}
+_LINK_FIELDS = {
+    161: "nvlink_replays",
+    162: "nvlink_recoveries",
+    163: "nvlink_crc_errors",
+    215: "nvlink5_recoveries",
+} | dict.fromkeys((206, 207, 208, 211), "nvlink5_errors")
 
 
 def _plain(name: str, factor: float = 1) -> Function:
@@ -161,6 +166,20 @@ def _remapped_rows(device: Device, *outs: Any) -> None:
         write(out, device.whole(name))
 
 
+def _clock_event_reasons(device: Device, out: Any) -> None:
+    write(out, device.whole("clock_event_reasons"), ctypes.c_ulonglong)
+
+
+def _fabric(device: Device, out: Any) -> None:
+    third_version = target(out).version == nvml.nvmlGpuFabricInfo_v3
+    if third_version and branch(device) < 580:
+        raise RefusalError(nvml.NVML_ERROR_ARGUMENT_VERSION_MISMATCH)
+    if device.has("fabric_state"):
+        fill(out, state=device.whole("fabric_state"), status=device.whole("fabric_status"))
+        if third_version:
+            fill(out, healthSummary=device.whole("fabric_health"))
+
+
 FUNCTIONS: dict[str, Function] = {
     "GetUUID": lambda d, buffer, _: write_text(buffer, (d.partition or d.card).uuid),
     "GetName": _name,
@@ -201,5 +220,11 @@ FUNCTIONS: dict[str, Function] = {
     "GetPcieThroughput": _pcie_throughput,
     "GetNvLinkState": _link_state,
     "GetFieldValues": _field_values,
+    "GetCurrentClocksEventReasons": _clock_event_reasons,
+    "GetCurrentClocksThrottleReasons": _clock_event_reasons,
+    "GetSramEccErrorStatus": lambda d, out: fill(
+        out, bThresholdExceeded=d.whole("sram_threshold_exceeded")
+    ),
+    "GetGpuFabricInfoV": _fabric,
     "GetRemappedRows": _remapped_rows,
 }

@@ -1,0 +1,58 @@
+"""Physical cards against those that the device plugin advertises and the kubelet can give out."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from gputally.model.objects import Resources
+from gputally.model.report import NodeReport
+from gputally.sharing import resources
+from gputally.sharing.inventory import Stock
+from gputally.sharing.site import Site
+
+_DUST = 1e-6
+
+
+class Supply(Struct, frozen=True):
+    """In cards. None where no device plugin is expected, as under DRA."""
+
+    advertised: float | None = None
+    allocatable: float | None = None
+    withheld: float = 0.0
+    withheld_cards: frozenset[str] = frozenset()  # those of them that can be named
+
+
+def supply(site: Site, cards: Sequence[Stock], report: NodeReport | None) -> Supply:
+    node = site.node
+    offered = {each.uuid: each.offered for each in report.tallies} if report else {}
+    refused = frozenset(uuid for uuid, is_offered in offered.items() if is_offered is False)
+    if site.register:
+        registered = site.register.cards
+        sick = frozenset(uuid for uuid, card in registered.items() if not card.healthy)
+        counts = (len(registered), len(registered) - len(sick))
+        return Supply(*counts, len(sick), sick) if registered else Supply()
+    if not any(map(resources.is_plugin_resource, node.capacity)):
+        claims = any(each.claims for pod in site.pods for each in pod.containers)
+        unserved = len(refused) == len(cards) and not site.dra_devices and not claims
+        return Supply(0, 0, len(cards), refused) if unserved else Supply()
+    advertised, allocatable = (_in_cards(each, site) for each in (node.capacity, node.allocatable))
+    # MIG slices outside every instance, and cards under another name or DRA, are not withheld.
+    elsewhere = (
+        site.dra_devices
+        or any(card.mig_slices for card in site.cards)
+        or any(
+            resources.profile_of(r, site) for r in node.capacity if resources.is_plugin_resource(r)
+        )
+        or (offered and all(offered.values()))
+    )
+    short = (min(advertised, len(cards)) if elsewhere else len(cards)) - allocatable
+    if short < _DUST:
+        return Supply(advertised, allocatable)
+    return Supply(
+        advertised, allocatable, short, refused if len(refused) < short + 1 else frozenset()
+    )
+
+
+def _in_cards(amounts: Resources, site: Site) -> float:
+    names = filter(resources.is_plugin_resource, amounts)
+    return round(sum(amounts[name] * resources.unit_of(name, site).share for name in names), 9)

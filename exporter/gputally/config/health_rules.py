@@ -1,0 +1,134 @@
+"""The one table behind every verdict. The configuration file can override any part of it."""
+
+from collections.abc import Mapping
+from typing import Annotated
+
+from msgspec import Meta, Struct
+from msgspec.structs import asdict, replace
+
+from gputally.model.health import OUT_OF_SERVICE, Action, Fault, Verdict
+
+Duration = Annotated[float, Meta(ge=0, le=366 * 86400)]
+
+_HOLD_SECONDS = 600
+_HOLD_UNTIL_RESET_SECONDS = 86400
+
+
+class Rule(Struct, frozen=True):
+    verdict: Verdict
+    fault: Fault
+    action: Action
+    meaning: str
+    after_seconds: float = 0  # how long a state must last before it counts
+    hold_seconds: float | None = None  # how long an event counts
+
+    @property
+    def hold(self) -> float:
+        if self.hold_seconds is not None:
+            return self.hold_seconds
+        return _HOLD_UNTIL_RESET_SECONDS if self.action in OUT_OF_SERVICE else _HOLD_SECONDS
+
+
+class Override(Struct, frozen=True, forbid_unknown_fields=True):
+    verdict: Verdict | None = None
+    fault: Fault | None = None
+    action: Action | None = None
+    meaning: str | None = None
+    after_seconds: Duration | None = None
+    hold_seconds: Duration | None = None
+
+
+UNKNOWN_XID = "xid_unknown"
+
+# reason or Xid codes: verdict, fault, action, meaning, and seconds before a state counts
+_TABLE: dict[str | tuple[int, ...], tuple[str, str] | tuple[str, str, int]] = {
+    "lost": ("failed hardware reboot", "The card is off the bus, or no longer listed"),
+    "reset_required": ("failed driver reset", "The driver refuses calls until a reset"),
+    "failing": ("failed driver reset", "The card answers every call with an error"),
+    "unresponsive": ("degraded driver none", "A call to the card has not returned"),
+    "stuck": ("failed driver reset", "The card has stayed unresponsive", 120),
+    "recovery_reset": ("failed driver reset", "The driver asks for a reset"),
+    "recovery_reboot": ("failed driver reboot", "The driver asks for a reboot"),
+    "recovery_drain": ("degraded driver restart_job", "The driver asks to stop peer traffic"),
+    "recovery_other": ("degraded driver none", "The driver asks for another recovery action"),
+    "row_remap_pending": ("degraded hardware reset", "A memory row is remapped at the next reset"),
+    "row_remap_failed": ("failed hardware replace", "A memory row could not be remapped"),
+    "sram_threshold": ("failed hardware replace", "SRAM errors are over the driver's threshold"),
+    "retirement_pending": ("degraded hardware reset", "A memory page is retired at the next reset"),
+    "retired_pages": ("failed hardware replace", "63 or more memory pages are retired"),
+    "ecc_uncorrected": ("degraded hardware reset", "A new uncorrectable memory error"),
+    "thermal_throttle": ("degraded hardware none", "Heat has been lowering the clocks", 360),
+    "power_brake": ("degraded hardware none", "The power brake has been lowering the clocks", 360),
+    "pcie_downgraded": ("degraded hardware none", "The PCIe link is below its best under load", 60),
+    "pcie_replays": ("degraded hardware none", "More PCIe replays than the link allows"),
+    "nvlink_down": ("degraded hardware none", "An NVLink that was up is down", 60),
+    "nvlink_errors": ("degraded hardware none", "NVLink errors are rising"),
+    "nvlink_fatal": ("failed hardware reset", "The kernel log calls an NVLink 5 error fatal"),
+    "nvswitch_fatal": ("degraded hardware restart_job", "An NVSwitch logged a fatal SXid"),
+    "fabric_not_ready": ("failed driver reset", "The card has not joined the NVLink fabric", 600),
+    "fabric_unhealthy": ("failed hardware reset", "The NVLink fabric reports a failure", 60),
+    "fabric_limited": ("degraded hardware none", "The NVLink fabric has limited capacity", 60),
+    (13,): ("healthy application restart_job", "Engine exception"),
+    (31,): ("healthy application restart_job", "Memory page fault"),
+    (8, 11, 25, 32, 68, 69): ("healthy application restart_job", "Channel or decoder error"),
+    (43,): ("healthy application none", "Channel stopped"),
+    (45,): ("healthy none none", "Channel clean-up, after another error or a killed process"),
+    (48, 171, 172): ("failed hardware reset", "Uncorrectable ECC error"),
+    (63,): ("healthy hardware none", "Row remap recorded"),
+    (64,): ("failed hardware reset", "Row remap failed"),
+    (92,): ("degraded hardware none", "Many corrected ECC errors"),
+    (94,): ("degraded hardware restart_job", "Contained memory error"),
+    (95, 140): ("failed hardware reset", "Uncontained or unrecovered memory error"),
+    (46, 62, 109, 158): ("failed driver reset", "Timeout or controller halt"),
+    (119, 120): ("failed driver reset", "GSP firmware timeout or error"),
+    (110, 136, 143, 155, 156): ("failed hardware reset", "Security, link or start-up error"),
+    (74,): ("failed hardware reset", "NVLink error"),
+    tuple(range(144, 151)): ("degraded hardware none", "NVLink 5 error"),
+    (79,): ("failed hardware reboot", "The card fell off the bus"),
+    (54,): ("failed hardware reboot", "Auxiliary power is missing: inspect the cables"),
+    (154,): ("healthy none none", "The driver's recovery action changed"),
+    UNKNOWN_XID: ("degraded driver none", "An Xid that this table does not know"),
+}
+
+
+def xid_reason(code: int) -> str:
+    return f"xid_{code}"
+
+
+def _rule(judgement: str, meaning: str, after_seconds: int = 0) -> Rule:
+    verdict, fault, action = judgement.split()
+    return Rule(Verdict(verdict), Fault(fault), Action(action), meaning, after_seconds)
+
+
+DEFAULT_RULES = {
+    reason: _rule(*row)
+    for key, row in _TABLE.items()
+    for reason in ([key] if isinstance(key, str) else map(xid_reason, key))
+}
+
+
+def with_overrides(overrides: Mapping[str, Override]) -> dict[str, Rule]:
+    rules = dict(DEFAULT_RULES)
+    for reason, override in overrides.items():
+        changes = {key: value for key, value in asdict(override).items() if value is not None}
+        rules[reason] = replace(rules.get(reason, DEFAULT_RULES[UNKNOWN_XID]), **changes)
+    return rules
+
+
+def rules_reference() -> str:
+    """The table in docs/health-rules.md."""
+    lines = [
+        "# Health rules\n",
+        "<!-- Written from exporter/gputally/config/health_rules.py by `make generate`. -->\n",
+        "The defaults behind each verdict. [Health](health.md) says how to override them.",
+        "Xid meanings and first actions follow NVIDIA's Xid catalog; the rest is our reading.\n",
+        "| Reason | Verdict | Fault | Action | After | Meaning |",
+        "|---|---|---|---|---|---|",
+    ]
+    for key, row in _TABLE.items():
+        reasons = [key] if isinstance(key, str) else map(xid_reason, key)
+        rule = _rule(*row)
+        after = f"{rule.after_seconds:g} s" if rule.after_seconds else ""
+        cells = (rule.verdict, rule.fault, rule.action, after, rule.meaning)
+        lines.append(f"| {', '.join(f'`{each}`' for each in reasons)} | {' | '.join(cells)} |")
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,1 @@
+"""Signals turned into a verdict for each card."""

@@ -1,0 +1,128 @@
+"""Pure: a node's events and readings, turned into each card's health."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec import Struct
+
+from gputally.config.health_rules import Rule, xid_reason
+from gputally.model.allocations import Holder
+from gputally.model.devices import Card, CardState, Reading
+from gputally.model.grouping import group_by
+from gputally.model.health import Action, CardHealth, DeviceErrors, Fault, Verdict
+from gputally.node.health import verdict, xids
+from gputally.node.health.conditions import recovery_reason
+from gputally.node.health.log_lines import Event, Origin, pci_address
+from gputally.node.health.verdict import History, Occurrence, rule_for
+from gputally.node.health.xids import XidBook
+from gputally.node.nvml.messages import XID_EVENTS, Sample
+
+_NVLINK5_XIDS = range(144, 151)
+_SILENT_STATES = (CardState.UNKNOWN, CardState.NO_PERMISSION)
+
+
+class Tenant(Struct, frozen=True):
+    """A process on a card, or with no pid, a container that was given it."""
+
+    uuid: str
+    holder: Holder | None
+    pid: int | None = None
+    gpu_instance: int | None = None
+
+
+class Signals(Struct, frozen=True):
+    cards: Sequence[Card]
+    sample: Sample
+    log_events: Sequence[Event] | None  # None while the kernel log cannot be read
+    tenants: tuple[Tenant, ...]
+
+
+class HealthMemory(Struct, frozen=True):
+    book: XidBook = XidBook()
+    histories: Mapping[str, History] = {}
+    # An Xid often kills its process, which only the last cycle has then seen.
+    tenants: tuple[Tenant, ...] = ()
+
+
+class Assessment(Struct, frozen=True):
+    cards: tuple[CardHealth, ...]
+    other_devices: tuple[DeviceErrors, ...]
+
+
+def step(
+    memory: HealthMemory,
+    signals: Signals,
+    rules: Mapping[str, Rule],
+    started: float,
+    forget_before: float,
+    now: float,
+) -> tuple[HealthMemory, Assessment]:
+    devices = {card.uuid: pci_address(card.pci_bus_id) or card.uuid for card in signals.cards}
+    from_nvml = [
+        Event(devices.get(x.uuid, x.uuid), x.code, x.at, Origin.NVML, gpu_instance=x.gpu_instance)
+        for x in signals.sample.xids
+    ]
+    events = [*from_nvml, *(signals.log_events or ())]
+    book, current = xids.step(memory.book, events, started, forget_before)
+    counts = group_by(sorted(book.counts), lambda key: (key.device, key.switch))
+    tenants = (*memory.tenants, *signals.tenants)
+    histories, cards = {}, []
+    for card in signals.cards:
+        device = devices[card.uuid]
+        own = [each for each in tenants if each.uuid == card.uuid]
+        happened = list(_occurrences(card, device, current, own, rules))
+        before = memory.histories.get(card.uuid, History())
+        history = verdict.step(before, card, happened, signals.sample.unloaded, rules, now)
+        histories[card.uuid] = history
+        findings = verdict.findings(history, rules)
+        worst: str | None = findings[0].verdict if findings else Verdict.HEALTHY
+        if card.state in _SILENT_STATES and worst == Verdict.HEALTHY:
+            worst = None
+        watched = signals.log_events is not None or (
+            card.state == CardState.UP and XID_EVENTS not in card.missing
+        )
+        counted = tuple(book.counts[key] for key in counts[device, False])
+        cards.append(CardHealth(card.uuid, worst, findings, counted, watched))
+    others = tuple(
+        DeviceErrors(device, switch, tuple(book.counts[key] for key in keys))
+        for (device, switch), keys in counts.items()
+        if keys and (switch or device not in devices.values())
+    )
+    return HealthMemory(book, histories, signals.tenants), Assessment(tuple(cards), others)
+
+
+def _occurrences(
+    card: Card,
+    device: str,
+    events: Sequence[Event],
+    tenants: Sequence[Tenant],
+    rules: Mapping[str, Rule],
+) -> Iterator[tuple[Occurrence, float]]:
+    own = [each for each in events if each.device == device and not each.switch]
+    with_pid = {each.code for each in own if each.pid}
+    for event in own:
+        if event.code in with_pid and not event.pid:
+            continue  # NVML's word of what the log tells more fully
+        reason = xid_reason(event.code)
+        rule = rule_for(reason, rules)
+        its_own_job = rule.fault is Fault.APPLICATION or rule.action is Action.RESTART_JOB
+        yield Occurrence(reason, _culprit(event, tenants) if its_own_job else None), event.at
+        if event.fatal and event.code in _NVLINK5_XIDS:
+            yield Occurrence("nvlink_fatal"), event.at
+        # Where the driver can be asked, its answer now is better than a line of the log.
+        asked = recovery_reason(event.recovery_action)
+        if asked and Reading.RECOVERY_ACTION not in card.readings:
+            yield Occurrence(asked), event.at
+    if card.readings.get(Reading.NVLINKS):
+        yield from ((Occurrence("nvswitch_fatal"), e.at) for e in events if e.switch and e.fatal)
+
+
+def _culprit(event: Event, tenants: Sequence[Tenant]) -> Holder | None:
+    """The owner of the pid if that was a process of this card, or else its only tenant."""
+    by_pid = {each.holder for each in tenants if each.pid and each.pid == event.pid}
+    inside = {
+        each.holder
+        for each in tenants
+        if event.gpu_instance is None or each.gpu_instance == event.gpu_instance
+    }
+    suspects = by_pid or inside
+    return suspects.pop() if len(suspects) == 1 else None

@@ -1,0 +1,135 @@
+"""Pure: what one card's readings show, given what they showed before."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from gputally.model.devices import Card, CardState, Reading
+from gputally.model.health import HW_THERMAL, POWER_BRAKE, SW_THERMAL
+
+_RECOVERY = {
+    0: None,
+    1: "recovery_reset",
+    2: "recovery_reboot",
+    3: "recovery_drain",
+    4: "recovery_reset",
+    6: "recovery_reset",
+    7: "recovery_reboot",
+}
+RECOVERY_REASONS = ("recovery_reset", "recovery_reboot", "recovery_drain", "recovery_other")
+INTERMITTENT = {"thermal_throttle": SW_THERMAL | HW_THERMAL, "power_brake": POWER_BRAKE}
+
+_DOWN = {
+    CardState.LOST: ("lost",),
+    CardState.RESET_REQUIRED: ("reset_required",),
+    CardState.FAILING: ("failing",),
+    CardState.UNRESPONSIVE: ("unresponsive", "stuck"),
+}
+_FLAGS = {
+    "row_remap_pending": Reading.ROW_REMAP_PENDING,
+    "row_remap_failed": Reading.ROW_REMAP_FAILED,
+    "sram_threshold": Reading.SRAM_THRESHOLD_EXCEEDED,
+    "retirement_pending": Reading.PAGE_RETIREMENT_PENDING,
+}
+_RETIRED_PAGE_LIMIT = 63
+_UNDER_LOAD = 0.5
+_REPLAYS_PER_LANE_MINUTE = {1: 0.15, 2: 0.3, 3: 0.48, 4: 0.96, 5: 1.92, 6: 3.84}
+_CRC_ERRORS_PER_MINUTE = 100 * 60
+_FABRIC_JOINING, _FABRIC_JOINED = (1, 2), 3
+_FABRIC_UNHEALTHY, _FABRIC_LIMITED = 2, 3
+_RATE_WINDOW_SECONDS = 60
+
+
+class Baseline(Struct, frozen=True):
+    counters: Mapping[str, tuple[float, float]] = {}  # each one's value, and when it was taken
+    most_nvlinks: float = 0
+
+
+def recovery_reason(action: float | None) -> str | None:
+    return None if action is None else _RECOVERY.get(int(action), "recovery_other")
+
+
+def states(card: Card, baseline: Baseline) -> dict[str, bool]:
+    """Each condition that can be judged now. One that cannot is left out, and stays as it was."""
+    if card.state in (CardState.UNKNOWN, CardState.NO_PERMISSION):
+        return {}
+    found = {reason: card.state == state for state, reasons in _DOWN.items() for reason in reasons}
+    readings = card.readings
+    found |= {reason: bool(readings[key]) for reason, key in _FLAGS.items() if key in readings}
+    if Reading.RECOVERY_ACTION in readings:
+        asked = recovery_reason(readings[Reading.RECOVERY_ACTION])
+        found |= {reason: reason == asked for reason in RECOVERY_REASONS}
+    if Reading.PAGES_RETIRED_SINGLE_BIT in readings:
+        pages = (Reading.PAGES_RETIRED_SINGLE_BIT, Reading.PAGES_RETIRED_DOUBLE_BIT)
+        found["retired_pages"] = sum(readings.get(key, 0) for key in pages) >= _RETIRED_PAGE_LIMIT
+    if Reading.CLOCK_EVENT_REASONS in readings:
+        bits = int(readings[Reading.CLOCK_EVENT_REASONS])
+        found |= {reason: bool(bits & mask) for reason, mask in INTERMITTENT.items()}
+    if Reading.NVLINKS_ACTIVE in readings:  # against its own best: unbridged cards have none up
+        found["nvlink_down"] = readings[Reading.NVLINKS_ACTIVE] < baseline.most_nvlinks
+    elif card.mig_slices:  # MIG turns the links off
+        found["nvlink_down"] = False
+    return found | _pcie(card) | _fabric(readings)
+
+
+def _pcie(card: Card) -> dict[str, bool]:
+    """An idle card slows its link to save power, so only load shows a fault."""
+    readings = card.readings
+    pairs = [
+        (readings[now], readings[best])
+        for now, best in (
+            (Reading.PCIE_GENERATION, Reading.PCIE_MAX_GENERATION),
+            (Reading.PCIE_LANES, Reading.PCIE_MAX_LANES),
+        )
+        if now in readings and best in readings
+    ]
+    below = any(now < best for now, best in pairs)
+    loads = (each.readings.get(Reading.GRAPHICS_ENGINE_ACTIVE, 0) for each in card.instances)
+    loaded = max([readings.get(Reading.UTILIZATION, 0), *loads]) >= _UNDER_LOAD
+    return {"pcie_downgraded": below} if pairs and (loaded or not below) else {}
+
+
+def _fabric(readings: Mapping[str, float]) -> dict[str, bool]:
+    if Reading.FABRIC_STATE not in readings:
+        return {}
+    joined = readings[Reading.FABRIC_STATE] == _FABRIC_JOINED
+    health = readings.get(Reading.FABRIC_HEALTH)
+    failed = bool(readings.get(Reading.FABRIC_STATUS)) or health == _FABRIC_UNHEALTHY
+    return {
+        "fabric_not_ready": readings[Reading.FABRIC_STATE] in _FABRIC_JOINING,
+        "fabric_unhealthy": joined and failed,
+        "fabric_limited": joined and health == _FABRIC_LIMITED,
+    }
+
+
+def rises(card: Card, baseline: Baseline, now: float) -> tuple[Baseline, set[str]]:
+    """Counters that grew faster than they may. What one had at first sight is no finding."""
+    readings = card.readings
+    per_lane = _REPLAYS_PER_LANE_MINUTE.get(int(readings.get(Reading.PCIE_MAX_GENERATION, 0)))
+    replays = per_lane * readings.get(Reading.PCIE_MAX_LANES, 16) if per_lane else float("inf")
+    allowed_per_minute = {
+        Reading.ECC_UNCORRECTED: ("ecc_uncorrected", 0),
+        Reading.PCIE_REPLAYS: ("pcie_replays", replays),
+        Reading.NVLINK_CRC_ERRORS: ("nvlink_errors", _CRC_ERRORS_PER_MINUTE),
+        Reading.NVLINK_REPLAYS: ("nvlink_errors", 0),
+        Reading.NVLINK_RECOVERIES: ("nvlink_errors", 0),
+        Reading.NVLINK_PACKET_ERRORS: ("nvlink_errors", 0),
+    }
+    counters, found = dict(baseline.counters), set()
+    for key, (reason, allowed) in allowed_per_minute.items():
+        if key not in readings:
+            continue
+        value, at = counters.setdefault(key, (readings[key], now))
+        too_fast = readings[key] - value > allowed * max(1, (now - at) / 60)
+        if too_fast:
+            found.add(reason)
+        if too_fast or readings[key] < value or now - at >= _RATE_WINDOW_SECONDS:
+            counters[key] = (readings[key], now)
+    links = max(baseline.most_nvlinks, readings.get(Reading.NVLINKS_ACTIVE, 0))
+    return Baseline(counters, links), found
+
+
+def was_reset(before: Mapping[str, float], after: Mapping[str, float]) -> bool:
+    """The driver starts these counters again when it loads or resets the card."""
+    restarted = (Reading.ENERGY, Reading.ECC_UNCORRECTED)
+    return any(key in before and key in after and after[key] < before[key] for key in restarted)

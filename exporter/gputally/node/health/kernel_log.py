@@ -1,0 +1,57 @@
+"""Follows /dev/kmsg without blocking."""
+
+import os
+import re
+import time
+from pathlib import Path
+
+from gputally.model.sources import Source
+from gputally.node.health.log_lines import Event, Pending, parse_line
+
+_RECORD = re.compile(rb"(?P<priority>\d{1,4}),\d+,(?P<usec>\d{1,20}),[^;]*;(?P<text>.*)")
+_KERNEL_PRIORITIES = 8  # those above are of lines that user space wrote
+_READS_PER_CYCLE = 20_000
+_READ_BYTES = 2**14
+
+
+class KernelLog:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._descriptor: int | None = None
+        self._partial = b""
+        self._pending = Pending()
+
+    def read(self) -> tuple[list[Event], Source]:
+        """What is new since the last call; the first gives all that the kernel still has."""
+        try:
+            lines = self._new_lines()
+        except OSError as error:
+            message = f"cannot read {self._path}: {error.strerror}"
+            return [], Source("kernel_log", False, message)
+        booted = time.time() - time.monotonic()
+        events = []
+        for record in filter(None, map(_RECORD.match, lines)):
+            if int(record["priority"]) < _KERNEL_PRIORITIES:
+                at = min(booted + int(record["usec"]) / 1e6, time.time())
+                for line in record["text"].decode(errors="replace").split("\\x0a"):
+                    self._pending, event = parse_line(self._pending, line, at)
+                    events += [event] if event else []
+        return events, Source("kernel_log", True)
+
+    def _new_lines(self) -> list[bytes]:
+        if self._descriptor is None:
+            self._descriptor = os.open(self._path, os.O_RDONLY | os.O_NONBLOCK)
+        lines = []
+        for _ in range(_READS_PER_CYCLE):
+            try:
+                chunk = os.read(self._descriptor, _READ_BYTES)
+            except BrokenPipeError:  # records were overwritten; the next read goes on after them
+                continue
+            except BlockingIOError:
+                break
+            if not chunk:
+                break
+            *whole, partial = (self._partial + chunk).split(b"\n")
+            self._partial = partial[-_READ_BYTES:]
+            lines += [line for line in whole if b"NVRM" in line or b"SXid" in line]
+        return lines

@@ -1,0 +1,83 @@
+"""Pure: the NVIDIA driver's lines in the kernel log."""
+
+import re
+from enum import StrEnum, auto
+
+from msgspec import Struct
+
+OFF_THE_BUS = 79
+
+_ADDRESS = r"(?P<address>[0-9A-Fa-f]{4,8}:[0-9A-Fa-f]{2}:[0-9A-Fa-f]{2})(?:\.[0-7])?"
+# Anchored at the start: a process can put any text, such as a false Xid, in its own name.
+_XID = re.compile(
+    rf"NVRM: Xid \((?:PCI:)?{_ADDRESS}(?: GPU-I:(?P<instance>[0-9]{{1,4}}))?[^)]*\):"
+    r" (?P<code>[0-9]{1,6}),(?: pid='?(?P<pid>[0-9]{1,10})\b)?(?P<rest>.*)"
+)
+_SXID = re.compile(
+    rf"nvidia-nvswitch[0-9]+: SXid \((?:PCI:)?{_ADDRESS}\):"
+    r" (?P<code>[0-9]{1,6}), (?P<severity>Fatal|Non-?fatal)"
+)
+_GPU_NAMED = re.compile(rf"NVRM: (?:The NVIDIA )?GPU (?:at )?(?:PCI:)?{_ADDRESS}")
+_RECOVERY = re.compile(r"recovery action changed from .* to 0x([0-9a-fA-F]{1,4})\b")
+_LINES_IN_A_BUS_LOSS = 3
+
+
+class Origin(StrEnum):
+    NVML = auto()
+    LOG = auto()
+    LOG_BUS_LOSS = auto()  # a line of its own, which may come with or without Xid 79
+
+
+class Event(Struct, frozen=True):
+    device: str  # a PCI address, or a UUID where the card has none
+    code: int
+    at: float
+    origin: Origin
+    pid: int | None = None
+    gpu_instance: int | None = None
+    switch: bool = False
+    fatal: bool = False
+    recovery_action: int | None = None
+
+
+def pci_address(text: str) -> str:
+    """`0000:9b:00` for NVML's `00000000:9B:00.0` and the kernel's `0000:9b:00`."""
+    match = re.match(_ADDRESS, text)
+    if not match:
+        return ""
+    domain, rest = match["address"].lower().split(":", 1)
+    return f"{int(domain, 16):04x}:{rest}"
+
+
+class Pending(Struct, frozen=True):
+    """A card just named, whose sentence may go on in the next lines."""
+
+    address: str = ""
+    lines_left: int = 0
+
+
+def parse_line(pending: Pending, line: str, at: float) -> tuple[Pending, Event | None]:
+    line = line.strip()
+    if match := _XID.match(line):
+        pid, instance = (int(match[key]) if match[key] else None for key in ("pid", "instance"))
+        recovery = _RECOVERY.search(match["rest"])
+        return pending, Event(
+            device=pci_address(match["address"]),
+            code=int(match["code"]),
+            at=at,
+            origin=Origin.LOG,
+            pid=pid,
+            gpu_instance=instance,
+            fatal=" Fatal " in match["rest"],
+            recovery_action=int(recovery[1], 16) if recovery else None,
+        )
+    if match := _SXID.match(line):
+        address, fatal = pci_address(match["address"]), match["severity"] == "Fatal"
+        return pending, Event(address, int(match["code"]), at, Origin.LOG, switch=True, fatal=fatal)
+    if not line.startswith("NVRM:"):
+        return pending, None
+    if match := _GPU_NAMED.match(line):
+        pending = Pending(pci_address(match["address"]), _LINES_IN_A_BUS_LOSS)
+    if pending.lines_left and "fallen off the bus" in line:
+        return Pending(), Event(pending.address, OFF_THE_BUS, at, Origin.LOG_BUS_LOSS)
+    return Pending(pending.address, max(0, pending.lines_left - 1)), None

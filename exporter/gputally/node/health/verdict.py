@@ -1,0 +1,140 @@
+"""Pure: one card's findings, which come with their causes and go with them."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
+
+from gputally.config.health_rules import UNKNOWN_XID, Rule
+from gputally.model.allocations import Holder
+from gputally.model.devices import Card, CardState, Reading
+from gputally.model.health import OUT_OF_SERVICE, Action, Fault, Finding, Verdict
+from gputally.node.health import conditions
+from gputally.node.health.conditions import INTERMITTENT, Baseline
+
+Span = tuple[float, float]
+
+# Throttling comes and goes, so it counts at 6 minutes in 10 and not only when unbroken.
+_INTERMITTENT_SHARE = 0.6
+# The driver may take a while after an Xid to name its recovery action.
+_RECOVERY_GRACE_SECONDS = 180
+_MOST_OCCURRENCES = 64
+_NEEDS_A_RESET_TO_RETURN = (CardState.LOST, CardState.RESET_REQUIRED, CardState.FAILING)
+
+
+class Occurrence(Struct, frozen=True):
+    """Something that happened at one moment, as an Xid does."""
+
+    reason: str
+    holder: Holder | None = None
+
+
+class History(Struct, frozen=True):
+    at: float = 0.0
+    state: str = CardState.UP
+    readings: Mapping[str, float] = {}  # the last that it gave
+    baseline: Baseline = Baseline()
+    spans: Mapping[str, tuple[Span, ...]] = {}  # when each condition held
+    holding: frozenset[str] = frozenset()  # those that held when last judged
+    occurrences: Mapping[Occurrence, Span] = {}  # the first and the last time of each
+    serviced: bool = False  # the driver has been unloaded or let go of since it last answered
+
+
+def rule_for(reason: str, rules: Mapping[str, Rule]) -> Rule:
+    return rules.get(reason, rules[UNKNOWN_XID])
+
+
+def step(
+    before: History,
+    card: Card,
+    happened: Sequence[tuple[Occurrence, float]],
+    serviced: bool,
+    rules: Mapping[str, Rule],
+    now: float,
+) -> History:
+    up = card.state == CardState.UP
+    returned = before.serviced or before.state in _NEEDS_A_RESET_TO_RETURN
+    if up and (returned or conditions.was_reset(before.readings, card.readings)):
+        # Its best link count is kept: a link that a reset did not bring back is still down.
+        before = History(baseline=Baseline(most_nvlinks=before.baseline.most_nvlinks))
+    judged = conditions.states(card, before.baseline)
+    baseline, risen = conditions.rises(card, before.baseline, now)
+    occurrences = dict(before.occurrences)
+    for each, at in (*happened, *((Occurrence(reason), now) for reason in sorted(risen))):
+        first, last = occurrences.get(each, (at, at))
+        occurrences[each] = (min(first, at), max(last, at))
+    driver_content = card.readings.get(Reading.RECOVERY_ACTION) == 0
+    current = [
+        (each, span)
+        for each, span in occurrences.items()
+        if _still_counts(rule_for(each.reason, rules), now - span[1], driver_content)
+    ]
+    current.sort(key=lambda each: (_gravity(rule_for(each[0].reason, rules)), each[1][1]))
+    return History(
+        at=now,
+        state=before.state if card.state == CardState.UNKNOWN else card.state,
+        readings=card.readings or before.readings,
+        baseline=baseline,
+        spans=_spans(before, judged, rules, now),
+        holding=frozenset(r for r in (*before.holding, *judged) if judged.get(r, True)),
+        occurrences=dict(current[-_MOST_OCCURRENCES:]),
+        serviced=serviced or (before.serviced and not up),
+    )
+
+
+def _still_counts(rule: Rule, age: float, driver_content: bool) -> bool:
+    driver_decides = rule.hold_seconds is None and rule.action in (Action.RESET, Action.REBOOT)
+    if driver_decides and driver_content and age > _RECOVERY_GRACE_SECONDS:
+        return False
+    return age <= rule.hold
+
+
+def _spans(
+    before: History, judged: Mapping[str, bool], rules: Mapping[str, Rule], now: float
+) -> dict[str, tuple[Span, ...]]:
+    spans = dict(before.spans)
+    for reason, holds in judged.items():
+        earlier = spans.pop(reason, ())
+        if holds and reason in before.holding and earlier:
+            earlier = (*earlier[:-1], (earlier[-1][0], now))
+        elif holds:
+            earlier = (*earlier, (now, now))
+        if reason in INTERMITTENT:
+            window = rules[reason].after_seconds / _INTERMITTENT_SHARE
+            earlier = tuple(each for each in earlier if each[1] >= now - window)
+        elif not holds:
+            earlier = ()
+        if earlier:
+            spans[reason] = earlier
+    return spans
+
+
+def _lasted(reason: str, spans: Sequence[Span], rule: Rule, now: float) -> bool:
+    start = now - rule.after_seconds / _INTERMITTENT_SHARE if reason in INTERMITTENT else 0
+    return sum(max(0, last - max(first, start)) for first, last in spans) >= rule.after_seconds
+
+
+def _gravity(rule: Rule) -> tuple[int, int, bool]:
+    verdict, action = list(Verdict).index(rule.verdict), list(Action).index(rule.action)
+    return verdict, action, rule.fault is not Fault.NONE
+
+
+def findings(history: History, rules: Mapping[str, Rule]) -> tuple[Finding, ...]:
+    """The worst first, and of equals the earliest, since later ones tend to follow from it."""
+    found = {each: first for each, (first, _) in history.occurrences.items()}
+    for reason, spans in history.spans.items():
+        if _lasted(reason, spans, rules[reason], history.at):
+            found[Occurrence(reason)] = min(spans[0][0], found.get(Occurrence(reason), history.at))
+    ranked = sorted(
+        ((rule_for(each.reason, rules), each, since) for each, since in found.items()),
+        key=lambda each: (_gravity(each[0]), -each[2]),
+        reverse=True,
+    )
+    return tuple(
+        Finding(
+            each.reason, rule.verdict, rule.fault, rule.action, rule.meaning, since, each.holder
+        )
+        for rule, each, since in ranked
+        if rule.verdict is not Verdict.HEALTHY
+        or rule.action in OUT_OF_SERVICE
+        or rule.fault is not Fault.NONE
+    )

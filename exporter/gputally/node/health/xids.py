@@ -1,0 +1,67 @@
+"""Pure: counts each Xid once, whether NVML reports it, or the kernel log, or both."""
+
+from collections.abc import Iterable, Mapping
+
+from msgspec import Struct
+
+from gputally.model.health import XidCount
+from gputally.node.health.log_lines import Event, Origin
+
+_UNKNOWN_TO_NVML = 999
+_SAME_EVENT_SECONDS = 10
+_MOST_REMEMBERED = 2000
+
+
+class _Counted(Struct, frozen=True):
+    at: float
+    origins: frozenset[Origin]
+
+
+class Key(Struct, frozen=True, order=True):
+    device: str
+    switch: bool
+    code: int
+
+
+class XidBook(Struct, frozen=True):
+    counts: Mapping[Key, XidCount] = {}
+    recent: Mapping[Key, tuple[_Counted, ...]] = {}  # for which another source may still report
+
+
+def step(
+    book: XidBook, events: Iterable[Event], started: float, forget_before: float
+) -> tuple[XidBook, list[Event]]:
+    """Also returns the events of this exporter's life, including each source's word of one.
+
+    The log replays older events, which an earlier exporter has counted: they set only the time.
+    """
+    counts = dict(book.counts)
+    recent = {key: list(each) for key, each in book.recent.items()}
+    current = []
+    # The log first, since it has the true code of an Xid that NVML does not know.
+    for event in sorted(events, key=lambda each: each.origin is Origin.NVML):
+        key = Key(event.device, event.switch, event.code)
+        vague = event.origin is Origin.NVML and event.code == _UNKNOWN_TO_NVML
+        kin = [other for other in recent if other.device == key.device] if vague else [key]
+        repeated = any(_joins(recent.get(each, []), event) for each in kin)
+        if vague and repeated:
+            continue
+        live = event.at >= started
+        if live and not repeated:
+            recent.setdefault(key, []).append(_Counted(event.at, frozenset([event.origin])))
+            del recent[key][:-_MOST_REMEMBERED]
+        before = counts.get(key, XidCount(event.code, 0, event.at))
+        count = before.count + (live and not repeated)
+        counts[key] = XidCount(event.code, count, max(before.last_seen, event.at))
+        current += [event] if live else []
+    kept = {key: tuple(c for c in each if c.at >= forget_before) for key, each in recent.items()}
+    return XidBook(counts, {key: each for key, each in kept.items() if each}), current
+
+
+def _joins(counted: list[_Counted], event: Event) -> bool:
+    """Marks the counted event that this one is another source's word of, if there is one."""
+    for position, each in enumerate(counted):
+        if event.origin not in each.origins and abs(each.at - event.at) <= _SAME_EVENT_SECONDS:
+            counted[position] = _Counted(each.at, each.origins | {event.origin})
+            return True
+    return False

@@ -1,0 +1,47 @@
+"""When the exporter lets go of NVML, and when only a new container can get it back."""
+
+from gputally.model.errors import UserError
+from gputally.model.objects import Node
+from gputally.node.nvml.messages import Sample
+
+RELEASE_LABEL = "gputally/release-nvml"
+
+# The GPU operator marks these while it upgrades the driver or changes the MIG layout.
+_OPERATOR_PREFIX = "nvidia.com/gpu.deploy."
+_PAUSED = "paused-for-"
+_INTERVALS_BEFORE_EXIT = 12
+
+
+class AccessLostError(UserError):
+    pass
+
+
+class Maintenance:
+    def __init__(self, interval: float, in_container: bool) -> None:
+        self.requested = False
+        self._patience = _INTERVALS_BEFORE_EXIT * interval if in_container else float("inf")
+        self._had_access = False
+        self._refused_since: float | None = None
+
+    def reason(self, node: Node) -> str:
+        """Why NVML should be let go of now; empty if it should not."""
+        if self.requested:
+            return "SIGUSR1 asked for it, and SIGUSR2 ends it"
+        for key, value in node.labels.items():
+            paused = key.startswith(_OPERATOR_PREFIX) and _PAUSED in value
+            if paused or (key, value) == (RELEASE_LABEL, "true"):
+                return f"the node has the label {key}={value}"
+        return ""
+
+    def check_access(self, sample: Sample, now: float) -> None:
+        """An exporter that never had access stays up, so that a restart cannot become a loop."""
+        self._had_access = self._had_access or not sample.problem
+        if not (self._had_access and sample.refused):
+            self._refused_since = None
+        elif self._refused_since is None:
+            self._refused_since = now
+        elif now - self._refused_since >= self._patience:
+            raise AccessLostError(
+                "this container has lost access to the NVIDIA devices, as happens when systemd"
+                " reloads. Only a new container gets it back, so the exporter is exiting"
+            )

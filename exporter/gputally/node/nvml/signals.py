@@ -1,0 +1,115 @@
+"""A card's error counters and health states."""
+
+import ctypes
+from collections.abc import Mapping
+from typing import Any
+
+import pynvml as nvml
+
+from gputally.model.devices import Absence, Reading
+from gputally.node.nvml import calls
+from gputally.node.nvml.calls import Sheet, Unit, call, field_values, part
+
+_NANOSECONDS = Unit(1e-9, 0, 2**63)
+_CODE = Unit(1, 0, 1000)
+
+_FIELDS = (
+    (Reading.ECC_CORRECTED, calls.COUNT, nvml.NVML_FI_DEV_ECC_SBE_VOL_TOTAL),
+    (Reading.ECC_UNCORRECTED, calls.COUNT, nvml.NVML_FI_DEV_ECC_DBE_VOL_TOTAL),
+    (Reading.ECC_LIFETIME_CORRECTED, calls.COUNT, nvml.NVML_FI_DEV_ECC_SBE_AGG_TOTAL),
+    (Reading.ECC_LIFETIME_UNCORRECTED, calls.COUNT, nvml.NVML_FI_DEV_ECC_DBE_AGG_TOTAL),
+    (Reading.PAGES_RETIRED_SINGLE_BIT, calls.COUNT, nvml.NVML_FI_DEV_RETIRED_SBE),
+    (Reading.PAGES_RETIRED_DOUBLE_BIT, calls.COUNT, nvml.NVML_FI_DEV_RETIRED_DBE),
+    (Reading.PAGE_RETIREMENT_PENDING, calls.FLAG, nvml.NVML_FI_DEV_RETIRED_PENDING),
+    (Reading.PCIE_REPLAYS, calls.COUNT, nvml.NVML_FI_DEV_PCIE_REPLAY_COUNTER),
+    (Reading.RECOVERY_ACTION, _CODE, nvml.NVML_FI_DEV_GET_GPU_RECOVERY_ACTION),
+    (Reading.THROTTLED_POWER_CAP, _NANOSECONDS, nvml.NVML_FI_DEV_PERF_POLICY_POWER),
+    (Reading.THROTTLED_THERMAL, _NANOSECONDS, nvml.NVML_FI_DEV_PERF_POLICY_THERMAL),
+    (Reading.THROTTLED_SYNC_BOOST, _NANOSECONDS, nvml.NVML_FI_DEV_PERF_POLICY_SYNC_BOOST),
+    (Reading.THROTTLED_BOARD_LIMIT, _NANOSECONDS, nvml.NVML_FI_DEV_PERF_POLICY_BOARD_LIMIT),
+    (Reading.THROTTLED_RELIABILITY, _NANOSECONDS, nvml.NVML_FI_DEV_PERF_POLICY_RELIABILITY),
+)
+# Earlier drivers give these ids to other fields.
+_FIELDS_FROM_R580 = (
+    (Reading.THROTTLED_SW_THERMAL, _NANOSECONDS, 269),
+    (Reading.THROTTLED_HW_THERMAL, _NANOSECONDS, 270),
+    (Reading.THROTTLED_POWER_BRAKE, _NANOSECONDS, 271),
+)
+# Each is read for every link. Blackwell has the second set in place of the first.
+_LINK_FIELDS = {
+    Reading.NVLINK_REPLAYS: (nvml.NVML_FI_DEV_NVLINK_ERROR_DL_REPLAY,),
+    Reading.NVLINK_RECOVERIES: (nvml.NVML_FI_DEV_NVLINK_ERROR_DL_RECOVERY,),
+    Reading.NVLINK_CRC_ERRORS: (nvml.NVML_FI_DEV_NVLINK_ERROR_DL_CRC,),
+}
+_BLACKWELL_LINK_FIELDS = {
+    Reading.NVLINK_RECOVERIES: (nvml.NVML_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_EVENTS,),
+    Reading.NVLINK_PACKET_ERRORS: (
+        nvml.NVML_FI_DEV_NVLINK_COUNT_MALFORMED_PACKET_ERRORS,
+        nvml.NVML_FI_DEV_NVLINK_COUNT_BUFFER_OVERRUN_ERRORS,
+        nvml.NVML_FI_DEV_NVLINK_COUNT_RCV_ERRORS,
+        nvml.NVML_FI_DEV_NVLINK_COUNT_LOCAL_LINK_INTEGRITY_ERRORS,
+    ),
+}
+_REMAPPED_ROWS = (
+    (Reading.ROWS_REMAPPED_CORRECTABLE, calls.COUNT),
+    (Reading.ROWS_REMAPPED_UNCORRECTABLE, calls.COUNT),
+    (Reading.ROW_REMAP_PENDING, calls.FLAG),
+    (Reading.ROW_REMAP_FAILED, calls.FLAG),
+)
+
+
+def read_signals(sheet: Sheet, handle: Any, driver_branch: int) -> None:
+    fields = _FIELDS + _FIELDS_FROM_R580 if driver_branch >= 580 else _FIELDS
+    sheet.missing |= {reading: Absence.OLD_DRIVER for reading, _, _ in _FIELDS_FROM_R580}
+    values = field_values(handle, [field for _, _, field in fields])
+    for (reading, unit, _), value in zip(fields, values, strict=True):
+        sheet.put(reading, value, unit)
+    rows = call(nvml.nvmlDeviceGetRemappedRows, handle)
+    for index, (reading, unit) in enumerate(_REMAPPED_ROWS):
+        sheet.put(reading, part(rows, index), unit)
+    reasons = call(nvml.nvmlDeviceGetCurrentClocksEventReasons, handle)
+    if reasons is Absence.OLD_DRIVER:
+        reasons = call(nvml.nvmlDeviceGetCurrentClocksThrottleReasons, handle)
+    sheet.put(Reading.CLOCK_EVENT_REASONS, reasons, calls.COUNT)
+    sram = _filled(
+        nvml.nvmlDeviceGetSramEccErrorStatus, handle, nvml.c_nvmlEccSramErrorStatus_v1_t()
+    )
+    sheet.put(Reading.SRAM_THRESHOLD_EXCEEDED, part(sram, "bThresholdExceeded"), calls.FLAG)
+    _read_link_errors(sheet, handle, _LINK_FIELDS)
+    sheet.missing[Reading.NVLINK_PACKET_ERRORS] = Absence.NOT_SUPPORTED
+    if sheet.missing.get(Reading.NVLINK_REPLAYS) == Absence.NOT_SUPPORTED:
+        _read_link_errors(sheet, handle, _BLACKWELL_LINK_FIELDS)
+    _read_fabric(sheet, handle)
+
+
+def _filled(function: Any, handle: Any, struct: Any) -> Any:
+    result = call(function, handle, ctypes.byref(struct))
+    return result if isinstance(result, Absence) else struct
+
+
+def _read_link_errors(sheet: Sheet, handle: Any, table: Mapping[Reading, tuple[int, ...]]) -> None:
+    """A sum over links is absent unless every link answers, so that it never steps back."""
+    links = range(int(sheet.readings.get(Reading.NVLINKS, 0)))
+    asked = [(key, (f, link)) for key, fields in table.items() for f in fields for link in links]
+    values = field_values(handle, [field for _, field in asked]) if asked else []
+    totals: dict[Reading, float | Absence] = dict.fromkeys(
+        table, 0 if links else Absence.NOT_SUPPORTED
+    )
+    for (key, _), raw in zip(asked, values, strict=True):
+        value, so_far = calls.in_base_units(raw, calls.COUNT), totals[key]
+        if not isinstance(so_far, Absence):
+            totals[key] = value if isinstance(value, Absence) else so_far + value
+    for key, amount in totals.items():
+        sheet.put(key, amount, calls.COUNT)
+
+
+def _read_fabric(sheet: Sheet, handle: Any) -> None:
+    info = _filled(nvml.nvmlDeviceGetGpuFabricInfoV, handle, nvml.c_nvmlGpuFabricInfo_v3_t())
+    health = part(info, "healthSummary")
+    if info is Absence.OLD_DRIVER:
+        info = _filled(nvml.nvmlDeviceGetGpuFabricInfoV, handle, nvml.c_nvmlGpuFabricInfo_v2_t())
+    if part(info, "state") == nvml.NVML_GPU_FABRIC_STATE_NOT_SUPPORTED:
+        info = health = Absence.NOT_SUPPORTED
+    sheet.put(Reading.FABRIC_STATE, part(info, "state"), _CODE)
+    sheet.put(Reading.FABRIC_STATUS, part(info, "status"), _CODE)
+    sheet.put(Reading.FABRIC_HEALTH, health or Absence.NOT_SUPPORTED, _CODE)

@@ -1,0 +1,45 @@
+"""Xid events. As with the real library, one from before a card was registered is lost."""
+
+import time
+from typing import Any
+
+import pynvml as nvml
+
+from gputally.sim.fixture import FaultKind
+from gputally.sim.nvml.hardware import Device, RefusalError
+from gputally.sim.nvml.pointers import fill, number, target, write_handle
+from gputally.sim.script import Script
+
+_NO_INSTANCE = 0xFFFFFFFF
+_POLL_SECONDS = 0.05
+
+
+class EventSet:
+    def __init__(self, script: Script, node: str) -> None:
+        self._script = script
+        self._node = node
+        self._handles: dict[int, int] = {}
+        self._delivered: dict[int, int] = {}  # how many, by card
+
+    def register(self, device: Device, handle: int, types: Any) -> None:
+        if number(types) != nvml.nvmlEventTypeXidCriticalError:
+            raise RefusalError
+        self._delivered.setdefault(device.card.index, len(self._xids(device.card.index)))
+        self._handles[device.card.index] = handle
+
+    def wait(self, _set: Any, out: Any, milliseconds: Any) -> None:
+        deadline = time.monotonic() + number(milliseconds) / 1000
+        while time.monotonic() < deadline:
+            for card, handle in list(self._handles.items()):
+                if due := self._xids(card)[self._delivered[card] :]:
+                    self._delivered[card] += 1
+                    fill(out, eventType=nvml.nvmlEventTypeXidCriticalError, eventData=due[0])
+                    fill(out, gpuInstanceId=_NO_INSTANCE, computeInstanceId=_NO_INSTANCE)
+                    write_handle(nvml.byref(target(out)), handle)  # its first field is the device
+                    return
+            time.sleep(_POLL_SECONDS)
+        raise RefusalError(nvml.NVML_ERROR_TIMEOUT)
+
+    def _xids(self, card: int) -> list[int]:
+        faults = self._script.faults(self._node, FaultKind.XID, ended_too=True)
+        return [each.xid for each in sorted(faults, key=lambda f: f.start) if each.card == card]
