@@ -59,6 +59,7 @@ def test_f16_a_card_that_stays_stuck_causes_no_pile_up_and_no_kill_loop(server):
     def restarted_twice(scrape):
         assert server.get("/healthz").status == 200
         assert len(server.children()) <= 2
+        assert scrape.value("gpu_up", gpu=0) == 1  # though no new worker gets past its start
         if scrape.value("nvml_worker_starts_total") == 1:
             assert len(list(Path(f"/proc/{worker}/task").glob("*"))) <= threads
         if scrape.value("nvml_worker_starts_total") > len(starts):
@@ -220,3 +221,11 @@ def test_f36_gpm_can_be_left_to_a_profiler(exporter):
     scrape = server.settled()
     assert (scrape.value("gpu_up"), scrape.value("gpu_sm_active_ratio")) == (1, None)
     assert server.json("/api/v1/node")["cards"][0]["missing"]["sm_active"] == "switched_off"
+
+
+def test_cards_that_shift_and_fall_silent_are_each_listed_once(server):
+    server.fixture.save(clock=150)
+    server.after(2)
+    server.fixture.save(clock=160, faults=[{"kind": "lost", "card": card} for card in (0, 1)])
+    uuids = server.after(3).by("gpu_up", "uuid")
+    assert [(uuid[:4], up) for uuid, up in uuids.items()] == [("GPU-", 0), ("GPU-", 0)]

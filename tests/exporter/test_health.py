@@ -1,10 +1,12 @@
 """Signals and verdicts, through the running exporter."""
 
+import signal
 import time
 
 import pytest
 
 from gputally.config.health_rules import DEFAULT_RULES
+from tests.support.scrapes import until
 
 HEALTHY = ("healthy", "none", "none", "none")
 
@@ -42,7 +44,7 @@ def test_healthy_cards_raise_nothing(configured):
           - {profile: a100, values: {clock_event_reasons: 4, throttled_power_seconds: 9000}}
           - {profile: t4, values: {ecc_lifetime_uncorrected: 7, ecc_uncorrected: 2,
                                    retired_single_bit: 5}}
-          - {profile: a100, values: {remapped_uncorrectable: 3, pcie_lanes: 8, pcie_max_lanes: 8}}
+          - {profile: a100, values: {remapped_uncorrectable: 3, pcie_lanes: 8}}
         processes:
           - {card: 1, sm: 100}
           - {card: 3, sm: 100}
@@ -91,7 +93,7 @@ RISES = [
 def test_each_signal_gives_its_verdict_and_clears(configured, fixture, cases):
     played = fixture("cards: []")
     played.node.update(
-        cards=[{"profile": "h100", "count": len(cases)}],
+        cards=[{"profile": "h100", "count": len(cases), "values": {"retired_single_bit": 0}}],
         processes=[{"card": card, "sm": 90} for card in range(len(cases))],
         faults=[
             {"kind": "values", "card": card, "start": 1, "end": 2, "values": values}
@@ -180,9 +182,9 @@ def test_a_restarted_exporter_does_not_count_or_judge_the_log_again(exporter, tm
     log = tmp_path / "kmsg"
     log.touch()
 
-    def write(code, priority=4, device=10):
+    def write(code, priority=4, device=10, drift=0):
         with log.open("a") as file:
-            usec = int(time.monotonic() * 1e6)
+            usec = int(time.monotonic() * 1e6) - drift * 10**6
             file.write(f"{priority},1,{usec},-;NVRM: Xid (PCI:0000:{device}:00): {code}, Timeout\n")
 
     first = exporter("cards: [{profile: a100}]", "--kernel-log", log)
@@ -199,8 +201,8 @@ def test_a_restarted_exporter_does_not_count_or_judge_the_log_again(exporter, tm
     after = second.settled()
     assert (after.value("gpu_xid_errors_total"), verdicts(after)[0]) == (0, HEALTHY)
     moment = "gpu_xid_last_timestamp_seconds"
-    assert after.value(moment) == pytest.approx(before.value(moment), abs=0.5)
-    write(119)
+    assert after.value(moment) == pytest.approx(before.value(moment), abs=5)
+    write(119, drift=30)  # the log's clock lags on a host that has been up for long
     assert verdicts(second.until(lambda s: s.value("gpu_xid_errors_total")))[0][0] == "failed"
 
 
@@ -221,3 +223,44 @@ def test_rules_are_overridden_and_unknown_xids_warn(configured):
         1: ("degraded", "xid_300", "driver", "replace"),
         2: ("degraded", "xid_301", "driver", "none"),
     }
+
+
+def test_letting_go_of_nvml_is_no_reset(configured):
+    server = configured("xids.yaml", "{}")
+    server.fixture.save(clock=20)
+    server.until(lambda s: verdicts(s)[1][0] == "failed")
+    server.process.send_signal(signal.SIGUSR1)
+    server.until(lambda s: s.value("nvml_released"))
+    server.process.send_signal(signal.SIGUSR2)
+    assert verdicts(server.settled())[1][1] == "xid_62"
+
+
+def test_a_pid_that_was_never_on_the_card_blames_nobody(configured):
+    server = configured(
+        """
+        cards: [{profile: t4}]
+        pods: [{namespace: ml, name: a, containers: [{devices: [$gpu0]}]}]
+        faults: [{kind: kernel_log, start: 1, text: "NVRM: Xid (PCI:0000:10:00): 31, pid=42, x"}]
+        """,
+        "{}",
+    )
+    server.fixture.save(clock=1)
+    scrape = server.until(lambda s: s.value("gpu_xid_errors_total"))
+    assert scrape.find("container_fault_timestamp_seconds") == []
+
+
+def test_no_xid_is_lost_or_doubled_when_the_worker_is_replaced(exporter):
+    server = exporter("{cards: [{profile: t4, count: 2}], faults: [{kind: lost, card: 0}]}")
+    server.settled()
+    faults = server.fixture.node["faults"]
+
+    def another_xid():
+        faults.append({"kind": "xid", "card": 1, "xid": 43})
+        server.fixture.save()
+        return server.after(1)
+
+    until(
+        another_xid,
+        lambda s: s.value("nvml_worker_starts_total") > 1 and len(server.children()) == 1,
+    )
+    assert server.after(4).value("gpu_xid_errors_total") == len(faults) - 1

@@ -69,13 +69,13 @@ def test_an_xid_is_counted_once_however_its_reports_arrive(from_nvml, from_log, 
     random.shuffle(events)
     book = xids.XidBook()
     for event in events:
-        book, _ = xids.step(book, [Event("a", 31, 100 + random.random(), event.origin)], 0, 0)
+        book, _ = xids.step(book, [Event("a", 31, 100 + random.random(), event.origin)], 10, 101)
     assert sum(each.count for each in book.counts.values()) == max(from_nvml, from_log)
 
 
 def test_the_log_names_an_xid_that_nvml_does_not_know():
     events = [Event("a", 999, 0, Origin.NVML), *logged("a", 172)]
-    book, _ = xids.step(xids.XidBook(), events, 0, 0)
+    book, _ = xids.step(xids.XidBook(), events, 10, 0)
     assert [(each.code, each.count) for each in book.counts.values()] == [(172, 1)]
 
 
@@ -106,7 +106,7 @@ def test_a_slow_link_is_judged_only_under_load():
         return play(300, lambda now: slow | {"utilization": load_at(now)})
 
     assert set(link(lambda now: 0).values()) == {None}
-    assert set(link(lambda now: now == 100).values()) == {None}
+    assert set(link(lambda now: now in (100, 200, 300)).values()) == {None}
     assert link(lambda now: 1)[60] == "pcie_downgraded"
 
 

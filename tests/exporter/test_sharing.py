@@ -328,3 +328,35 @@ def test_dra_v1beta1(exporter, fixture, api):
     )
     scrape = exporter(played, "--kubeconfig", api.kubeconfig).until(shares)
     assert shares(scrape) == {("a", "1"): 1}
+
+
+@pytest.mark.parametrize("mig", ["null", "[3g.40gb]"])
+def test_where_only_the_mps_server_is_listed_no_tenant_reads_zero(exporter, mig):
+    device, instance = ("$gpu0", "null") if mig == "null" else ("$mig0_0", 0)
+    scrape = exporter(f"""
+        plugin: {{replicas: 2}}
+        cards: [{{profile: h100, mig: {mig}}}]
+        pods: [{{namespace: ml, name: a, containers: [{{devices: ["{device}::0"]}}]}}]
+        processes: [{{command: nvidia-cuda-mps-server, instance: {instance}, sm: 90}}]
+    """).settled()
+    assert scrape.by("container_unmeasured", "reason") == {"mps": 1}
+    assert scrape.find("container_memory_used_bytes") == []
+
+
+def test_kai_is_recognised_under_gke_ids(exporter, fixture):
+    played = fixture("kai.yaml")
+    played.node["plugin"] = {"ids": "gke"}
+    played.node["pods"][0]["containers"][0]["devices"] = ["nvidia0"]
+    played.save(api=False)
+    scrape = exporter(played).settled()
+    assert scrape.find("gpu_allocated_ratio") == scrape.find("container_unallocated_use") == []
+
+
+def test_a_share_does_not_change_when_the_driver_goes(exporter, fixture):
+    played = fixture("hami.yaml")
+    played.node["feature_discovery"] = False
+    played.save(faults=[{"kind": "no_driver", "start": 1}])
+    server = exporter(played)
+    before = shares(server.settled())
+    played.save(clock=1)
+    assert shares(server.until(lambda s: s.value("source_up", source="nvml") == 0)) == before

@@ -13,6 +13,9 @@ from fastapi.responses import HTMLResponse, PlainTextResponse
 
 from gputally import __version__
 from gputally.aggregator.service import Aggregator
+from gputally.analysis.fleet import Joined
+from gputally.analysis.why import NoSuchWorkloadError
+from gputally.model.explanation import Explanation
 from gputally.model.fleet import COLLECTIONS, Fleet, Page, page_of, why_no_accounts
 
 
@@ -29,12 +32,12 @@ def create_app(aggregator: Aggregator) -> FastAPI:
         title="gputally", version=__version__, lifespan=lifespan, docs_url=None, redoc_url=None
     )
 
-    def ready_fleet() -> Fleet:
+    def ready() -> Joined:
         snapshot = aggregator.current()
         if snapshot is None or snapshot.fleet.accounts is None:
             why = why_no_accounts(snapshot.fleet if snapshot else None)
             raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, why)
-        return snapshot.fleet
+        return snapshot.joined
 
     @app.get("/metrics", response_class=PlainTextResponse)
     def metrics(request: Request) -> Response:
@@ -52,7 +55,7 @@ def create_app(aggregator: Aggregator) -> FastAPI:
     @app.get("/readyz", response_class=PlainTextResponse)
     async def readyz() -> str:
         """Succeeds while there is a ledger to serve."""
-        ready_fleet()
+        ready()
         return "ok\n"
 
     @app.get("/", response_class=HTMLResponse, include_in_schema=False)
@@ -60,30 +63,43 @@ def create_app(aggregator: Aggregator) -> FastAPI:
         snapshot = aggregator.current()
         return _index(snapshot.fleet if snapshot else None)
 
-    _add_collections(app, ready_fleet)
+    _add_api(app, ready)
     return app
 
 
-def _add_collections(app: FastAPI, ready_fleet: Callable[[], Fleet]) -> None:
-    pages = [Page[row] for row in COLLECTIONS.values()]  # type: ignore[valid-type]
-    schemas, components = msgspec.json.schema_components(
-        pages, ref_template="#/components/schemas/{name}"
-    )
+def _add_api(app: FastAPI, ready: Callable[[], Joined]) -> None:
+    def reply(fleet: Fleet, items: tuple[Any, ...]) -> Response:
+        return Response(msgspec.json.encode(page_of(fleet, items)), media_type="application/json")
 
-    def route(name: str) -> Callable[[], Response]:
+    def listing(name: str) -> Callable[[], Response]:
         def collection() -> Response:
-            fleet = ready_fleet()
-            page = page_of(fleet, getattr(fleet.accounts, name))
-            return Response(msgspec.json.encode(page), media_type="application/json")
+            fleet = ready().fleet
+            return reply(fleet, getattr(fleet.accounts, name))
 
         return collection
 
-    for name, schema in zip(COLLECTIONS, schemas, strict=True):
+    def why(namespace: str, name: str) -> Response:
+        """Why a job, workload, pod group or pod waits. `items` has one entry."""
+        joined = ready()
+        try:
+            return reply(joined.fleet, (joined.explain((namespace, name)),))
+        except NoSuchWorkloadError as error:
+            raise HTTPException(HTTPStatus.NOT_FOUND, str(error)) from None
+
+    routes: list[tuple[str, Callable[..., Response], type]] = [
+        *((name, listing(name), row) for name, row in COLLECTIONS.items()),
+        ("why/{namespace}/{name}", why, Explanation),
+    ]
+    pages = [Page[row] for _, _, row in routes]  # type: ignore[valid-type]
+    reference = "#/components/schemas/{name}"
+    schemas, components = msgspec.json.schema_components(pages, ref_template=reference)
+    for (path, answer, _), schema in zip(routes, schemas, strict=True):
         responses: dict[int | str, dict[str, Any]] = {
             200: {"content": {"application/json": {"schema": schema}}},
             503: {"description": "Not synced yet, or the view of the cluster is too old"},
         }
-        app.add_api_route(f"/api/v1/{name}", route(name), name=name, responses=responses)
+        name = path.partition("/")[0]
+        app.add_api_route(f"/api/v1/{path}", answer, name=name, responses=responses)
     app.openapi().setdefault("components", {}).setdefault("schemas", {}).update(components)
 
 

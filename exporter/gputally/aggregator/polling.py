@@ -8,8 +8,8 @@ from http import HTTPStatus
 import aiohttp
 
 from gputally.aggregator.discovery import Target
-from gputally.analysis.fleet import Polls
 from gputally.model.grouping import group_by
+from gputally.model.polls import Polls
 from gputally.model.report import BadReportError, NodeReport, decode_report, stale_seconds
 from gputally.model.sources import Source
 
@@ -20,6 +20,7 @@ _IN_FLIGHT = 500
 class Poller:
     def __init__(self, timeout: float) -> None:
         self._timeout = timeout
+        self._nodes: dict[str, str] = {}  # that each URL which the user named last reported for
         self._first_seen: dict[tuple[str, float], float] = {}
 
     async def poll(self, targets: Sequence[Target]) -> Polls:
@@ -33,7 +34,12 @@ class Poller:
                     return await _ask(session, target, self._timeout)
 
             answers = list(zip(targets, await asyncio.gather(*map(ask, targets)), strict=True))
-        failures = {t.node or t.url: answer for t, answer in answers if isinstance(answer, str)}
+        self._nodes |= {
+            t.url: a.node for t, a in answers if isinstance(a, NodeReport) and not t.node
+        }
+        failures = {
+            t.node or self._nodes.get(t.url, t.url): a for t, a in answers if isinstance(a, str)
+        }
         received = [answer for _, answer in answers if isinstance(answer, NodeReport)]
         # Age goes by our own clock, since a node's may be wrong.
         now = time.monotonic()

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,14 +13,15 @@ from gputally.aggregator import discovery, polling
 from gputally.aggregator.discovery import ENDPOINT_SLICES, Target
 from gputally.aggregator.feeds import Feed
 from gputally.analysis import fleet
-from gputally.analysis.fleet import Polls
+from gputally.analysis.fleet import Joined
 from gputally.cluster.assembly import assemble
-from gputally.config.settings import Config
+from gputally.config.loading import ConfigFile
 from gputally.kube.views import View
 from gputally.metrics.exposition import Exposition
 from gputally.metrics.fleet_samples import fleet_samples
 from gputally.metrics.own_samples import own_samples
 from gputally.model.fleet import Fleet
+from gputally.model.polls import Polls
 from gputally.model.sources import Source, changes
 
 log = logging.getLogger(__name__)
@@ -28,13 +30,19 @@ _SYNC_POLL_SECONDS = 0.1
 
 
 class Snapshot(Struct, frozen=True):
-    fleet: Fleet
+    joined: Joined
     metrics: Exposition
     published: float  # on the monotonic clock
 
+    @property
+    def fleet(self) -> Fleet:
+        return self.joined.fleet
+
 
 class Aggregator:
-    def __init__(self, feed: Feed, urls: Sequence[str], config: Config, interval: float) -> None:
+    def __init__(
+        self, feed: Feed, urls: Sequence[str], config: ConfigFile, interval: float
+    ) -> None:
         self._feed = feed
         self._fixed = [Target(url) for url in dict.fromkeys(urls)]
         self._config = config
@@ -78,17 +86,22 @@ class Aggregator:
     async def _poll(self, view: View) -> Polls | None:
         if ENDPOINT_SLICES not in view.listings:
             return await self._poller.poll(self._fixed) if self._fixed else None
-        targets = discovery.targets(view.items(ENDPOINT_SLICES), self._config.discovery.port_name)
+        targets = discovery.targets(
+            view.items(ENDPOINT_SLICES), self._config.config.discovery.port_name
+        )
         polls = await self._poller.poll(targets)
         problem = view.problem(ENDPOINT_SLICES)
         return replace(polls, sources=(Source("discovery", not problem, problem), *polls.sources))
 
     def _publish(self, view: View, polls: Polls | None, began: float) -> None:
-        cluster = assemble(view, self._config.max_view_age_seconds)
-        self._memory, joined = fleet.step(self._memory, cluster, polls, self._config, view.now)
+        cluster = assemble(view, self._config.config.max_view_age_seconds)
+        own = self._config.refresh(partial(fleet.overlapping_pools, cluster))
+        cluster = replace(cluster, sources=(*cluster.sources, *own))
+        config = self._config.config
+        self._memory, joined = fleet.step(self._memory, cluster, polls, config, time.time())
         last = self._latest
-        for message in changes(last.fleet.sources if last else (), joined.sources):
+        for message in changes(last.fleet.sources if last else (), joined.fleet.sources):
             log.info("%s", message)
-        samples = fleet_samples(joined, time.monotonic() - began)
+        samples = fleet_samples(joined.fleet, time.monotonic() - began)
         metrics = Exposition(samples, like=last.metrics if last else None)
         self._latest = Snapshot(joined, metrics, time.monotonic())

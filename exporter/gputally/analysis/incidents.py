@@ -15,6 +15,7 @@ from gputally.model.objects import Key
 
 Watches = Mapping[WorkloadId, Watch]
 
+_UNSEEN = "The card was out of service when it was last read, and cannot be read now"
 _WITHHELD = "withheld"
 _WITHHELD_MESSAGE = "The device plugin does not offer this card: restart it once the card is well"
 
@@ -22,6 +23,7 @@ _WITHHELD_MESSAGE = "The device plugin does not offer this card: restart it once
 class Victims:
     def __init__(self, workloads: Iterable[WorkloadRow]) -> None:
         self._by_pod = {(row.namespace, pod.name): row for row in workloads for pod in row.pods}
+        self.workloads = {self.workload_id(pod) for pod in self._by_pod}
 
     def workload_id(self, pod: Key) -> WorkloadId | None:
         row = self._by_pod.get(pod)
@@ -42,6 +44,10 @@ def card_incidents(ledger: NodeLedger, victims: Victims) -> Iterator[Incident]:
             f for f in own.findings if (f.verdict, f.action) != (Verdict.HEALTHY, Action.NONE)
         ]
         evidence = [f"{each.reason}: {each.message}" for each in own.findings]
+        if own.verdict is None and card.uuid in ledger.memory.out_of_service:
+            findings.append(
+                Finding("last_seen_failed", Verdict.FAILED, Fault.NONE, Action.NONE, _UNSEEN, 0)
+            )
         withheld = card.uuid in ledger.supply.withheld_cards
         if withheld:
             evidence.append("the device plugin withholds it")
@@ -49,7 +55,9 @@ def card_incidents(ledger: NodeLedger, victims: Victims) -> Iterator[Incident]:
             evidence += [f"it has had Xid {each.code}" for each in latest]
             if not findings or findings[0].verdict == Verdict.HEALTHY:
                 judgement = (Verdict.DEGRADED, Fault.DRIVER, Action.NONE, _WITHHELD_MESSAGE)
-                findings.insert(0, Finding(_WITHHELD, *judgement, max(0, ledger.short_since or 0)))
+                findings.insert(
+                    0, Finding(_WITHHELD, *judgement, max(0, ledger.memory.short_since or 0))
+                )
         if not findings:
             continue
         worst = findings[0]
@@ -59,6 +67,8 @@ def card_incidents(ledger: NodeLedger, victims: Victims) -> Iterator[Incident]:
         )
         if worst.fault == Fault.APPLICATION and all(each.holder for each in findings):
             on_card = [each.holder.pod_key for each in findings if each.holder]
+        # A pod of the same name may have started on another node since.
+        on_card = [pod.key for pod in ledger.site.pods if pod.key in on_card]
         seen = ledger.site.cards_by_uuid.get(card.uuid)
         yield Incident(
             f"{node}/{card.uuid}",
@@ -83,7 +93,9 @@ def suspicions_step(
     now: float,
 ) -> tuple[Watches, list[Incident]]:
     held = (each for ledger in ledgers for each in _ranks(ledger))
-    after, incidents = {}, []
+    # A workload that cannot be read now keeps its power levels, and loses its clocks.
+    after = {w: Watch(each.peak_watts) for w, each in watches.items() if w in victims.workloads}
+    incidents = []
     for workload, members in group_by(held, lambda each: victims.workload_id(each[0])).items():
         ranks = list({rank.card.uuid: rank for _, rank in members}.values())
         # A Deployment's replicas do not wait for one another.
@@ -103,7 +115,8 @@ def _ranks(ledger: NodeLedger) -> Iterator[tuple[Key, Rank]]:
     if report is None:
         return
     findings = {each.uuid: tuple(f.reason for f in each.findings) for each in report.health}
-    for holding in report.holdings:
+    here = {pod.key for pod in ledger.site.pods}
+    for holding in (each for each in report.holdings if each.holder.pod_key in here):
         given, card = holding.allocation, ledger.site.cards_by_uuid.get(holding.uuid)
         if card and given and given.mode in (Mode.WHOLE, Mode.DRA) and given.share == 1:
             yield holding.holder.pod_key, Rank(report.node, card, findings.get(card.uuid, ()))

@@ -1,25 +1,36 @@
 """The ledger: every fraction of every card of one node, in exactly one state."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections import Counter
+from collections.abc import Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from gputally.analysis import usage
 from gputally.analysis.amounts import node_allocations
+from gputally.analysis.usage import Usage
 from gputally.analysis.withheld import Supply, supply
 from gputally.config.settings import Config
-from gputally.model.allocations import Allocation
-from gputally.model.devices import Card, CardState, Reading
+from gputally.model.allocations import Allocation, Mode
+from gputally.model.devices import Card, CardState
 from gputally.model.fleet import State
 from gputally.model.grouping import group_by
-from gputally.model.maybe import total
 from gputally.model.objects import Key, Pod
 from gputally.model.report import Holding, NodeReport
 from gputally.sharing.inventory import Stock, inventory
+from gputally.sharing.resources import is_plugin_resource
 from gputally.sharing.site import Site
 
 _DUST = 1e-9
 _BROKEN = (CardState.LOST, CardState.RESET_REQUIRED)
+_USABLE = (State.FREE, State.UNAVAILABLE)
+_START_UP_SECONDS = 60  # between a pod's creation and an exporter's first sight of it
+
+
+class Spell(Struct, frozen=True, order=True):
+    seconds: float
+    at_least: bool  # it reaches back to when measuring began
 
 
 class Entry(Struct, frozen=True):
@@ -27,103 +38,159 @@ class Entry(Struct, frozen=True):
     state: State
     gpus: float
     pod: Key | None = None
-    measured: bool = False
+    idle: Spell | None = None
+
+
+class NodeMemory(Struct, frozen=True):
+    """What stays known of a node while its exporter is silent, so that its death changes little."""
+
+    cards: tuple[Card, ...] = ()
+    out_of_service: frozenset[str] = frozenset()
+    short_since: float | None = None  # when it was first seen with too few allocatable cards
 
 
 class NodeLedger(Struct, frozen=True):
     site: Site
     report: NodeReport | None
+    memory: NodeMemory
     supply: Supply
-    short_since: float | None
     cards: tuple[Stock, ...]
+    allocations: tuple[Allocation, ...]
     entries: tuple[Entry, ...]
-    card_use: tuple[float, ...]  # of each card that is measured
-    pod_use: dict[Key, float]  # on whichever cards the pod really runs
+    card_usage: tuple[Usage, ...]
+    pod_usage: dict[Key, list[Usage]]
+    unknown_pods: frozenset[Key]  # whose claims cannot be read
 
 
 def node_ledger(
-    site: Site, report: NodeReport | None, config: Config, short_since: float | None, now: float
+    site: Site, report: NodeReport | None, before: NodeMemory, config: Config, now: float
 ) -> NodeLedger:
-    """`short_since` is when the node was first seen with too few allocatable cards."""
-    cards = inventory(site)
-    supplied = supply(site, cards, report)
-    short_since = (now if short_since is None else short_since) if supplied.withheld else None
-    # A restarting kubelet or device plugin offers nothing for some seconds.
-    if short_since is not None and now - short_since < config.health.withheld_after_seconds:
-        supplied = replace(supplied, withheld=0.0, withheld_cards=frozenset())
-    sick = _out_of_service(site, report) | supplied.withheld_cards
-    idle_window = config.idle.window_seconds
     allocations = node_allocations(site, report)
+    cards = _cards(site, allocations)
+    supplied = supply(site, cards, report)
+    short_since = now if before.short_since is None else before.short_since
+    memory = NodeMemory(
+        cards=tuple(card.without_readings(CardState.UNKNOWN) for card in site.cards),
+        out_of_service=_out_of_service(site, report, before),
+        short_since=short_since if supplied.withheld else None,
+    )
+    # A restarting kubelet or device plugin offers nothing for some seconds.
+    if now - short_since < config.health.withheld_after_seconds:
+        supplied = replace(supplied, withheld=0.0, withheld_cards=frozenset())
+    sick = memory.out_of_service | supplied.withheld_cards
+    pods = {pod.key: pod for pod in site.pods}
+    holdings = [each for each in (report.holdings if report else ()) if each.holder.pod_key in pods]
+    of_pod = group_by(holdings, lambda each: each.holder.pod_key)
     known = {card.uuid for card in cards} - {""}
     on_card = group_by(allocations, lambda each: each.uuid if each.uuid in known else "")
     cardless = on_card.pop("", [])
-    holdings = {(each.holder, each.uuid): each for each in report.holdings} if report else {}
-    pods = {pod.key: pod for pod in site.pods}
     entries: list[Entry] = []
     gaps: list[Entry] = []
     for card in cards:
-        seen = site.cards_by_uuid.get(card.uuid)
-        broken = card.uuid in sick
         for each in on_card[card.uuid]:
-            holding = holdings.get((each.holder, each.uuid))
-            state = State.UNMEASURED
-            if holding and report:
-                state = _use_state(holding, pods[each.holder.pod_key], report.taken_at, idle_window)
-            measured = holding is not None and holding.use.compute is not None
-            state = State.UNHEALTHY if broken else state
-            entries.append(Entry(card, state, each.share, each.holder.pod_key, measured))
-        gaps += _gaps(card, seen, 1 - sum(each.share for each in on_card[card.uuid]), broken, site)
-    gaps = _withhold(gaps, supplied.withheld - sum(card.uuid in sick for card in cards))
+            pod = pods[each.holder.pod_key]
+            state, spell = State.UNHEALTHY if card.uuid in sick else State.UNMEASURED, None
+            if report and card.uuid not in sick:
+                window = config.idle.window_seconds
+                state, spell = _use_state(each, of_pod[pod.key], pod, report.taken_at, window)
+            entries.append(Entry(card, state, each.share, pod.key, spell))
+        room = max(0.0, 1 - sum(each.share for each in on_card[card.uuid]))
+        gaps += (
+            [Entry(card, State.UNHEALTHY, room)] if card.uuid in sick else _gaps(card, room, site)
+        )
+    gaps = _take(
+        gaps, supplied.withheld - sum(card.uuid in sick for card in cards), State.UNHEALTHY
+    )
+    outside = sum(each.gpus for each in gaps if each.state is State.STRANDED)
+    gaps = _take(gaps, supplied.outside_instances - outside, State.STRANDED)
     entries += _fill(gaps, cardless) if cards else _off_ledger(cardless)
+    unknown = _with_unknown_claims(site, allocations) if cards else frozenset()
+    if unknown:  # any of the rest may be theirs
+        entries = _take(entries, math.inf, State.UNMEASURED)
+    shares: Counter[tuple[Key, str]] = Counter()
+    for entry in entries:
+        shares.update({(entry.pod, entry.card.uuid): entry.gpus} if entry.pod else {})
     return NodeLedger(
         site=site,
         report=report,
+        memory=memory,
         supply=supplied,
-        short_since=short_since,
         cards=tuple(cards),
+        allocations=tuple(allocations),
         entries=tuple(each for each in entries if each.gpus > _DUST),
-        card_use=tuple(use for use in map(_card_use, site.cards) if use is not None),
-        pod_use=_pod_use(holdings.values(), pods),
+        card_usage=tuple(usage.of_card(site.cards_by_uuid.get(card.uuid)) for card in cards),
+        pod_usage=usage.of_pods(shares, holdings, site.cards_by_uuid),
+        unknown_pods=unknown,
     )
 
 
-def _out_of_service(site: Site, report: NodeReport | None) -> set[str]:
-    if report and report.health:
-        return {each.uuid for each in report.health if each.out_of_service}
-    return {card.uuid for card in site.cards if card.state in _BROKEN}
+def strand(ledger: NodeLedger) -> NodeLedger:
+    """Its free cards are of no use to the work that waits for them."""
+    entries = (
+        replace(e, state=State.STRANDED) if e.state is State.FREE else e for e in ledger.entries
+    )
+    return replace(ledger, entries=tuple(entries))
 
 
-def _withhold(gaps: Sequence[Entry], amount: float) -> list[Entry]:
-    """Cards that are withheld and cannot be named come out of the room that no known holder has."""
-    after = []
-    for gap in gaps:
-        usable = gap.state in (State.FREE, State.UNAVAILABLE)
-        part = min(gap.gpus, max(0.0, amount)) if usable else 0.0
-        amount -= part
-        after += [replace(gap, gpus=gap.gpus - part), Entry(gap.card, State.UNHEALTHY, part)]
-    return after
+def _cards(site: Site, allocations: Sequence[Allocation]) -> list[Stock]:
+    """A count from capacity alone drops when cards vanish, while pods still hold them."""
+    cards = inventory(site)
+    held = math.ceil(sum(each.share for each in allocations if each.mode == Mode.WHOLE) - _DUST)
+    from_capacity = cards and not cards[0].uuid and "nvidia.com/gpu.count" not in site.node.labels
+    return cards + cards[:1] * min(held - len(cards), len(cards)) if from_capacity else cards
 
 
-def _use_state(holding: Holding, pod: Pod, now: float, window: float) -> State:
+def _out_of_service(site: Site, report: NodeReport | None, before: NodeMemory) -> frozenset[str]:
+    judged = [each for each in (report.health if report else ()) if each.verdict]
+    sick = {each.uuid for each in judged if each.out_of_service}
+    sick.update(card.uuid for card in site.cards if card.state in _BROKEN and not judged)
+    silent = {card.uuid for card in site.cards if card.state == CardState.UNKNOWN}
+    return frozenset(sick | (before.out_of_service & silent))
+
+
+def _with_unknown_claims(site: Site, allocations: Sequence[Allocation]) -> frozenset[Key]:
+    if any(is_plugin_resource(name) and n for name, n in site.node.capacity.items()):
+        return frozenset()  # its cards come from a device plugin, so claims are for other devices
+    placed = {each.holder.pod_key for each in allocations}
+    return frozenset(
+        pod.key
+        for pod in site.pods
+        for container in pod.containers
+        if any((pod.namespace, use.claim) not in site.claims for use in container.claims)
+        and pod.key not in placed
+    )
+
+
+def _use_state(
+    held: Allocation, holdings: Sequence[Holding], pod: Pod, now: float, window: float
+) -> tuple[State, Spell | None]:
     """Times are the exporter's. A pod can have the name of one that was here before it."""
     born = pod.created or 0.0
-    use, last = holding.use, holding.last_active
-    current = use.compute is not None or use.encoder or use.decoder
-    if current and last is not None and (last == now or last >= max(born, now - window)):
-        return State.ACTIVE
-    if holding.observed_since is not None and now - max(holding.observed_since, born) >= window:
-        return State.IDLE
-    return State.UNMEASURED
+
+    def works(holding: Holding) -> bool:
+        use, last = holding.use, holding.last_active
+        current = use.compute is not None or bool(use.encoder or use.decoder)
+        return current and last is not None and (last == now or last >= max(born, now - window))
+
+    # A container that holds nothing, such as an init container, works with what its pod holds.
+    unbound = [each for each in holdings if each.allocation is None]
+    own = [each for each in holdings if (each.holder, each.uuid) == (held.holder, held.uuid)]
+    if any(works(each) for each in (*own, *unbound) if each.uuid == held.uuid):
+        return State.ACTIVE, None
+    since = own[0].observed_since if own else None
+    doubt = any(works(each) or each.use.compute is None for each in unbound)
+    if since is None or doubt or now - max(since, born) < window:
+        return State.UNMEASURED, None
+    last = max((each.last_active or 0.0 for each in (*own, *unbound)), default=0.0)
+    at_least = last < since and since > born + _START_UP_SECONDS
+    return State.IDLE, Spell(now - max(since, born, last), at_least)
 
 
-def _gaps(card: Stock, seen: Card | None, room: float, broken: bool, site: Site) -> list[Entry]:
+def _gaps(card: Stock, room: float, site: Site) -> list[Entry]:
     """The parts of a card that no known holder has."""
-    room = max(0.0, room)
-    if broken:
-        return [Entry(card, State.UNHEALTHY, room)]
     if site.node.cordoned or not site.node.ready:
         return [Entry(card, State.UNAVAILABLE, room)]
-    outside = 0.0
+    seen, outside = site.cards_by_uuid.get(card.uuid), 0.0
     if seen and seen.mig_slices and not _carved_on_demand(seen, site):
         outside = min(room, max(0.0, 1 - sum(i.slices for i in seen.instances) / seen.mig_slices))
     return [Entry(card, State.FREE, room - outside), Entry(card, State.STRANDED, outside)]
@@ -135,9 +202,24 @@ def _carved_on_demand(card: Card, site: Site) -> bool:
     return dynamic or site.register is not None or "mig_instances" in card.missing
 
 
+def _take(entries: Sequence[Entry], amount: float, state: State) -> list[Entry]:
+    """Moves an amount whose cards cannot be named out of the room that no known holder has."""
+    after = []
+    sources = (State.FREE,) if state is State.STRANDED else _USABLE
+    for each in entries:
+        part = min(each.gpus, max(0.0, amount)) if each.state in sources else 0.0
+        amount -= part
+        after += (
+            [replace(each, gpus=each.gpus - part), Entry(each.card, state, part)]
+            if part
+            else [each]
+        )
+    return after
+
+
 def _fill(gaps: Sequence[Entry], cardless: Sequence[Allocation]) -> list[Entry]:
     """Holders whose cards are unknown take usable room first, scaled down if it is too little."""
-    order = (State.FREE, State.UNAVAILABLE, State.STRANDED, State.UNHEALTHY)
+    order = (*_USABLE, State.STRANDED, State.UNHEALTHY)
     wanted = sum(each.share for each in cardless)
     scale = min(1.0, sum(gap.gpus for gap in gaps) / wanted) if wanted else 1.0
     owed = sorted((each.holder.pod_key, each.share * scale) for each in cardless)
@@ -160,25 +242,3 @@ def _fill(gaps: Sequence[Entry], cardless: Sequence[Allocation]) -> list[Entry]:
 def _off_ledger(cardless: Sequence[Allocation]) -> list[Entry]:
     """On a node with no known cards, pods still count towards their queues."""
     return [Entry(Stock("", ""), State.UNMEASURED, a.share, a.holder.pod_key) for a in cardless]
-
-
-def _card_use(card: Card) -> float | None:
-    if not card.mig_slices:
-        return card.readings.get(Reading.UTILIZATION)
-    if card.state != CardState.UP or "mig_instances" in card.missing:
-        return None
-    activity = [(i.readings.get(Reading.GRAPHICS_ENGINE_ACTIVE), i.slices) for i in card.instances]
-    slices = total(None if ratio is None else ratio * size for ratio, size in activity)
-    return None if slices is None else slices / card.mig_slices
-
-
-def _pod_use(holdings: Iterable[Holding], pods: Mapping[Key, Pod]) -> dict[Key, float]:
-    use: dict[Key, float] = {}
-    measured = (each for each in holdings if each.use.compute is not None)
-    for on_card in group_by(measured, lambda each: each.uuid).values():
-        # Samples can overlap, and one card is never more than one busy GPU.
-        excess = max(1.0, sum(each.use.compute or 0 for each in on_card))
-        for each in on_card:
-            if (key := each.holder.pod_key) in pods:
-                use[key] = use.get(key, 0.0) + (each.use.compute or 0) / excess
-    return use

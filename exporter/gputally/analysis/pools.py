@@ -1,25 +1,140 @@
-"""Which pool a GPU node is in."""
+"""Each pool: what it has, what of that is taken, and whether it is well."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from gputally.model.objects import Node
+from msgspec.structs import asdict
 
-# A scheduler's own grouping says more than the cloud's, so it comes first.
-POOL_LABELS = (
-    "kai.scheduler/node-pool",
-    "volcano.sh/nodegroup-name",
-    "cloud.google.com/gke-nodepool",
-    "karpenter.sh/nodepool",
-    "karpenter.sh/provisioner-name",
-    "eks.amazonaws.com/nodegroup",
-    "alpha.eksctl.io/nodegroup-name",
-    "kubernetes.azure.com/agentpool",
-    "agentpool",
-    "cce.cloud.com/cce-nodepool",
-    "alibabacloud.com/nodepool-id",
-    "node.alibabacloud.com/nodepool-id",
-)
+from gputally.analysis import pool_conditions, rooms, sums
+from gputally.analysis.ledger import NodeLedger
+from gputally.analysis.pool_conditions import Facts
+from gputally.analysis.reach import Reach
+from gputally.analysis.sums import tidy, tidy_known
+from gputally.analysis.waiting import Wait, once_each, waiting_gpus
+from gputally.config.pools import Pool, as_text
+from gputally.model.allocations import Mode
+from gputally.model.cluster import Cluster, Queue, Scheduler
+from gputally.model.fleet import Capacity, ConditionRow, PoolRow, State
+from gputally.model.grouping import group_by
+from gputally.model.maybe import times, total
+from gputally.sharing import resources, xgpu
+
+Conditions = Mapping[tuple[str, str], ConditionRow]  # by pool and name
+
+_COMPUTE_MODES: dict[str, str] = {
+    Mode.WHOLE: "whole_card",
+    Mode.MIG: "mig",
+    Mode.TIME_SLICING: "time_sliced",
+    Mode.MPS: "time_sliced",
+}
 
 
-def pool_of(node: Node, models: Sequence[str]) -> str:
-    return next(filter(None, map(node.labels.get, POOL_LABELS)), None) or min(models)
+def pool_rows(
+    cluster: Cluster,
+    members: Mapping[str, Sequence[NodeLedger]],
+    configured: Sequence[Pool],
+    reach: Reach,
+    waits: Sequence[Wait],
+    exporters_asked: bool,
+    before: Conditions,
+) -> Iterator[PoolRow]:
+    described = {pool.name: pool for pool in configured}
+    queues = [q for s in cluster.schedules for q in s.queues if q.id.scheduler != Scheduler.NONE]
+    held = {name: sums.of_nodes(members.get(name, ())) for name in {*members, *described}}
+    healthy = {
+        n: sum(each.states.values()) - each.states[State.UNHEALTHY] for n, each in held.items()
+    }
+    facts = Facts(queues, cluster.every_scheduler_read, reach, healthy, exporters_asked)
+    counted = once_each(each for each in waits if each.submission.counted)
+    for name in sorted(held):
+        own, about = members.get(name, ()), described.get(name, Pool(name, ""))
+        checks = list(pool_conditions.checks(name, own, about.scheduler, facts))
+        reaching = [queue for queue in queues if name in reach.of_queue(queue)[1]]
+        waiting = [each for each in counted if name in each.nodes.pools]
+        by_model = group_by((e for each in own for e in each.entries), lambda e: e.card.model)
+        usable = (each for each in own if each.site.node.ready and not each.site.node.cordoned)
+        yield PoolRow(
+            **asdict(held[name]),
+            name=name,
+            display_name=about.display_name or name,
+            description=about.description,
+            configured=name in described,
+            scheduler=about.scheduler or _only_scheduler(reaching),
+            business_types=about.business_types,
+            sharing=about.sharing,
+            workspace=about.workspace,
+            lending=about.lending,
+            labels={key: as_text(value) for key, value in about.labels.items()},
+            price_per_gpu_hour=about.price_per_gpu_hour,
+            status=pool_conditions.status(checks, cluster.now),
+            conditions=tuple(
+                pool_conditions.stamped(c, before.get((name, c.name)), cluster.now) for c in checks
+            ),
+            nodes=len(own),
+            node_names=tuple(each.site.node.name for each in own),
+            gpus=sum(len(each.cards) for each in own),
+            models={model: sums.by_state(by_model[model], State) for model in sorted(by_model)},
+            compute_modes=tuple(sorted({mode for each in own for mode in _compute_modes(each)})),
+            flavors=tuple(
+                sorted(
+                    {q.flavor for e in reaching for q in e.quotas if name in reach.pools(q)} - {""}
+                )
+            ),
+            queues=tuple(queue.id for queue in reaching),
+            cpu_cores=_host_capacity(own, "cpu"),
+            memory_bytes=_host_capacity(own, "memory"),
+            gpu_memory_bytes=_gpu_memory(own),
+            largest_fit_gpus=tidy(max(map(_largest_fit, usable), default=0)),
+            waiting_workloads=len(waiting) if cluster.every_scheduler_read else None,
+            waiting_gpus=waiting_gpus(waiting) if cluster.every_scheduler_read else None,
+        )
+
+
+def _only_scheduler(queues: Sequence[Queue]) -> str | None:
+    schedulers = {queue.id.scheduler for queue in queues} or {Scheduler.NONE}
+    return schedulers.pop() if len(schedulers) == 1 else None
+
+
+def _largest_fit(ledger: NodeLedger) -> float:
+    if ledger.supply.advertised is None:  # under DRA, the ledger is all that we have
+        return sum(
+            each.gpus for each in ledger.entries if each.state in (State.FREE, State.STRANDED)
+        )
+    return rooms.largest_request(ledger)
+
+
+def _compute_modes(ledger: NodeLedger) -> set[str]:
+    site = ledger.site
+    if site.register or site.node.capacity.get(xgpu.MEMORY):
+        return {"vgpu"}
+    offered = [r for r, n in site.node.capacity.items() if n and resources.is_plugin_resource(r)]
+    modes = {_COMPUTE_MODES[resources.unit_of(name, site).mode] for name in offered}
+    modes.update("mig" for name in offered if resources.profile_of(name, site))
+    modes.update("mig" for card in site.cards if card.mig_slices)
+    modes.update("vgpu" for each in ledger.allocations if each.mode in (Mode.KAI, Mode.XGPU))
+    return modes or {"whole_card"}
+
+
+def _host_capacity(members: Sequence[NodeLedger], resource: str) -> Capacity:
+    sites = [each.site for each in members]
+    allocated = sum(pod.requests.get(resource, 0) for site in sites for pod in site.pods)
+    return Capacity(tidy(sum(s.node.allocatable.get(resource, 0) for s in sites)), tidy(allocated))
+
+
+def _gpu_memory(members: Sequence[NodeLedger]) -> Capacity:
+    """A holder with no memory limit counts by its share."""
+    sizes = [_card_memory(each, card.uuid) for each in members for card in each.cards]
+    allocated = total(
+        held.memory_limit_bytes or times(_card_memory(each, held.uuid), held.share)
+        for each in members
+        for held in each.allocations
+    )
+    return Capacity(tidy_known(total(sizes)), tidy_known(allocated))
+
+
+def _card_memory(ledger: NodeLedger, uuid: str) -> float | None:
+    site = ledger.site
+    # Under the single MIG strategy the memory label describes an instance.
+    unknown = resources.uniform_mig_profile(site.node.labels) and not any(
+        c.memory_bytes for c in site.cards
+    )
+    return None if unknown else site.card_memory(uuid)

@@ -1,78 +1,203 @@
-"""Each queue's quota against what its pods hold and use."""
+"""Each queue's quota against what its pods hold and use, and what waits in it."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 
-from gputally.analysis.sums import PodLedger, tidy
-from gputally.analysis.waiting import Wait, waiting_gpus
-from gputally.model.cluster import Queue, Quota, Schedule
-from gputally.model.fleet import FlavorRow, QueueRow, Reason, Waiting
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from gputally.analysis.reach import Reach
+from gputally.analysis.sums import PodLedger, tidy_known
+from gputally.analysis.waiting import Wait, gpus_of, waiting_gpus
+from gputally.config.pools import QueueDetails
+from gputally.model.cluster import Queue, QueueId, Quota, Schedule, Submission
+from gputally.model.fleet import EvictionRow, FlavorRow, Held, QueueRow, Waiting, WaitingWorkload
 from gputally.model.grouping import group_by
 from gputally.model.maybe import total
 from gputally.model.objects import Key
+from gputally.model.placement import describe
+from gputally.model.reasons import RANK, Reason
+from gputally.sharing.demand import Scale
+
+_MOST_NODES_NAMED = 100
 
 
-def queue_rows(
-    schedules: Sequence[Schedule], ledger: PodLedger, waits: Sequence[Wait]
-) -> Iterator[QueueRow]:
-    waiting = group_by(waits, lambda each: each.submission.queue)
-    for schedule in schedules:
-        held = ((pod, m) for pod, m in schedule.members.items() if ledger.involves(pod))
-        members = group_by(held, lambda each: each[1].queue)
-        queues = {queue.id: queue for queue in schedule.queues}
-        # Work that names a missing queue is counted under the empty name.
-        named = {*members, *(each.queue for each in schedule.submissions if waiting[each.queue])}
-        for queue_id in queues.keys() | named:
-            by_flavor = group_by(members[queue_id], lambda each: each[1].flavor)
-            pods = {flavor: [pod for pod, _ in found] for flavor, found in by_flavor.items()}
-            queue = queues.get(queue_id, Queue(queue_id, open=False))
-            yield _row(queue, pods, ledger, waiting[queue_id])
+class Books(Struct, frozen=True):
+    """What every queue's row is drawn from."""
+
+    ledger: PodLedger
+    waits: Sequence[Wait]
+    reach: Reach
+    scale: Scale
+    details: Sequence[QueueDetails]
+    evictions: Mapping[QueueId, tuple[EvictionRow, ...]]
+
+
+def queue_rows(schedule: Schedule, books: Books) -> Iterator[QueueRow]:
+    ledger = books.ledger
+    waiting = group_by(
+        (w for w in books.waits if w.submission.counted), lambda w: w.submission.queue
+    )
+    submissions = group_by(schedule.submissions, lambda each: each.queue)
+    holders = [pod for pod in schedule.members if ledger.involves(pod)]
+    pods_of = group_by(holders, lambda pod: schedule.members[pod].queue)
+    pods_in = group_by(holders, lambda pod: schedule.members[pod].submission)
+    # Work that names a missing queue is counted under the empty name.
+    named = {*pods_of, *(queue for queue in submissions if waiting[queue])}
+    queues = {each: Queue(each, state="missing") for each in named} | {
+        q.id: q for q in schedule.queues
+    }
+    held: dict[tuple[QueueId, str], Held] = {}
+    for queue in queues.values():
+        by_flavor = group_by(pods_of[queue.id], lambda pod: schedule.members[pod].flavor)
+        for flavor in sorted({*by_flavor, *(each.flavor for each in queue.quotas)}) or [""]:
+            held[queue.id, flavor] = ledger.sums(by_flavor[flavor])
+    lent = _lent(schedule, held)
+    flavors = group_by(held, lambda key: key[0])
+    # With a pod whose amount cannot be read, the queue's sums would be too low.
+    uncertain = {schedule.members[pod].queue for pod in ledger.unknown if pod in schedule.members}
+    parents = {queue.parent for queue in queues.values()}
+    for queue in (queues[each] for each in queues.keys() - uncertain):
+        quotas = {each.flavor: each for each in queue.quotas}
+        rows = tuple(
+            _flavor(quotas.get(key[1], Quota(key[1], None, None)), held[key], lent.get(key), books)
+            for key in flavors[queue.id]
+        )
+        unplaced = [_unplaced(each, pods_in[each.key], books) for each in submissions[queue.id]]
+        podless = sum(bool(each.reserved) and not _has_pods(each) for each in submissions[queue.id])
+        own = ledger.sums(pods_of[queue.id])
+        yield _row(queue, own, rows, waiting[queue.id], total(unplaced), podless, books, parents)
+
+
+def _has_pods(submission: Submission) -> bool:
+    return bool(submission.placed_pods or (submission.demand.wanted and not submission.pending))
+
+
+def _unplaced(submission: Submission, pods: Sequence[Key], books: Books) -> float | None:
+    """Quota that it holds, less what its pods have been given."""
+    reserved = gpus_of(submission.reserved, books.scale)
+    if not reserved:
+        return reserved
+    placed = sum(entry.gpus for pod in pods for entry in books.ledger.entries.get(pod, ()))
+    all_placed = submission.placed_pods >= sum(each.count for each in submission.reserved)
+    return 0.0 if all_placed else max(0.0, reserved - placed)
+
+
+def _lent(
+    schedule: Schedule, held: Mapping[tuple[QueueId, str], Held]
+) -> dict[tuple[QueueId, str], float]:
+    """No scheduler says whose quota a borrower has, so lenders bear it by what they have spare."""
+    parents = {queue.parent for queue in schedule.queues}
+    borrowed: Counter[tuple[str, str]] = Counter()
+    spare: dict[tuple[str, str], dict[QueueId, float]] = {}
+    for queue in schedule.queues:
+        for quota in () if queue.id.name in parents and queue.lending_group else queue.quotas:
+            if quota.guarantee is None or quota.lendable is None:
+                continue
+            group = (queue.lending_group, quota.flavor)
+            unused = quota.guarantee - held[queue.id, quota.flavor].allocated_gpus
+            borrowed.update({group: max(0.0, -unused)})
+            spare.setdefault(group, {})[queue.id] = max(0.0, min(unused, quota.lendable))
+    lent: dict[tuple[QueueId, str], float] = {}
+    for group, lenders in spare.items():
+        owed, offered = borrowed[group] - schedule.common_gpus.get(group, 0), sum(lenders.values())
+        part = min(1.0, max(0.0, owed) / offered) if offered else 0.0
+        lent |= {(queue, group[1]): amount * part for queue, amount in lenders.items()}
+    return lent
+
+
+def _flavor(quota: Quota, held: Held, lent: float | None, books: Books) -> FlavorRow:
+    borrowed = None if quota.guarantee is None else max(0, held.allocated_gpus - quota.guarantee)
+    return FlavorRow(
+        **asdict(held),
+        name=quota.flavor,
+        guaranteed_gpus=tidy_known(quota.guarantee),
+        limit_gpus=tidy_known(quota.limit),
+        borrowed_gpus=tidy_known(borrowed),
+        lent_gpus=tidy_known(lent),
+        lendable_gpus=tidy_known(quota.lendable),
+        borrowing_limit_gpus=tidy_known(quota.borrowing_limit),
+        node_selector=describe(quota.nodes),
+        bound_nodes=len(books.reach.nodes(quota)),
+    )
 
 
 def _row(
-    queue: Queue, pods: dict[str, list[Key]], ledger: PodLedger, waits: Sequence[Wait]
+    queue: Queue,
+    held: Held,
+    flavors: tuple[FlavorRow, ...],
+    waits: Sequence[Wait],
+    unplaced: float | None,
+    podless: int,
+    books: Books,
+    parents: set[str],
 ) -> QueueRow:
-    quotas = {quota.flavor: quota for quota in queue.quotas}
-    flavors = tuple(
-        _flavor(quotas.get(name, Quota(name, None, None)), pods.get(name, []), ledger)
-        for name in sorted(quotas.keys() | pods.keys()) or [""]
-    )
-    with_quota = [each for each in flavors if each.name in quotas] or flavors
-    sums = ledger.sums([pod for found in pods.values() for pod in found])
+    with_quota = [f for f in flavors if any(f.name == q.flavor for q in queue.quotas)] or flavors
+    name, scheduler = queue.id.name, queue.id.scheduler
+    described = (d for d in books.details if d.name == name and d.scheduler in (None, scheduler))
+    about = next(described, QueueDetails(name))
     by_reason = group_by(waits, lambda each: each.reason)
+    nodes, pools = books.reach.of_queue(queue)
+    in_order = sorted(waits, key=lambda w: (w.submission.position or 0, w.submission.key))
     return QueueRow(
-        scheduler=queue.id.scheduler,
-        name=queue.id.name,
+        **asdict(held),
+        scheduler=scheduler,
+        name=name,
+        uid=queue.uid,
+        display_name=queue.display_name or name,
+        description=about.description,
+        job_types=about.job_types,
+        workspace=about.workspace,
+        labels=queue.labels,
         parent=queue.parent,
+        has_children=bool(name) and name in parents,
         cohort=queue.cohort,
+        cohort_path=queue.cohort_path,
+        local_queues=queue.local_queues,
         open=queue.open,
-        guaranteed_gpus=_tidy(total(each.guaranteed_gpus for each in with_quota)),
-        limit_gpus=_tidy(total(each.limit_gpus for each in with_quota)),
-        allocated_gpus=sums.allocated,
-        borrowed_gpus=_tidy(total(each.borrowed_gpus for each in with_quota)),
-        states=sums.states,
-        busy_gpus=sums.busy,
-        measured_gpus=sums.measured,
-        pending_workloads=sum(not each.submission.admitted for each in waits),
+        state=queue.state,
+        strategy=queue.strategy,
+        priority=queue.priority,
+        weight=queue.weight,
+        node_groups=queue.node_groups,
+        bound_nodes=len(nodes),
+        bound_node_names=nodes[:_MOST_NODES_NAMED],
+        pools=tuple(sorted(pools)),
+        guaranteed_gpus=tidy_known(total(each.guaranteed_gpus for each in with_quota)),
+        limit_gpus=tidy_known(total(each.limit_gpus for each in with_quota)),
+        deserved_gpus=tidy_known(queue.deserved),
+        deserved_is_estimate=queue.deserved_is_estimate,
+        borrowed_gpus=tidy_known(total(each.borrowed_gpus for each in with_quota)),
+        lent_gpus=tidy_known(total(each.lent_gpus for each in with_quota)),
+        unplaced_gpus=tidy_known(unplaced),
+        podless_workloads=podless,
+        pending_workloads=sum(each.submission.pending for each in waits),
         waiting_workloads=len(waits),
         waiting_gpus=waiting_gpus(waits),
-        waiting=tuple(Waiting(r, len(by_reason[r]), waiting_gpus(by_reason[r])) for r in Reason),
+        oldest_wait_seconds=max((w.seconds for w in waits if w.seconds is not None), default=None),
+        # With nothing waiting there is one entry of 0, so that a sum over reasons is 0.
+        waiting=tuple(
+            Waiting(reason, len(by_reason[reason]), waiting_gpus(by_reason[reason]))
+            for reason in sorted({*by_reason, Reason.UNKNOWN}, key=RANK.__getitem__)
+        ),
+        line=tuple(map(_in_line, in_order)),
+        evictions=books.evictions.get(queue.id, ()),
         flavors=flavors,
     )
 
 
-def _flavor(quota: Quota, pods: list[Key], ledger: PodLedger) -> FlavorRow:
-    sums = ledger.sums(pods)
-    borrowed = None if quota.guarantee is None else max(0, sums.allocated - quota.guarantee)
-    return FlavorRow(
-        name=quota.flavor,
-        guaranteed_gpus=_tidy(quota.guarantee),
-        limit_gpus=_tidy(quota.limit),
-        borrowed_gpus=_tidy(borrowed),
-        states=sums.states,
-        busy_gpus=sums.busy,
-        measured_gpus=sums.measured,
+def _in_line(wait: Wait) -> WaitingWorkload:
+    each, workload = wait.submission, wait.submission.workload
+    return WaitingWorkload(
+        namespace=workload.namespace,
+        name=workload.name,
+        kind=workload.kind,
+        reason=wait.reason,
+        pending=each.pending,
+        position=each.position,
+        priority=each.priority,
+        gpus=tidy_known(wait.gpus),
+        seconds=wait.seconds,
+        placed_pods=each.placed_pods,
+        unplaced_pods=sum(pod_set.count for pod_set in each.demand.wanted),
     )
-
-
-def _tidy(amount: float | None) -> float | None:
-    return None if amount is None else tidy(amount)

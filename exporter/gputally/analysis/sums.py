@@ -2,19 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from msgspec import Struct
-
 from gputally.analysis.ledger import Entry, NodeLedger
-from gputally.model.fleet import ALLOCATED_STATES, State
+from gputally.analysis.usage import Usage
+from gputally.model.fleet import ALLOCATED_STATES, Held, State
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key
-
-
-class Sums(Struct, frozen=True):
-    states: dict[str, float]
-    allocated: float
-    busy: float | None
-    measured: float
 
 
 def tidy(amount: float) -> float:
@@ -22,22 +14,35 @@ def tidy(amount: float) -> float:
     return round(float(amount), 9)
 
 
+def tidy_known(amount: float | None) -> float | None:
+    return None if amount is None else tidy(amount)
+
+
 def by_state(entries: Iterable[Entry], states: Iterable[State]) -> dict[str, float]:
     groups = group_by(entries, lambda each: each.state)
     return {str(state): tidy(sum(each.gpus for each in groups[state])) for state in states}
 
 
-def of_nodes(ledgers: Sequence[NodeLedger]) -> Sums:
+def _at_least(parts: Sequence[float | None]) -> float | None:
+    """With a part unknown the sum is a lower bound, and a lower bound of 0 says nothing."""
+    known = sum(each for each in parts if each)
+    return tidy(known) if known or None not in parts else None
+
+
+def _held(entries: Sequence[Entry], states: Iterable[State], usage: Sequence[Usage]) -> Held:
+    return Held(
+        allocated_gpus=tidy(sum(each.gpus for each in entries if each.pod)),
+        states=by_state(entries, states),
+        busy_gpus=_at_least([each.busy for each in usage]),
+        measured_gpus=tidy(sum(each.gpus for each in usage if each.busy is not None)),
+        memory_used_bytes=_at_least([each.memory_bytes for each in usage]),
+        power_watts=_at_least([each.watts for each in usage]),
+    )
+
+
+def of_nodes(ledgers: Sequence[NodeLedger]) -> Held:
     entries = [entry for ledger in ledgers for entry in ledger.entries]
-    use = [each for ledger in ledgers for each in ledger.card_use]
-    allocated = tidy(sum(each.gpus for each in entries if each.pod))
-    complete = len(use) == sum(len(ledger.cards) for ledger in ledgers)
-    return Sums(by_state(entries, State), allocated, _busy(use, complete), len(use))
-
-
-def _busy(use: Sequence[float], complete: bool) -> float | None:
-    """With some cards unmeasured it is a lower bound, and a lower bound of 0 says nothing."""
-    return tidy(sum(use)) if complete or any(use) else None
+    return _held(entries, State, [each for ledger in ledgers for each in ledger.card_usage])
 
 
 class PodLedger:
@@ -48,17 +53,13 @@ class PodLedger:
         self.entries: Mapping[Key, list[Entry]] = {
             pod: entries for pod, entries in group_by(held, lambda each: each.pod).items() if pod
         }
-        self.use = {pod: use for ledger in ledgers for pod, use in ledger.pod_use.items()}
+        self._usage = {pod: each for ledger in ledgers for pod, each in ledger.pod_usage.items()}
+        self.unknown = {pod for ledger in ledgers for pod in ledger.unknown_pods}
 
     def involves(self, pod: Key) -> bool:
-        return pod in self.entries or pod in self.use
+        return pod in self.entries or pod in self._usage
 
-    def sums(self, pods: Sequence[Key]) -> Sums:
+    def sums(self, pods: Sequence[Key]) -> Held:
         entries = [entry for pod in pods for entry in self.entries.get(pod, ())]
-        use = [self.use[pod] for pod in pods if pod in self.use]
-        return Sums(
-            states=by_state(entries, ALLOCATED_STATES),
-            allocated=tidy(sum(each.gpus for each in entries)),
-            busy=_busy(use, all(each.measured for each in entries)),
-            measured=tidy(sum(each.gpus for each in entries if each.measured)),
-        )
+        usage = [each for pod in pods for each in self._usage.get(pod, ())]
+        return _held(entries, ALLOCATED_STATES, usage)

@@ -60,8 +60,9 @@ def step(
     before: Watch, ranks: Sequence[Rank], settings: Settings, now: float
 ) -> tuple[Watch, list[Suspicion]]:
     watts = {r.card.uuid: power for r in ranks if (power := r[Reading.POWER]) is not None}
-    peaks = {r.card.uuid: before.peak_watts.get(r.card.uuid, 0.0) for r in ranks}
-    peaks = {uuid: max(peak, watts.get(uuid, 0)) for uuid, peak in peaks.items()}
+    peaks = dict(before.peak_watts)  # also of cards that cannot be read now
+    for uuid in (each.card.uuid for each in ranks):
+        peaks[uuid] = max(peaks.get(uuid, 0.0), watts.get(uuid, 0.0))
     stalled = [r for r in ranks if _stalled(r, peaks[r.card.uuid])]
     flat = [
         r

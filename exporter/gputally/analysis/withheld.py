@@ -20,6 +20,7 @@ class Supply(Struct, frozen=True):
     allocatable: float | None = None
     withheld: float = 0.0
     withheld_cards: frozenset[str] = frozenset()  # those of them that can be named
+    outside_instances: float = 0.0  # MIG slices that no instance covers
 
 
 def supply(site: Site, cards: Sequence[Stock], report: NodeReport | None) -> Supply:
@@ -36,21 +37,17 @@ def supply(site: Site, cards: Sequence[Stock], report: NodeReport | None) -> Sup
         unserved = len(refused) == len(cards) and not site.dra_devices and not claims
         return Supply(0, 0, len(cards), refused) if unserved else Supply()
     advertised, allocatable = (_in_cards(each, site) for each in (node.capacity, node.allocatable))
+    # The kubelet keeps a resource that is gone at 0.
+    live = [name for name, n in node.capacity.items() if n and resources.is_plugin_resource(name)]
+    under_mig = any(resources.profile_of(name, site) for name in live)
     # MIG slices outside every instance, and cards under another name or DRA, are not withheld.
-    elsewhere = (
-        site.dra_devices
-        or any(card.mig_slices for card in site.cards)
-        or any(
-            resources.profile_of(r, site) for r in node.capacity if resources.is_plugin_resource(r)
-        )
-        or (offered and all(offered.values()))
-    )
-    short = (min(advertised, len(cards)) if elsewhere else len(cards)) - allocatable
-    if short < _DUST:
-        return Supply(advertised, allocatable)
-    return Supply(
-        advertised, allocatable, short, refused if len(refused) < short + 1 else frozenset()
-    )
+    elsewhere = under_mig or site.dra_devices or (offered and all(offered.values()))
+    expected = min(advertised, len(cards)) if elsewhere else len(cards)
+    outside = len(cards) - expected if under_mig and not site.dra_devices else 0.0
+    if (short := expected - allocatable) < _DUST:
+        return Supply(advertised, allocatable, outside_instances=outside)
+    named = refused if len(refused) < short + 1 else frozenset()
+    return Supply(advertised, allocatable, short, named, outside)
 
 
 def _in_cards(amounts: Resources, site: Site) -> float:

@@ -5,10 +5,12 @@ import threading
 from contextlib import ExitStack
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from gputally.aggregator.feeds import WatchFeed
 from gputally.aggregator.service import Aggregator
 from gputally.cli import aggregator, exporter, serving
-from gputally.config.settings import Config, Idle
+from gputally.config.loading import ConfigFile
 from gputally.kube.client import ApiClient
 from gputally.node.maintenance import Maintenance
 from gputally.node.nvml.messages import Options
@@ -17,8 +19,6 @@ from gputally.sim.objects import endpoint_slice
 from gputally.sim.script import Script
 from gputally.sim.stage import Stage
 
-# Short, so that idle cards show at once and not after ten minutes.
-_CONFIG = Config(idle=Idle(window_seconds=4))
 _INTERVAL_SECONDS = 2
 
 _GUIDE = """\
@@ -33,6 +33,8 @@ gputally demo: a simulated cluster of {nodes} nodes and {cards} GPUs. No figure 
 In another terminal:
   {program} queues --server {url}
   {program} pools --server {url}
+  {program} idle --server {url}
+  {program} why research/evaluate --server {url}
 
 Press Ctrl-C to stop."""
 
@@ -41,6 +43,9 @@ def main(address: str, fixture: Path | None, program: str) -> None:
     logging.basicConfig(level=logging.WARNING)
     script = Script((fixture or shipped("demo.yaml")).absolute())
     machines = script.scene.machines
+    # Another fixture has other nodes, so it gets the demo's short times without its pools.
+    full = ConfigFile(shipped("config/demo.yaml")).config
+    config = ConfigFile(None, replace(full, pools=(), queues=()) if fixture else full)
     stop = serving.stop_on_signals()
     with ExitStack() as stack:
         listener = stack.enter_context(serving.listen(address))
@@ -52,7 +57,7 @@ def main(address: str, fixture: Path | None, program: str) -> None:
         stack.enter_context(stage)
         stack.callback(logging.disable)  # the watches would report the end of the API server
         for node, own in sockets.items():
-            plan = exporter.Plan(Options(_INTERVAL_SECONDS), _CONFIG, node, {}, stage.kubeconfig)
+            plan = exporter.Plan(Options(_INTERVAL_SECONDS), config, node, {}, stage.kubeconfig)
             arguments = (
                 exporter.build(plan, stage, Maintenance(_INTERVAL_SECONDS, in_container=False)),
                 own,
@@ -72,6 +77,5 @@ def main(address: str, fixture: Path | None, program: str) -> None:
             program=program,
         )
         print(guide, flush=True)
-        feed = WatchFeed(ApiClient(stage.kubeconfig), _CONFIG.discovery, _INTERVAL_SECONDS)
-        if not stop.is_set():
-            aggregator.serve(Aggregator(feed, (), _CONFIG, _INTERVAL_SECONDS), listener)
+        feed = WatchFeed(ApiClient(stage.kubeconfig), config.config.discovery, _INTERVAL_SECONDS)
+        aggregator.serve(Aggregator(feed, (), config, _INTERVAL_SECONDS), listener, stop)

@@ -6,7 +6,6 @@ import signal
 import socket
 import sys
 import threading
-import time
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,8 +14,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gputally.cli import serving
-from gputally.config.health_rules import with_overrides
-from gputally.config.settings import Config
+from gputally.config.loading import ConfigFile
 from gputally.kube.client import ApiClient, in_pod
 from gputally.metrics.compat import cce, dcgm
 from gputally.metrics.node_samples import Table
@@ -42,7 +40,7 @@ class Plan(Struct, frozen=True):
     """The command's flags. A path that is not in `paths` has its default."""
 
     nvml: Options
-    config: Config
+    config: ConfigFile
     node: str = ""
     paths: dict[str, Path] = {}
     kubeconfig: Path | None = None
@@ -95,18 +93,22 @@ def build(plan: Plan, stage: "Stage | None", maintenance: Maintenance) -> Export
         paths = stage.hosts[played].paths
     api = None
     if plan.kubeconfig or in_pod():
-        api = NodeApi(ApiClient(plan.kubeconfig), plan.node, plan.config.max_view_age_seconds)
+        api = NodeApi(
+            ApiClient(plan.kubeconfig), plan.node, plan.config.config.max_view_age_seconds
+        )
     settings = Settings(
         node=plan.node,
         interval=plan.nvml.interval,
-        idle_threshold=plan.config.idle.threshold,
         per_process=plan.per_process,
         simulated=stage is not None,
-        rules=with_overrides(plan.config.health.rules),
-        started=time.time(),
     )
     collector = Collector(
-        settings, replace(paths, **plan.paths), Supervisor(command, plan.nvml), api, maintenance
+        settings,
+        replace(paths, **plan.paths),
+        Supervisor(command, plan.nvml),
+        api,
+        maintenance,
+        plan.config,
     )
     return Exporter(collector, [_COMPAT[name] for name in names])
 

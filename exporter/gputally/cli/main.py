@@ -44,7 +44,7 @@ Listen = Annotated[str, flag("--listen", "Address to serve on.", "HOST:PORT")]
 Interval = Annotated[
     float, flag("--interval", "Time between collections.", "SECONDS", callback=_check_interval)
 ]
-ConfigFile = Annotated[Path | None, flag("--config", "Configuration file.", "FILE")]
+ConfigPath = Annotated[Path | None, flag("--config", "Configuration file.", "FILE")]
 Kubeconfig = Annotated[Path | None, flag("--kubeconfig", "Kubeconfig of the cluster.", "FILE")]
 Dump = Annotated[
     Path | None, flag("--from", "Read what `kubectl get … -A -o json` printed.", "FILE")
@@ -91,7 +91,7 @@ def exporter(
         flag("--kernel-log", "Where to read Xids, or `off`. Default: /dev/kmsg.", "FILE"),
     ] = None,
     kubeconfig: Kubeconfig = None,
-    config: ConfigFile = None,
+    config: ConfigPath = None,
     compat: Annotated[str, flag("--compat", "Add other exporters' series.", "dcgm,cce")] = "",
     per_process: Annotated[bool, flag("--per-process", "Add series for each process.")] = False,
     gpm: Annotated[bool, flag("--gpm/--no-gpm", "Sample GPM on Hopper and later.")] = True,
@@ -101,7 +101,8 @@ def exporter(
     fixture: FixtureFile = None,
 ) -> None:
     """Export this node's GPUs and the containers on them."""
-    from gputally.cli import exporter, serving
+    from gputally.cli import exporter
+    from gputally.config.loading import ConfigFile
     from gputally.node.nvml.messages import Options
 
     paths = {
@@ -112,7 +113,7 @@ def exporter(
     }
     plan = exporter.Plan(
         nvml=Options(interval, gpm, pcie_throughput),
-        config=serving.load_config(config),
+        config=ConfigFile(config),
         node=node_name or "",
         paths={name: path for name, path in paths.items() if path},
         kubeconfig=kubeconfig,
@@ -126,7 +127,7 @@ def exporter(
 def aggregator(
     listen: Listen = "127.0.0.1:9421",
     interval: Interval = 15,
-    config: ConfigFile = None,
+    config: ConfigPath = None,
     kubeconfig: Kubeconfig = None,
     exporters: Annotated[
         list[str] | None,
@@ -135,11 +136,10 @@ def aggregator(
     dump: Dump = None,
 ) -> None:
     """Join the exporters with the cluster's pools and queues."""
-    from gputally.cli import aggregator, serving
+    from gputally.cli import aggregator
+    from gputally.config.loading import ConfigFile
 
-    aggregator.main(
-        listen, interval, serving.load_config(config), kubeconfig, exporters or (), dump
-    )
+    aggregator.main(listen, interval, ConfigFile(config), kubeconfig, exporters or (), dump)
 
 
 @app.command()
@@ -157,15 +157,38 @@ def _add_listing(collection: str, help: str) -> None:
         server: Server = None,
         dump: Dump = None,
         kubeconfig: Kubeconfig = None,
+        config: ConfigPath = None,
         output: Format = Output.TABLE,
     ) -> None:
         from gputally.cli import sources, tables
 
-        tables.show(sources.read_page(collection, server, dump, kubeconfig), collection, output)
+        page = sources.Origin(server, dump, kubeconfig, config).collection(collection)
+        tables.show(page, collection, output)
 
 
 _add_listing("queues", "Show each queue's quota, allocation, use and waiting work.")
 _add_listing("pools", "Show where each pool's GPUs are.")
+_add_listing("idle", "Show who holds GPUs without using them. Only --server knows about use.")
+
+
+@app.command()
+def why(
+    workload: Annotated[
+        str, typer.Argument(metavar="NAMESPACE/NAME", help="A job, workload, pod group or pod.")
+    ],
+    server: Server = None,
+    dump: Dump = None,
+    kubeconfig: Kubeconfig = None,
+    config: ConfigPath = None,
+    output: Format = Output.TABLE,
+) -> None:
+    """Explain why a workload waits. With no --server or --from, reads the kubeconfig."""
+    from gputally.cli import sources, tables, why
+
+    key = why.parse_name(workload)
+    page = sources.Origin(server, dump, kubeconfig, config).explanation(key)
+    tables.warn_of(page)
+    why.show(page.items[0], output)
 
 
 def main() -> None:

@@ -5,15 +5,8 @@ import os
 import signal
 import socket
 import threading
-from pathlib import Path
 
-from gputally.config.files import load_versioned
-from gputally.config.settings import CONFIG_VERSION, Config
 from gputally.model.errors import UserError
-
-
-def load_config(path: Path | None) -> Config:
-    return load_versioned(path, Config, CONFIG_VERSION) if path else Config()
 
 
 def start_logging() -> None:

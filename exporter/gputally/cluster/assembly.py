@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gputally.cluster import kueue, unqueued, volcano
+from gputally.cluster import kai, kueue, unqueued, volcano
+from gputally.cluster.context import Context
+from gputally.cluster.unqueued import RESOURCE_QUOTAS
 from gputally.cluster.workloads import JOBS, Ancestry, workload_id
 from gputally.kube.dra import CLAIMS, SLICES
 from gputally.kube.kinds import Kind
 from gputally.kube.nodes import NODES
 from gputally.kube.pods import PODS
 from gputally.kube.views import View
-from gputally.model.cluster import Cluster, Scheduler
+from gputally.model.cluster import Cluster, Scheduler, WorkloadId
 from gputally.model.sources import Source
-from gputally.sharing.demand import Scale, wants_gpus
+from gputally.sharing.demand import Scale
 from gputally.sharing.site import sites_of
 
 _CORE: tuple[Kind[Any], ...] = (NODES, PODS)
@@ -20,14 +22,23 @@ _DRA: tuple[Kind[Any], ...] = (SLICES, CLAIMS)
 _SCHEDULERS = (
     (Scheduler.KUEUE, kueue.KINDS, kueue.read),
     (Scheduler.VOLCANO, volcano.KINDS, volcano.read),
+    (Scheduler.KAI, kai.KINDS, kai.read),
 )
 
-KINDS: tuple[Kind[Any], ...] = (*_CORE, JOBS, *_DRA, *kueue.KINDS, *volcano.KINDS)
+KINDS: tuple[Kind[Any], ...] = (
+    *_CORE,
+    JOBS,
+    RESOURCE_QUOTAS,
+    *_DRA,
+    *kueue.KINDS,
+    *volcano.KINDS,
+    *kai.KINDS,
+)
 
 
 def assemble(view: View, max_age: float) -> Cluster:
     """What is not listed yet, or is too old to trust, is left out with all that rests on it."""
-    sources = [_source("api_server", view, *_CORE, JOBS)]
+    sources = [_source("api_server", view, *_CORE, JOBS, RESOURCE_QUOTAS)]
     optional: list[tuple[str, Sequence[Kind[Any]]]] = [
         ("dra", _DRA),
         *((name, kinds) for name, kinds, _ in _SCHEDULERS),
@@ -38,7 +49,7 @@ def assemble(view: View, max_age: float) -> Cluster:
     malformed = {kind.resource: view.listing(kind).malformed for kind in KINDS}
     age = view.age(*_CORE)
     if view.syncing or not view.usable(max_age, *_CORE):
-        return Cluster(False, age, tuple(sources), malformed)
+        return Cluster(view.now, False, age, tuple(sources), malformed)
 
     nodes = view.items(NODES)
     pods = tuple(pod for pod in view.items(PODS) if not pod.finished)
@@ -47,33 +58,34 @@ def assemble(view: View, max_age: float) -> Cluster:
     claims = {(c.namespace, c.name): c for c in view.items(CLAIMS)} if dra_known else {}
     scale = Scale(sites_of(nodes, (), slices, claims), claims)
     ancestry = Ancestry(view.items(JOBS))
-    schedules = [
-        read(view, pods, ancestry, scale)
-        for _, kinds, read in _SCHEDULERS
-        if view.usable(max_age, *kinds)
-    ]
-    workloads = {pod.key: workload_id(pod.namespace, ancestry.of_pod(pod)) for pod in pods}
+    context = Context(view, nodes, pods, ancestry, scale)
+    schedules = [read(context) for _, kinds, read in _SCHEDULERS if view.usable(max_age, *kinds)]
+    workloads = {p.key: workload_id(p.namespace, ancestry.of_pod(p)) for p in view.items(PODS)}
     # Kueue comes last: its Workload names the top owner even where we watch none of the chain.
     for schedule in reversed(schedules):
         submitted = {each.key: each.workload for each in schedule.submissions}
         for pod, member in schedule.members.items():
             if member.submission:
                 workloads[pod] = submitted[member.submission]
-    if len(schedules) == len(_SCHEDULERS):  # otherwise a pod may be in a queue that we cannot see
+    if complete := len(schedules) == len(_SCHEDULERS):  # else a pod may be in a queue unseen
         queued = {pod for schedule in schedules for pod in schedule.members}
-        rest = (pod for pod in pods if pod.key not in queued and wants_gpus(pod, claims))
-        schedules.append(unqueued.read(rest, workloads))
+        rest = [pod for pod in pods if pod.key not in queued]
+        recorded = {each.workload for schedule in schedules for each in schedule.submissions}
+        schedules.append(unqueued.read(context, rest, workloads, recorded))
     return Cluster(
-        True,
-        age,
-        tuple(sources),
-        malformed,
-        nodes,
-        pods,
-        workloads,
-        tuple(schedules),
-        slices,
-        claims,
+        now=view.now,
+        synced=True,
+        view_age_seconds=age,
+        sources=tuple(sources),
+        malformed_objects=malformed,
+        nodes=nodes,
+        pods=pods,
+        workloads=workloads,
+        schedules=tuple(schedules),
+        slices=slices,
+        claims=claims,
+        jobs=frozenset(WorkloadId(job.key[0], "Job", job.key[1]) for job in view.items(JOBS)),
+        every_scheduler_read=complete,
     )
 
 

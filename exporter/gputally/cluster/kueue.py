@@ -1,138 +1,199 @@
 """Kueue's queues and work, in the common model."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
-from msgspec.structs import replace
-
-from gputally.cluster.cohorts import Cohorts
+from gputally.cluster import gangs, limits
+from gputally.cluster.cohorts import Cohorts, FlavorResource
+from gputally.cluster.context import Context
+from gputally.cluster.kueue_admission import Admission, in_order, needs
+from gputally.cluster.kueue_links import CLUSTER_QUEUE, Links, flavor_of
 from gputally.cluster.kueue_objects import (
     CLUSTER_QUEUES,
     COHORTS,
     FLAVORS,
     LOCAL_QUEUES,
-    WORKLOADS,
+    Flavor,
     QuotaHolder,
-    Workload,
 )
-from gputally.cluster.workloads import Ancestry, workload_id
-from gputally.kube.views import View
+from gputally.cluster.kueue_queues import Quotas
+from gputally.cluster.kueue_workloads import WORKLOADS, Workload, WorkloadPodSet
 from gputally.model.cluster import (
+    Demand,
     Membership,
+    Phase,
     PodSet,
-    Queue,
     QueueId,
-    Quota,
     Schedule,
     Scheduler,
     Submission,
-    WorkloadId,
 )
 from gputally.model.grouping import group_by
-from gputally.model.objects import Key, Owner, Pod
-from gputally.sharing.demand import Scale
-from gputally.sharing.resources import is_gpu_resource
+from gputally.model.objects import Key, Pod
+from gputally.model.placement import term_of
+from gputally.model.reasons import Cause, Reason
+from gputally.model.text import listed
 
 KINDS = (CLUSTER_QUEUES, COHORTS, FLAVORS, LOCAL_QUEUES, WORKLOADS)
 
-_WORKLOAD = "kueue.x-k8s.io/workload"
-_POD_GROUP = "kueue.x-k8s.io/pod-group-name"
-_POD_SET = "kueue.x-k8s.io/podset"
-_CLUSTER_QUEUE = "kueue.x-k8s.io/cluster-queue-name"
 
-Selectors = Mapping[str, dict[str, str]]  # node labels, by flavor
+def read(context: Context) -> Schedule:
+    return _Kueue(context).schedule()
 
 
-def read(view: View, pods: Sequence[Pod], ancestry: Ancestry, scale: Scale) -> Schedule:
-    cluster_queues = view.items(CLUSTER_QUEUES)
-    names = {each.name for each in cluster_queues}
-    local_queues = {each.key: each for each in view.items(LOCAL_QUEUES)}
-    selectors = {each.name: each.node_labels for each in view.items(FLAVORS)}
-    cohorts = Cohorts(cluster_queues, view.items(COHORTS))
-    # Finished ones first, so that a live Workload of the same owner replaces them in the index.
-    workloads = sorted(view.items(WORKLOADS), key=lambda each: (not each.finished, each.key))
-    by_key = {each.key: each for each in workloads}
-    by_owner = {uid: each for each in workloads for uid in each.owner_uids}
+def _phase(workload: Workload) -> Phase:
+    if workload.finished:
+        return Phase.FINISHED
+    if not workload.active:
+        return Phase.SUSPENDED
+    if workload.admitted:
+        return Phase.ADMITTED
+    return Phase.RESERVED if workload.cluster_queue else Phase.PENDING
 
-    def queue_of(workload: Workload) -> QueueId:
-        local = local_queues.get((workload.key[0], workload.local_queue))
-        through_local = local.cluster_queue if local and local.cluster_queue in names else ""
-        return QueueId(Scheduler.KUEUE, workload.cluster_queue or through_local)
 
-    members: dict[Key, Membership] = {}
-    pod_of: dict[Key, Pod] = {}
-    for pod in pods if workloads or names else ():
-        if workload := _workload_of(pod, ancestry, by_key, by_owner):
-            members[pod.key] = Membership(queue_of(workload), _flavor(pod, workload), workload.key)
-            pod_of[workload.key] = pod
-        elif pod.labels.get(_CLUSTER_QUEUE) in names:
-            members[pod.key] = Membership(QueueId(Scheduler.KUEUE, pod.labels[_CLUSTER_QUEUE]))
-    submissions = []
-    for each in workloads:
-        local = local_queues.get((each.key[0], each.local_queue))
-        submissions.append(
-            Submission(
-                key=each.key,
-                queue=queue_of(each),
-                workload=_submitted_as(each, pod_of.get(each.key), ancestry),
-                admitted=each.admitted,
-                dormant=each.finished or not each.active,
-                stopped=local is not None and not local.open,
-                pod_sets=_pod_sets(each, selectors),
-            )
+def _usage(workloads: Sequence[Workload]) -> dict[tuple[str, FlavorResource], float]:
+    """From the Workloads, since a ClusterQueue's status can lag behind them."""
+    usage: defaultdict[tuple[str, FlavorResource], float] = defaultdict(float)
+    for workload in workloads:
+        for each in () if workload.finished else workload.pod_sets:
+            for resource, flavor in each.flavors.items():
+                usage[workload.cluster_queue, (flavor, resource)] += each.usage.get(resource, 0)
+    return dict(usage)
+
+
+class _Kueue:
+    def __init__(self, context: Context) -> None:
+        view = context.view
+        self._context = context
+        self._workloads = view.items(WORKLOADS)
+        self._queues = {each.name: each for each in view.items(CLUSTER_QUEUES)}
+        self._local = {each.key: each for each in view.items(LOCAL_QUEUES)}
+        self._flavors = {each.name: each for each in view.items(FLAVORS)}
+        usage = _usage(self._workloads)
+        self._cohorts = Cohorts(view.items(CLUSTER_QUEUES), view.items(COHORTS), usage)
+        self._admission = Admission(self._cohorts, self._flavors)
+        self._links = Links(self._workloads, context.ancestry)
+        lined_up = in_order([each for each in self._workloads if self._stands_in_line(each)])
+        self._lines = group_by(lined_up, lambda each: self._queue_id(each).name)
+        self._positions = {
+            each.key: n for line in self._lines.values() for n, each in enumerate(line, start=1)
+        }
+
+    def schedule(self) -> Schedule:
+        members: dict[Key, Membership] = {}
+        pods_of: defaultdict[Key, list[Pod]] = defaultdict(list)
+        for pod in self._context.pods if self._workloads or self._queues else ():
+            if workload := self._links.workload_of(pod):
+                flavor = flavor_of(pod, workload)
+                members[pod.key] = Membership(self._queue_id(workload), flavor, workload.key)
+                pods_of[workload.key].append(pod)
+            elif pod.labels.get(CLUSTER_QUEUE) in self._queues:
+                members[pod.key] = Membership(QueueId(Scheduler.KUEUE, pod.labels[CLUSTER_QUEUE]))
+        quotas = Quotas(self._cohorts, self._flavors, self._context.scale)
+        local = group_by(self._local.values(), lambda each: each.cluster_queue)
+        return Schedule(
+            queues=tuple(
+                quotas.queue(queue, ["/".join(each.key) for each in local[name]])
+                for name, queue in self._queues.items()
+            ),
+            submissions=tuple(self._submission(w, pods_of[w.key]) for w in self._workloads),
+            members=members,
+            common_gpus=quotas.common_gpus(self._context.view.items(COHORTS)),
         )
-    queues = tuple(_queue(each, cohorts, selectors, scale) for each in cluster_queues)
-    return Schedule(queues, tuple(submissions), members)
 
+    def _queue_id(self, workload: Workload) -> QueueId:
+        local = self._local.get((workload.key[0], workload.local_queue))
+        through = local.cluster_queue if local and local.cluster_queue in self._queues else ""
+        return QueueId(Scheduler.KUEUE, workload.cluster_queue or through)
 
-def _workload_of(
-    pod: Pod, ancestry: Ancestry, by_key: Mapping[Key, Workload], by_owner: Mapping[str, Workload]
-) -> Workload | None:
-    names = (pod.annotations.get(_WORKLOAD), (pod.labels | pod.annotations).get(_POD_GROUP))
-    for name in filter(None, names):
-        if named := by_key.get((pod.namespace, name)):
-            return named
-    return next((by_owner[each.uid] for each in ancestry.of_pod(pod) if each.uid in by_owner), None)
+    def _stands_in_line(self, workload: Workload) -> bool:
+        local = self._local.get((workload.key[0], workload.local_queue))
+        known = local is not None and local.open and local.cluster_queue in self._queues
+        return known and _phase(workload) is Phase.PENDING
 
+    def _submission(self, workload: Workload, pods: Sequence[Pod]) -> Submission:
+        phase, queue_id = _phase(workload), self._queue_id(workload)
+        queue = self._queues.get(queue_id.name)
+        live = phase not in (Phase.FINISHED, Phase.SUSPENDED)
+        running = gangs.placed(pods)
+        since = max(workload.created or 0, workload.evicted_at or 0) or None
+        declared = [PodSet(each.count, each.template) for each in workload.pod_sets]
+        demand = Demand()
+        if phase is Phase.ADMITTED:
+            missing = gangs.unplaced(pods)
+            demand = gangs.demand_of(gangs.as_sets(missing), running, len(running) + len(missing))
+            since = gangs.waiting_since(pods, since)
+        elif live:
+            sets = [(each, self._flavored(each, queue)) for each in workload.pod_sets]
+            least = tuple(PodSet(each.least, pod) for each, pod in sets if each.least)
+            demand = Demand(tuple(PodSet(each.count, pod) for each, pod in sets), least, least)
+        unevaluated = queue.unevaluated if queue and phase is Phase.PENDING else ()
+        return Submission(
+            key=workload.key,
+            queue=queue_id,
+            workload=self._links.submitted_as(workload, pods),
+            phase=phase,
+            since=since,
+            demand=demand,
+            reserved=tuple(declared) if workload.cluster_queue and not workload.finished else (),
+            placed_pods=len(running),
+            causes=tuple(self._causes(workload, phase, queue)),
+            priority=workload.priority,
+            position=self._positions.get(workload.key),
+            message=gangs.scheduler_message(pods) or workload.message,
+            unevaluated=(*unevaluated, *workload.unevaluated),
+            evictions=workload.evictions,
+        )
 
-def _submitted_as(workload: Workload, pod: Pod | None, ancestry: Ancestry) -> WorkloadId:
-    namespace, name = workload.key
-    if workload.owner and workload.owner.kind != "Pod":
-        return workload_id(namespace, ancestry.of_owner(namespace, workload.owner))
-    if pod and pod.owner:
-        return workload_id(namespace, ancestry.of_pod(pod))
-    # A group of bare pods has no owner but its Workload.
-    alone = pod is None or _POD_GROUP not in pod.labels | pod.annotations
-    return workload_id(namespace, [(alone and workload.owner) or Owner("Workload", name)])
+    def _flavored(self, pod_set: WorkloadPodSet, queue: QuotaHolder | None) -> Pod:
+        """Its template, held to the nodes of the flavors that it has or could be given."""
+        choices = [[self._flavors.get(name, Flavor(name))] for name in {*pod_set.flavors.values()}]
+        if not choices and queue:
+            wanted = (group for group in queue.groups if needs(pod_set).keys() & group.resources)
+            choices = [self._admission.candidates(group, pod_set) for group in wanted]
+        sets: Sequence[PodSet] = [PodSet(1, pod_set.template)]
+        for flavors in filter(None, choices):
+            terms = tuple(term_of(each.node_labels) for each in flavors)
+            sets = gangs.restricted(sets, terms, (t for f in flavors for t in f.tolerations))
+        return sets[0].template
 
-
-def _flavor(pod: Pod, workload: Workload) -> str:
-    own = [each for each in workload.pod_sets if each.name == pod.labels.get(_POD_SET)]
-    flavors = {
-        flavor
-        for pod_set in own or workload.pod_sets
-        for resource, flavor in pod_set.flavors.items()
-        if is_gpu_resource(resource)
-    }
-    return flavors.pop() if len(flavors) == 1 else ""
-
-
-def _pod_sets(workload: Workload, selectors: Selectors) -> tuple[PodSet, ...]:
-    pod_sets = []
-    for each in workload.pod_sets:
-        selector = dict(each.template.node_selector)
-        for flavor in each.flavors.values():
-            selector |= selectors.get(flavor, {})
-        pod_sets.append(PodSet(each.count, replace(each.template, node_selector=selector)))
-    return tuple(pod_sets)
-
-
-def _queue(queue: QuotaHolder, cohorts: Cohorts, selectors: Selectors, scale: Scale) -> Queue:
-    gpu_terms = (key for key in queue.terms if is_gpu_resource(key[1]))
-    quotas = []
-    for flavor, keys in group_by(gpu_terms, lambda key: key[0]).items():
-        selector = selectors.get(flavor, {})
-        nominal = {key[1]: queue.terms[key].nominal for key in keys}
-        ceilings = {key[1]: c for key in keys if (c := cohorts.ceiling(queue, key)) is not None}
-        limit = scale.quota(ceilings, selector) if ceilings else None
-        quotas.append(Quota(flavor, scale.quota(nominal, selector), limit, selector))
-    return Queue(QueueId(Scheduler.KUEUE, queue.name), queue.open, "", queue.cohort, tuple(quotas))
+    def _causes(
+        self, workload: Workload, phase: Phase, queue: QuotaHolder | None
+    ) -> Iterator[Cause]:
+        if phase is Phase.RESERVED:
+            checks = listed(workload.open_checks) or "a delayed topology assignment"
+            message = f"It has its quota, and waits for the admission check {checks}."
+            yield Cause(Reason.ADMISSION_CHECK, message, "See that check's controller.")
+        if phase is not Phase.PENDING:
+            return
+        local = self._local.get((workload.key[0], workload.local_queue))
+        if local is None:
+            yield limits.queue_missing("LocalQueue", workload.local_queue)
+            return
+        if queue is None:
+            yield limits.queue_missing("ClusterQueue", local.cluster_queue)
+            return
+        state = "inactive" if self._cohorts.path(queue) is None else queue.state
+        if state != "open":
+            yield limits.queue_stopped("ClusterQueue", queue.name, state)
+        if not local.open:
+            yield limits.queue_stopped("LocalQueue", workload.local_queue, "held")
+        quota = self._admission.causes(workload, queue)
+        yield from quota
+        if workload.preempted_for is not None:
+            why = f" ({workload.preempted_for})" if workload.preempted_for else ""
+            message = f"It was evicted for other work{why}, and waits for quota again."
+            yield Cause(Reason.PREEMPTED, message, "It restarts when that work gives quota back.")
+        if (
+            not quota
+            and queue.strategy == "StrictFIFO"
+            and self._positions.get(workload.key, 1) > 1
+        ):
+            head = self._links.submitted_as(self._lines[queue.name][0], ())
+            yield Cause(
+                Reason.BEHIND_HEAD_OF_LINE,
+                f"It would fit, but ClusterQueue {queue.name} is StrictFIFO, and"
+                f" {head.namespace}/{head.name} is at its head.",
+                "It starts after those ahead of it, or with a higher priority than theirs.",
+                numbers={"ahead": self._positions[workload.key] - 1},
+            )

@@ -1,15 +1,16 @@
-"""Kueue's objects. One shape reads both v1beta1 and v1beta2."""
+"""Kueue's queues and flavors. One shape reads both v1beta1 and v1beta2."""
 
-from msgspec import Struct, field
+from msgspec import Struct
 
-from gputally.kube.kinds import Condition, Kind, Metadata, Shape, holds, reading
-from gputally.kube.pods import PodShape, to_pod
+from gputally.kube.kinds import Condition, Kind, Metadata, Shape, reading
 from gputally.kube.quantity import parse_quantity
-from gputally.model.objects import Key, Owner, Pod
+from gputally.model.objects import Key
+from gputally.model.placement import Taint, Toleration
 
-_GROUP = "kueue.x-k8s.io"
-_VERSIONS = ("v1beta2", "v1beta1")
-_RUNNING_POLICIES = (None, "", "None")
+GROUP = "kueue.x-k8s.io"
+VERSIONS = ("v1beta2", "v1beta1")
+
+_STOPPED = {"Hold": "held", "HoldAndDrain": "draining"}
 
 Quantity = str | int | float
 
@@ -22,43 +23,39 @@ class Terms(Struct, frozen=True):
     lending_limit: float | None = None
 
 
+class Group(Struct, frozen=True):
+    """Resources that a pod set takes from one and the same flavor."""
+
+    resources: frozenset[str]
+    flavors: tuple[str, ...]
+
+
 class QuotaHolder(Struct, frozen=True):
     """A ClusterQueue or a Cohort."""
 
     name: str
     cohort: str = ""
     terms: dict[tuple[str, str], Terms] = {}  # by flavor and resource
-    open: bool = True
+    groups: tuple[Group, ...] = ()
+    state: str = "open"
+    strategy: str = ""
+    weight: float | None = None
+    uid: str = ""
+    labels: dict[str, str] = {}
+    unevaluated: tuple[str, ...] = ()
 
 
 class Flavor(Struct, frozen=True):
     name: str
-    node_labels: dict[str, str]
+    node_labels: dict[str, str] = {}
+    taints: tuple[Taint, ...] = ()
+    tolerations: tuple[Toleration, ...] = ()
 
 
 class LocalQueue(Struct, frozen=True):
     key: Key
     cluster_queue: str
     open: bool
-
-
-class WorkloadPodSet(Struct, frozen=True):
-    name: str
-    count: int
-    template: Pod
-    flavors: dict[str, str]  # by resource, once quota is reserved
-
-
-class Workload(Struct, frozen=True):
-    key: Key
-    owner: Owner | None
-    owner_uids: frozenset[str]
-    local_queue: str
-    cluster_queue: str  # empty until quota is reserved
-    active: bool
-    admitted: bool
-    finished: bool
-    pod_sets: tuple[WorkloadPodSet, ...]
 
 
 class _ResourceQuota(Shape, frozen=True):
@@ -77,6 +74,10 @@ class _ResourceGroup(Shape, frozen=True):
     flavors: tuple[_FlavorQuotas, ...] = ()
 
 
+class _FairSharing(Shape, frozen=True):
+    weight: Quantity = 1
+
+
 class _Spec(Shape, frozen=True):
     cohort: str = ""  # v1beta1
     cohort_name: str = ""
@@ -84,8 +85,14 @@ class _Spec(Shape, frozen=True):
     parent_name: str = ""
     resource_groups: tuple[_ResourceGroup, ...] = ()
     stop_policy: str | None = None
+    queueing_strategy: str = "BestEffortFIFO"
+    fair_sharing: _FairSharing | None = None
+    namespace_selector: dict[str, object] | None = None
+    admission_scope: dict[str, object] | None = None
     cluster_queue: str = ""
     node_labels: dict[str, str] | None = None
+    node_taints: tuple[Taint, ...] = ()
+    tolerations: tuple[Toleration, ...] = ()
 
 
 class _Status(Shape, frozen=True):
@@ -114,89 +121,52 @@ def _to_quota_holder(shape: _Object) -> QuotaHolder:
         for flavor in group.flavors
         for each in flavor.resources
     }
+    groups = tuple(
+        Group(
+            frozenset(each.name for flavor in group.flavors for each in flavor.resources),
+            tuple(flavor.name for flavor in group.flavors),
+        )
+        for group in spec.resource_groups
+    )
     conditions = shape.status.conditions or ()
     inactive = any(each.type == "Active" and each.status == "False" for each in conditions)
-    cohort = spec.cohort_name or spec.cohort or spec.parent_name or spec.parent
-    is_open = spec.stop_policy in _RUNNING_POLICIES and not inactive
-    return QuotaHolder(shape.metadata.name, cohort, terms, is_open)
+    unevaluated = {
+        "the ClusterQueue's namespace selector": spec.namespace_selector,
+        "admission fair sharing, which can change its place in the queue": spec.admission_scope,
+    }
+    return QuotaHolder(
+        name=shape.metadata.name,
+        cohort=spec.cohort_name or spec.cohort or spec.parent_name or spec.parent,
+        terms=terms,
+        groups=groups,
+        state=_STOPPED.get(spec.stop_policy or "", "inactive" if inactive else "open"),
+        strategy=spec.queueing_strategy,
+        weight=_limit(spec.fair_sharing.weight if spec.fair_sharing else None),
+        uid=shape.metadata.uid,
+        labels=shape.metadata.labels or {},
+        unevaluated=tuple(name for name, present in unevaluated.items() if present),
+    )
 
 
 def _to_flavor(shape: _Object) -> Flavor:
-    return Flavor(shape.metadata.name, shape.spec.node_labels or {})
+    spec = shape.spec
+    return Flavor(shape.metadata.name, spec.node_labels or {}, spec.node_taints, spec.tolerations)
 
 
 def _to_local_queue(shape: _Object) -> LocalQueue:
     spec = shape.spec
-    return LocalQueue(shape.metadata.key, spec.cluster_queue, spec.stop_policy in _RUNNING_POLICIES)
-
-
-class _PodSet(Shape, frozen=True):
-    name: str = "main"
-    count: int = 1
-    template: PodShape = field(default_factory=PodShape)
-    flavors: dict[str, str] | None = None
-
-
-class _Admission(Shape, frozen=True):
-    cluster_queue: str = ""
-    pod_set_assignments: tuple[_PodSet, ...] = ()
-
-
-class _WorkloadSpec(Shape, frozen=True):
-    queue_name: str = ""
-    active: bool = True
-    pod_sets: tuple[_PodSet, ...] = ()
-
-
-class _WorkloadStatus(_Status, frozen=True):
-    admission: _Admission | None = None
-    reclaimable_pods: tuple[_PodSet, ...] = ()
-
-
-class _Workload(Shape, frozen=True):
-    metadata: Metadata
-    spec: _WorkloadSpec = _WorkloadSpec()
-    status: _WorkloadStatus = _WorkloadStatus()
-
-
-def _to_workload(shape: _Workload) -> Workload:
-    metadata, status = shape.metadata, shape.status
-    admission = status.admission or _Admission()
-    flavors = {each.name: each.flavors or {} for each in admission.pod_set_assignments}
-    done = {each.name: each.count for each in status.reclaimable_pods}
-    uids = {owner.uid for owner in metadata.owner_references or ()}
-    uids.add((metadata.labels or {}).get(f"{_GROUP}/job-uid", ""))
-    return Workload(
-        key=metadata.key,
-        owner=metadata.owner,
-        owner_uids=frozenset(uids - {""}),
-        local_queue=shape.spec.queue_name,
-        cluster_queue=admission.cluster_queue,
-        active=shape.spec.active,
-        admitted=holds(status.conditions, "Admitted"),
-        finished=holds(status.conditions, "Finished"),
-        pod_sets=tuple(
-            WorkloadPodSet(
-                each.name,
-                max(0, each.count - done.get(each.name, 0)),
-                to_pod(each.template, metadata.namespace),
-                flavors.get(each.name, {}),
-            )
-            for each in shape.spec.pod_sets
-        ),
-    )
+    return LocalQueue(shape.metadata.key, spec.cluster_queue, spec.stop_policy not in _STOPPED)
 
 
 CLUSTER_QUEUES = Kind(
-    "ClusterQueue", _GROUP, _VERSIONS, "clusterqueues", reading(_Object, _to_quota_holder), True
+    "ClusterQueue", GROUP, VERSIONS, "clusterqueues", reading(_Object, _to_quota_holder), True
 )
 COHORTS = Kind(
-    "Cohort", _GROUP, (*_VERSIONS, "v1alpha1"), "cohorts", reading(_Object, _to_quota_holder), True
+    "Cohort", GROUP, (*VERSIONS, "v1alpha1"), "cohorts", reading(_Object, _to_quota_holder), True
 )
 FLAVORS = Kind(
-    "ResourceFlavor", _GROUP, _VERSIONS, "resourceflavors", reading(_Object, _to_flavor), True
+    "ResourceFlavor", GROUP, VERSIONS, "resourceflavors", reading(_Object, _to_flavor), True
 )
 LOCAL_QUEUES = Kind(
-    "LocalQueue", _GROUP, _VERSIONS, "localqueues", reading(_Object, _to_local_queue), True
+    "LocalQueue", GROUP, VERSIONS, "localqueues", reading(_Object, _to_local_queue), True
 )
-WORKLOADS = Kind("Workload", _GROUP, _VERSIONS, "workloads", reading(_Workload, _to_workload), True)

@@ -1,19 +1,27 @@
 """Volcano's queues and work, in the common model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
+from msgspec.structs import replace
+
+from gputally.cluster import gangs, limits
+from gputally.cluster.context import Context
 from gputally.cluster.volcano_objects import (
     JOBS,
+    NODE_GROUP,
     POD_GROUPS,
     QUEUES,
     PodGroup,
     VolcanoJob,
     VolcanoQueue,
 )
-from gputally.cluster.workloads import Ancestry, workload_id
-from gputally.kube.views import View
+from gputally.cluster.volcano_quota import Quotas
+from gputally.cluster.workloads import group_workload
 from gputally.model.cluster import (
+    Demand,
     Membership,
+    Phase,
     PodSet,
     Queue,
     QueueId,
@@ -21,76 +29,161 @@ from gputally.model.cluster import (
     Schedule,
     Scheduler,
     Submission,
+    WorkloadId,
 )
-from gputally.model.objects import Container, Key, Owner, Pod
+from gputally.model.grouping import group_by
+from gputally.model.objects import Container, Key, Pod
+from gputally.model.placement import ANYWHERE, Placement, Requirement, Terms, both
 from gputally.sharing.demand import Scale
-from gputally.sharing.resources import is_gpu_resource
+from gputally.sharing.resources import is_gpu_resource, is_plugin_resource
 
 KINDS = (QUEUES, POD_GROUPS, JOBS)
 
-_GROUP_NAME = "scheduling.k8s.io/group-name"
+GROUP_NAME = "scheduling.k8s.io/group-name"
 _QUEUE_LABEL = "volcano.sh/queue-name"
 _QUEUE_ANNOTATION = "scheduling.volcano.sh/queue-name"
+# Older releases add these to minResources, for ResourceQuotas to read.
+_NOT_RESOURCES = ("count/", "requests.", "limits.", "pods")
 
 
-def read(view: View, pods: Sequence[Pod], ancestry: Ancestry, scale: Scale) -> Schedule:
-    names = {each.name for each in view.items(QUEUES)}
+def read(context: Context) -> Schedule:
+    view = context.view
+    queues = {each.name: each for each in view.items(QUEUES)}
     groups = {each.key: each for each in view.items(POD_GROUPS)}
     jobs = {each.key: each for each in view.items(JOBS)}
 
     def queue_id(name: str) -> QueueId:
-        return QueueId(Scheduler.VOLCANO, name if name in names else "")
+        return QueueId(Scheduler.VOLCANO, name if name in queues else "")
 
     members: dict[Key, Membership] = {}
-    pod_of: dict[Key, Pod] = {}
-    for pod in pods if names or groups else ():
-        group = groups.get((pod.namespace, pod.annotations.get(_GROUP_NAME, "")))
-        named = pod.labels.get(_QUEUE_LABEL) or pod.annotations.get(_QUEUE_ANNOTATION)
-        if group:
+    for pod in context.pods if queues or groups else ():
+        if group := groups.get((pod.namespace, pod.annotations.get(GROUP_NAME, ""))):
             members[pod.key] = Membership(queue_id(group.queue), "", group.key)
-            pod_of[group.key] = pod
-        elif named:
+        elif named := pod.labels.get(_QUEUE_LABEL) or pod.annotations.get(_QUEUE_ANNOTATION):
             members[pod.key] = Membership(queue_id(named))
+    own = [pod for pod in context.pods if pod.key in members]
+    pods_of = group_by(own, lambda pod: members[pod.key].submission)
     submissions = []
     for key, group in groups.items():
-        namespace, owner, member = key[0], group.owner, pod_of.get(key)
-        job = jobs.get((namespace, owner.name)) if owner and owner.kind == "Job" else None
-        if member and member.owner:
-            chain = ancestry.of_pod(member)
-        else:
-            chain = ancestry.of_owner(namespace, owner or Owner("PodGroup", key[1]))
+        owner = group.owner
+        job = jobs.pop((key[0], owner.name), None) if owner and owner.kind == "Job" else None
+        nodes = _nodes(group.queue, queues)
         submissions.append(
-            Submission(
-                key=key,
-                queue=queue_id(group.queue),
-                workload=workload_id(namespace, chain),
-                admitted=group.phase != "Pending",
-                dormant=group.phase == "Completed" or (job is not None and job.dormant),
-                pod_sets=_pod_sets(group, job, member),
-            )
+            _submission(group, job, pods_of[key], nodes, queue_id(group.queue), context)
         )
-    queues = tuple(_queue(each, scale) for each in view.items(QUEUES))
-    return Schedule(queues, tuple(submissions), members)
+    in_queue = group_by(own, lambda pod: members[pod.key].queue.name)
+    quotas = Quotas(queues, context.nodes, in_queue, submissions)
+    positions = gangs.positions(submissions)
+    submissions = [
+        replace(each, causes=tuple(quotas.causes(each, groups[each.key].queue)), position=place)
+        if (place := positions.get(each.key))
+        else each
+        for each in submissions
+    ]
+    submissions += [_without_group(job, queue_id(job.queue), queues) for job in jobs.values()]
+    rows = tuple(_queue(each, queues, quotas, context.scale) for each in queues.values())
+    return Schedule(rows, tuple(submissions), members)
 
 
-def _pod_sets(group: PodGroup, job: VolcanoJob | None, member: Pod | None) -> tuple[PodSet, ...]:
-    """A Job's tasks come first: older releases leave GPUs out of minResources."""
-    if job:
-        return job.pod_sets
-    each = {name: amount / group.min_member for name, amount in group.min_resources.items()}
-    if any(0 < amount < 1 for name, amount in each.items() if is_gpu_resource(name)):
-        count, each = 1, group.min_resources  # its members differ: not a fraction of a card each
-    else:
-        count = group.min_member
-    selector = member.node_selector if member else {}
-    template = Pod(
-        group.key[0], "", node_selector=selector, containers=(Container("", requests=each),)
+def _nodes(name: str, queues: Mapping[str, VolcanoQueue]) -> Terms:
+    terms = ANYWHERE
+    if queue := queues.get(name):
+        for operator, groups in (("In", queue.node_groups), ("NotIn", queue.barred_node_groups)):
+            if groups:
+                terms = both(terms, ((Requirement(NODE_GROUP, operator, groups),),))
+    return terms
+
+
+def _submission(
+    group: PodGroup,
+    job: VolcanoJob | None,
+    pods: Sequence[Pod],
+    nodes: Terms,
+    queue: QueueId,
+    context: Context,
+) -> Submission:
+    phase = Phase.PENDING if group.phase == "Pending" else Phase.ADMITTED
+    phase = Phase.FINISHED if group.phase == "Completed" else (job and job.ended_as) or phase
+    running, missing = gangs.placed(pods), gangs.as_sets(gangs.unplaced(pods))
+    declared = job.pod_sets if job else _from_min_resources(group, pods)
+    # Before admission its pods may not exist yet, or only some of them.
+    all_made = sum(each.count for each in missing) + len(running) >= group.min_member
+    wanted = declared if phase is Phase.PENDING and (job or not all_made) else missing
+    demand = gangs.demand_of(gangs.restricted(wanted, nodes), running, group.min_member)
+    admitted = phase is Phase.ADMITTED
+    # Once a gang has run, the scheduler counts only its pods against the queue.
+    holds_quota = admitted and (group.phase == "Inqueue" or 0 < len(running) < group.min_member)
+    return Submission(
+        key=group.key,
+        queue=queue,
+        workload=group_workload(group.key, group.owner, pods, context.ancestry),
+        phase=phase,
+        since=gangs.waiting_since(pods, group.created) if running else group.created,
+        demand=demand if admitted or phase is Phase.PENDING else Demand(),
+        reserved=gangs.smallest(declared, group.min_member) if holds_quota else (),
+        placed_pods=len(running),
+        priority=next((pod.priority for pod in pods), None),
+        message=gangs.scheduler_message(pods) or group.message,
     )
-    return (PodSet(count, template),)
 
 
-def _queue(queue: VolcanoQueue, scale: Scale) -> Queue:
+def _without_group(
+    job: VolcanoJob, queue: QueueId, queues: Mapping[str, VolcanoQueue]
+) -> Submission:
+    """Volcano deletes the PodGroup of a Job that has ended, and has yet to make a new Job's."""
+    pending = job.ended_as is None
+    demand = gangs.demand_of(job.pod_sets, (), job.min_member) if pending else Demand()
+    causes = (
+        [limits.queue_missing("queue", job.queue)] if pending and job.queue not in queues else []
+    )
+    return Submission(
+        key=(job.key[0], f"Job/{job.key[1]}"),
+        queue=queue,
+        workload=WorkloadId(job.key[0], "Job", job.key[1]),
+        phase=job.ended_as or (Phase.PENDING if job.unstarted else Phase.ADMITTED),
+        since=job.created,
+        demand=demand if job.unstarted else Demand(),
+        causes=tuple(causes),
+    )
+
+
+def _from_min_resources(group: PodGroup, pods: Sequence[Pod]) -> tuple[PodSet, ...]:
+    """Only the sum is given, so the members are taken to be alike."""
+    count = group.min_member
+    summed = {r: n for r, n in group.min_resources.items() if not r.startswith(_NOT_RESOURCES)}
+    gpus = [name for name in summed if is_plugin_resource(name)]
+    # GPUs that do not divide go one more to some members, as no pod takes part of one.
+    cuts = sorted({0, count, *(int(summed[name]) % count for name in gpus)})
+    placement = next((pod.placement for pod in gangs.unplaced(pods)), Placement())
+    guess = ("the size of each pod, as the PodGroup gives only their sum",) * (count > 1)
+    placement = replace(placement, unevaluated=placement.unevaluated + guess)
+    pod_sets = []
+    for first, end in pairwise(cuts):
+        requests = {name: amount / count for name, amount in summed.items()}
+        requests |= {n: float(summed[n] // count + (first < summed[n] % count)) for n in gpus}
+        containers = (Container("", requests=requests),)
+        template = Pod(group.key[0], "", containers=containers, placement=placement)
+        pod_sets.append(PodSet(end - first, template))
+    return tuple(pod_sets)
+
+
+def _queue(
+    queue: VolcanoQueue, queues: Mapping[str, VolcanoQueue], quotas: Quotas, scale: Scale
+) -> Queue:
+    nodes = _nodes(queue.name, queues)
     capped = any(map(is_gpu_resource, queue.capability))
-    limit = scale.quota(queue.capability, {}) if capped else None
-    quota = Quota("", scale.quota(queue.guarantee, {}), limit)
-    return Queue(QueueId(Scheduler.VOLCANO, queue.name), queue.open, queue.parent, "", (quota,))
+    limit = scale.quota(queue.capability, nodes) if capped else None
+    return Queue(
+        id=QueueId(Scheduler.VOLCANO, queue.name),
+        state=queue.state,
+        parent=queue.parent,
+        quotas=(Quota("", scale.quota(queue.guarantee, nodes), limit, nodes),),
+        uid=queue.uid,
+        labels=queue.labels,
+        strategy=queue.strategy,
+        priority=queue.priority,
+        weight=queue.weight,
+        deserved=scale.quota(quotas.deserved(queue), nodes),
+        deserved_is_estimate=not quotas.declared,
+        node_groups=queue.node_groups,
+    )

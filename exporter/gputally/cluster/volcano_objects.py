@@ -2,25 +2,38 @@
 
 from msgspec import Struct, field
 
-from gputally.kube.kinds import Kind, Metadata, Shape, reading
-from gputally.kube.pods import PodShape, to_pod
+from gputally.kube.kinds import Condition, Kind, Metadata, Shape, reading
+from gputally.kube.pods import PodShape, to_template
 from gputally.kube.quantity import Quantities, parse_resources
-from gputally.model.cluster import PodSet
+from gputally.model.cluster import Phase, PodSet
 from gputally.model.objects import Key, Owner, Resources
 
 _GROUP = "scheduling.volcano.sh"
-_DORMANT_JOB_PHASES = ("Completing", "Completed", "Aborting", "Aborted")
-_ENDED_JOB_PHASES = ("Terminating", "Terminated", "Failed")
+_JOB_ENDS = {
+    **dict.fromkeys(("Aborting", "Aborted"), Phase.SUSPENDED),
+    **dict.fromkeys(
+        ("Completing", "Completed", "Terminating", "Terminated", "Failed"), Phase.FINISHED
+    ),
+}
+_DEFAULT_QUEUE = "default"
 
-DEFAULT_QUEUE = "default"
+NODE_GROUP = "volcano.sh/nodegroup-name"
 
 
 class VolcanoQueue(Struct, frozen=True):
     name: str
     parent: str
-    open: bool
+    state: str
     guarantee: Resources
     capability: Resources
+    deserved: Resources
+    weight: float
+    priority: float
+    strategy: str
+    node_groups: tuple[str, ...]
+    barred_node_groups: tuple[str, ...]
+    uid: str
+    labels: dict[str, str]
 
 
 class PodGroup(Struct, frozen=True):
@@ -30,26 +43,48 @@ class PodGroup(Struct, frozen=True):
     phase: str
     min_member: int
     min_resources: Resources
+    created: float | None
+    message: str
 
 
 class VolcanoJob(Struct, frozen=True):
     key: Key
-    dormant: bool
+    queue: str
+    ended_as: Phase | None
+    unstarted: bool
+    min_member: int
     pod_sets: tuple[PodSet, ...]
+    created: float | None
 
 
 class _Guarantee(Shape, frozen=True):
     resource: Quantities | None = None
 
 
+class _Groups(Shape, frozen=True):
+    required: tuple[str, ...] | None = field(
+        name="requiredDuringSchedulingIgnoredDuringExecution", default=None
+    )
+
+
+class _Affinity(Shape, frozen=True):
+    node_group_affinity: _Groups = _Groups()
+    node_group_anti_affinity: _Groups = _Groups()
+
+
 class _QueueSpec(Shape, frozen=True):
     parent: str = ""
     guarantee: _Guarantee | None = None
     capability: Quantities | None = None
+    deserved: Quantities | None = None
+    weight: float = 1
+    priority: float = 0
+    dequeue_strategy: str = ""
+    affinity: _Affinity | None = None
 
 
 class _QueueStatus(Shape, frozen=True):
-    state: str = "Open"
+    state: str = ""
 
 
 class _Queue(Shape, frozen=True):
@@ -60,12 +95,21 @@ class _Queue(Shape, frozen=True):
 
 def _to_queue(shape: _Queue) -> VolcanoQueue:
     spec = shape.spec
+    affinity = spec.affinity or _Affinity()
     return VolcanoQueue(
         name=shape.metadata.name,
         parent=spec.parent,
-        open=shape.status.state in ("Open", ""),
+        state=shape.status.state.lower() or "open",
         guarantee=parse_resources(spec.guarantee.resource if spec.guarantee else None),
         capability=parse_resources(spec.capability),
+        deserved=parse_resources(spec.deserved),
+        weight=max(1, spec.weight),
+        priority=spec.priority,
+        strategy=spec.dequeue_strategy,
+        node_groups=affinity.node_group_affinity.required or (),
+        barred_node_groups=affinity.node_group_anti_affinity.required or (),
+        uid=shape.metadata.uid,
+        labels=shape.metadata.labels or {},
     )
 
 
@@ -79,21 +123,27 @@ class _Phase(Shape, frozen=True):
     phase: str = ""
 
 
+class _GroupStatus(_Phase, frozen=True):
+    conditions: list[Condition] | None = None
+
+
 class _Group(Shape, frozen=True):
     metadata: Metadata
     spec: _GroupSpec = _GroupSpec()
-    status: _Phase = _Phase()
+    status: _GroupStatus = _GroupStatus()
 
 
 def _to_group(shape: _Group) -> PodGroup:
-    spec = shape.spec
+    spec, conditions = shape.spec, shape.status.conditions or ()
     return PodGroup(
         key=shape.metadata.key,
         owner=shape.metadata.owner,
-        queue=spec.queue or DEFAULT_QUEUE,
+        queue=spec.queue or _DEFAULT_QUEUE,
         phase=shape.status.phase or "Pending",
         min_member=max(1, spec.min_member),
         min_resources=parse_resources(spec.min_resources),
+        created=shape.metadata.created,
+        message=next((each.message for each in conditions if each.type == "Unschedulable"), ""),
     )
 
 
@@ -103,6 +153,8 @@ class _Task(Shape, frozen=True):
 
 
 class _JobSpec(Shape, frozen=True):
+    queue: str = ""
+    min_available: int = 0
     tasks: tuple[_Task, ...] = ()
 
 
@@ -117,10 +169,20 @@ class _Job(Shape, frozen=True):
 
 
 def _to_job(shape: _Job) -> VolcanoJob:
+    spec, phase = shape.spec, shape.status.state.phase
     namespace = shape.metadata.namespace
-    pod_sets = (PodSet(max(0, t.replicas), to_pod(t.template, namespace)) for t in shape.spec.tasks)
-    dormant = shape.status.state.phase in (*_DORMANT_JOB_PHASES, *_ENDED_JOB_PHASES)
-    return VolcanoJob(shape.metadata.key, dormant, tuple(pod_sets))
+    pod_sets = tuple(
+        PodSet(max(0, t.replicas), to_template(t.template, namespace)) for t in spec.tasks
+    )
+    return VolcanoJob(
+        key=shape.metadata.key,
+        queue=spec.queue or _DEFAULT_QUEUE,
+        ended_as=_JOB_ENDS.get(phase),
+        unstarted=not phase,
+        min_member=spec.min_available or sum(each.count for each in pod_sets),
+        pod_sets=pod_sets,
+        created=shape.metadata.created,
+    )
 
 
 QUEUES = Kind("Queue", _GROUP, ("v1beta1",), "queues", reading(_Queue, _to_queue), True)

@@ -1,30 +1,65 @@
 """A workload is what a person submitted: the top owner of a set of pods."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from gputally.kube.kinds import Kind, Metadata, Shape, reading
-from gputally.model.cluster import WorkloadId
+from gputally.kube.kinds import Condition, Kind, Metadata, Shape, holds, reading
+from gputally.kube.pods import PodShape, to_template
+from gputally.model.cluster import PodSet, WorkloadId
 from gputally.model.objects import Key, Owner, Pod
 
 
 class BatchJob(Struct, frozen=True):
     key: Key
     owner: Owner | None
+    created: float | None
+    queued: bool  # it names a Kueue queue
+    suspended: bool
+    finished: bool
+    unmade: PodSet  # the pods that it should have now and has not
+
+
+class _Spec(Shape, frozen=True):
+    parallelism: int = 1
+    completions: int | None = None
+    suspend: bool = False
+    template: PodShape = field(default_factory=PodShape)
+
+
+class _Status(Shape, frozen=True):
+    active: int = 0
+    succeeded: int = 0
+    conditions: list[Condition] | None = None
 
 
 class _Job(Shape, frozen=True):
     metadata: Metadata
+    spec: _Spec = field(default_factory=_Spec)
+    status: _Status = _Status()
 
 
-JOBS = Kind(
-    "Job",
-    "batch",
-    ("v1",),
-    "jobs",
-    reading(_Job, lambda job: BatchJob(job.metadata.key, job.metadata.owner)),
-)
+def _to_job(job: _Job) -> BatchJob:
+    metadata, spec, status = job.metadata, job.spec, job.status
+    # With no count of completions, the first success ends the making of pods.
+    left = (
+        (spec.completions or 0) - status.succeeded
+        if spec.completions or status.succeeded
+        else spec.parallelism
+    )
+    unmade = max(0, min(spec.parallelism, left) - status.active)
+    return BatchJob(
+        key=metadata.key,
+        owner=metadata.owner,
+        created=metadata.created,
+        queued="kueue.x-k8s.io/queue-name" in (metadata.labels or {}),
+        suspended=spec.suspend,
+        finished=holds(status.conditions, "Complete") or holds(status.conditions, "Failed"),
+        unmade=PodSet(unmade, to_template(spec.template, metadata.namespace)),
+    )
+
+
+JOBS = Kind("Job", "batch", ("v1",), "jobs", reading(_Job, _to_job))
 
 
 class Ancestry:
@@ -50,3 +85,13 @@ class Ancestry:
 
 def workload_id(namespace: str, chain: list[Owner]) -> WorkloadId:
     return WorkloadId(namespace, chain[-1].kind, chain[-1].name)
+
+
+def group_workload(
+    key: Key, owner: Owner | None, pods: Sequence[Pod], ancestry: Ancestry
+) -> WorkloadId:
+    """Of a PodGroup: its pods' top owner, else its own, else the group itself."""
+    namespace, name = key
+    if pods and pods[0].owner and (owner is None or owner.kind in ("Pod", pods[0].owner.kind)):
+        return workload_id(namespace, ancestry.of_pod(pods[0]))
+    return workload_id(namespace, ancestry.of_owner(namespace, owner or Owner("PodGroup", name)))

@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import difflib
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +16,7 @@ from gputally.model.errors import UserError
 Shape = TypeVar("Shape")
 
 MAX_DEPTH = 100
+MAX_ALIASED_VALUES = 1_000_000
 MAX_SETTINGS_BYTES = 4 * 2**20
 
 _APPENDED_JSON = re.compile(r"(?<=\})\s*\n(?=\{)")
@@ -31,10 +33,11 @@ _MARKS = (
 def read_text(path: Path, max_bytes: int) -> str:
     try:
         with path.open("rb") as file:
-            data = file.read(max_bytes + 1)
+            too_large = path.stat().st_size > max_bytes
+            data = b"" if too_large else file.read(max_bytes + 1)  # a pipe has no size
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}") from None
-    if len(data) > max_bytes:
+    if too_large or len(data) > max_bytes:
         raise UserError(f"{path} is larger than the limit of {max_bytes // 2**20} MiB")
     encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
     try:
@@ -64,27 +67,40 @@ def parse_documents(text: str, path: Path) -> list[Any]:
 
 
 def _check_structure(text: str) -> None:
-    """PyYAML silently keeps the last of a repeated key, and can crash on deep nesting."""
+    """Refuses repeated keys, which PyYAML drops silently, and what would take it for ever."""
     open_collections: list[_Collection] = []
+    sizes: dict[str | None, int] = {}  # values under each anchor, with aliases spelt out
+    values = aliased = 0
     for event in yaml.parse(text, yaml.CSafeLoader):
         problem = ""
         if isinstance(event, yaml.CollectionEndEvent):
-            open_collections.pop()
+            closed = open_collections.pop()
+            sizes[closed.anchor] = values - closed.first_value
         elif isinstance(event, yaml.NodeEvent):
+            repeated = sizes.get(event.anchor, 0) if isinstance(event, yaml.AliasEvent) else 0
+            values, aliased = values + 1 + repeated, aliased + repeated
             if open_collections and open_collections[-1].repeats(event):
                 problem = f"the key `{getattr(event, 'value', '')}` is given twice"
             if isinstance(event, yaml.CollectionStartEvent):
-                open_collections.append(_Collection(isinstance(event, yaml.MappingStartEvent)))
+                open_collections.append(_Collection(event, values))
             if len(open_collections) > MAX_DEPTH:
                 problem = f"it is nested more than {MAX_DEPTH} levels deep"
+            if isinstance(event, yaml.AliasEvent) and any(
+                each.anchor == event.anchor for each in open_collections
+            ):
+                problem = "an alias stands for a value that contains it"
+            if aliased > MAX_ALIASED_VALUES:
+                problem = f"its aliases stand for more than {MAX_ALIASED_VALUES} values"
         if problem:
             mark: Any = event.start_mark
             raise yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
 
 
 class _Collection:
-    def __init__(self, is_mapping: bool) -> None:
-        self._is_mapping = is_mapping
+    def __init__(self, start: yaml.CollectionStartEvent, first_value: int) -> None:
+        self.anchor = start.anchor
+        self.first_value = first_value
+        self._is_mapping = isinstance(start, yaml.MappingStartEvent)
         self._at_key = False
         self._keys: set[str] = set()
 
@@ -110,15 +126,71 @@ def load_versioned(path: Path, shape: type[Shape], version: int) -> Shape:
     try:
         return msgspec.convert(documents[0], shape, strict=False)
     except msgspec.ValidationError as error:
-        problem = str(error).replace("`$.", "`").replace("Object contains unknown field", "no key")
-        raise UserError(f"{path}: {problem}{_suggestion(problem, shape)}") from None
+        raise UserError(located(path, str(error), _suggestion(str(error), shape))) from None
+
+
+def located(path: Path, problem: str, suggestion: str = "") -> str:
+    """Turns msgspec's "… - at `$.a[0].b`" into the file, the line and the place."""
+    what, _, where = problem.rpartition(" - at `$") if " - at `$" in problem else (problem, "", "")
+    what = what.replace("Object contains unknown field", "there is no key")
+    what = what.replace("Object missing required field", "add the key")
+    steps = re.findall(r"\.(\w+)|\[(\d+)\]", where.partition("[...]")[0])
+    unknown = re.match(r"there is no key `([^`]*)`", what)
+    line = _line_of(path, [key or int(n) for key, n in steps] + ([unknown[1]] if unknown else []))
+    place = f", in `{where.lstrip('.')}" if where else ""
+    return f"{path}{f', line {line}' if line else ''}{place}: {what}{suggestion}"
+
+
+def _line_of(path: Path, steps: list[Any]) -> int | None:
+    try:
+        node: Any = yaml.compose(read_text(path, MAX_SETTINGS_BYTES), yaml.CSafeLoader)
+    except (UserError, yaml.YAMLError):
+        return None
+    line = None
+    entries: dict[Any, Any]
+    for step in steps:
+        if isinstance(node, yaml.MappingNode):
+            entries = {
+                key.value: (key, value) for key, value in node.value if isinstance(key.value, str)
+            }
+        else:
+            entries = {n: (each, each) for n, each in enumerate(node.value)}
+        if step not in entries or isinstance(node, yaml.ScalarNode):
+            break
+        marked, node = entries[step]
+        line = marked.start_mark.line + 1
+    return line
 
 
 def _suggestion(problem: str, shape: type) -> str:
-    misspelt = re.match(r"no key `([^`]*)`", problem)
+    misspelt = re.match(
+        r"Object contains unknown field `([^`]*)`|Invalid enum value '([^']*)'", problem
+    )
     if not misspelt:
         return ""
-    _, structs = msgspec.json.schema_components([shape])
-    keys = {key for each in structs.values() for key in each.get("properties", ())}
-    close = difflib.get_close_matches(misspelt[1], keys - {misspelt[1]}, n=1)
-    return f". Did you mean `{close[0]}`?" if close else ""
+    schema = msgspec.json.schema(shape)
+    if misspelt[1]:
+        known = {key for each in schema["$defs"].values() for key in each.get("properties", ())}
+    else:
+        known = {value for each in _enums(schema) for value in each if isinstance(value, str)}
+    word = misspelt[1] or misspelt[2]
+    close = difflib.get_close_matches(word.lower(), known - {word}, n=1)
+    return f". Did you mean `{close[0]}`?" if close else ". The documentation lists what it takes"
+
+
+def _enums(schema: Any) -> Iterator[list[Any]]:
+    if isinstance(schema, dict):
+        yield schema.get("enum", [])
+    for part in (
+        schema.values() if isinstance(schema, dict) else schema if isinstance(schema, list) else ()
+    ):
+        yield from _enums(part)
+
+
+def stamp(path: Path) -> object:
+    """Changes whenever the file does, also when a ConfigMap's link is turned to a new one."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size

@@ -7,6 +7,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from gputally.config.health_rules import DEFAULT_RULES, Duration, Override
+from gputally.config.pools import Pool, QueueDetails, check_pools
 
 CONFIG_VERSION = 1
 
@@ -47,3 +48,9 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     health: Health = Health()
     suspicion: Suspicion = Suspicion()
     max_view_age_seconds: Seconds = 120
+    currency: str = ""
+    pools: tuple[Pool, ...] = ()
+    queues: tuple[QueueDetails, ...] = ()
+
+    def __post_init__(self) -> None:
+        check_pools(self.pools)

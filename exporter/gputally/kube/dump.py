@@ -52,7 +52,7 @@ def read_dump(path: Path, kinds: Sequence[Kind[Any]]) -> Dump:
     now = max(map(_timestamp, moments), default=0.0)
     listings = {
         kind: Listing(
-            items=tuple(each for each in found.values() if each is not None),
+            items=tuple(found[key] for key in sorted(found) if found[key] is not None),
             current_at=now,
             served=bool(found) or not kind.optional,
             malformed=malformed[kind],

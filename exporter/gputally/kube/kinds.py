@@ -56,6 +56,10 @@ class Condition(Shape, frozen=True):
     message: str = ""
     last_transition_time: datetime | None = None
 
+    @property
+    def changed_at(self) -> float | None:
+        return self.last_transition_time.timestamp() if self.last_transition_time else None
+
 
 def holds(conditions: list[Condition] | None, name: str) -> bool:
     return any(each.type == name and each.status == "True" for each in conditions or ())
@@ -107,7 +111,7 @@ MALFORMED = (ValueError, RecursionError)
 
 
 class Listing(Struct, Generic[Value], frozen=True):
-    """All objects of one kind."""
+    """All objects of one kind, by namespace and name, so that the order of events is lost."""
 
     items: tuple[Value, ...] = ()
     current_at: float | None = None  # when it was last known to be current; None before a list

@@ -1,11 +1,13 @@
 from gputally.kube.kinds import Condition, Kind, Metadata, Shape, holds, reading
 from gputally.kube.quantity import Quantities, parse_resources
 from gputally.model.objects import Node
+from gputally.model.placement import Taint
 from gputally.sharing.registers import REGISTERS
 
 
 class _Spec(Shape, frozen=True):
     unschedulable: bool = False
+    taints: tuple[Taint, ...] | None = None
 
 
 class _Status(Shape, frozen=True):
@@ -30,6 +32,11 @@ def _to_node(node: _Node) -> Node:
         allocatable=parse_resources(node.status.allocatable or node.status.capacity),
         ready=holds(node.status.conditions, "Ready"),
         cordoned=node.spec.unschedulable,
+        taints=node.spec.taints or (),
+        created=node.metadata.created,
+        ready_changed_at=next(
+            (c.changed_at for c in node.status.conditions or () if c.type == "Ready"), None
+        ),
     )
 
 

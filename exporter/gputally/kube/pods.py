@@ -1,8 +1,11 @@
 from msgspec import field
+from msgspec.structs import replace
 
+from gputally.kube.constraints import Constraints, to_placement
 from gputally.kube.kinds import Condition, Kind, Metadata, Shape, holds, reading
 from gputally.kube.quantity import Quantities, parse_resources
 from gputally.model.objects import ClaimUse, Container, Pod, Role
+from gputally.model.placement import Placement, Toleration
 from gputally.sharing.schedulers import POD_ANNOTATIONS
 
 # A large cluster has 150,000 pods, so only the labels and annotations that we read are kept.
@@ -14,7 +17,11 @@ _KEPT_PREFIXES = (
     "volcano.sh/gpu-num",
     "runai-gpu-group",
     "pod-template-hash",
+    "pod-group-name",
+    "kai.scheduler/queue",
+    "jobset.sigs.k8s.io/jobset-name",
 )
+_BOUND = Placement()
 
 
 class _ClaimUse(Shape, frozen=True):
@@ -28,7 +35,12 @@ class _Resources(Shape, frozen=True):
     claims: tuple[_ClaimUse, ...] = ()
 
 
+class _Port(Shape, frozen=True):
+    host_port: int = 0
+
+
 class _Container(Shape, frozen=True):
+    ports: tuple[_Port, ...] | None = None
     name: str = ""
     resources: _Resources = _Resources()
     restart_policy: str = ""
@@ -39,9 +51,11 @@ class _PodClaim(Shape, frozen=True):
     resource_claim_name: str = ""
 
 
-class _Spec(Shape, frozen=True):
+class _Spec(Constraints, frozen=True):
     node_name: str = ""
-    node_selector: dict[str, str] | None = None
+    priority: int = 0
+    overhead: Quantities | None = None
+    resources: _Resources | None = None
     containers: tuple[_Container, ...] = ()
     init_containers: tuple[_Container, ...] = ()
     resource_claims: tuple[_PodClaim, ...] = ()
@@ -92,6 +106,8 @@ def _containers(pod: PodShape) -> tuple[Container, ...]:
 
 def to_pod(pod: PodShape, namespace: str = "") -> Pod:
     metadata = pod.metadata
+    conditions = pod.status.conditions or ()
+    refusals = (c for c in conditions if (c.type, c.status) == ("PodScheduled", "False"))
     return Pod(
         namespace=namespace or metadata.namespace,
         name=metadata.name,
@@ -104,9 +120,30 @@ def to_pod(pod: PodShape, namespace: str = "") -> Pod:
         owner=metadata.owner,
         labels=_kept(metadata.labels),
         annotations=_kept(metadata.annotations),
-        node_selector=pod.spec.node_selector or {},
         containers=_containers(pod),
+        placement=_BOUND if pod.spec.node_name else _placement(pod.spec),
+        overhead=parse_resources(pod.spec.overhead),
+        priority=pod.spec.priority,
+        message=next((each.message for each in refusals), ""),
     )
+
+
+def _placement(spec: _Spec) -> Placement:
+    ports = (port.host_port for each in spec.containers for port in each.ports or ())
+    unevaluated = {
+        "host ports": any(ports),
+        "its resource claims": bool(spec.resource_claims),
+        "its pod-level resources": spec.resources is not None,
+    }
+    return to_placement(spec, unevaluated)
+
+
+def to_template(template: PodShape, namespace: str) -> Pod:
+    """A cluster can add a toleration for each extended resource to a new pod, as GKE does."""
+    pod = to_pod(template, namespace)
+    added = tuple(Toleration(name, "Exists") for name in pod.requests if "/" in name)
+    placement = replace(pod.placement, tolerations=pod.placement.tolerations + added)
+    return replace(pod, placement=placement)
 
 
 PODS = Kind("Pod", "", ("v1",), "pods", reading(PodShape, to_pod))

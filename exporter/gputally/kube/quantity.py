@@ -7,7 +7,8 @@ from gputally.model.objects import Resources
 
 Quantities = dict[str, str | int | float]
 
-_FORM = re.compile(r"([+-]?(?:\d{1,30}\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?)([A-Za-z]{0,2})")
+_LARGEST = 2**63 - 1  # as in Kubernetes
+_FORM = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,5})?)([A-Za-z]{0,2})")
 _SUFFIXES = {
     suffix: Decimal(10) ** power
     for suffix, power in zip(["n", "u", "m", "", *"kMGTPE"], range(-9, 19, 3), strict=True)
@@ -20,7 +21,7 @@ def parse_quantity(quantity: str | int | float) -> float:
     if not match or match[2] not in _SUFFIXES:
         raise ValueError(f"{quantity!r} is not a quantity")
     # Volcano's sums can dip below zero; no amount that we count can.
-    return max(0.0, float(Decimal(match[1]) * _SUFFIXES[match[2]]))
+    return min(max(0.0, float(Decimal(match[1]) * _SUFFIXES[match[2]])), float(_LARGEST))
 
 
 def parse_resources(quantities: Mapping[str, str | int | float] | None) -> Resources:

@@ -1,7 +1,7 @@
 """Several kinds at once: watched, listed one time, or read from a dump."""
 
+import threading
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from msgspec import Struct
@@ -48,5 +48,10 @@ def list_once(
     client: ApiClient, scopes: Mapping[Kind[Any], Scope]
 ) -> dict[Kind[Any], Listing[Any]]:
     watchers = [Watcher(client, kind, scope, 0) for kind, scope in scopes.items()]
-    with ThreadPoolExecutor(len(watchers)) as pool:
-        return dict(zip(scopes, pool.map(Watcher.list_once, watchers), strict=True))
+    # Daemons, so that Ctrl-C need not wait for a silent server.
+    threads = [threading.Thread(target=each.list_once, daemon=True) for each in watchers]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    return dict(zip(scopes, map(Watcher.listing, watchers), strict=True))

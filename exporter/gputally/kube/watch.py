@@ -21,8 +21,9 @@ _LIST_SECONDS = 60
 _WATCH_SECONDS = 300
 # Bookmarks come about once a minute, so a longer silence may be a dead connection.
 _SILENCE_SECONDS = 75
+_SETTLING_SECONDS = 2
 _FIRST_RETRY_SECONDS = 0.25
-_LONGEST_RETRY_SECONDS = 15
+_LONGEST_RETRY_SECONDS = 10
 
 
 class Scope(Struct, frozen=True):
@@ -66,6 +67,7 @@ class Watcher(Generic[Value]):
         self._version = ""  # the resource version to watch from; empty when a list is due
         self._heard_at: float | None = None
         self._following = False
+        self._opened_at: float | None = None
         self._problem = ""
         self._malformed = 0
         self.attempted = threading.Event()
@@ -79,20 +81,21 @@ class Watcher(Generic[Value]):
 
     def listing(self) -> Listing[Value]:
         with self._lock:
+            if self._settled() and not self._following:
+                self._confirm()
             return Listing(
-                items=tuple(self._objects.values()),
+                items=tuple(self._objects[key] for key in sorted(self._objects)),
                 current_at=time.time() if self._following else self._heard_at,
                 served=bool(self._path) or self._heard_at is None,
                 problem=self._problem,
                 malformed=self._malformed,
             )
 
-    def list_once(self) -> Listing[Value]:
+    def list_once(self) -> None:
         try:
             self._list()
         except ApiError as error:
             self._problem = str(error)
-        return self.listing()
 
     def _run(self) -> None:
         delay = _FIRST_RETRY_SECONDS
@@ -185,17 +188,33 @@ class Watcher(Generic[Value]):
             "timeoutSeconds": str(random.randint(_WATCH_SECONDS, 2 * _WATCH_SECONDS)),
         }
         with self._client.stream(self._path, query, _SILENCE_SECONDS) as lines:
-            if self._problem:
-                log.info("watching %s again", self._kind.resource)
-            self._heard_at, self._following, self._problem = time.time(), True, ""
-            for line in lines:
-                if self._stopping.is_set():
-                    return
-                self._apply(msgspec.json.decode(line, type=_Event))
+            # A server can accept a watch and then send nothing: that must not count as current.
+            self._opened_at = time.monotonic()
+            try:
+                for line in lines:
+                    if self._stopping.is_set():
+                        return
+                    self._apply(msgspec.json.decode(line, type=_Event))
+            finally:
+                lasted, self._opened_at = self._settled(), None
+        if lasted:
+            self._confirm()
+        elif self._version == query["resourceVersion"]:
+            self._version = ""
+            raise ApiError(0, "the API server ended the watch at once")
+
+    def _settled(self) -> bool:
+        opened = self._opened_at
+        return opened is not None and time.monotonic() - opened > _SETTLING_SECONDS
+
+    def _confirm(self) -> None:
+        if self._problem:
+            log.info("watching %s again", self._kind.resource)
+        self._heard_at, self._following, self._problem = time.time(), True, ""
 
     def _apply(self, event: _Event) -> None:
         if event.type == "ERROR":
-            status = msgspec.json.decode(event.object, type=Status)
+            status, self._version = msgspec.json.decode(event.object, type=Status), ""
             raise ApiError(status.code, f"the API server ended the watch: {status.message}")
         header = read_header(event.object)
         with self._lock:
@@ -204,7 +223,7 @@ class Watcher(Generic[Value]):
             elif event.type != "BOOKMARK":
                 self._store(self._objects, event.object)
             self._version = header.metadata.resource_version or self._version
-            self._heard_at = time.time()
+            self._confirm()
 
     def _store(self, objects: dict[Key, Value], raw: msgspec.Raw) -> None:
         key = ("", "")

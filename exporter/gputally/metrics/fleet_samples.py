@@ -3,9 +3,20 @@
 from collections.abc import Iterator, Mapping
 
 from gputally.metrics.catalogue import fleet as catalogue
-from gputally.metrics.metric import Sample
+from gputally.metrics.metric import Metric, Sample
 from gputally.metrics.own_samples import own_samples
-from gputally.model.fleet import HANG, CardRef, Fleet, Incident, PoolRow, QueueRow, WorkloadRow
+from gputally.model.cluster import Scheduler
+from gputally.model.fleet import (
+    HANG,
+    CardRef,
+    Fleet,
+    Held,
+    Incident,
+    PoolRow,
+    PoolStatus,
+    QueueRow,
+    WorkloadRow,
+)
 
 
 def fleet_samples(fleet: Fleet, duration: float) -> Iterator[Sample]:
@@ -26,11 +37,19 @@ def fleet_samples(fleet: Fleet, duration: float) -> Iterator[Sample]:
         yield catalogue.NODE_ADVERTISED(node.advertised_gpus, node.name)
         yield catalogue.NODE_ALLOCATABLE(node.allocatable_gpus, node.name)
         yield catalogue.NODE_WITHHELD(node.withheld_gpus, node.name)
+    for namespace in fleet.accounts.namespaces:
+        for state, gpus in namespace.states.items():
+            yield catalogue.NAMESPACE_GPUS(gpus, namespace.name, state)
+        yield from _use(catalogue.NAMESPACE_USE, namespace, namespace.name)
     for workload in fleet.accounts.workloads:
         yield from _workload(workload)
     pools = {node.name: node.pool for node in fleet.accounts.nodes}
     for incident in fleet.accounts.incidents:
         yield from _suspicion(incident) if incident.suspected else _incident(incident, pools)
+
+
+def _use(table: Mapping[str, Metric], held: Held, *labels: str) -> Iterator[Sample]:
+    return (metric(getattr(held, field), *labels) for field, metric in table.items())
 
 
 def _card(card: CardRef) -> tuple[str, str, str]:
@@ -64,8 +83,18 @@ def _pool(pool: PoolRow) -> Iterator[Sample]:
         for state, gpus in states.items():
             yield catalogue.POOL_GPUS(gpus, pool.name, model, state)
     yield catalogue.POOL_NODES(pool.nodes, pool.name)
-    yield catalogue.POOL_BUSY(pool.busy_gpus, pool.name)
-    yield catalogue.POOL_MEASURED(pool.measured_gpus, pool.name)
+    yield from _use(catalogue.POOL_USE, pool, pool.name)
+    about = (pool.display_name, pool.scheduler or "", pool.workspace, pool.sharing or "")
+    yield catalogue.POOL_INFO(1, pool.name, *about)
+    for status in PoolStatus:
+        yield catalogue.POOL_STATUS(status == pool.status, pool.name, status)
+    for condition in pool.conditions:
+        yield catalogue.POOL_CONDITION(condition.ok, pool.name, condition.name)
+    for field, (whole, allocated) in catalogue.POOL_CAPACITIES.items():
+        yield whole(getattr(pool, field).total, pool.name)
+        yield allocated(getattr(pool, field).allocated, pool.name)
+    yield catalogue.POOL_PRICE(pool.price_per_gpu_hour, pool.name)
+    yield catalogue.POOL_LARGEST_FIT(pool.largest_fit_gpus, pool.name)
     yield catalogue.POOL_WAITING_WORKLOADS(pool.waiting_workloads, pool.name)
     yield catalogue.POOL_WAITING_GPUS(pool.waiting_gpus, pool.name)
 
@@ -75,6 +104,16 @@ def _queue(queue: QueueRow) -> Iterator[Sample]:
     yield catalogue.QUEUE_INFO(1, *labels, queue.parent, queue.cohort)
     yield catalogue.QUEUE_OPEN(queue.open, *labels)
     yield catalogue.QUEUE_PENDING(queue.pending_workloads, *labels)
+    estimated = str(queue.deserved_is_estimate).lower()
+    yield catalogue.QUEUE_DESERVED(queue.deserved_gpus, *labels, estimated)
+    yield catalogue.QUEUE_UNPLACED(queue.unplaced_gpus, *labels)
+    yield catalogue.QUEUE_PODLESS(queue.podless_workloads, *labels)
+    yield catalogue.QUEUE_NODES(queue.bound_nodes, *labels)
+    yield catalogue.QUEUE_OLDEST(queue.oldest_wait_seconds, *labels)
+    for pool in queue.pools if queue.scheduler != Scheduler.NONE else ():
+        yield catalogue.QUEUE_POOL(1, *labels, pool)
+    for each in queue.evictions:
+        yield catalogue.QUEUE_EVICTIONS(each.since_start, *labels, each.reason, each.cause)
     for waiting in queue.waiting:
         yield catalogue.QUEUE_WAITING_WORKLOADS(waiting.workloads, *labels, waiting.reason)
         yield catalogue.QUEUE_WAITING_GPUS(waiting.gpus, *labels, waiting.reason)
@@ -84,8 +123,8 @@ def _queue(queue: QueueRow) -> Iterator[Sample]:
         yield catalogue.QUEUE_GUARANTEED(flavor.guaranteed_gpus, *labels, flavor.name)
         yield catalogue.QUEUE_LIMIT(flavor.limit_gpus, *labels, flavor.name)
         yield catalogue.QUEUE_BORROWED(flavor.borrowed_gpus, *labels, flavor.name)
-        yield catalogue.QUEUE_BUSY(flavor.busy_gpus, *labels, flavor.name)
-        yield catalogue.QUEUE_MEASURED(flavor.measured_gpus, *labels, flavor.name)
+        yield catalogue.QUEUE_LENT(flavor.lent_gpus, *labels, flavor.name)
+        yield from _use(catalogue.QUEUE_USE, flavor, *labels, flavor.name)
 
 
 def _workload(workload: WorkloadRow) -> Iterator[Sample]:
@@ -94,7 +133,7 @@ def _workload(workload: WorkloadRow) -> Iterator[Sample]:
     names = (workload.name, workload.kind)
     for state, gpus in workload.states.items():
         yield catalogue.WORKLOAD_GPUS(gpus, workload.namespace, *names, state)
-    yield catalogue.WORKLOAD_BUSY(workload.busy_gpus, workload.namespace, *names)
+    yield from _use(catalogue.WORKLOAD_USE, workload, workload.namespace, *names)
     for pod in workload.pods:
         yield catalogue.POD_INFO(1, workload.namespace, pod.name, *names)
         for queue in pod.queues:

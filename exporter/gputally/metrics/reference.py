@@ -20,6 +20,7 @@ SECTIONS = {
     "Aggregator": (
         fleet.POOLS,
         fleet.QUEUES,
+        fleet.NAMESPACES,
         fleet.WORKLOADS,
         fleet.NODES,
         fleet.INCIDENTS,

@@ -5,12 +5,15 @@ from enum import StrEnum, auto
 from msgspec import Struct
 
 from gputally.model.objects import Key, Node, Pod, ResourceClaim, ResourceSlice
+from gputally.model.placement import ANYWHERE, Terms
+from gputally.model.reasons import Cause
 from gputally.model.sources import Source
 
 
 class Scheduler(StrEnum):
     KUEUE = auto()
     VOLCANO = auto()
+    KAI = auto()
     NONE = auto()
 
 
@@ -31,15 +34,33 @@ class Quota(Struct, frozen=True):
     flavor: str
     guarantee: float | None
     limit: float | None
-    node_selector: dict[str, str] = {}
+    nodes: Terms = ANYWHERE
+    lendable: float | None = 0.0  # of the guarantee
+    borrowing_limit: float | None = None
 
 
 class Queue(Struct, frozen=True):
     id: QueueId
-    open: bool = True
+    state: str = "open"  # or closed, closing, held, draining, inactive
     parent: str = ""
     cohort: str = ""
     quotas: tuple[Quota, ...] = ()
+    uid: str = ""
+    labels: dict[str, str] = {}
+    display_name: str = ""
+    lending_group: str = ""  # the queues that borrow from one another
+    cohort_path: tuple[str, ...] = ()
+    local_queues: tuple[str, ...] = ()
+    strategy: str = ""
+    priority: float | None = None
+    weight: float | None = None
+    deserved: float | None = None
+    deserved_is_estimate: bool = False
+    node_groups: tuple[str, ...] = ()
+
+    @property
+    def open(self) -> bool:
+        return self.state == "open"
 
 
 class PodSet(Struct, frozen=True):
@@ -47,16 +68,48 @@ class PodSet(Struct, frozen=True):
     template: Pod
 
 
+class Demand(Struct, frozen=True):
+    """What of a workload has no node yet."""
+
+    wanted: tuple[PodSet, ...] = ()  # all of it
+    step: tuple[PodSet, ...] = ()  # what must be placed at once for it to move on
+    gang: tuple[PodSet, ...] = ()  # that, and the placed pods that cannot run without it
+
+
+class Phase(StrEnum):
+    PENDING = auto()
+    RESERVED = auto()  # it holds quota, and is not admitted yet
+    ADMITTED = auto()
+    SUSPENDED = auto()
+    FINISHED = auto()
+
+
 class Submission(Struct, frozen=True):
-    """A scheduler's record of work: a Kueue Workload or a Volcano PodGroup."""
+    """A scheduler's record of work: a Kueue Workload, a PodGroup, or a workload in no queue."""
 
     key: Key
     queue: QueueId
     workload: WorkloadId
-    admitted: bool
-    dormant: bool = False  # finished, or paused by its owner
-    stopped: bool = False  # held by a queue between it and `queue`
-    pod_sets: tuple[PodSet, ...] = ()
+    phase: Phase
+    since: float | None = None  # when it began to wait
+    demand: Demand = Demand()
+    reserved: tuple[PodSet, ...] = ()  # what it holds quota for
+    placed_pods: int = 0
+    causes: tuple[Cause, ...] = ()  # those that lie with its queue
+    priority: float | None = None
+    position: int | None = None  # from 1
+    message: str = ""  # the scheduler's own
+    unevaluated: tuple[str, ...] = ()
+    evictions: dict[tuple[str, str], int] = {}  # by reason and cause
+    counted: bool = True  # False for CPU work in no queue, which only `why` knows
+
+    @property
+    def pending(self) -> bool:
+        return self.phase in (Phase.PENDING, Phase.RESERVED)
+
+    @property
+    def waiting(self) -> bool:
+        return self.pending or (self.phase is Phase.ADMITTED and bool(self.demand.wanted))
 
 
 class Membership(Struct, frozen=True):
@@ -73,16 +126,21 @@ class Schedule(Struct, frozen=True):
     queues: tuple[Queue, ...] = ()
     submissions: tuple[Submission, ...] = ()
     members: dict[Key, Membership] = {}
+    # Cards that are no queue's guarantee, by lending group and flavor. Borrowers take them first.
+    common_gpus: dict[tuple[str, str], float] = {}
 
 
 class Cluster(Struct, frozen=True):
+    now: float  # of a dump, its newest time
     synced: bool  # if not, it holds only what says why
     view_age_seconds: float | None
     sources: tuple[Source, ...]
     malformed_objects: dict[str, int]
     nodes: tuple[Node, ...] = ()
     pods: tuple[Pod, ...] = ()  # unfinished ones
-    workloads: dict[Key, WorkloadId] = {}  # by pod
+    workloads: dict[Key, WorkloadId] = {}  # by pod, finished ones too
     schedules: tuple[Schedule, ...] = ()
     slices: tuple[ResourceSlice, ...] = ()
     claims: dict[Key, ResourceClaim] = {}
+    jobs: frozenset[WorkloadId] = frozenset()  # finished ones too
+    every_scheduler_read: bool = False

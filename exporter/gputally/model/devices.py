@@ -7,6 +7,7 @@ from enum import StrEnum, auto
 from typing import Annotated
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 MIB = 2**20
 MAX_CARDS_PER_NODE = 256
@@ -184,18 +185,20 @@ class Card(Struct, frozen=True, omit_defaults=True):
     mig_slices: SliceCount | None = None  # set while MIG is on
     instances: tuple[MigInstance, ...] = ()
     vgpus: tuple[Vgpu, ...] = ()
+    last_memory_bytes: Count | None = None  # while it is silent: shares still depend on its size
 
     @property
     def memory_bytes(self) -> int | None:
         total = self.readings.get(Reading.MEMORY_TOTAL)
-        return int(total) if total else None
+        return int(total) if total else self.last_memory_bytes
 
     @property
     def identified(self) -> bool:
         return self.uuid != placeholder_uuid(self.index)
 
     def without_readings(self, state: CardState) -> "Card":
-        return Card(self.index, self.uuid, state, self.name, self.minor, self.pci_bus_id)
+        card = Card(self.index, self.uuid, state, self.name, self.minor, self.pci_bus_id)
+        return replace(card, last_memory_bytes=self.memory_bytes)
 
 
 def placeholder_uuid(index: int) -> str:

@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 from msgspec import Struct
 
-from gputally.model.cluster import QueueId
+from gputally.model.cluster import QueueId, WorkloadId
 from gputally.model.sources import Source
 
 API_VERSION = 1
@@ -24,10 +24,21 @@ class State(StrEnum):
 ALLOCATED_STATES = (State.UNHEALTHY, State.ACTIVE, State.IDLE, State.UNMEASURED)
 
 
-class Reason(StrEnum):
-    QUEUE_MISSING = auto()
-    QUEUE_STOPPED = auto()
-    UNKNOWN = auto()
+class PoolStatus(StrEnum):
+    READY = auto()
+    PREPARING = auto()
+    DEGRADED = auto()
+
+
+class Held(Struct, frozen=True, kw_only=True):
+    """What some pods or nodes hold and use. Measured sums are lower bounds, or None for 0."""
+
+    allocated_gpus: float
+    states: dict[str, float]
+    busy_gpus: float | None
+    measured_gpus: float
+    memory_used_bytes: float | None
+    power_watts: float | None
 
 
 class Waiting(Struct, frozen=True):
@@ -36,65 +47,155 @@ class Waiting(Struct, frozen=True):
     gpus: float | None
 
 
-class FlavorRow(Struct, frozen=True):
+class WaitingWorkload(Struct, frozen=True):
+    namespace: str
+    name: str
+    kind: str
+    reason: str
+    pending: bool
+    position: int | None
+    priority: float | None
+    gpus: float | None
+    seconds: float | None
+    placed_pods: int
+    unplaced_pods: int
+
+
+class EvictionRow(Struct, frozen=True):
+    reason: str
+    cause: str
+    of_present_workloads: int
+    since_start: int
+
+
+class FlavorRow(Held, frozen=True):
     name: str
     guaranteed_gpus: float | None
     limit_gpus: float | None
     borrowed_gpus: float | None
-    states: dict[str, float]
-    busy_gpus: float | None
-    measured_gpus: float
+    lent_gpus: float | None
+    lendable_gpus: float | None
+    borrowing_limit_gpus: float | None
+    node_selector: str
+    bound_nodes: int
 
 
-class QueueRow(Struct, frozen=True):
+class QueueRow(Held, frozen=True):
     scheduler: str
     name: str
+    uid: str
+    display_name: str
+    description: str
+    job_types: tuple[str, ...]
+    workspace: str
+    labels: dict[str, str]
     parent: str
+    has_children: bool
     cohort: str
+    cohort_path: tuple[str, ...]
+    local_queues: tuple[str, ...]
     open: bool
+    state: str
+    strategy: str
+    priority: float | None
+    weight: float | None
+    node_groups: tuple[str, ...]
+    bound_nodes: int
+    bound_node_names: tuple[str, ...]  # the first 100
+    pools: tuple[str, ...]
     guaranteed_gpus: float | None
     limit_gpus: float | None
-    allocated_gpus: float
+    deserved_gpus: float | None
+    deserved_is_estimate: bool
     borrowed_gpus: float | None
-    states: dict[str, float]
-    busy_gpus: float | None
-    measured_gpus: float
+    lent_gpus: float | None
+    unplaced_gpus: float | None
+    podless_workloads: int
     pending_workloads: int
     waiting_workloads: int
     waiting_gpus: float | None
+    oldest_wait_seconds: float | None
     waiting: tuple[Waiting, ...]
+    line: tuple[WaitingWorkload, ...]
+    evictions: tuple[EvictionRow, ...]
     flavors: tuple[FlavorRow, ...]
 
 
-class PoolRow(Struct, frozen=True):
+class ConditionRow(Struct, frozen=True):
     name: str
+    ok: bool | None
+    message: str
+    changed_at: float
+    or_earlier: bool  # it was already so when we first looked
+
+
+class Capacity(Struct, frozen=True):
+    total: float | None
+    allocated: float | None
+
+
+class PoolRow(Held, frozen=True):
+    name: str
+    display_name: str
+    description: str
+    configured: bool
+    scheduler: str | None
+    business_types: tuple[str, ...]
+    sharing: str | None
+    workspace: str
+    lending: bool | None
+    labels: dict[str, str]
+    price_per_gpu_hour: float | None
+    status: str
+    conditions: tuple[ConditionRow, ...]
     nodes: int
+    node_names: tuple[str, ...]
     gpus: int
-    allocated_gpus: float
-    states: dict[str, float]
     models: dict[str, dict[str, float]]
-    busy_gpus: float | None
-    measured_gpus: float
-    waiting_workloads: int
+    compute_modes: tuple[str, ...]
+    flavors: tuple[str, ...]
+    queues: tuple[QueueId, ...]
+    cpu_cores: Capacity
+    memory_bytes: Capacity
+    gpu_memory_bytes: Capacity
+    largest_fit_gpus: float
+    waiting_workloads: int | None
     waiting_gpus: float | None
 
 
-class NodeRow(Struct, frozen=True):
+class NodeRow(Held, frozen=True):
     name: str
     pool: str
     models: tuple[str, ...]
     gpus: int
     ready: bool
     cordoned: bool
-    allocated_gpus: float
-    states: dict[str, float]
-    busy_gpus: float | None
-    measured_gpus: float
     advertised_gpus: float | None
     allocatable_gpus: float | None
     withheld_gpus: float | None
     exporter_up: bool | None  # None when no exporter is asked, as with a dump
     exporter_message: str
+
+
+class NamespaceRow(Held, frozen=True):
+    name: str
+
+
+class IdleRow(Struct, frozen=True):
+    namespace: str
+    name: str
+    kind: str
+    queues: tuple[QueueId, ...]
+    pools: tuple[str, ...]
+    idle_gpus: float
+    allocated_gpus: float
+    idle_seconds: float  # of the card that has been idle for the shortest time
+    at_least: bool
+    cost_per_hour: float | None
+    cost: float | None
+    currency: str
+    would_start: tuple[WorkloadId, ...]  # the ten that have waited longest
+    would_start_count: int
 
 
 class PodRow(Struct, frozen=True):
@@ -104,17 +205,15 @@ class PodRow(Struct, frozen=True):
     queues: tuple[QueueId, ...]
 
 
-class WorkloadRow(Struct, frozen=True):
+class WorkloadRow(Held, frozen=True):
     namespace: str
     name: str
     kind: str
     queues: tuple[QueueId, ...]
     pending: bool
     waiting: bool
-    allocated_gpus: float
-    states: dict[str, float]
-    busy_gpus: float | None
-    measured_gpus: float
+    reason: str | None
+    holds_quota: bool
     pods: tuple[PodRow, ...]
 
 
@@ -154,6 +253,8 @@ class Accounts(Struct, frozen=True):
     queues: tuple[QueueRow, ...]
     nodes: tuple[NodeRow, ...]
     workloads: tuple[WorkloadRow, ...]
+    namespaces: tuple[NamespaceRow, ...]
+    idle: tuple[IdleRow, ...]
     incidents: tuple[Incident, ...]
 
 
@@ -162,7 +263,9 @@ COLLECTIONS = {
     "pools": PoolRow,
     "queues": QueueRow,
     "nodes": NodeRow,
+    "namespaces": NamespaceRow,
     "workloads": WorkloadRow,
+    "idle": IdleRow,
     "incidents": Incident,
 }
 
@@ -170,6 +273,7 @@ COLLECTIONS = {
 class Fleet(Struct, frozen=True):
     taken_at: float
     simulated: bool
+    use_measured: bool  # whether any exporter was read
     sources: tuple[Source, ...]
     accounts: Accounts | None  # None until synced, and when the view is too old to trust
     view_age_seconds: float | None = None
@@ -186,13 +290,20 @@ class Page(Struct, Generic[Row], frozen=True):
     taken_at: float
     view_age_seconds: float | None
     simulated: bool
+    use_measured: bool
     sources: tuple[Source, ...]
     items: tuple[Row, ...]
 
 
 def page_of(fleet: Fleet, items: tuple[Row, ...]) -> Page[Row]:
     return Page(
-        API_VERSION, fleet.taken_at, fleet.view_age_seconds, fleet.simulated, fleet.sources, items
+        API_VERSION,
+        fleet.taken_at,
+        fleet.view_age_seconds,
+        fleet.simulated,
+        fleet.use_measured,
+        fleet.sources,
+        items,
     )
 
 

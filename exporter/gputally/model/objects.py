@@ -1,10 +1,12 @@
 """Kubernetes objects, cut down to what gputally uses."""
 
 from collections import Counter
-from collections.abc import Sequence
 from enum import StrEnum, auto
+from functools import cached_property
 
 from msgspec import Struct
+
+from gputally.model.placement import Placement, Taint
 
 Resources = dict[str, float]
 Key = tuple[str, str]  # namespace and name
@@ -34,7 +36,7 @@ class Container(Struct, frozen=True):
     claims: tuple[ClaimUse, ...] = ()
 
 
-class Pod(Struct, frozen=True):
+class Pod(Struct, frozen=True, dict=True):
     """A pod, or the template of one. Init containers come first, in their order."""
 
     namespace: str
@@ -48,8 +50,23 @@ class Pod(Struct, frozen=True):
     owner: Owner | None = None
     labels: dict[str, str] = {}
     annotations: dict[str, str] = {}
-    node_selector: dict[str, str] = {}
     containers: tuple[Container, ...] = ()
+    placement: Placement = Placement()  # not kept once it has a node
+    overhead: Resources = {}
+    priority: int = 0
+    message: str = ""  # the scheduler's, while it has no node
+
+    @cached_property
+    def requests(self) -> Resources:
+        """What the scheduler sets aside: the most that it needs at any stage of its life."""
+        running: Counter[str] = Counter()
+        peak: Counter[str] = Counter()
+        for container in self.containers:
+            if container.role is Role.INIT:
+                peak |= running + Counter(container.requests)
+            else:
+                running.update(container.requests)
+        return dict((peak | running) + Counter(self.overhead))
 
     @property
     def key(self) -> Key:
@@ -64,6 +81,9 @@ class Node(Struct, frozen=True):
     allocatable: Resources = {}
     ready: bool = False
     cordoned: bool = False
+    taints: tuple[Taint, ...] = ()
+    created: float | None = None
+    ready_changed_at: float | None = None
 
 
 class DeviceRef(Struct, frozen=True, order=True):
@@ -99,15 +119,3 @@ class ResourceClaim(Struct, frozen=True):
     name: str
     devices: tuple[ClaimedDevice, ...] = ()  # empty until it is allocated
     requested_gpus: int | None = 0  # None when only the allocation will tell
-
-
-def effective_requests(containers: Sequence[Container]) -> Resources:
-    """What the scheduler sets aside: the most that the pod needs at any stage of its life."""
-    running: Counter[str] = Counter()
-    peak: Counter[str] = Counter()
-    for container in containers:
-        if container.role is Role.INIT:
-            peak |= running + Counter(container.requests)
-        else:
-            running.update(container.requests)
-    return dict(peak | running)

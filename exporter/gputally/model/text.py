@@ -1,4 +1,6 @@
-"""Text from a cluster or a user stays text."""
+"""Wording of amounts, and guards that keep text from a cluster or a user as text."""
+
+from collections.abc import Iterable
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -10,3 +12,31 @@ def printable(text: str) -> str:
 
 def spreadsheet_text(text: str) -> str:
     return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
+
+
+def number(amount: float) -> str:
+    return f"{amount:.2f}".rstrip("0").rstrip(".")
+
+
+def counted(amount: float, noun: str) -> str:
+    return f"{number(amount)} {noun}{'' if number(amount) == '1' else 's'}"
+
+
+def quantity(resource: str, amount: float) -> str:
+    if resource == "memory":
+        return f"{number(amount / 2**30)} GiB of memory"
+    nouns = {"nvidia.com/gpu": "GPU", "cpu": "CPU", "pods": "pod"}
+    return counted(amount, nouns[resource]) if resource in nouns else f"{number(amount)} {resource}"
+
+
+def duration(seconds: float, at_least: bool = False) -> str:
+    """Rounded down, so that it never overstates."""
+    units = ((2 * 86400, 86400, "d"), (3600, 3600, "h"), (60, 60, "min"), (0, 1, "s"))
+    size, unit = next((size, unit) for start, size, unit in units if max(0, seconds) >= start)
+    return f"{'at least ' * at_least}{int(max(0, seconds) // size)} {unit}"
+
+
+def listed(names: Iterable[str], most: int = 3) -> str:
+    every = list(names)
+    shown = every[:most] + [f"{len(every) - most} more"] * (len(every) > most)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -52,7 +52,9 @@ def allocate(site: Site, listing: KubeletListing | None, mps_cards: Collection[s
         wanted = []
         for each in listing.assignments:
             if kai.is_placeholder(*each.holder.pod_key):
-                reserved.add(each.device_id)
+                device_id = parse_device_id(each.device_id)
+                place = locate(device_id, site.cards) if device_id else None
+                reserved.update([place.card.uuid] if place else [])
             elif each.holder.pod_key not in decided:
                 wanted.append(each)
         outcomes += _from_plugin(wanted, listing, site, mps_cards)

@@ -7,6 +7,8 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from gputally.config.health_rules import with_overrides
+from gputally.config.loading import ConfigFile
 from gputally.model.allocations import Obstacle
 from gputally.model.objects import Key, Node
 from gputally.model.report import NodeReport
@@ -43,12 +45,14 @@ class Collector:
         nvml: Supervisor,
         api: NodeApi | None,
         maintenance: Maintenance,
+        config: ConfigFile,
     ) -> None:
         self.settings = settings
         self._paths = paths
         self._nvml = nvml
         self._api = api
         self._maintenance = maintenance
+        self._config = config
         self._kernel_log = (
             None if paths.kernel_log == KERNEL_LOG_OFF else KernelLog(paths.kernel_log)
         )
@@ -68,6 +72,10 @@ class Collector:
         if self._kernel_log:
             logged, source = self._kernel_log.read()
             events, sources = logged if source.up else None, [*sources, source]
+        sources += self._config.refresh()
+        config = self._config.config
+        rules = with_overrides(config.health.rules)
+        self.settings = replace(self.settings, idle_threshold=config.idle.threshold, rules=rules)
         inputs = Inputs(sample, identities, listing, site, (kubelet, *sources), events)
         self._memory, report = reporting.step(self._memory, inputs, self.settings, time.time())
         self._note_unreadable(report)
@@ -82,7 +90,7 @@ class Collector:
         """Also says whether it has been let go of."""
         if reason := self._maintenance.reason(self._api.node() if self._api else Node("")):
             released = self._nvml.release()
-            return Sample(problem=f"let go of for maintenance: {reason}", unloaded=True), released
+            return Sample(problem=f"let go of for maintenance: {reason}"), released
         sample = self._nvml.read()
         self._maintenance.check_access(sample, time.monotonic())
         return sample, False

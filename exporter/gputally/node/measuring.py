@@ -100,6 +100,13 @@ class Meter:
         return self._listed and not self._all and any(_looks_used(p.readings) for p in parts)
 
     @property
+    def hides_memory(self) -> bool:
+        """Surer than `hidden`: a job that has just ended leaves activity in the mean, too."""
+        parts = self._card.instances if self._card.mig_slices else (self._card,)
+        held = (each.readings.get(Reading.MEMORY_USED, 0) for each in parts)
+        return self.hidden and max(held, default=0) > _EMPTY_BYTES
+
+    @property
     def explained(self) -> bool:
         """Whether the processes that we can name account for the card's activity."""
         if self._card.mig_slices:
@@ -138,6 +145,8 @@ class Meter:
         if not own and self._by_kind[Kind.UNKNOWN]:
             return Measured(blindness=Blindness.UNIDENTIFIED_PROCESSES)
         use = add(each.use for each in own)
+        if holder and not own and self._behind_mps(own):  # no client is listed, so it may be one
+            return Measured(blindness=Blindness.MPS)
         if self._card.mig_slices:
             ids = {*gpu_instances, *(each.gpu_instance for each in own)}
             return self._in_instances(use, holder, [i for i in self._card.instances if i.id in ids])
@@ -183,7 +192,7 @@ class Meter:
             }
             if not users and _looks_used(instance.readings):
                 return Measured(blindness=Blindness.PROCESSES_HIDDEN)
-            if holder in users and len(users) > 1 and activity:
+            if holder in users and len(users) > 1 and activity:  # an MPS server is a user too
                 return Measured(memory_only, Blindness.SHARED_MIG_INSTANCE)
             if holder in users:
                 compute += activity * instance.slices / (self._card.mig_slices or 1)

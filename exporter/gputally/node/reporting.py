@@ -7,6 +7,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from gputally.config.health_rules import DEFAULT_RULES, Rule
+from gputally.config.settings import Idle
 from gputally.model.allocations import Allocation, Holder, Mode, Offer
 from gputally.model.devices import Card
 from gputally.model.grouping import group_by
@@ -41,11 +42,10 @@ _UNCAPPED_IS_ZERO = (Mode.HAMI, Mode.VOLCANO_VGPU, Mode.XGPU)
 class Settings(Struct, frozen=True):
     node: str
     interval: float
-    idle_threshold: float
+    idle_threshold: float = Idle().threshold
     per_process: bool = False
     simulated: bool = False
     rules: Mapping[str, Rule] = field(default_factory=lambda: DEFAULT_RULES)
-    started: float = 0.0
 
 
 class Inputs(Struct, frozen=True):
@@ -93,8 +93,7 @@ def step(
         memory.health,
         signals,
         settings.rules,
-        settings.started,
-        now - stale_seconds(settings.interval),
+        stale_seconds(settings.interval),
         now,
     )
     report = NodeReport(
@@ -210,7 +209,10 @@ def _driver_sources(inputs: Inputs, meters: Mapping[str, Meter]) -> tuple[Source
     problems = [each.problem for each in inputs.identities.values() if each.problem]
     # On a hypervisor the work is that of VMs, which are not processes of the card.
     cards = [each.card for each in inputs.sample.cards if not each.card.vgpus]
-    if any(c.uuid in meters and meters[c.uuid].hidden for c in cards) and not inputs.identities:
+    if (
+        any(c.uuid in meters and meters[c.uuid].hides_memory for c in cards)
+        and not inputs.identities
+    ):
         problems.append("a card is in use and lists no process: is hostPID set?")
     if inputs.sample.problem:
         problems.append("NVML cannot be read")

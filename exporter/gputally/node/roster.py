@@ -1,5 +1,7 @@
 """Pure: the node's cards, including those that the driver has stopped listing."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from gputally.model.devices import Card, CardState, placeholder_uuid
@@ -10,15 +12,15 @@ def step(known: tuple[Card, ...], sample: Sample) -> tuple[CardSample, ...]:
     if sample.problem:
         state = CardState.UNRESPONSIVE if sample.silent else CardState.UNKNOWN
         return tuple(CardSample(_down(card, state)) for card in known)
-    answering = {each.card.uuid for each in sample.cards if each.card.state == CardState.UP}
-    samples = [_nameless_if_moved(each, answering) for each in sample.cards]
+    samples = _distinct(sample.cards)
     present = {each.card.uuid for each in samples}
     by_uuid = {card.uuid: card for card in known}
     absent = {card.uuid: card for card in known if card.identified and card.uuid not in present}
     cards = []
     for each in samples:
         card = each.card
-        before = by_uuid.get(card.uuid) if card.identified else _at(card.index, absent)
+        unnamed = _at(card.index, absent) or next(iter(absent.values()), None)
+        before = by_uuid.get(card.uuid) if card.identified else unnamed
         if before and card.state != CardState.UP:
             absent.pop(before.uuid, None)
             each = CardSample(_down(before, CardState(card.state)))
@@ -28,12 +30,17 @@ def step(known: tuple[Card, ...], sample: Sample) -> tuple[CardSample, ...]:
     return (*cards, *(CardSample(_down(card, CardState.LOST)) for card in absent.values()))
 
 
-def _nameless_if_moved(sample: CardSample, answering: set[str]) -> CardSample:
+def _distinct(samples: Sequence[CardSample]) -> list[CardSample]:
     """Indexes shift when a card leaves the list, so a silent index may hold another card now."""
-    card = sample.card
-    if card.state == CardState.UP or card.uuid not in answering:
-        return sample
-    return CardSample(Card(card.index, placeholder_uuid(card.index), card.state))
+    named = {each.card.uuid for each in samples if each.card.state == CardState.UP}
+    found = []
+    for each in samples:
+        card = each.card
+        if card.state != CardState.UP and card.uuid in named:
+            each = CardSample(Card(card.index, placeholder_uuid(card.index), card.state))
+        named.add(card.uuid)
+        found.append(each)
+    return found
 
 
 def _at(index: int, cards: dict[str, Card]) -> Card | None:

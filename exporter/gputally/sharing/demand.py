@@ -1,34 +1,28 @@
 """Quotas, and requests that have no node yet, in cards."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from functools import cached_property
 
+from gputally.model.grouping import group_by
 from gputally.model.maybe import total
-from gputally.model.objects import Key, Node, Pod, ResourceClaim, Resources, effective_requests
-from gputally.sharing import kai, resources, xgpu
+from gputally.model.objects import Key, Node, Pod, ResourceClaim, Resources
+from gputally.model.placement import Terms, selects
+from gputally.sharing import kai, resources, volcano, xgpu
+from gputally.sharing.inventory import inventory
 from gputally.sharing.schedulers import POD_ANNOTATIONS
 from gputally.sharing.site import Site
 from gputally.sharing.text import UnreadableAnnotationError
 
 _PLAIN = Site(Node(""))
+_SIZING_ANNOTATIONS = (kai.FRACTION, kai.MEMORY, kai.DEVICES)
 
 
-def wants_gpus(pod: Pod, claims: Mapping[Key, ResourceClaim]) -> bool:
-    if kai.is_placeholder(*pod.key):
-        return False
-    used = (claims.get((pod.namespace, u.claim)) for each in pod.containers for u in each.claims)
-    return (
-        any(
-            resources.is_gpu_resource(r) and n
-            for c in pod.containers
-            for r, n in c.requests.items()
-        )
-        or not POD_ANNOTATIONS.isdisjoint(pod.annotations)
-        or any(
-            any(not d.admin_access for d in claim.devices) or claim.requested_gpus
-            for claim in used
-            if claim
-        )
-    )
+def shape_of(pod: Pod) -> Hashable:
+    """Pods of one shape need the same room on the same nodes."""
+    sizes = (*map(pod.annotations.get, _SIZING_ANNOTATIONS), pod.labels.get(xgpu.CARDS_LABEL))
+    claims = tuple((pod.namespace, use.claim) for each in pod.containers for use in each.claims)
+    containers = tuple((each.role, frozenset(each.requests.items())) for each in pod.containers)
+    return containers, frozenset(pod.overhead.items()), pod.placement, sizes, claims
 
 
 class Scale:
@@ -38,29 +32,52 @@ class Scale:
         self._sites = sites
         self._claims = claims
         self._has_dra = any(site.dra_devices for site in sites)
-        self._kinds: dict[frozenset[tuple[str, str]], list[Site]] = {}
+        self._kinds: dict[Terms, list[Site]] = {}
+        self._demands: dict[Hashable, float | None] = {}
 
-    def quota(self, amounts: Resources, selector: Mapping[str, str]) -> float | None:
-        """None if it includes a vGPU resource, whose units are no fixed part of a card."""
+    @cached_property
+    def cards(self) -> int:
+        return sum(len(inventory(site)) for site in self._sites)
+
+    def wants_gpus(self, pod: Pod) -> bool:
+        if kai.is_placeholder(*pod.key):
+            return False
+        uses = (use for each in pod.containers for use in each.claims)
+        claims = filter(None, (self._claims.get((pod.namespace, use.claim)) for use in uses))
+        return (
+            any(map(resources.is_gpu_resource, pod.requests))
+            or not POD_ANNOTATIONS.isdisjoint(pod.annotations)
+            or any(c.requested_gpus or any(not d.admin_access for d in c.devices) for c in claims)
+        )
+
+    def quota(self, amounts: Resources, nodes: Terms) -> float | None:
+        """A quota of vGPUs goes by their memory, since their number is no part of a card."""
         parts: list[float | None] = []
         for resource, amount in amounts.items():
-            if resources.is_gpu_resource(resource):
-                sites = self._offering([resource], selector)
+            if not resources.is_gpu_resource(resource):
+                continue
+            sites = self._offering([resource], nodes)
+            if resource in resources.VGPU_MEMORY:
+                sizes = (resources.memory_units_per_card(resource, site) for site in sites)
+                size = min(filter(None, sizes), default=None)
+                parts.append(amount and size and amount / size)
+            elif resources.VGPU_MEMORY_OF.get(resource) not in amounts:
                 fixed = [s for s in sites if not resources.sized_by_memory(resource, s)]
                 unit = max((resources.unit_of(resource, s).share for s in fixed), default=None)
-                parts.append(amount and (None if unit is None else amount * unit))
+                parts.append(amount and unit and amount * unit)
         return total(parts)
 
     def demand(self, pod: Pod) -> float | None:
-        return total([self._requested(pod), self._claimed(pod)])
+        if (shape := shape_of(pod)) not in self._demands:
+            self._demands[shape] = total([self._requested(pod), self._claimed(pod)])
+        return self._demands[shape]
 
     def _requested(self, pod: Pod) -> float | None:
-        requests = effective_requests(pod.containers)
-        names = [name for name in requests if resources.is_gpu_resource(name)]
+        names = [name for name in pod.requests if resources.is_gpu_resource(name)]
         by_memory = kai.MEMORY in pod.annotations
         if not names and not by_memory and kai.FRACTION not in pod.annotations:
             return 0.0
-        sites = self._offering(names or [resources.GPU], pod.node_selector)
+        sites = self._offering(names or [resources.GPU], pod.placement.terms)
         if sites == [_PLAIN] and (
             by_memory or any(resources.sized_by_memory(name, _PLAIN) for name in names)
         ):
@@ -75,23 +92,25 @@ class Scale:
         claims = [self._claims.get((pod.namespace, name)) for name in names]
         return total(claim.requested_gpus if claim else None for claim in claims)
 
-    def _offering(self, names: Sequence[str], selector: Mapping[str, str]) -> list[Site]:
-        """One node of each kind that the selector matches and that has those resources."""
-        key = frozenset(selector.items())
-        if key not in self._kinds:
-            matching = (site for site in self._sites if key <= site.node.labels.items())
-            self._kinds[key] = list({_kind(site): site for site in matching}.values())
-        offering = [s for s in self._kinds[key] if any(map(s.node.capacity.get, names))]
+    @cached_property
+    def _by_kind(self) -> list[list[Site]]:
+        return list(group_by(self._sites, _kind).values())
+
+    def _offering(self, names: Sequence[str], nodes: Terms) -> list[Site]:
+        """One node of each kind that the terms match and that has those resources."""
+        if nodes not in self._kinds:
+            found = ((s for s in alike if selects(nodes, s.labels)) for alike in self._by_kind)
+            self._kinds[nodes] = [site for each in found if (site := next(each, None))]
+        sites = self._kinds[nodes]
         if any(name != resources.GPU and resources.sized_by_memory(name, _PLAIN) for name in names):
-            sliced = [s for s in offering if s.register or s.node.capacity.get(xgpu.MEMORY)]
-            return sliced or [_PLAIN]
-        return offering or [_PLAIN]
+            return [s for s in sites if any(resources.slices_by(n, s) for n in names)] or [_PLAIN]
+        return [s for s in sites if any(map(s.node.capacity.get, names))] or [_PLAIN]
 
 
 def _kind(site: Site) -> object:
     offered = [name for name in site.node.capacity if resources.is_gpu_resource(name)]
     units = frozenset(resources.unit_of(name, site) for name in offered if site.node.capacity[name])
-    return units, site.card_memory(), site.register and site.register.mode
+    return units, site.card_memory(), site.register and site.register.mode, volcano.card_units(site)
 
 
 def _size(pod: Pod, site: Site) -> float:

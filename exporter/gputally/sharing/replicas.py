@@ -14,7 +14,7 @@ def labelled_mps(node: Node) -> bool:
 
 
 def labelled_replicas(node: Node, resource: str) -> int | None:
-    if f"{resource}.shared" in node.capacity:
+    if node.capacity.get(f"{resource}.shared"):
         return 1  # the shared cards were renamed, so these are the others
     keys = (
         f"{resource}.replicas",

@@ -17,19 +17,16 @@ from gputally.sharing.text import whole_number
 GPU = "nvidia.com/gpu"
 PRODUCT_LABEL = "nvidia.com/gpu.product"
 
-_VGPU_RESOURCES = frozenset(
-    {
-        hami.MEMORY,
-        hami.MEMORY_PERCENT,
-        hami.CORES,
-        volcano.CARDS,
-        volcano.MEMORY,
-        volcano.MEMORY_PERCENT,
-        volcano.CORES,
-        xgpu.MEMORY,
-        xgpu.CORES,
-    }
-)
+# Each vGPU resource, and the one that measures the same slices' memory.
+VGPU_MEMORY_OF = {
+    **dict.fromkeys((hami.CARDS, hami.MEMORY, hami.MEMORY_PERCENT, hami.CORES), hami.MEMORY),
+    **dict.fromkeys(
+        (volcano.CARDS, volcano.MEMORY, volcano.MEMORY_PERCENT, volcano.CORES), volcano.MEMORY
+    ),
+    **dict.fromkeys((xgpu.MEMORY, xgpu.CORES), xgpu.MEMORY),
+}
+VGPU_MEMORY = frozenset(VGPU_MEMORY_OF.values())
+_VGPU_RESOURCES = VGPU_MEMORY_OF.keys() - {GPU}
 
 
 class Piece(Struct, frozen=True):
@@ -87,6 +84,23 @@ def sized_by_memory(resource: str, site: Site) -> bool:
     """Whether a unit of it is no fixed part of a card."""
     on_hami = site.register is not None and site.register.mode is Mode.HAMI
     return resource in _VGPU_RESOURCES or (resource == GPU and on_hami)
+
+
+def slices_by(resource: str, site: Site) -> bool:
+    """Whether that node runs the vGPU scheme which this resource belongs to."""
+    memory = VGPU_MEMORY_OF.get(resource) if resource != GPU else None
+    if memory == hami.MEMORY:
+        return site.register is not None and site.register.mode is Mode.HAMI
+    return memory is not None and bool(
+        site.node.capacity.get(volcano.CARDS if memory == volcano.MEMORY else memory)
+    )
+
+
+def memory_units_per_card(resource: str, site: Site) -> float | None:
+    if resource == volcano.MEMORY:
+        return volcano.card_units(site)
+    size = hami.card_memory(site)
+    return size and size / (MIB if resource == hami.MEMORY else xgpu.UNIT_BYTES)
 
 
 def pod_pieces(pod: Pod, site: Site) -> list[tuple[str, Piece]]:

@@ -17,6 +17,7 @@ from gputally.model.objects import (
     ResourceClaim,
     ResourceSlice,
 )
+from gputally.model.placement import NODE_NAME
 from gputally.sharing.registers import Register, read_register
 from gputally.sharing.text import whole_number
 
@@ -41,6 +42,11 @@ class Site(Struct, frozen=True, dict=True):
     @cached_property
     def register(self) -> Register | None:
         return read_register(self.node.annotations)
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """What selectors and affinity can match."""
+        return self.node.labels | {NODE_NAME: self.node.name}
 
     @cached_property
     def cards_by_uuid(self) -> dict[str, Card]:

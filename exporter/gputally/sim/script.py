@@ -5,7 +5,7 @@ import threading
 import time
 from pathlib import Path
 
-from gputally.config.files import load_versioned
+from gputally.config.files import load_versioned, stamp
 from gputally.model.errors import UserError
 from gputally.model.grouping import group_by
 from gputally.sim.fixture import FIXTURE_VERSION, Fault, FaultKind, Fixture
@@ -40,7 +40,7 @@ class Script:
         self.path = path
         self.epoch = time.time() if epoch is None else epoch
         self._lock = threading.Lock()
-        self._stamp = self._read_stamp()
+        self._stamp = stamp(path)
         self._scene = Scene(path)
         self._next_look = 0.0
 
@@ -49,8 +49,8 @@ class Script:
         if time.monotonic() < self._next_look:
             return self._scene
         with self._lock:
-            if (stamp := self._read_stamp()) != self._stamp:
-                self._stamp = stamp
+            if (current := stamp(self.path)) != self._stamp:
+                self._stamp = current
                 try:
                     self._scene = Scene(self.path)
                 except UserError as error:
@@ -69,10 +69,3 @@ class Script:
             return []
         now = self.clock
         return [each for each in scripted if each.start <= now and (ended_too or now < each.end)]
-
-    def _read_stamp(self) -> object:
-        try:
-            status = self.path.stat()
-        except OSError:
-            return None
-        return status.st_ino, status.st_mtime_ns, status.st_size

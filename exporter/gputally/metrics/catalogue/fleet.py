@@ -1,19 +1,46 @@
 """The aggregator's metrics."""
 
 from gputally.metrics.catalogue.cards import CARD
-from gputally.metrics.metric import Section
+from gputally.metrics.metric import Metric, Section
 
-_BUSY = "Measured compute use, in cards. A lower bound while some are unmeasured, and then never 0."
-_MEASURED = "The cards that the busy figure covers."
+# field of a row, and name after the prefix: what it is
+_USE = {
+    "busy_gpus": "Measured compute use, in cards. With some unmeasured, a lower bound above 0.",
+    "measured_gpus": "The cards that the busy figure covers.",
+    "memory_used_bytes": "GPU memory in use; a lower bound in the same way.",
+    "power_watts": "GPU power, a shared card's by its shares; a lower bound in the same way.",
+}
+
+
+def _use(section: Section, prefix: str, *labels: str) -> dict[str, Metric]:
+    return {name: section.declare(f"{prefix}_{name}", help, *labels) for name, help in _USE.items()}
+
 
 POOLS = Section("Pools", "pool")
 POOL_GPUS = POOLS.declare("pool_gpus", "The ledger. States sum to the cards.", "model", "state")
+POOL_INFO = POOLS.declare(
+    "pool_info", "What it is.", "display_name", "scheduler", "workspace", "sharing"
+)
+POOL_STATUS = POOLS.declare("pool_status", "1 for its status, 0 for the other two.", "status")
+POOL_CONDITION = POOLS.declare("pool_condition", "1 if it holds. Absent if unknown.", "condition")
+POOL_PRICE = POOLS.declare("pool_gpu_price", "The configured price of one GPU for one hour.")
+POOL_LARGEST_FIT = POOLS.declare("pool_largest_fit_gpus", "The most that one pod could get now.")
+POOL_CAPACITIES = {
+    field: (
+        POOLS.declare(f"pool_{stem}_{unit}", f"{what} of its nodes."),
+        POOLS.declare(f"pool_{stem}_allocated_{unit}", "What of that its pods have been given."),
+    )
+    for field, stem, unit, what in (
+        ("cpu_cores", "cpu", "cores", "Allocatable CPU"),
+        ("memory_bytes", "host_memory", "bytes", "Allocatable memory"),
+        ("gpu_memory_bytes", "gpu_memory", "bytes", "GPU memory"),
+    )
+}
 POOL_NODES = POOLS.declare("pool_nodes", "Its GPU nodes.")
-POOL_BUSY = POOLS.declare("pool_busy_gpus", _BUSY)
-POOL_MEASURED = POOLS.declare("pool_measured_gpus", _MEASURED)
+POOL_USE = _use(POOLS, "pool")
 POOL_WAITING_WORKLOADS = POOLS.declare(
     "pool_waiting_workloads",
-    "Waiting GPU workloads whose node selector admits it. One can count in several pools.",
+    "Waiting GPU workloads that could run on it. One can count in several pools.",
 )
 POOL_WAITING_GPUS = POOLS.declare("pool_waiting_gpus", "The cards that those workloads wait for.")
 
@@ -27,8 +54,22 @@ QUEUE_GPUS = _queue(
 QUEUE_GUARANTEED = _queue("queue_guaranteed_gpus", "Nominal quota, or guarantee.", "flavor")
 QUEUE_LIMIT = _queue("queue_limit_gpus", "The most it can hold. Absent if unlimited.", "flavor")
 QUEUE_BORROWED = _queue("queue_borrowed_gpus", "Allocated above the guarantee.", "flavor")
-QUEUE_BUSY = _queue("queue_busy_gpus", _BUSY, "flavor")
-QUEUE_MEASURED = _queue("queue_measured_gpus", _MEASURED, "flavor")
+QUEUE_LENT = _queue("queue_lent_gpus", "An estimate of its guarantee that others use.", "flavor")
+QUEUE_USE = _use(QUEUES, "queue", "flavor")
+QUEUE_DESERVED = _queue("queue_deserved_gpus", "Volcano's fair share.", "estimated")
+QUEUE_UNPLACED = _queue(
+    "queue_unplaced_gpus", "Quota held by workloads for pods that have no node."
+)
+QUEUE_PODLESS = _queue("queue_podless_workloads", "Workloads that hold quota and have no pod.")
+QUEUE_NODES = _queue("queue_bound_nodes", "GPU nodes that its quotas apply to.")
+QUEUE_POOL = _queue("queue_pool_info", "A pool that it can use.", "pool")
+QUEUE_OLDEST = _queue("queue_oldest_wait_seconds", "The longest present wait. Absent with none.")
+QUEUE_EVICTIONS = _queue(
+    "queue_evictions_total",
+    "Kueue's evictions since the aggregator started. The reason Preempted is a preemption.",
+    "reason",
+    "cause",
+)
 QUEUE_PENDING = _queue("queue_pending_workloads", "Workloads that it has not admitted yet.")
 QUEUE_WAITING_WORKLOADS = _queue(
     "queue_waiting_workloads", "Workloads that are pending or have unplaced pods.", "reason"
@@ -37,7 +78,11 @@ QUEUE_WAITING_GPUS = _queue("queue_waiting_gpus", "The cards that they wait for.
 
 WORKLOADS = Section("Workloads that hold GPUs", "namespace", "workload", "workload_kind")
 WORKLOAD_GPUS = WORKLOADS.declare("workload_gpus", "Held by its bound pods.", "state")
-WORKLOAD_BUSY = WORKLOADS.declare("workload_busy_gpus", _BUSY)
+WORKLOAD_USE = _use(WORKLOADS, "workload")
+
+NAMESPACES = Section("Namespaces that hold GPUs", "namespace")
+NAMESPACE_GPUS = NAMESPACES.declare("namespace_gpus", "Held by its bound pods.", "state")
+NAMESPACE_USE = _use(NAMESPACES, "namespace")
 
 NODES = Section("GPU nodes", "node")
 NODE_PHYSICAL = NODES.declare("node_physical_gpus", "Its cards, lost ones included.")

@@ -17,7 +17,6 @@ from gputally.node.health.xids import XidBook
 from gputally.node.nvml.messages import XID_EVENTS, Sample
 
 _NVLINK5_XIDS = range(144, 151)
-_SILENT_STATES = (CardState.UNKNOWN, CardState.NO_PERMISSION)
 
 
 class Tenant(Struct, frozen=True):
@@ -52,8 +51,7 @@ def step(
     memory: HealthMemory,
     signals: Signals,
     rules: Mapping[str, Rule],
-    started: float,
-    forget_before: float,
+    same_xid_within: float,
     now: float,
 ) -> tuple[HealthMemory, Assessment]:
     devices = {card.uuid: pci_address(card.pci_bus_id) or card.uuid for card in signals.cards}
@@ -62,7 +60,7 @@ def step(
         for x in signals.sample.xids
     ]
     events = [*from_nvml, *(signals.log_events or ())]
-    book, current = xids.step(memory.book, events, started, forget_before)
+    book, current = xids.step(memory.book, events, same_xid_within, now)
     counts = group_by(sorted(book.counts), lambda key: (key.device, key.switch))
     tenants = (*memory.tenants, *signals.tenants)
     histories, cards = {}, []
@@ -75,7 +73,7 @@ def step(
         histories[card.uuid] = history
         findings = verdict.findings(history, rules)
         worst: str | None = findings[0].verdict if findings else Verdict.HEALTHY
-        if card.state in _SILENT_STATES and worst == Verdict.HEALTHY:
+        if not card.readings and worst == Verdict.HEALTHY:
             worst = None
         watched = signals.log_events is not None or (
             card.state == CardState.UP and XID_EVENTS not in card.missing
@@ -117,12 +115,12 @@ def _occurrences(
 
 
 def _culprit(event: Event, tenants: Sequence[Tenant]) -> Holder | None:
-    """The owner of the pid if that was a process of this card, or else its only tenant."""
+    """The owner of the pid if that was a process of this card; with no pid, its only tenant."""
     by_pid = {each.holder for each in tenants if each.pid and each.pid == event.pid}
     inside = {
         each.holder
         for each in tenants
         if event.gpu_instance is None or each.gpu_instance == event.gpu_instance
     }
-    suspects = by_pid or inside
+    suspects = by_pid if event.pid else inside
     return suspects.pop() if len(suspects) == 1 else None

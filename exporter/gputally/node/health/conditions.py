@@ -43,6 +43,7 @@ _RATE_WINDOW_SECONDS = 60
 class Baseline(Struct, frozen=True):
     counters: Mapping[str, tuple[float, float]] = {}  # each one's value, and when it was taken
     most_nvlinks: float = 0
+    most_lanes: float = 0
 
 
 def recovery_reason(action: float | None) -> str | None:
@@ -51,8 +52,6 @@ def recovery_reason(action: float | None) -> str | None:
 
 def states(card: Card, baseline: Baseline) -> dict[str, bool]:
     """Each condition that can be judged now. One that cannot is left out, and stays as it was."""
-    if card.state in (CardState.UNKNOWN, CardState.NO_PERMISSION):
-        return {}
     found = {reason: card.state == state for state, reasons in _DOWN.items() for reason in reasons}
     readings = card.readings
     found |= {reason: bool(readings[key]) for reason, key in _FLAGS.items() if key in readings}
@@ -69,20 +68,17 @@ def states(card: Card, baseline: Baseline) -> dict[str, bool]:
         found["nvlink_down"] = readings[Reading.NVLINKS_ACTIVE] < baseline.most_nvlinks
     elif card.mig_slices:  # MIG turns the links off
         found["nvlink_down"] = False
-    return found | _pcie(card) | _fabric(readings)
+    return found | _pcie(card, baseline) | _fabric(readings)
 
 
-def _pcie(card: Card) -> dict[str, bool]:
+def _pcie(card: Card, baseline: Baseline) -> dict[str, bool]:
     """An idle card slows its link to save power, so only load shows a fault."""
     readings = card.readings
-    pairs = [
-        (readings[now], readings[best])
-        for now, best in (
-            (Reading.PCIE_GENERATION, Reading.PCIE_MAX_GENERATION),
-            (Reading.PCIE_LANES, Reading.PCIE_MAX_LANES),
-        )
-        if now in readings and best in readings
-    ]
+    bests = {
+        Reading.PCIE_GENERATION: readings.get(Reading.PCIE_MAX_GENERATION, 0),
+        Reading.PCIE_LANES: baseline.most_lanes,  # its slot may be narrower than the card
+    }
+    pairs = [(readings[key], best) for key, best in bests.items() if key in readings]
     below = any(now < best for now, best in pairs)
     loads = (each.readings.get(Reading.GRAPHICS_ENGINE_ACTIVE, 0) for each in card.instances)
     loaded = max([readings.get(Reading.UTILIZATION, 0), *loads]) >= _UNDER_LOAD
@@ -126,7 +122,8 @@ def rises(card: Card, baseline: Baseline, now: float) -> tuple[Baseline, set[str
         if too_fast or readings[key] < value or now - at >= _RATE_WINDOW_SECONDS:
             counters[key] = (readings[key], now)
     links = max(baseline.most_nvlinks, readings.get(Reading.NVLINKS_ACTIVE, 0))
-    return Baseline(counters, links), found
+    lanes = max(baseline.most_lanes, readings.get(Reading.PCIE_LANES, 0))
+    return Baseline(counters, links, lanes), found
 
 
 def was_reset(before: Mapping[str, float], after: Mapping[str, float]) -> bool:

@@ -5,6 +5,8 @@ import re
 import time
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from gputally.model.sources import Source
 from gputally.node.health.log_lines import Event, Pending, parse_line
 
@@ -20,22 +22,31 @@ class KernelLog:
         self._descriptor: int | None = None
         self._partial = b""
         self._pending = Pending()
+        self._backlog = self._read()[0]
 
     def read(self) -> tuple[list[Event], Source]:
-        """What is new since the last call; the first gives all that the kernel still has."""
+        """What is new since the last call; the first gives all that the kernel still had."""
+        events, source = self._read()
+        backlog, self._backlog = self._backlog, []
+        return backlog + events, source
+
+    def _read(self) -> tuple[list[Event], Source]:
+        replayed = self._descriptor is None
         try:
             lines = self._new_lines()
         except OSError as error:
             message = f"cannot read {self._path}: {error.strerror}"
             return [], Source("kernel_log", False, message)
-        booted = time.time() - time.monotonic()
+        now = time.time()
         events = []
         for record in filter(None, map(_RECORD.match, lines)):
-            if int(record["priority"]) < _KERNEL_PRIORITIES:
-                at = min(booted + int(record["usec"]) / 1e6, time.time())
-                for line in record["text"].decode(errors="replace").split("\\x0a"):
-                    self._pending, event = parse_line(self._pending, line, at)
-                    events += [event] if event else []
+            if int(record["priority"]) >= _KERNEL_PRIORITIES:
+                continue
+            # The log's clock drifts from the system's, so it dates only what we did not see come.
+            age = max(0, time.monotonic() - int(record["usec"]) / 1e6) if replayed else 0
+            for line in record["text"].decode(errors="replace").split("\\x0a"):
+                self._pending, event = parse_line(self._pending, line, now - age)
+                events += [replace(event, replayed=replayed)] if event else []
         return events, Source("kernel_log", True)
 
     def _new_lines(self) -> list[bytes]:

@@ -38,6 +38,7 @@ class Event(Struct, frozen=True):
     switch: bool = False
     fatal: bool = False
     recovery_action: int | None = None
+    replayed: bool = False  # it was in the log when we opened it
 
 
 def pci_address(text: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gputally.config.health_rules import UNKNOWN_XID, Rule
 from gputally.model.allocations import Holder
@@ -34,9 +35,9 @@ class History(Struct, frozen=True):
     readings: Mapping[str, float] = {}  # the last that it gave
     baseline: Baseline = Baseline()
     spans: Mapping[str, tuple[Span, ...]] = {}  # when each condition held
-    holding: frozenset[str] = frozenset()  # those that held when last judged
+    holding: frozenset[str] = frozenset()  # those that held in the last cycle
     occurrences: Mapping[Occurrence, Span] = {}  # the first and the last time of each
-    serviced: bool = False  # the driver has been unloaded or let go of since it last answered
+    unloaded: bool = False  # the driver has been unloaded since it last answered
 
 
 def rule_for(reason: str, rules: Mapping[str, Rule]) -> Rule:
@@ -47,15 +48,15 @@ def step(
     before: History,
     card: Card,
     happened: Sequence[tuple[Occurrence, float]],
-    serviced: bool,
+    unloaded: bool,
     rules: Mapping[str, Rule],
     now: float,
 ) -> History:
     up = card.state == CardState.UP
-    returned = before.serviced or before.state in _NEEDS_A_RESET_TO_RETURN
+    returned = before.unloaded or before.state in _NEEDS_A_RESET_TO_RETURN
     if up and (returned or conditions.was_reset(before.readings, card.readings)):
-        # Its best link count is kept: a link that a reset did not bring back is still down.
-        before = History(baseline=Baseline(most_nvlinks=before.baseline.most_nvlinks))
+        # Its best links are kept: a link that a reset did not bring back is still down.
+        before = History(baseline=replace(before.baseline, counters={}))
     judged = conditions.states(card, before.baseline)
     baseline, risen = conditions.rises(card, before.baseline, now)
     occurrences = dict(before.occurrences)
@@ -75,9 +76,9 @@ def step(
         readings=card.readings or before.readings,
         baseline=baseline,
         spans=_spans(before, judged, rules, now),
-        holding=frozenset(r for r in (*before.holding, *judged) if judged.get(r, True)),
+        holding=frozenset(reason for reason, holds in judged.items() if holds),
         occurrences=dict(current[-_MOST_OCCURRENCES:]),
-        serviced=serviced or (before.serviced and not up),
+        unloaded=unloaded or (before.unloaded and not up),
     )
 
 
@@ -96,6 +97,9 @@ def _spans(
         earlier = spans.pop(reason, ())
         if holds and reason in before.holding and earlier:
             earlier = (*earlier[:-1], (earlier[-1][0], now))
+        elif holds and earlier and reason not in INTERMITTENT:
+            # Time in which it could not be judged does not count.
+            earlier = ((now - (earlier[0][1] - earlier[0][0]), now),)
         elif holds:
             earlier = (*earlier, (now, now))
         if reason in INTERMITTENT:

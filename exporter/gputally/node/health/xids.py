@@ -8,7 +8,6 @@ from gputally.model.health import XidCount
 from gputally.node.health.log_lines import Event, Origin
 
 _UNKNOWN_TO_NVML = 999
-_SAME_EVENT_SECONDS = 10
 _MOST_REMEMBERED = 2000
 
 
@@ -29,10 +28,11 @@ class XidBook(Struct, frozen=True):
 
 
 def step(
-    book: XidBook, events: Iterable[Event], started: float, forget_before: float
+    book: XidBook, events: Iterable[Event], window: float, now: float
 ) -> tuple[XidBook, list[Event]]:
     """Also returns the events of this exporter's life, including each source's word of one.
 
+    Two sources' words of one code within `window` seconds are one Xid.
     The log replays older events, which an earlier exporter has counted: they set only the time.
     """
     counts = dict(book.counts)
@@ -43,10 +43,12 @@ def step(
         key = Key(event.device, event.switch, event.code)
         vague = event.origin is Origin.NVML and event.code == _UNKNOWN_TO_NVML
         kin = [other for other in recent if other.device == key.device] if vague else [key]
-        repeated = any(_joins(recent.get(each, []), event) for each in kin)
+        repeated = any(
+            not event.replayed and _joins(recent.get(each, []), event, window) for each in kin
+        )
         if vague and repeated:
             continue
-        live = event.at >= started
+        live = not event.replayed
         if live and not repeated:
             recent.setdefault(key, []).append(_Counted(event.at, frozenset([event.origin])))
             del recent[key][:-_MOST_REMEMBERED]
@@ -54,14 +56,14 @@ def step(
         count = before.count + (live and not repeated)
         counts[key] = XidCount(event.code, count, max(before.last_seen, event.at))
         current += [event] if live else []
-    kept = {key: tuple(c for c in each if c.at >= forget_before) for key, each in recent.items()}
+    kept = {key: tuple(c for c in each if c.at >= now - window) for key, each in recent.items()}
     return XidBook(counts, {key: each for key, each in kept.items() if each}), current
 
 
-def _joins(counted: list[_Counted], event: Event) -> bool:
+def _joins(counted: list[_Counted], event: Event, window: float) -> bool:
     """Marks the counted event that this one is another source's word of, if there is one."""
     for position, each in enumerate(counted):
-        if event.origin not in each.origins and abs(each.at - event.at) <= _SAME_EVENT_SECONDS:
+        if event.origin not in each.origins and abs(each.at - event.at) <= window:
             counted[position] = _Counted(each.at, each.origins | {event.origin})
             return True
     return False

@@ -39,4 +39,4 @@ class Sample(Struct, frozen=True):
     problem: str = ""  # set when the driver as a whole cannot be read
     silent: bool = False  # it has not answered
     refused: bool = False  # as when a container loses access to the devices
-    unloaded: bool = False  # it is not loaded, or we have let go of it: cards may get reset
+    unloaded: bool = False  # it is not loaded, so its cards start afresh

@@ -32,7 +32,7 @@ _MAY_CLEAR_ON_RESTART = (
 
 
 class _Worker:
-    def __init__(self, command: Sequence[str]) -> None:
+    def __init__(self, command: Sequence[str], first_wait: float) -> None:
         self._process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
         )
@@ -41,7 +41,7 @@ class _Worker:
         self._received = b""
         self._late_xids: tuple[Xid, ...] = ()
         self._owes_reply = True  # the first says whether NVML started
-        self._patience: float = _START_SECONDS
+        self._patience = first_wait
         self._dismissed_at: float | None = None
 
     def ask(self, options: Options) -> Sample | None:
@@ -98,19 +98,21 @@ class _Worker:
 
 
 class Supervisor:
-    """At most two workers exist: the current one, and one that has been told to go."""
+    """At most two workers exist: the current one, and its successor or one that is leaving."""
 
     def __init__(self, command: Sequence[str], options: Options) -> None:
         self.starts = 0
         self._command = command
         self._options = options
         self._worker: _Worker | None = None
+        self._successor: _Worker | None = None
         self._leaving: list[_Worker] = []
         self._failure = Sample(problem=_NO_ANSWER)
         self._start_at = 0.0
         self._restart_delay = 0.0
         self._troubled_since: float | None = None
         self._patience = self._first_patience
+        self._handed_over_at = 0.0
 
     @property
     def _first_patience(self) -> float:
@@ -121,9 +123,8 @@ class Supervisor:
         if self._worker is None:
             if time.monotonic() < self._start_at or len(self._leaving) > 1:
                 return self._failure
-            self._worker = _Worker(self._command)
-            self.starts += 1
-        sample = self._worker.ask(self._options)
+            self._worker = self._start(_START_SECONDS)
+        sample = self._ask(self._worker)
         if sample is not None and sample.problem:
             self._give_up(sample)
             return sample
@@ -133,19 +134,45 @@ class Supervisor:
 
     def release(self) -> bool:
         """Lets go of NVML until the next read. False if a worker still holds it."""
-        self._dismiss()
+        self._dismiss_all()
         self._leaving = [each for each in self._leaving if not each.gone(_EXIT_SECONDS)]
         return not self._leaving
 
-    def _dismiss(self) -> None:
-        if self._worker:
-            self._worker.dismiss()
-            self._leaving.append(self._worker)
-        self._worker, self._troubled_since = None, None
+    def _start(self, first_wait: float) -> _Worker:
+        self.starts += 1
+        return _Worker(self._command, first_wait)
+
+    def _ask(self, worker: _Worker) -> Sample | None:
+        """Starting NVML touches every card, so the old worker serves until the new one answers."""
+        fresh = self._successor.ask(self._options) if self._successor else None
+        sample = worker.ask(self._options)
+        # For a moment both workers listen; what came then is taken from the old one.
+        xids = tuple(
+            each for each in (sample.xids if sample else ()) if each.at > self._handed_over_at
+        )
+        if fresh and not fresh.problem:
+            self._dismiss(worker)
+            self._worker, self._successor, sample = self._successor, None, fresh
+            self._handed_over_at = time.time()
+        elif fresh:
+            self._dismiss(self._successor)
+            self._successor = None
+            sample = sample or fresh
+        return replace(sample, xids=xids) if sample else None
+
+    def _dismiss(self, worker: _Worker | None) -> None:
+        if worker:
+            worker.dismiss()
+            self._leaving.append(worker)
+
+    def _dismiss_all(self) -> None:
+        self._dismiss(self._worker)
+        self._dismiss(self._successor)
+        self._worker = self._successor = self._troubled_since = None
 
     def _give_up(self, failure: Sample) -> None:
-        self._dismiss()
-        self._failure = failure
+        self._dismiss_all()
+        self._failure = replace(failure, xids=())
         self._start_at = time.monotonic() + self._restart_delay
         longest = min(_LONGEST_RESTART_DELAY_SECONDS, 10 * self._options.interval)
         self._restart_delay = min(max(2 * self._restart_delay, self._options.interval), longest)
@@ -153,10 +180,16 @@ class Supervisor:
     def _replace_if_stuck(self, sample: Sample | None) -> None:
         """Each try waits twice as long as the last, so that a dead card causes no kill loop."""
         now = time.monotonic()
-        if sample and not any(each.card.state in _MAY_CLEAR_ON_RESTART for each in sample.cards):
+        well = sample and not any(each.card.state in _MAY_CLEAR_ON_RESTART for each in sample.cards)
+        overdue = self._troubled_since is not None and now - self._troubled_since >= self._patience
+        if well or overdue:
+            self._dismiss(self._successor)
+            self._successor = None
+        if well:
             self._troubled_since, self._patience = None, self._first_patience
         elif self._troubled_since is None:
             self._troubled_since = now
-        elif now - self._troubled_since >= self._patience and not self._leaving:
+        elif overdue and not self._leaving:
+            self._troubled_since = now
             self._patience = min(2 * self._patience, _LONGEST_PATIENCE_SECONDS)
-            self._dismiss()
+            self._successor = self._start(first_wait=0)

@@ -16,12 +16,13 @@ from typing import BinaryIO, NoReturn
 
 import msgspec
 import pynvml as nvml
+from msgspec.structs import replace
 
 from gputally.model.devices import CardState, Driver
 from gputally.node.nvml.calls import DriverGoneError, optional
 from gputally.node.nvml.card import CardReader
 from gputally.node.nvml.events import Events
-from gputally.node.nvml.messages import CardSample, Options, Sample
+from gputally.node.nvml.messages import CardSample, Options, Sample, Xid
 from gputally.sharing.text import whole_number
 
 _SHUTDOWN_SECONDS = 2
@@ -95,7 +96,10 @@ class _Session:
             # Our access or the cards? A new worker tells: without access, it cannot even start.
             raise DriverGoneError(nvml.NVML_ERROR_UNKNOWN)
         self._has_worked = self._has_worked or not all(failing)
-        return Sample(self._driver, cards, self._events.take())
+        return Sample(self._driver, cards)
+
+    def take_xids(self) -> tuple[Xid, ...]:
+        return self._events.take() if self._events else ()
 
     def close(self) -> None:
         if self._events:
@@ -122,17 +126,19 @@ def run(load_library: Callable[[], None]) -> NoReturn:
         load_library()
         return session.open()
 
-    driver.submit(_answer, replies, start)
+    driver.submit(_answer, replies, session, start)
     for line in sys.stdin.buffer:
         options = msgspec.json.decode(line, type=Options)
-        driver.submit(_answer, replies, session.read, options)
+        driver.submit(_answer, replies, session, session.read, options)
     closed = threading.Event()
     driver.submit(session.close).add_done_callback(lambda _: closed.set())
     closed.wait(_SHUTDOWN_SECONDS)
     os._exit(0)  # a normal exit would wait for stuck threads
 
 
-def _answer(replies: BinaryIO, step: Callable[..., Sample], *arguments: Options) -> None:
+def _answer(
+    replies: BinaryIO, session: _Session, step: Callable[..., Sample], *arguments: Options
+) -> None:
     try:
         sample = step(*arguments)
     except nvml.NVMLError as error:
@@ -142,7 +148,7 @@ def _answer(replies: BinaryIO, step: Callable[..., Sample], *arguments: Options)
     except Exception as error:
         traceback.print_exc()
         sample = Sample(problem=f"reading NVML failed: {error!r}")
-    replies.write(msgspec.json.encode(sample) + b"\n")
+    replies.write(msgspec.json.encode(replace(sample, xids=session.take_xids())) + b"\n")
     replies.flush()
 
 

@@ -94,7 +94,7 @@ class FakeLibrary:
         }
         major, minor = map(int, self._driver.cuda.split("."))
         self._others: dict[str, Function] = {
-            "nvmlInitWithFlags": lambda _: setattr(self, "_initialized", True),
+            "nvmlInitWithFlags": self._initialize,
             "nvmlShutdown": self._shut_down,
             "nvmlSystemGetDriverVersion": lambda out, _: write_text(out, self._driver.version),
             "nvmlSystemGetCudaDriverVersion": lambda out: write(out, major * 1000 + minor * 10),
@@ -137,6 +137,12 @@ class FakeLibrary:
             return refusal.code
         return int(nvml.NVML_SUCCESS)
 
+    def _initialize(self, _flags: Any) -> None:
+        """It attaches every card, so a stuck one stalls it."""
+        for card in self._machine.cards:
+            self._stall(card.index)
+        self._initialized = True
+
     def _shut_down(self) -> None:
         self._initialized = False
         print("simulated NVML: shut down", file=sys.stderr, flush=True)
@@ -144,13 +150,16 @@ class FakeLibrary:
     def _suffers(self, kind: FaultKind, card: int | None) -> bool:
         return any(each.card == card for each in self._script.faults(self._node, kind))
 
-    def _meet_faults(self, card: int | None) -> None:
-        if self._suffers(FaultKind.CRASH, card):
-            os.kill(os.getpid(), signal.SIGSEGV)
+    def _stall(self, card: int | None) -> None:
         if self._suffers(FaultKind.HANG, card):
             threading.Event().wait()  # this call never returns, even when the fault ends
         while self._suffers(FaultKind.SLOW, card):
             time.sleep(0.05)
+
+    def _meet_faults(self, card: int | None) -> None:
+        if self._suffers(FaultKind.CRASH, card):
+            os.kill(os.getpid(), signal.SIGSEGV)
+        self._stall(card)
         if card is not None:
             if self._suffers(FaultKind.LOST, card) or self._suffers(FaultKind.VANISHED, card):
                 raise RefusalError(nvml.NVML_ERROR_GPU_IS_LOST)

@@ -1,0 +1,77 @@
+"""The ledger by workload, by namespace and by node."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import asdict
+
+from gputally.analysis import sums
+from gputally.analysis.ledger import NodeLedger
+from gputally.analysis.sums import PodLedger
+from gputally.analysis.waiting import Wait
+from gputally.model.cluster import Cluster
+from gputally.model.fleet import NamespaceRow, NodeRow, PodRow, WorkloadRow
+from gputally.model.grouping import group_by
+from gputally.model.objects import Pod
+from gputally.model.polls import Polls
+from gputally.model.reasons import RANK
+
+
+def workload_rows(
+    cluster: Cluster, ledger: PodLedger, waits: Sequence[Wait]
+) -> Iterator[WorkloadRow]:
+    gpu_pods = (pod for pod in cluster.pods if ledger.involves(pod.key))
+    pods_of = group_by(gpu_pods, lambda pod: cluster.workloads[pod.key])
+    waits_of = group_by((w for w in waits if w.submission.counted), lambda w: w.submission.workload)
+    submissions = (each for schedule in cluster.schedules for each in schedule.submissions)
+    holding_quota = group_by((each for each in submissions if each.reserved), lambda s: s.workload)
+    podless = (w for w, own in holding_quota.items() if not any(each.placed_pods for each in own))
+    for workload in sorted({*pods_of, *waits_of, *podless}):
+        pods = tuple(_pod(pod, cluster, ledger) for pod in pods_of[workload])
+        own = [*(each.submission for each in waits_of[workload]), *holding_quota[workload]]
+        queues = {*(queue for pod in pods for queue in pod.queues), *(each.queue for each in own)}
+        yield WorkloadRow(
+            **asdict(ledger.sums([pod.key for pod in pods_of[workload]])),
+            namespace=workload.namespace,
+            name=workload.name,
+            kind=workload.kind,
+            queues=tuple(sorted(queues)),
+            pending=any(each.pending for each in own),
+            waiting=bool(waits_of[workload]),
+            reason=min((w.reason for w in waits_of[workload]), key=RANK.__getitem__, default=None),
+            holds_quota=bool(holding_quota[workload]),
+            pods=pods,
+        )
+
+
+def _pod(pod: Pod, cluster: Cluster, ledger: PodLedger) -> PodRow:
+    cards = {each.card.uuid for each in ledger.entries.get(pod.key, ())} - {""}
+    queues = (each.members[pod.key].queue for each in cluster.schedules if pod.key in each.members)
+    return PodRow(pod.name, pod.node, tuple(sorted(cards)), tuple(queues))
+
+
+def namespace_rows(cluster: Cluster, ledger: PodLedger) -> Iterator[NamespaceRow]:
+    gpu_pods = (pod.key for pod in cluster.pods if ledger.involves(pod.key))
+    for name, pods in group_by(gpu_pods, lambda key: key[0]).items():
+        yield NamespaceRow(**asdict(ledger.sums(pods)), name=name)
+
+
+def node_row(ledger: NodeLedger, pool: str, polls: Polls | None) -> NodeRow:
+    node, supply = ledger.site.node, ledger.supply
+    up, message = None, ""
+    if polls is not None:
+        up = node.name in polls.reports
+        message = "" if up else polls.failures.get(node.name, "no exporter was found on this node")
+    return NodeRow(
+        **asdict(sums.of_nodes([ledger])),
+        name=node.name,
+        pool=pool,
+        models=tuple(sorted({card.model for card in ledger.cards})),
+        gpus=len(ledger.cards),
+        ready=node.ready,
+        cordoned=node.cordoned,
+        advertised_gpus=supply.advertised,
+        allocatable_gpus=supply.allocatable,
+        withheld_gpus=None if supply.advertised is None else sums.tidy(supply.withheld),
+        exporter_up=up,
+        exporter_message=message,
+    )

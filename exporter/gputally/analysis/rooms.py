@@ -1,0 +1,169 @@
+"""What a node has room for, resource by resource and, where cards are sliced, card by card."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from gputally.analysis.ledger import NodeLedger
+from gputally.model.allocations import Allocation, Mode
+from gputally.model.devices import MIB
+from gputally.model.grouping import group_by
+from gputally.model.objects import Key, Pod, Resources
+from gputally.sharing import hami, kai, resources, volcano, xgpu
+from gputally.sharing.site import Site
+from gputally.sharing.text import decimal, whole_number
+
+_DUST = 1e-9
+_PLENTY = 10**6
+_HAMI = (hami.CARDS, hami.MEMORY, hami.MEMORY_PERCENT, hami.CORES)
+_VOLCANO = (volcano.CARDS, volcano.MEMORY, volcano.MEMORY_PERCENT, volcano.CORES)
+
+
+class CardRoom(Struct, frozen=True, order=True):
+    memory: float  # of what the card offers
+    cores: float
+    slots: float
+
+
+class Room(Struct, frozen=True):
+    resources: Resources
+    cards: tuple[CardRoom, ...] = ()
+
+
+class Need(Struct, frozen=True):
+    resources: Resources
+    cards: int = 0  # distinct ones, on each of which it takes a slice
+    memory: float = 0.0
+    cores: float = 0.0
+
+    def of_gpus_alone(self) -> "Need":
+        gpus = {name: n for name, n in self.resources.items() if resources.is_gpu_resource(name)}
+        return Need(gpus, self.cards, self.memory, self.cores)
+
+
+def empty_room(site: Site) -> Room:
+    """A card that is withheld now may come back, so it counts."""
+    node = site.node
+    gpus = {name: n for name, n in node.capacity.items() if resources.is_gpu_resource(name)}
+    if site.register:
+        cards = [CardRoom(1, c.cores / 100, c.slots) for c in site.register.cards.values()]
+    else:
+        cards = [CardRoom(1, 1, _PLENTY)] * int(min(gpus.get(resources.GPU, 0), 256))
+    return Room(node.allocatable | gpus, tuple(cards))
+
+
+def free_room(ledger: NodeLedger, freed: Mapping[Key, float] = {}) -> Room:
+    """`freed` is the part of its GPUs that a pod gives up; with all of them, it is gone."""
+    site = ledger.site
+    used: Counter[str] = Counter()
+    for pod in site.pods:
+        if (part := freed.get(pod.key, 0)) < 1:
+            used.update(pod.requests | {"pods": 1})
+        if 0 < part < 1:
+            gpus = filter(resources.is_plugin_resource, pod.requests)
+            used.subtract({name: math.floor(pod.requests[name] * part + _DUST) for name in gpus})
+    free = {name: max(0.0, n - used[name]) for name, n in site.node.allocatable.items()}
+    kept = (each for each in ledger.allocations if freed.get(each.holder.pod_key, 0) < 1)
+    on_card = group_by(kept, lambda each: each.uuid)
+    if site.register:
+        healthy = (uuid for uuid, card in site.register.cards.items() if card.healthy)
+        return Room(free, tuple(_vgpu_room(site, uuid, on_card[uuid]) for uuid in healthy))
+    # KAI takes a whole free card for a fraction, unless one that it has taken has room.
+    taken = [each for uuid, each in on_card.items() if uuid and each[0].mode == Mode.KAI]
+    cards = [CardRoom(1 - sum(a.share for a in each), 1, _PLENTY) for each in taken]
+    cards += [CardRoom(1, 1, _PLENTY)] * int(min(free.get(resources.GPU, 0), 256))
+    return Room(free, tuple(cards))
+
+
+def _vgpu_room(site: Site, uuid: str, held: list[Allocation]) -> CardRoom:
+    assert site.register
+    card = site.register.cards[uuid]
+    unit = MIB if site.register.mode is Mode.HAMI else volcano.unit_bytes(site, uuid)
+    offered = card.memory * (unit or 0)
+    memory = sum(
+        each.memory_limit_bytes / offered if each.memory_limit_bytes and offered else each.share
+        for each in held
+    )
+    cores = card.cores / 100 - sum(each.core_limit or 0 for each in held)
+    return CardRoom(1 - memory, cores, card.slots - len(held))
+
+
+def depends_on_node(pod: Pod) -> bool:
+    """Whether it needs a different room on two nodes that have no vGPU register."""
+    return kai.MEMORY in pod.annotations
+
+
+def need_of(pod: Pod, site: Site) -> Need:
+    requests = pod.requests | {"pods": 1}
+    register = site.register
+    sliced = register and (_HAMI if register.mode is Mode.HAMI else _VOLCANO)
+    if register and sliced and requests.keys() & sliced:
+        count, memory, percent, cores = (requests.get(name, 0) for name in sliced)
+        size = max((card.memory for card in register.cards.values()), default=0)
+        by_percent = percent and (register.mode is Mode.VOLCANO_VGPU or not memory)
+        part = percent / 100 if by_percent else memory / size if memory and size else 1.0
+        rest = {name: n for name, n in requests.items() if name not in sliced}
+        return Need(rest, int(min(count, _PLENTY)) or 1, part, cores / 100)
+    fraction = decimal(pod.annotations.get(kai.FRACTION, ""))
+    mib = whole_number(pod.annotations.get(kai.MEMORY, ""))
+    if fraction or mib:
+        part = fraction or (mib or 0) * MIB / (site.card_memory() or _DUST)
+        return Need(requests, whole_number(pod.annotations.get(kai.DEVICES, "")) or 1, part)
+    return Need(requests)
+
+
+def unjudged(pod: Pod) -> tuple[str, ...]:
+    by_node = xgpu.MEMORY in pod.requests or 0 < pod.requests.get(resources.GPU, 0) < 1
+    return (*pod.placement.unevaluated, *("the room on each xGPU card",) * by_node)
+
+
+def _on_card(card: CardRoom, need: Need) -> int:
+    if card.cores <= _DUST:  # a card whose cores are all taken admits not even uncapped work
+        return 0
+    limits = [card.slots, card.memory / max(need.memory, _DUST)]
+    limits += [card.cores / need.cores] if need.cores else []
+    return max(0, int(min(limits) + _DUST))
+
+
+def how_many(room: Room, need: Need) -> int:
+    """Such pods that fit at once."""
+    most = _PLENTY
+    for name, amount in need.resources.items():
+        # A node that lists no pod limit has none that we know of.
+        available = room.resources.get(name, _PLENTY if name == "pods" else 0)
+        most = min(most, int(min(available / amount + _DUST, _PLENTY)))
+    if need.cards and most:
+        counts = sorted((_on_card(card, need) for card in room.cards), reverse=True)
+        # No pod takes two slices of one card, so the roomiest cards cannot serve more than all.
+        bounds = (
+            sum(counts[n:]) // (need.cards - n) for n in range(min(need.cards, len(counts) + 1))
+        )
+        most = min(most, *bounds)
+    return most
+
+
+def after(room: Room, need: Need, count: int = 1) -> Room:
+    """With that many such pods placed, each on the fullest cards that take it."""
+    left = {name: n - need.resources.get(name, 0) * count for name, n in room.resources.items()}
+    cards = list(room.cards)
+    for _ in range(count if need.cards else 0):
+        # Several cards at a time are spread, so that the last pods still find distinct ones.
+        cards.sort(reverse=need.cards > 1)
+        fitting = [n for n, card in enumerate(cards) if _on_card(card, need)][: need.cards]
+        for n in fitting:
+            card = cards[n]
+            cards[n] = CardRoom(card.memory - need.memory, card.cores - need.cores, card.slots - 1)
+    return Room(left, tuple(cards))
+
+
+def largest_request(ledger: NodeLedger) -> float:
+    """In cards: the most that one pod could be given on that node now."""
+    room, site = free_room(ledger), ledger.site
+    if site.register:
+        open_cards = [card for card in room.cards if card.slots >= 1 and card.cores > _DUST]
+        sizes = sorted((min(1.0, card.memory) for card in open_cards), reverse=True)
+        return max((size * (n + 1) for n, size in enumerate(sizes)), default=0.0)
+    names = filter(resources.is_plugin_resource, room.resources)
+    return sum(room.resources[name] * resources.unit_of(name, site).share for name in names)

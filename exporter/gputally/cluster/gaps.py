@@ -1,0 +1,55 @@
+"""Kinds that a dump lacks although its objects point to them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from gputally.cluster import kai, kai_objects, kueue_links, volcano, volcano_objects
+from gputally.cluster.assembly import KINDS
+from gputally.cluster.kueue_objects import CLUSTER_QUEUES, FLAVORS, LOCAL_QUEUES
+from gputally.cluster.kueue_workloads import WORKLOADS
+from gputally.cluster.workloads import JOBS
+from gputally.kube.dra import CLAIMS, SLICES
+from gputally.kube.kinds import Kind
+from gputally.kube.nodes import NODES
+from gputally.kube.pods import PODS
+from gputally.kube.views import View
+from gputally.model.text import listed
+
+
+def missing_kinds(view: View) -> str:
+    """A warning with the command that makes a whole dump, or nothing."""
+    present = [kind for kind in KINDS if view.items(kind)]
+    implied = {kind for kind, wanted in _implications(view) if wanted}
+    missing = [kind for kind in KINDS if kind in implied and kind not in present]
+    if not missing:
+        return ""
+    everything = ",".join(kind.resource for kind in KINDS if kind in (*present, *missing))
+    return (
+        f"the dump has no {listed((kind.resource for kind in missing), len(missing))}, though its"
+        f" objects imply them, so figures may be wrong. Get them all with: kubectl get {everything}"
+        " -A -o json"
+    )
+
+
+def _implications(view: View) -> Iterator[tuple[Kind[Any], object]]:
+    pods, workloads = view.items(PODS), view.items(WORKLOADS)
+    groups, kai_groups = view.items(volcano_objects.POD_GROUPS), view.items(kai_objects.POD_GROUPS)
+    marks = {key for pod in pods if not pod.finished for key in (*pod.labels, *pod.annotations)}
+    claimed = any(container.claims for pod in pods for container in pod.containers)
+    by_kueue = marks & {kueue_links.WORKLOAD, kueue_links.POD_GROUP, kueue_links.POD_SET}
+    by_kueue_too = by_kueue or any(job.queued and not job.finished for job in view.items(JOBS))
+    running = any(each.admitted and not each.finished for each in workloads)
+    yield NODES, pods or workloads or groups or kai_groups
+    yield PODS, running or kai_groups or any(each.phase == "Running" for each in groups)
+    yield PODS, view.items(NODES) and not (workloads or groups)
+    yield WORKLOADS, by_kueue_too
+    yield LOCAL_QUEUES, by_kueue_too or workloads
+    yield CLUSTER_QUEUES, by_kueue_too or workloads or view.items(LOCAL_QUEUES)
+    yield FLAVORS, by_kueue_too or workloads or any(q.groups for q in view.items(CLUSTER_QUEUES))
+    yield volcano_objects.POD_GROUPS, volcano.GROUP_NAME in marks
+    yield volcano_objects.QUEUES, volcano.GROUP_NAME in marks or groups
+    yield volcano_objects.JOBS, any(each.owner and each.owner.kind == "Job" for each in groups)
+    yield kai_objects.POD_GROUPS, kai.GROUP_NAME in marks
+    yield kai_objects.QUEUES, kai.GROUP_NAME in marks or kai_groups
+    yield CLAIMS, claimed
+    yield SLICES, any(each.devices for each in view.items(CLAIMS))

@@ -1,0 +1,101 @@
+"""KAI's objects. Their amounts are plain numbers, in which -1 is unlimited and unset is 0."""
+
+from msgspec import Struct
+
+from gputally.kube.kinds import Kind, Metadata, Shape, reading
+from gputally.model.objects import Key, Owner, Resources
+
+GPU = "nvidia.com/gpu"
+NODE_POOL = "kai.scheduler/node-pool"
+
+_GROUP = "scheduling.run.ai"
+_UNITS = {"gpu": (GPU, 1), "cpu": ("cpu", 1e-3), "memory": ("memory", 1e6)}
+_NON_PREEMPTIBLE_CLASSES = ("build", "inference")
+
+
+class KaiQueue(Struct, frozen=True):
+    name: str
+    parent: str
+    quota: Resources  # an unlimited resource is left out
+    limit: Resources
+    display_name: str
+    priority: float
+    weight: float
+    uid: str
+    labels: dict[str, str]
+
+
+class KaiGroup(Struct, frozen=True):
+    key: Key
+    owner: Owner | None
+    queue: str
+    min_member: int
+    preemptible: bool
+    created: float | None
+    message: str
+
+
+class _Amounts(Shape, frozen=True):
+    quota: float = 0
+    limit: float = 0
+    over_quota_weight: float = 0
+
+
+class _Spec(Shape, frozen=True):
+    display_name: str = ""
+    parent_queue: str = ""
+    priority: float | None = None
+    resources: dict[str, _Amounts] | None = None
+    queue: str = ""
+    min_member: int | None = None
+    preemptibility: str = ""
+    priority_class_name: str = ""
+
+
+class _SchedulingCondition(Shape, frozen=True):
+    message: str = ""
+
+
+class _Status(Shape, frozen=True):
+    scheduling_conditions: tuple[_SchedulingCondition, ...] | None = None
+
+
+class _Object(Shape, frozen=True):
+    metadata: Metadata
+    spec: _Spec = _Spec()
+    status: _Status = _Status()
+
+
+def _to_queue(shape: _Object) -> KaiQueue:
+    spec = shape.spec
+    amounts = {key: (spec.resources or {}).get(key, _Amounts()) for key in _UNITS}
+    scaled = [(*_UNITS[key], each) for key, each in amounts.items()]
+    return KaiQueue(
+        name=shape.metadata.name,
+        parent=spec.parent_queue,
+        quota={name: each.quota * unit for name, unit, each in scaled if each.quota >= 0},
+        limit={name: each.limit * unit for name, unit, each in scaled if each.limit >= 0},
+        display_name=spec.display_name,
+        priority=100 if spec.priority is None else spec.priority,
+        weight=amounts["gpu"].over_quota_weight,
+        uid=shape.metadata.uid,
+        labels=shape.metadata.labels or {},
+    )
+
+
+def _to_group(shape: _Object) -> KaiGroup:
+    spec, conditions = shape.spec, shape.status.scheduling_conditions
+    by_class = spec.priority_class_name not in _NON_PREEMPTIBLE_CLASSES
+    return KaiGroup(
+        key=shape.metadata.key,
+        owner=shape.metadata.owner,
+        queue=spec.queue,
+        min_member=max(1, spec.min_member or 1),
+        preemptible=spec.preemptibility == "preemptible" if spec.preemptibility else by_class,
+        created=shape.metadata.created,
+        message=conditions[-1].message if conditions else "",
+    )
+
+
+QUEUES = Kind("Queue", _GROUP, ("v2",), "queues", reading(_Object, _to_queue), True)
+POD_GROUPS = Kind("PodGroup", _GROUP, ("v2alpha2",), "podgroups", reading(_Object, _to_group), True)

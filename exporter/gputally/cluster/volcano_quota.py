@@ -1,0 +1,126 @@
+"""Volcano's limits and fair shares, against what its queues hold."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from gputally.cluster import gangs, limits
+from gputally.cluster.fair_shares import Claimant, proportional
+from gputally.cluster.volcano_objects import VolcanoQueue
+from gputally.model.cluster import Phase, Submission
+from gputally.model.objects import Node, Pod, Resources
+from gputally.model.reasons import Cause, Reason
+from gputally.model.text import quantity
+from gputally.sharing.resources import is_gpu_resource
+
+Totals = defaultdict[str, Counter[str]]  # by queue
+
+
+class Quotas:
+    def __init__(
+        self,
+        queues: Mapping[str, VolcanoQueue],
+        nodes: Sequence[Node],
+        pods: Mapping[str, Sequence[Pod]],
+        submissions: Sequence[Submission],
+    ) -> None:
+        self._queues = queues
+        self._total: Counter[str] = Counter()
+        for node in nodes:
+            self._total.update(node.allocatable if node.ready and not node.cordoned else {})
+        # A capability covers the queues below it too.
+        self._allocated: Totals = defaultdict(Counter)
+        self._promised: Totals = defaultdict(Counter)
+        self._below: defaultdict[str, set[str]] = defaultdict(set)
+        requested: Totals = defaultdict(Counter)
+        for name in queues:
+            live = [pod for pod in pods.get(name, ()) if not pod.terminating]
+            requested[name].update(gangs.requests_of(gangs.as_sets(live)))
+            held = gangs.requests_of(gangs.as_sets(gangs.placed(live)))
+            for above in limits.lineage(name, queues):
+                self._allocated[above.name].update(held)
+                self._below[above.name].add(name)
+        hoped: Totals = defaultdict(
+            Counter, {name: each.copy() for name, each in requested.items()}
+        )
+        for each in submissions:
+            if each.phase is Phase.PENDING:
+                hoped[each.queue.name].update(gangs.requests_of(each.demand.step))
+            elif each.phase is Phase.ADMITTED and not each.placed_pods:
+                for above in limits.lineage(each.queue.name, queues):
+                    self._promised[above.name].update(gangs.requests_of(each.reserved))
+        self._with_work = {e.queue.name for e in submissions if e.phase is not Phase.FINISHED}
+        # The scheduler's ConfigMap names the plugin; only `capacity` reads a declared share.
+        self.declared = any(each.deserved for each in queues.values())
+        self._deserved = self._shares(requested)
+        self._deserved_if_admitted = self._shares(hoped)
+
+    def deserved(self, queue: VolcanoQueue) -> Resources:
+        return {name: shares.get(queue.name, 0.0) for name, shares in self._deserved.items()}
+
+    def _shares(self, requests: Totals) -> dict[str, dict[str, float]]:
+        """By resource, then by queue."""
+        shares = {}
+        for name, total in self._total.items():
+            if not (is_gpu_resource(name) or name in ("cpu", "memory")):
+                continue
+            spare = total - sum(each.guarantee.get(name, 0) for each in self._queues.values())
+            claimants = {}
+            for queue in self._queues.values():
+                floor = queue.guarantee.get(name, 0)
+                ceiling = min(queue.capability.get(name, total), max(0, spare) + floor)
+                wants = queue.deserved.get(name, 0) if self.declared else requests[queue.name][name]
+                claimants[queue.name] = Claimant(queue.weight, wants, floor, ceiling)
+            if self.declared:
+                shares[name] = {
+                    queue: max(min(each.request, each.ceiling), each.guarantee)
+                    for queue, each in claimants.items()
+                }
+            else:
+                working = {
+                    queue: claimants[queue] for queue in claimants if queue in self._with_work
+                }
+                shares[name] = proportional(total, working)
+        return shares
+
+    def causes(self, submission: Submission, named_queue: str) -> Iterator[Cause]:
+        pending = submission.phase is Phase.PENDING
+        queue = self._queues.get(named_queue)
+        if queue is None:
+            yield limits.queue_missing("queue", named_queue)
+            return
+        if queue.state != "open":
+            yield limits.queue_stopped("queue", queue.name, queue.state)
+        whole, step = map(gangs.requests_of, (submission.demand.gang, submission.demand.step))
+        limited = set()
+        for above in limits.lineage(queue.name, self._queues):
+            used = self._allocated[above.name]
+            used = used + self._promised[above.name] if pending else used
+            holder = f"queue {above.name}"
+            below = self._below[above.name]
+            for cause in limits.against_limit(whole, step, above.capability, used, holder, below):
+                limited.add(cause.resource)
+                yield cause
+        shares = self._deserved_if_admitted if pending else self._deserved
+        # Under the capacity plugin a queue may take idle resources beyond its share.
+        for name in (
+            () if self.declared else limits.gpus_first(step.keys() & shares.keys() - limited)
+        ):
+            share, used_now = shares[name].get(queue.name, 0.0), self._allocated[queue.name][name]
+            # With nobody to share with, what is short is the cluster and not its share.
+            if share < self._total[name] - limits.DUST and (
+                used_now + step[name] > share + limits.DUST
+            ):
+                yield _over_share(queue.name, name, step[name], used_now, share)
+
+
+def _over_share(queue: str, resource: str, needed: float, used: float, share: float) -> Cause:
+    return Cause(
+        Reason.WAITING_FOR_QUOTA,
+        f"Needs {quantity(resource, needed)}, and queue {queue} holds {quantity(resource, used)} of"
+        f" its fair share, which we estimate at {quantity(resource, share)}.",
+        "It can start when its own queue's work ends, other queues ask for less, or its queue's"
+        " weight is raised.",
+        resource,
+        {"needed": needed, "available": max(0.0, share - used), "used": used, "deserved": share},
+        frozenset([queue]),
+    )

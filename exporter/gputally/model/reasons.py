@@ -1,0 +1,38 @@
+"""Why a workload waits."""
+
+from enum import StrEnum, auto
+
+from msgspec import Struct
+
+
+class Reason(StrEnum):
+    """The first that applies is the reason."""
+
+    NOT_WAITING = auto()
+    SUSPENDED = auto()
+    QUEUE_MISSING = auto()
+    QUEUE_STOPPED = auto()
+    EXCEEDS_QUOTA = auto()
+    NO_MATCHING_NODE = auto()
+    EXCEEDS_CAPACITY = auto()
+    PREEMPTED = auto()
+    BEHIND_HEAD_OF_LINE = auto()
+    WAITING_FOR_QUOTA = auto()
+    ADMISSION_CHECK = auto()
+    NODES_UNAVAILABLE = auto()
+    HOST_RESOURCES = auto()
+    FRAGMENTED = auto()
+    WAITING_FOR_GPUS = auto()
+    UNKNOWN = auto()
+
+
+RANK = {reason: rank for rank, reason in enumerate(Reason)}
+
+
+class Cause(Struct, frozen=True):
+    reason: Reason
+    message: str
+    remedy: str = ""
+    resource: str = ""  # the one that is short
+    numbers: dict[str, float] = {}
+    relieved_by: frozenset[str] = frozenset()  # queues whose release of it would make room
