@@ -24,6 +24,7 @@ VOLATILE = {
     "gputally_nvml_worker_starts_total",
     "gputally_build_info",
     "gputally_cycle_duration_seconds",
+    "gputally_ledger_since_timestamp_seconds",
     "gputally_snapshot_timestamp_seconds",
 }
 # Sensors are pinned once, for every profile, so that the other files stay small.

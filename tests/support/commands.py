@@ -17,6 +17,7 @@ GPUTALLY = str(Path(sys.executable).with_name("gputally"))
 def environment(**extra):
     """With no way to the machine's own cluster or proxy."""
     foreign = ("GPUTALLY_", "KUBERNETES_", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY")
+    foreign += ("PYTHONDONTWRITEBYTECODE",)  # hundreds of starts would each compile the source
     kept = {key: value for key, value in os.environ.items() if not key.upper().startswith(foreign)}
     return kept | {"KUBECONFIG": os.devnull, "COLUMNS": "80"} | extra
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 from fastapi import FastAPI, HTTPException, Request, Response
-from fastapi.responses import HTMLResponse, PlainTextResponse
+from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
 
 from gputally import __version__
 from gputally.aggregator.service import Aggregator
@@ -17,6 +17,7 @@ from gputally.analysis.fleet import Joined
 from gputally.analysis.why import NoSuchWorkloadError
 from gputally.model.explanation import Explanation
 from gputally.model.fleet import COLLECTIONS, Fleet, Page, page_of, why_no_accounts
+from gputally.monitoring.products import PRODUCTS
 
 
 def create_app(aggregator: Aggregator) -> FastAPI:
@@ -64,7 +65,22 @@ def create_app(aggregator: Aggregator) -> FastAPI:
         return _index(snapshot.fleet if snapshot else None)
 
     _add_api(app, ready)
+    for product in PRODUCTS:
+        _add_generated(app, aggregator, product)
     return app
+
+
+def _add_generated(app: FastAPI, aggregator: Aggregator, product: str) -> None:
+    @app.get(f"/{product}/{{name:path}}", name=product)
+    def generated(name: str) -> Response:
+        """A file that `gputally generate` writes. With no name, the list of them."""
+        files = PRODUCTS[product](aggregator.config)
+        if not name:
+            return JSONResponse(sorted(files))
+        if name not in files:
+            raise HTTPException(HTTPStatus.NOT_FOUND, f"/{product}/ lists the files")
+        kind = "application/json" if name.endswith(".json") else "text/plain"
+        return Response(files[name], media_type=kind)
 
 
 def _add_api(app: FastAPI, ready: Callable[[], Joined]) -> None:

@@ -16,6 +16,7 @@ from gputally.analysis import fleet
 from gputally.analysis.fleet import Joined
 from gputally.cluster.assembly import assemble
 from gputally.config.loading import ConfigFile
+from gputally.config.settings import Config
 from gputally.kube.views import View
 from gputally.metrics.exposition import Exposition
 from gputally.metrics.fleet_samples import fleet_samples
@@ -51,6 +52,10 @@ class Aggregator:
         self._memory = fleet.Memory()
         self._latest: Snapshot | None = None
         self._started = time.monotonic()
+
+    @property
+    def config(self) -> Config:
+        return self._config.config
 
     def current(self) -> Snapshot | None:
         return None if self.stalled else self._latest

@@ -39,6 +39,7 @@ class Memory(Struct, frozen=True):
     watches: Watches = {}
     conditions: Conditions = {}
     evictions: Evictions = Evictions()
+    ledger_since: float | None = None
 
 
 class Joined(Struct, frozen=True):
@@ -70,7 +71,7 @@ def step(
         malformed_objects=cluster.malformed_objects,
     )
     if not cluster.synced:
-        return memory, Joined(fleet, cluster)
+        return replace(memory, ledger_since=None), Joined(fleet, cluster)
     real = {node.name for node in cluster.nodes}
     # A pod can outlive its Node object, and a dump can lack nodes.
     missing = (Node(name) for name in sorted({pod.node for pod in cluster.pods} - real - {""}))
@@ -117,8 +118,10 @@ def step(
         watches=watches,
         conditions={(pool.name, c.name): c for pool in accounts.pools for c in pool.conditions},
         evictions=counted,
+        ledger_since=memory.ledger_since or now,
     )
-    return remembered, Joined(replace(fleet, accounts=accounts), cluster, waits)
+    fleet = replace(fleet, accounts=accounts, ledger_since=remembered.ledger_since)
+    return remembered, Joined(fleet, cluster, waits)
 
 
 def _ledger(

@@ -7,6 +7,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from gputally.config.health_rules import DEFAULT_RULES, Duration, Override
+from gputally.config.monitoring import Monitoring
 from gputally.config.pools import Pool, QueueDetails, check_pools
 
 CONFIG_VERSION = 1
@@ -51,6 +52,7 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     currency: str = ""
     pools: tuple[Pool, ...] = ()
     queues: tuple[QueueDetails, ...] = ()
+    monitoring: Monitoring = Monitoring()
 
     def __post_init__(self) -> None:
         check_pools(self.pools)

@@ -26,6 +26,7 @@ def fleet_samples(fleet: Fleet, duration: float) -> Iterator[Sample]:
         yield catalogue.MALFORMED(count, resource)
     if fleet.accounts is None:
         return
+    yield catalogue.LEDGER_SINCE(fleet.ledger_since)
     for pool in fleet.accounts.pools:
         yield from _pool(pool)
     for queue in fleet.accounts.queues:

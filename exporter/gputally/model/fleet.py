@@ -278,6 +278,7 @@ class Fleet(Struct, frozen=True):
     accounts: Accounts | None  # None until synced, and when the view is too old to trust
     view_age_seconds: float | None = None
     malformed_objects: dict[str, int] = {}
+    ledger_since: float | None = None
 
 
 Row = TypeVar("Row")

@@ -126,6 +126,10 @@ EXPORTER_UP = INPUTS.declare("node_exporter_up", "1 if this GPU node's exporter 
 VIEW_AGE = INPUTS.declare(
     "cluster_view_age_seconds", "Since nodes and pods were known to be current. 0 while watched."
 )
+LEDGER_SINCE = INPUTS.declare(
+    "ledger_since_timestamp_seconds",
+    "Since when this replica has had a ledger without a break. Absent while it has none.",
+)
 MALFORMED = INPUTS.declare(
     "malformed_objects_total", "API objects that could not be read, and were skipped.", "resource"
 )

@@ -1,0 +1,7 @@
+"""Grafana dashboards."""
+
+from gputally.config.settings import Config
+
+
+def files(config: Config) -> dict[str, str]:
+    return {}

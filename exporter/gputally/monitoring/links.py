@@ -1,0 +1,17 @@
+"""Each dashboard's UID. They are public: alerts and bookmarks link to them."""
+
+from enum import StrEnum
+
+
+class Uid(StrEnum):
+    """A dashboard's variables are `cluster`, and the labels that its comment lists."""
+
+    FLEET = "gputally-fleet"
+    POOL = "gputally-pool"  # pool
+    QUEUES = "gputally-queues"  # scheduler, queue
+    WORKLOAD = "gputally-workload"  # namespace, workload, pod
+    NODE = "gputally-node"  # node, gpu
+    SHARED = "gputally-shared"  # node
+    HEALTH = "gputally-health"  # pool, node
+    COST = "gputally-cost"  # namespace
+    ITSELF = "gputally-itself"
