@@ -27,9 +27,9 @@ lint: setup
 programs:
 	bash tests/install-programs.sh
 
-# Rewrites the metric reference and the golden files.
-generate: setup
-	UPDATE_GENERATED=1 $(BIN)/pytest --quiet tests/test_generated.py
+# Rewrites every committed file that code writes.
+generate: setup programs
+	UPDATE_GENERATED=1 $(BIN)/pytest --quiet -k 'is_current or test_generated'
 
 # Needs uv.
 lock:

@@ -1,12 +1,16 @@
 """Committed files that code writes. `make generate` rewrites them."""
 
+import json
 import os
 import subprocess
 from collections import Counter
 
 import pytest
+import yaml
+from jsonschema import Draft202012Validator
 
 from gputally.config.health_rules import rules_reference
+from gputally.config.loading import json_schema
 from gputally.metrics.catalogue import health
 from gputally.metrics.catalogue.cards import CARD_READINGS, GPU_INFO
 from gputally.metrics.reference import SECTIONS, reference
@@ -25,6 +29,7 @@ VOLATILE = {
     "gputally_build_info",
     "gputally_cycle_duration_seconds",
     "gputally_ledger_since_timestamp_seconds",
+    "gputally_queue_oldest_wait_seconds",
     "gputally_snapshot_timestamp_seconds",
 }
 # Sensors are pinned once, for every profile, so that the other files stay small.
@@ -75,6 +80,18 @@ def test_the_metric_reference_is_current():
 
 def test_the_table_of_health_rules_is_current():
     matches(ROOT / "docs/health-rules.md", rules_reference())
+
+
+def test_the_configuration_schema_is_current():
+    matches(ROOT / "docs/config.schema.json", json_schema())
+
+
+def test_the_schema_takes_the_demos_configuration_and_refuses_a_misspelt_key():
+    validator = Draft202012Validator(json.loads(json_schema()))
+    config = yaml.safe_load((FIXTURES / "config/demo.yaml").read_text())
+    assert validator.is_valid(config)
+    assert not validator.is_valid(config | {"pool": []})
+    assert not validator.is_valid({"pools": []})
 
 
 @pytest.mark.parametrize(

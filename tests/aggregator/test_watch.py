@@ -119,7 +119,8 @@ def test_crds_that_appear_later_are_read(api, watching, version):
     api.forbidden.add("podgroups")  # no rule for a CRD that is not installed is no fault
     server = watching()
     scrape = server.until(lambda scrape: scrape.find("pool_gpus"))
-    assert set(scrape.by("source_up", "source")) == {"api_server", "discovery", "exporters"}
+    sources = {"api_server", "config", "discovery", "exporters"}
+    assert set(scrape.by("source_up", "source")) == sources
     api.store.put(*kueue_queue("q", quota(4), version), workload("w", "q", version=version))
     scrape = server.until(lambda scrape: scrape.value("queue_pending_workloads", queue="q"))
     assert scrape.value("queue_guaranteed_gpus", queue="q") == 4
@@ -159,6 +160,7 @@ def test_f25_scrapes_and_pages_cause_no_request(api, aggregator):
     groups = (*kueue_queue("k", quota(1)), volcano_queue("v"))
     api.store.put(node(), *groups)
     api.store.served |= {"batch.volcano.sh/v1alpha1", "resource.k8s.io/v1"}
+    api.store.served |= {"scheduling.run.ai/v2", "scheduling.run.ai/v2alpha2"}
     server = aggregator("--kubeconfig", api.kubeconfig)
     server.until(lambda scrape: scrape.find("pool_gpus"))
     server.after(4)

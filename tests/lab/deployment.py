@@ -10,6 +10,7 @@ SERVICES = (*EXPORTERS, "aggregator")
 _INTERVAL = "--interval=0.5"
 _EXPORTER_READS = {"": ["nodes", "pods"], "resource.k8s.io": ["resourceslices", "resourceclaims"]}
 _AGGREGATOR_READS = _EXPORTER_READS | {
+    "": ["nodes", "pods", "resourcequotas"],
     "batch": ["jobs"],
     "discovery.k8s.io": ["endpointslices"],
     "kueue.x-k8s.io": ["clusterqueues", "cohorts", "localqueues", "resourceflavors", "workloads"],

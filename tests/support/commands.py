@@ -19,7 +19,7 @@ def environment(**extra):
     foreign = ("GPUTALLY_", "KUBERNETES_", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY")
     foreign += ("PYTHONDONTWRITEBYTECODE",)  # hundreds of starts would each compile the source
     kept = {key: value for key, value in os.environ.items() if not key.upper().startswith(foreign)}
-    return kept | {"KUBECONFIG": os.devnull, "COLUMNS": "80"} | extra
+    return kept | {"KUBECONFIG": os.devnull, "COLUMNS": "80", "SIMULATED_NVML_TRACE": "1"} | extra
 
 
 def run(*arguments, **env):

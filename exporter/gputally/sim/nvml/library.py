@@ -145,7 +145,8 @@ class FakeLibrary:
 
     def _shut_down(self) -> None:
         self._initialized = False
-        print("simulated NVML: shut down", file=sys.stderr, flush=True)
+        if os.environ.get("SIMULATED_NVML_TRACE"):  # a clean shutdown leaves no other sign
+            print("simulated NVML: shut down", file=sys.stderr, flush=True)
 
     def _suffers(self, kind: FaultKind, card: int | None) -> bool:
         return any(each.card == card for each in self._script.faults(self._node, kind))
