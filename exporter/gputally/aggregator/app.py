@@ -15,6 +15,7 @@ from gputally import __version__
 from gputally.aggregator.service import Aggregator
 from gputally.analysis.fleet import Joined
 from gputally.analysis.why import NoSuchWorkloadError
+from gputally.model.cards import CardRow
 from gputally.model.explanation import Explanation
 from gputally.model.fleet import COLLECTIONS, Fleet, Page, page_of, why_no_accounts
 from gputally.monitoring.products import PRODUCTS
@@ -102,8 +103,16 @@ def _add_api(app: FastAPI, ready: Callable[[], Joined]) -> None:
         except NoSuchWorkloadError as error:
             raise HTTPException(HTTPStatus.NOT_FOUND, str(error)) from None
 
+    def cards(node: str = "", pool: str = "") -> Response:
+        """Each card with its holders. On a large cluster, name a node or a pool."""
+        joined = ready()
+        nodes = joined.fleet.accounts.nodes if joined.fleet.accounts else ()
+        chosen = (each for each in nodes if node in ("", each.name) and pool in ("", each.pool))
+        return reply(joined.fleet, tuple(card for each in chosen for card in joined.cards(each)))
+
     routes: list[tuple[str, Callable[..., Response], type]] = [
         *((name, listing(name), row) for name, row in COLLECTIONS.items()),
+        ("cards", cards, CardRow),
         ("why/{namespace}/{name}", why, Explanation),
     ]
     pages = [Page[row] for _, _, row in routes]  # type: ignore[valid-type]

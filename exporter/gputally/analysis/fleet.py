@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gputally.analysis import evictions, holders, waiting, why
+from gputally.analysis import cards, evictions, holders, waiting, why
 from gputally.analysis.evictions import Evictions
 from gputally.analysis.fit import Fitter
 from gputally.analysis.idle import idle_rows
@@ -22,9 +22,10 @@ from gputally.analysis.sums import PodLedger
 from gputally.analysis.waiting import Wait
 from gputally.config.settings import Config
 from gputally.model.allocations import Holder
+from gputally.model.cards import CardRow, HolderRow
 from gputally.model.cluster import Cluster
 from gputally.model.explanation import Explanation
-from gputally.model.fleet import Accounts, Fleet
+from gputally.model.fleet import Accounts, Fleet, NodeRow
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Node
 from gputally.model.polls import Polls
@@ -46,6 +47,14 @@ class Joined(Struct, frozen=True):
     fleet: Fleet
     cluster: Cluster
     waits: Sequence[Wait] = ()
+    ledgers: Mapping[str, NodeLedger] = {}  # of the GPU nodes
+
+    def cards(self, node: NodeRow) -> list[CardRow]:
+        return cards.card_rows(self.ledgers[node.name], node.pool, self.cluster.workloads)
+
+    def holders(self, node: str) -> list[HolderRow]:
+        ledger = self.ledgers.get(node)
+        return cards.holder_rows(ledger, self.cluster.workloads) if ledger else []
 
     def explain(self, key: Key) -> Explanation:
         return why.explain(self.cluster, self.waits, key, self.fleet.use_measured)
@@ -121,7 +130,7 @@ def step(
         ledger_since=memory.ledger_since or now,
     )
     fleet = replace(fleet, accounts=accounts, ledger_since=remembered.ledger_since)
-    return remembered, Joined(fleet, cluster, waits)
+    return remembered, Joined(fleet, cluster, waits, {e.site.node.name: e for e in gpu_nodes})
 
 
 def _ledger(
