@@ -5,6 +5,7 @@
 #   $CACHE/deb/usr/bin      prometheus, promtool, prometheus-alertmanager, amtool, containerd
 #   $CACHE/helm/bin         helm
 #   $CACHE/kubernetes/bin   Kubernetes, etcd, runc, openssl
+#   $CACHE/grafana          Grafana's schema and data packages, and TypeScript
 set -euo pipefail
 
 # The same directory as CACHE in support/tiers.py.
@@ -61,6 +62,20 @@ from_conda_forge() { # name, packages...
   fi
 }
 
+from_npm() { # name, packages...
+  local name=$1
+  is_done "$@" && return
+  has node && has npm || { cannot "$name" "Node.js and npm are not on the PATH"; return; }
+  echo "installing $name"
+  rm -rf "${CACHE:?}/$name" "$CACHE/$name.done"
+  if npm install --prefix "$CACHE/$name" --save-exact --ignore-scripts --no-audit --no-fund \
+    --loglevel error "${@:2}"; then
+    mark_done "$@"
+  else
+    cannot "$name" "npm could not install ${*:2}"
+  fi
+}
+
 # Two checkouts can share the cache.
 if has flock; then
   exec 9>"$CACHE/lock"
@@ -68,6 +83,9 @@ if has flock; then
 fi
 
 from_debian prometheus prometheus prometheus-alertmanager
+# The oldest Grafana that the dashboards are for, and the newest. @grafana/data needs a DOM.
+from_npm grafana @grafana/{schema,data}@13.2.3 grafana-schema-10@npm:@grafana/schema@10.4.9 \
+  typescript@5.9.3 jsdom@26.1.0
 
 if [[ $(uname -sm) != "Linux x86_64" ]]; then
   cannot "Helm and the lab" "their conda-forge builds are used on x86-64 Linux only"
