@@ -7,6 +7,7 @@ from gputally.metrics.reference import SECTIONS
 from gputally.monitoring.queries import Queries, recorded_name
 
 CHOSEN = "instance:gputally_ledger_since_timestamp_seconds:oldest"
+EVICTIONS = "cluster:gputally_queue_evictions:increase1h"
 
 RECORDED = (
     fleet.EXPORTER_UP,
@@ -25,7 +26,25 @@ def recording_group(q: Queries) -> dict[str, Any]:
     for metric in RECORDED:
         own = f"{q.replicas(metric)} and on {q.labels('instance')} {CHOSEN}"
         rules[recorded_name(metric)] = f"max by {q.labels(*metric.labels)} ({own})"
+    rules[EVICTIONS] = _evictions(q)
     return {
         "name": "gputally.records",
         "rules": [{"record": name, "expr": expr} for name, expr in rules.items()],
     }
+
+
+def _evictions(q: Queries) -> str:
+    """Each replica counts from its own start, so the one that saw most in the hour is taken.
+
+    increase() would miss the first eviction of each kind, as its counter starts at 1. So this adds
+    up each minute's rise, and a new counter counts in full if its queue was already being watched.
+    """
+    count = q.replicas(fleet.QUEUE_EVICTIONS)
+    before = f"last_over_time({count}[5m] offset 1m)"
+    queue = ("scheduler", "queue")
+    watched = f"on {q.labels('instance', *queue)} {q.replicas(fleet.QUEUE_INFO)} offset 1m"
+    rise = f"({count} - {before} >= 0) or ({count} and {watched})"
+    hour = f"sum_over_time(({rise})[1h:1m]) or 0 * {count}"
+    each = f"sum by {q.labels('instance', *queue, 'reason')} ({hour})"
+    known = f"on {q.labels(*queue)} {q.fleet(fleet.QUEUE_INFO)}"
+    return f"max by {q.labels(*queue, 'reason')} ({each}) and {known}"
