@@ -100,7 +100,9 @@ def step(
     stranded = waiting.stranded_nodes(waits)
     gpu_nodes = [strand(e) if e.site.node.name in stranded else e for e in ledgers if e.cards]
 
-    by_pod, reach = PodLedger(ledgers), Reach(gpu_nodes, pools)
+    prices = {pool.name: pool.price_per_gpu_hour for pool in config.pools}
+    node_prices = {node: prices.get(pool) for node, pool in pools.items()}
+    by_pod, reach = PodLedger(ledgers, node_prices), Reach(gpu_nodes, pools)
     submissions = (each for schedule in cluster.schedules for each in schedule.submissions)
     queue_ids = {queue.id for schedule in cluster.schedules for queue in schedule.queues}
     counted, eviction_rows = evictions.step(memory.evictions, submissions, queue_ids)
@@ -110,13 +112,15 @@ def step(
     victims = Victims(workloads)
     watches, suspected = suspicions_step(memory.watches, gpu_nodes, victims, config.suspicion, now)
     members = group_by(gpu_nodes, lambda each: pools[each.site.node.name])
-    prices = {pool.name: pool.price_per_gpu_hour for pool in config.pools}
     accounts = Accounts(
         pools=tuple(
             pool_rows(cluster, members, config.pools, reach, waits, bool(polls), memory.conditions)
         ),
         queues=tuple(sorted(queues, key=lambda row: (row.scheduler, row.name))),
-        nodes=tuple(holders.node_row(e, pools[e.site.node.name], polls) for e in gpu_nodes),
+        nodes=tuple(
+            holders.node_row(e, pools[e.site.node.name], node_prices[e.site.node.name], polls)
+            for e in gpu_nodes
+        ),
         namespaces=tuple(holders.namespace_rows(cluster, by_pod)),
         workloads=workloads,
         idle=tuple(idle_rows(fitter, workloads, waits, pools, prices, config.currency)),

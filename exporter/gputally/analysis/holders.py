@@ -55,14 +55,14 @@ def namespace_rows(cluster: Cluster, ledger: PodLedger) -> Iterator[NamespaceRow
         yield NamespaceRow(**asdict(ledger.sums(pods)), name=name)
 
 
-def node_row(ledger: NodeLedger, pool: str, polls: Polls | None) -> NodeRow:
+def node_row(ledger: NodeLedger, pool: str, price: float | None, polls: Polls | None) -> NodeRow:
     node, supply = ledger.site.node, ledger.supply
     up, message = None, ""
     if polls is not None:
         up = node.name in polls.reports
         message = "" if up else polls.failures.get(node.name, "no exporter was found on this node")
     return NodeRow(
-        **asdict(sums.of_nodes([ledger])),
+        **asdict(sums.of_nodes([ledger], price)),
         name=node.name,
         pool=pool,
         models=tuple(sorted({card.model for card in ledger.cards})),

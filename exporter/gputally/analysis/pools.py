@@ -39,7 +39,11 @@ def pool_rows(
 ) -> Iterator[PoolRow]:
     described = {pool.name: pool for pool in configured}
     queues = [q for s in cluster.schedules for q in s.queues if q.id.scheduler != Scheduler.NONE]
-    held = {name: sums.of_nodes(members.get(name, ())) for name in {*members, *described}}
+    prices = {pool.name: pool.price_per_gpu_hour for pool in configured}
+    held = {
+        name: sums.of_nodes(members.get(name, ()), prices.get(name))
+        for name in {*members, *described}
+    }
     healthy = {
         n: sum(each.states.values()) - each.states[State.UNHEALTHY] for n, each in held.items()
     }

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from msgspec.structs import replace
+
 from gputally.analysis.ledger import Entry, NodeLedger
 from gputally.analysis.usage import Usage
 from gputally.model.fleet import ALLOCATED_STATES, Held, State
@@ -40,20 +42,38 @@ def _held(entries: Sequence[Entry], states: Iterable[State], usage: Sequence[Usa
     )
 
 
-def of_nodes(ledgers: Sequence[NodeLedger]) -> Held:
+def _priced(held: Held, cards: Sequence[tuple[float, float]]) -> Held:
+    """`cards` has pairs of an amount and its price."""
+    return replace(
+        held,
+        allocated_cost_per_hour=tidy(sum(gpus * price for gpus, price in cards)),
+        priced_gpus=tidy(sum(gpus for gpus, _ in cards)),
+    )
+
+
+def of_nodes(ledgers: Sequence[NodeLedger], price: float | None) -> Held:
     entries = [entry for ledger in ledgers for entry in ledger.entries]
-    return _held(entries, State, [each for ledger in ledgers for each in ledger.card_usage])
+    held = _held(entries, State, [each for ledger in ledgers for each in ledger.card_usage])
+    return held if price is None else _priced(held, [(held.allocated_gpus, price)])
 
 
 class PodLedger:
     """The whole cluster's entries, by pod."""
 
-    def __init__(self, ledgers: Sequence[NodeLedger]) -> None:
+    def __init__(self, ledgers: Sequence[NodeLedger], prices: Mapping[str, float | None]) -> None:
+        """`prices` is by node."""
         held = (entry for ledger in ledgers for entry in ledger.entries)
         self.entries: Mapping[Key, list[Entry]] = {
             pod: entries for pod, entries in group_by(held, lambda each: each.pod).items() if pod
         }
         self._usage = {pod: each for ledger in ledgers for pod, each in ledger.pod_usage.items()}
+        self._prices = {
+            pod.key: price
+            for ledger in ledgers
+            if (price := prices.get(ledger.site.node.name)) is not None
+            for pod in ledger.site.pods
+        }
+        self._any_price = any(each is not None for each in prices.values())
         self.unknown = {pod for ledger in ledgers for pod in ledger.unknown_pods}
 
     def involves(self, pod: Key) -> bool:
@@ -62,4 +82,7 @@ class PodLedger:
     def sums(self, pods: Sequence[Key]) -> Held:
         entries = [entry for pod in pods for entry in self.entries.get(pod, ())]
         usage = [each for pod in pods for each in self._usage.get(pod, ())]
-        return _held(entries, ALLOCATED_STATES, usage)
+        held = _held(entries, ALLOCATED_STATES, usage)
+        priced = [(e.gpus, self._prices[e.pod]) for e in entries if e.pod in self._prices]
+        # Holding nothing costs 0, but not in a cluster that has no prices.
+        return _priced(held, priced) if priced or (self._any_price and not entries) else held

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from gputally.config.health_rules import DEFAULT_RULES, Duration, Override
 from gputally.config.monitoring import Monitoring
 from gputally.config.pools import Pool, QueueDetails, check_pools
+from gputally.config.prometheus import Prometheus
 
 CONFIG_VERSION = 1
 
@@ -53,6 +54,7 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     pools: tuple[Pool, ...] = ()
     queues: tuple[QueueDetails, ...] = ()
     monitoring: Monitoring = Monitoring()
+    prometheus: Prometheus = Prometheus()
 
     def __post_init__(self) -> None:
         check_pools(self.pools)

@@ -17,6 +17,7 @@ from gputally.model.fleet import (
     QueueRow,
     WorkloadRow,
 )
+from gputally.model.maybe import times
 
 
 def fleet_samples(fleet: Fleet, duration: float) -> Iterator[Sample]:
@@ -95,6 +96,8 @@ def _pool(pool: PoolRow) -> Iterator[Sample]:
         yield whole(getattr(pool, field).total, pool.name)
         yield allocated(getattr(pool, field).allocated, pool.name)
     yield catalogue.POOL_PRICE(pool.price_per_gpu_hour, pool.name)
+    yield catalogue.POOL_COST(times(pool.price_per_gpu_hour, pool.gpus), pool.name)
+    yield catalogue.POOL_ALLOCATED(pool.allocated_gpus, pool.name)
     yield catalogue.POOL_LARGEST_FIT(pool.largest_fit_gpus, pool.name)
     yield catalogue.POOL_WAITING_WORKLOADS(pool.waiting_workloads, pool.name)
     yield catalogue.POOL_WAITING_GPUS(pool.waiting_gpus, pool.name)

@@ -39,6 +39,8 @@ class Held(Struct, frozen=True, kw_only=True):
     measured_gpus: float
     memory_used_bytes: float | None
     power_watts: float | None
+    allocated_cost_per_hour: float | None = None  # of the priced cards alone
+    priced_gpus: float | None = None
 
 
 class Waiting(Struct, frozen=True):

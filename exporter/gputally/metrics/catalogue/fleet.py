@@ -9,6 +9,8 @@ _USE = {
     "measured_gpus": "The cards that the busy figure covers.",
     "memory_used_bytes": "GPU memory in use; a lower bound in the same way.",
     "power_watts": "GPU power, a shared card's by its shares; a lower bound in the same way.",
+    "allocated_cost_per_hour": "Allocated cards times their pools' prices. Absent with no price.",
+    "priced_gpus": "The allocated cards that the cost covers.",
 }
 
 
@@ -24,6 +26,8 @@ POOL_INFO = POOLS.declare(
 POOL_STATUS = POOLS.declare("pool_status", "1 for its status, 0 for the other two.", "status")
 POOL_CONDITION = POOLS.declare("pool_condition", "1 if it holds. Absent if unknown.", "condition")
 POOL_PRICE = POOLS.declare("pool_gpu_price", "The configured price of one GPU for one hour.")
+POOL_COST = POOLS.declare("pool_cost_per_hour", "All its cards, held or not, times its price.")
+POOL_ALLOCATED = POOLS.declare("pool_allocated_gpus", "Held by bound pods, unhealthy or not.")
 POOL_LARGEST_FIT = POOLS.declare("pool_largest_fit_gpus", "The most that one pod could get now.")
 POOL_CAPACITIES = {
     field: (
