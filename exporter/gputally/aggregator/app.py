@@ -3,15 +3,15 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from html import escape
 from http import HTTPStatus
 from typing import Any
 
 import msgspec
 from fastapi import FastAPI, HTTPException, Request, Response
-from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
+from fastapi.responses import JSONResponse, PlainTextResponse
 
 from gputally import __version__
+from gputally.aggregator.console.routes import add_console
 from gputally.aggregator.service import Aggregator
 from gputally.analysis.fleet import Joined
 from gputally.analysis.why import NoSuchWorkloadError
@@ -60,11 +60,7 @@ def create_app(aggregator: Aggregator) -> FastAPI:
         ready()
         return "ok\n"
 
-    @app.get("/", response_class=HTMLResponse, include_in_schema=False)
-    async def index() -> str:
-        snapshot = aggregator.current()
-        return _index(snapshot.fleet if snapshot else None)
-
+    add_console(app, aggregator)
     _add_api(app, ready)
     for product in PRODUCTS:
         _add_generated(app, aggregator, product)
@@ -126,19 +122,3 @@ def _add_api(app: FastAPI, ready: Callable[[], Joined]) -> None:
         name = path.partition("/")[0]
         app.add_api_route(f"/api/v1/{path}", answer, name=name, responses=responses)
     app.openapi().setdefault("components", {}).setdefault("schemas", {}).update(components)
-
-
-def _index(fleet: Fleet | None) -> str:
-    paths = ("metrics", *(f"api/v1/{name}" for name in COLLECTIONS), "openapi.json")
-    links = "".join(f'<li><a href="{path}">/{path}</a></li>' for path in paths)
-    sources = "".join(
-        f"<li>{each.name}: {'up' if each.up else 'down'} {escape(each.message)}</li>"
-        for each in (fleet.sources if fleet else ())
-    )
-    simulated = "<p><strong>Simulated data.</strong></p>" if fleet and fleet.simulated else ""
-    return (
-        '<!doctype html><html lang="en"><meta charset="utf-8"><title>gputally</title>'
-        '<body style="font:15px system-ui;margin:2rem;color-scheme:light dark">'
-        f"<h1>gputally aggregator {__version__}</h1>{simulated}<ul>{links}</ul>"
-        f"<h2>Sources</h2><ul>{sources}</ul>"
-    )

@@ -3,11 +3,11 @@
 import asyncio
 import time
 from collections.abc import Sequence
-from http import HTTPStatus
 
 import aiohttp
 
 from gputally.aggregator.discovery import Target
+from gputally.aggregator.fetching import FetchError, fetch, open_session
 from gputally.model.grouping import group_by
 from gputally.model.polls import Polls
 from gputally.model.report import BadReportError, NodeReport, decode_report, stale_seconds
@@ -25,9 +25,7 @@ class Poller:
 
     async def poll(self, targets: Sequence[Target]) -> Polls:
         slots = asyncio.Semaphore(_IN_FLIGHT)
-        # A kept connection for each of thousands of nodes would use up the file descriptors.
-        connector = aiohttp.TCPConnector(limit=0, force_close=True)
-        async with aiohttp.ClientSession(connector=connector, auto_decompress=False) as session:
+        async with open_session() as session:
 
             async def ask(target: Target) -> NodeReport | str:
                 async with slots:
@@ -71,28 +69,10 @@ def _summary(asked: int, failures: dict[str, str]) -> Source:
 
 async def _ask(session: aiohttp.ClientSession, target: Target, timeout: float) -> NodeReport | str:
     try:
-        async with asyncio.timeout(timeout):
-            report = decode_report(await _fetch(session, target.url))
-    except TimeoutError:
-        return f"it did not answer within {timeout:g} s"
-    except BadReportError as error:
+        body = await fetch(session, f"{target.url}/api/v1/node", timeout, MAX_REPORT_BYTES)
+        report = decode_report(body)
+    except (FetchError, BadReportError) as error:
         return str(error)
-    except (aiohttp.ClientError, OSError, ValueError) as error:
-        return f"it cannot be reached: {error}"
     if target.node and report.node != target.node:
         return f"it reports for node {report.node[:253]!r}, and runs on {target.node!r}"
     return report
-
-
-async def _fetch(session: aiohttp.ClientSession, url: str) -> bytes:
-    async with session.get(
-        f"{url}/api/v1/node", allow_redirects=False, headers={"Accept-Encoding": "identity"}
-    ) as response:
-        if response.status != HTTPStatus.OK:
-            raise BadReportError(f"it answered with status {response.status}")
-        body = bytearray()
-        async for chunk in response.content.iter_any():
-            body += chunk
-            if len(body) > MAX_REPORT_BYTES:
-                raise BadReportError(f"its reply is larger than {MAX_REPORT_BYTES // 2**20} MiB")
-        return bytes(body)

@@ -12,16 +12,19 @@ from msgspec.structs import replace
 from gputally.aggregator import discovery, polling
 from gputally.aggregator.discovery import ENDPOINT_SLICES, Target
 from gputally.aggregator.feeds import Feed
+from gputally.aggregator.peers import poll_peers
 from gputally.analysis import fleet
 from gputally.analysis.fleet import Joined
 from gputally.cluster.assembly import assemble
 from gputally.config.loading import ConfigFile
+from gputally.config.peers import Peer
 from gputally.config.settings import Config
 from gputally.kube.views import View
 from gputally.metrics.exposition import Exposition
 from gputally.metrics.fleet_samples import fleet_samples
 from gputally.metrics.own_samples import own_samples
 from gputally.model.fleet import Fleet
+from gputally.model.peers import ClusterSummary
 from gputally.model.polls import Polls
 from gputally.model.sources import Source, changes
 
@@ -47,8 +50,10 @@ class Aggregator:
         self._feed = feed
         self._fixed = [Target(url) for url in dict.fromkeys(urls)]
         self._config = config
-        self._interval = interval
-        self._poller = polling.Poller(timeout=min(max(interval / 3, 2.0), 5.0))
+        self.interval = interval
+        self._timeout = min(max(interval / 3, 2.0), 5.0)
+        self._poller = polling.Poller(self._timeout)
+        self._peers: dict[Peer, ClusterSummary] = {}
         self._memory = fleet.Memory()
         self._latest: Snapshot | None = None
         self._started = time.monotonic()
@@ -57,13 +62,20 @@ class Aggregator:
     def config(self) -> Config:
         return self._config.config
 
+    @property
+    def peers(self) -> tuple[ClusterSummary, ...]:
+        return tuple(
+            self._peers.get(each) or ClusterSummary(each.name, each.url, "it has not answered yet")
+            for each in self.config.peers
+        )
+
     def current(self) -> Snapshot | None:
         return None if self.stalled else self._latest
 
     @property
     def stalled(self) -> bool:
         last = self._latest.published if self._latest else self._started
-        return time.monotonic() - last > 3 * self._interval + 30
+        return time.monotonic() - last > 3 * self.interval + 30
 
     def metrics(self) -> Exposition:
         if snapshot := self.current():
@@ -71,6 +83,16 @@ class Aggregator:
         return Exposition(own_samples(None, self._latest.fleet.taken_at if self._latest else None))
 
     async def run(self) -> None:
+        await asyncio.gather(self._follow_cluster(), self._follow_peers())
+
+    async def _follow_peers(self) -> None:
+        """Apart from the cycle, so that a slow peer delays nothing of our own."""
+        while True:
+            peers = self.config.peers
+            self._peers = dict(zip(peers, await poll_peers(peers, self._timeout), strict=True))
+            await asyncio.sleep(self.interval)
+
+    async def _follow_cluster(self) -> None:
         await self._first_lists()
         while True:
             began = time.monotonic()
@@ -80,11 +102,11 @@ class Aggregator:
                 await asyncio.to_thread(self._publish, self._feed.view(), polls, began)
             except Exception:  # the snapshot then goes stale, and is withdrawn
                 log.exception("a cycle failed")
-            await asyncio.sleep(max(0, began + self._interval - time.monotonic()))
+            await asyncio.sleep(max(0, began + self.interval - time.monotonic()))
 
     async def _first_lists(self) -> None:
         """So that a quick sync does not wait a whole interval to be shown."""
-        deadline = time.monotonic() + self._interval
+        deadline = time.monotonic() + self.interval
         while self._feed.view().syncing and time.monotonic() < deadline:
             await asyncio.sleep(_SYNC_POLL_SECONDS)
 

@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gputally.analysis import cards, evictions, holders, waiting, why
+from gputally.analysis import cards, events, evictions, holders, waiting, why
+from gputally.analysis.events import Events
 from gputally.analysis.evictions import Evictions
 from gputally.analysis.fit import Fitter
 from gputally.analysis.idle import idle_rows
@@ -23,7 +24,7 @@ from gputally.analysis.waiting import Wait
 from gputally.config.settings import Config
 from gputally.model.allocations import Holder
 from gputally.model.cards import CardRow, HolderRow
-from gputally.model.cluster import Cluster
+from gputally.model.cluster import Cluster, QueueId
 from gputally.model.explanation import Explanation
 from gputally.model.fleet import Accounts, Fleet, NodeRow
 from gputally.model.grouping import group_by
@@ -40,6 +41,7 @@ class Memory(Struct, frozen=True):
     watches: Watches = {}
     conditions: Conditions = {}
     evictions: Evictions = Evictions()
+    events: Events = Events()
     ledger_since: float | None = None
 
 
@@ -48,6 +50,11 @@ class Joined(Struct, frozen=True):
     cluster: Cluster
     waits: Sequence[Wait] = ()
     ledgers: Mapping[str, NodeLedger] = {}  # of the GPU nodes
+    reach: Reach = Reach((), {})
+
+    def bound_nodes(self, queue: QueueId) -> set[str]:
+        queues = (q for each in self.cluster.schedules for q in each.queues if q.id == queue)
+        return {name for each in queues for name in self.reach.of_queue(each)[0]}
 
     def cards(self, node: NodeRow) -> list[CardRow]:
         return cards.card_rows(self.ledgers[node.name], node.pool, self.cluster.workloads)
@@ -112,6 +119,7 @@ def step(
     victims = Victims(workloads)
     watches, suspected = suspicions_step(memory.watches, gpu_nodes, victims, config.suspicion, now)
     members = group_by(gpu_nodes, lambda each: pools[each.site.node.name])
+    recent = events.step(memory.events, cluster)
     accounts = Accounts(
         pools=tuple(
             pool_rows(cluster, members, config.pools, reach, waits, bool(polls), memory.conditions)
@@ -125,16 +133,20 @@ def step(
         workloads=workloads,
         idle=tuple(idle_rows(fitter, workloads, waits, pools, prices, config.currency)),
         incidents=(*(i for each in gpu_nodes for i in card_incidents(each, victims)), *suspected),
+        events=recent.rows,
     )
     remembered = Memory(
         nodes={each.site.node.name: each.memory for each in gpu_nodes},
         watches=watches,
         conditions={(pool.name, c.name): c for pool in accounts.pools for c in pool.conditions},
         evictions=counted,
+        events=recent,
         ledger_since=memory.ledger_since or now,
     )
     fleet = replace(fleet, accounts=accounts, ledger_since=remembered.ledger_since)
-    return remembered, Joined(fleet, cluster, waits, {e.site.node.name: e for e in gpu_nodes})
+    return remembered, Joined(
+        fleet, cluster, waits, {e.site.node.name: e for e in gpu_nodes}, reach
+    )
 
 
 def _ledger(

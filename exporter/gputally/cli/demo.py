@@ -24,9 +24,8 @@ _INTERVAL_SECONDS = 2
 _GUIDE = """\
 gputally demo: a simulated cluster of {nodes} nodes and {cards} GPUs. No figure here is real.
 
-  Start page      {url}/
-  Queues, pools   {url}/api/v1/queues   {url}/api/v1/pools
-  Incidents       {url}/api/v1/incidents
+  Console         {url}/
+  JSON            {url}/api/v1/queues
   Fleet metrics   {url}/metrics
   One node        {exporter}/metrics   ({node})
 

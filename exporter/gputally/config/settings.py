@@ -8,7 +8,8 @@ from msgspec import Meta, Struct
 
 from gputally.config.health_rules import DEFAULT_RULES, Duration, Override
 from gputally.config.monitoring import Monitoring
-from gputally.config.pools import Pool, QueueDetails, check_pools
+from gputally.config.peers import Peer, check_peers
+from gputally.config.pools import Name, Pool, QueueDetails, check_pools
 from gputally.config.prometheus import Prometheus
 
 CONFIG_VERSION = 1
@@ -50,6 +51,8 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     health: Health = Health()
     suspicion: Suspicion = Suspicion()
     max_view_age_seconds: Seconds = 120
+    cluster_name: Name = "local"
+    peers: tuple[Peer, ...] = ()
     currency: str = ""
     pools: tuple[Pool, ...] = ()
     queues: tuple[QueueDetails, ...] = ()
@@ -58,3 +61,4 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         check_pools(self.pools)
+        check_peers(self.cluster_name, self.peers)

@@ -250,6 +250,16 @@ class Incident(Struct, frozen=True):
     workloads: tuple[WorkloadRow, ...]  # each with all its pods and cards, and its queues
 
 
+class EventRow(Struct, frozen=True):
+    queue: QueueId
+    namespace: str
+    name: str
+    kind: str
+    event: str  # admitted, preempted or evicted
+    cause: str
+    at: float  # the scheduler's own time, or else the cycle that first saw it
+
+
 class Accounts(Struct, frozen=True):
     pools: tuple[PoolRow, ...]
     queues: tuple[QueueRow, ...]
@@ -258,6 +268,7 @@ class Accounts(Struct, frozen=True):
     namespaces: tuple[NamespaceRow, ...]
     idle: tuple[IdleRow, ...]
     incidents: tuple[Incident, ...]
+    events: tuple[EventRow, ...]
 
 
 # The fields of Accounts, each of which is a route.
@@ -269,6 +280,7 @@ COLLECTIONS = {
     "workloads": WorkloadRow,
     "idle": IdleRow,
     "incidents": Incident,
+    "events": EventRow,
 }
 
 

@@ -1,0 +1,51 @@
+"""Addresses of pages.
+
+Names go in the query, so that any name is safe and every page is at one depth. Links are then
+relative, and work under any path prefix.
+"""
+
+from typing import Protocol
+from urllib.parse import urlencode
+
+from gputally.model.cluster import QueueId
+from gputally.model.peers import ClusterSummary
+
+
+class Named(Protocol):
+    @property
+    def namespace(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def kind(self) -> str: ...
+
+
+def to(page: str, /, **parameters: str | None) -> str:
+    query = urlencode({key: value for key, value in parameters.items() if value is not None})
+    return f"{page or './'}{'?' * bool(query)}{query}"
+
+
+def _peer(cluster: ClusterSummary | None) -> str | None:
+    return cluster.name if cluster and cluster.console_url else None
+
+
+def on_own_console(address: str, cluster: ClusterSummary | None) -> str:
+    """For what a peer does not send us."""
+    return f"{cluster.console_url}/{address}" if cluster and cluster.console_url else address
+
+
+def pool(name: str, cluster: ClusterSummary | None = None) -> str:
+    return to("pool", name=name, cluster=_peer(cluster))
+
+
+def queue(queue: QueueId, cluster: ClusterSummary | None = None) -> str:
+    return to("queue", scheduler=queue.scheduler, name=queue.name, cluster=_peer(cluster))
+
+
+def workload(row: Named, cluster: ClusterSummary | None = None) -> str:
+    address = to("workload", namespace=row.namespace, name=row.name, kind=row.kind)
+    return on_own_console(address, cluster)
+
+
+def node(name: str) -> str:
+    return to("node", name=name)

@@ -1,0 +1,60 @@
+"""What is broken, and whom it hurts."""
+
+from markupsafe import Markup
+
+from gputally.aggregator.console import links, widgets
+from gputally.aggregator.console.tables import Filter, Spec, Table, amount, text
+from gputally.aggregator.console.view import Page, View
+from gputally.model.fleet import CardRef, Incident
+
+
+def _card(card: CardRef) -> str:
+    return card.node if card.gpu is None else f"{card.node} card {card.gpu}"
+
+
+def subject(incident: Incident) -> Markup:
+    if incident.suspected and incident.workloads:
+        return widgets.workload_link(incident.workloads[0])
+    return widgets.listed([widgets.link(links.node(c.node), _card(c)) for c in incident.cards])
+
+
+def verdict(incident: Incident) -> str:
+    if incident.verdict == "healthy":  # an application's fault leaves the card well
+        return "job_fault"
+    return incident.verdict or "suspected"
+
+
+def worst_first(incident: Incident) -> tuple[int, float]:
+    rank = {"failed": 0, "degraded": 1}.get(verdict(incident), 2)
+    return rank, -sum(each.allocated_gpus for each in incident.workloads)
+
+
+def incidents(view: View) -> Page:
+    spec = Spec(
+        columns=(
+            text("cards", "Where", lambda row: map(_card, row.cards), subject),
+            text("verdict", "Verdict", verdict, lambda row: widgets.badge(verdict(row))),
+            text("reason", "Reason", hidden=True),
+            text("message", "What happened"),
+            text("fault", "Fault"),
+            text("action", "Next action", show=lambda row: widgets.words(row.action)),
+            text(
+                "workloads",
+                "Hurts",
+                lambda row: (f"{each.namespace}/{each.name}" for each in row.workloads),
+                lambda row: widgets.listed([widgets.workload_link(w) for w in row.workloads]),
+            ),
+            amount("workload_gpus", "Their GPUs", lambda row: -worst_first(row)[1] + 0),
+            text(
+                "since",
+                "Since",
+                lambda row: widgets.stamp(row.since),
+                lambda row: widgets.ago(row.since, view.now),
+            ),
+        ),
+        empty="No incident is known. Only nodes whose exporter reports are judged: see Nodes.",
+        search="Node, reason or workload",
+        filters=(Filter("verdict", "Verdict", lambda row: [verdict(row)]),),
+    )
+    table = Table(spec, sorted(view.accounts.incidents, key=worst_first), view.address)
+    return Page("list.html", "Incidents", {"table": table})

@@ -1,0 +1,38 @@
+"""One bounded GET, for exporters and peers alike."""
+
+import asyncio
+from http import HTTPStatus
+
+import aiohttp
+
+
+class FetchError(Exception):
+    """Its text goes after the name of whom we asked."""
+
+
+def open_session() -> aiohttp.ClientSession:
+    # A kept connection for each of thousands of nodes would use up the file descriptors.
+    connector = aiohttp.TCPConnector(limit=0, force_close=True)
+    return aiohttp.ClientSession(connector=connector, auto_decompress=False)
+
+
+async def fetch(session: aiohttp.ClientSession, url: str, seconds: float, most: int) -> bytes:
+    try:
+        async with (
+            asyncio.timeout(seconds),
+            session.get(
+                url, allow_redirects=False, headers={"Accept-Encoding": "identity"}
+            ) as response,
+        ):
+            if response.status != HTTPStatus.OK:
+                raise FetchError(f"it answered with status {response.status}")
+            body = bytearray()
+            async for chunk in response.content.iter_any():
+                body += chunk
+                if len(body) > most:
+                    raise FetchError(f"its reply is larger than {most // 2**20} MiB")
+            return bytes(body)
+    except TimeoutError:
+        raise FetchError(f"it did not answer within {seconds:g} s") from None
+    except (aiohttp.ClientError, OSError, ValueError) as error:
+        raise FetchError(f"it cannot be reached: {error}") from None
