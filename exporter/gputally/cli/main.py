@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from gputally import __version__
-from gputally.cli.commands import generate, servers, views
+from gputally.cli.commands import generate, report, servers, views
 from gputally.model.errors import UserError
 from gputally.model.text import printable
 
@@ -18,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (servers, views, generate):
+for group in (servers, views, report, generate):
     app.add_typer(group.app)
 
 

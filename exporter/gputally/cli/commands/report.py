@@ -1,0 +1,108 @@
+"""`gputally report`."""
+
+import time
+from enum import StrEnum, auto
+from typing import Annotated, Any
+
+import typer
+
+from gputally.cli.commands.flags import ConfigPath, Format, Output, flag
+
+app = typer.Typer()
+
+INCOMPLETE = 3
+
+
+class By(StrEnum):
+    POOL = auto()
+    QUEUE = auto()
+    NAMESPACE = auto()
+    WORKLOAD = auto()
+
+
+def _only(name: str, where: str = "") -> Any:
+    return flag(f"--{name}", f"Only this {name.replace('-', ' ')}{where}. Repeatable.", "NAME")
+
+
+@app.command()
+def report(
+    prometheus: Annotated[
+        str | None, flag("--prometheus", "Its address, with any path prefix.", "URL")
+    ] = None,
+    since: Annotated[
+        str, flag("--since", "Start: 7d, 2026-03-01, 2026-03-01T09:00.", "TIME")
+    ] = "7d",
+    until: Annotated[str, flag("--until", "End, not included. Written likewise.", "TIME")] = "now",
+    timezone: Annotated[str, flag("--timezone", "Of times read and shown.", "ZONE")] = "UTC",
+    by: Annotated[By, flag("--by", "What a row is.", "pool|queue|namespace|workload")] = By.POOL,
+    cluster: Annotated[list[str] | None, _only("cluster")] = None,
+    pool: Annotated[list[str] | None, _only("pool", ", by pool")] = None,
+    scheduler: Annotated[list[str] | None, _only("scheduler", ", by queue")] = None,
+    queue: Annotated[list[str] | None, _only("queue", ", by queue")] = None,
+    namespace: Annotated[list[str] | None, _only("namespace", ", by namespace or workload")] = None,
+    workload: Annotated[list[str] | None, _only("workload", ", by workload")] = None,
+    workload_kind: Annotated[list[str] | None, _only("workload-kind", ", by workload")] = None,
+    token_file: Annotated[
+        str | None,
+        flag("--token-file", "Bearer token. Or set GPUTALLY_PROMETHEUS_TOKEN.", "FILE"),
+    ] = None,
+    ca_file: Annotated[
+        str | None, flag("--ca-file", "Authorities to trust, in PEM.", "FILE")
+    ] = None,
+    tenant: Annotated[str | None, flag("--tenant", "For Mimir, Cortex or Thanos.", "ID")] = None,
+    config: ConfigPath = None,
+    output: Format = Output.TABLE,
+) -> None:
+    """Report GPU-hours, energy and cost for a period, from Prometheus.
+
+    Time with no data is listed as a gap, and never counted as zero. A date means its first moment.
+    The connection can also be set under `prometheus:` in the configuration file.
+
+    \b
+    Examples:
+      gputally report --prometheus http://prometheus:9090 --since 7d
+      gputally report --config gputally.yaml --by workload --namespace ml
+      gputally report --config gputally.yaml --by queue -o csv \\
+        --since 2026-03-01 --until 2026-04-01 --timezone Asia/Shanghai
+
+    \b
+    Exit status:
+      0 answered    2 wrong usage
+      1 error       3 answered, with gaps or warnings
+    """
+    from msgspec.structs import replace
+
+    from gputally.cli.report import progress, show
+    from gputally.config.loading import ConfigFile
+    from gputally.history.building import build_report
+    from gputally.history.period import BadRequestError, parse_period
+    from gputally.history.request import Grouping, Request
+    from gputally.model.text import printable
+
+    filters = {
+        "cluster": cluster,
+        "pool": pool,
+        "scheduler": scheduler,
+        "queue": queue,
+        "namespace": namespace,
+        "workload": workload,
+        "workload_kind": workload_kind,
+    }
+    try:
+        request = Request(
+            parse_period(since, until, timezone, time.time()),
+            Grouping(by),
+            {label: tuple(values) for label, values in filters.items() if values},
+            timelines=output is Output.JSON,
+        )
+    except BadRequestError as error:
+        raise typer.BadParameter(printable(str(error))) from None
+    loaded = ConfigFile(config).config
+    flags = {"url": prometheus, "token_file": token_file, "ca_file": ca_file, "tenant": tenant}
+    settings = replace(loaded.prometheus, **{k: v for k, v in flags.items() if v is not None})
+    if not settings.url:
+        raise typer.BadParameter("give --prometheus URL, or prometheus.url in the --config file")
+    with progress() as advance:
+        answer = build_report(settings, request, loaded, advance)
+    show(answer, output)
+    raise typer.Exit(0 if answer.complete else INCOMPLETE)

@@ -1,0 +1,42 @@
+"""What a report is asked for."""
+
+from collections.abc import Mapping
+from enum import StrEnum, auto
+
+from msgspec import Struct
+
+from gputally.history.period import BadRequestError, Period
+from gputally.model.text import listed
+
+
+class Grouping(StrEnum):
+    POOL = auto()
+    QUEUE = auto()
+    NAMESPACE = auto()
+    WORKLOAD = auto()
+
+
+# The labels that name a row, beside its cluster. Each can be filtered on, as can `cluster`.
+KEYS = {
+    Grouping.POOL: ("pool",),
+    Grouping.QUEUE: ("scheduler", "queue"),
+    Grouping.NAMESPACE: ("namespace",),
+    Grouping.WORKLOAD: ("namespace", "workload", "workload_kind"),
+}
+
+
+class Request(Struct, frozen=True):
+    period: Period
+    by: Grouping = Grouping.POOL
+    filters: Mapping[str, tuple[str, ...]] = {}  # a label, and the exact values that it may have
+    timelines: bool = True  # False saves their queries
+
+    def __post_init__(self) -> None:
+        for label in sorted(self.filters.keys() - {"cluster", *KEYS[self.by]}):
+            others = listed(by for by, keys in KEYS.items() if label in keys)
+            raise BadRequestError(
+                f"a report by {self.by} cannot be filtered by {label.replace('_', ' ')}"
+                + f": reports by {others} can" * bool(others)
+            )
+        if not all(self.filters.values()):
+            raise BadRequestError("a filter needs a value")
