@@ -7,13 +7,18 @@ outages. `west` has one replica and no gap. The rules' interval changes at noon.
 """
 
 import subprocess
+import time
 from collections import Counter, defaultdict
 from itertools import pairwise
 from typing import NamedTuple
 
 import yaml
 
+from gputally.config.prometheus import Prometheus as Connection
 from gputally.config.settings import Config
+from gputally.history.building import build_report
+from gputally.history.period import parse_period
+from gputally.history.request import Grouping, Request
 from gputally.monitoring.products import PRODUCTS
 from gputally.monitoring.recording import CHOSEN
 from tests.support.prometheus import Prometheus
@@ -262,3 +267,10 @@ def simulated_day(directory, *flags):
     scrape_day(directory)
     record_day(directory)
     return Prometheus(directory, *flags)
+
+
+def report_of(url, by="pool", since=SINCE, until=UNTIL, zone="UTC", timelines=False, **filters):
+    """As the console asks for it. Each filter has one value."""
+    period = parse_period(since, until, zone, time.time())
+    request = Request(period, Grouping(by), {k: (v,) for k, v in filters.items()}, timelines)
+    return build_report(Connection(url), request, Config())

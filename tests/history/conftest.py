@@ -1,0 +1,47 @@
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from gputally.history.client import TOKEN_VARIABLE
+
+
+@pytest.fixture(autouse=True)
+def no_token(monkeypatch):
+    monkeypatch.delenv(TOKEN_VARIABLE, raising=False)
+
+
+@pytest.fixture
+def front():
+    """Starts HTTP servers. `answer(request)` gives a status, a body and perhaps headers."""
+    servers = []
+
+    def start(answer, tls=None):
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                server.requests.append(self)
+                status, body, *headers = answer(self)
+                body = body if isinstance(body, bytes) else json.dumps(body).encode()
+                self.send_response(status)
+                for header in [*headers, ("Content-Length", len(body))]:
+                    self.send_header(*header)
+                self.end_headers()
+                self.wfile.write(body)
+
+            def log_message(self, *_):
+                pass
+
+        server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        server.requests = []
+        server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        servers.append(server)
+        return server
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()
