@@ -6,7 +6,8 @@ from functools import cache
 import promql_parser as ast
 import yaml
 
-from gputally.config.monitoring import Monitoring
+from gputally.config.monitoring import TAKEN_LABELS, Monitoring
+from gputally.config.selectors import check_selector
 from gputally.config.settings import Config
 from gputally.metrics.reference import SECTIONS
 from gputally.monitoring import alerts
@@ -26,25 +27,30 @@ def check(expr, settings=DEFAULTS, groups=()):
     Returns the labels that the result can have. `groups` are recording rules beyond the shipped
     ones. Grafana's variables may stand in quotes, and its built-in ones anywhere.
     """
-    known = _with_records(_shipped(settings.cluster_label), groups, settings.cluster_label)
-    return _labels_of(expr, known, settings.cluster_label)
+    cluster = settings.cluster_label
+    selectors = (settings.exporter_selector, settings.aggregator_selector)
+    matched = {label for each in selectors for label, _, _ in check_selector("", each)}
+    known = _shipped(cluster, frozenset(matched | TARGET_LABELS))
+    return _labels_of(expr, _with_records(known, groups, cluster), cluster)
 
 
 @cache
-def _shipped(cluster):
-    scraped = {cluster} | TARGET_LABELS
-    known = {"up": scraped}
+def _shipped(cluster, of_targets):
+    scraped = {cluster, *of_targets}
+    known = {"up": scraped, "ALERTS": scraped | TAKEN_LABELS}
     for section in (each for sections in SECTIONS.values() for each in sections):
         for metric in section.metrics:
             renamed = RENAMED & {f"exported_{each}" for each in metric.labels}
             known[metric.name] = {*metric.labels, *scraped, *renamed}
     rules = alerts.files(Config(monitoring=Monitoring(cluster_label=cluster)))["rules.yaml"]
-    return _with_records(known, yaml.safe_load(rules)["groups"], cluster)
+    return _with_records(known, yaml.load(rules, yaml.CSafeLoader)["groups"], cluster)
 
 
 def _with_records(known, groups, cluster):
     known = dict(known)
     for rule in (each for group in groups for each in group["rules"] if "record" in each):
+        if re.search(rf"{rule['record']}(?![\w:])", rule["expr"]):  # new values `or` its own last
+            known[rule["record"]] = _Flow(known, cluster).labels(ast.parse(rule["expr"]).lhs)
         labels = _labels_of(rule["expr"], known, cluster) | set(rule.get("labels", ()))
         known[rule["record"]] = labels | known.get(rule["record"], set())
     return known

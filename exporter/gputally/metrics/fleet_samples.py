@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from gputally.metrics.catalogue import fleet as catalogue
 from gputally.metrics.metric import Metric, Sample
 from gputally.metrics.own_samples import own_samples
-from gputally.model.cluster import Scheduler
+from gputally.model.cluster import Scheduler, WorkloadId
 from gputally.model.fleet import (
     HANG,
+    Accounts,
     CardRef,
     Fleet,
     Held,
@@ -17,6 +18,7 @@ from gputally.model.fleet import (
     QueueRow,
     WorkloadRow,
 )
+from gputally.model.grouping import group_by
 from gputally.model.maybe import times
 
 
@@ -32,6 +34,8 @@ def fleet_samples(fleet: Fleet, duration: float) -> Iterator[Sample]:
         yield from _pool(pool)
     for queue in fleet.accounts.queues:
         yield from _queue(queue)
+        yield from _stuck(queue)
+    yield from _blocking(fleet.accounts)
     for node in fleet.accounts.nodes:
         yield catalogue.NODE_INFO(1, node.name, node.pool)
         yield catalogue.EXPORTER_UP(node.exporter_up, node.name)
@@ -129,6 +133,31 @@ def _queue(queue: QueueRow) -> Iterator[Sample]:
         yield catalogue.QUEUE_BORROWED(flavor.borrowed_gpus, *labels, flavor.name)
         yield catalogue.QUEUE_LENT(flavor.lent_gpus, *labels, flavor.name)
         yield from _use(catalogue.QUEUE_USE, flavor, *labels, flavor.name)
+
+
+def _stuck(queue: QueueRow) -> Iterator[Sample]:
+    """A workload can stand in line more than once, as each pod of a Deployment does in Kueue."""
+    wanting = (each for each in queue.line if each.gpus != 0)
+    for names, waits in group_by(wanting, lambda w: (w.namespace, w.name, w.kind)).items():
+        labels = (*names, queue.scheduler, queue.name)
+        reasons = {each.reason for each in waits}
+        for reason in (each for each in catalogue.INCURABLE if each in reasons):
+            yield catalogue.WORKLOAD_BLOCKED(1, *labels, reason)
+        unplaced = sum(each.unplaced_pods for each in waits if not each.pending)
+        if unplaced and queue.scheduler != Scheduler.NONE:
+            yield catalogue.WORKLOAD_UNPLACED(unplaced, *labels)
+
+
+def _blocking(accounts: Accounts) -> Iterator[Sample]:
+    queues = {
+        WorkloadId(row.namespace, row.kind, row.name): set(row.queues)
+        for row in accounts.workloads
+        if row.waiting
+    }
+    for row in accounts.idle:
+        theirs = (queues.get(each) for each in row.would_start)
+        if any(each and each.isdisjoint(row.queues) for each in theirs):
+            yield catalogue.IDLE_BLOCKING(row.idle_gpus, row.namespace, row.name, row.kind)
 
 
 def _workload(workload: WorkloadRow) -> Iterator[Sample]:

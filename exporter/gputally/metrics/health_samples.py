@@ -47,6 +47,10 @@ def _verdict(health: CardHealth, labels: tuple[str, ...]) -> Iterator[Sample]:
             yield catalogue.BLAME(finding.since, *labels, *names, finding.reason)
     if health.verdict is None:
         return
+    for judgement in dict.fromkeys(
+        (f.verdict, f.reason, f.fault, f.action) for f in health.findings
+    ):
+        yield catalogue.FINDING(1, *labels, *judgement)
     for verdict in Verdict:
         yield catalogue.STATUS(verdict == health.verdict, *labels, verdict)
     worst = next(((f.reason, f.fault, f.action) for f in health.findings), None)

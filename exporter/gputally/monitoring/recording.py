@@ -43,7 +43,8 @@ def _evictions(q: Queries) -> str:
     before = f"last_over_time({count}[5m] offset 1m)"
     queue = ("scheduler", "queue")
     watched = f"on {q.labels('instance', *queue)} {q.replicas(fleet.QUEUE_INFO)} offset 1m"
-    rise = f"({count} - {before} >= 0) or ({count} and {watched})"
+    # Adding 0 drops the name, so that both sides give the same series.
+    rise = f"({count} - {before} >= 0) or (0 + {count} and {watched})"
     hour = f"sum_over_time(({rise})[1h:1m]) or 0 * {count}"
     each = f"sum by {q.labels('instance', *queue, 'reason')} ({hour})"
     known = f"on {q.labels(*queue)} {q.fleet(fleet.QUEUE_INFO)}"

@@ -2,6 +2,15 @@
 
 from gputally.metrics.catalogue.cards import CARD
 from gputally.metrics.metric import Metric, Section
+from gputally.model.reasons import Reason
+
+# The reasons of gputally_workload_blocked.
+INCURABLE = (
+    Reason.QUEUE_MISSING,
+    Reason.EXCEEDS_QUOTA,
+    Reason.NO_MATCHING_NODE,
+    Reason.EXCEEDS_CAPACITY,
+)
 
 # field of a row, and name after the prefix: what it is
 _USE = {
@@ -114,6 +123,21 @@ SUSPECTED_HANG = INCIDENTS.declare(
 )
 SUSPECTED_STRAGGLER = INCIDENTS.declare(
     "workload_suspected_straggler", "1 while this card seems to hold it back.", *_WORKLOAD, *CARD
+)
+WORKLOAD_BLOCKED = INCIDENTS.declare(
+    "workload_blocked",
+    "1 while it waits for GPUs for a reason that waiting does not cure.",
+    *(*_WORKLOAD, "scheduler", "queue", "reason"),
+)
+WORKLOAD_UNPLACED = INCIDENTS.declare(
+    "workload_unplaced_pods",
+    "Pods with no node, of a GPU workload that its queue has admitted. Absent with none.",
+    *(*_WORKLOAD, "scheduler", "queue"),
+)
+IDLE_BLOCKING = INCIDENTS.declare(
+    "workload_blocking_idle_gpus",
+    "Its idle cards, while a waiting workload of another queue could start on them.",
+    *_WORKLOAD,
 )
 
 JOINS = Section("For joins")

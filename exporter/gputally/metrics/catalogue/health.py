@@ -12,6 +12,7 @@ _card = HEALTH.declare
 
 STATUS = _card("gpu_health_status", "1 for its verdict, 0 for the other two.", "verdict")
 INFO = _card("gpu_health_info", "Its verdict, with the worst finding behind it.", *JUDGEMENT)
+FINDING = _card("gpu_finding_info", "Each finding that counts now, not only the worst.", *JUDGEMENT)
 XIDS = _card("gpu_xid_errors_total", "Xids since the exporter started, each counted once.", "xid")
 XID_TIME = _card(
     "gpu_xid_last_timestamp_seconds",

@@ -1,12 +1,69 @@
 """Prometheus rules, Alertmanager routes and runbooks."""
 
+from typing import Any
+
 import yaml
 
 from gputally.config.settings import Config
+from gputally.model.grouping import group_by
+from gputally.monitoring.alerts import capacity, cards, itself, nodes, owners, runbooks, workloads
+from gputally.monitoring.alerts.alert import Alert, rules_of
+from gputally.monitoring.alerts.routing import alertmanager_config
 from gputally.monitoring.queries import Queries
 from gputally.monitoring.recording import recording_group
+from gputally.monitoring.rollups import rollup_group
+
+_HEADER = "# Written by `gputally generate alerts`. Change its configuration file, not this one.\n"
+_ROUTES_HEADER = (
+    "# Written by `gputally generate alerts`. The receivers send nothing until you fill them in.\n"
+)
+
+
+def declared(q: Queries) -> dict[str, list[Alert]]:
+    """By rule group."""
+    return {
+        "gputally.cards": [*cards.alerts(q)],
+        "gputally.nodes": [*nodes.alerts(q)],
+        "gputally.workloads": [*workloads.alerts(q)],
+        "gputally.capacity": [*capacity.alerts(q)],
+        "gputally.itself": [*itself.alerts(q)],
+    }
 
 
 def files(config: Config) -> dict[str, str]:
-    groups = [recording_group(Queries(config.monitoring))]
-    return {"rules.yaml": yaml.safe_dump({"groups": groups}, sort_keys=False, width=1000)}
+    settings = config.monitoring
+    q = Queries(settings)
+    alerts = declared(q)
+    rules = {
+        group: [rule for each in members for rule in rules_of(each, settings)]
+        for group, members in alerts.items()
+    }
+    # In one group with the card alerts, which then see a finding and its owners together.
+    rules["gputally.cards"][:0] = [{"record": n, "expr": e} for n, e in owners.records(q).items()]
+    groups = [recording_group(q), rollup_group(q)]
+    groups += [{"name": name, "rules": members} for name, members in rules.items() if members]
+    resource = {
+        "apiVersion": "monitoring.coreos.com/v1",
+        "kind": "PrometheusRule",
+        "metadata": {"name": "gputally", "labels": {"app.kubernetes.io/name": "gputally"}},
+        "spec": {"groups": groups},
+    }
+    by_name = group_by((each for group in alerts.values() for each in group), lambda a: a.name)
+    return {
+        "rules.yaml": _HEADER + _yaml({"groups": groups}),
+        "prometheusrule.yaml": _HEADER + _yaml(resource),
+        "alertmanager.yaml": _ROUTES_HEADER + _yaml(alertmanager_config(settings)),
+        **{f"runbooks/{name}.md": runbooks.page(each, settings) for name, each in by_name.items()},
+    }
+
+
+class _Dumper(yaml.CSafeDumper):
+    def represent_text(self, text: str) -> yaml.Node:
+        return self.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+
+
+def _yaml(data: dict[str, Any]) -> str:
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, width=10_000, allow_unicode=True)

@@ -1,0 +1,157 @@
+"""Made-up series for `promtool test rules`, a sample a minute, and what they should raise."""
+
+import subprocess
+from dataclasses import dataclass
+
+import yaml
+
+from gputally.monitoring.queries import quoted
+from tests.support.tiers import program
+
+END = 62  # minutes
+
+CARD = {"node": "n1", "gpu": "0", "uuid": "GPU-a"}
+POD = {"namespace": "ml", "pod": "train-0"}
+WORKLOAD = {"namespace": "ml", "workload": "train", "workload_kind": "Job"}
+QUEUE = {"scheduler": "kueue", "queue": "research"}
+POOL = {"pool": "big"}
+OWNER = WORKLOAD | QUEUE
+
+TARGETS = {"exporter": ("e1:9420", "e2:9420"), "aggregator": ("a1:9421", "a2:9421")}
+
+
+def during(start, end=END, value=1, before=None):
+    """From minute `start` to minute `end`, both included."""
+    earlier = ["_" if before is None else str(before)] * start
+    return " ".join([*earlier, *[str(value)] * (end - start + 1), "stale"])
+
+
+@dataclass(frozen=True)
+class Series:
+    server: str
+    name: str
+    labels: dict
+    values: str
+    copy: int | None  # which of two servers has it; None for both
+
+
+def _series(server):
+    def make(name, *labels, value=1, values=None, copy=None, **more):
+        merged = {key: each[key] for each in (*labels, more) for key in each}
+        name = name if name == "up" else f"gputally_{name}"
+        return Series(server, name, merged, values or during(0, value=value), copy)
+
+    return make
+
+
+exporter, aggregator = _series("exporter"), _series("aggregator")
+
+EXPORTER = [exporter("up"), exporter("build_info", node="n1")]
+
+
+def ledger(values=None):
+    """Aggregators that know the node."""
+    return [
+        aggregator("up", values=values),
+        aggregator("ledger_since_timestamp_seconds", values=values),
+        aggregator("node_info", POOL, node="n1", values=values),
+    ]
+
+
+def known(pod=POD, workload=WORKLOAD, queue=QUEUE, values=None):
+    return [
+        aggregator("pod_info", pod, workload, values=values),
+        aggregator("pod_queue_info", pod, queue, values=values),
+    ]
+
+
+def holder(pod=POD, card=CARD, **how):
+    return exporter("container_allocated_gpus", card, pod, container="main", **how)
+
+
+def finding(judgement, card=CARD, worst=True, **how):
+    """`judgement` is the reason, the verdict, the fault and the action."""
+    labels = dict(zip(("reason", "verdict", "fault", "action"), judgement.split(), strict=True))
+    names = ["gpu_finding_info"] + ["gpu_health_info"] * worst
+    return [exporter(name, card, labels, **how) for name in names]
+
+
+def _flat(items):
+    return [x for each in items for x in (_flat(each) if isinstance(each, list) else [each])]
+
+
+class Case:
+    """`raises` is all that ever fires, as labels; it first does at minute `at`."""
+
+    def __init__(self, alert, about, series, raises=(), at=None, base=None):
+        self.alert, self.about, self.at = f"Gputally{alert}", about, at
+        self.series = _flat([[EXPORTER, ledger()] if base is None else base, *series])
+        self.raises = [
+            {"severity": "warning"}
+            | each
+            | {"alertname": f"Gputally{each.get('alertname', alert)}"}
+            for each in raises
+        ]
+        self.fires = any(each["alertname"] == self.alert for each in self.raises)
+
+    def __repr__(self):
+        return f"{self.alert}: {self.about}"
+
+
+def written(name, labels):
+    return name + "{" + ", ".join(f"{k}={quoted(v)}" for k, v in labels.items() if v) + "}"
+
+
+def input_series(series, scope, copies=2):
+    """As Prometheus stores them under the operator, with the labels of each server's own pod."""
+    for each in _flat(series):
+        for n, instance in enumerate(TARGETS[each.server][:copies]):
+            target = {"job": f"gputally-{each.server}", "instance": instance}
+            target |= {"namespace": "monitoring", "pod": instance.partition(":")[0]}
+            if each.copy in (None, n):
+                labels = target | each.labels | scope
+                yield {"series": written(each.name, labels), "values": each.values}
+
+
+def expectation(expr, minute, samples):
+    listed = [{"labels": written("", labels), "value": value} for labels, value in samples]
+    return {"expr": expr, "eval_time": f"{minute}m", "exp_samples": listed}
+
+
+def expectations(case, scope, end=END):
+    firing = written("ALERTS", {"alertstate": "firing"} | scope)
+    ever = f"group without (alertstate, audience) (max_over_time({firing}[2h]))"
+    raised = [(each | scope, 1) for each in case.raises]
+    yield expectation(ever, end, raised)
+    if case.at is not None:
+        yield expectation(ever, case.at - 1, [])
+        yield expectation(ever, case.at, raised)
+
+
+def write_test(directory, name, groups, *tests):
+    rules, path = directory / f"{name}.rules.yaml", directory / f"{name}.yaml"
+    rules.write_text(yaml.dump({"groups": groups}, Dumper=yaml.CSafeDumper))
+    unit = {
+        "rule_files": [rules.name],
+        "evaluation_interval": "1m",
+        "group_eval_order": [each["name"] for each in groups],
+        "tests": [{"interval": "1m"} | each for each in tests],
+    }
+    path.write_text(yaml.dump(unit, Dumper=yaml.CSafeDumper))
+    return path
+
+
+def promtool(*arguments):
+    result = subprocess.run([program("promtool"), *arguments], capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def needed(groups, *names):
+    """Only those alerts or records, and the records that they read: it is far quicker."""
+    rules = [rule for group in groups for rule in group["rules"]]
+    kept = []
+    for rule in reversed(rules):
+        read = "record" in rule and any(rule["record"] in each["expr"] for each in kept)
+        if read or rule.get("alert", rule.get("record")) in names:
+            kept.insert(0, rule)
+    return [{"name": "needed", "rules": kept}]
