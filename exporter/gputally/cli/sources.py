@@ -6,11 +6,12 @@ from functools import partial
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
 import msgspec
 import urllib3
 
+from gputally import __version__
 from gputally.analysis import fleet
 from gputally.analysis.fleet import Joined
 from gputally.cluster.assembly import KINDS, assemble
@@ -23,7 +24,7 @@ from gputally.kube.watch import EVERYWHERE
 from gputally.model.cluster import Cluster
 from gputally.model.errors import UserError
 from gputally.model.explanation import Explanation
-from gputally.model.fleet import COLLECTIONS, Page, page_of, why_no_accounts
+from gputally.model.fleet import API_VERSION, COLLECTIONS, Page, page_of, why_no_accounts
 from gputally.model.objects import Key
 from gputally.model.text import printable
 
@@ -32,6 +33,14 @@ _SERVER_SECONDS = 15
 
 class _Detail(msgspec.Struct):
     detail: str
+
+
+class _Versioned(msgspec.Struct):
+    version: int
+
+
+class NotAnAggregatorError(UserError):
+    pass
 
 
 def warn(message: str) -> None:
@@ -64,63 +73,87 @@ def checked_cluster(view: View, config: ConfigFile) -> Cluster:
     return cluster
 
 
+def joined_alone(view: View, config: ConfigFile) -> Joined:
+    """With no exporter, so use is unmeasured."""
+    cluster = checked_cluster(view, config)
+    _, joined = fleet.step(fleet.Memory(), cluster, None, config.config, view.now)
+    if joined.fleet.accounts is None:
+        raise UserError(why_no_accounts(joined.fleet))
+    return joined
+
+
+class Server(msgspec.Struct, frozen=True):
+    url: str
+
+    def get(self, path: str, **query: str) -> urllib3.BaseHTTPResponse:
+        """Every request that a terminal command makes to a gputally server."""
+        target = f"{self.url}/api/v1/{path}{'?' * bool(query)}{urlencode(query)}"
+        headers = {"User-Agent": f"gputally/{__version__}"}
+        try:
+            return urllib3.request(
+                "GET", target, headers=headers, timeout=_SERVER_SECONDS, retries=False
+            )
+        except urllib3.exceptions.HTTPError as error:
+            cause = error.__cause__ or error
+            why = getattr(cause, "strerror", None) or cause
+            raise UserError(f"cannot reach {self.url}: {why}") from None
+
+    def page(self, path: str, row: type, **query: str) -> Page[Any]:
+        return self.decode(self.get(path, **query), row)
+
+    def decode(self, reply: urllib3.BaseHTTPResponse, row: type) -> Page[Any]:
+        try:
+            if reply.status == HTTPStatus.OK:
+                self._check_version(reply.data)
+                page: Page[Any] = msgspec.json.decode(reply.data, type=Page[row])  # type: ignore[valid-type]
+                return page
+            why = msgspec.json.decode(reply.data, type=_Detail).detail
+        except (ValueError, RecursionError):
+            why = ""
+        if why and reply.status == HTTPStatus.SERVICE_UNAVAILABLE:
+            raise UserError(f"the aggregator at {self.url} is not ready: {why}")
+        if why and why != HTTPStatus.NOT_FOUND.phrase:
+            raise UserError(why)
+        raise NotAnAggregatorError(
+            f"{self.url} does not answer as a gputally aggregator does (status {reply.status})"
+        )
+
+    def _check_version(self, body: bytes) -> None:
+        if (version := msgspec.json.decode(body, type=_Versioned).version) != API_VERSION:
+            raise UserError(
+                f"{self.url} answers in version {version}, and this gputally reads {API_VERSION}"
+            )
+
+
 class Origin(msgspec.Struct, frozen=True):
-    server: str | None
+    """The first that is given of a server, a dump and a kubeconfig; else the current one."""
+
+    url: str | None
     dump: Path | None
     kubeconfig: Path | None
     config: Path | None
 
     def collection(self, name: str) -> Page[Any]:
-        if url := self._url():
-            return _from_server(url, name, COLLECTIONS[name])
-        joined = self._joined().fleet
+        if server := self.server():
+            return server.page(name, COLLECTIONS[name])
+        joined = self.joined().fleet
         return page_of(joined, getattr(joined.accounts, name))
 
     def explanation(self, key: Key) -> Page[Explanation]:
-        if url := self._url():
+        if server := self.server():
             path = "/".join(["why", *(quote(part, safe="") for part in key)])
-            return _from_server(url, path, Explanation)
-        joined = self._joined()
+            return server.page(path, Explanation)
+        joined = self.joined()
         return page_of(joined.fleet, (joined.explain(key),))
 
-    def _url(self) -> str | None:
-        if self.server and self.dump:
-            raise UserError("give --server or --from, not both")
-        if self.server and self.config:
+    def server(self) -> Server | None:
+        if self.url and self.config:
             warn("--config is not used with --server, which has its own")
-        return self.server and checked_url(self.server, "--server")
+        return Server(checked_url(self.url, "--server")) if self.url else None
 
-    def _joined(self) -> Joined:
+    def joined(self) -> Joined:
         config = ConfigFile(self.config)
         if self.dump:
-            view = load_dump(self.dump)
-        else:
-            listings = list_once(ApiClient(self.kubeconfig), dict.fromkeys(KINDS, EVERYWHERE))
-            view = View(time.time(), listings)
-        cluster = checked_cluster(view, config)
-        _, joined = fleet.step(fleet.Memory(), cluster, None, config.config, view.now)
-        if joined.fleet.accounts is None:
-            raise UserError(why_no_accounts(joined.fleet))
-        return joined
-
-
-def _from_server(url: str, path: str, row: type) -> Page[Any]:
-    try:
-        reply = urllib3.request(
-            "GET", f"{url}/api/v1/{path}", timeout=_SERVER_SECONDS, retries=False
-        )
-    except urllib3.exceptions.HTTPError as error:
-        cause = error.__cause__ or error
-        raise UserError(f"cannot reach the aggregator at {url}: {cause}") from None
-    try:
-        if reply.status == HTTPStatus.OK:
-            page: Page[Any] = msgspec.json.decode(reply.data, type=Page[row])  # type: ignore[valid-type]
-            return page
-        why = msgspec.json.decode(reply.data, type=_Detail).detail
-    except ValueError:
-        why = ""
-    if why and reply.status == HTTPStatus.SERVICE_UNAVAILABLE:
-        raise UserError(f"the aggregator at {url} is not ready: {why}")
-    if why and why != HTTPStatus.NOT_FOUND.phrase:
-        raise UserError(why)
-    raise UserError(f"{url} does not answer as a gputally aggregator does (status {reply.status})")
+            return joined_alone(load_dump(self.dump), config)
+        listings = list_once(ApiClient(self.kubeconfig), dict.fromkeys(KINDS, EVERYWHERE))
+        return joined_alone(View(time.time(), listings), config)

@@ -40,3 +40,7 @@ FixtureFile = Annotated[
 ]
 Server = Annotated[str | None, flag("--server", "Ask this aggregator.", "URL")]
 Format = Annotated[Output, flag("--output", "How to print.", "table|json|csv", "-o")]
+Strict = Annotated[
+    bool, flag("--strict", "Exit with 3 if the answer has gaps, as when a source is down.")
+]
+Reverse = Annotated[bool, flag("--reverse", "Turn the order round.")]

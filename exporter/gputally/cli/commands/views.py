@@ -1,36 +1,224 @@
 """The commands that print the present state."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 import typer
 
-from gputally.cli.commands.flags import ConfigPath, Dump, Format, Kubeconfig, Output, Server
+from gputally.cli.commands import filters
+from gputally.cli.commands.flags import (
+    ConfigPath,
+    Dump,
+    FixtureFile,
+    Format,
+    Interval,
+    Kubeconfig,
+    Output,
+    Reverse,
+    Server,
+    Strict,
+    flag,
+)
+from gputally.cli.exits import Exit
+from gputally.cli.selection import Order, Selection
+from gputally.model.errors import UserError
+
+if TYPE_CHECKING:
+    from gputally.cli.sources import Origin
 
 app = typer.Typer()
 
+_SOURCES = "Reads --server or --from, else the current kubeconfig."
+_PATTERNS = "A PATTERN may hold * and ?. Repeat a filter to allow several values."
+_EXITS = "Exit status: 0 answered, 1 error, 2 wrong usage, 3 gaps (only with --strict)."
+_EPILOG = f"{_SOURCES} {_PATTERNS}\n\n{_EXITS}"
 
-def _add_listing(collection: str, help: str) -> None:
-    @app.command(collection, help=f"{help} With no --server or --from, reads the kubeconfig.")
-    def listing(
-        server: Server = None,
-        dump: Dump = None,
-        kubeconfig: Kubeconfig = None,
-        config: ConfigPath = None,
-        output: Format = Output.TABLE,
-    ) -> None:
-        from gputally.cli import sources, tables
-
-        page = sources.Origin(server, dump, kubeconfig, config).collection(collection)
-        tables.show(page, collection, output)
+PoolSort = Literal["name", "gpus", "allocated", "idle", "unhealthy", "free", "busy", "waiting"]
+QueueSort = Literal["name", "guaranteed", "allocated", "idle", "busy", "pending", "wanted", "wait"]
+IdleSort = Literal["name", "idle", "time", "cost"]
+TopSort = Literal["node", "busy", "memory", "power", "idle"]
 
 
-_add_listing("queues", "Show each queue's quota, allocation, use and waiting work.")
-_add_listing("pools", "Show where each pool's GPUs are.")
-_add_listing("idle", "Show who holds GPUs without using them. Only --server knows about use.")
+def _sort(keys: Any) -> Any:
+    return flag("--sort", f"Order by {', '.join(get_args(keys))}. Largest first.", "KEY")
 
 
-@app.command()
+def _chosen_source(context: typer.Context) -> str | None:
+    """A flag overrides the environment, so that GPUTALLY_SERVER can stay set."""
+    flags = {"server": "--server", "dump": "--from", "local": "--local", "fixture": "--local"}
+    given = [name for name in (*flags, "kubeconfig") if context.params.get(name)]
+    sources = {name: context.get_parameter_source(name) for name in given}
+    typed = [name for name, source in sources.items() if source and source.name == "COMMANDLINE"]
+    rivals = list(dict.fromkeys(flags[name] for name in typed or given if name in flags))
+    if len(rivals) > 1:
+        raise typer.BadParameter(f"give {rivals[0]} or {rivals[1]}, not both", context)
+    return rivals[0] if rivals else None
+
+
+def _origin(
+    context: typer.Context,
+    server: str | None,
+    dump: Path | None,
+    kubeconfig: Path | None,
+    config: Path | None,
+) -> "Origin":
+    from gputally.cli.sources import Origin
+
+    chosen = _chosen_source(context)
+    server, dump = server if chosen == "--server" else None, dump if chosen == "--from" else None
+    return Origin(server, dump, kubeconfig, config)
+
+
+def _finish(complete: bool, strict: bool) -> None:
+    raise typer.Exit(Exit.GAPS if strict and not complete else Exit.ANSWERED)
+
+
+@app.command(epilog=f"{_PATTERNS}\n\n{_EXITS}")
+def top(
+    context: typer.Context,
+    server: Annotated[str | None, flag("--server", "Ask an aggregator or exporter.", "URL")] = None,
+    dump: Dump = None,
+    kubeconfig: Kubeconfig = None,
+    local: Annotated[bool, flag("--local", "Read this machine's cards.")] = False,
+    fixture: FixtureFile = None,
+    config: ConfigPath = None,
+    output: Format = Output.TABLE,
+    once: Annotated[bool, flag("--once", "Print one frame and end.")] = False,
+    interval: Interval = 2,
+    node: filters.Nodes = None,
+    pool: filters.Pools = None,
+    namespace: filters.Namespaces = None,
+    state: filters.States = None,
+    sort: Annotated[TopSort, _sort(TopSort)] = "node",
+    reverse: Reverse = False,
+    strict: Strict = False,
+) -> None:
+    """Watch each GPU and who is on it.
+
+    Reads --server or --from, else the current kubeconfig. With no cluster configured, it reads
+    this machine's cards. Keys: q ends, s and r change the order, and the arrows scroll.
+
+    \b
+    Examples:
+      gputally top --server http://localhost:9421 --state idle
+      gputally top --server http://localhost:9421 --node h100-1
+      gputally top --local --once -o json
+    """
+    from gputally.cli.top import command
+
+    origin = _origin(context, server, dump, kubeconfig, config)
+    local = _chosen_source(context) == "--local"
+    wanted = Selection({"node": node, "pool": pool, "namespace": namespace, "state": state})
+    plan = command.Plan(origin, local, fixture if local else None, interval, wanted)
+    _finish(command.main(plan, Order(sort, reverse), output, once), strict)
+
+
+@app.command(epilog=_EPILOG)
+def pools(
+    context: typer.Context,
+    server: Server = None,
+    dump: Dump = None,
+    kubeconfig: Kubeconfig = None,
+    config: ConfigPath = None,
+    output: Format = Output.TABLE,
+    name: filters.Names = None,
+    scheduler: filters.Schedulers = None,
+    status: filters.PoolStatuses = None,
+    mode: filters.Modes = None,
+    label: filters.Labels = None,
+    sort: Annotated[PoolSort | None, _sort(PoolSort)] = None,
+    reverse: Reverse = False,
+    strict: Strict = False,
+) -> None:
+    """Show where each pool's GPUs are.
+
+    \b
+    Examples:
+      gputally pools --server http://localhost:9421 --sort free
+      gputally pools --status degraded
+      gputally pools --from cluster.json -l tier=production -o csv
+    """
+    from gputally.cli import tables
+
+    page = _origin(context, server, dump, kubeconfig, config).collection("pools")
+    patterns = {"name": name, "scheduler": scheduler, "status": status, "mode": mode}
+    wanted = Selection(patterns, labels=label)
+    _finish(tables.show(page, "pools", wanted, Order(sort, reverse), output), strict)
+
+
+@app.command(epilog=_EPILOG)
+def queues(
+    context: typer.Context,
+    server: Server = None,
+    dump: Dump = None,
+    kubeconfig: Kubeconfig = None,
+    config: ConfigPath = None,
+    output: Format = Output.TABLE,
+    name: filters.Names = None,
+    pool: filters.Pools = None,
+    scheduler: filters.Schedulers = None,
+    status: filters.QueueStatuses = None,
+    label: filters.Labels = None,
+    waiting: filters.Waiting = False,
+    sort: Annotated[QueueSort | None, _sort(QueueSort)] = None,
+    reverse: Reverse = False,
+    strict: Strict = False,
+) -> None:
+    """Show each queue's quota, use and waiting work.
+
+    \b
+    Examples:
+      gputally queues --server http://localhost:9421 --waiting --sort wait
+      gputally queues --scheduler kueue --name 'team-*'
+      gputally queues --from cluster.json -o json
+    """
+    from gputally.cli import tables
+
+    page = _origin(context, server, dump, kubeconfig, config).collection("queues")
+    patterns = {"name": name, "pool": pool, "scheduler": scheduler, "status": status}
+    wanted = Selection(patterns, label, at_least={"waiting_workloads": 1} if waiting else {})
+    _finish(tables.show(page, "queues", wanted, Order(sort, reverse), output), strict)
+
+
+@app.command(epilog=_EPILOG)
+def idle(
+    context: typer.Context,
+    server: Server = None,
+    dump: Dump = None,
+    kubeconfig: Kubeconfig = None,
+    config: ConfigPath = None,
+    output: Format = Output.TABLE,
+    name: filters.Names = None,
+    namespace: filters.Namespaces = None,
+    pool: filters.Pools = None,
+    queue: filters.Queues = None,
+    scheduler: filters.Schedulers = None,
+    longer_than: filters.LongerThan = None,
+    sort: Annotated[IdleSort | None, _sort(IdleSort)] = None,
+    reverse: Reverse = False,
+    strict: Strict = False,
+) -> None:
+    """Show who holds GPUs without using them.
+
+    Only --server knows about use.
+
+    \b
+    Examples:
+      gputally idle --server http://localhost:9421 --sort cost
+      gputally idle --server http://localhost:9421 -n research --longer-than 2h
+    """
+    from gputally.cli import tables
+
+    page = _origin(context, server, dump, kubeconfig, config).collection("idle")
+    patterns = {"name": name, "namespace": namespace, "pool": pool, "queue": queue}
+    least = {"idle_seconds": longer_than} if longer_than else {}
+    wanted = Selection({**patterns, "scheduler": scheduler}, at_least=least)
+    _finish(tables.show(page, "idle", wanted, Order(sort, reverse), output), strict)
+
+
+@app.command(epilog=f"{_SOURCES}\n\n{_EXITS}")
 def why(
+    context: typer.Context,
     workload: Annotated[
         str, typer.Argument(metavar="NAMESPACE/NAME", help="A job, workload, pod group or pod.")
     ],
@@ -39,11 +227,26 @@ def why(
     kubeconfig: Kubeconfig = None,
     config: ConfigPath = None,
     output: Format = Output.TABLE,
+    namespace: Annotated[
+        str | None, flag("--namespace", "For a NAME that has none.", "NAMESPACE", "-n")
+    ] = None,
+    strict: Strict = False,
 ) -> None:
-    """Explain why a workload waits. With no --server or --from, reads the kubeconfig."""
-    from gputally.cli import sources, tables, why
+    """Explain why a workload waits.
 
-    key = why.parse_name(workload)
-    page = sources.Origin(server, dump, kubeconfig, config).explanation(key)
-    tables.warn_of(page)
+    \b
+    Examples:
+      gputally why research/evaluate --server http://localhost:9421
+      gputally why -n research evaluate --from cluster.json -o json
+    """
+    from gputally.cli import tables, why
+
+    bare = namespace and "/" not in workload
+    try:
+        key = why.parse_name(f"{namespace}/{workload}" if bare else workload)
+    except UserError as error:
+        raise typer.BadParameter(str(error), context) from None
+    page = _origin(context, server, dump, kubeconfig, config).explanation(key)
+    complete = tables.warn_of(page.sources, page.simulated)
     why.show(page.items[0], output)
+    _finish(complete, strict)

@@ -1,0 +1,9 @@
+from enum import IntEnum
+
+
+class Exit(IntEnum):
+    ANSWERED = 0
+    ERROR = 1
+    USAGE = 2
+    GAPS = 3  # answered, but figures are missing
+    CLOSED_PIPE = 141  # what a shell reports for SIGPIPE

@@ -1,0 +1,156 @@
+"""Frames from a cluster or from one exporter. A read that fails raises UserError."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from email.utils import parsedate_to_datetime
+from http import HTTPStatus
+from typing import Any, Protocol
+
+import urllib3
+from msgspec.structs import replace
+
+from gputally.analysis.fleet import Joined
+from gputally.cli.selection import Selection
+from gputally.cli.sources import NotAnAggregatorError, Server
+from gputally.cli.top import rows
+from gputally.cli.top.rows import CARD_FACETS, Frame
+from gputally.model.cards import CardRow
+from gputally.model.errors import UserError
+from gputally.model.fleet import COLLECTIONS, NodeRow, Page, PoolRow, WorkloadRow, page_of
+from gputally.model.report import BadReportError, NodeReport, decode_report
+
+Feed = Callable[[], Frame]
+
+MOST_NODES = 32  # whose cards are listed; more are shown as one row each
+_CLOCK_TOLERANCE_SECONDS = 5
+
+
+class _Books(Protocol):
+    def collection(self, name: str) -> Page[Any]: ...
+
+    def cards(self, nodes: Sequence[NodeRow], everywhere: bool) -> Sequence[CardRow]: ...
+
+
+class _Served:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+
+    def collection(self, name: str) -> Page[Any]:
+        return self._server.page(name, COLLECTIONS[name])
+
+    def cards(self, nodes: Sequence[NodeRow], everywhere: bool) -> Sequence[CardRow]:
+        queries = [{"node": each.name} for each in nodes]
+        if everywhere:
+            queries = [{}]
+        elif len(nodes) > MOST_NODES:
+            queries = [{"pool": pool} for pool in sorted({each.pool for each in nodes})]
+        pages = (self._server.page("cards", CardRow, **query) for query in queries)
+        names = {each.name for each in nodes}
+        return [card for page in pages for card in page.items if card.node in names]
+
+
+class _Computed:
+    def __init__(self, joined: Joined) -> None:
+        self._joined = joined
+
+    def collection(self, name: str) -> Page[Any]:
+        return page_of(self._joined.fleet, getattr(self._joined.fleet.accounts, name))
+
+    def cards(self, nodes: Sequence[NodeRow], everywhere: bool) -> Sequence[CardRow]:
+        return [card for each in nodes for card in self._joined.cards(each)]
+
+
+def of_cluster(joined: Joined, wanted: Selection, every_card: bool) -> Frame:
+    return _frame(_Computed(joined), wanted, every_card)
+
+
+def _frame(books: _Books, wanted: Selection, every_card: bool) -> Frame:
+    """The filters narrow the nodes first, so that only the cards of a few are ever asked for."""
+    page: Page[NodeRow] = books.collection("nodes")
+    scope = [
+        each
+        for each in page.items
+        if wanted.allows("node", [each.name]) and wanted.allows("pool", [each.pool])
+    ]
+    nodes = [each for each in scope if wanted.allows("state", rows.states_of(each))]
+    tenants = None
+    if wanted.asks("namespace") or not page.use_measured:
+        tenants = _tenants(books.collection("workloads").items, wanted)
+        nodes = [each for each in nodes if each.name in tenants or not wanted.asks("namespace")]
+    taken_at = page.taken_at - (page.view_age_seconds or 0)
+    frame = Frame(taken_at, page.simulated, page.sources, ledger=scope, tenants=tenants)
+    if not every_card and not page.use_measured:
+        remark = "Use is unmeasured: no exporter was read. An aggregator (--server) has it."
+        return replace(frame, nodes=nodes, remark=remark)
+    if not every_card and len(nodes) > MOST_NODES:
+        remark = f"For cards, narrow to {MOST_NODES} nodes with --node, --pool, --state or -n."
+        return replace(frame, nodes=nodes, remark=remark)
+    cards = rows.of_ledger(books.cards(nodes, everywhere=len(nodes) == len(page.items)))
+    return replace(frame, cards=wanted.of(cards, CARD_FACETS))
+
+
+def _tenants(workloads: Sequence[WorkloadRow], wanted: Selection) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for each in workloads:
+        if wanted.allows("namespace", [each.namespace]):
+            for node in {pod.node for pod in each.pods}:
+                found[node].append(f"{each.namespace}/{each.name}")
+    return dict(found)
+
+
+def of_node(report: NodeReport, wanted: Selection, with_processes: bool) -> Frame:
+    if facet := next(filter(wanted.asks, ("pool", "state")), None):
+        raise UserError(f"--{facet} needs a cluster or an aggregator: one node keeps no ledger")
+    cards = wanted.of(rows.of_report(report, with_processes), CARD_FACETS)
+    return Frame(report.taken_at, report.simulated, report.sources, cards)
+
+
+def of_server(server: Server, wanted: Selection, every_card: bool) -> Feed:
+    """An aggregator's or an exporter's, whichever answers."""
+    reply = server.get("node")
+    if reply.status in (HTTPStatus.OK, HTTPStatus.SERVICE_UNAVAILABLE):
+        return lambda: _of_exporter(server, wanted)
+    return _Aggregated(server, wanted, every_card).read
+
+
+def _of_exporter(server: Server, wanted: Selection) -> Frame:
+    reply = server.get("node")
+    if reply.status != HTTPStatus.OK:
+        raise UserError(f"{server.url} has no current reading (status {reply.status})")
+    try:
+        report = decode_report(reply.data)
+    except BadReportError as error:
+        raise UserError(f"cannot use {server.url}: {error}") from None
+    return _on_our_clock(of_node(report, wanted, with_processes=bool(report.processes)), reply)
+
+
+class _Aggregated:
+    def __init__(self, server: Server, wanted: Selection, every_card: bool) -> None:
+        self._server, self._wanted, self._every_card = server, wanted, every_card
+        self._last: tuple[float, Frame] | None = None
+
+    def read(self) -> Frame:
+        """The pools are small, and tell whether there has been a cycle since the last read."""
+        reply = self._server.get("pools")
+        try:
+            cycle = self._server.decode(reply, PoolRow).taken_at
+        except NotAnAggregatorError:
+            raise UserError(
+                f"{self._server.url} does not answer as a gputally aggregator or exporter does"
+                f" (status {reply.status})"
+            ) from None
+        if self._last is None or self._last[0] != cycle:
+            frame = _frame(_Served(self._server), self._wanted, self._every_card)
+            self._last = cycle, _on_our_clock(frame, reply)
+        return self._last[1]
+
+
+def _on_our_clock(frame: Frame, reply: urllib3.BaseHTTPResponse) -> Frame:
+    """A server whose clock is ahead would otherwise make old data look new."""
+    try:
+        skew = time.time() - parsedate_to_datetime(reply.headers.get("Date", "")).timestamp()
+    except ValueError:
+        return frame
+    wrong = abs(skew) > _CLOCK_TOLERANCE_SECONDS
+    return replace(frame, taken_at=frame.taken_at + skew) if wrong else frame

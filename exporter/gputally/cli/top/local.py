@@ -1,0 +1,76 @@
+"""Frames from this machine's cards, through the exporter's own loop. Nothing listens."""
+
+import socket
+import threading
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from gputally.cli import exporter
+from gputally.cli.selection import Selection
+from gputally.cli.top import feeds
+from gputally.cli.top.rows import Frame
+from gputally.config.loading import ConfigFile
+from gputally.model.errors import UserError
+from gputally.model.report import NodeReport
+from gputally.node.exporter import Exporter
+from gputally.node.maintenance import Maintenance
+from gputally.node.nvml.messages import Options
+
+_POLL_SECONDS = 0.05
+# A plain host has no kubelet, and only root can read the kernel's log.
+_OPTIONAL_SOURCES = ("kubelet", "kernel_log")
+
+
+def _start(plan: exporter.Plan, fixture: Path | None, stack: ExitStack) -> Exporter:
+    stage = None
+    if fixture:
+        plan, stage = exporter._simulate(plan, fixture, stack)
+    plan = replace(plan, node=plan.node or socket.gethostname().lower())
+    running = exporter.build(plan, stage, Maintenance(plan.nvml.interval, in_container=False))
+    stop = threading.Event()
+    thread = threading.Thread(target=running.run, args=(stop,))
+    thread.start()
+    stack.callback(thread.join)
+    stack.callback(stop.set)
+    return running
+
+
+def feed(
+    interval: float,
+    config: ConfigFile,
+    fixture: Path | None,
+    wanted: Selection,
+    settle: bool,
+    stack: ExitStack,
+) -> feeds.Feed:
+    """With `settle`, it first waits for the readings that are a difference of two samples."""
+    named = [each for each in wanted.patterns.get("node") or () if not set(each) & set("*?[")]
+    node = named[0] if fixture and named else ""
+    plan = exporter.Plan(Options(interval), config, node, per_process=True)
+    running = _start(plan, fixture, stack)
+    first = _next_report(running, None)
+    if down := next((s for s in first.sources if s.name == "nvml" and not s.up), None):
+        raise UserError(
+            f"this machine's cards cannot be read: {down.message}."
+            " For a cluster, give --server URL, --from FILE or --kubeconfig FILE"
+        )
+    if settle:
+        _next_report(running, first)
+
+    def read() -> Frame:
+        report = _next_report(running, None)
+        sources = tuple(each for each in report.sources if each.name not in _OPTIONAL_SOURCES)
+        return feeds.of_node(replace(report, sources=sources), wanted, with_processes=True)
+
+    return read
+
+
+def _next_report(running: Exporter, last: NodeReport | None) -> NodeReport:
+    while not running.stalled:
+        if (snapshot := running.current()) and snapshot.report is not last:
+            return snapshot.report
+        time.sleep(_POLL_SECONDS)
+    raise UserError("this machine's cards have not been read for too long")

@@ -1,0 +1,165 @@
+"""What `top` shows. Its cards are the aggregator's, with room for what only a node knows."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+import msgspec
+from msgspec import Struct
+
+from gputally.analysis import usage
+from gputally.cli.selection import Facets, Fields, fields
+from gputally.model.cards import CardRow, SliceRow
+from gputally.model.devices import Card, Reading
+from gputally.model.fleet import NodeRow, State
+from gputally.model.grouping import group_by
+from gputally.model.health import CardHealth, Finding
+from gputally.model.maybe import total
+from gputally.model.names import model_name
+from gputally.model.report import Holding, NodeReport, ProcessUse, Standing
+from gputally.model.sources import Source
+
+
+class PodUse(Struct, frozen=True):
+    namespace: str
+    pod: str
+    allocated_gpus: float | None
+    utilization: float | None  # of the whole card
+    memory_used_bytes: float | None
+    workload: str | None = None
+    idle_seconds: float | None = None
+    at_least: bool = False
+
+
+class ProcessRow(Struct, frozen=True):
+    pid: int
+    command: str
+    namespace: str | None
+    pod: str | None
+    utilization: float | None
+    memory_used_bytes: float | None
+
+
+class TopCard(Struct, frozen=True):
+    node: str
+    pool: str | None
+    gpu: int | None
+    uuid: str
+    model: str
+    states: dict[str, float] | None  # a node alone keeps no ledger
+    certain: bool
+    verdict: str | None
+    findings: tuple[Finding, ...]
+    utilization: float | None
+    memory_used_bytes: float | None
+    memory_total_bytes: float | None
+    power_watts: float | None
+    temperature_celsius: float | None
+    slices: tuple[SliceRow, ...]
+    holders: tuple[PodUse, ...]
+    processes: tuple[ProcessRow, ...] | None = None  # None where they are not listed
+
+
+class Frame(Struct, frozen=True):
+    """One reading. It has cards, or else nodes."""
+
+    taken_at: float  # on this machine's clock
+    simulated: bool
+    sources: tuple[Source, ...]
+    cards: Sequence[TopCard] = ()
+    nodes: Sequence[NodeRow] = ()
+    ledger: Sequence[NodeRow] = ()  # the nodes that the bar adds up
+    tenants: Mapping[str, Sequence[str]] | None = None  # the workloads on each node
+    remark: str = ""
+
+
+def of_ledger(rows: Sequence[CardRow]) -> list[TopCard]:
+    return msgspec.convert(rows, list[TopCard], from_attributes=True)
+
+
+def of_report(report: NodeReport, with_processes: bool) -> list[TopCard]:
+    return [_card(card, report, with_processes) for card in report.cards]
+
+
+def _card(card: Card, report: NodeReport, with_processes: bool) -> TopCard:
+    judged = next((h for h in report.health if h.uuid == card.uuid), CardHealth(card.uuid, None))
+    holdings = (each for each in report.holdings if each.uuid == card.uuid)
+    pods = group_by(holdings, lambda each: each.holder.pod_key)
+    processes = tuple(_process(each) for each in report.processes if each.uuid == card.uuid)
+    # The host's part is measured only if the list of processes is there, and can be trusted.
+    listed = any(t.uuid == card.uuid and t.host.memory_bytes is not None for t in report.tallies)
+    used = usage.of_card(card)
+    wanted = (Reading.GRAPHICS_ENGINE_ACTIVE, Reading.MEMORY_USED, Reading.MEMORY_TOTAL)
+    return TopCard(
+        node=report.node,
+        pool=None,
+        gpu=card.index,
+        uuid=card.uuid,
+        model=model_name(card.name),
+        states=None,
+        certain=True,
+        verdict=judged.verdict,
+        findings=judged.findings,
+        utilization=used.busy,
+        memory_used_bytes=used.memory_bytes,
+        memory_total_bytes=card.memory_bytes,
+        power_watts=used.watts,
+        temperature_celsius=card.readings.get(Reading.TEMPERATURE),
+        slices=tuple(
+            SliceRow(each.id, each.profile, *map(each.readings.get, wanted))
+            for each in card.instances
+        ),
+        holders=tuple(_pod(containers) for containers in pods.values()),
+        processes=processes if processes or (with_processes and listed) else None,
+    )
+
+
+def _pod(containers: Sequence[Holding]) -> PodUse:
+    def share(holding: Holding) -> float | None:
+        if holding.allocation:
+            return holding.allocation.share
+        return None if holding.standing == Standing.UNKNOWN else 0.0
+
+    return PodUse(
+        *containers[0].holder.pod_key,
+        allocated_gpus=total(map(share, containers)),
+        utilization=total(each.use.compute for each in containers),
+        memory_used_bytes=total(each.use.memory_bytes for each in containers),
+    )
+
+
+def _process(process: ProcessUse) -> ProcessRow:
+    namespace, pod = process.holder.pod_key if process.holder else (None, None)
+    use = process.use
+    return ProcessRow(process.pid, process.command, namespace, pod, use.compute, use.memory_bytes)
+
+
+def states_of(row: TopCard | NodeRow) -> list[str]:
+    return [state for state, part in (row.states or {}).items() if part]
+
+
+def _part(state: State, row: TopCard) -> float | None:
+    return None if row.states is None else row.states.get(state, 0.0)
+
+
+CARD_FACETS: Facets = {
+    "node": lambda row: [row.node],
+    "pool": lambda row: [row.pool],
+    "namespace": lambda row: [each.namespace for each in row.holders],
+    "state": states_of,
+}
+CARD_SORTS: Fields = {
+    "node": lambda row: row.node,
+    "busy": lambda row: row.utilization,
+    "memory": lambda row: row.memory_used_bytes,
+    "power": lambda row: row.power_watts,
+    "idle": partial(_part, State.IDLE),
+}
+NODE_SORTS: Fields = {**CARD_SORTS, "node": lambda row: row.name, "busy": lambda row: row.busy_gpus}
+
+CARD_CSV: Fields = {
+    **fields("node", "pool", "gpu", "uuid", "model", "verdict", "utilization", "memory_used_bytes"),
+    **fields("memory_total_bytes", "power_watts", "temperature_celsius", "certain"),
+    **{f"{state}_gpus": partial(_part, state) for state in State},
+    "pods": lambda row: " ".join(f"{each.namespace}/{each.pod}" for each in row.holders),
+    "pids": lambda row: " ".join(str(each.pid) for each in row.processes or ()),
+}

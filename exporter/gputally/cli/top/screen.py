@@ -1,0 +1,130 @@
+"""Pure: a frame as lines, whole or fitted to a screen."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec import Struct
+from rich.text import Text
+
+from gputally.cli import figures, grid
+from gputally.cli.selection import Order
+from gputally.cli.top import body
+from gputally.cli.top.rows import Frame
+from gputally.model.text import counted, duration, printable
+
+_HEADING_LINES = 2
+_LEAST_ROWS = 4
+_KEYS = "q quit  ↑↓ scroll  s sort: {key}  r reverse  - unknown"
+
+
+class Title(Struct, frozen=True):
+    source: str
+    moment: str = ""  # of a source that never changes
+
+
+def whole(frame: Frame, title: Title, order: Order, width: int, now: float) -> list[Text]:
+    tables = _joined(body.blocks(frame, order, width))
+    key = grid.wrapped(figures.SIGNS if frame.nodes else "- is not known.", width, "dim")
+    summary = [*_summary(frame, width), *_notices(frame, width)]
+    return [_title(frame, title, now, width), *summary, Text(), *tables, Text(), *key]
+
+
+class Layout(Struct, frozen=True):
+    """What of a screen changes only with the frame, the order or the size."""
+
+    fixed: Sequence[Text]
+    rows: Sequence[Text]
+    room: int  # for rows
+
+    def clamp(self, offset: int) -> int:
+        return max(0, min(offset, len(self.rows) - self.room))
+
+
+def layout(frame: Frame, order: Order, width: int, height: int) -> Layout:
+    blocks = body.blocks(frame, order, width)
+    rows = _joined(blocks)
+    # Below the tables of one node are others, which the first one's heading would mislabel.
+    pinned = 0 if body.one_node(frame) else _HEADING_LINES
+    heading, rows = rows[:pinned], rows[pinned:]
+    inside = height - 2  # the title and the keys
+    # On a short screen the summary gives way first, and the warnings last.
+    above = [*_notices(frame, width), *_summary(frame, width), Text()]
+    fixed = [*above[: max(1, inside - len(heading) - _LEAST_ROWS)], *heading]
+    return Layout(fixed, rows, max(0, inside - len(fixed)))
+
+
+def fitted(
+    frame: Frame, laid: Layout, title: Title, order: Order, offset: int, width: int, now: float
+) -> list[Text]:
+    shown = list(laid.rows[offset : offset + laid.room])
+    place = f"{offset + 1}-{offset + len(shown)} of {len(laid.rows)}"
+    hidden = len(shown) < len(laid.rows)
+    keys = _spread(Text(_KEYS.format(key=order.key), "dim"), Text(place * hidden), width)
+    padding = [Text()] * (laid.room - len(shown))
+    return [_title(frame, title, now, width), *laid.fixed, *shown, *padding, keys]
+
+
+def withdrawn(last: Frame, title: Title, problem: str, width: int, now: float) -> list[Text]:
+    age = duration(now - last.taken_at)
+    return [
+        _spread(_name(title), Text("NO DATA", f"bold {figures.BAD}"), width),
+        Text(),
+        *grid.wrapped(f"{problem[:1].upper()}{problem[1:]}.", width),
+        *grid.wrapped(f"The last data is {age} old, so its figures are withdrawn.", width),
+        Text(),
+        Text("Trying again. q quits.", "dim"),
+    ]
+
+
+def _joined(blocks: Sequence[Sequence[Text]]) -> list[Text]:
+    return [line for block in blocks for line in (Text(), *block)][1:]
+
+
+def _spread(left: Text, right: Text, width: int) -> Text:
+    """The left gives way."""
+    left.truncate(max(1, width - right.cell_len - 1), overflow="ellipsis")
+    gap = " " * (width - left.cell_len - right.cell_len) * bool(right.plain)
+    return Text.assemble(left, gap, right)
+
+
+def _name(title: Title, node: str = "") -> Text:
+    where = f"{node}, from {title.source}" if node else title.source
+    return Text.assemble(("gputally top", "bold"), "  ", printable(where))
+
+
+def _title(frame: Frame, title: Title, now: float, width: int) -> Text:
+    age = title.moment or f"{duration(now - frame.taken_at)} old"
+    right = Text.assemble(("SIMULATED  " * frame.simulated, "bold"), age)
+    return _spread(_name(title, body.one_node(frame)), right, width)
+
+
+def _notices(frame: Frame, width: int) -> list[Text]:
+    down = (f"! {each.name} is down: {each.message}" for each in frame.sources if not each.up)
+    return [
+        *(line for text in down for line in grid.wrapped(text, width, figures.DOUBTFUL, "  ")),
+        *grid.wrapped(frame.remark, width, "dim"),
+    ]
+
+
+def _summary(frame: Frame, width: int) -> list[Text]:
+    nodes = frame.ledger
+    if not nodes:
+        return []
+    states: Counter[str] = Counter()
+    for node in nodes:
+        states.update(node.states)
+    gpus = sum(each.gpus for each in nodes)
+    facts = [
+        f"{counted(gpus, 'GPU')} on {counted(len(nodes), 'node')}",
+        f"{figures.amount(sum(each.allocated_gpus for each in nodes))} allocated",
+    ]
+    busy, measured = sum(n.busy_gpus or 0 for n in nodes), sum(n.measured_gpus for n in nodes)
+    if measured >= gpus:
+        facts.append(f"{figures.amount(busy)} busy")
+    elif busy:
+        facts.append(f"at least {figures.amount(busy)} busy")
+    return [
+        *grid.wrapped(", ".join(facts), width),
+        figures.bar(states, width),
+        *figures.legend(states, width),
+    ]
