@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from gputally.analysis import usage
+from gputally.cli.figures import known_state
 from gputally.cli.selection import Facets, Fields, fields
 from gputally.model.cards import CardRow, SliceRow
 from gputally.model.devices import Card, Reading
@@ -154,7 +155,12 @@ CARD_SORTS: Fields = {
     "power": lambda row: row.power_watts,
     "idle": partial(_part, State.IDLE),
 }
-NODE_SORTS: Fields = {**CARD_SORTS, "node": lambda row: row.name, "busy": lambda row: row.busy_gpus}
+NODE_SORTS: Fields = {
+    **CARD_SORTS,
+    "node": lambda row: row.name,
+    "busy": lambda row: row.busy_gpus,
+    "idle": partial(known_state, state=State.IDLE),
+}
 
 CARD_CSV: Fields = {
     **fields("node", "pool", "gpu", "uuid", "model", "verdict", "utilization", "memory_used_bytes"),

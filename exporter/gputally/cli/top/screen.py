@@ -47,9 +47,11 @@ def layout(frame: Frame, order: Order, width: int, height: int) -> Layout:
     pinned = 0 if body.one_node(frame) else _HEADING_LINES
     heading, rows = rows[:pinned], rows[pinned:]
     inside = height - 2  # the title and the keys
-    # On a short screen the summary gives way first, and the warnings last.
-    above = [*_notices(frame, width), *_summary(frame, width), Text()]
-    fixed = [*above[: max(1, inside - len(heading) - _LEAST_ROWS)], *heading]
+    # On a short screen the summary goes whole, since half a legend would mislead.
+    spare = max(1, inside - len(heading) - _LEAST_ROWS)
+    notices, summary = _notices(frame, width), [*_summary(frame, width), Text()]
+    above = notices + summary if len(notices + summary) <= spare else notices[:spare]
+    fixed = [*above, *heading]
     return Layout(fixed, rows, max(0, inside - len(fixed)))
 
 
