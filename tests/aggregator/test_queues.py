@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.support.asking import pick
 from tests.support.commands import rows
 from tests.support.objects import (
     GPU,
@@ -24,10 +25,6 @@ from tests.support.tiers import SHARED, shared
 
 RECORDINGS = sorted(each.name for each in SHARED.glob("data/schedulers/*-*.json")) or ["none"]
 T4 = {"nvidia.com/gpu.product": "Tesla-T4", "nvidia.com/gpu.memory": "15360"}
-
-
-def pick(row, *keys):
-    return tuple(row[key] for key in keys)
 
 
 @pytest.mark.parametrize("name", RECORDINGS)

@@ -8,11 +8,11 @@ from gputally.analysis.ledger import Entry
 from gputally.analysis.node_causes import signature
 from gputally.analysis.sums import tidy
 from gputally.analysis.waiting import Wait
-from gputally.model.cluster import QueueId, WorkloadId
+from gputally.model.cluster import QueueId, Scheduler, WorkloadId
 from gputally.model.fleet import IdleRow, WorkloadRow
 from gputally.model.grouping import group_by
 from gputally.model.maybe import times, total
-from gputally.model.objects import Key
+from gputally.model.objects import Key, Resources
 from gputally.model.reasons import Cause, Reason
 
 _LACK_OF_ROOM = (
@@ -37,7 +37,8 @@ def idle_rows(
 ) -> list[IdleRow]:
     rows = {(row.namespace, pod.name): row for row in workloads for pod in row.pods}
     idle = ((h, e) for h in fitter.hosts for e in h.ledger.entries if e.idle and e.pod in rows)
-    curable = [w for w in waits if all(cause.reason in _CURABLE for cause in w.causes)]
+    in_turn = (each for each in waits if not each.submission.behind_head)
+    curable = [w for w in in_turn if all(cause.reason in _CURABLE for cause in w.causes)]
     # Workloads that wait alike are tried once.
     classes = list(group_by(curable, _likeness).values())
     found = []
@@ -46,7 +47,8 @@ def idle_rows(
         spell = min(entry.idle for _, entry in held if entry.idle)
         rates = [(times(prices.get(pools[h.name]), e.gpus), e.idle) for h, e in held]
         spent = total(times(rate, idle.seconds / 3600) for rate, idle in rates if idle)
-        starters = sorted(_would_start(fitter, held, row.queues, classes), key=_longest_first)
+        able = sorted(_would_start(fitter, held, row.queues, classes), key=_longest_first)
+        starters = tuple(dict.fromkeys(each.submission.workload for each in able))
         found.append(
             IdleRow(
                 namespace=row.namespace,
@@ -61,7 +63,7 @@ def idle_rows(
                 cost_per_hour=total(rate for rate, _ in rates),
                 cost=spent,
                 currency=currency,
-                would_start=tuple(each.submission.workload for each in starters[:_MOST_NAMED]),
+                would_start=starters[:_MOST_NAMED],
                 would_start_count=len(starters),
             )
         )
@@ -82,12 +84,11 @@ def _would_start(
 ) -> Iterator[Wait]:
     """Each of these could start if the idle GPUs were given up, though not all of them at once."""
     changed = {}
-    released: dict[str, float] = {}
+    released: dict[str, Resources] = {}  # by node
     for host, own in group_by(held, lambda each: each[0]).items():
         freed = _parts_idle(host, [entry for _, entry in own])
         room = rooms.free_room(host.ledger, freed)
-        for name, amount in room.resources.items():
-            released[name] = released.get(name, 0.0) + amount - host.free.resources[name]
+        released[host.name] = {r: n - host.free.resources[r] for r, n in room.resources.items()}
         if host.usable:
             changed[host] = room
     for alike in classes:
@@ -96,7 +97,10 @@ def _would_start(
         quota = [each for each in submission.causes if each.reason is Reason.WAITING_FOR_QUOTA]
         if not (quota or alike[0].nodes.causes):
             continue
-        if all(_relieves(each, own_queues, released) for each in quota) and fitter.fits(
+        # Kueue's quota is by flavor, so only what is given up on its own nodes is of use.
+        anywhere = submission.queue.scheduler != Scheduler.KUEUE
+        useful = [r for node, r in released.items() if anywhere or node in alike[0].nodes.hosts]
+        if all(_relieves(each, own_queues, useful) for each in quota) and fitter.fits(
             submission.demand.step, Case.NOW, changed
         ):
             yield from alike
@@ -111,6 +115,7 @@ def _parts_idle(host: Host, idle: Sequence[Entry]) -> dict[Key, float]:
     }
 
 
-def _relieves(cause: Cause, queues: set[str], released: Mapping[str, float]) -> bool:
+def _relieves(cause: Cause, queues: set[str], released: Sequence[Resources]) -> bool:
     lack = cause.numbers["needed"] - cause.numbers["available"]
-    return not queues.isdisjoint(cause.relieved_by) and released.get(cause.resource, 0) >= lack
+    given_up = sum(each.get(cause.resource, 0) for each in released)
+    return not queues.isdisjoint(cause.relieved_by) and tidy(given_up) >= tidy(lack)

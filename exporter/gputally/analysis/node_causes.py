@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from gputally.analysis import rooms
 from gputally.analysis.fit import Case, Fitter, Host
+from gputally.analysis.ledger import Entry
+from gputally.analysis.sums import tidy
 from gputally.model.cluster import Demand, PodSet, WorkloadId
 from gputally.model.fleet import State
 from gputally.model.grouping import group_by
@@ -14,11 +16,13 @@ from gputally.model.placement import describe, selects, untolerated
 from gputally.model.reasons import Cause, Reason
 from gputally.model.text import counted, duration, listed, number, quantity
 from gputally.sharing.demand import Scale, shape_of
-from gputally.sharing.resources import is_gpu_resource, is_plugin_resource
+from gputally.sharing.resources import GPU, is_gpu_resource, is_plugin_resource
 
+_DUST = 1e-9
 _NO_NODES = "whether it fits a node, since none is known"
 _SEARCH_CUT = "every way to pack its pods, which differ in shape"
-_SLICES = "slices"  # stands for a resource where the need is memory on a card
+# These stand for resources where the need is a slice of a card, and are counted in cards.
+_MEMORY, _CORES = _SLICED = ("GPU memory", "GPU cores")
 
 
 class Judgement(Struct, frozen=True):
@@ -78,12 +82,15 @@ class Judge:
             unevaluated.append(_SEARCH_CUT)
         if now:
             return
-        if fitter.fits(step, Case.WITH_UNAVAILABLE):
-            yield self._unavailable(step)
+        would_fit = fitter.fits(step, Case.WITH_UNAVAILABLE)
+        if would_fit:
+            yield self._unavailable(step, Case.WITH_UNAVAILABLE)
         if fitter.fits(step, Case.GPUS_ALONE):
             yield self._host_resources(step)
-        else:
-            yield self._gpus_short(step)
+        elif short := self._gpus_short(step):
+            yield short
+        elif not would_fit:  # it needs no GPU, and its nodes are both unavailable and full
+            yield self._unavailable(step, Case.EMPTY)
 
     def _excluded(self, pod: Pod) -> Cause | None:
         fitter, placement = self._fitter, pod.placement
@@ -131,15 +138,16 @@ class Judge:
         message = f"{self._needs(gang)} Even empty, the matching nodes would {held}."
         return Cause(Reason.EXCEEDS_CAPACITY, message, remedy, "", numbers)
 
-    def _unavailable(self, step: Sequence[PodSet]) -> Cause:
-        fitting = (self._fitter.candidates(e.template).counts(Case.WITH_UNAVAILABLE) for e in step)
+    def _unavailable(self, step: Sequence[PodSet], case: Case) -> Cause:
+        fitting = (self._fitter.candidates(e.template).counts(case) for e in step)
         down = {
             host.name: host.site.node for counts in fitting for host in counts if not host.usable
         }
         names = [
             f"{name} ({'cordoned' if n.cordoned else 'not ready'})" for name, n in down.items()
         ]
-        message = f"{self._needs(step)} It would fit with {listed(names)}."
+        once = ", once other work there ends" * (case is Case.EMPTY)
+        message = f"{self._needs(step)} It would fit with {listed(names)}{once}."
         numbers = {"unavailable_nodes": float(len(down))}
         return Cause(Reason.NODES_UNAVAILABLE, message, "Uncordon or repair them.", "", numbers)
 
@@ -163,16 +171,19 @@ class Judge:
         )
         gpus = any(self._scale.demand(each.template) != 0 for each in step)
         where = f"{host.name} has GPUs free but" if gpus else f"The roomiest node, {host.name}, has"
+        lack = f"A pod asks for {quantity(resource, needed)}. {where} only"
+        lack += f" {quantity(resource, free)} free."
+        if resource == "pods":
+            lack = f"{where} room for only {counted(free, 'more pod')}."
         return Cause(
             Reason.HOST_RESOURCES,
-            f"{self._needs(step)} A pod asks for {quantity(resource, needed)}. {where} only"
-            f" {quantity(resource, free)} free.",
+            f"{self._needs(step)} {lack}",
             f"Ask for less, or move work that needs no GPU off {host.name}.",
             resource,
             {"needed": needed, "available": free},
         )
 
-    def _gpus_short(self, step: Sequence[PodSet]) -> Cause:
+    def _gpus_short(self, step: Sequence[PodSet]) -> Cause | None:
         needed: dict[str, float] = {}
         free: dict[str, dict[Host, float]] = {}
         for each in step:
@@ -181,9 +192,12 @@ class Judge:
                 amounts = {n: a for n, a in need.resources.items() if is_gpu_resource(n)}
                 rooms_left = {name: host.free.resources.get(name, 0) for name in amounts}
                 if need.cards and host.empty.cards:
-                    amounts = {_SLICES: need.cards * need.memory}
-                    usable = (c.memory for c in host.free.cards if c.slots >= 1 and c.cores > 0)
-                    rooms_left = {_SLICES: sum(max(0, each) for each in usable)}
+                    amounts = {_MEMORY: need.cards * need.memory, _CORES: need.cards * need.cores}
+                    usable = [c for c in host.free.cards if c.slots >= 1 and c.cores > _DUST]
+                    rooms_left = {
+                        _MEMORY: sum(max(0, card.memory) for card in usable),
+                        _CORES: sum(card.cores for card in usable),
+                    }
                 elif need.cards or not rooms.how_many(host.empty, need.of_gpus_alone()):
                     amounts = {}  # too small for a pod, though what is free there still counts
                 own |= amounts
@@ -192,57 +206,59 @@ class Judge:
             for name, amount in own.items():
                 needed[name] = needed.get(name, 0) + amount * each.count
         lacking = {name: needed[name] - sum(free[name].values()) for name in needed}
-        if not lacking:  # it asks for no GPU, and every matching node is unavailable
-            return self._unavailable(step)
+        if not lacking:
+            return None
+        if sliced := lacking.keys() & _SLICED:
+            spare = _MEMORY if lacking[_CORES] > max(_DUST, lacking[_MEMORY]) else _CORES
+            del lacking[spare]
         # A pod that can take either a whole card or a slice is short only if both are.
-        either = _SLICES in lacking and len(step) == 1
-        resource = (min if either else max)(lacking, key=lambda name: lacking[name])
+        resource = (min if sliced and len(step) == 1 else max)(lacking, key=lacking.__getitem__)
         return self._short_of(resource, needed[resource], free[resource], step)
 
     def _short_of(
         self, resource: str, needed: float, free: Mapping[Host, float], step: Sequence[PodSet]
     ) -> Cause:
-        total = sum(free.values())
-        best = max(free, key=lambda host: (free[host], _idle_gpus(host)))
+        def promise(host: Host) -> tuple[float, float]:
+            return free[host], _idle_gpus(host)
+
+        total, best, sliced = tidy(sum(free.values())), max(free, key=promise), resource in _SLICED
         pools = sorted(
             {self._pools[h.name] for h in free if h.name in self._pools and h.ledger.cards}
         )
         where = f"in pool{'s' * (len(pools) > 1)} {listed(pools)}" if pools else "on matching nodes"
-        numbers = {"needed": needed, "available": total, "most_on_one_node": free[best]}
-        amount = f"{counted(total, 'card')} of GPU memory" if resource == _SLICES else number(total)
-        have = f"{self._needs(step)} {amount} {'is' if total == 1 else 'are'} free {where}"
-        name = "" if resource == _SLICES else resource
-        if total < needed - 1e-9:
-            idle = sum(_idle_gpus(host) for host in free)
-            held = (
-                f" {counted(idle, 'GPU')} there {'is' if idle == 1 else 'are'} held idle."
-                if idle
-                else ""
-            )
-            remedy = "It can start when other work ends" + ": see `gputally idle`." * bool(idle)
-            message = f"{have}.{held}"
-            return Cause(Reason.WAITING_FOR_GPUS, message, remedy.rstrip(".") + ".", name, numbers)
-        if resource == _SLICES:
+        numbers = {"needed": tidy(needed), "available": total, "most_on_one_node": tidy(free[best])}
+        amount = f"{counted(total, 'card')} of {resource}" if sliced else number(total)
+        have = f"{self._needs(step)} {amount} {_is(total)} free {where}"
+        name = "" if sliced else resource
+        if total < needed - _DUST:
+            idle = sum(_idle_gpus(host) for host in free if host.usable)
+            held = f" {counted(idle, 'GPU')} there {_is(idle)} held idle." if idle else ""
+            remedy = "It can start when other work ends" + ": see `gputally idle`" * bool(idle)
+            return Cause(Reason.WAITING_FOR_GPUS, f"{have}.{held}", f"{remedy}.", name, numbers)
+        spread = f"at most {number(free[best])} on one node ({best.name}).{self._holders(best)}"
+        if sliced:
             spread = "but not with enough memory and cores on the same cards."
-        else:
-            spread = f"at most {number(free[best])} on one node ({best.name}).{self._holders(best)}"
-        remedy = (
-            f"It can start when work on {best.name} ends or moves, or if it asks for smaller pods."
-        )
+        # Work that leaves a node helps only if the node is large enough.
+        able = {h for e in step for h in self._fitter.candidates(e.template).counts(Case.EMPTY)}
+        busy = [h for h in free if h in able and h.usable and h.ledger.allocations]
+        ending = f"when work on {max(busy, key=promise).name} ends or moves, or " if busy else ""
+        remedy = f"It can start {ending}if it asks for smaller pods."
         return Cause(Reason.FRAGMENTED, f"{have}, {spread}", remedy, name, numbers)
 
     def _holders(self, host: Host) -> str:
         entries = [each for each in host.ledger.entries if each.pod]
-        names = []
-        for workload, held in group_by(entries, lambda e: e.pod and self._workloads[e.pod]).items():
-            assert workload
-            spells = [each.idle for each in held if each.idle]
-            idle = min(spells).seconds if len(spells) == len(held) else None
-            note = "" if idle is None else f", idle for {duration(idle, min(spells).at_least)}"
-            names.append(f"{workload.namespace}/{workload.name}{note}")
-        amount = sum(each.gpus for each in entries)
-        verb = "is" if amount == 1 else "are"
-        return f" The other {number(amount)} there {verb} held by {listed(names)}." if names else ""
+        if not entries:
+            return ""
+        held = group_by(entries, lambda each: self._workloads[each.pod or ("", "")])
+        # The idlest come first, so that a long list does not cut them off.
+        ranked = sorted(held, key=lambda w: (-sum(e.gpus for e in held[w] if e.idle), w))
+        form = "{}, {}" if len(held) == 1 else "{} ({})"
+        notes = ((f"{w.namespace}/{w.name}", _idleness(held[w])) for w in ranked)
+        names = [form.format(name, note) if note else name for name, note in notes]
+        amount = tidy(sum(each.gpus for each in entries))
+        rest = tidy(amount + host.free.resources.get(GPU, 0)) == len(host.ledger.cards)
+        subject = f"The other {number(amount)}" if rest else counted(amount, "GPU")
+        return f" {subject} there {_is(amount)} held by {listed(names)}."
 
     def _needs(self, gang: Sequence[PodSet]) -> str:
         parts = []
@@ -261,6 +277,19 @@ class Judge:
             )
         together = " at once" if sum(each.count for each in gang) > 1 else ""
         return f"Needs {listed(parts)}{together}."
+
+
+def _is(amount: float) -> str:
+    return "is" if amount == 1 else "are"
+
+
+def _idleness(held: Sequence[Entry]) -> str:
+    spells = [each.idle for each in held if each.idle]
+    if not spells:
+        return ""
+    idle = sum(each.gpus for each in held if each.idle)
+    part = f"{counted(idle, 'GPU')} of them " if len(spells) < len(held) else ""
+    return f"{part}idle for {duration(min(spells).seconds, min(spells).at_least)}"
 
 
 def _idle_gpus(host: Host) -> float:

@@ -27,6 +27,7 @@ def explain(cluster: Cluster, waits: Sequence[Wait], key: Key, measured: bool) -
     causes = causes or [_at_rest(cluster, workload, own)]
     first = wait.submission if wait else next(iter(own), None)
     in_line = [e for e in submissions if first and e.queue == first.queue and e.position]
+    unevaluated = (u for w in found for u in (*w.submission.unevaluated, *w.nodes.unevaluated))
     rows = tuple(CauseRow(c.reason, c.message, c.remedy, c.resource, c.numbers) for c in causes)
     return Explanation(
         namespace=workload.namespace,
@@ -46,7 +47,7 @@ def explain(cluster: Cluster, waits: Sequence[Wait], key: Key, measured: bool) -
         queue_length=len(in_line) if first and first.position else None,
         waiting_gpus=wait.gpus if wait else 0,
         waiting_seconds=wait.seconds if wait else None,
-        unevaluated=(*wait.submission.unevaluated, *wait.nodes.unevaluated) if wait else (),
+        unevaluated=tuple(dict.fromkeys(unevaluated)),
         scheduler_message=wait.submission.message if wait else "",
         use_measured=measured,
     )
@@ -57,7 +58,8 @@ def _find(
 ) -> tuple[WorkloadId, list[Submission]]:
     """By the workload's own name, else a Workload's or a PodGroup's, a pod's or a pod owner's."""
     namespace, name = key
-    known = {*cluster.workloads.values(), *(each.workload for each in submissions), *cluster.jobs}
+    known = {*cluster.workloads.values(), *(each.workload for each in submissions)}
+    known.update(job.workload for job in cluster.jobs.values())
     named = sorted(each for each in known if (each.namespace, each.name) == key)
     if own := [each for each in submissions if each.workload in named]:
         chosen = max(own, key=lambda each: each.waiting).workload
@@ -73,6 +75,10 @@ def _find(
         ]
     if named:
         return named[0], []
+    if job := cluster.jobs.get(key):  # one with no pods, of a JobSet or a CronJob
+        if job.finished:
+            return WorkloadId(namespace, "Job", name), []
+        return job.workload, [each for each in submissions if each.workload == job.workload]
     names = sorted({f"{each.namespace}/{each.name}" for each in known})
     close = [each for each in names if each.partition("/")[2] == name]
     close = close or difflib.get_close_matches(f"{namespace}/{name}", names, n=1, cutoff=0.8)
@@ -86,7 +92,9 @@ def _at_rest(cluster: Cluster, workload: WorkloadId, own: Sequence[Submission]) 
     pods = [pod for pod in cluster.pods if cluster.workloads[pod.key] == workload]
     phases = {each.phase for each in own}
     placed = sum(bool(pod.node) for pod in pods)
-    if Phase.SUSPENDED in phases:
+    jobs = [job for job in cluster.jobs.values() if job.workload == workload and not job.finished]
+    paused = bool(jobs) and all(job.paused for job in jobs) and Phase.ADMITTED not in phases
+    if Phase.SUSPENDED in phases or paused:
         return Cause(Reason.SUSPENDED, "Its owner has paused or deactivated it.", "Resume it.")
     if any(not pod.node and not pod.terminating for pod in pods) and phases != {Phase.FINISHED}:
         message = "It has unplaced pods, and no record in a queue that gputally can read."
@@ -101,4 +109,7 @@ def _at_rest(cluster: Cluster, workload: WorkloadId, own: Sequence[Submission]) 
         return Cause(
             Reason.UNKNOWN, f"No queue holds it back, but it has no pods.{holding}", remedy
         )
+    if jobs:
+        message = "It has not finished, has no pods, and waits in no queue that gputally can read."
+        return Cause(Reason.UNKNOWN, message, "See its events, and which sources are missing.")
     return Cause(Reason.NOT_WAITING, "It is not waiting: it has finished.")

@@ -12,7 +12,7 @@ from gputally.kube.kinds import Kind
 from gputally.kube.nodes import NODES
 from gputally.kube.pods import PODS
 from gputally.kube.views import View
-from gputally.model.cluster import Cluster, Scheduler, WorkloadId
+from gputally.model.cluster import Cluster, JobState, Scheduler
 from gputally.model.sources import Source
 from gputally.sharing.demand import Scale
 from gputally.sharing.site import sites_of
@@ -84,7 +84,10 @@ def assemble(view: View, max_age: float) -> Cluster:
         schedules=tuple(schedules),
         slices=slices,
         claims=claims,
-        jobs=frozenset(WorkloadId(job.key[0], "Job", job.key[1]) for job in view.items(JOBS)),
+        jobs={
+            job.key: JobState(ancestry.of_job(job), job.finished, job.suspended and not job.queued)
+            for job in view.items(JOBS)
+        },
         every_scheduler_read=complete,
     )
 

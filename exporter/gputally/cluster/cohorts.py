@@ -46,6 +46,9 @@ class Cohorts:
     def used(self, queue: QuotaHolder, key: FlavorResource) -> float:
         return self._usage.get((queue.name, key), 0.0)
 
+    def used_by_peers(self, queue: QuotaHolder, key: FlavorResource) -> float:
+        return sum(self._usage.get((name, key), 0.0) for name in self.peers(queue) - {queue.name})
+
     def ceiling(self, queue: QuotaHolder, key: FlavorResource) -> float:
         """The most it could hold, if the rest of its tree held nothing."""
         return self._reach(queue, key, now=False)

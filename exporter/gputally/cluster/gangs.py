@@ -47,6 +47,16 @@ def smallest(pod_sets: Sequence[PodSet], count: int) -> tuple[PodSet, ...]:
     return tuple(taken)
 
 
+def less(pod_sets: Sequence[PodSet], pods: Sequence[Pod]) -> tuple[PodSet, ...]:
+    """Without those pods: each leaves the set that asks for the same, or else the largest."""
+    counts = [each.count for each in pod_sets]
+    for pod in pods:
+        if left := [n for n, count in enumerate(counts) if count]:
+            alike = [n for n in left if pod_sets[n].template.requests == pod.requests]
+            counts[max(alike or left, key=lambda n: _size(pod_sets[n]))] -= 1
+    return tuple(PodSet(n, each.template) for n, each in zip(counts, pod_sets, strict=True))
+
+
 def demand_of(wanted: Sequence[PodSet], running: Sequence[Pod], min_member: int) -> Demand:
     """A gang that is short needs its cheapest missing pods. Other work waits for its largest."""
     sets = tuple(each for each in wanted if each.count > 0)

@@ -23,7 +23,8 @@ def missing_kinds(view: View) -> str:
     missing = [kind for kind in KINDS if kind in implied and kind not in present]
     if not missing:
         return ""
-    everything = ",".join(kind.resource for kind in KINDS if kind in (*present, *missing))
+    wanted = {*present, *missing, *(kind for kind in KINDS if not kind.optional)}
+    everything = ",".join(kind.resource for kind in KINDS if kind in wanted)
     return (
         f"the dump has no {listed((kind.resource for kind in missing), len(missing))}, though its"
         f" objects imply them, so figures may be wrong. Get them all with: kubectl get {everything}"
@@ -46,9 +47,11 @@ def _implications(view: View) -> Iterator[tuple[Kind[Any], object]]:
     yield LOCAL_QUEUES, by_kueue_too or workloads
     yield CLUSTER_QUEUES, by_kueue_too or workloads or view.items(LOCAL_QUEUES)
     yield FLAVORS, by_kueue_too or workloads or any(q.groups for q in view.items(CLUSTER_QUEUES))
-    yield volcano_objects.POD_GROUPS, volcano.GROUP_NAME in marks
-    yield volcano_objects.QUEUES, volcano.GROUP_NAME in marks or groups
-    yield volcano_objects.JOBS, any(each.owner and each.owner.kind == "Job" for each in groups)
+    live_jobs = [job for job in view.items(volcano_objects.JOBS) if job.ended_as is None]
+    started = any(not job.unstarted for job in live_jobs)
+    yield volcano_objects.POD_GROUPS, volcano.GROUP_NAME in marks or started
+    yield volcano_objects.QUEUES, volcano.GROUP_NAME in marks or groups or live_jobs
+    yield volcano_objects.JOBS, any(each.job for each in groups)
     yield kai_objects.POD_GROUPS, kai.GROUP_NAME in marks
     yield kai_objects.QUEUES, kai.GROUP_NAME in marks or kai_groups
     yield CLAIMS, claimed

@@ -31,6 +31,7 @@ KINDS = (QUEUES, POD_GROUPS)
 GROUP_NAME = "pod-group-name"
 _QUEUE_LABEL = "kai.scheduler/queue"
 _LENDING_GROUP = "kai"
+_LOWEST_PROTECTED_PRIORITY = 100
 _UNEVALUATED = ("KAI's fair share above the quota, which matters when queues compete",)
 
 
@@ -72,6 +73,17 @@ def _nodes(queue: KaiQueue | None) -> Terms:
     return (term_of({NODE_POOL: pool}),) if pool else ANYWHERE
 
 
+def _priority(pods: Sequence[Pod]) -> float | None:
+    return next((pod.priority for pod in pods), None)
+
+
+def _protected(group: KaiGroup, priority: float | None) -> bool:
+    """From preemption. Such work must stay within its queue's quota."""
+    if group.preemptible is None:
+        return (priority or 0) >= _LOWEST_PROTECTED_PRIORITY
+    return not group.preemptible
+
+
 def _submission(
     group: KaiGroup,
     pods: Sequence[Pod],
@@ -89,7 +101,7 @@ def _submission(
         since=gangs.waiting_since(pods, group.created),
         demand=gangs.demand_of(wanted, running, group.min_member),
         placed_pods=len(running),
-        priority=next((pod.priority for pod in pods), None),
+        priority=_priority(pods),
         message=group.message or gangs.scheduler_message(pods),
         unevaluated=_UNEVALUATED,
     )
@@ -125,9 +137,10 @@ class _Quotas:
         self._below: defaultdict[str, set[str]] = defaultdict(set)
         for group in groups:
             held = self._amounts(gangs.as_sets(gangs.placed(pods_of[group.key])))
+            protected = _protected(group, _priority(pods_of[group.key]))
             for above in limits.lineage(group.queue, queues):
                 self._allocated[above.name].update(held)
-                self._protected[above.name].update({} if group.preemptible else held)
+                self._protected[above.name].update(held if protected else {})
                 self._below[above.name].add(group.queue)
 
     def _amounts(self, pod_sets: Sequence[PodSet]) -> Resources:
@@ -141,7 +154,7 @@ class _Quotas:
         whole, step = map(self._amounts, (submission.demand.gang, submission.demand.step))
         for queue in limits.lineage(group.queue, self._queues):
             bounds = [(queue.limit, self._allocated, f"queue {queue.name}")]
-            if not group.preemptible:
+            if _protected(group, submission.priority):
                 holder = f"queue {queue.name}'s quota for work that cannot be preempted"
                 bounds.append((queue.quota, self._protected, holder))
             for bound, used, holder in bounds:

@@ -30,7 +30,7 @@ class KaiGroup(Struct, frozen=True):
     owner: Owner | None
     queue: str
     min_member: int
-    preemptible: bool
+    preemptible: bool | None  # None where its priority decides
     created: float | None
     message: str
 
@@ -85,7 +85,7 @@ def _to_queue(shape: _Object) -> KaiQueue:
 
 def _to_group(shape: _Object) -> KaiGroup:
     spec, conditions = shape.spec, shape.status.scheduling_conditions
-    by_class = spec.priority_class_name not in _NON_PREEMPTIBLE_CLASSES
+    by_class = False if spec.priority_class_name in _NON_PREEMPTIBLE_CLASSES else None
     return KaiGroup(
         key=shape.metadata.key,
         owner=shape.metadata.owner,

@@ -140,10 +140,15 @@ class _Kueue:
             causes=tuple(self._causes(workload, phase, queue)),
             priority=workload.priority,
             position=self._positions.get(workload.key),
+            behind_head=self._behind_head(workload, queue),
             message=gangs.scheduler_message(pods) or workload.message,
             unevaluated=(*unevaluated, *workload.unevaluated),
             evictions=workload.evictions,
         )
+
+    def _behind_head(self, workload: Workload, queue: QuotaHolder | None) -> bool:
+        strict = queue is not None and queue.strategy == "StrictFIFO"
+        return strict and self._positions.get(workload.key, 1) > 1
 
     def _flavored(self, pod_set: WorkloadPodSet, queue: QuotaHolder | None) -> Pod:
         """Its template, held to the nodes of the flavors that it has or could be given."""
@@ -184,11 +189,7 @@ class _Kueue:
             why = f" ({workload.preempted_for})" if workload.preempted_for else ""
             message = f"It was evicted for other work{why}, and waits for quota again."
             yield Cause(Reason.PREEMPTED, message, "It restarts when that work gives quota back.")
-        if (
-            not quota
-            and queue.strategy == "StrictFIFO"
-            and self._positions.get(workload.key, 1) > 1
-        ):
+        if not quota and self._behind_head(workload, queue):
             head = self._links.submitted_as(self._lines[queue.name][0], ())
             yield Cause(
                 Reason.BEHIND_HEAD_OF_LINE,

@@ -101,10 +101,13 @@ class Admission:
         helpers = peers if used + lack.needed <= ceiling else [queue.name]
         cause = limits.short(lack.resource, lack.needed, lack.room, ceiling, holder, helpers)
         message = f"{cause.message} It holds {quantity(lack.resource, used)}"
-        if (elsewhere := ceiling - used - lack.room) > limits.DUST:
-            others = quantity(lack.resource, elsewhere)
-            message += f", and other queues of cohort {self._cohorts.root(queue)} hold {others}"
         numbers = cause.numbers | {"used": used}
+        if ceiling - used - lack.room > limits.DUST:  # others have part of what it could hold
+            others = self._cohorts.used_by_peers(queue, key)
+            cohort = self._cohorts.root(queue)
+            message += f", and the other queues of cohort {cohort} hold"
+            message += f" {quantity(lack.resource, others)}"
+            numbers["used_by_others"] = others
         return Cause(
             cause.reason, f"{message}.", cause.remedy, cause.resource, numbers, cause.relieved_by
         )

@@ -132,6 +132,9 @@ def _to_quota_holder(shape: _Object) -> QuotaHolder:
     inactive = any(each.type == "Active" and each.status == "False" for each in conditions)
     unevaluated = {
         "the ClusterQueue's namespace selector": spec.namespace_selector,
+        "the ClusterQueue's namespace selector, which is unset and so admits nothing": (
+            spec.namespace_selector is None
+        ),
         "admission fair sharing, which can change its place in the queue": spec.admission_scope,
     }
     return QuotaHolder(

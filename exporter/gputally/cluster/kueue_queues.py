@@ -8,8 +8,16 @@ from gputally.cluster.kueue_objects import Flavor, QuotaHolder
 from gputally.model.cluster import Queue, QueueId, Quota, Scheduler
 from gputally.model.grouping import group_by
 from gputally.model.placement import term_of
+from gputally.sharing import hami
 from gputally.sharing.demand import Scale
 from gputally.sharing.resources import is_gpu_resource
+
+# Under HAMi, Kueue is set up to multiply a slice's size by its cards, under these names.
+_TOTALS = {"nvidia.com/total-gpumem": hami.MEMORY, "nvidia.com/total-gpucores": hami.CORES}
+
+
+def _resource(key: FlavorResource) -> str:
+    return _TOTALS.get(key[1], key[1])
 
 
 class Quotas:
@@ -42,7 +50,7 @@ class Quotas:
         return dict(common)
 
     def _quotas(self, holder: QuotaHolder, looped: bool) -> list[Quota]:
-        gpu_terms = (key for key in holder.terms if is_gpu_resource(key[1]))
+        gpu_terms = (key for key in holder.terms if is_gpu_resource(_resource(key)))
         by_flavor = group_by(gpu_terms, lambda key: key[0])
         return [self._quota(holder, flavor, keys, looped) for flavor, keys in by_flavor.items()]
 
@@ -53,7 +61,7 @@ class Quotas:
         terms = holder.terms
 
         def in_cards(amount: Callable[[FlavorResource], float | None]) -> float | None:
-            amounts = {key[1]: known for key in keys if (known := amount(key)) is not None}
+            amounts = {_resource(key): known for key in keys if (known := amount(key)) is not None}
             return self._scale.quota(amounts, nodes) if len(amounts) == len(keys) else None
 
         return Quota(

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from gputally.cluster import gangs, limits
 from gputally.cluster.context import Context
-from gputally.cluster.workloads import JOBS, BatchJob, workload_id
+from gputally.cluster.workloads import JOBS, BatchJob
 from gputally.kube.kinds import Kind, Metadata, Shape, reading
 from gputally.kube.quantity import Quantities, parse_resources
 from gputally.model.cluster import (
@@ -22,7 +22,7 @@ from gputally.model.cluster import (
     WorkloadId,
 )
 from gputally.model.grouping import group_by
-from gputally.model.objects import Key, Owner, Pod, Resources
+from gputally.model.objects import Key, Pod, Resources
 from gputally.model.placement import ANYWHERE
 from gputally.model.reasons import Cause
 from gputally.sharing.resources import is_gpu_resource
@@ -77,13 +77,13 @@ def read(
     scale = context.scale
     quotas = group_by(context.view.items(RESOURCE_QUOTAS), lambda each: each.key[0])
     with_gpus = {pod.key for pod in pods if scale.wants_gpus(pod)}
+    # A claim that cannot be read may be for GPUs, and its queue must know of that doubt.
+    with_gpus.update(pod.key for pod in pods if any(each.claims for each in pod.containers))
     of_interest = (pod for pod in pods if pod.key in with_gpus or not pod.node)
     pods_of = group_by(of_interest, lambda pod: workloads[pod.key])
     jobs_of = group_by(
         (job for job in context.view.items(JOBS) if not job.queued and not job.finished),
-        lambda job: workload_id(
-            job.key[0], context.ancestry.of_owner(job.key[0], Owner("Job", job.key[1]))
-        ),
+        context.ancestry.of_job,
     )
     members: dict[Key, Membership] = {}
     submissions = []

@@ -44,6 +44,7 @@ _QUEUE_LABEL = "volcano.sh/queue-name"
 _QUEUE_ANNOTATION = "scheduling.volcano.sh/queue-name"
 # Older releases add these to minResources, for ResourceQuotas to read.
 _NOT_RESOURCES = ("count/", "requests.", "limits.", "pods")
+_PRIORITY = "its priority class, which can change its place in the queue"
 
 
 def read(context: Context) -> Schedule:
@@ -65,14 +66,13 @@ def read(context: Context) -> Schedule:
     pods_of = group_by(own, lambda pod: members[pod.key].submission)
     submissions = []
     for key, group in groups.items():
-        owner = group.owner
-        job = jobs.pop((key[0], owner.name), None) if owner and owner.kind == "Job" else None
+        job = jobs.pop(group.job, None) if group.job else None
         nodes = _nodes(group.queue, queues)
         submissions.append(
             _submission(group, job, pods_of[key], nodes, queue_id(group.queue), context)
         )
     in_queue = group_by(own, lambda pod: members[pod.key].queue.name)
-    quotas = Quotas(queues, context.nodes, in_queue, submissions)
+    quotas = Quotas(queues, context.nodes, in_queue, pods_of, submissions)
     positions = gangs.positions(submissions)
     submissions = [
         replace(each, causes=tuple(quotas.causes(each, groups[each.key].queue)), position=place)
@@ -108,7 +108,8 @@ def _submission(
     declared = job.pod_sets if job else _from_min_resources(group, pods)
     # Before admission its pods may not exist yet, or only some of them.
     all_made = sum(each.count for each in missing) + len(running) >= group.min_member
-    wanted = declared if phase is Phase.PENDING and (job or not all_made) else missing
+    unmade = phase is Phase.PENDING and (job or not all_made)
+    wanted = gangs.less(declared, running) if unmade else missing
     demand = gangs.demand_of(gangs.restricted(wanted, nodes), running, group.min_member)
     admitted = phase is Phase.ADMITTED
     # Once a gang has run, the scheduler counts only its pods against the queue.
@@ -124,6 +125,7 @@ def _submission(
         placed_pods=len(running),
         priority=next((pod.priority for pod in pods), None),
         message=gangs.scheduler_message(pods) or group.message,
+        unevaluated=(*group.unevaluated, *[_PRIORITY] * (group.has_priority and not pods)),
     )
 
 
@@ -173,6 +175,10 @@ def _queue(
     nodes = _nodes(queue.name, queues)
     capped = any(map(is_gpu_resource, queue.capability))
     limit = scale.quota(queue.capability, nodes) if capped else None
+    deserved = quotas.deserved(queue)
+    as_declared = quotas.declared and all(
+        amount == queue.deserved.get(name, 0) for name, amount in deserved.items()
+    )
     return Queue(
         id=QueueId(Scheduler.VOLCANO, queue.name),
         state=queue.state,
@@ -183,7 +189,7 @@ def _queue(
         strategy=queue.strategy,
         priority=queue.priority,
         weight=queue.weight,
-        deserved=scale.quota(quotas.deserved(queue), nodes),
-        deserved_is_estimate=not quotas.declared,
+        deserved=scale.quota(deserved, nodes) if deserved else None,
+        deserved_is_estimate=not as_declared,
         node_groups=queue.node_groups,
     )

@@ -45,6 +45,16 @@ class PodGroup(Struct, frozen=True):
     min_resources: Resources
     created: float | None
     message: str
+    has_priority: bool
+    unevaluated: tuple[str, ...]
+
+    @property
+    def job(self) -> Key | None:
+        """Its Volcano Job. The group that is made for a batch Job has another kind of name."""
+        namespace, name = self.key
+        owner = self.owner
+        own = owner and owner.kind == "Job" and name != f"podgroup-{owner.uid}"
+        return (namespace, owner.name) if owner and own else None
 
 
 class VolcanoJob(Struct, frozen=True):
@@ -113,7 +123,13 @@ def _to_queue(shape: _Queue) -> VolcanoQueue:
     )
 
 
+class _Topology(Shape, frozen=True):
+    mode: str = "hard"
+
+
 class _GroupSpec(Shape, frozen=True):
+    priority_class_name: str = ""
+    network_topology: _Topology | None = None
     queue: str = ""
     min_member: int = 1
     min_resources: Quantities | None = None
@@ -144,6 +160,8 @@ def _to_group(shape: _Group) -> PodGroup:
         min_resources=parse_resources(spec.min_resources),
         created=shape.metadata.created,
         message=next((each.message for each in conditions if each.type == "Unschedulable"), ""),
+        has_priority=bool(spec.priority_class_name),
+        unevaluated=("its network topology",) * (spec.network_topology == _Topology("hard")),
     )
 
 

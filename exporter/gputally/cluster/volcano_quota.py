@@ -3,11 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from msgspec.structs import replace
+
 from gputally.cluster import gangs, limits
 from gputally.cluster.fair_shares import Claimant, proportional
 from gputally.cluster.volcano_objects import VolcanoQueue
 from gputally.model.cluster import Phase, Submission
-from gputally.model.objects import Node, Pod, Resources
+from gputally.model.objects import Key, Node, Pod, Resources
 from gputally.model.reasons import Cause, Reason
 from gputally.model.text import quantity
 from gputally.sharing.resources import is_gpu_resource
@@ -21,6 +23,7 @@ class Quotas:
         queues: Mapping[str, VolcanoQueue],
         nodes: Sequence[Node],
         pods: Mapping[str, Sequence[Pod]],
+        pods_of: Mapping[Key | None, Sequence[Pod]],
         submissions: Sequence[Submission],
     ) -> None:
         self._queues = queues
@@ -44,7 +47,9 @@ class Quotas:
         )
         for each in submissions:
             if each.phase is Phase.PENDING:
-                hoped[each.queue.name].update(gangs.requests_of(each.demand.step))
+                made = gangs.requests_of(gangs.as_sets(gangs.unplaced(pods_of.get(each.key, ()))))
+                unmade = Counter(gangs.requests_of(each.demand.step)) - Counter(made)
+                hoped[each.queue.name].update(unmade)
             elif each.phase is Phase.ADMITTED and not each.placed_pods:
                 for above in limits.lineage(each.queue.name, queues):
                     self._promised[above.name].update(gangs.requests_of(each.reserved))
@@ -55,15 +60,24 @@ class Quotas:
         self._deserved_if_admitted = self._shares(hoped)
 
     def deserved(self, queue: VolcanoQueue) -> Resources:
-        return {name: shares.get(queue.name, 0.0) for name, shares in self._deserved.items()}
+        """Of GPU resources. Empty where no usable node has any, and none is declared."""
+        declared = {name: n for name, n in queue.deserved.items() if is_gpu_resource(name)}
+        return declared | {
+            name: shares.get(queue.name, 0.0)
+            for name, shares in self._deserved.items()
+            if is_gpu_resource(name)
+        }
 
     def _shares(self, requests: Totals) -> dict[str, dict[str, float]]:
         """By resource, then by queue."""
         shares = {}
+        # A parent's guarantee is that of its children over again.
+        parents = {each.parent for each in self._queues.values()}
+        leaves = [each for each in self._queues.values() if each.name not in parents]
         for name, total in self._total.items():
             if not (is_gpu_resource(name) or name in ("cpu", "memory")):
                 continue
-            spare = total - sum(each.guarantee.get(name, 0) for each in self._queues.values())
+            spare = total - sum(each.guarantee.get(name, 0) for each in leaves)
             claimants = {}
             for queue in self._queues.values():
                 floor = queue.guarantee.get(name, 0)
@@ -99,7 +113,9 @@ class Quotas:
             below = self._below[above.name]
             for cause in limits.against_limit(whole, step, above.capability, used, holder, below):
                 limited.add(cause.resource)
-                yield cause
+                promised = self._promised[above.name][cause.resource] if pending else 0
+                short = cause.reason is Reason.WAITING_FOR_QUOTA
+                yield _with_promised(cause, promised) if short and promised else cause
         shares = self._deserved_if_admitted if pending else self._deserved
         # Under the capacity plugin a queue may take idle resources beyond its share.
         for name in (
@@ -111,6 +127,16 @@ class Quotas:
                 used_now + step[name] > share + limits.DUST
             ):
                 yield _over_share(queue.name, name, step[name], used_now, share)
+
+
+def _with_promised(cause: Cause, promised: float) -> Cause:
+    held = f" Admitted groups with no pod placed hold {quantity(cause.resource, promised)}."
+    return replace(
+        cause,
+        message=cause.message + held,
+        remedy=f"{cause.remedy} Delete any PodGroup that is left over.",
+        numbers=cause.numbers | {"held_unplaced": promised},
+    )
 
 
 def _over_share(queue: str, resource: str, needed: float, used: float, share: float) -> Cause:

@@ -71,6 +71,10 @@ class Ancestry:
         above = self._job_owners.get((namespace, owner.name)) if owner.kind == "Job" else None
         return [owner, above] if above else [owner]
 
+    def of_job(self, job: BatchJob) -> WorkloadId:
+        namespace, name = job.key
+        return workload_id(namespace, self.of_owner(namespace, Owner("Job", name)))
+
     def of_pod(self, pod: Pod) -> list[Owner]:
         chain = [Owner("Pod", pod.name, pod.uid)]
         if pod.owner is None or pod.owner.kind == "Node":  # a static pod's mirror

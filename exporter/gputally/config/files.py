@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import msgspec
 import yaml
 
+from gputally.config import scalars
 from gputally.model.errors import UserError
 
 Shape = TypeVar("Shape")
@@ -48,7 +49,7 @@ def read_text(path: Path, max_bytes: int) -> str:
         ) from None
 
 
-def parse_documents(text: str, path: Path) -> list[Any]:
+def parse_documents(text: str, path: Path, loader: Any = yaml.CSafeLoader) -> list[Any]:
     try:
         return [msgspec.json.decode(text)]
     except (msgspec.DecodeError, RecursionError):
@@ -58,7 +59,7 @@ def parse_documents(text: str, path: Path) -> list[Any]:
             return [msgspec.json.decode(each) for each in _APPENDED_JSON.split(text)]
     try:
         _check_structure(text)
-        return [each for each in yaml.load_all(text, yaml.CSafeLoader) if each is not None]
+        return [each for each in yaml.load_all(text, loader) if each is not None]
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise UserError(f"{path}{line}: not valid YAML or JSON: {error.problem}") from None
@@ -115,16 +116,20 @@ class _Collection:
 
 def load_versioned(path: Path, shape: type[Shape], version: int) -> Shape:
     """Reads a file that holds one mapping, with `version` among its keys."""
-    documents = parse_documents(read_text(path, MAX_SETTINGS_BYTES), path)
+    documents = parse_documents(read_text(path, MAX_SETTINGS_BYTES), path, scalars.Loader)
     if len(documents) != 1 or not isinstance(documents[0], dict):
         raise UserError(f"{path} must hold one YAML mapping that starts with `version: {version}`")
-    found = documents[0].get("version")
+    try:
+        settings = scalars.as_meant(documents[0], shape)
+    except RecursionError:
+        raise UserError(f"{path} is nested more than {MAX_DEPTH} levels deep") from None
+    found = settings.get("version")
     if found is None:
         raise UserError(f"{path} has no version: add the line `version: {version}`")
     if str(found) != str(version):
         raise UserError(f"{path} has version {found}, and this gputally reads version {version}")
     try:
-        return msgspec.convert(documents[0], shape, strict=False)
+        return msgspec.convert(settings, shape, strict=False)
     except msgspec.ValidationError as error:
         raise UserError(located(path, str(error), _suggestion(str(error), shape))) from None
 

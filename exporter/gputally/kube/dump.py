@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from gputally.config.files import parse_documents, read_text
+from gputally.config.files import MAX_DEPTH, parse_documents, read_text
 from gputally.kube.kinds import MALFORMED, Kind, Listing, read_header
 from gputally.kube.views import View
 from gputally.model.errors import UserError
@@ -62,10 +62,12 @@ def read_dump(path: Path, kinds: Sequence[Kind[Any]]) -> Dump:
     return Dump(View(now, listings), tuple(warnings))
 
 
-def _items(documents: list[Any], path: Path) -> Iterator[dict[str, Any]]:
+def _items(documents: list[Any], path: Path, depth: int = 0) -> Iterator[dict[str, Any]]:
+    if depth > MAX_DEPTH:
+        raise UserError(f"{path} is nested more than {MAX_DEPTH} levels deep")
     for document in documents:
         if isinstance(document, list):
-            yield from _items(document, path)
+            yield from _items(document, path, depth + 1)
         elif not isinstance(document, dict) or not document.keys() & {"kind", "items"}:
             raise UserError(
                 f"{path} does not hold Kubernetes objects:"
@@ -80,7 +82,8 @@ def _items(documents: list[Any], path: Path) -> Iterator[dict[str, Any]]:
             items = document["items"] or []
             if not isinstance(items, list):
                 raise UserError(f"{path}: `items` must be a list of Kubernetes objects")
-            yield from _items([typed | i if isinstance(i, dict) else i for i in items], path)
+            items = [typed | each if isinstance(each, dict) else each for each in items]
+            yield from _items(items, path, depth + 1)
 
 
 def _timestamp(text: bytes) -> float:

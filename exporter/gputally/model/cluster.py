@@ -98,6 +98,7 @@ class Submission(Struct, frozen=True):
     causes: tuple[Cause, ...] = ()  # those that lie with its queue
     priority: float | None = None
     position: int | None = None  # from 1
+    behind_head: bool = False  # of a strict queue, so that room alone would not start it
     message: str = ""  # the scheduler's own
     unevaluated: tuple[str, ...] = ()
     evictions: dict[tuple[str, str], int] = {}  # by reason and cause
@@ -130,6 +131,12 @@ class Schedule(Struct, frozen=True):
     common_gpus: dict[tuple[str, str], float] = {}
 
 
+class JobState(Struct, frozen=True):
+    workload: WorkloadId  # itself, or its top owner
+    finished: bool
+    paused: bool  # by its owner, and not by a queue
+
+
 class Cluster(Struct, frozen=True):
     now: float  # of a dump, its newest time
     synced: bool  # if not, it holds only what says why
@@ -142,5 +149,5 @@ class Cluster(Struct, frozen=True):
     schedules: tuple[Schedule, ...] = ()
     slices: tuple[ResourceSlice, ...] = ()
     claims: dict[Key, ResourceClaim] = {}
-    jobs: frozenset[WorkloadId] = frozenset()  # finished ones too
+    jobs: dict[Key, JobState] = {}  # finished ones too
     every_scheduler_read: bool = False
