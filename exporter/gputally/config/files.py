@@ -21,6 +21,12 @@ MAX_ALIASED_VALUES = 1_000_000
 MAX_SETTINGS_BYTES = 4 * 2**20
 
 _APPENDED_JSON = re.compile(r"(?<=\})\s*\n(?=\{)")
+_PASTED = (
+    (re.compile(r"^```", re.MULTILINE), "Remove the lines that start with ```"),
+    (re.compile(r"^ *\t", re.MULTILINE), "Indent with spaces, not tabs"),
+    (re.compile(r"[\u00a0\u3000]"), "Replace its no-break or full-width spaces with plain ones"),
+    (re.compile(r"\uff1a"), "Replace its full-width colon with `: `"),
+)
 
 # UTF-32 first: its little-endian mark starts with UTF-16's.
 _MARKS = (
@@ -62,9 +68,16 @@ def parse_documents(text: str, path: Path, loader: Any = yaml.CSafeLoader) -> li
         return [each for each in yaml.load_all(text, loader) if each is not None]
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise UserError(f"{path}{line}: not valid YAML or JSON: {error.problem}") from None
+        hint = _pasting_hint(text, error.problem_mark.line) if error.problem_mark else ""
+        raise UserError(f"{path}{line}: not valid YAML or JSON: {error.problem}{hint}") from None
     except (yaml.YAMLError, ValueError) as error:
         raise UserError(f"{path}: not valid YAML or JSON: {error}") from None
+
+
+def _pasting_hint(text: str, line: int) -> str:
+    """What is hard to see in that line, or in the one before it, where the fault may lie."""
+    near = "\n".join(text.split("\n", line + 1)[max(0, line - 1) : line + 1])
+    return next((f". {fix}" for mark, fix in _PASTED if mark.search(near)), "")
 
 
 def _check_structure(text: str) -> None:
