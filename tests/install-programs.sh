@@ -3,6 +3,7 @@
 # starts. What cannot be had is reported, and the tests that need it then say so too.
 #
 #   $CACHE/deb/usr/bin      prometheus, promtool, prometheus-alertmanager, amtool, containerd
+#   $CACHE/chromium         Chromium's headless shell
 #   $CACHE/helm/bin         helm
 #   $CACHE/kubernetes/bin   Kubernetes, etcd, runc, openssl
 #   $CACHE/grafana          Grafana's schema and data packages, and TypeScript
@@ -43,9 +44,22 @@ from_debian() { # name, packages...
     cannot "$name" "apt could not download ${*:2}"
     return
   fi
-  for deb in "$downloads"/*.deb; do dpkg -x "$deb" "$CACHE/deb"; done
+  for deb in "$downloads"/*.deb; do dpkg -x "$deb" "${TREE:-$CACHE/deb}"; done
   rm -rf "$downloads"
   mark_done "$@"
+}
+
+# With the libraries that this machine lacks, in a tree of its own.
+chromium_from_debian() { # name, package
+  is_done "$@" && return
+  has apt-get || { cannot "$1" "this machine has no apt"; return; }
+  apt-cache show "$2" >/dev/null 2>&1 || apt-get -qq update || true
+  local needed
+  needed=$(apt-get install --simulate --no-install-recommends "$2" | awk '/^Inst/ {print $2}') ||
+    { cannot "$1" "apt has no $2"; return; }
+  # shellcheck disable=SC2086 # package names have no spaces
+  TREE=$CACHE/$1 from_debian "$1" "$2" chromium-common $needed
+  [[ ! -f $CACHE/$1.done ]] || mark_done "$@"
 }
 
 from_conda_forge() { # name, packages...
@@ -83,6 +97,7 @@ if has flock; then
 fi
 
 from_debian prometheus prometheus prometheus-alertmanager
+chromium_from_debian chromium chromium-headless-shell
 # The oldest Grafana that the dashboards are for, and the newest. @grafana/data needs a DOM.
 from_npm grafana @grafana/{schema,data}@13.2.3 grafana-schema-10@npm:@grafana/schema@10.4.9 \
   typescript@5.9.3 jsdom@26.1.0

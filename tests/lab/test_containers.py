@@ -17,7 +17,7 @@ def modes(job, mode):
 
 
 def test_only_one_exporter_reads_the_api_server(expect):
-    alone = ("nvml", "processes", "kubelet")
+    alone = ("nvml", "processes", "kubelet", "kernel_log")
     sources = [f"exporter/{source}" for source in (*alone, "api_server", "dra")]
     sources += [f"exporter-without-api/{source}" for source in alone]
     expect(Fact('gputally_source_up{job=~"exporter.*"}', "job source", dict.fromkeys(sources, 1)))

@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -20,6 +21,7 @@ from gputally.config.loading import ConfigFile
 from gputally.config.peers import Peer
 from gputally.config.settings import Config
 from gputally.kube.views import View
+from gputally.metrics.catalogue.fleet import PEER_UP
 from gputally.metrics.exposition import Exposition
 from gputally.metrics.fleet_samples import fleet_samples
 from gputally.metrics.own_samples import own_samples
@@ -129,6 +131,7 @@ class Aggregator:
         last = self._latest
         for message in changes(last.fleet.sources if last else (), joined.fleet.sources):
             log.info("%s", message)
-        samples = fleet_samples(joined.fleet, time.monotonic() - began)
+        peers = (PEER_UP(not each.problem, each.name) for each in self.peers)
+        samples = chain(fleet_samples(joined.fleet, time.monotonic() - began), peers)
         metrics = Exposition(samples, like=last.metrics if last else None)
         self._latest = Snapshot(joined, metrics, time.monotonic())

@@ -21,6 +21,8 @@ while read -r _ mountpoint type options _; do
     cat "$cgroup/../cpuset.mems" >"$cgroup/cpuset.mems"
     echo 1 >"$cgroup/cgroup.clone_children"
   fi
+  # By default the whole lab would get no more of a busy machine than one process beside it.
+  [[ ! -f $cgroup/cpu.shares ]] || echo 8192 >"$cgroup/cpu.shares"
   echo $$ >"$cgroup/cgroup.procs"
 done </proc/mounts
 

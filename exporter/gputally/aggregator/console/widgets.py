@@ -1,5 +1,6 @@
 """Small pieces of HTML. `Markup.format` escapes all that goes into them."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 
@@ -28,6 +29,9 @@ _TONES = {
     **dict.fromkeys(("failed", "fails", "down", "not ready", "missing"), "bad"),
     **dict.fromkeys(("unknown", "preparing", "finished"), "plain"),
 }
+_SPELLINGS = {"gpus": "GPUs", "vgpu": "vGPU", "xgpu": "xGPU", "hami": "HAMi"} | {
+    word: word.upper() for word in ("mig", "mps", "kai", "dra")
+}
 _LONGEST_CELL = 300
 
 
@@ -37,7 +41,8 @@ def text(value: str | float | None) -> Markup | str:
 
 
 def words(code: str | None) -> Markup | str:
-    return text(code and code.replace("_", " ").replace("gpus", "GPUs"))
+    spaced = (code or "").replace("_", " ")
+    return text(re.sub(r"\w+", lambda word: _SPELLINGS.get(word[0], word[0]), spaced))
 
 
 def number(value: float | None) -> Markup | str:
@@ -150,17 +155,14 @@ def bar(states: Mapping[str, float]) -> Markup:
 
 
 def cell(states: Mapping[str, float], name: str) -> Markup:
-    """One card, with the letter of its largest part."""
+    """One card: its state's letter, or a small bar of its parts."""
     present = _present(states)
-    largest = max(present, key=lambda each: each[1])[0] if present else State.UNMEASURED
-    shared = len(present) > 1
-    return Markup('<span class="cell {}" title="{}: {}">{}<b>{}</b></span>').format(
-        "" if shared else largest,
-        name,
-        described(states) if shared else largest,
-        _segments(states) if shared else "",
-        STATES[largest][0],
-    )
+    if len(present) == 1:
+        state = present[0][0]
+        whole = Markup('<span class="cell {0}" title="{1}: {0}"><b>{2}</b></span>')
+        return whole.format(state, name, STATES[state][0])
+    parts = Markup('<span class="cell parts" role="img" aria-label="{0}" title="{0}">{1}</span>')
+    return parts.format(f"{name}: {described(states)}", _segments(states))
 
 
 def strip(cards: Sequence[Mapping[str, float]], certain: bool, most: int = 32) -> Markup:

@@ -158,6 +158,7 @@ LEDGER_SINCE = INPUTS.declare(
     "ledger_since_timestamp_seconds",
     "Since when this replica has had a ledger without a break. Absent while it has none.",
 )
+PEER_UP = INPUTS.declare("peer_up", "1 if this other cluster's aggregator answers.", "peer")
 MALFORMED = INPUTS.declare(
     "malformed_objects_total", "API objects that could not be read, and were skipped.", "resource"
 )

@@ -69,10 +69,9 @@ def holder_use(row: HolderRow) -> Markup:
 def holder_state(row: HolderRow) -> Markup:
     if not row.states:
         return widgets.badge("not_allocated")
-    state = max(row.states, key=row.states.__getitem__)
     spell = f" for {widgets.duration(row.idle_seconds, row.at_least)}" * bool(row.idle_seconds)
     return Markup('<span class="state">{} {}{}</span>').format(
-        widgets.cell(row.states, "Its share"), " and ".join(row.states) or state, spell
+        widgets.cell(row.states, "Its share"), " and ".join(row.states), spell
     )
 
 

@@ -161,7 +161,7 @@ def _events(view: View, queue: QueueId) -> Table:
             text("cause", "Cause"),
             text("at", "When", lambda e: widgets.stamp(e.at), lambda e: widgets.ago(e.at, now)),
         ),
-        empty="None that the scheduler dates, or since this aggregator started.",
+        empty="None so far. One is listed when this aggregator sees it happen.",
     )
     own = [each for each in view.accounts.events if each.queue == queue]
     return Table(spec, own, view.address, "events")
