@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from http import HTTPStatus
 from pathlib import Path
 
 import jinja2
@@ -12,7 +11,15 @@ from fastapi.staticfiles import StaticFiles
 
 from gputally import __version__
 from gputally.aggregator.console import links, widgets
-from gputally.aggregator.console.pages import incidents, nodes, overview, pools, queues, workloads
+from gputally.aggregator.console.pages import (
+    incidents,
+    nodes,
+    overview,
+    pools,
+    queues,
+    report,
+    workloads,
+)
 from gputally.aggregator.console.tables import Table
 from gputally.aggregator.console.view import Address, Page, PageError, View, not_found
 from gputally.aggregator.service import Aggregator
@@ -32,6 +39,7 @@ _PAGES: dict[str, tuple[Callable[[View], Page], str]] = {
     "node": (nodes.node, "Nodes"),
     "incidents": (incidents.incidents, "Incidents"),
     "idle": (workloads.idle, "Idle"),
+    "report": (report.report, "Report"),
 }
 _MENU = {title: path for path, (_, title) in reversed(_PAGES.items())}
 _HEADERS = {
@@ -86,11 +94,12 @@ def _respond(view: View, export: str | None, interval: float) -> Response:
     fleet = view.latest.fleet if view.latest else None
     simulated = bool(fleet and fleet.simulated) or any(each.simulated for each in view.peers)
     try:
-        page, status = draw(view), HTTPStatus.OK
+        page = draw(view)
+        simulated = simulated or page.simulated
         if export is not None:
             return _export(page, export, view.address.page or "overview", simulated)
     except PageError as error:
-        page, status = Page("error.html", error.title, {"error": error}), error.status
+        page = Page("error.html", error.title, {"error": error}, error.status)
     html = _templates.get_template(page.template).render(
         page.context,
         title=page.title,
@@ -105,7 +114,7 @@ def _respond(view: View, export: str | None, interval: float) -> Response:
         has_ledger=bool(fleet and fleet.accounts),
         problems=[each for each in (fleet.sources if fleet else ()) if not each.up],
     )
-    return HTMLResponse(html, status, _HEADERS)
+    return HTMLResponse(html, page.status, _HEADERS)
 
 
 def _age(view: View) -> float | None:

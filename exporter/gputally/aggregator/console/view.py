@@ -101,7 +101,9 @@ def _not_ready(problem: str) -> PageError:
 class Page(Struct, frozen=True):
     template: str
     title: str
-    context: Mapping[str, Any]  # each Table in it can be exported by its key
+    context: Mapping[str, Any]  # each Table in it can be exported by its name
+    status: HTTPStatus = HTTPStatus.OK
+    simulated: bool = False  # of data that is the page's own
 
 
 class Tab(Struct, frozen=True):

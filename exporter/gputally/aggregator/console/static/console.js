@@ -6,7 +6,7 @@ try {
 } catch {} // storage can be switched off
 
 const byId = (id) => document.getElementById(id);
-const TIMEOUT_MS = 120_000;
+const REFRESH_TIMEOUT_MS = 20_000;
 const TYPING_PAUSE_MS = 250;
 let latestRequest = 0;
 let loadedAt = Date.now();
@@ -46,12 +46,12 @@ function removeAndAdvance(node) {
   return next;
 }
 
-async function load() {
+async function load(signal) {
   const request = ++latestRequest;
   clearTimeout(refreshTimer);
   let page = null;
   try {
-    const reply = await fetch(location.href, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+    const reply = await fetch(location.href, { signal });
     page = new DOMParser().parseFromString(await reply.text(), "text/html");
   } catch {} // shown below
   if (request !== latestRequest) return;
@@ -69,7 +69,8 @@ async function load() {
 function schedule() {
   const seconds = Number(byId("live").dataset.refresh);
   // Text that someone has selected would change under them.
-  const refresh = () => (document.hidden || !getSelection().isCollapsed ? schedule() : load());
+  const refresh = () =>
+    document.hidden || !getSelection().isCollapsed ? schedule() : load(AbortSignal.timeout(REFRESH_TIMEOUT_MS));
   if (seconds) refreshTimer = setTimeout(refresh, seconds * 1000);
 }
 
