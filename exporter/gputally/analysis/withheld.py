@@ -32,18 +32,19 @@ def supply(site: Site, cards: Sequence[Stock], report: NodeReport | None) -> Sup
         sick = frozenset(uuid for uuid, card in registered.items() if not card.healthy)
         counts = (len(registered), len(registered) - len(sick))
         return Supply(*counts, len(sick), sick) if registered else Supply()
+    # A restarting kubelet deletes the ResourceSlices, while claims still show that DRA has cards.
+    dra = site.dra_devices or any(each.claims for pod in site.pods for each in pod.containers)
     if not any(map(resources.is_plugin_resource, node.capacity)):
-        claims = any(each.claims for pod in site.pods for each in pod.containers)
-        unserved = len(refused) == len(cards) and not site.dra_devices and not claims
+        unserved = len(refused) == len(cards) and not dra
         return Supply(0, 0, len(cards), refused) if unserved else Supply()
     advertised, allocatable = (_in_cards(each, site) for each in (node.capacity, node.allocatable))
     # The kubelet keeps a resource that is gone at 0.
     live = [name for name, n in node.capacity.items() if n and resources.is_plugin_resource(name)]
     under_mig = any(resources.profile_of(name, site) for name in live)
     # MIG slices outside every instance, and cards under another name or DRA, are not withheld.
-    elsewhere = under_mig or site.dra_devices or (offered and all(offered.values()))
+    elsewhere = under_mig or dra or (offered and all(offered.values()))
     expected = min(advertised, len(cards)) if elsewhere else len(cards)
-    outside = len(cards) - expected if under_mig and not site.dra_devices else 0.0
+    outside = len(cards) - expected if under_mig and not dra else 0.0
     if (short := expected - allocatable) < _DUST:
         return Supply(advertised, allocatable, outside_instances=outside)
     named = refused if len(refused) < short + 1 else frozenset()
