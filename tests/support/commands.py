@@ -55,7 +55,7 @@ class Server:
     def url(self):
         def announced():
             assert self.process.poll() is None, self.log
-            return re.search(r"(?:serving.* on|Console) +(http://127.0.0.1:\d+)", self.log)
+            return re.search(r"(?:serving.* on|Console) +(https?://127.0.0.1:\d+)", self.log)
 
         self._url = self._url or until(announced)[1]
         return self._url

@@ -7,6 +7,7 @@ from http import HTTPStatus
 from typing import Any
 
 import msgspec
+from anyio import to_thread
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.responses import JSONResponse, PlainTextResponse
 
@@ -20,10 +21,13 @@ from gputally.model.explanation import Explanation
 from gputally.model.fleet import COLLECTIONS, Fleet, Page, page_of, why_no_accounts
 from gputally.monitoring.products import PRODUCTS
 
+_PAGES_AT_ONCE = 6  # more would only take the interpreter from the cycle and from scrapes
+
 
 def create_app(aggregator: Aggregator) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        to_thread.current_default_thread_limiter().total_tokens = _PAGES_AT_ONCE
         loop = asyncio.create_task(aggregator.run())
         yield
         loop.cancel()
@@ -42,9 +46,10 @@ def create_app(aggregator: Aggregator) -> FastAPI:
         return snapshot.joined
 
     @app.get("/metrics", response_class=PlainTextResponse)
-    def metrics(request: Request) -> Response:
+    async def metrics(request: Request) -> Response:
         accept, encodings = (request.headers.get(h, "") for h in ("accept", "accept-encoding"))
-        headers, body = aggregator.metrics().negotiate(accept, encodings)
+        # On asyncio's threads, not FastAPI's, so that a scrape never queues behind pages.
+        headers, body = await asyncio.to_thread(aggregator.metrics().negotiate, accept, encodings)
         return Response(body, headers=headers)
 
     @app.get("/healthz", response_class=PlainTextResponse)

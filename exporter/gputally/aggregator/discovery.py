@@ -52,7 +52,7 @@ def scope(settings: Discovery) -> Scope:
     return Scope(settings.namespace or own, labels=settings.selector)
 
 
-def targets(slices: Iterable[EndpointSlice], port_name: str) -> list[Target]:
+def targets(slices: Iterable[EndpointSlice], port_name: str, scheme: str) -> list[Target]:
     """One for each node. During a rollout, that is the pod that stays."""
     ranked = []
     for each in slices:
@@ -67,5 +67,5 @@ def targets(slices: Iterable[EndpointSlice], port_name: str) -> list[Target]:
                     state.ready is not False,
                     each.address_type == "IPv4",
                 )
-                ranked.append((rank, endpoint.node_name, f"http://{host}:{port}"))
+                ranked.append((rank, endpoint.node_name, f"{scheme}://{host}:{port}"))
     return list({node: Target(url, node) for _, node, url in sorted(ranked)}.values())

@@ -5,6 +5,8 @@ from http import HTTPStatus
 
 import aiohttp
 
+from gputally.access.client import Credentials
+
 
 class FetchError(Exception):
     """Its text goes after the name of whom we asked."""
@@ -16,14 +18,22 @@ def open_session() -> aiohttp.ClientSession:
     return aiohttp.ClientSession(connector=connector, auto_decompress=False)
 
 
-async def fetch(session: aiohttp.ClientSession, url: str, seconds: float, most: int) -> bytes:
+async def fetch(
+    session: aiohttp.ClientSession, url: str, credentials: Credentials, seconds: float, most: int
+) -> bytes:
+    request = session.get(
+        url,
+        allow_redirects=False,  # one could take the token to another host
+        headers={"Accept-Encoding": "identity"} | credentials.headers(),
+        ssl=credentials.tls() or True,
+        server_hostname=credentials.server_name or None if url.startswith("https:") else None,
+    )
     try:
-        async with (
-            asyncio.timeout(seconds),
-            session.get(
-                url, allow_redirects=False, headers={"Accept-Encoding": "identity"}
-            ) as response,
-        ):
+        async with asyncio.timeout(seconds), request as response:
+            if response.status == HTTPStatus.UNAUTHORIZED:
+                raise FetchError(
+                    "it refuses our token" if credentials.headers() else "it needs a token"
+                )
             if response.status != HTTPStatus.OK:
                 raise FetchError(f"it answered with status {response.status}")
             body = bytearray()
@@ -34,5 +44,7 @@ async def fetch(session: aiohttp.ClientSession, url: str, seconds: float, most: 
             return bytes(body)
     except TimeoutError:
         raise FetchError(f"it did not answer within {seconds:g} s") from None
+    except aiohttp.ClientResponseError:  # its text quotes the reply, which may repeat our token
+        raise FetchError("its reply is not HTTP") from None
     except (aiohttp.ClientError, OSError, ValueError) as error:
         raise FetchError(f"it cannot be reached: {error}") from None

@@ -2,13 +2,16 @@
 
 import asyncio
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import aiohttp
 import msgspec
 
+from gputally.access.client import Credentials
 from gputally.aggregator.fetching import FetchError, fetch, open_session
 from gputally.config.peers import Peer
+from gputally.model.errors import UserError
 from gputally.model.fleet import API_VERSION, Page, PoolRow, QueueRow
 from gputally.model.peers import ClusterSummary
 
@@ -23,7 +26,7 @@ async def poll_peers(peers: Sequence[Peer], timeout: float) -> tuple[ClusterSumm
 async def _ask(session: aiohttp.ClientSession, peer: Peer, timeout: float) -> ClusterSummary:
     async def read(collection: str, shape: Any) -> Page[Any]:
         url = f"{peer.url.rstrip('/')}/api/v1/{collection}"
-        body = await fetch(session, url, timeout, _MAX_REPLY_BYTES)
+        body = await fetch(session, url, credentials, timeout, _MAX_REPLY_BYTES)
         try:
             page: Page[Any] = msgspec.json.decode(body, type=shape)
         except (ValueError, RecursionError) as error:
@@ -34,8 +37,10 @@ async def _ask(session: aiohttp.ClientSession, peer: Peer, timeout: float) -> Cl
 
     console = (peer.console_url or peer.url).rstrip("/")
     try:
+        token, ca = (Path(each) if each else None for each in (peer.token_file, peer.ca_file))
+        credentials = Credentials(token, ca)
         pools, queues = await read("pools", Page[PoolRow]), await read("queues", Page[QueueRow])
-    except FetchError as error:
+    except (FetchError, UserError) as error:
         return ClusterSummary(peer.name, console, str(error))
     return ClusterSummary(
         name=peer.name,

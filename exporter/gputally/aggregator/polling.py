@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import aiohttp
 
+from gputally.access.client import Credentials
 from gputally.aggregator.discovery import Target
 from gputally.aggregator.fetching import FetchError, fetch, open_session
 from gputally.model.grouping import group_by
@@ -18,8 +19,8 @@ _IN_FLIGHT = 500
 
 
 class Poller:
-    def __init__(self, timeout: float) -> None:
-        self._timeout = timeout
+    def __init__(self, timeout: float, credentials: Credentials) -> None:
+        self._timeout, self._credentials = timeout, credentials
         self._nodes: dict[str, str] = {}  # that each URL which the user named last reported for
         self._first_seen: dict[tuple[str, float], float] = {}
 
@@ -29,7 +30,7 @@ class Poller:
 
             async def ask(target: Target) -> NodeReport | str:
                 async with slots:
-                    return await _ask(session, target, self._timeout)
+                    return await _ask(session, target, self._credentials, self._timeout)
 
             answers = list(zip(targets, await asyncio.gather(*map(ask, targets)), strict=True))
         self._nodes |= {
@@ -67,9 +68,13 @@ def _summary(asked: int, failures: dict[str, str]) -> Source:
     )
 
 
-async def _ask(session: aiohttp.ClientSession, target: Target, timeout: float) -> NodeReport | str:
+async def _ask(
+    session: aiohttp.ClientSession, target: Target, credentials: Credentials, timeout: float
+) -> NodeReport | str:
     try:
-        body = await fetch(session, f"{target.url}/api/v1/node", timeout, MAX_REPORT_BYTES)
+        body = await fetch(
+            session, f"{target.url}/api/v1/node", credentials, timeout, MAX_REPORT_BYTES
+        )
         report = decode_report(body)
     except (FetchError, BadReportError) as error:
         return str(error)

@@ -10,6 +10,7 @@ from itertools import chain
 from msgspec import Struct
 from msgspec.structs import replace
 
+from gputally.access.client import Credentials
 from gputally.aggregator import discovery, polling
 from gputally.aggregator.discovery import ENDPOINT_SLICES, Target
 from gputally.aggregator.feeds import Feed
@@ -47,14 +48,20 @@ class Snapshot(Struct, frozen=True):
 
 class Aggregator:
     def __init__(
-        self, feed: Feed, urls: Sequence[str], config: ConfigFile, interval: float
+        self,
+        feed: Feed,
+        urls: Sequence[str],
+        config: ConfigFile,
+        interval: float,
+        credentials: Credentials,
     ) -> None:
         self._feed = feed
         self._fixed = [Target(url) for url in dict.fromkeys(urls)]
         self._config = config
         self.interval = interval
         self._timeout = min(max(interval / 3, 2.0), 5.0)
-        self._poller = polling.Poller(self._timeout)
+        self._poller = polling.Poller(self._timeout, credentials)
+        self._scheme = "https" if credentials.tls() or credentials.server_name else "http"
         self._peers: dict[Peer, ClusterSummary] = {}
         self._memory = fleet.Memory()
         self._latest: Snapshot | None = None
@@ -116,7 +123,7 @@ class Aggregator:
         if ENDPOINT_SLICES not in view.listings:
             return await self._poller.poll(self._fixed) if self._fixed else None
         targets = discovery.targets(
-            view.items(ENDPOINT_SLICES), self._config.config.discovery.port_name
+            view.items(ENDPOINT_SLICES), self._config.config.discovery.port_name, self._scheme
         )
         polls = await self._poller.poll(targets)
         problem = view.problem(ENDPOINT_SLICES)

@@ -1,55 +1,83 @@
 """`gputally aggregator`."""
 
 import logging
+import re
 import socket
 import threading
-from collections.abc import Sequence
 from pathlib import Path
 
 import uvicorn
+from msgspec import Struct
 
+from gputally.access.client import Credentials
+from gputally.access.listener import MOST_REQUEST_BYTES, Listener
+from gputally.access.server import Guard
 from gputally.aggregator.app import create_app
 from gputally.aggregator.feeds import DumpFeed, Feed, WatchFeed
+from gputally.aggregator.gate import Gate
 from gputally.aggregator.service import Aggregator
 from gputally.cli import serving
 from gputally.cli.sources import checked_cluster, checked_url, load_dump
 from gputally.config.loading import ConfigFile
 from gputally.kube.client import ApiClient
+from gputally.model.errors import UserError
 
 log = logging.getLogger(__name__)
 
 _DRAIN_SECONDS = 3
+_MOST_CONNECTIONS = 256
 
 
-def main(
-    address: str,
-    interval: float,
-    config: ConfigFile,
-    kubeconfig: Path | None,
-    exporters: Sequence[str],
-    dump: Path | None,
-) -> None:
+class Plan(Struct, frozen=True):
+    interval: float
+    config: ConfigFile
+    kubeconfig: Path | None
+    exporters: tuple[str, ...]
+    dump: Path | None
+    credentials: Credentials  # for the exporters
+
+
+def main(plan: Plan, address: str, guard: Guard, prefix: str) -> None:
     serving.start_logging()
-    urls = [checked_url(each, "--exporter") for each in exporters]
+    prefix = prefix.rstrip("/")
+    if not re.fullmatch(r"(/[\w~-][\w.~-]*)*", prefix, re.ASCII):
+        raise UserError(f"--path-prefix needs a path such as /gputally, not {prefix!r}")
+    urls = [checked_url(each, "--exporter") for each in plan.exporters]
     feed: Feed
-    if dump:
-        feed = DumpFeed(load_dump(dump))
-        checked_cluster(feed.view(), config)
+    if plan.dump:
+        feed = DumpFeed(load_dump(plan.dump))
+        checked_cluster(feed.view(), plan.config)
     else:
-        feed = WatchFeed(ApiClient(kubeconfig), None if urls else config.config.discovery, interval)
+        discovery = None if urls else plan.config.config.discovery
+        feed = WatchFeed(ApiClient(plan.kubeconfig), discovery, plan.interval)
+    aggregator = Aggregator(feed, urls, plan.config, plan.interval, plan.credentials)
     with serving.listen(address) as listener:
         stop = serving.stop_on_signals()
-        log.info("serving on %s", serving.url_of(listener))
-        serve(Aggregator(feed, urls, config, interval), listener, stop)
+        log.info("serving on %s%s", serving.url_of(listener, bool(guard.tls)), prefix)
+        serve(aggregator, listener, stop, guard, prefix)
 
 
-def serve(aggregator: Aggregator, listener: socket.socket, stop: threading.Event) -> None:
+def serve(
+    aggregator: Aggregator,
+    listener: socket.socket,
+    stop: threading.Event,
+    guard: Guard,
+    prefix: str = "",
+) -> None:
     settings = uvicorn.Config(
-        create_app(aggregator),
-        log_level="warning",
+        Gate(create_app(aggregator), guard, prefix),
+        # Other loops and parsers would go round the listener and the limit on a request's size.
+        loop="asyncio",
+        http="h11",
+        ws="none",
+        h11_max_incomplete_event_size=MOST_REQUEST_BYTES,
+        backlog=128,
+        log_level="error",  # a caller's bad request is no news
         server_header=False,
         timeout_graceful_shutdown=_DRAIN_SECONDS,
     )
+    settings.load()
+    settings.ssl = guard.tls
     server = uvicorn.Server(settings)
 
     def relay() -> None:
@@ -58,4 +86,5 @@ def serve(aggregator: Aggregator, listener: socket.socket, stop: threading.Event
         server.should_exit = True
 
     threading.Thread(target=relay, daemon=True).start()
-    server.run([listener])
+    with Listener(listener, _MOST_CONNECTIONS) as bounded:
+        server.run([bounded])

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from gputally.access.client import Credentials
+from gputally.access.server import Guard
 from gputally.aggregator.feeds import WatchFeed
 from gputally.aggregator.service import Aggregator
 from gputally.cli import aggregator, exporter, serving
@@ -55,26 +57,29 @@ def main(address: str, fixture: Path | None, program: str) -> None:
         )
         stack.enter_context(stage)
         stack.callback(logging.disable)  # the watches would report the end of the API server
+        first = next(iter(sockets))
+        first_url = serving.url_of(sockets[first])
         for node, own in sockets.items():
             plan = exporter.Plan(Options(_INTERVAL_SECONDS), config, node, {}, stage.kubeconfig)
             arguments = (
                 exporter.build(plan, stage, Maintenance(_INTERVAL_SECONDS, in_container=False)),
                 own,
                 stop,
+                Guard(),
             )
             thread = threading.Thread(target=exporter.serve, args=arguments)
             thread.start()
             stack.callback(thread.join)
             stack.callback(stop.set)
-        first = next(iter(sockets))
         guide = _GUIDE.format(
             nodes=len(machines),
             cards=sum(len(each.cards) for each in machines.values()),
             url=serving.url_of(listener),
-            exporter=serving.url_of(sockets[first]),
+            exporter=first_url,
             node=first,
             program=program,
         )
         print(guide, flush=True)
         feed = WatchFeed(ApiClient(stage.kubeconfig), config.config.discovery, _INTERVAL_SECONDS)
-        aggregator.serve(Aggregator(feed, (), config, _INTERVAL_SECONDS), listener, stop)
+        service = Aggregator(feed, (), config, _INTERVAL_SECONDS, Credentials())
+        aggregator.serve(service, listener, stop, Guard())

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
+from gputally.access.server import Guard
 from gputally.cli import serving
 from gputally.config.loading import ConfigFile
 from gputally.kube.client import ApiClient, in_pod
@@ -48,7 +49,7 @@ class Plan(Struct, frozen=True):
     per_process: bool = False
 
 
-def main(plan: Plan, address: str, fixture: Path | None) -> None:
+def main(plan: Plan, address: str, guard: Guard, fixture: Path | None) -> None:
     serving.start_logging()
     stop = serving.stop_on_signals()
     maintenance = Maintenance(plan.nvml.interval, "KUBERNETES_SERVICE_HOST" in os.environ)
@@ -61,8 +62,9 @@ def main(plan: Plan, address: str, fixture: Path | None) -> None:
         plan = replace(plan, node=plan.node or socket.gethostname().lower())
         exporter = build(plan, stage, maintenance)
         listener = stack.enter_context(serving.listen(address))
-        log.info("serving%s on %s", " simulated data" if stage else "", serving.url_of(listener))
-        serve(exporter, listener, stop)
+        url = serving.url_of(listener, bool(guard.tls))
+        log.info("serving%s on %s", " simulated data" if stage else "", url)
+        serve(exporter, listener, stop, guard)
 
 
 def _simulate(plan: Plan, fixture: Path, stack: ExitStack) -> "tuple[Plan, Stage]":
@@ -113,10 +115,11 @@ def build(plan: Plan, stage: "Stage | None", maintenance: Maintenance) -> Export
     return Exporter(collector, [_COMPAT[name] for name in names])
 
 
-def serve(exporter: Exporter, listener: socket.socket, stop: threading.Event) -> None:
-    server = NodeServer(listener, exporter)
+def serve(exporter: Exporter, listener: socket.socket, stop: threading.Event, guard: Guard) -> None:
+    server = NodeServer(listener, exporter, guard)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     try:
         exporter.run(stop)
     finally:
         server.shutdown()
+        server.socket.close()

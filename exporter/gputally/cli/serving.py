@@ -40,9 +40,9 @@ def listen(address: str) -> socket.socket:
         ) from None
 
 
-def url_of(listener: socket.socket) -> str:
+def url_of(listener: socket.socket, tls: bool = False) -> str:
     host, port = listener.getsockname()[:2]
     host = {"::": "localhost", "0.0.0.0": "localhost"}.get(
         host, f"[{host}]" if ":" in host else host
     )
-    return f"http://{host}:{port}"
+    return f"http{'s' * tls}://{host}:{port}"

@@ -13,6 +13,8 @@ class Peer(Struct, frozen=True, forbid_unknown_fields=True):
     name: Name
     url: Url
     console_url: Url | None = None  # where a browser reaches it, if not at `url`
+    token_file: str = ""
+    ca_file: str = ""
 
 
 def check_peers(own_name: str, peers: tuple[Peer, ...]) -> None:

@@ -3,25 +3,45 @@
 import socket
 import sys
 from http import HTTPStatus
+from http.client import LineTooLong
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from io import BufferedIOBase
 from typing import Any
 
+from gputally.access.listener import MOST_REQUEST_BYTES, Listener
+from gputally.access.server import Guard
+from gputally.access.tokens import CHALLENGE, REFUSAL
 from gputally.node.exporter import Exporter
 from gputally.node.landing import landing_page
 
 _TEXT = {"Content-Type": "text/plain; charset=utf-8"}
+_MOST_CONNECTIONS = 64  # each has a thread
 
 
 class NodeServer(ThreadingHTTPServer):
-    def __init__(self, listener: socket.socket, exporter: Exporter) -> None:
+    def __init__(self, listener: socket.socket, exporter: Exporter, guard: Guard) -> None:
         super().__init__(listener.getsockname(), _Handler, bind_and_activate=False)
         self.socket.close()
-        self.socket = listener
-        self.exporter = exporter
+        self.socket = Listener(listener, _MOST_CONNECTIONS, guard.tls)
+        self.exporter, self.guard = exporter, guard
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         if not isinstance(sys.exception(), OSError):  # a client that hangs up is no fault of ours
             super().handle_error(request, client_address)
+
+
+class _Head:
+    """Reads a request's headers. The library alone would take 6 MiB of them."""
+
+    def __init__(self, file: BufferedIOBase) -> None:
+        self._file, self._left = file, MOST_REQUEST_BYTES
+
+    def readline(self, most: int) -> bytes:
+        line = self._file.readline(min(most, self._left + 1))
+        self._left -= len(line)
+        if self._left < 0:
+            raise LineTooLong("headers")
+        return line
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -29,6 +49,14 @@ class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
     timeout = 90  # longer than a scrape interval, so that connections are reused
+
+    def parse_request(self) -> bool:
+        whole = self.rfile
+        self.rfile = _Head(whole)  # type: ignore[assignment]
+        try:
+            return super().parse_request()
+        finally:
+            self.rfile = whole
 
     def do_GET(self) -> None:
         status, headers, body = self._route(self.path.partition("?")[0])
@@ -43,6 +71,11 @@ class _Handler(BaseHTTPRequestHandler):
     do_HEAD = do_GET
 
     def _route(self, path: str) -> tuple[HTTPStatus, dict[str, str], bytes]:
+        if self.headers.get("Content-Length", "0") != "0" or "Transfer-Encoding" in self.headers:
+            closing = _TEXT | {"Connection": "close"}
+            return HTTPStatus.REQUEST_ENTITY_TOO_LARGE, closing, b"no route takes a body\n"
+        if not self.server.guard.admits(path, self.headers.get("Authorization", "")):
+            return HTTPStatus.UNAUTHORIZED, _TEXT | CHALLENGE, REFUSAL
         exporter = self.server.exporter
         snapshot = exporter.current()
         if path == "/metrics":

@@ -18,6 +18,12 @@ from gputally.cli.commands.flags import (
 
 app = typer.Typer()
 
+TlsCert = Annotated[Path | None, flag("--tls-cert", "Serve HTTPS with this certificate.", "FILE")]
+TlsKey = Annotated[Path | None, flag("--tls-key", "The certificate's key.", "FILE")]
+TokenFile = Annotated[
+    Path | None, flag("--token-file", "Refuse callers that lack a token in this file.", "FILE")
+]
+
 
 @app.command()
 def exporter(
@@ -47,8 +53,12 @@ def exporter(
         bool, flag("--pcie-throughput", "Measure PCIe traffic without GPM, at 40 ms a card.")
     ] = False,
     fixture: FixtureFile = None,
+    tls_cert: TlsCert = None,
+    tls_key: TlsKey = None,
+    token_file: TokenFile = None,
 ) -> None:
     """Export this node's GPUs and the containers on them."""
+    from gputally.access.server import guard_of
     from gputally.cli import exporter
     from gputally.config.loading import ConfigFile
     from gputally.node.nvml.messages import Options
@@ -68,7 +78,7 @@ def exporter(
         compat=compat,
         per_process=per_process,
     )
-    exporter.main(plan, listen, fixture)
+    exporter.main(plan, listen, guard_of(tls_cert, tls_key, token_file), fixture)
 
 
 @app.command()
@@ -82,12 +92,41 @@ def aggregator(
         flag("--exporter", "Poll this exporter in place of discovery. Repeatable.", "URL"),
     ] = None,
     dump: Dump = None,
+    tls_cert: TlsCert = None,
+    tls_key: TlsKey = None,
+    token_file: TokenFile = None,
+    exporter_token_file: Annotated[
+        Path | None, flag("--exporter-token-file", "The token to send to exporters.", "FILE")
+    ] = None,
+    exporter_ca_file: Annotated[
+        Path | None,
+        flag("--exporter-ca-file", "Reach exporters by HTTPS, trusting this authority.", "FILE"),
+    ] = None,
+    exporter_server_name: Annotated[
+        str,
+        flag(
+            "--exporter-server-name", "The name in their certificate, if not their address.", "NAME"
+        ),
+    ] = "",
+    path_prefix: Annotated[
+        str, flag("--path-prefix", "Serve every route under this path too.", "/PATH")
+    ] = "",
 ) -> None:
     """Join the exporters with the cluster's pools and queues."""
+    from gputally.access.client import Credentials
+    from gputally.access.server import guard_of
     from gputally.cli import aggregator
     from gputally.config.loading import ConfigFile
 
-    aggregator.main(listen, interval, ConfigFile(config), kubeconfig, exporters or (), dump)
+    plan = aggregator.Plan(
+        interval=interval,
+        config=ConfigFile(config),
+        kubeconfig=kubeconfig,
+        exporters=tuple(exporters or ()),
+        dump=dump,
+        credentials=Credentials(exporter_token_file, exporter_ca_file, exporter_server_name),
+    )
+    aggregator.main(plan, listen, guard_of(tls_cert, tls_key, token_file), path_prefix)
 
 
 @app.command()

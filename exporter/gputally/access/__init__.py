@@ -1,0 +1,1 @@
+"""TLS, bearer tokens and limits on connections, for both servers and their clients."""
