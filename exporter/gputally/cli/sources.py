@@ -10,6 +10,7 @@ from urllib.parse import quote, urlencode, urlsplit
 
 import msgspec
 import urllib3
+from msgspec.structs import replace
 
 from gputally import __version__
 from gputally.analysis import fleet
@@ -26,7 +27,10 @@ from gputally.model.errors import UserError
 from gputally.model.explanation import Explanation
 from gputally.model.fleet import API_VERSION, COLLECTIONS, Page, page_of, why_no_accounts
 from gputally.model.objects import Key
+from gputally.model.sources import Source
 from gputally.model.text import printable
+
+DUMP = "dump"  # a source that is down when the file has gaps
 
 _SERVER_SECONDS = 15
 
@@ -59,12 +63,16 @@ def checked_url(url: str, flag: str) -> str:
 
 
 def load_dump(path: Path) -> View:
+    return _dump_with_gaps(path)[0]
+
+
+def _dump_with_gaps(path: Path) -> tuple[View, list[str]]:
+    """It warns at once, since a gap may be the cause of an error that follows."""
     dump = read_dump(path, KINDS)
-    for warning in dump.warnings:
-        warn(warning)
-    if gap := missing_kinds(dump.view):
+    gaps = list(filter(None, [*dump.warnings, missing_kinds(dump.view)]))
+    for gap in gaps:
         warn(gap)
-    return dump.view
+    return dump.view, gaps
 
 
 def checked_cluster(view: View, config: ConfigFile) -> Cluster:
@@ -154,6 +162,9 @@ class Origin(msgspec.Struct, frozen=True):
     def joined(self) -> Joined:
         config = ConfigFile(self.config)
         if self.dump:
-            return joined_alone(load_dump(self.dump), config)
+            view, gaps = _dump_with_gaps(self.dump)
+            joined = joined_alone(view, config)
+            sources = (*joined.fleet.sources, *(Source(DUMP, False, gap) for gap in gaps[-1:]))
+            return replace(joined, fleet=replace(joined.fleet, sources=sources))
         listings = list_once(ApiClient(self.kubeconfig), dict.fromkeys(KINDS, EVERYWHERE))
         return joined_alone(View(time.time(), listings), config)

@@ -13,7 +13,7 @@ from rich.text import Text
 from gputally.cli import grid
 from gputally.cli.listings import LISTINGS, Listing
 from gputally.cli.selection import Fields, Order, Selection
-from gputally.cli.sources import warn
+from gputally.cli.sources import DUMP, warn
 from gputally.model.fleet import Page
 from gputally.model.sources import Source
 from gputally.model.text import spreadsheet_text
@@ -22,7 +22,7 @@ from gputally.model.text import spreadsheet_text
 def warn_of(sources: Iterable[Source], simulated: bool) -> bool:
     """Also says whether every source is up."""
     down = [each for each in sources if not each.up]
-    for source in down:
+    for source in (each for each in down if each.name != DUMP):  # which has had its warning
         warn(f"{source.name} is down, so figures may be missing: {source.message}")
     if simulated:
         warn("this data is simulated")

@@ -8,6 +8,7 @@ from rich.text import Text
 
 from gputally.cli import figures, grid
 from gputally.cli.selection import Order
+from gputally.cli.sources import DUMP
 from gputally.cli.top import body
 from gputally.cli.top.rows import Frame
 from gputally.model.text import counted, duration, printable
@@ -101,7 +102,11 @@ def _title(frame: Frame, title: Title, now: float, width: int) -> Text:
 
 
 def _notices(frame: Frame, width: int) -> list[Text]:
-    down = (f"! {each.name} is down: {each.message}" for each in frame.sources if not each.up)
+    down = (
+        f"! {each.message}" if each.name == DUMP else f"! {each.name} is down: {each.message}"
+        for each in frame.sources
+        if not each.up
+    )
     return [
         *(line for text in down for line in grid.wrapped(text, width, figures.DOUBTFUL, "  ")),
         *grid.wrapped(frame.remark, width, "dim"),
