@@ -187,6 +187,7 @@ def _use(report: Report, figures: Figures) -> dict[str, str]:
 def _amount(value: float | None, whole: bool = True, places: int = 1) -> str:
     if value is None:
         return "-"
-    if 0 < value < 10**-places / 2:
-        return f"<{10**-places}" if whole else ">0"
+    if 0 < value < 0.005:
+        return "<0.01" if whole else ">0"
+    places = 2 if value < 10 else places
     return f"{value:.{places if 0 < value < 100_000 else 0}f}" + "+" * (not whole)
