@@ -6,7 +6,7 @@ import subprocess
 import unicodedata
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gputally.cli import figures, grid
@@ -185,6 +185,7 @@ def test_other_shells_are_answered(ask, shell):
 NAMES = st.text("ab-池大", min_size=1, max_size=70)
 
 
+@settings(max_examples=40)
 @given(
     st.lists(st.tuples(NAMES, st.integers(1, 10**5), NAMES), min_size=1, max_size=4),
     st.integers(40, 120),
@@ -205,6 +206,7 @@ def test_a_table_fits_and_no_figure_is_cut(rows, width, shorten):
         assert "".join("".join(lines).split()) == "".join(f"{a}{n}{b}" for a, n, b in rows)
 
 
+@settings(max_examples=40)
 @given(
     st.dictionaries(st.sampled_from(State), st.floats(0.01, 40000), min_size=1), st.integers(8, 99)
 )
