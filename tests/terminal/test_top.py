@@ -193,11 +193,14 @@ def test_live_it_fits_scrolls_and_withdraws_old_figures(terminal, relay):
 
 
 def test_live_it_follows_a_kubeconfig_without_colour(terminal, api):
-    api.store.put(node())
+    api.store.put(*(node(f"n{n}") for n in range(1, 21)))
     top = terminal("top", "--interval", 0.2, KUBECONFIG=str(api.kubeconfig), NO_COLOR="1")
-    top.shows("8 free")
+    top.shows("160 free")
     api.store.put(pod("late", 2))
     top.shows("? 2 unmeasured", "ml/late")
+    assert "n9 " not in top.screen()  # the last by name
+    top.type("\x1b[6~")
+    assert "ml/late" not in top.shows("n9 ", "-20 of 20")
     assert "38;" not in top.output
     top.process.send_signal(signal.SIGTERM)
     assert (top.status(), top.restored) == (0, True)

@@ -10,10 +10,18 @@ from gputally.cli.figures import UNKNOWN, amount, gibibytes, percent, whole
 from gputally.cli.grid import Cell, Column, names, safe, words
 from gputally.cli.listings import state_column
 from gputally.cli.selection import Order
-from gputally.cli.top.rows import CARD_SORTS, NODE_SORTS, Frame, PodUse, ProcessRow, TopCard
+from gputally.cli.top.rows import (
+    CARD_SORTS,
+    MOST_NODES,
+    NODE_SORTS,
+    Frame,
+    PodUse,
+    ProcessRow,
+    TopCard,
+)
 from gputally.model.fleet import NodeRow, State
 from gputally.model.health import Verdict
-from gputally.model.text import duration
+from gputally.model.text import duration, listed
 
 _STATE_WIDTH = 10
 _MOST_TENANTS = 3
@@ -22,8 +30,7 @@ _MOST_TENANTS = 3
 def blocks(frame: Frame, order: Order, width: int) -> list[list[Text]]:
     """The first is the main table."""
     if frame.nodes:
-        nodes = order.of(frame.nodes, NODE_SORTS)
-        return [grid.lay_out(_node_columns(frame.tenants), nodes, width, shorten=True)]
+        return [node_table(frame, order, width, slice(None))]
     if not frame.cards:
         return [[Text("No GPU to show.")]]
     cards = order.of(frame.cards, CARD_SORTS)
@@ -38,6 +45,11 @@ def blocks(frame: Frame, order: Order, width: int) -> list[list[Text]]:
     laid = [grid.lay_out(columns, rows, width, shorten=True) for columns, rows in tables if rows]
     notes = [line for note in _notes(cards) for line in grid.wrapped(note, width, indent="  ")]
     return [*laid, notes] if notes else laid
+
+
+def node_table(frame: Frame, order: Order, width: int, part: slice) -> list[Text]:
+    columns = _node_columns(frame.tenants, one_line=len(frame.nodes) > MOST_NODES)
+    return grid.lay_out(columns, order.of(frame.nodes, NODE_SORTS)[part], width, shorten=True)
 
 
 def one_node(frame: Frame) -> str:
@@ -172,9 +184,11 @@ def _node_ledger(node: NodeRow) -> Text:
     return figures.bar(node.states, 8)
 
 
-def _node_columns(tenants: Mapping[str, Sequence[str]] | None) -> list[Column]:
+def _node_columns(tenants: Mapping[str, Sequence[str]] | None, one_line: bool) -> list[Column]:
     def workloads(node: NodeRow) -> list[Cell]:
         every = (tenants or {}).get(node.name, ())
+        if one_line:
+            return [listed(every, most=1)]
         shown = every if len(every) <= _MOST_TENANTS else every[: _MOST_TENANTS - 1]
         more = len(every) - len(shown)
         return [*shown, *[Text(f"and {more} more", "dim")] * bool(more)]

@@ -14,7 +14,7 @@ from gputally.analysis.fleet import Joined
 from gputally.cli.selection import Selection
 from gputally.cli.sources import NotAnAggregatorError, Server
 from gputally.cli.top import rows
-from gputally.cli.top.rows import CARD_FACETS, Frame
+from gputally.cli.top.rows import CARD_FACETS, MOST_NODES, Frame
 from gputally.model.cards import CardRow
 from gputally.model.errors import UserError
 from gputally.model.fleet import COLLECTIONS, NodeRow, Page, PoolRow, WorkloadRow, page_of
@@ -22,7 +22,6 @@ from gputally.model.report import BadReportError, NodeReport, decode_report
 
 Feed = Callable[[], Frame]
 
-MOST_NODES = 32  # whose cards are listed; more are shown as one row each
 _CLOCK_TOLERANCE_SECONDS = 5
 
 

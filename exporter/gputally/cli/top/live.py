@@ -62,19 +62,19 @@ def run(
     stop = serving.stop_on_signals()
     reader = _Reader(feed, first, interval, stop)
     reader.start()
-    offset, laid_for, laid = 0, None, Layout((), (), 0)
+    offset, laid_for, laid = 0, None, Layout()
     drawn = None
     with _keyboard() as keyboard, Live(console=console, screen=True, auto_refresh=False) as live:
         while not stop.is_set():
             (frame, problem), (width, height) = reader.latest(), console.size
-            if laid_for != (frame, order, width, height):
-                laid_for = frame, order, width, height
+            if laid_for != (frame, order, offset, width, height):
+                laid_for = frame, order, offset, width, height
                 laid = screen.layout(*laid_for)
-            offset, now = laid.clamp(offset), time.time()
+            offset, now = laid.offset, time.time()
             if problem:
                 lines = screen.withdrawn(frame, title, problem, width, now)
             else:
-                lines = screen.fitted(frame, laid, title, order, offset, width, now)
+                lines = screen.fitted(frame, laid, title, order, width, now)
             if drawn != (lines, width, height):
                 drawn = lines, width, height
                 page = Text("\n", no_wrap=True, overflow="ellipsis").join(lines)
@@ -93,8 +93,8 @@ def _after(key: str, order: Order, offset: int, laid: Layout) -> tuple[Order, in
         return Order(keys[(keys.index(order.key or keys[0]) + 1) % len(keys)]), 0
     if key == "r":
         return Order(order.key, not order.reverse), 0
-    step = _LINES.get(key, 0) + _PAGES.get(key, 0) * laid.room + _ENDS.get(key, 0) * len(laid.rows)
-    return order, laid.clamp(offset + step)
+    step = _LINES.get(key, 0) + _PAGES.get(key, 0) * laid.room + _ENDS.get(key, 0) * laid.length
+    return order, max(0, offset + step)
 
 
 @contextmanager

@@ -19,6 +19,8 @@ from gputally.model.names import model_name
 from gputally.model.report import Holding, NodeReport, ProcessUse, Standing
 from gputally.model.sources import Source
 
+MOST_NODES = 32  # whose cards are listed; more are shown as one line each
+
 
 class PodUse(Struct, frozen=True):
     namespace: str

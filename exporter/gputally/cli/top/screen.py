@@ -10,7 +10,7 @@ from gputally.cli import figures, grid
 from gputally.cli.selection import Order
 from gputally.cli.sources import DUMP
 from gputally.cli.top import body
-from gputally.cli.top.rows import Frame
+from gputally.cli.top.rows import MOST_NODES, Frame
 from gputally.model.text import counted, duration, printable
 
 _HEADING_LINES = 2
@@ -31,40 +31,43 @@ def whole(frame: Frame, title: Title, order: Order, width: int, now: float) -> l
 
 
 class Layout(Struct, frozen=True):
-    """What of a screen changes only with the frame, the order or the size."""
+    """What lies between the title and the keys, which does not change with the time."""
 
-    fixed: Sequence[Text]
-    rows: Sequence[Text]
-    room: int  # for rows
+    fixed: Sequence[Text] = ()
+    shown: Sequence[Text] = ()
+    offset: int = 0  # of the first row that is shown
+    length: int = 0  # of all the rows
+    room: int = 0  # for rows
 
-    def clamp(self, offset: int) -> int:
-        return max(0, min(offset, len(self.rows) - self.room))
 
-
-def layout(frame: Frame, order: Order, width: int, height: int) -> Layout:
-    blocks = body.blocks(frame, order, width)
-    rows = _joined(blocks)
+def layout(frame: Frame, order: Order, offset: int, width: int, height: int) -> Layout:
     # Below the tables of one node are others, which the first one's heading would mislabel.
     pinned = 0 if body.one_node(frame) else _HEADING_LINES
-    heading, rows = rows[:pinned], rows[pinned:]
-    inside = height - 2  # the title and the keys
+    inside = height - 2 - pinned  # less the title and the keys
     # On a short screen the summary goes whole, since half a legend would mislead.
-    spare = max(1, inside - len(heading) - _LEAST_ROWS)
+    spare = max(1, inside - _LEAST_ROWS)
     notices, summary = _notices(frame, width), [*_summary(frame, width), Text()]
     above = notices + summary if len(notices + summary) <= spare else notices[:spare]
-    fixed = [*above, *heading]
-    return Layout(fixed, rows, max(0, inside - len(fixed)))
+    room = max(0, inside - len(above))
+    # Laying out thousands of nodes takes seconds, so only those on the screen are.
+    many = len(frame.nodes) > MOST_NODES
+    lines = [] if many else _joined(body.blocks(frame, order, width))
+    length = len(frame.nodes) if many else max(0, len(lines) - pinned)
+    offset = max(0, min(offset, length - room))
+    if many:
+        lines = body.node_table(frame, order, width, slice(offset, offset + room))
+    shown = lines[pinned:] if many else lines[pinned + offset :][:room]
+    return Layout([*above, *lines[:pinned]], shown, offset, length, room)
 
 
 def fitted(
-    frame: Frame, laid: Layout, title: Title, order: Order, offset: int, width: int, now: float
+    frame: Frame, laid: Layout, title: Title, order: Order, width: int, now: float
 ) -> list[Text]:
-    shown = list(laid.rows[offset : offset + laid.room])
-    place = f"{offset + 1}-{offset + len(shown)} of {len(laid.rows)}"
-    hidden = len(shown) < len(laid.rows)
+    place = f"{laid.offset + 1}-{laid.offset + len(laid.shown)} of {laid.length}"
+    hidden = len(laid.shown) < laid.length
     keys = _spread(Text(_KEYS.format(key=order.key), "dim"), Text(place * hidden), width)
-    padding = [Text()] * (laid.room - len(shown))
-    return [_title(frame, title, now, width), *laid.fixed, *shown, *padding, keys]
+    padding = [Text()] * (laid.room - len(laid.shown))
+    return [_title(frame, title, now, width), *laid.fixed, *laid.shown, *padding, keys]
 
 
 def withdrawn(last: Frame, title: Title, problem: str, width: int, now: float) -> list[Text]:
