@@ -309,14 +309,14 @@ spec:
       expr: |-
         (
           (group by (cluster, node, gpu, uuid, pool, reason, action, namespace, workload, workload_kind, scheduler, queue) (ALERTS{alertname="GputallyGPULost", severity="critical", pool!=""}))
-          and on (cluster, node, gpu, uuid, reason)
+          and on (cluster, node, gpu)
           (
             gpu:gputally_gpu_finding_info:max{reason=~"lost|xid_79", verdict!="healthy"}
             unless on (cluster, node)
             (gputally_nvml_released{job="gputally-exporter"} == 1)
           )
         )
-        or on (cluster, node, gpu, uuid)
+        or on (cluster, node, gpu)
         (
           (
             gpu:gputally_container_allocated_gpus:owners
@@ -476,8 +476,12 @@ spec:
                 and on (cluster, node, gpu, uuid, reason)
                 gputally_gpu_health_info{job="gputally-exporter"}
               )
-              unless on (cluster, node, gpu, uuid)
-              (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
+              and on (cluster, node, gpu, uuid)
+              (
+                gputally_gpu_health_info{job="gputally-exporter", verdict="failed"}
+                unless on (cluster, node, gpu, uuid)
+                (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
+              )
             )
             unless on (cluster, node)
             (gputally_nvml_released{job="gputally-exporter"} == 1)
@@ -496,8 +500,12 @@ spec:
                     and on (cluster, node, gpu, uuid, reason)
                     gputally_gpu_health_info{job="gputally-exporter"}
                   )
-                  unless on (cluster, node, gpu, uuid)
-                  (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
+                  and on (cluster, node, gpu, uuid)
+                  (
+                    gputally_gpu_health_info{job="gputally-exporter", verdict="failed"}
+                    unless on (cluster, node, gpu, uuid)
+                    (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
+                  )
                 )
                 unless on (cluster, node)
                 (gputally_nvml_released{job="gputally-exporter"} == 1)
@@ -514,8 +522,12 @@ spec:
                     and on (cluster, node, gpu, uuid, reason)
                     gputally_gpu_health_info{job="gputally-exporter"}
                   )
-                  unless on (cluster, node, gpu, uuid)
-                  (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
+                  and on (cluster, node, gpu, uuid)
+                  (
+                    gputally_gpu_health_info{job="gputally-exporter", verdict="failed"}
+                    unless on (cluster, node, gpu, uuid)
+                    (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
+                  )
                 )
                 unless on (cluster, node)
                 (gputally_nvml_released{job="gputally-exporter"} == 1)
@@ -544,8 +556,12 @@ spec:
               and on (cluster, node, gpu, uuid, reason)
               gputally_gpu_health_info{job="gputally-exporter"}
             )
-            and on (cluster, node, gpu, uuid)
-            (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
+            unless on (cluster, node, gpu, uuid)
+            (
+              gputally_gpu_health_info{job="gputally-exporter", verdict="failed"}
+              unless on (cluster, node, gpu, uuid)
+              (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
+            )
           )
         )
         or on (cluster, node, gpu, uuid)
@@ -560,8 +576,12 @@ spec:
                   and on (cluster, node, gpu, uuid, reason)
                   gputally_gpu_health_info{job="gputally-exporter"}
                 )
-                and on (cluster, node, gpu, uuid)
-                (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
+                unless on (cluster, node, gpu, uuid)
+                (
+                  gputally_gpu_health_info{job="gputally-exporter", verdict="failed"}
+                  unless on (cluster, node, gpu, uuid)
+                  (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
+                )
               )
             )
           )
@@ -574,8 +594,12 @@ spec:
                   and on (cluster, node, gpu, uuid, reason)
                   gputally_gpu_health_info{job="gputally-exporter"}
                 )
-                and on (cluster, node, gpu, uuid)
-                (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
+                unless on (cluster, node, gpu, uuid)
+                (
+                  gputally_gpu_health_info{job="gputally-exporter", verdict="failed"}
+                  unless on (cluster, node, gpu, uuid)
+                  (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
+                )
               )
             )
           )

@@ -302,14 +302,14 @@ groups:
     expr: |-
       (
         (group by (cluster, node, gpu, uuid, pool, reason, action, namespace, workload, workload_kind, scheduler, queue) (ALERTS{alertname="GputallyGPULost", severity="critical", pool!=""}))
-        and on (cluster, node, gpu, uuid, reason)
+        and on (cluster, node, gpu)
         (
           gpu:gputally_gpu_finding_info:max{reason=~"lost|xid_79", verdict!="healthy"}
           unless on (cluster, node)
           (gputally_nvml_released{job="gputally-exporter"} == 1)
         )
       )
-      or on (cluster, node, gpu, uuid)
+      or on (cluster, node, gpu)
       (
         (
           gpu:gputally_container_allocated_gpus:owners
@@ -469,8 +469,12 @@ groups:
               and on (cluster, node, gpu, uuid, reason)
               gputally_gpu_health_info{job="gputally-exporter"}
             )
-            unless on (cluster, node, gpu, uuid)
-            (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
+            and on (cluster, node, gpu, uuid)
+            (
+              gputally_gpu_health_info{job="gputally-exporter", verdict="failed"}
+              unless on (cluster, node, gpu, uuid)
+              (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
+            )
           )
           unless on (cluster, node)
           (gputally_nvml_released{job="gputally-exporter"} == 1)
@@ -489,8 +493,12 @@ groups:
                   and on (cluster, node, gpu, uuid, reason)
                   gputally_gpu_health_info{job="gputally-exporter"}
                 )
-                unless on (cluster, node, gpu, uuid)
-                (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
+                and on (cluster, node, gpu, uuid)
+                (
+                  gputally_gpu_health_info{job="gputally-exporter", verdict="failed"}
+                  unless on (cluster, node, gpu, uuid)
+                  (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
+                )
               )
               unless on (cluster, node)
               (gputally_nvml_released{job="gputally-exporter"} == 1)
@@ -507,8 +515,12 @@ groups:
                   and on (cluster, node, gpu, uuid, reason)
                   gputally_gpu_health_info{job="gputally-exporter"}
                 )
-                unless on (cluster, node, gpu, uuid)
-                (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
+                and on (cluster, node, gpu, uuid)
+                (
+                  gputally_gpu_health_info{job="gputally-exporter", verdict="failed"}
+                  unless on (cluster, node, gpu, uuid)
+                  (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
+                )
               )
               unless on (cluster, node)
               (gputally_nvml_released{job="gputally-exporter"} == 1)
@@ -537,8 +549,12 @@ groups:
             and on (cluster, node, gpu, uuid, reason)
             gputally_gpu_health_info{job="gputally-exporter"}
           )
-          and on (cluster, node, gpu, uuid)
-          (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
+          unless on (cluster, node, gpu, uuid)
+          (
+            gputally_gpu_health_info{job="gputally-exporter", verdict="failed"}
+            unless on (cluster, node, gpu, uuid)
+            (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
+          )
         )
       )
       or on (cluster, node, gpu, uuid)
@@ -553,8 +569,12 @@ groups:
                 and on (cluster, node, gpu, uuid, reason)
                 gputally_gpu_health_info{job="gputally-exporter"}
               )
-              and on (cluster, node, gpu, uuid)
-              (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
+              unless on (cluster, node, gpu, uuid)
+              (
+                gputally_gpu_health_info{job="gputally-exporter", verdict="failed"}
+                unless on (cluster, node, gpu, uuid)
+                (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
+              )
             )
           )
         )
@@ -567,8 +587,12 @@ groups:
                 and on (cluster, node, gpu, uuid, reason)
                 gputally_gpu_health_info{job="gputally-exporter"}
               )
-              and on (cluster, node, gpu, uuid)
-              (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
+              unless on (cluster, node, gpu, uuid)
+              (
+                gputally_gpu_health_info{job="gputally-exporter", verdict="failed"}
+                unless on (cluster, node, gpu, uuid)
+                (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
+              )
             )
           )
         )

@@ -20,6 +20,7 @@ from tests.alerts.story import (
 LOST = "lost failed hardware reboot"
 STUCK = "stuck failed driver reset"
 XID_48 = "xid_48 failed hardware reset"
+XID_79 = "xid_79 failed hardware reboot"
 XID_94 = "xid_94 degraded hardware restart_job"
 XID_13 = "xid_13 healthy application restart_job"
 PENDING = "row_remap_pending degraded hardware reset"
@@ -60,7 +61,7 @@ SECOND_POD = POD | {"pod": "train-1"}
 
 CASES = [
     plain("GPULost", LOST, 2, PAGE),
-    plain("GPULost", "xid_79 failed hardware reboot", 2, PAGE),
+    plain("GPULost", XID_79, 2, PAGE),
     Case("GPULost", "nobody holds it", [finding(LOST)], [on_card(LOST, PAGE)], 2),
     Case(
         "GPULost",
@@ -95,7 +96,7 @@ CASES = [
         "Xids follow",
         [
             *(HELD, finding(LOST), finding("xid_119 failed driver reset", worst=False)),
-            finding("xid_79 failed hardware reboot", worst=False, values=during(1)),
+            finding(XID_79, worst=False, values=during(1)),
         ],
         [LOST_PAGE],
         2,
@@ -120,6 +121,16 @@ CASES = [
         [LOST_PAGE, NO_AGGREGATOR],
         base=[EXPORTER, ledger(during(0, 3))],
     ),
+    Case(
+        "GPULost",
+        "a new exporter knows neither its UUID nor its Xid",
+        [
+            *(HELD, finding(XID_79, values=during(0, 5), copy=0)),
+            finding(LOST, CARD | {"uuid": "unknown-0"}, values=during(8), copy=1),
+        ],
+        [on_card(XID_79, OWNER, PAGE)],
+        2,
+    ),
     Case("GPULost", "it is back in time", [HELD, finding(LOST, values=during(0, 1))]),
     Case("GPULost", "maintenance", [HELD, finding(LOST), RELEASED]),
     Case(
@@ -127,16 +138,23 @@ CASES = [
         "a driver upgrade, or lost access: the source is down and cards have no verdict",
         [HELD, exporter("source_up", node="n1", source="nvml", values=during(0, 9, value=0))],
     ),
-    plain("DriverUnresponsive", STUCK, 1, PAGE),
+    Case(
+        "DriverUnresponsive",
+        "it stays stuck",
+        [HELD, finding(STUCK, values=during(1))],
+        [on_card(STUCK, OWNER, PAGE)],
+        1,
+    ),
     Case("DriverUnresponsive", "a slow call", [finding("unresponsive degraded driver none")]),
     plain("FabricUnhealthy", "nvswitch_fatal degraded hardware restart_job", 2, PAGE),
     plain("FabricUnhealthy", "fabric_not_ready failed driver reset", 2, PAGE),
     plain("FabricUnhealthy", BAD_FABRIC, 9, PAGE),
     Case("FabricUnhealthy", "it recovers", [HELD, finding(BAD_FABRIC, values=during(0, 8))]),
     Case("FabricUnhealthy", "joining at boot", [exporter("gpu_fabric_state", CARD, value=2)]),
-    plain("GPUNeedsReset", XID_48, 2, PAGE),
-    plain("GPUNeedsReset", "recovery_reboot failed driver reboot", 2, PAGE),
-    Case("GPUNeedsReset", "it is free", [FREE, finding(XID_48)], [on_card(XID_48)], 2),
+    plain("GPUNeedsReset", XID_48, 3, PAGE),
+    plain("GPUNeedsReset", "recovery_reboot failed driver reboot", 3, PAGE),
+    plain("GPUNeedsReset", "ecc_uncorrected degraded hardware reset", 3),
+    Case("GPUNeedsReset", "it is free", [FREE, finding(XID_48)], [on_card(XID_48)], 3),
     Case(
         "GPUNeedsReset",
         "a replayed log",
@@ -146,10 +164,9 @@ CASES = [
         "GPUNeedsReset",
         "the card is lost a minute after the Xid",
         [
-            exporter(each.name.removeprefix("gputally_"), each.labels, values=values)
-            for each, values in zip(finding(XID_48), (during(0), during(0, 0)), strict=True)
-        ]
-        + [HELD, finding(LOST, values=during(1))],
+            *(HELD, finding(XID_48, values=during(0, 0), copy=0), finding(LOST, values=during(1))),
+            finding(XID_48, worst=False, copy=1),
+        ],
         [LOST_PAGE | {"alertname": "GPULost"}],
     ),
     plain("GPUNeedsReplacement", WORN, 3),
@@ -162,7 +179,7 @@ CASES = [
     Case("RemapPending", "a reset came", [finding(PENDING, values=during(0, 4))]),
     Case(
         "ContainedECC",
-        "it hit one of two tenants, and a remap waits",
+        "it hit one of two tenants, and is not the worst finding",
         [HELD, NEIGHBOUR, finding(XID_94, worst=False), blame("xid_94")],
         [on_card(XID_94, OWNER)],
         3,

@@ -1,5 +1,6 @@
 """Made-up series for `promtool test rules`, a sample a minute, and what they should raise."""
 
+import os
 import subprocess
 from dataclasses import dataclass
 
@@ -118,8 +119,8 @@ def expectation(expr, minute, samples):
     return {"expr": expr, "eval_time": f"{minute}m", "exp_samples": listed}
 
 
-def expectations(case, scope, end=END):
-    firing = written("ALERTS", {"alertstate": "firing"} | scope)
+def expectations(case, scope, end):
+    firing = written("ALERTS", {"alertstate": "firing"} | scope)[:-1] + ', severity!=""}'
     ever = f"group without (alertstate, audience) (max_over_time({firing}[2h]))"
     raised = [(each | scope, 1) for each in case.raises]
     yield expectation(ever, end, raised)
@@ -142,7 +143,9 @@ def write_test(directory, name, groups, *tests):
 
 
 def promtool(*arguments):
-    result = subprocess.run([program("promtool"), *arguments], capture_output=True, text=True)
+    command = [program("promtool"), *arguments]
+    fewer_collections = os.environ | {"GOGC": "400"}
+    result = subprocess.run(command, capture_output=True, text=True, env=fewer_collections)
     assert result.returncode == 0, result.stdout + result.stderr
 
 

@@ -43,11 +43,13 @@ def shipped():
 def play(tmp_path):
     """Each case is a cluster of one Prometheus, with two aggregators and two exporter pods."""
 
-    def run(rules, cases, label="cluster"):
+    def run(rules, cases, end, label="cluster"):
         scopes = [(each, {label: repr(each)}) for each in cases]
         test = {
             "input_series": [s for case, scope in scopes for s in input_series(case.series, scope)],
-            "promql_expr_test": [e for case, scope in scopes for e in expectations(case, scope)],
+            "promql_expr_test": [
+                e for case, scope in scopes for e in expectations(case, scope, end)
+            ],
         }
         promtool("test", "rules", write_test(tmp_path, "cases", rules, test))
 
@@ -72,18 +74,29 @@ def test_every_alert_has_a_case_that_fires_and_a_near_miss(shipped):
 
 
 def test_every_case_raises_what_it_should_and_nothing_else(shipped, play):
-    play(needed(shipped, *Name), CASES)
+    slow = Name.ALLOCATED_IDLE  # the only one that waits over half an hour
+    play(needed(shipped, *Name), [each for each in CASES if each.alert != slow], end=33)
+    play(needed(shipped, slow), [each for each in CASES if each.alert == slow], end=60)
 
 
 def test_every_alert_fires_with_no_cluster_label_and_one_of_each_server(shipped, tmp_path):
     paths = []
     for name in Name:
         case = next(each for each in CASES if each.alert == name and each.fires)
+        [group] = needed(shipped, name)
+        rule = alert_rules([group])[0]
+        # As a label, the text can be queried. A template that fails leaves its error in <>.
+        text = {"text": " ".join(rule["annotations"].values())}
+        group["rules"].append({"alert": "Text", "expr": rule["expr"], "labels": text})
+        clean = 'group(ALERTS{alertname="Text", text!~".*([<{]|  ).*"})'
         test = {
             "input_series": list(input_series(case.series, {}, copies=1)),
-            "promql_expr_test": list(expectations(case, {}, end=case.at)),
+            "promql_expr_test": [
+                *expectations(case, {}, end=case.at),
+                expectation(clean, case.at, [({}, 1)]),
+            ],
         }
-        paths.append(write_test(tmp_path, name, needed(shipped, name), test))
+        paths.append(write_test(tmp_path, name, [group], test))
     promtool("test", "rules", *paths)
 
 
@@ -187,7 +200,7 @@ def test_limits_by_pool_and_by_queue_under_another_cluster_label(play):
         owned("SuspectedHang", "research", fleet_cases.HANG, at=2, severity="warning"),
         owned("SuspectedHang", "other", fleet_cases.HANG),
     ]
-    play(needed(groups(cluster_label="site", alerts=tuned), *tuned), cases, "site")
+    play(needed(groups(cluster_label="site", alerts=tuned), *tuned), cases, 12, "site")
 
 
 def test_what_a_person_reads(prove):

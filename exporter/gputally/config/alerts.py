@@ -55,10 +55,10 @@ RATIO = "of the limit"
 
 DEFAULTS = {
     Name.GPU_LOST: Default("pool", 120),
-    # The exporter has waited two minutes already. A lost card that stalls the rest pages first.
-    Name.DRIVER_UNRESPONSIVE: Default("pool", 30),
+    Name.DRIVER_UNRESPONSIVE: Default("pool", 0),  # the exporter has waited two minutes already
     Name.FABRIC_UNHEALTHY: Default("pool", 120),
-    Name.GPU_NEEDS_RESET: Default("pool", 120),
+    # Later than those, which then hold it back when its Xid was only their first sign.
+    Name.GPU_NEEDS_RESET: Default("pool", 150),
     Name.GPU_NEEDS_REPLACEMENT: Default("pool", 180),
     Name.REMAP_PENDING: Default("pool", 300),
     Name.CONTAINED_ECC: Default("pool", 180),

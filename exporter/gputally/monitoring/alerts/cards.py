@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gputally.config.alerts import Name
 from gputally.metrics.catalogue import health, holders
 from gputally.metrics.catalogue.cards import CARD
-from gputally.model.health import Action, Fault
+from gputally.model.health import Action, Fault, Verdict
 from gputally.monitoring.alerts.alert import Alert, Audience, Link, Severity, label, where
 from gputally.monitoring.alerts.owners import (
     BLAMED,
@@ -39,6 +39,7 @@ _PASSING = "unresponsive"  # it becomes `stuck` if it lasts
 _OTHER = among("reason", [_PASSING, *(r for each in _REASONS.values() for r in each)], "!~")
 _UNWELL = 'verdict!="healthy"'
 
+_SLOT = ("node", "gpu")
 _FINDING = (*CARD, "reason")
 _DETAILS = ("pool", "reason", "action")
 # A restart of the exporter then ends no alert, and so sends no second page.
@@ -69,8 +70,11 @@ def alerts(q: Queries) -> Iterator[Alert]:
     # Only as the worst finding, since other Xids follow a lost or stuck card.
     reset = q.join(by_action(Action.RESET, Action.REBOOT), "and", _FINDING, q.exporter(health.INFO))
     free = q.by("max", CARD, q.exporter(holders.CARD_ALLOCATED)) + " == 0"  # unknown is not free
-    yield page(Name.GPU_NEEDS_RESET, "needs a reset", q.join(reset, "unless", CARD, free))
-    yield ticket(Name.GPU_NEEDS_RESET, "needs a reset", q.join(reset, "and", CARD, free))
+    # A card that is only degraded, as after a contained memory error, can finish its job.
+    failed = q.exporter(health.INFO, equal("verdict", Verdict.FAILED))
+    urgent = q.join(failed, "unless", CARD, free)
+    yield page(Name.GPU_NEEDS_RESET, "needs a reset", q.join(reset, "and", CARD, urgent))
+    yield ticket(Name.GPU_NEEDS_RESET, "needs a reset", q.join(reset, "unless", CARD, urgent))
     worn = selector(FINDINGS, equal("action", Action.REPLACE))
     yield ticket(Name.GPU_NEEDS_REPLACEMENT, "needs replacing", worn)
     yield ticket(Name.REMAP_PENDING, "repairs its memory at the next reset")
@@ -93,16 +97,18 @@ def _alert(
     send a second page. So once an aggregator has had its say, they stay while the finding does.
     """
     earlier = selector("ALERTS", equal("alertname", name), equal("severity", severity), 'pool!=""')
-    kept = q.join(q.by("group", (*CARD, *_DETAILS, *OWNER), earlier), "and", _FINDING, found)
+    # An exporter that starts after a card was lost knows neither its UUID nor its Xid.
+    same_card, same_finding = (_SLOT, _SLOT) if name is Name.GPU_LOST else (CARD, _FINDING)
+    kept = q.join(q.by("group", (*CARD, *_DETAILS, *OWNER), earlier), "and", same_finding, found)
     card = q.one(CARD, q.by("group", (*CARD, *_DETAILS), found))
     owned = (
         f"{bracketed(victims)}\n* on {q.labels(*CARD)} group_left ({', '.join(_DETAILS)})\n{card}"
     )
-    expr = q.join(kept, "or", CARD, q.join(owned, "or", CARD, card))
+    expr = q.join(kept, "or", same_card, q.join(owned, "or", CARD, card))
     description = f"{THE_CARD} {what}: {label('reason')}. Action: {label('action')}." + where(
         "namespace", f" It hit {THE_OWNER}."
     )
-    link = Link(Uid.NODE, ("node", "gpu"))
+    link = Link(Uid.NODE, _SLOT)
     summary = f"A GPU {what}."
     return Alert(
         name, severity, summary, description, link, expr, keep_firing_seconds=_KEEP_FIRING_SECONDS

@@ -37,8 +37,8 @@ GputallyFabricUnhealthy:
       it again; or reboot.
     - If the same link fails again, send the output of `nvidia-bug-report.sh` to the vendor.
 GputallyGPUNeedsReset:
-  fires: The card's worst finding asks for a reset or a reboot. It pages unless the card is known to be
-    unallocated.
+  fires: The card's worst finding asks for a reset or a reboot. It pages if the card has failed and is
+    not known to be unallocated.
   quiet: Xids replayed from the log, and Xids that follow a lost or stuck card.
   steps:
     - Run `kubectl cordon NODE`, and have the card's pods stopped. After a memory error, their owners
