@@ -385,7 +385,6 @@ spec:
             )
           )
         )
-      for: 30s
       keep_firing_for: 5m
       labels:
         severity: critical
@@ -535,7 +534,7 @@ spec:
             )
           )
         )
-      for: 2m
+      for: 150s
       keep_firing_for: 5m
       labels:
         severity: critical
@@ -604,7 +603,7 @@ spec:
             )
           )
         )
-      for: 2m
+      for: 150s
       keep_firing_for: 5m
       labels:
         severity: warning

@@ -378,7 +378,6 @@ groups:
           )
         )
       )
-    for: 30s
     keep_firing_for: 5m
     labels:
       severity: critical
@@ -528,7 +527,7 @@ groups:
           )
         )
       )
-    for: 2m
+    for: 150s
     keep_firing_for: 5m
     labels:
       severity: critical
@@ -597,7 +596,7 @@ groups:
           )
         )
       )
-    for: 2m
+    for: 150s
     keep_firing_for: 5m
     labels:
       severity: warning

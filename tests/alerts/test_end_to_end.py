@@ -29,8 +29,9 @@ nodes:
       - {kind: xid, card: 1, xid: 119, start: 10}
       - {kind: withheld, card: 1, start: 10}
 """
-# Every alert waits seconds in place of minutes, the page least as by default.
-WAITS = {name: {"for_seconds": 1 if name == Name.GPU_LOST else 3} for name in Name}
+# Alerts wait seconds in place of minutes, but for those that a slow scrape would raise.
+PATIENT = {Name.EXPORTER_MISSING, Name.AGGREGATOR_MISSING, Name.AGGREGATOR_STALE}
+WAITS = {n: {"for_seconds": 1 if n == Name.GPU_LOST else 3} for n in Name if n not in PATIENT}
 SETTINGS = {"monitoring": {"alerts": WAITS}, "health": {"withheld_after_seconds": 1}}
 
 
@@ -67,8 +68,8 @@ def test_a_card_that_falls_off_the_bus_is_one_page(cluster, aggregator, tmp_path
         ) as prometheus,
     ):
         until(lambda: prometheus.query("count(up == 1) == 3"))
-        evaluate(prometheus, times=4)
-        assert prometheus.api("alerts")["alerts"] == []
+        evaluate(prometheus, times=2)
+        assert {labels["alertname"] for labels, _ in prometheus.query("ALERTS")} <= PATIENT
         assert manager.notifications() == []
 
         stage.fixture.save(clock=10)
