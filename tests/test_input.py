@@ -69,7 +69,7 @@ def test_a_bad_dump_names_the_cause(tmp_path, data, message):
 
 def test_one_bad_object_in_a_dump_is_named_and_skipped(tmp_path):
     path = write_dump(tmp_path / "dump", node(), pod("good"), pod("bad", "lots"))
-    result = run("queues", "--from", path, "-o", "json")
+    result = call("queues", "--from", path, "-o", "json")
     assert json.loads(result.stdout)[0]["allocated_gpus"] == 1
     assert "skipped Pod ml/bad: 'lots' is not a quantity" in result.stderr
 
@@ -197,8 +197,8 @@ def test_a_bad_fixture_names_the_cause(fixture, node_text, message):
 
 def test_names_stay_text_in_tables_and_csv(tmp_path):
     path = write_dump(tmp_path / "dump", volcano_queue("=1+1"), volcano_queue("[red]\x1b[2J"))
-    assert "[red]\\x1b[2J" in run("queues", "--from", path).stdout
-    lines = run("queues", "--from", path, "-o", "csv").stdout.splitlines()
+    assert "[red]\\x1b[2J" in call("queues", "--from", path).stdout
+    lines = call("queues", "--from", path, "-o", "csv").stdout.splitlines()
     first = next(csv.DictReader(lines))
     assert (first["name"], first["limit_gpus"], first["allocated_gpus"]) == ("'=1+1", "", "0.0")
 

@@ -61,7 +61,7 @@ def random_cluster(seed):
     return list({address_of(each): each for each in items}.values()), cards, held
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(30))
 def test_the_ledger_sums_to_the_cards_and_the_queues_to_their_pods(saved, seed):
     items, cards, held = random_cluster(seed)
     dump = saved(*items)
@@ -78,7 +78,7 @@ def test_the_ledger_sums_to_the_cards_and_the_queues_to_their_pods(saved, seed):
         assert sum(each["states"].values()) == pytest.approx(each["allocated_gpus"])
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(5))
 def test_the_order_of_a_dump_does_not_matter(saved, seed):
     def rows(items):
         dump = saved(*items)

@@ -2,9 +2,15 @@
 
 import pytest
 
+from tests.support.asking import Dump
 from tests.support.objects import GPU, node, pod
 
 A100 = "NVIDIA-A100-SXM4-80GB"
+
+
+@pytest.fixture
+def pools(tmp_path):
+    return lambda *items: Dump(tmp_path, items).pools()
 
 
 def discovered(product, count, **more):

@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from tests.support.asking import pick
-from tests.support.commands import rows
+from tests.support.asking import Dump, answer, by_name, pick
 from tests.support.objects import (
     GPU,
     KUEUE,
@@ -27,10 +26,15 @@ RECORDINGS = sorted(each.name for each in SHARED.glob("data/schedulers/*-*.json"
 T4 = {"nvidia.com/gpu.product": "Tesla-T4", "nvidia.com/gpu.memory": "15360"}
 
 
+@pytest.fixture
+def queues(tmp_path):
+    return lambda *items: Dump(tmp_path, items).queues()
+
+
 @pytest.mark.parametrize("name", RECORDINGS)
 def test_recordings_of_real_schedulers(name):
     expected = json.loads(shared("data/schedulers/expected.json").read_text())[name]
-    found = rows("queues", "--from", shared(f"data/schedulers/{name}"))
+    found = by_name(answer("queues", "--from", shared(f"data/schedulers/{name}")))
     assert {
         name: {
             "allocated_gpus": round(row["allocated_gpus"], 3),

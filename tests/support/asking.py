@@ -15,7 +15,8 @@ from tests.support.objects import write_dump
 
 def call(*arguments):
     """As `commands.run`, without the cost of a new process."""
-    command, out, err, code = ["gputally", *map(str, arguments)], io.StringIO(), io.StringIO(), 0
+    command, code = ["gputally", *map(str, arguments)], 0
+    out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
     with (
         mock.patch.object(sys, "argv", command),
         mock.patch.dict(os.environ, environment(), clear=True),
@@ -26,9 +27,10 @@ def call(*arguments):
             main()
         except SystemExit as end:
             code = end.code or 0
+    stdout, stderr = (each.buffer.getvalue().decode() for each in (out, err))
     if isinstance(code, str):
-        return CompletedProcess(command, 1, out.getvalue(), f"{err.getvalue()}{code}\n")
-    return CompletedProcess(command, code, out.getvalue(), err.getvalue())
+        return CompletedProcess(command, 1, stdout, f"{stderr}{code}\n")
+    return CompletedProcess(command, code, stdout, stderr)
 
 
 def answer(*arguments):
