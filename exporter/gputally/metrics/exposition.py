@@ -1,42 +1,77 @@
-"""One snapshot's samples as bytes, rendered once for each format that is asked for."""
+"""One snapshot's samples as bytes, rendered once for each format that is asked for.
+
+prometheus-client chooses the format, and its parsers check ours in the tests. Its writer takes
+several times as long, which would be most of an aggregator's cycle.
+"""
 
 import gzip
+import math
 import threading
 from collections.abc import Iterable
 
 from prometheus_client import exposition as text_format
-from prometheus_client.metrics_core import Metric as Family
-from prometheus_client.openmetrics import exposition as openmetrics
+from prometheus_client.utils import floatToGoString
 
-from gputally.metrics.metric import Sample
+from gputally.metrics.metric import Metric, Sample
 
 _OPENMETRICS = "application/openmetrics-text; version=1.0.0; charset=utf-8"
 _TEXT = text_format.CONTENT_TYPE_PLAIN_0_0_4
 
+_Values = tuple[str | None, ...]
 
-class _Families:
-    def __init__(self, samples: Iterable[Sample]) -> None:
-        self._families: dict[str, Family] = {}
-        for sample in samples:
-            if sample.value is None:
-                continue
-            metric = sample.metric
-            if metric.name not in self._families:
-                stem = metric.name.removesuffix("_total") if metric.type == "counter" else None
-                self._families[metric.name] = Family(stem or metric.name, metric.help, metric.type)
-            pairs = zip(metric.labels, sample.labels, strict=True)
-            labels = {name: value for name, value in pairs if value is not None}
-            self._families[metric.name].add_sample(metric.name, labels, float(sample.value))
 
-    def collect(self) -> Iterable[Family]:
-        return self._families.values()
+def _escaped(text: str) -> str:
+    return text.replace("\\", r"\\").replace("\n", r"\n")
+
+
+class _LabelTexts(dict[_Values, str]):
+    """For one list of label names. Many metrics repeat a card's or a workload's labels."""
+
+    def __init__(self, names: tuple[str, ...]) -> None:
+        self._names = names
+
+    def __missing__(self, values: _Values) -> str:
+        pairs = [
+            '{}="{}"'.format(name, _escaped(value).replace('"', r"\""))
+            for name, value in zip(self._names, values, strict=True)
+            if value is not None
+        ]
+        self[values] = text = f"{{{','.join(pairs)}}}" if pairs else ""
+        return text
+
+
+def _series(samples: Iterable[Sample]) -> list[tuple[Metric, bytes]]:
+    """Each metric's lines, which are the same in both formats."""
+    texts: dict[tuple[str, ...], _LabelTexts] = {}
+    families: dict[str, tuple[Metric, _LabelTexts, list[str]]] = {}
+    for sample in samples:
+        if sample.value is None:
+            continue
+        name, value = sample.metric.name, float(sample.value)
+        if name not in families:
+            names = sample.metric.labels
+            families[name] = sample.metric, texts.setdefault(names, _LabelTexts(names)), []
+        _, labels, lines = families[name]
+        number = repr(value) if math.isfinite(value) else floatToGoString(value)  # type: ignore[no-untyped-call]
+        lines.append(f"{name}{labels[sample.labels]} {number}\n")
+    return [(each, "".join(lines).encode(errors="replace")) for each, _, lines in families.values()]
+
+
+def _heading(metric: Metric, content_type: str) -> bytes:
+    name, kind, help = metric.name, str(metric.type), _escaped(metric.help)
+    if content_type == _OPENMETRICS:
+        name = name.removesuffix("_total") if kind == "counter" else name
+        help = help.replace('"', r"\"")
+    elif kind == "unknown":
+        kind = "untyped"
+    return f"# HELP {name} {help}\n# TYPE {name} {kind}\n".encode()
 
 
 class Exposition:
     def __init__(self, samples: Iterable[Sample], like: "Exposition | None" = None) -> None:
         """Renders ahead of time the forms in which `like` was scraped."""
-        self._families = _Families(samples)
-        self._lock = threading.RLock()
+        self._series = _series(samples)
+        self._lock = threading.Lock()
         self._bodies: dict[tuple[str, bool], bytes] = {}
         self._wanted: frozenset[tuple[str, bool]] = like._wanted if like else frozenset()
         for content_type, compressed in self._wanted:
@@ -56,11 +91,8 @@ class Exposition:
     def _body(self, content_type: str, compressed: bool) -> bytes:
         with self._lock:
             if (content_type, compressed) not in self._bodies:
-                if compressed:
-                    body = gzip.compress(self._body(content_type, False), compresslevel=1)
-                elif content_type == _OPENMETRICS:
-                    body = openmetrics.generate_latest(self._families)  # type: ignore[no-untyped-call]
-                else:
-                    body = text_format.generate_latest(self._families)
-                self._bodies[content_type, compressed] = body
+                parts = (p for m, lines in self._series for p in (_heading(m, content_type), lines))
+                body = b"".join([*parts, b"# EOF\n" * (content_type == _OPENMETRICS)])
+                packed = gzip.compress(body, compresslevel=1) if compressed else body
+                self._bodies[content_type, compressed] = packed
             return self._bodies[content_type, compressed]
