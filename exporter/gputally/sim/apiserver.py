@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
+import msgspec
+
 from gputally.sim.objects import Object
 from gputally.sim.store import Address, Store
 
@@ -123,7 +125,7 @@ class _Handler(BaseHTTPRequestHandler):
         self._send(code, _status(code, message))
 
     def _send(self, code: HTTPStatus, body: Object) -> None:
-        data = json.dumps(body, default=str).encode()
+        data = msgspec.json.encode(body)
         self.send_response(code)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(data)))
@@ -137,7 +139,8 @@ class _Handler(BaseHTTPRequestHandler):
                 version, items = paged.pop(query["continue"], (0, []))
             else:
                 version = store.version
-                items = [i for at, i in sorted(store.objects.items()) if selection.matches(at, i)]
+                found = sorted(at for at, i in store.objects.items() if selection.matches(at, i))
+                items = [store.objects[at] for at in found]
             limit = int(query.get("limit", 0)) or len(items)
             token = secrets.token_hex(8) if items[limit:] else ""
             if token:

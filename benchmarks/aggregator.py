@@ -1,0 +1,187 @@
+"""The real aggregator, held to one core, over a simulated cluster in another process."""
+
+import itertools
+import os
+import re
+import tempfile
+import time
+import zlib
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import mean
+from typing import NamedTuple
+
+import urllib3
+
+from benchmarks.figures import Figure, at_most, print_table
+from benchmarks.fleet.world import world
+from benchmarks.processes import cpu_seconds, peak_mib, percentile
+from tests.support.commands import Server
+from tests.support.scrapes import until
+from tests.support.tiers import SHARED
+
+INTERVAL = 15
+CYCLES = 4
+_AS_PROMETHEUS = {"Accept": "application/openmetrics-text;version=1.0.0", "Accept-Encoding": "gzip"}
+_PAGES = (
+    *("", "pools", "queues", "workloads", "nodes", "incidents", "idle"),
+    *("pool?name=pool-1", "pool?name=pool-1&tab=cards", "node?name=gpu-1-7"),
+    *("queue?scheduler=kueue&name=team-1-0", "queue?scheduler=volcano&name=team-9-0"),
+)
+
+
+class Subject(NamedTuple):
+    server: Server
+    order: object
+    seconds_to_ready: float
+
+    @property
+    def pid(self):
+        return self.server.process.pid
+
+    def next_cycle(self):
+        """Waits for it to end, asking little meanwhile."""
+
+        def taken_at():
+            time.sleep(0.25)
+            return self.server.json("/api/v1/incidents")["taken_at"]
+
+        last = taken_at()
+        until(taken_at, lambda now: now != last, seconds=300)
+
+    def metric(self, name):
+        text = self.server.get("/metrics").data.decode()
+        return [float(v) for v in re.findall(rf"^gputally_{name}(?:{{.*}})? (\S+)$", text, re.M)]
+
+
+@contextmanager
+def running(source):
+    cores = sorted(os.sched_getaffinity(0))
+    with tempfile.TemporaryDirectory() as name:
+        try:
+            os.sched_setaffinity(0, cores[:-1] or cores)  # children inherit it
+            with world(source, Path(name)) as (kubeconfig, order):
+                os.sched_setaffinity(0, cores[-1:])
+                began, arguments = time.monotonic(), ("aggregator", "--kubeconfig", kubeconfig)
+                server = Server(arguments, Path(name) / "aggregator.log")
+                os.sched_setaffinity(0, cores[:-1] or cores)
+                try:
+                    until(
+                        lambda: time.sleep(0.2) or server.get("/readyz").status == 200, seconds=600
+                    )
+                    subject = Subject(server, order, time.monotonic() - began)
+                    order("churn")
+                    server.get("/metrics", **_AS_PROMETHEUS)
+                    yield subject
+                finally:
+                    server.stop()
+                assert "Traceback" not in server.log, server.log
+        finally:
+            os.sched_setaffinity(0, cores)
+
+
+def cpu_per_cycle(subject):
+    """All of the process's CPU, so the watches and one scrape in each cycle are in it."""
+    subject.next_cycle()
+    before = cpu_seconds(subject.pid)
+    for _ in range(CYCLES):
+        subject.server.get("/metrics", **_AS_PROMETHEUS)
+        subject.next_cycle()
+    return (cpu_seconds(subject.pid) - before) / CYCLES
+
+
+def latencies(subject):
+    """One caller asks for each in turn, five times a second. Only those that meet a cycle count."""
+    workloads = subject.server.json("/api/v1/workloads")["items"]
+    chosen = (next(w for w in workloads if w["waiting"] is waiting) for waiting in (True, False))
+    pages = [*_PAGES, *(f"workload?namespace={w['namespace']}&name={w['name']}" for w in chosen)]
+    asked, cycles = [], {}
+    end = time.time() + 2 * CYCLES * INTERVAL
+    with urllib3.PoolManager(retries=False) as pool:
+        for page in itertools.cycle(p for each in pages for p in (each, "metrics")):
+            if (began := time.time()) > end:
+                break
+            url = f"{subject.server.url}/{page}"
+            reply = pool.request("GET", url, headers=_AS_PROMETHEUS, decode_content=False)
+            asked.append((page, began, time.time() - began))
+            assert reply.status == 200, page
+            cycles |= _cycle_of(reply) if page == "metrics" else {}
+            time.sleep(max(0, began + 0.2 - time.time()))
+    during = [e for e in asked if any(a - e[2] <= e[1] <= b for a, b in cycles.items())]
+    return (
+        [1000 * seconds for page, _, seconds in during if page == "metrics"],
+        [1000 * seconds for page, _, seconds in during if page != "metrics"],
+    )
+
+
+def _cycle_of(reply):
+    """When it ran. The timestamp lies somewhere inside it, so this is wider by its length."""
+    head = zlib.decompressobj(31).decompress(reply.data, 4096).decode(errors="ignore")
+    taken, took = (
+        float(re.search(rf"^gputally_{name} (\S+)$", head, re.M)[1])
+        for name in ("snapshot_timestamp_seconds", "cycle_duration_seconds")
+    )
+    return {taken - took: taken + took}
+
+
+def large(small_cpu):
+    with running(5000) as subject:
+        cpu = cpu_per_cycle(subject)
+        assert sum(subject.metric("pool_gpus")) == 40_000
+        assert sum(subject.metric("node_exporter_up")) == 5000
+        assert sum(subject.metric("queue_pending_workloads")) == 10_000
+        series = len(subject.metric(r"\w+"))
+        subject.order("forget requests")
+        scrapes, pages = latencies(subject)
+        lists = [each for each in subject.order("hang a fifth") if "watch=true" not in each]
+        durations = []
+        for _ in range(CYCLES):
+            subject.next_cycle()
+            durations += subject.metric("cycle_duration_seconds")
+        assert sum(subject.metric("node_exporter_up")) == 4000
+        return [
+            at_most("CPU for a cycle", cpu, 5, "s", 2),
+            at_most("The same, over that of 500 nodes", cpu / small_cpu, 12, "times", 1),
+            at_most("Peak memory, from the start", peak_mib(subject.pid), 750, "MiB"),
+            at_most(
+                f"Scrape in a cycle, 99th percentile of {len(scrapes)}",
+                percentile(scrapes, 0.99),
+                250,
+                "ms",
+            ),
+            at_most(
+                f"Page in a cycle, 99th percentile of {len(pages)}",
+                percentile(pages, 0.99),
+                250,
+                "ms",
+            ),
+            Figure("Page in a cycle, mean", f"{mean(pages):.0f} ms"),
+            at_most(
+                "Longest cycle with a fifth of the exporters hanging",
+                max(durations),
+                INTERVAL,
+                "s",
+                1,
+            ),
+            at_most("API requests other than watches, over those scrapes and pages", len(lists), 0),
+            Figure("From start to ready", f"{subject.seconds_to_ready:.0f} s"),
+            Figure("Series", f"{series:,}"),
+        ]
+
+
+def smaller(source, cards):
+    with running(source) as subject:
+        cpu = cpu_per_cycle(subject)
+        assert round(sum(subject.metric("pool_gpus")), 3) == cards
+        memory = Figure("Peak memory, from the start", f"{peak_mib(subject.pid):.0f} MiB")
+        return cpu, [Figure("CPU for a cycle", f"{cpu:.2f} s"), memory]
+
+
+def main():
+    cpu, figures = smaller(500, 4000)
+    print_table("Aggregator, 500 nodes", figures)
+    print_table("Aggregator, 5,000 nodes", large(cpu))
+    if (trace := SHARED / "data/alibaba-trace").exists():
+        print_table("Aggregator, Alibaba's trace", smaller(trace, 6212)[1])
+    else:
+        print("\nAlibaba's trace is left out: ../shared/data/alibaba-trace is not there.")

@@ -1,0 +1,23 @@
+"""What a benchmark yields, and how it is printed."""
+
+from typing import NamedTuple
+
+
+class Figure(NamedTuple):
+    name: str
+    value: str
+    target: str = ""
+    met: bool | None = None
+
+
+def at_most(name, value, limit, unit="", places=0):
+    shown = f"{value:,.{places}f} {unit}".strip()
+    return Figure(name, shown, f"at most {limit:g} {unit}".strip(), value <= limit)
+
+
+def print_table(title, figures):
+    """As Markdown, which docs/performance.md quotes."""
+    print(f"\n| {title} | Measured | Target | |\n|---|---|---|---|", flush=True)
+    for each in figures:
+        verdict = {True: "met", False: "**missed**", None: ""}[each.met]
+        print(f"| {each.name} | {each.value} | {each.target} | {verdict} |", flush=True)

@@ -1,0 +1,81 @@
+"""Thousands of exporters in one process, each with a real exporter's report made its own."""
+
+import asyncio
+import json
+import time
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from gputally.model.allocations import Holder
+from gputally.model.devices import Use
+from gputally.model.report import decode_report
+from tests.support.commands import Server
+
+_NOW = 1234567890.5  # stands for the time of each reply
+
+
+def real_report(directory: Path):
+    """Of 8 H100s, all held and working."""
+    devices = [f"$gpu{n}" for n in range(8)]
+    processes = [{"card": n, "sm": 90, "memory_mib": 70_000} for n in range(8)]
+    pods = [
+        {
+            "namespace": "a",
+            "name": "a",
+            "containers": [{"devices": devices, "processes": processes}],
+        }
+    ]
+    node = {"name": "a", "cards": [{"profile": "h100", "count": 8}], "pods": pods}
+    (directory / "node.yaml").write_text(json.dumps({"version": 1, "nodes": [node]}))
+    arguments = ("exporter", "--fixture", directory / "node.yaml", "--interval", 1)
+    server = Server(arguments, directory / "exporter.log")
+    try:
+        server.settled()
+        return decode_report(server.get("/api/v1/node").data)
+    finally:
+        server.stop()
+
+
+def report_of(model, node, holders):
+    holdings, cards = [], iter(model.holdings)
+    for each in holders:
+        for _ in range(each.cards):
+            held, holder = next(cards), Holder(each.namespace, each.pod, "main")
+            held = replace(held, holder=holder, allocation=replace(held.allocation, holder=holder))
+            held = replace(held, observed_since=time.time() - 3600, last_active=_NOW)
+            unused = replace(held, use=Use(2**30, 0.0, 0.0, 0.0, 0.0), last_active=None)
+            holdings.append(unused if each.idle else held)
+    report = replace(model, node=node, taken_at=_NOW, interval_seconds=10, holdings=tuple(holdings))
+    stem = model.cards[0].uuid[:12].encode()
+    own = b"GPU-" + f"{hash(node) % 16**8:08x}".encode()
+    return msgspec.json.encode(report).replace(stem, own)
+
+
+async def serve(reports, hanging):
+    """Returns each node's address and port. A node in `hanging` accepts, and never answers."""
+
+    def answering(node):
+        async def answer(reader, writer):
+            try:
+                await reader.readuntil(b"\r\n\r\n")
+                if node not in hanging:
+                    body = reports[node].replace(b"%r" % _NOW, b"%r" % time.time())
+                    writer.write(
+                        b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body)
+                    )
+                await reader.read()
+            except (OSError, EOFError):
+                pass
+            writer.close()
+
+        return answer
+
+    addresses, port = {}, 0
+    for n, node in enumerate(reports):
+        host = f"127.1.{n // 250}.{n % 250 + 1}"
+        server = await asyncio.start_server(answering(node), host, port)
+        port = server.sockets[0].getsockname()[1]
+        addresses[node] = host
+    return addresses, port

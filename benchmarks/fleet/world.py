@@ -1,0 +1,88 @@
+"""The API server and the exporters, in a process of their own."""
+
+import asyncio
+import itertools
+import multiprocessing
+import resource
+from contextlib import contextmanager
+
+from benchmarks.fleet import exporters
+from benchmarks.fleet.cluster import Cluster
+from gputally.sim.apiserver import ApiServer
+from gputally.sim.objects import endpoint_slice
+from gputally.sim.store import address_of
+from tests.support.trace import load_trace
+
+_GROUPS = {"resource.k8s.io/v1", "scheduling.run.ai/v2", "scheduling.run.ai/v2alpha2"}
+_GROUPS |= {"kueue.x-k8s.io/v1beta2", "scheduling.volcano.sh/v1beta1", "batch.volcano.sh/v1alpha1"}
+
+
+def _slices(addresses, port):
+    nodes = list(addresses)
+    for start in range(0, len(nodes), 100):  # as Kubernetes fills them
+        ends = [{"addresses": [addresses[n]], "nodeName": n} for n in nodes[start : start + 100]]
+        yield endpoint_slice(nodes[start], port) | {"endpoints": ends}
+
+
+async def _churn(store, objects, each_second):
+    """Replaces pods that have no GPU, one after another."""
+    pods = [o for o in objects if o["kind"] == "Pod" and o["metadata"]["namespace"] == "services"]
+    for turn in itertools.count() if pods else ():
+        place = turn * 7919 % len(pods)
+        old = pods[place]
+        pods[place] = old | {"metadata": old["metadata"] | {"name": f"replacement-{turn}"}}
+        store.delete(address_of(old))
+        store.put(pods[place])
+        await asyncio.sleep(1 / each_second)
+
+
+async def _run(source, directory, pipe):
+    api, hanging, nodes = ApiServer(), set(), []
+    api.store.served |= _GROUPS
+    if isinstance(source, int):
+        cluster, model = Cluster(source), exporters.real_report(directory)
+        reports = {n: exporters.report_of(model, n, own) for n, own in cluster.holders.items()}
+        addresses, port = await exporters.serve(reports, hanging)
+        objects, nodes = [*cluster.objects, *_slices(addresses, port)], list(reports)
+    else:
+        objects = load_trace(source).objects
+    api.store.put(*objects)
+    pipe.send(api.write_kubeconfig(directory / "kubeconfig"))
+    churning = None
+    while order := await asyncio.to_thread(pipe.recv):
+        if order == "churn":
+            churning = asyncio.create_task(_churn(api.store, objects, max(1, len(nodes)) / 500))
+        elif order == "hang a fifth":
+            hanging.update(nodes[::5])
+        pipe.send(list(api.requests))
+        api.requests.clear()
+    del churning
+
+
+def _main(*arguments):
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    asyncio.run(_run(*arguments))
+
+
+@contextmanager
+def world(source, directory):
+    """`source` is a number of nodes, or the trace's folder.
+
+    Yields the kubeconfig, and a function that gives an order and returns the requests that the API
+    server has had since the last one.
+    """
+    ours, theirs = multiprocessing.Pipe()
+    process = multiprocessing.Process(target=_main, args=(source, directory, theirs), daemon=True)
+    process.start()
+    theirs.close()
+
+    def order(what):
+        ours.send(what)
+        return ours.recv()
+
+    try:
+        yield ours.recv(), order
+    finally:
+        process.kill()
+        process.join()
