@@ -6,12 +6,12 @@ from enum import StrEnum
 class Uid(StrEnum):
     """A dashboard's variables are `cluster`, and the labels that its comment lists."""
 
-    FLEET = "gputally-fleet"
+    FLEET = "gputally-fleet"  # pool
     POOL = "gputally-pool"  # pool
     QUEUES = "gputally-queues"  # scheduler, queue
-    WORKLOAD = "gputally-workload"  # namespace, workload, pod
+    WORKLOAD = "gputally-workload"  # namespace, workload, workload_kind, pod
     NODE = "gputally-node"  # node, gpu
     SHARED = "gputally-shared"  # node
     HEALTH = "gputally-health"  # pool, node
     COST = "gputally-cost"  # namespace
-    ITSELF = "gputally-itself"
+    ITSELF = "gputally-itself"  # job, instance

@@ -59,13 +59,9 @@ def _each_minute(metric: Metric, *labels: str) -> Rollup:
     return _rollup(f"{metric.name}:sum1m", "sum", lambda q: q.fleet(metric), *labels)
 
 
-def _priced(q: Queries, gpus: str) -> str:
-    return f"({gpus}) * on {q.labels('pool')} group_left () {q.fleet(fleet.POOL_PRICE)}"
-
-
-def _held(q: Queries) -> str:
-    """Only exporters say on which node, and so in which pool, a namespace's cards are."""
-    return _with_pool(q, _once(q, holders.ALLOCATED))
+def _pool_cost(q: Queries) -> str:
+    price = q.fleet(fleet.POOL_PRICE)
+    return f"{q.fleet(fleet.POOL_GPUS)} * on {q.labels('pool')} group_left () {price}"
 
 
 def _recent_xids(q: Queries) -> str:
@@ -84,32 +80,39 @@ def _limit_used(q: Queries) -> str:
     return f"({ratio}) and on {q.labels('node', 'uuid')} {_shared(q)}"
 
 
+def _queued_workloads(q: Queries) -> str:
+    pod = q.labels("namespace", "pod")
+    owners = f"topk by {pod} (1, {q.fleet(fleet.POD_INFO)})"
+    return (
+        f"{q.fleet(fleet.POD_QUEUE_INFO)} * on {pod} group_left (workload, workload_kind) {owners}"
+    )
+
+
+WORKLOAD_QUEUES = _rollup(
+    "gputally_workload_queue:group",
+    "group",
+    _queued_workloads,
+    *("namespace", "workload", "workload_kind", "scheduler", "queue"),
+)
+
+LEDGER_KEPT = _rollup("gputally_ledger:group1m", "group", lambda q: q.fleet(fleet.POOL_NODES))
 POOL_GPUS = _each_minute(fleet.POOL_GPUS, "pool", "state")
 POOL_POWER = _each_minute(fleet.POOL_USE["power_watts"], "pool")
 QUEUE_GPUS = _each_minute(fleet.QUEUE_GPUS, "scheduler", "queue", "state")
 NAMESPACE_GPUS = _each_minute(fleet.NAMESPACE_GPUS, "namespace", "state")
 NAMESPACE_BUSY = _each_minute(fleet.NAMESPACE_USE["busy_gpus"], "namespace")
 NAMESPACE_POWER = _each_minute(fleet.NAMESPACE_USE["power_watts"], "namespace")
-POOL_COST = _rollup(
-    "gputally_pool_cost_per_hour:sum1m",
-    "sum",
-    lambda q: _priced(q, q.fleet(fleet.POOL_GPUS)),
-    *("pool", "state"),
-)
-NAMESPACE_COST = _rollup(
-    "gputally_namespace_cost_per_hour:sum1m", "sum", lambda q: _priced(q, _held(q)), "namespace"
-)
-NAMESPACE_PRICED = _rollup(
-    "gputally_namespace_priced_gpus:sum1m",
-    "sum",
-    lambda q: f"{_held(q)} and on {q.labels('pool')} {q.fleet(fleet.POOL_PRICE)}",
-    "namespace",
-)
+NAMESPACE_COST = _each_minute(fleet.NAMESPACE_USE["allocated_cost_per_hour"], "namespace")
+NAMESPACE_PRICED = _each_minute(fleet.NAMESPACE_USE["priced_gpus"], "namespace")
+QUEUE_COST = _each_minute(fleet.QUEUE_USE["allocated_cost_per_hour"], "scheduler", "queue")
+QUEUE_PRICED = _each_minute(fleet.QUEUE_USE["priced_gpus"], "scheduler", "queue")
+POOL_COST = _rollup("gputally_pool_cost_per_hour:sum1m", "sum", _pool_cost, "pool", "state")
 
 VERDICTS = _by_pool(health.STATUS, "sum", "verdict")
 THROTTLED = _by_pool(health.THROTTLED, "sum", "reason")
 HOTTEST = _by_pool(cards.CARD_READINGS[Reading.TEMPERATURE], "max")
 RECENT_XIDS = _rollup("gputally_gpu_recent_xid:pool_count", "count", _recent_xids, "pool", "xid")
+SWITCH_ERRORS = _by_cluster(health.SXID_TIME, "max", "node", "sxid")
 
 SHARED_CARDS = _rollup("gputally_gpu_shared:node_count", "count", _shared, "node")
 LIMIT_USED = _rollup("gputally_container_memory_limit_used:node_max", "max", _limit_used, "node")

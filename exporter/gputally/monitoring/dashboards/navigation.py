@@ -1,0 +1,46 @@
+"""Links between dashboards. Each keeps the time range, the data source and the cluster."""
+
+from msgspec import Struct
+
+from gputally.monitoring.links import Uid
+
+TITLES = {
+    Uid.FLEET: "Fleet",
+    Uid.POOL: "Pool",
+    Uid.QUEUES: "Queues",
+    Uid.WORKLOAD: "Workload and pod",
+    Uid.NODE: "Node and card",
+    Uid.SHARED: "Shared GPUs",
+    Uid.HEALTH: "Health",
+    Uid.COST: "Cost",
+    Uid.ITSELF: "gputally itself",
+}
+
+
+class Link(Struct, frozen=True):
+    uid: Uid
+    labels: tuple[str, ...] = ()  # variables set from the row or line that was clicked
+    keep: tuple[str, ...] = ()  # variables passed on as they are
+
+    @property
+    def title(self) -> str:
+        return TITLES[self.uid]
+
+    def url(self) -> str:
+        """Without the time range, which a dashboard's own links add themselves."""
+        kept = (f"${{{name}:queryparam}}" for name in ("datasource", "cluster", *self.keep))
+        return f"/d/{self.uid}?{'&'.join(kept)}"
+
+    def data_link(self, source: str) -> dict[str, str]:
+        clicked = (f"&var-{name}=${{{source}.{name}:percentencode}}" for name in self.labels)
+        url = f"{self.url()}{''.join(clicked)}&${{__url_time_range}}"
+        return {"title": self.title, "url": url}
+
+
+WORKLOAD = ("namespace", "workload", "workload_kind")
+
+TO_POOL = Link(Uid.POOL, ("pool",))
+TO_QUEUE = Link(Uid.QUEUES, ("scheduler", "queue"))
+TO_WORKLOAD = Link(Uid.WORKLOAD, WORKLOAD)
+TO_NODE = Link(Uid.NODE, ("node",))
+TO_CARD = Link(Uid.NODE, ("node", "gpu"))
