@@ -159,6 +159,10 @@ groups:
 - name: gputally.rollups
   interval: 60s
   rules:
+  - record: cluster:gputally_workload_queue:group
+    expr: group by (cluster, namespace, workload, workload_kind, scheduler, queue) (cluster:gputally_pod_queue_info:chosen * on (cluster, namespace, pod) group_left (workload, workload_kind) topk by (cluster, namespace, pod) (1, cluster:gputally_pod_info:chosen))
+  - record: cluster:gputally_ledger:group1m
+    expr: group by (cluster) (cluster:gputally_pool_nodes:chosen)
   - record: cluster:gputally_pool_gpus:sum1m
     expr: sum by (cluster, pool, state) (cluster:gputally_pool_gpus:chosen)
   - record: cluster:gputally_pool_power_watts:sum1m
@@ -171,12 +175,16 @@ groups:
     expr: sum by (cluster, namespace) (cluster:gputally_namespace_busy_gpus:chosen)
   - record: cluster:gputally_namespace_power_watts:sum1m
     expr: sum by (cluster, namespace) (cluster:gputally_namespace_power_watts:chosen)
-  - record: cluster:gputally_pool_cost_per_hour:sum1m
-    expr: sum by (cluster, pool, state) ((cluster:gputally_pool_gpus:chosen) * on (cluster, pool) group_left () cluster:gputally_pool_gpu_price:chosen)
-  - record: cluster:gputally_namespace_cost_per_hour:sum1m
-    expr: sum by (cluster, namespace) (((max by (cluster, node, gpu, uuid, namespace, pod, container) (gputally_container_allocated_gpus{job="gputally-exporter"})) * on (cluster, node) group_left (pool) topk by (cluster, node) (1, cluster:gputally_node_info:chosen)) * on (cluster, pool) group_left () cluster:gputally_pool_gpu_price:chosen)
+  - record: cluster:gputally_namespace_allocated_cost_per_hour:sum1m
+    expr: sum by (cluster, namespace) (cluster:gputally_namespace_allocated_cost_per_hour:chosen)
   - record: cluster:gputally_namespace_priced_gpus:sum1m
-    expr: sum by (cluster, namespace) ((max by (cluster, node, gpu, uuid, namespace, pod, container) (gputally_container_allocated_gpus{job="gputally-exporter"})) * on (cluster, node) group_left (pool) topk by (cluster, node) (1, cluster:gputally_node_info:chosen) and on (cluster, pool) cluster:gputally_pool_gpu_price:chosen)
+    expr: sum by (cluster, namespace) (cluster:gputally_namespace_priced_gpus:chosen)
+  - record: cluster:gputally_queue_allocated_cost_per_hour:sum1m
+    expr: sum by (cluster, scheduler, queue) (cluster:gputally_queue_allocated_cost_per_hour:chosen)
+  - record: cluster:gputally_queue_priced_gpus:sum1m
+    expr: sum by (cluster, scheduler, queue) (cluster:gputally_queue_priced_gpus:chosen)
+  - record: cluster:gputally_pool_cost_per_hour:sum1m
+    expr: sum by (cluster, pool, state) (cluster:gputally_pool_gpus:chosen * on (cluster, pool) group_left () cluster:gputally_pool_gpu_price:chosen)
   - record: cluster:gputally_gpu_health_status:pool_sum
     expr: sum by (cluster, pool, verdict) ((max by (cluster, node, gpu, uuid, verdict) (gputally_gpu_health_status{job="gputally-exporter"})) * on (cluster, node) group_left (pool) topk by (cluster, node) (1, cluster:gputally_node_info:chosen))
   - record: cluster:gputally_gpu_throttled:pool_sum
@@ -185,6 +193,8 @@ groups:
     expr: max by (cluster, pool) ((max by (cluster, node, gpu, uuid) (gputally_gpu_temperature_celsius{job="gputally-exporter"})) * on (cluster, node) group_left (pool) topk by (cluster, node) (1, cluster:gputally_node_info:chosen))
   - record: cluster:gputally_gpu_recent_xid:pool_count
     expr: count by (cluster, pool, xid) ((time() - max by (cluster, node, gpu, uuid, xid) (gputally_gpu_xid_last_timestamp_seconds{job="gputally-exporter"}) < 300) * on (cluster, node) group_left (pool) topk by (cluster, node) (1, cluster:gputally_node_info:chosen))
+  - record: cluster:gputally_nvswitch_sxid_last_timestamp_seconds:max
+    expr: max by (cluster, node, sxid) (max by (cluster, node, pci_address, sxid) (gputally_nvswitch_sxid_last_timestamp_seconds{job="gputally-exporter"}))
   - record: cluster:gputally_gpu_shared:node_count
     expr: count by (cluster, node) (group by (cluster, node, uuid) (gputally_gpu_slices_offered{job="gputally-exporter"} > 1 or gputally_container_allocated_gpus{job="gputally-exporter"} < 1 or gputally_mig_info{job="gputally-exporter"} or gputally_vgpu_info{job="gputally-exporter"}))
   - record: cluster:gputally_container_memory_limit_used:node_max
