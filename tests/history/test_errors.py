@@ -55,7 +55,7 @@ def test_a_certificate_from_an_unknown_authority(front):
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     trustme.CA().issue_cert("127.0.0.1").configure_cert(tls)
     server = front(lambda _: (200, b""), tls)
-    with pytest.raises(UserError, match="give --ca-file"):
+    with pytest.raises(UserError, match="give --prometheus-ca-file"):
         report_of(server.url)
     assert server.requests == []
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from gputally.model.cluster import Cluster, Phase, QueueId, Submission
+from gputally.model.cluster import Cluster, Phase, Submission
 from gputally.model.fleet import EventRow
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key
@@ -42,10 +42,16 @@ def _latest(rows: Sequence[EventRow]) -> list[EventRow]:
 
 
 def _events(each: Submission, before: Events, now: float) -> Iterator[EventRow]:
-    def row(queue: QueueId, event: str, at: float, cause: str = "") -> EventRow:
+    def row(event: str, at: float, cause: str = "") -> EventRow:
         names = (each.workload.namespace, each.workload.name, each.workload.kind)
-        return EventRow(queue, *names, event, cause, at)
+        return EventRow(each.queue, *names, event, cause, at)
 
     known = before.admitted.get(each.queue.scheduler)
-    if _is_admitted(each) and known is not None and each.key not in known:
-        yield row(each.queue, "admitted", now)
+    if each.admitted_at is not None:
+        yield row("admitted", each.admitted_at)
+    elif known is not None and each.key not in known and _is_admitted(each):
+        yield row("admitted", now)
+    if each.eviction and each.eviction.reason == "Preempted":
+        yield row("preempted", each.eviction.at, each.eviction.cause)
+    elif each.eviction:
+        yield row("evicted", each.eviction.at, each.eviction.reason)

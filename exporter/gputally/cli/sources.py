@@ -13,6 +13,7 @@ import urllib3
 from msgspec.structs import replace
 
 from gputally import __version__
+from gputally.access.client import Credentials
 from gputally.analysis import fleet
 from gputally.analysis.fleet import Joined
 from gputally.cluster.assembly import KINDS, assemble
@@ -57,6 +58,8 @@ def checked_url(url: str, flag: str) -> str:
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         usable = False
+    if "@" in url:  # the URL goes into logs and pages
+        raise UserError(f"{flag} must not hold a user or password: put a token in a file")
     if not usable:
         raise UserError(f"{flag} needs a URL such as http://HOST:PORT, not {url!r}")
     return url.rstrip("/").removesuffix("/metrics").removesuffix("/api/v1/node")
@@ -92,19 +95,24 @@ def joined_alone(view: View, config: ConfigFile) -> Joined:
 
 class Server(msgspec.Struct, frozen=True):
     url: str
+    credentials: Credentials
 
     def get(self, path: str, **query: str) -> urllib3.BaseHTTPResponse:
         """Every request that a terminal command makes to a gputally server."""
         target = f"{self.url}/api/v1/{path}{'?' * bool(query)}{urlencode(query)}"
-        headers = {"User-Agent": f"gputally/{__version__}"}
+        headers = {"User-Agent": f"gputally/{__version__}"} | self.credentials.headers()
         try:
-            return urllib3.request(
-                "GET", target, headers=headers, timeout=_SERVER_SECONDS, retries=False
-            )
+            with urllib3.PoolManager(ssl_context=self.credentials.tls(), retries=False) as pool:
+                reply = pool.request("GET", target, headers=headers, timeout=_SERVER_SECONDS)
         except urllib3.exceptions.HTTPError as error:
             cause = error.__cause__ or error
             why = getattr(cause, "strerror", None) or cause
-            raise UserError(f"cannot reach {self.url}: {why}") from None
+            hint = ". Name its authority with --ca-file" * ("VERIFY_FAILED" in str(why))
+            raise UserError(f"cannot reach {self.url}: {why}{hint}") from None
+        if reply.status == HTTPStatus.UNAUTHORIZED:
+            lack = "refuses the token in" if self.credentials.headers() else "needs a token: give"
+            raise UserError(f"{self.url} {lack} --token-file")
+        return reply
 
     def page(self, path: str, row: type, **query: str) -> Page[Any]:
         return self.decode(self.get(path, **query), row)
@@ -140,6 +148,8 @@ class Origin(msgspec.Struct, frozen=True):
     dump: Path | None
     kubeconfig: Path | None
     config: Path | None
+    token_file: Path | None
+    ca_file: Path | None
 
     def collection(self, name: str) -> Page[Any]:
         if server := self.server():
@@ -157,7 +167,9 @@ class Origin(msgspec.Struct, frozen=True):
     def server(self) -> Server | None:
         if self.url and self.config:
             warn("--config is not used with --server, which has its own")
-        return Server(checked_url(self.url, "--server")) if self.url else None
+        if not self.url:
+            return None
+        return Server(checked_url(self.url, "--server"), Credentials(self.token_file, self.ca_file))
 
     def joined(self) -> Joined:
         config = ConfigFile(self.config)

@@ -116,7 +116,7 @@ class _Kueue:
         queue = self._queues.get(queue_id.name)
         live = phase not in (Phase.FINISHED, Phase.SUSPENDED)
         running = gangs.placed(pods)
-        since = max(workload.created or 0, workload.evicted_at or 0) or None
+        since = max(workload.created or 0, workload.eviction.at if workload.eviction else 0) or None
         declared = [PodSet(each.count, each.template) for each in workload.pod_sets]
         demand = Demand()
         if phase is Phase.ADMITTED:
@@ -144,6 +144,8 @@ class _Kueue:
             message=gangs.scheduler_message(pods) or workload.message,
             unevaluated=(*unevaluated, *workload.unevaluated),
             evictions=workload.evictions,
+            admitted_at=workload.admitted_at,
+            eviction=workload.eviction,
         )
 
     def _behind_head(self, workload: Workload, queue: QuotaHolder | None) -> bool:

@@ -6,6 +6,7 @@ from gputally.cluster.kueue_objects import GROUP, VERSIONS
 from gputally.kube.kinds import Condition, Kind, Metadata, Shape, holds, reading
 from gputally.kube.pods import PodShape, to_template
 from gputally.kube.quantity import Quantities, parse_resources
+from gputally.model.cluster import Eviction
 from gputally.model.objects import Key, Owner, Pod, Resources
 
 # After these, a Workload queues again from the time of its eviction.
@@ -35,7 +36,8 @@ class Workload(Struct, frozen=True):
     pod_sets: tuple[WorkloadPodSet, ...]
     priority: int
     created: float | None
-    evicted_at: float | None
+    admitted_at: float | None
+    eviction: Eviction | None  # while it stands evicted
     queued_at: float | None
     preempted_for: str | None  # None unless it stands evicted by a preemption
     open_checks: tuple[str, ...]
@@ -167,7 +169,8 @@ def _to_workload(shape: _Workload) -> Workload:
         pod_sets=tuple(_pod_set(each, status, metadata.namespace) for each in spec.pod_sets),
         priority=spec.priority,
         created=metadata.created,
-        evicted_at=evicted_at,
+        admitted_at=true.get("Admitted", Condition()).changed_at,
+        eviction=Eviction(evicted_at, evicted.reason, preempted.reason) if evicted_at else None,
         queued_at=evicted_at if evicted.reason in _REQUEUED_AT_THE_BACK else metadata.created,
         preempted_for=preempted.reason if evicted.reason == "Preempted" or preempted.type else None,
         open_checks=tuple(each.name for each in status.admission_checks if each.state != "Ready"),

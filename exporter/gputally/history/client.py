@@ -2,7 +2,6 @@
 
 import os
 import re
-import ssl
 from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -12,6 +11,7 @@ import urllib3
 from msgspec import Struct
 
 from gputally import __version__
+from gputally.access.client import trusting
 from gputally.config.files import read_text
 from gputally.config.prometheus import Prometheus
 from gputally.history.spans import SECOND
@@ -76,7 +76,10 @@ class Client:
                 raise UserError("the tenant must be printable ASCII")
             headers["X-Scope-OrgID"] = headers["THANOS-TENANT"] = settings.tenant
         self._pool = urllib3.PoolManager(
-            headers=headers, timeout=_TIMEOUT, retries=_RETRY, ssl_context=_tls(settings.ca_file)
+            headers=headers,
+            timeout=_TIMEOUT,
+            retries=_RETRY,
+            ssl_context=trusting(Path(settings.ca_file)) if settings.ca_file else None,
         )
 
     def __enter__(self) -> "Client":
@@ -111,7 +114,7 @@ class Client:
     def _unreachable(self, error: BaseException) -> UserError:
         cause = self._quote(str(error.__cause__ or error))
         if "CERTIFICATE_VERIFY_FAILED" in cause:
-            cause += ". For a private authority, give --ca-file or prometheus.ca_file"
+            cause += ". For a private authority, give --prometheus-ca-file or prometheus.ca_file"
         return UserError(f"cannot reach Prometheus at {self.url}: {cause}")
 
     def _refusal(self, response: urllib3.BaseHTTPResponse, error: str) -> UserError:
@@ -125,7 +128,7 @@ class Client:
             advice = (
                 "Check the token and the tenant"
                 if self._token
-                else f"No token was sent: give --token-file, prometheus.token_file or"
+                else f"No token was sent: give --prometheus-token-file, prometheus.token_file or"
                 f" {TOKEN_VARIABLE}, and a tenant if it needs one"
             )
             return UserError(f"{self.url} refuses access ({answer}). {advice}")
@@ -167,12 +170,3 @@ def _token(file: str) -> str:
     if (file or token) and not _HEADER_TEXT.fullmatch(token):
         raise UserError(f"{file or TOKEN_VARIABLE} must hold a token: one line of printable ASCII")
     return token.removeprefix("Bearer ")
-
-
-def _tls(ca_file: str) -> ssl.SSLContext | None:
-    try:
-        return ssl.create_default_context(cafile=ca_file) if ca_file else None
-    except ssl.SSLError:
-        raise UserError(f"{ca_file} holds no certificate in PEM form") from None
-    except OSError as error:
-        raise UserError(f"cannot read {ca_file}: {error.strerror}") from None

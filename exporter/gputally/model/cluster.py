@@ -84,6 +84,12 @@ class Phase(StrEnum):
     FINISHED = auto()
 
 
+class Eviction(Struct, frozen=True):
+    at: float
+    reason: str
+    cause: str  # of a preemption
+
+
 class Submission(Struct, frozen=True):
     """A scheduler's record of work: a Kueue Workload, a PodGroup, or a workload in no queue."""
 
@@ -102,6 +108,8 @@ class Submission(Struct, frozen=True):
     message: str = ""  # the scheduler's own
     unevaluated: tuple[str, ...] = ()
     evictions: dict[tuple[str, str], int] = {}  # by reason and cause
+    admitted_at: float | None = None  # where the scheduler records it
+    eviction: Eviction | None = None  # while it stands evicted
     counted: bool = True  # False for CPU work in no queue, which only `why` knows
 
     @property

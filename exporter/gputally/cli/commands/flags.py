@@ -39,6 +39,10 @@ FixtureFile = Annotated[
     Path | None, flag("--fixture", "Simulate what this file describes.", "FILE")
 ]
 Server = Annotated[str | None, flag("--server", "Ask this aggregator.", "URL")]
+ServerToken = Annotated[Path | None, flag("--token-file", "The token for --server.", "FILE")]
+ServerAuthority = Annotated[
+    Path | None, flag("--ca-file", "Trust this authority for --server.", "FILE")
+]
 Format = Annotated[Output, flag("--output", "How to print.", "table|json|csv", "-o")]
 Strict = Annotated[
     bool, flag("--strict", "Exit with 3 if the answer has gaps, as when a source is down.")

@@ -44,10 +44,10 @@ def report(
     workload_kind: Annotated[list[str] | None, _only("workload-kind", ", by workload")] = None,
     token_file: Annotated[
         str | None,
-        flag("--token-file", "Bearer token. Or set GPUTALLY_PROMETHEUS_TOKEN.", "FILE"),
+        flag("--prometheus-token-file", "Or set GPUTALLY_PROMETHEUS_TOKEN.", "FILE"),
     ] = None,
     ca_file: Annotated[
-        str | None, flag("--ca-file", "Authorities to trust, in PEM.", "FILE")
+        str | None, flag("--prometheus-ca-file", "Authorities to trust, in PEM.", "FILE")
     ] = None,
     tenant: Annotated[str | None, flag("--tenant", "For Mimir, Cortex or Thanos.", "ID")] = None,
     config: ConfigPath = None,

@@ -16,6 +16,8 @@ from gputally.cli.commands.flags import (
     Output,
     Reverse,
     Server,
+    ServerAuthority,
+    ServerToken,
     Strict,
     flag,
 )
@@ -61,12 +63,14 @@ def _origin(
     dump: Path | None,
     kubeconfig: Path | None,
     config: Path | None,
+    token_file: Path | None,
+    ca_file: Path | None,
 ) -> "Origin":
     from gputally.cli.sources import Origin
 
     chosen = _chosen_source(context)
     server, dump = server if chosen == "--server" else None, dump if chosen == "--from" else None
-    return Origin(server, dump, kubeconfig, config)
+    return Origin(server, dump, kubeconfig, config, token_file, ca_file)
 
 
 def _finish(complete: bool, strict: bool) -> None:
@@ -77,6 +81,8 @@ def _finish(complete: bool, strict: bool) -> None:
 def top(
     context: typer.Context,
     server: Annotated[str | None, flag("--server", "Ask an aggregator or exporter.", "URL")] = None,
+    token_file: ServerToken = None,
+    ca_file: ServerAuthority = None,
     dump: Dump = None,
     kubeconfig: Kubeconfig = None,
     local: Annotated[bool, flag("--local", "Read this machine's cards.")] = False,
@@ -106,7 +112,7 @@ def top(
     """
     from gputally.cli.top import command
 
-    origin = _origin(context, server, dump, kubeconfig, config)
+    origin = _origin(context, server, dump, kubeconfig, config, token_file, ca_file)
     local = _chosen_source(context) == "--local"
     wanted = Selection({"node": node, "pool": pool, "namespace": namespace, "state": state})
     plan = command.Plan(origin, local, fixture if local else None, interval, wanted)
@@ -117,6 +123,8 @@ def top(
 def pools(
     context: typer.Context,
     server: Server = None,
+    token_file: ServerToken = None,
+    ca_file: ServerAuthority = None,
     dump: Dump = None,
     kubeconfig: Kubeconfig = None,
     config: ConfigPath = None,
@@ -140,7 +148,9 @@ def pools(
     """
     from gputally.cli import tables
 
-    page = _origin(context, server, dump, kubeconfig, config).collection("pools")
+    page = _origin(context, server, dump, kubeconfig, config, token_file, ca_file).collection(
+        "pools"
+    )
     patterns = {"name": name, "scheduler": scheduler, "status": status, "mode": mode}
     wanted = Selection(patterns, labels=label)
     _finish(tables.show(page, "pools", wanted, Order(sort, reverse), output), strict)
@@ -150,6 +160,8 @@ def pools(
 def queues(
     context: typer.Context,
     server: Server = None,
+    token_file: ServerToken = None,
+    ca_file: ServerAuthority = None,
     dump: Dump = None,
     kubeconfig: Kubeconfig = None,
     config: ConfigPath = None,
@@ -174,7 +186,9 @@ def queues(
     """
     from gputally.cli import tables
 
-    page = _origin(context, server, dump, kubeconfig, config).collection("queues")
+    page = _origin(context, server, dump, kubeconfig, config, token_file, ca_file).collection(
+        "queues"
+    )
     patterns = {"name": name, "pool": pool, "scheduler": scheduler, "status": status}
     wanted = Selection(patterns, label, at_least={"waiting_workloads": 1} if waiting else {})
     _finish(tables.show(page, "queues", wanted, Order(sort, reverse), output), strict)
@@ -184,6 +198,8 @@ def queues(
 def idle(
     context: typer.Context,
     server: Server = None,
+    token_file: ServerToken = None,
+    ca_file: ServerAuthority = None,
     dump: Dump = None,
     kubeconfig: Kubeconfig = None,
     config: ConfigPath = None,
@@ -209,7 +225,9 @@ def idle(
     """
     from gputally.cli import tables
 
-    page = _origin(context, server, dump, kubeconfig, config).collection("idle")
+    page = _origin(context, server, dump, kubeconfig, config, token_file, ca_file).collection(
+        "idle"
+    )
     patterns = {"name": name, "namespace": namespace, "pool": pool, "queue": queue}
     least = {"idle_seconds": longer_than} if longer_than else {}
     wanted = Selection({**patterns, "scheduler": scheduler}, at_least=least)
@@ -223,6 +241,8 @@ def why(
         str, typer.Argument(metavar="NAMESPACE/NAME", help="A job, workload, pod group or pod.")
     ],
     server: Server = None,
+    token_file: ServerToken = None,
+    ca_file: ServerAuthority = None,
     dump: Dump = None,
     kubeconfig: Kubeconfig = None,
     config: ConfigPath = None,
@@ -246,7 +266,7 @@ def why(
         key = why.parse_name(f"{namespace}/{workload}" if bare else workload)
     except UserError as error:
         raise typer.BadParameter(str(error), context) from None
-    page = _origin(context, server, dump, kubeconfig, config).explanation(key)
+    page = _origin(context, server, dump, kubeconfig, config, token_file, ca_file).explanation(key)
     complete = tables.warn_of(page.sources, page.simulated)
     why.show(page.items[0], output)
     _finish(complete, strict)
