@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint programs generate lock
+.PHONY: setup demo test lint programs bench generate lock
 
 setup: .venv/.installed
 
@@ -27,6 +27,10 @@ lint: setup
 programs:
 	bash tests/install-programs.sh
 
+# About 15 minutes, on an otherwise idle machine. docs/performance.md has the method.
+bench: setup
+	$(BIN)/python -m benchmarks $(BENCHMARKS)
+
 # Rewrites every committed file that code writes.
 generate: setup programs
 	UPDATE_GENERATED=1 $(BIN)/pytest --quiet -k 'is_current or test_generated'
@@ -35,3 +39,5 @@ generate: setup programs
 lock:
 	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
 		--output-file requirements-dev.txt pyproject.toml
+	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		--constraint requirements-dev.txt --output-file requirements.txt pyproject.toml

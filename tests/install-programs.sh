@@ -6,6 +6,7 @@
 #   $CACHE/chromium         Chromium's headless shell
 #   $CACHE/helm/bin         helm
 #   $CACHE/kubernetes/bin   Kubernetes, etcd, runc, openssl
+#   $CACHE/discovering/bin  a Prometheus that can discover pods
 #   $CACHE/grafana          Grafana's schema and data packages, and TypeScript
 set -euo pipefail
 
@@ -116,4 +117,6 @@ else
   # busybox is the pods' image, and the lab's `ip`.
   from_debian containerd containerd busybox-static
   from_conda_forge kubernetes kubernetes-{server,node,client}=1.34.3 etcd runc cni-plugins openssl
+  # Debian builds Prometheus without Kubernetes discovery, which the shipped scrape jobs use.
+  from_conda_forge discovering prometheus=2.34.0
 fi

@@ -1,7 +1,6 @@
 """Committed files that code writes. `make generate` rewrites them."""
 
 import json
-import os
 import subprocess
 from collections import Counter
 
@@ -15,6 +14,7 @@ from gputally.metrics.catalogue import health
 from gputally.metrics.catalogue.cards import CARD_READINGS, GPU_INFO
 from gputally.metrics.reference import SECTIONS, reference
 from tests.support.fixtures import FIXTURES
+from tests.support.generated import matches
 from tests.support.tiers import ROOT, program
 
 DECLARED = {
@@ -45,12 +45,6 @@ SENSORS = {
     )
 }
 CLUSTERS = ("demo.yaml", "queues.yaml", "incidents.yaml")
-
-
-def matches(path, text):
-    if os.environ.get("UPDATE_GENERATED"):
-        path.write_text(text)
-    assert text == path.read_text(), "run `make generate`, and read the difference"
 
 
 def golden(scrape, left_out):

@@ -13,7 +13,8 @@ from tests.support.scrapes import until
 from tests.support.tiers import CACHE, ROOT
 
 HERE = Path(__file__).parent
-INSTALLS = ("kubernetes", "containerd", "prometheus")
+INSTALLS = ("kubernetes", "containerd", "prometheus", "helm", "discovering")
+CTR = ("ctr", "--namespace=k8s.io")
 
 
 def obstacle():
@@ -112,7 +113,19 @@ class Lab:
         return self.write(f"{account}.conf", template.replace("TOKEN", token.strip()))
 
     def container_pid(self, namespace, pod, container):
-        """In the lab's pid namespace, from containerd, once the container runs."""
+        """In the lab's pid namespace."""
+        identity = self._container_id(namespace, pod, container)
+        tasks = self.run("node", *CTR, "tasks", "list").splitlines()
+        return int(dict(line.split()[:2] for line in tasks)[identity])
+
+    def execute(self, namespace, pod, container, *command):
+        """As `kubectl exec` would, if this kubelet served it."""
+        target = (f"--exec-id={time.time_ns()}", self._container_id(namespace, pod, container))
+        whole = [self.directory / "bin/node", *CTR, "tasks", "exec", *target, *command]
+        return subprocess.run(whole, input="", capture_output=True, text=True)
+
+    def _container_id(self, namespace, pod, container):
+        """Once it runs."""
 
         def started():
             status = self.get("pod", "-n", namespace, pod)["status"]
@@ -120,6 +133,4 @@ class Lab:
             return status, [s for s in both if s["name"] == container and "running" in s["state"]]
 
         _, [found] = eventually(started, lambda result: result[1])
-        tasks = self.run("node", "ctr", "--namespace=k8s.io", "tasks", "list").splitlines()
-        pids = dict(line.split()[:2] for line in tasks)
-        return int(pids[found["containerID"].removeprefix("containerd://")])
+        return found["containerID"].removeprefix("containerd://")

@@ -12,16 +12,16 @@ _STEP_SECONDS = 0.125  # half the scrape interval, so that no sample is passed o
 
 
 class Prometheus:
-    def __init__(self, lab):
-        self._lab = lab
+    def __init__(self, lab, name="prometheus", address=ADDRESS, program="prometheus"):
+        self._lab, self._address = lab, address
         lab.start(
-            "prometheus",
-            "prometheus",
-            "--config.file=/run/lab/etc/prometheus.yaml",
-            "--storage.tsdb.path=/var/lib/prometheus-lab",
-            f"--web.listen-address={ADDRESS}",
+            name,
+            program,
+            f"--config.file=/run/lab/etc/{name}.yaml",
+            f"--storage.tsdb.path=/var/lib/{name}-lab",
+            f"--web.listen-address={address}",
         )
-        eventually(lambda: lab.log("prometheus"), lambda log: "ready to receive web" in log)
+        eventually(lambda: lab.log(name), lambda log: "ready to receive web" in log)
 
     def now(self, query, labels):
         """A name that several series share has a list, which equals no expected value."""
@@ -56,7 +56,7 @@ class Prometheus:
             eventually(lambda query=query: self.now(query, ""))
 
     def _ask(self, route, **parameters):
-        url = f"http://{ADDRESS}/api/v1/{route}?{urlencode(parameters)}"
+        url = f"http://{self._address}/api/v1/{route}?{urlencode(parameters)}"
         return json.loads(self._lab.run("net", "busybox", "wget", "-qO-", url))["data"]["result"]
 
 

@@ -22,8 +22,7 @@ _KINDS = (
 
 def install(lab):
     lab.apply(*(_crd(*each) for each in _KINDS))
-    # `kubectl wait` fails on a CRD that has no conditions yet.
-    eventually(lambda: all(map(_established, lab.get("crd")["items"])))
+    wait_for_crds(lab)
     text = (HERE / "manifests/queues.yaml").read_text()
     uid = lab.get("pod", "-n", "research", "train")["metadata"]["uid"]
     objects = list(yaml.safe_load_all(text.replace("$TRAIN_UID", uid)))
@@ -31,6 +30,11 @@ def install(lab):
     apart = {kind for *_, kind, _, subresource in _KINDS if subresource}
     with_status = [each for each in objects if each["kind"] in apart and "status" in each]
     lab.apply(*with_status, flags=["--subresource=status"])
+
+
+def wait_for_crds(lab):
+    """`kubectl wait` fails on a CRD that has no conditions yet."""
+    eventually(lambda: all(map(_established, lab.get("crd")["items"])))
 
 
 def _established(crd):

@@ -17,6 +17,11 @@ class Credentials:
         self._trust = Rotating(lambda: trusting(ca_file), ca_file) if ca_file else None
         self.server_name = server_name
 
+    @property
+    def scheme(self) -> str:
+        """For servers that were found, and not named by a URL."""
+        return "https" if self._trust or self.server_name else "http"
+
     def headers(self) -> dict[str, str]:
         return self._tokens.header() if self._tokens else {}
 

@@ -66,9 +66,9 @@ def create_app(aggregator: Aggregator) -> FastAPI:
         return "ok\n"
 
     add_console(app, aggregator)
-    _add_api(app, ready)
     for product in PRODUCTS:
         _add_generated(app, aggregator, product)
+    _add_api(app, ready)  # last: a later route would drop its schemas from /openapi.json
     return app
 
 

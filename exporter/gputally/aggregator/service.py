@@ -61,7 +61,7 @@ class Aggregator:
         self.interval = interval
         self._timeout = min(max(interval / 3, 2.0), 5.0)
         self._poller = polling.Poller(self._timeout, credentials)
-        self._scheme = "https" if credentials.tls() or credentials.server_name else "http"
+        self._scheme = credentials.scheme
         self._peers: dict[Peer, ClusterSummary] = {}
         self._memory = fleet.Memory()
         self._latest: Snapshot | None = None

@@ -62,7 +62,7 @@ def main(address: str, fixture: Path | None, program: str) -> None:
         for node, own in sockets.items():
             plan = exporter.Plan(Options(_INTERVAL_SECONDS), config, node, {}, stage.kubeconfig)
             arguments = (
-                exporter.build(plan, stage, Maintenance(_INTERVAL_SECONDS, in_container=False)),
+                exporter.Wiring(plan, stage).exporter(Maintenance(_INTERVAL_SECONDS, False)),
                 own,
                 stop,
                 Guard(),

@@ -49,6 +49,58 @@ class Plan(Struct, frozen=True):
     per_process: bool = False
 
 
+def given_paths(*flags: Path | None) -> dict[str, Path]:
+    """The flags are in the order of the fields of Paths."""
+    return {name: path for name, path in zip(Paths.__struct_fields__, flags, strict=True) if path}
+
+
+class Wiring(Struct, frozen=True):
+    """A plan, on this machine or on a simulated one."""
+
+    plan: Plan
+    stage: "Stage | None" = None
+
+    @property
+    def worker(self) -> list[str]:
+        # -P keeps the working directory off the worker's import path.
+        command = [sys.executable, "-P", "-m", "gputally.cli.worker"]
+        if stage := self.stage:
+            command += [str(stage.script.path), self._played(stage), str(stage.script.epoch)]
+        return command
+
+    @property
+    def paths(self) -> Paths:
+        own = self.stage.hosts[self._played(self.stage)].paths if self.stage else Paths()
+        return replace(own, **self.plan.paths)
+
+    def _played(self, stage: "Stage") -> str:
+        return self.plan.node if self.plan.node in stage.hosts else next(iter(stage.hosts))
+
+    def api(self) -> NodeApi | None:
+        plan = self.plan
+        if not (plan.kubeconfig or in_pod()):
+            return None
+        max_age = plan.config.config.max_view_age_seconds
+        return NodeApi(ApiClient(plan.kubeconfig), plan.node, max_age)
+
+    def collector(self, maintenance: Maintenance) -> Collector:
+        plan = self.plan
+        settings = Settings(
+            node=plan.node,
+            interval=plan.nvml.interval,
+            per_process=plan.per_process,
+            simulated=self.stage is not None,
+        )
+        nvml = Supervisor(self.worker, plan.nvml)
+        return Collector(settings, self.paths, nvml, self.api(), maintenance, plan.config)
+
+    def exporter(self, maintenance: Maintenance) -> Exporter:
+        names = list(dict.fromkeys(filter(None, map(str.strip, self.plan.compat.split(",")))))
+        if unknown := [name for name in names if name not in _COMPAT]:
+            raise UserError(f"--compat takes {' and '.join(_COMPAT)}, not {unknown[0]!r}")
+        return Exporter(self.collector(maintenance), [_COMPAT[name] for name in names])
+
+
 def main(plan: Plan, address: str, guard: Guard, fixture: Path | None) -> None:
     serving.start_logging()
     stop = serving.stop_on_signals()
@@ -56,18 +108,17 @@ def main(plan: Plan, address: str, guard: Guard, fixture: Path | None) -> None:
     signal.signal(signal.SIGUSR1, lambda *_: setattr(maintenance, "requested", True))
     signal.signal(signal.SIGUSR2, lambda *_: setattr(maintenance, "requested", False))
     with ExitStack() as stack:
-        stage = None
-        if fixture:
-            plan, stage = _simulate(plan, fixture, stack)
-        plan = replace(plan, node=plan.node or socket.gethostname().lower())
-        exporter = build(plan, stage, maintenance)
+        exporter = wire(plan, fixture, stack).exporter(maintenance)
         listener = stack.enter_context(serving.listen(address))
         url = serving.url_of(listener, bool(guard.tls))
-        log.info("serving%s on %s", " simulated data" if stage else "", url)
+        log.info("serving%s on %s", " simulated data" if fixture else "", url)
         serve(exporter, listener, stop, guard)
 
 
-def _simulate(plan: Plan, fixture: Path, stack: ExitStack) -> "tuple[Plan, Stage]":
+def wire(plan: Plan, fixture: Path | None, stack: ExitStack) -> Wiring:
+    """A simulation lasts as long as the stack."""
+    if fixture is None:
+        return Wiring(replace(plan, node=plan.node or socket.gethostname().lower()))
     from gputally.sim.script import Script
     from gputally.sim.stage import Stage
 
@@ -80,39 +131,7 @@ def _simulate(plan: Plan, fixture: Path, stack: ExitStack) -> "tuple[Plan, Stage
     stage = stack.enter_context(Stage(script, [played], api))
     stack.callback(logging.disable)  # the watches would report the end of the API server
     kubeconfig = plan.kubeconfig or stage.kubeconfig
-    return replace(plan, node=plan.node or played, kubeconfig=kubeconfig), stage
-
-
-def build(plan: Plan, stage: "Stage | None", maintenance: Maintenance) -> Exporter:
-    names = list(dict.fromkeys(filter(None, map(str.strip, plan.compat.split(",")))))
-    if unknown := [name for name in names if name not in _COMPAT]:
-        raise UserError(f"--compat takes {' and '.join(_COMPAT)}, not {unknown[0]!r}")
-    # -P keeps the working directory off the worker's import path.
-    command, paths = [sys.executable, "-P", "-m", "gputally.cli.worker"], Paths()
-    if stage:
-        played = plan.node if plan.node in stage.hosts else next(iter(stage.hosts))
-        command += [str(stage.script.path), played, str(stage.script.epoch)]
-        paths = stage.hosts[played].paths
-    api = None
-    if plan.kubeconfig or in_pod():
-        api = NodeApi(
-            ApiClient(plan.kubeconfig), plan.node, plan.config.config.max_view_age_seconds
-        )
-    settings = Settings(
-        node=plan.node,
-        interval=plan.nvml.interval,
-        per_process=plan.per_process,
-        simulated=stage is not None,
-    )
-    collector = Collector(
-        settings,
-        replace(paths, **plan.paths),
-        Supervisor(command, plan.nvml),
-        api,
-        maintenance,
-        plan.config,
-    )
-    return Exporter(collector, [_COMPAT[name] for name in names])
+    return Wiring(replace(plan, node=plan.node or played, kubeconfig=kubeconfig), stage)
 
 
 def serve(exporter: Exporter, listener: socket.socket, stop: threading.Event, guard: Guard) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from gputally import __version__
-from gputally.cli.commands import completion, generate, report, servers, views
+from gputally.cli.commands import checkups, completion, generate, report, servers, views
 from gputally.cli.exits import Exit
 from gputally.model.errors import UserError
 from gputally.model.text import printable
@@ -21,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (servers, views, report, generate, completion):
+for group in (servers, views, report, generate, checkups, completion):
     app.add_typer(group.app)
 
 

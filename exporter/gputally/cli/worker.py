@@ -1,20 +1,28 @@
-"""The NVML worker's entry point. With no arguments it loads the real library."""
+"""The NVML worker's entry point: `[FIXTURE NODE EPOCH] [--record JOURNAL]`.
+
+With no arguments, pynvml loads libnvidia-ml.so.1 itself.
+"""
 
 import sys
+from pathlib import Path
 
 from gputally.node.nvml import worker
 
 
 def _load_library() -> None:
-    if len(sys.argv) == 1:
-        return  # pynvml loads libnvidia-ml.so.1 itself
-    from pathlib import Path
+    arguments, journal = sys.argv[1:], None
+    if arguments[-2:-1] == ["--record"]:
+        arguments, journal = arguments[:-2], Path(arguments[-1])
+    if arguments:
+        from gputally.sim.nvml.library import install
+        from gputally.sim.script import Script
 
-    from gputally.sim.nvml.library import install
-    from gputally.sim.script import Script
+        fixture, node, epoch = arguments
+        install(Script(Path(fixture), float(epoch)), node)
+    if journal:
+        from gputally.sim.tape import recorder
 
-    fixture, node, epoch = sys.argv[1:]
-    install(Script(Path(fixture), float(epoch)), node)
+        recorder.install(journal)
 
 
 if __name__ == "__main__":

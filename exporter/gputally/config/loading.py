@@ -52,4 +52,5 @@ def json_schema() -> str:
     schema["$defs"]["Config"]["required"] = ["version"]
     schema["$defs"]["Config"]["properties"]["version"] = {"const": CONFIG_VERSION}
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    return msgspec.json.format(msgspec.json.encode(dialect | schema)).decode() + "\n"
+    text = msgspec.json.format(msgspec.json.encode(dialect | schema)).decode()
+    return text.replace(r"\\Z", "$") + "\n"  # the end of the text, outside Python

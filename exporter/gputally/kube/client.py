@@ -17,6 +17,7 @@ from gputally.model.errors import UserError
 SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 
 _CONNECT_SECONDS = 5
+_DISCOVERY_SECONDS = 30
 _MAX_CONNECTIONS = 64
 
 
@@ -68,6 +69,17 @@ class ApiClient:
     def get(self, path: str, query: Mapping[str, str], timeout: float) -> bytes:
         with self._request(path, query, timeout) as response:
             return response.read()
+
+    def lacks(self, group_path: str, error: ApiError) -> bool:
+        """Whether a list failed because the server does not have its kind."""
+        if error.status != HTTPStatus.FORBIDDEN:
+            return error.status == HTTPStatus.NOT_FOUND
+        # RBAC answers before routing does; discovery, open to all, tells which it was.
+        try:
+            self.get(group_path, {}, _DISCOVERY_SECONDS)
+        except ApiError as discovery:
+            return discovery.status == HTTPStatus.NOT_FOUND
+        return False
 
     @contextmanager
     def stream(self, path: str, query: Mapping[str, str], timeout: float) -> Iterator[Any]:

@@ -80,6 +80,10 @@ class Kind(Struct, Generic[Value], frozen=True, eq=False):
     def api_path(self, version: str) -> str:
         return f"/apis/{self.group}/{version}" if self.group else f"/api/{version}"
 
+    def path(self, version: str, namespace: str) -> str:
+        within = f"/namespaces/{namespace}" if namespace else ""
+        return f"{self.api_path(version)}{within}/{self.plural}"
+
 
 def reading(shape: type, convert: Callable[[Any], Value]) -> Callable[[msgspec.Raw], Value]:
     decoder: msgspec.json.Decoder[Any] = msgspec.json.Decoder(shape)

@@ -139,26 +139,16 @@ class Watcher(Generic[Value]):
         return {"labelSelector": self._scope.labels, "fieldSelector": self._scope.fields}
 
     def _list(self) -> None:
-        namespace = f"/namespaces/{self._scope.namespace}" if self._scope.namespace else ""
-        for version in self._kind.versions:
-            path = f"{self._kind.api_path(version)}{namespace}/{self._kind.plural}"
+        kind = self._kind
+        for version in kind.versions:
+            path = kind.path(version, self._scope.namespace)
             try:
                 self._replace(path, *self._read_pages(path))
                 return
             except ApiError as error:
-                if not self._is_unserved(error, version):
+                if not (kind.optional and self._client.lacks(kind.api_path(version), error)):
                     raise
         self._replace("", {}, "")
-
-    def _is_unserved(self, error: ApiError, version: str) -> bool:
-        if not self._kind.optional or error.status != HTTPStatus.FORBIDDEN:
-            return self._kind.optional and error.status == HTTPStatus.NOT_FOUND
-        # RBAC answers before routing does; discovery, open to all, tells which it was.
-        try:
-            self._client.get(self._kind.api_path(version), {}, _LIST_SECONDS)
-        except ApiError as discovery:
-            return discovery.status == HTTPStatus.NOT_FOUND
-        return False
 
     def _read_pages(self, path: str) -> tuple[dict[Key, Value], str]:
         objects: dict[Key, Value] = {}

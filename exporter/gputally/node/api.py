@@ -61,6 +61,13 @@ class NodeApi:
         )
         return site, sources
 
+    def read_settled(self) -> tuple[Site, list[Source]]:
+        """For a single reading: it waits for the DRA objects that the pods turn out to need."""
+        self.read()
+        for watcher in filter(None, (*self._claims.values(), self._slices)):
+            watcher.attempted.wait(_FIRST_LIST_SECONDS)
+        return self.read()
+
     def _watch(self, kind: Kind[Value], scope: Scope) -> Watcher[Value]:
         return Watcher(self._client, kind, scope, _RECHECK_SECONDS).start()
 

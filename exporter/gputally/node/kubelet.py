@@ -23,7 +23,7 @@ _CHANNEL_OPTIONS = (
     ("grpc.enable_http_proxy", 0),
     ("grpc.default_authority", "localhost"),
 )
-_COUNTING_RESOURCES = ("volcano.sh/vgpu-memory", "volcano.sh/vgpu-cores")
+COUNTING_RESOURCES = ("volcano.sh/vgpu-memory", "volcano.sh/vgpu-cores")
 
 
 class Assignment(Struct, frozen=True, order=True):
@@ -43,7 +43,8 @@ class KubeletError(Exception):
     pass
 
 
-def read_kubelet(socket: Path) -> KubeletListing:
+def ask_kubelet(socket: Path) -> tuple[Any, Any | None]:
+    """Its replies to List and, if it gives one, to GetAllocatableResources."""
     try:
         socket.stat()
     except OSError as error:
@@ -51,10 +52,16 @@ def read_kubelet(socket: Path) -> KubeletListing:
     with grpc.insecure_channel(f"unix:{socket.absolute()}", _CHANNEL_OPTIONS) as channel:
         listed = _ask(channel, "List", ListResponse)
         try:
-            devices = _ask(channel, "GetAllocatableResources", AllocatableResponse).devices
-            advertised = frozenset(device_id for _, device_id in _device_ids(devices))
+            return listed, _ask(channel, "GetAllocatableResources", AllocatableResponse)
         except KubeletError:
-            advertised = None
+            return listed, None
+
+
+def read_kubelet(socket: Path) -> KubeletListing:
+    listed, allocatable = ask_kubelet(socket)
+    advertised = None
+    if allocatable is not None:
+        advertised = frozenset(device_id for _, device_id in _device_ids(allocatable.devices))
     containers = [
         (Holder(pod.namespace, pod.name, container.name), container)
         for pod in listed.pod_resources
@@ -77,7 +84,7 @@ def _device_ids(devices: Any) -> list[tuple[str, str]]:
     return [
         (each.resource_name, device_id)
         for each in devices
-        if each.resource_name not in _COUNTING_RESOURCES
+        if each.resource_name not in COUNTING_RESOURCES
         for device_id in each.device_ids
     ]
 

@@ -15,7 +15,9 @@ from gputally.node.cgroups import Cgroup, parse_cgroup
 _LINK_NAME = re.compile(r"([^_]+)_([^_]+)_(.+)-([0-9a-f]{64})\.log")
 _LINK_TARGET = re.compile(r"/([^/_]+)_([^/_]+)_([0-9a-f-]+)/([^/]+)/[^/]+$")
 _LONGEST_NAME = 255
-_MPS_SERVER = "nvidia-cuda-mps"  # the kernel keeps 15 characters of a command
+
+NO_LINK = "a GPU process is in a container that has no log link"
+MPS_SERVER = "nvidia-cuda-mps"  # the kernel keeps 15 characters of a command
 
 
 class Kind(StrEnum):
@@ -80,23 +82,22 @@ def _full_name(holder: Holder, cgroup: Cgroup) -> str:
 
 def identify(pid: int, proc_root: Path, links: LogLinks) -> Identity:
     """Nothing is cached, so a reused pid cannot inherit an owner."""
-    cgroup_text = _read(proc_root / str(pid) / "cgroup")
+    cgroup_text = read_proc(proc_root / str(pid) / "cgroup")
     if not cgroup_text:
         problem = f"a GPU process is not in {proc_root}: it has just ended, or hostPID is not set"
         return Identity(Kind.UNKNOWN, problem=problem)
-    command = _read(proc_root / str(pid) / "comm").strip()
+    command = read_proc(proc_root / str(pid) / "comm").strip()
     cgroup = parse_cgroup(cgroup_text)
-    if command.startswith(_MPS_SERVER):
+    if command.startswith(MPS_SERVER):
         return Identity(Kind.MPS_SERVER, command=command)
     if holder := links.holder(cgroup):
         return Identity(Kind.CONTAINER, holder, command)
     if cgroup.pod_uid:
-        problem = links.problem or "a GPU process is in a container that has no log link"
-        return Identity(Kind.UNKNOWN, command=command, problem=problem)
+        return Identity(Kind.UNKNOWN, command=command, problem=links.problem or NO_LINK)
     return Identity(Kind.HOST, command=command)
 
 
-def _read(path: Path) -> str:
+def read_proc(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8", errors="replace")
     except OSError:

@@ -28,7 +28,7 @@ def allocations(pod: Pod, site: Site) -> list[Allocation] | None:
         return []
     asks = FRACTION in pod.annotations or MEMORY in pod.annotations
     # These annotation names have no prefix: on a bound pod they need KAI's own marks as well.
-    if not asks or (pod.node and not _groups(pod) and pod.annotations.get(RECEIVED) != "Fraction"):
+    if not asks or (pod.node and not groups(pod) and pod.annotations.get(RECEIVED) != "Fraction"):
         return None
     holder = Holder(pod.namespace, pod.name, _container(pod))
     count = whole_number(pod.annotations.get(DEVICES, "1"))
@@ -40,19 +40,19 @@ def allocations(pod: Pod, site: Site) -> list[Allocation] | None:
     return [_fraction(pod, holder, uuid, site) for uuid in cards + [""] * (count - len(cards))]
 
 
-def _groups(pod: Pod) -> set[str]:
+def groups(pod: Pod) -> set[str]:
     return {value for key, value in pod.labels.items() if key.partition("/")[0] == GROUP_LABEL}
 
 
 def _reserved_cards(pod: Pod, site: Site) -> list[str]:
-    groups = _groups(pod)
+    own = groups(pod)
     return sorted(
         {
             other.annotations[RESERVED_CARD]
             for other in site.pods
             if RESERVED_CARD in other.annotations
             and is_placeholder(other.namespace, other.name)
-            and groups & _groups(other)
+            and own & groups(other)
         }
     )
 

@@ -13,8 +13,16 @@ def labelled_mps(node: Node) -> bool:
     return any(node.labels.get(key) == "mps" for key in _STRATEGY_LABELS)
 
 
+def _renames_shared(node: Node, resource: str) -> bool:
+    """A capacity of 0 is a kubelet that has just restarted, or a name that is no longer used."""
+    capacity = node.capacity.get(f"{resource}.shared")
+    # Feature discovery marks the product only where shared cards keep the plain name.
+    plain = node.labels.get(f"{resource}.product", "").endswith("-SHARED")
+    return bool(capacity) or (capacity == 0 and not plain)
+
+
 def labelled_replicas(node: Node, resource: str) -> int | None:
-    if node.capacity.get(f"{resource}.shared"):
+    if _renames_shared(node, resource):
         return 1  # the shared cards were renamed, so these are the others
     keys = (
         f"{resource}.replicas",

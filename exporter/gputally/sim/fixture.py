@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
+from gputally.sim.recording import Recording
+
 FIXTURE_VERSION = 1
 
 Index = Annotated[int, Meta(ge=0, le=255)]
@@ -140,6 +142,7 @@ class NodeSpec(Spec, frozen=True):
     processes: tuple[ProcessSpec, ...] = ()  # in no pod of this file
     objects: tuple[dict[str, Any], ...] = ()
     faults: tuple[Fault, ...] = ()
+    recording: Recording | None = None  # in place of its cards, pods and processes
 
 
 class JobSpec(Spec, frozen=True):

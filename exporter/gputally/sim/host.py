@@ -9,6 +9,7 @@ from typing import Any
 
 import grpc
 
+from gputally.model.allocations import Holder
 from gputally.node.collector import Paths
 from gputally.node.podresources import SERVICE, AllocatableResponse, ListResponse
 from gputally.sharing.dra import DRIVER
@@ -28,7 +29,9 @@ class SimulatedHost:
             directory / "kmsg",
         )
         self.paths.proc_root.mkdir(parents=True)
-        self.paths.kernel_log.touch()
+        recording = self._machine.spec.recording
+        if recording is None or recording.kernel_log:
+            self.paths.kernel_log.touch()
         self._logged = 0
         self._written: Machine | None = None
         self._kubelet: grpc.Server | None = None
@@ -46,7 +49,8 @@ class SimulatedHost:
             self._written = machine
         self._write_kernel_log()
         down = self._script.faults(self._node, FaultKind.KUBELET_DOWN)
-        if down or not machine.spec.kubernetes:
+        recording = machine.spec.recording
+        if down or not machine.spec.kubernetes or (recording and recording.pod_resources is None):
             self.close()
         elif self._kubelet is None:
             self._kubelet = self._serve()
@@ -60,7 +64,9 @@ class SimulatedHost:
         def method(answer: Callable[[], Any]) -> Any:
             return grpc.unary_unary_rpc_method_handler(lambda *_: answer().SerializeToString())
 
-        methods = {"List": method(self._list), "GetAllocatableResources": method(self._allocatable)}
+        methods = {"List": method(self._list)}
+        if not (recording := self._machine.spec.recording) or recording.allocatable is not None:
+            methods["GetAllocatableResources"] = method(self._allocatable)
         handler = grpc.method_handlers_generic_handler(SERVICE, methods)
         server = grpc.server(ThreadPoolExecutor(2), [handler])
         server.add_insecure_port(f"unix:{self.paths.kubelet_socket}")
@@ -73,6 +79,8 @@ class SimulatedHost:
         machine = self._machine
         if self._script.faults(self._node, FaultKind.KUBELET_EMPTY):
             return ListResponse()
+        if recording := machine.spec.recording:
+            return ListResponse(**recording.pod_resources or {})
         pods = [
             {
                 "name": pod.name,
@@ -87,6 +95,8 @@ class SimulatedHost:
         withheld = {each.card for each in self._script.faults(self._node, FaultKind.WITHHELD)}
         if self._script.faults(self._node, FaultKind.KUBELET_EMPTY) or None in withheld:
             return AllocatableResponse()
+        if recording := self._machine.spec.recording:
+            return AllocatableResponse(**recording.allocatable or {})
         devices = [
             {"resource_name": resource, "device_ids": [device_id]}
             for device_id, (resource, card) in self._machine.devices.items()
@@ -105,31 +115,56 @@ class SimulatedHost:
                 log.write(f"4,{self._logged},{usec},-;{text}\n SUBSYSTEM=pci\n")
 
     def _write_links(self, machine: Machine) -> None:
-        if not machine.spec.kubernetes:
+        recording = machine.spec.recording
+        links = recording.log_links if recording else _log_links(machine)
+        if links is None:
             return
-        directory = self.paths.container_log_dir
-        directory.mkdir(exist_ok=True)
-        for pod in machine.spec.pods:
-            for container in pod.containers:
-                identity = machine.container_id(pod, container)
-                name = f"{pod.name}_{pod.namespace}_{container.name}-{identity}".replace("/", "")
-                link = directory / f"{name[:251]}.log"
-                pod_dir = f"{pod.namespace}_{pod.name}_{machine.pod_uid(pod)}"
-                if not link.is_symlink():  # those of exited containers remain
-                    link.symlink_to(f"/var/log/pods/{pod_dir}/{container.name}/0.log")
+        self.paths.container_log_dir.mkdir(exist_ok=True)
+        for name, target in links.items():
+            link = self.paths.container_log_dir / name
+            if not link.is_symlink():  # those of exited containers remain
+                link.symlink_to(target)
 
     def _write_proc(self, machine: Machine) -> None:
-        live = {str(p.pid): p for p in machine.processes if p.spec.visible != "not_in_proc"}
+        recording = machine.spec.recording
+        live = recording.proc if recording else _proc_files(machine)
         for directory in self.paths.proc_root.iterdir():
             if directory.name not in live:
                 shutil.rmtree(directory)
-        for pid, process in live.items():
+        for pid, files in live.items():
             directory = self.paths.proc_root / pid
             directory.mkdir(exist_ok=True)
-            files = {"comm": process.spec.command[:15], "cgroup": _cgroup(process, machine)}
             for name, text in files.items():
                 (directory / "new").write_text(f"{text}\n", encoding="utf-8")
                 (directory / "new").replace(directory / name)
+
+
+def log_link(holder: Holder, container_id: str, pod_uid: str) -> tuple[str, str]:
+    """The name and the target, as the kubelet makes them."""
+    name = f"{holder.pod}_{holder.namespace}_{holder.container}-{container_id}".replace("/", "")
+    pod = f"{holder.namespace}_{holder.pod}_{pod_uid}"
+    return f"{name[:251]}.log", f"/var/log/pods/{pod}/{holder.container}/0.log"
+
+
+def _log_links(machine: Machine) -> dict[str, str] | None:
+    links = (
+        log_link(
+            Holder(pod.namespace, pod.name, container.name),
+            machine.container_id(pod, container),
+            machine.pod_uid(pod),
+        )
+        for pod in machine.spec.pods
+        for container in pod.containers
+    )
+    return dict(links) if machine.spec.kubernetes else None
+
+
+def _proc_files(machine: Machine) -> dict[str, dict[str, str]]:
+    return {
+        str(each.pid): {"comm": each.spec.command[:15], "cgroup": _cgroup(each, machine)}
+        for each in machine.processes
+        if each.spec.visible != "not_in_proc"
+    }
 
 
 def _container(container: ContainerSpec, machine: Machine) -> dict[str, Any]:

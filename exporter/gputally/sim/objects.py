@@ -34,7 +34,8 @@ def _objects(script: Script) -> Iterator[Object]:
     placed: Counter[tuple[str, str]] = Counter()
     yield from scene.fixture.objects
     for machine in scene.machines.values():
-        yield _node(machine, script)
+        if not machine.spec.recording:
+            yield _node(machine, script)
         yield from json.loads(machine.fill(json.dumps(machine.spec.objects, default=str)))
         for pod in machine.spec.pods:
             placed[pod.namespace, pod.job] += 1
@@ -44,7 +45,7 @@ def _objects(script: Script) -> Iterator[Object]:
         yield from _job(job, placed[key] + job.unplaced_pods)
 
 
-def _object(api_version: str, kind: str, namespace: str, name: str, **rest: Any) -> Object:
+def api_object(api_version: str, kind: str, namespace: str, name: str, **rest: Any) -> Object:
     metadata = {"name": name} | ({"namespace": namespace} if namespace else {})
     return rest | {
         "apiVersion": api_version,
@@ -60,7 +61,7 @@ def _node(machine: Machine, script: Script) -> Object:
     healthy = Counter(r for r, card in machine.devices.values() if not withheld & {card, None})
     host = {"cpu": "96", "memory": "1Ti", "pods": "110"}
     labels = _discovered(machine) if spec.feature_discovery and machine.cards else {}
-    return _object(
+    return api_object(
         "v1",
         "Node",
         "",
@@ -119,7 +120,7 @@ def _pod(pod: PodSpec, machine: Machine, job: JobSpec | None) -> Object:
     }
     metadata["labels"] = pod.labels
     status = {"phase": pod.phase}
-    return _object(
+    return api_object(
         "v1", "Pod", pod.namespace, pod.name, metadata=metadata, spec=spec, status=status
     )
 
@@ -138,7 +139,7 @@ def _claims(pod: PodSpec, machine: Machine) -> Iterator[Object]:
             }
             for name in claim.devices
         ]
-        yield _object(
+        yield api_object(
             "resource.k8s.io/v1",
             "ResourceClaim",
             pod.namespace,
@@ -174,18 +175,20 @@ def _job(job: JobSpec, count: int) -> Iterator[Object]:
         phase = "Pending" if not job.admitted else "Inqueue" if job.unplaced_pods else "Running"
         name = f"{job.name}-{stable_uuid(job.namespace, job.name)}"
         group = {"spec": {"queue": job.queue, "minMember": count}, "status": {"phase": phase}}
-        yield _object(_VOLCANO, "PodGroup", job.namespace, name, metadata=owned, **group)
+        yield api_object(_VOLCANO, "PodGroup", job.namespace, name, metadata=owned, **group)
     elif job.scheduler == "kueue":
         yield from _kueue_objects(job, count, template, owned)
-    yield _object(_job_version(job), "Job", job.namespace, job.name, spec=spec)
+    yield api_object(_job_version(job), "Job", job.namespace, job.name, spec=spec)
     for n in range(job.unplaced_pods if job.admitted else 0):
         pod = {"metadata": _of_job(job), "status": {"phase": "Pending"}, **template}
-        yield _object("v1", "Pod", job.namespace, f"{job.name}-unplaced-{n}", **pod)
+        yield api_object("v1", "Pod", job.namespace, f"{job.name}-unplaced-{n}", **pod)
 
 
 def _kueue_objects(job: JobSpec, count: int, template: Object, owned: Object) -> Iterator[Object]:
     """Each namespace reaches a ClusterQueue through a LocalQueue of the same name."""
-    yield _object(_KUEUE, "LocalQueue", job.namespace, job.queue, spec={"clusterQueue": job.queue})
+    yield api_object(
+        _KUEUE, "LocalQueue", job.namespace, job.queue, spec={"clusterQueue": job.queue}
+    )
     status: Object = {}
     if job.admitted:
         assignment = {"name": "main", "flavors": dict.fromkeys(job.requests, job.flavor)}
@@ -196,12 +199,14 @@ def _kueue_objects(job: JobSpec, count: int, template: Object, owned: Object) ->
     pod_sets = [{"name": "main", "count": count, "template": template}]
     spec = {"queueName": job.queue, "podSets": pod_sets}
     name = f"job-{job.name}"
-    yield _object(_KUEUE, "Workload", job.namespace, name, metadata=owned, spec=spec, status=status)
+    yield api_object(
+        _KUEUE, "Workload", job.namespace, name, metadata=owned, spec=spec, status=status
+    )
 
 
 def endpoint_slice(node: str, port: int) -> Object:
     """One for each exporter, since here they share an address and differ in port."""
-    return _object(
+    return api_object(
         "discovery.k8s.io/v1",
         "EndpointSlice",
         "gputally",

@@ -4,7 +4,7 @@ set -euo pipefail
 
 export OPENSSL_CONF=/dev/null
 openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 30 -subj /CN=lab \
-  -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:TRUE \
+  -addext subjectAltName=IP:127.0.0.1,IP:10.96.0.1 -addext basicConstraints=critical,CA:TRUE \
   -addext keyUsage=critical,digitalSignature,keyCertSign -keyout tls.key -out tls.crt
 openssl genrsa -out sa.key 2048
 

@@ -1,17 +1,14 @@
 #!/usr/bin/env bash
-# image.sh BUSYBOX DIR: writes DIR/image.tar, the one image, which only sleeps.
+# image.sh DIR NAME CONFIG: makes DIR/image.tar from DIR/layer.tar. CONFIG is JSON, as in an image.
 set -euo pipefail
 
-mkdir -p "$2/rootfs/bin"
-cp "$1" "$2/rootfs/bin/sleep"
-cd "$2"
-tar -C rootfs -cf layer.tar .
+cd "$1"
 read -r digest _ < <(sha256sum layer.tar)
 cat >config.json <<END
-{"os": "linux", "architecture": "amd64", "config": {"Cmd": ["/bin/sleep", "inf"]},
+{"os": "linux", "architecture": "amd64", "config": $3,
  "rootfs": {"type": "layers", "diff_ids": ["sha256:$digest"]}}
 END
 cat >manifest.json <<END
-[{"Config": "config.json", "RepoTags": ["localhost/sleep:lab"], "Layers": ["layer.tar"]}]
+[{"Config": "config.json", "RepoTags": ["$2"], "Layers": ["layer.tar"]}]
 END
-tar -cf image.tar config.json manifest.json layer.tar
+tar --remove-files -cf image.tar config.json manifest.json layer.tar

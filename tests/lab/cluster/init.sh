@@ -58,6 +58,7 @@ ip() { /run/lab/bin/busybox ip "$@"; }
 ip link set lo up
 ip link add node0 type bridge
 ip addr add 10.99.0.1/24 dev node0
+ip addr add 10.96.0.1/32 dev node0 # the API server's Service, since no kube-proxy runs
 ip link set node0 up
 
 touch /run/lab/init.ready

@@ -27,14 +27,17 @@ chmod 700 "$lab"
 touch "$lab/.lab"
 mkdir "$lab"/{log,var-lib,var-log}
 cp -r "$here"/{bin,etc} "$lab"
-ln -s "$cache"/{kubernetes,deb} "$lab"
+ln -s "$cache"/{kubernetes,deb,helm} "$lab"
 busybox=$cache/deb/usr/bin/busybox
 [[ -e $busybox ]] || busybox=$cache/deb/bin/busybox # before Debian 13
 ln -s "$busybox" "$lab/bin/busybox"
 PATH=$lab/bin:$lab/kubernetes/bin:$PATH
 
 (cd "$lab/etc" && bash "$here/credentials.sh") 2>"$lab/log/credentials.log"
-bash "$here/image.sh" "$busybox" "$lab/image"
+mkdir -p "$lab/image/bin"
+cp "$busybox" "$lab/image/bin/sleep"
+tar -C "$lab/image" -cf "$lab/image/layer.tar" bin
+bash "$here/image.sh" "$lab/image" localhost/sleep:lab '{"Cmd": ["/bin/sleep", "inf"]}'
 
 setsid bash "$here/isolate.sh" "$lab" "$cache" "$@" </dev/null >"$lab/log/init.log" 2>&1 &
 wait_for test -e "$lab/init.ready"
@@ -45,7 +48,8 @@ svc start etcd etcd --data-dir /var/lib/etcd --logger zap --unsafe-no-fsync \
   --listen-client-urls http://127.0.0.1:2379 --advertise-client-urls http://127.0.0.1:2379
 # Without the grace period, open watches hold up a shutdown for a minute.
 svc start apiserver kube-apiserver --etcd-servers http://127.0.0.1:2379 \
-  --bind-address 127.0.0.1 --advertise-address 10.99.0.1 --service-cluster-ip-range 10.96.0.0/24 \
+  --secure-port 443 --allow-privileged \
+  --advertise-address 10.99.0.1 --service-cluster-ip-range 10.96.0.0/24 \
   --authorization-mode Node,RBAC --enable-admission-plugins NodeRestriction \
   --token-auth-file $etc/tokens.csv --tls-cert-file $etc/tls.crt --tls-private-key-file $etc/tls.key \
   --service-account-issuer https://kubernetes.default.svc \

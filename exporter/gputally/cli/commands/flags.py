@@ -48,3 +48,48 @@ Strict = Annotated[
     bool, flag("--strict", "Exit with 3 if the answer has gaps, as when a source is down.")
 ]
 Reverse = Annotated[bool, flag("--reverse", "Turn the order round.")]
+
+# Of a node, for the exporter and for the commands that read it in the same way.
+NodeName = Annotated[str, flag("--node-name", "This node's name. Default: the host name.", "NAME")]
+KubeletSocket = Annotated[
+    Path | None,
+    flag("--kubelet-socket", "Default: /var/lib/kubelet/pod-resources/kubelet.sock.", "FILE"),
+]
+ProcRoot = Annotated[Path | None, flag("--proc-root", "Default: /proc.", "DIR")]
+ContainerLogDir = Annotated[
+    Path | None, flag("--container-log-dir", "Default: /var/log/containers.", "DIR")
+]
+KernelLog = Annotated[
+    Path | None, flag("--kernel-log", "Where to read Xids, or `off`. Default: /dev/kmsg.", "FILE")
+]
+Gpm = Annotated[bool, flag("--gpm/--no-gpm", "Sample GPM on Hopper and later.")]
+PcieThroughput = Annotated[
+    bool, flag("--pcie-throughput", "Measure PCIe traffic without GPM, at 40 ms a card.")
+]
+
+Exporters = Annotated[
+    list[str] | None,
+    flag("--exporter", "Poll this exporter in place of discovery. Repeatable.", "URL"),
+]
+ExporterToken = Annotated[
+    Path | None, flag("--exporter-token-file", "The token to send to exporters.", "FILE")
+]
+ExporterAuthority = Annotated[
+    Path | None,
+    flag("--exporter-ca-file", "Reach exporters by HTTPS, trusting this authority.", "FILE"),
+]
+ExporterServerName = Annotated[
+    str,
+    flag("--exporter-server-name", "The name in their certificate, if not their address.", "NAME"),
+]
+
+PrometheusUrl = Annotated[
+    str | None, flag("--prometheus", "Its address, with any path prefix.", "URL")
+]
+PrometheusToken = Annotated[
+    str | None, flag("--prometheus-token-file", "Or set GPUTALLY_PROMETHEUS_TOKEN.", "FILE")
+]
+PrometheusAuthority = Annotated[
+    str | None, flag("--prometheus-ca-file", "Authorities to trust, in PEM.", "FILE")
+]
+Tenant = Annotated[str | None, flag("--tenant", "For Mimir, Cortex or Thanos.", "ID")]

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from gputally.cli.commands import flags
 from gputally.cli.commands.flags import ConfigPath, Format, Output, flag
 
 app = typer.Typer()
@@ -26,9 +27,7 @@ def _only(name: str, where: str = "") -> Any:
 
 @app.command()
 def report(
-    prometheus: Annotated[
-        str | None, flag("--prometheus", "Its address, with any path prefix.", "URL")
-    ] = None,
+    prometheus: flags.PrometheusUrl = None,
     since: Annotated[
         str, flag("--since", "Start: 7d, 2026-03-01, 2026-03-01T09:00.", "TIME")
     ] = "7d",
@@ -42,14 +41,9 @@ def report(
     namespace: Annotated[list[str] | None, _only("namespace", ", by namespace or workload")] = None,
     workload: Annotated[list[str] | None, _only("workload", ", by workload")] = None,
     workload_kind: Annotated[list[str] | None, _only("workload-kind", ", by workload")] = None,
-    token_file: Annotated[
-        str | None,
-        flag("--prometheus-token-file", "Or set GPUTALLY_PROMETHEUS_TOKEN.", "FILE"),
-    ] = None,
-    ca_file: Annotated[
-        str | None, flag("--prometheus-ca-file", "Authorities to trust, in PEM.", "FILE")
-    ] = None,
-    tenant: Annotated[str | None, flag("--tenant", "For Mimir, Cortex or Thanos.", "ID")] = None,
+    token_file: flags.PrometheusToken = None,
+    ca_file: flags.PrometheusAuthority = None,
+    tenant: flags.Tenant = None,
     config: ConfigPath = None,
     output: Format = Output.TABLE,
 ) -> None:
@@ -70,8 +64,6 @@ def report(
       0 answered    2 wrong usage
       1 error       3 answered, with gaps or warnings
     """
-    from msgspec.structs import replace
-
     from gputally.cli.report import progress, show
     from gputally.config.loading import ConfigFile
     from gputally.history.building import build_report
@@ -98,8 +90,7 @@ def report(
     except BadRequestError as error:
         raise typer.BadParameter(printable(str(error))) from None
     loaded = ConfigFile(config).config
-    flags = {"url": prometheus, "token_file": token_file, "ca_file": ca_file, "tenant": tenant}
-    settings = replace(loaded.prometheus, **{k: v for k, v in flags.items() if v is not None})
+    settings = loaded.prometheus.overridden(prometheus, token_file, ca_file, tenant)
     if not settings.url:
         raise typer.BadParameter("give --prometheus URL, or prometheus.url in the --config file")
     with progress() as advance:

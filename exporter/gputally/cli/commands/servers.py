@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from gputally.cli.commands import flags
 from gputally.cli.commands.flags import (
     ConfigPath,
     Dump,
@@ -29,29 +30,17 @@ TokenFile = Annotated[
 def exporter(
     listen: Listen = ":9420",
     interval: Interval = 10,
-    node_name: Annotated[
-        str | None, flag("--node-name", "This node's name. Default: the host name.", "NAME")
-    ] = None,
-    kubelet_socket: Annotated[
-        Path | None,
-        flag("--kubelet-socket", "Default: /var/lib/kubelet/pod-resources/kubelet.sock.", "FILE"),
-    ] = None,
-    proc_root: Annotated[Path | None, flag("--proc-root", "Default: /proc.", "DIR")] = None,
-    container_log_dir: Annotated[
-        Path | None, flag("--container-log-dir", "Default: /var/log/containers.", "DIR")
-    ] = None,
-    kernel_log: Annotated[
-        Path | None,
-        flag("--kernel-log", "Where to read Xids, or `off`. Default: /dev/kmsg.", "FILE"),
-    ] = None,
+    node_name: flags.NodeName = "",
+    kubelet_socket: flags.KubeletSocket = None,
+    proc_root: flags.ProcRoot = None,
+    container_log_dir: flags.ContainerLogDir = None,
+    kernel_log: flags.KernelLog = None,
     kubeconfig: Kubeconfig = None,
     config: ConfigPath = None,
     compat: Annotated[str, flag("--compat", "Add other exporters' series.", "dcgm,cce")] = "",
     per_process: Annotated[bool, flag("--per-process", "Add series for each process.")] = False,
-    gpm: Annotated[bool, flag("--gpm/--no-gpm", "Sample GPM on Hopper and later.")] = True,
-    pcie_throughput: Annotated[
-        bool, flag("--pcie-throughput", "Measure PCIe traffic without GPM, at 40 ms a card.")
-    ] = False,
+    gpm: flags.Gpm = True,
+    pcie_throughput: flags.PcieThroughput = False,
     fixture: FixtureFile = None,
     tls_cert: TlsCert = None,
     tls_key: TlsKey = None,
@@ -63,17 +52,11 @@ def exporter(
     from gputally.config.loading import ConfigFile
     from gputally.node.nvml.messages import Options
 
-    paths = {
-        "kubelet_socket": kubelet_socket,
-        "proc_root": proc_root,
-        "container_log_dir": container_log_dir,
-        "kernel_log": kernel_log,
-    }
     plan = exporter.Plan(
         nvml=Options(interval, gpm, pcie_throughput),
         config=ConfigFile(config),
-        node=node_name or "",
-        paths={name: path for name, path in paths.items() if path},
+        node=node_name,
+        paths=exporter.given_paths(kubelet_socket, proc_root, container_log_dir, kernel_log),
         kubeconfig=kubeconfig,
         compat=compat,
         per_process=per_process,
@@ -87,27 +70,14 @@ def aggregator(
     interval: Interval = 15,
     config: ConfigPath = None,
     kubeconfig: Kubeconfig = None,
-    exporters: Annotated[
-        list[str] | None,
-        flag("--exporter", "Poll this exporter in place of discovery. Repeatable.", "URL"),
-    ] = None,
+    exporters: flags.Exporters = None,
     dump: Dump = None,
     tls_cert: TlsCert = None,
     tls_key: TlsKey = None,
     token_file: TokenFile = None,
-    exporter_token_file: Annotated[
-        Path | None, flag("--exporter-token-file", "The token to send to exporters.", "FILE")
-    ] = None,
-    exporter_ca_file: Annotated[
-        Path | None,
-        flag("--exporter-ca-file", "Reach exporters by HTTPS, trusting this authority.", "FILE"),
-    ] = None,
-    exporter_server_name: Annotated[
-        str,
-        flag(
-            "--exporter-server-name", "The name in their certificate, if not their address.", "NAME"
-        ),
-    ] = "",
+    exporter_token_file: flags.ExporterToken = None,
+    exporter_ca_file: flags.ExporterAuthority = None,
+    exporter_server_name: flags.ExporterServerName = "",
     path_prefix: Annotated[
         str, flag("--path-prefix", "Serve every route under this path too.", "/PATH")
     ] = "",

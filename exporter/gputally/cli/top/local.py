@@ -1,6 +1,5 @@
 """Frames from this machine's cards, through the exporter's own loop. Nothing listens."""
 
-import socket
 import threading
 import time
 from contextlib import ExitStack
@@ -25,11 +24,8 @@ _OPTIONAL_SOURCES = ("kubelet", "kernel_log")
 
 
 def _start(plan: exporter.Plan, fixture: Path | None, stack: ExitStack) -> Exporter:
-    stage = None
-    if fixture:
-        plan, stage = exporter._simulate(plan, fixture, stack)
-    plan = replace(plan, node=plan.node or socket.gethostname().lower())
-    running = exporter.build(plan, stage, Maintenance(plan.nvml.interval, in_container=False))
+    maintenance = Maintenance(plan.nvml.interval, in_container=False)
+    running = exporter.wire(plan, fixture, stack).exporter(maintenance)
     stop = threading.Event()
     thread = threading.Thread(target=running.run, args=(stop,))
     thread.start()

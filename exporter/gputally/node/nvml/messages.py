@@ -1,10 +1,27 @@
 """What the supervisor and the worker say to each other, as one line of JSON each."""
 
+from enum import StrEnum
+
 from msgspec import Struct
 
 from gputally.model.devices import Card, Driver, Process
 
 XID_EVENTS = "xid_events"  # in a card's `missing` when NVML will not send them
+
+
+class Problem(StrEnum):
+    """The failures of the whole driver that have a known cause."""
+
+    NO_LIBRARY = (
+        "libnvidia-ml.so.1 was not found: install the NVIDIA driver, or in a container use the"
+        " NVIDIA runtime"
+    )
+    NO_DRIVER = "the NVIDIA driver is not loaded"
+    VERSION_MISMATCH = "the NVML library and the loaded NVIDIA driver have different versions"
+    NO_PERMISSION = "this process may not open the NVIDIA devices"
+    UNKNOWN = (
+        "NVML gives an unknown error; in a container, access to the devices may have been revoked"
+    )
 
 
 class Options(Struct, frozen=True):

@@ -22,24 +22,17 @@ from gputally.model.devices import CardState, Driver
 from gputally.node.nvml.calls import DriverGoneError, optional
 from gputally.node.nvml.card import CardReader
 from gputally.node.nvml.events import Events
-from gputally.node.nvml.messages import CardSample, Options, Sample, Xid
+from gputally.node.nvml.messages import CardSample, Options, Problem, Sample, Xid
 from gputally.sharing.text import whole_number
 
 _SHUTDOWN_SECONDS = 2
 
-_PROBLEMS = {
-    nvml.NVML_ERROR_LIBRARY_NOT_FOUND: (
-        "libnvidia-ml.so.1 was not found: install the NVIDIA driver, or in a container use the"
-        " NVIDIA runtime"
-    ),
-    nvml.NVML_ERROR_DRIVER_NOT_LOADED: "the NVIDIA driver is not loaded",
-    nvml.NVML_ERROR_LIB_RM_VERSION_MISMATCH: (
-        "the NVML library and the loaded NVIDIA driver have different versions"
-    ),
-    nvml.NVML_ERROR_NO_PERMISSION: "this process may not open the NVIDIA devices",
-    nvml.NVML_ERROR_UNKNOWN: (
-        "NVML gives an unknown error; in a container, access to the devices may have been revoked"
-    ),
+_PROBLEMS: dict[int, str] = {
+    nvml.NVML_ERROR_LIBRARY_NOT_FOUND: Problem.NO_LIBRARY,
+    nvml.NVML_ERROR_DRIVER_NOT_LOADED: Problem.NO_DRIVER,
+    nvml.NVML_ERROR_LIB_RM_VERSION_MISMATCH: Problem.VERSION_MISMATCH,
+    nvml.NVML_ERROR_NO_PERMISSION: Problem.NO_PERMISSION,
+    nvml.NVML_ERROR_UNKNOWN: Problem.UNKNOWN,
 }
 
 

@@ -30,6 +30,7 @@ from gputally.sim.nvml.pointers import (
 )
 from gputally.sim.nvml.sensors import Function
 from gputally.sim.script import Script
+from gputally.sim.tape.player import Player
 
 _HANDLES_PER_CARD = 16
 
@@ -57,7 +58,11 @@ _DRIVER_FAULTS = {
 
 
 def install(script: Script, node: str) -> None:
-    nvml.nvmlLib = FakeLibrary(script, node)
+    recording = script.scene.machines[node].spec.recording
+    if recording:
+        nvml.nvmlLib = Player(recording.nvml, lambda: script.clock)
+    else:
+        nvml.nvmlLib = FakeLibrary(script, node)
 
 
 def _handle_of(card: SimCard) -> int:

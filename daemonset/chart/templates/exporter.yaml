@@ -1,0 +1,82 @@
+{{- $part := list $ "exporter" }}
+{{- $own := .Values.exporter }}
+{{- $privileged := or $own.kernelLog (not (empty $own.driverDirectory)) }}
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  {{- include "gputally.metadata" $part | nindent 2 }}
+spec:
+  selector:
+    matchLabels:
+      {{- include "gputally.selector" $part | nindent 6 }}
+  updateStrategy:
+    rollingUpdate: {maxUnavailable: 10%}
+  template:
+    metadata:
+      {{- include "gputally.podMetadata" $part | nindent 6 }}
+    spec:
+      {{- include "gputally.pod" $part | nindent 6 }}
+      automountServiceAccountToken: {{ $own.apiAccess }}
+      hostPID: {{ $own.hostPID }}
+      {{- with $own.runtimeClassName }}
+      runtimeClassName: {{ quote . }}
+      {{- end }}
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+              {{- range $own.gpuNodes }}
+              - matchExpressions: {{ prepend $own.nodeRequirements . | toJson }}
+              {{- end }}
+      securityContext:
+        {{- /* Only UID 0 may open the kubelet's socket. It needs no capability for that. */}}
+        runAsUser: 0
+        runAsGroup: 0
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - {{ include "gputally.container" $part | indent 10 | trim }}
+          securityContext:
+            readOnlyRootFilesystem: true
+            privileged: {{ $privileged }}
+            allowPrivilegeEscalation: {{ or $privileged $own.migMonitoring }}
+            capabilities:
+              drop: [ALL]
+              {{- if $own.migMonitoring }}
+              add: [SYS_ADMIN]
+              {{- end }}
+          env:
+            - name: GPUTALLY_NODE_NAME
+              valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
+            - {name: GPUTALLY_KERNEL_LOG, value: {{ $own.kernelLog | ternary "/dev/kmsg" "off" | quote }}}
+            {{- with $own.compat }}
+            - {name: GPUTALLY_COMPAT, value: {{ join "," . | quote }}}
+            {{- end }}
+            {{- if $own.driverDirectory }}
+            - {name: LD_LIBRARY_PATH, value: /usr/local/nvidia/lib64}
+            {{- else }}
+            {{- /* The NVIDIA runtime then shows it every card, and the scheduler gives it none. */}}
+            - {name: NVIDIA_VISIBLE_DEVICES, value: all}
+            - {name: NVIDIA_DRIVER_CAPABILITIES, value: utility}
+            {{- if $own.migMonitoring }}
+            - {name: NVIDIA_MIG_MONITOR_DEVICES, value: all}
+            {{- end }}
+            {{- end }}
+            {{- include "gputally.env" $part | nindent 12 }}
+          volumeMounts:
+            - {name: pod-resources, mountPath: /var/lib/kubelet/pod-resources, readOnly: true}
+            - {name: log-links, mountPath: /var/log/containers, readOnly: true}
+            {{- if $own.driverDirectory }}
+            - {name: driver, mountPath: /usr/local/nvidia, readOnly: true}
+            {{- end }}
+            {{- include "gputally.mounts" $part | nindent 12 }}
+      volumes:
+        {{- /* The directory, because a restarted kubelet makes a new socket. */}}
+        - name: pod-resources
+          hostPath: {type: Directory, path: {{ printf "%s/pod-resources" $own.kubeletDirectory | quote }}}
+        - name: log-links
+          hostPath: {type: Directory, path: {{ quote $own.containerLogDirectory }}}
+        {{- with $own.driverDirectory }}
+        - name: driver
+          hostPath: {type: Directory, path: {{ quote . }}}
+        {{- end }}
+        {{- include "gputally.volumes" $part | nindent 8 }}

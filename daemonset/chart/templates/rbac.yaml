@@ -1,0 +1,52 @@
+{{- define "gputally.exporter.rules" -}}
+- {apiGroups: [""], resources: [nodes, pods], verbs: [list, watch]}
+- {apiGroups: [resource.k8s.io], resources: [resourceclaims, resourceslices], verbs: [list, watch]}
+{{- end }}
+
+{{- define "gputally.aggregator.rules" -}}
+{{ include "gputally.exporter.rules" . }}
+- {apiGroups: [""], resources: [resourcequotas], verbs: [list, watch]}
+- {apiGroups: [batch, batch.volcano.sh], resources: [jobs], verbs: [list, watch]}
+- {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
+- apiGroups: [kueue.x-k8s.io]
+  resources: [clusterqueues, cohorts, localqueues, resourceflavors, workloads]
+  verbs: [list, watch]
+- apiGroups: [scheduling.volcano.sh, scheduling.run.ai]
+  resources: [podgroups, queues]
+  verbs: [list, watch]
+{{- end }}
+
+{{- range $name := include "gputally.parts" $ | splitList " " }}
+{{- $part := list $ $name }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "gputally.metadata" $part | nindent 2 }}
+{{- if or (eq $name "aggregator") $.Values.exporter.apiAccess }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ include "gputally.name" $part }}
+  labels:
+    {{- include "gputally.labels" $part | nindent 4 }}
+rules:
+  {{- include (printf "gputally.%s.rules" $name) $ | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ include "gputally.name" $part }}
+  labels:
+    {{- include "gputally.labels" $part | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: {{ include "gputally.name" $part }}
+subjects:
+  - kind: ServiceAccount
+    name: {{ include "gputally.name" $part }}
+    namespace: {{ $.Release.Namespace | quote }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,103 @@
+# docs/install.md has the steps, and docs/security.md says what each privilege buys.
+
+image:
+  # No image is published: build daemonset/Containerfile, and name your copy here.
+  repository: localhost/gputally
+  tag: "" # the chart's appVersion
+  pullPolicy: IfNotPresent
+  pullSecrets: [] # names
+
+# The configuration file (docs/configuration.md). The chart fills in `version` and `discovery`.
+config: {}
+
+exporter:
+  intervalSeconds: 10
+  compat: [] # dcgm, cce
+
+  # A node gets an exporter if it matches any one of these.
+  gpuNodes:
+    - {key: nvidia.com/gpu.present, operator: In, values: ["true"]}
+    - {key: nvidia.com/gpu.count, operator: Exists}
+    - {key: feature.node.kubernetes.io/pci-10de.present, operator: In, values: ["true"]}
+    - {key: feature.node.kubernetes.io/pci-0302_10de.present, operator: In, values: ["true"]}
+    - {key: kubernetes.azure.com/accelerator, operator: In, values: [nvidia]}
+    - {key: k8s.amazonaws.com/accelerator, operator: Exists}
+  # It must also match all of these. The exporter leaves a node that stops matching.
+  nodeRequirements: []
+  nodeSelector: {}
+  # A tainted node's cards still count, and a broken one is tainted first.
+  tolerations: [{operator: Exists}]
+
+  # Where the NVIDIA runtime is not the default one.
+  runtimeClassName: ""
+  # Where there is no NVIDIA runtime: the host's directory that has lib64/libnvidia-ml.so.1.
+  # It makes the container privileged, since nothing else then opens the devices to it.
+  driverDirectory: ""
+  kubeletDirectory: /var/lib/kubelet
+  containerLogDirectory: /var/log/containers
+
+  hostPID: true # use per container
+  apiAccess: true # HAMi, Volcano vGPU, KAI, xGPU and DRA
+  kernelLog: false # every Xid. Makes the container privileged
+  migMonitoring: false # processes and placement under MIG. Adds SYS_ADMIN
+
+  # From docs/performance.md. There is no CPU limit: a throttled cycle is a late reading.
+  resources:
+    requests: {cpu: 10m, memory: 128Mi}
+    limits: {memory: 256Mi}
+  priorityClassName: ""
+  podLabels: {}
+  podAnnotations: {}
+  extraArgs: []
+  extraEnv: []
+  extraVolumes: []
+  extraVolumeMounts: []
+
+aggregator:
+  enabled: true
+  replicas: 1 # two double no figure
+  intervalSeconds: 15
+  pathPrefix: "" # as in /gputally, behind a proxy
+
+  # For up to 500 nodes. docs/performance.md has the figures for 5,000.
+  resources:
+    requests: {cpu: 50m, memory: 256Mi}
+    limits: {memory: 512Mi}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+  podLabels: {}
+  podAnnotations: {}
+  extraArgs: []
+  extraEnv: []
+  extraVolumes: []
+  extraVolumeMounts: []
+
+# Secrets of your own, in the release's namespace. Both servers follow their rotation.
+access:
+  tokenSecret: "" # with the key `token`
+  tlsSecret: "" # with tls.crt, tls.key and ca.crt, for NAME.NAMESPACE.svc of both Services
+
+serviceMonitors:
+  enabled: false
+  interval: 15s
+  labels: {} # those that your serviceMonitorSelector wants
+
+prometheusRule:
+  enabled: false
+  labels: {} # those that your ruleSelector wants
+  rules: "" # in place of the default ones: --set-file prometheusRule.rules=alerts/rules.yaml
+
+dashboards:
+  enabled: false
+  namespace: "" # one that Grafana's sidecar watches; by default the release's
+  labels: {grafana_dashboard: "1"}
+  annotations: {}
+
+networkPolicy:
+  enabled: false
+  # Peers, as in a NetworkPolicy's `from`. Scrapers reach both parts; clients the aggregator.
+  scrapers:
+    - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}
+  clients: []

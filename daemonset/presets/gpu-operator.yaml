@@ -1,0 +1,14 @@
+# NVIDIA's GPU operator.
+exporter:
+  runtimeClassName: nvidia
+  gpuNodes:
+    - {key: nvidia.com/gpu.present, operator: In, values: ["true"]}
+  # The operator pauses its own clients with these labels. The exporter then leaves the node too,
+  # and comes back in a new container, with the new driver's library.
+  nodeRequirements:
+    - key: nvidia.com/gpu.deploy.device-plugin
+      operator: NotIn
+      values: [paused-for-driver-upgrade, paused-for-mig-change]
+    - key: nvidia.com/gpu.deploy.gpu-feature-discovery
+      operator: NotIn
+      values: [paused-for-driver-upgrade, paused-for-mig-change]

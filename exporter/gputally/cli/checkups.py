@@ -1,0 +1,85 @@
+"""`gputally doctor` and `gputally capture`: they look as the servers themselves would."""
+
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+import yaml
+from msgspec.structs import replace
+
+from gputally.access.client import Credentials
+from gputally.cli import exporter
+from gputally.cli.exporter import Plan
+from gputally.config.prometheus import Prometheus
+from gputally.config.settings import Config
+from gputally.doctor.checks import Check, Diagnosis, Status
+from gputally.doctor.node import diagnose_node
+from gputally.kube.client import ApiClient, in_pod
+from gputally.model.errors import UserError
+from gputally.model.text import printable
+from gputally.node.maintenance import Maintenance
+
+
+def diagnose_here(plan: Plan, fixture: Path | None) -> Diagnosis:
+    with ExitStack() as stack:
+        wiring = exporter.wire(replace(plan, per_process=True), fixture, stack)
+        collector = wiring.collector(Maintenance(plan.nvml.interval, in_container=False))
+        stack.callback(collector.close)
+        collector.collect()
+        time.sleep(plan.nvml.interval)  # rates and activity are the difference of two readings
+        return diagnose_node(collector.collect(), wiring.paths, in_pod())
+
+
+def diagnose_cluster(
+    kubeconfig: Path | None,
+    config: Config,
+    exporters: Sequence[str],
+    credentials: Credentials,
+    prometheus: Prometheus,
+) -> Diagnosis:
+    # Imported here: beside an exporter, the doctor shares its memory limit.
+    from gputally.cli.sources import checked_url
+    from gputally.doctor.cluster import check_cluster, check_exporters
+    from gputally.doctor.prometheus import check_prometheus
+
+    urls = [checked_url(each, "--exporter") for each in exporters]
+    try:
+        checks = [*check_cluster(ApiClient(kubeconfig), config.discovery, urls, credentials)]
+    except UserError as error:
+        if kubeconfig or not (urls or prometheus.url):
+            raise
+        checks = [Check("API server", Status.SKIPPED, str(error).partition(". ")[0])]
+        checks += check_exporters(urls, credentials)
+    checks += check_prometheus(prometheus, config.monitoring)
+    return Diagnosis(subject="cluster", checks=tuple(checks))
+
+
+def capture(plan: Plan, fixture: Path | None, out: Path | None, key: Path | None) -> None:
+    from gputally.sim.capture.taking import take
+
+    for path in filter(None, (out, key)):
+        if path.exists():
+            raise UserError(f"{path} exists: name another file, or remove it")
+    with ExitStack() as stack:
+        wiring = exporter.wire(plan, fixture, stack)
+        taken = take(wiring.plan.node, wiring.worker, plan.nvml, wiring.paths, wiring.api())
+    if wiring.stage:
+        taken.fixture["about"] += ", from a simulation"
+    text = yaml.safe_dump(taken.fixture, sort_keys=False, default_flow_style=None, width=200)
+    if out:
+        _write(out, text)
+    else:
+        sys.stdout.write(text)
+    if key:
+        _write(key, yaml.safe_dump(taken.key, allow_unicode=True))
+    for source in (each for each in taken.sources if not each.up):
+        print(f"gputally: {source.name} is down: {printable(source.message)}", file=sys.stderr)
+
+
+def _write(path: Path, text: str) -> None:
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise UserError(f"cannot write {path}: {error.strerror}") from None

@@ -1,0 +1,134 @@
+"""`gputally doctor` and `gputally capture`."""
+
+import logging
+import os
+from enum import StrEnum, auto
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gputally.cli.commands import flags
+from gputally.cli.commands.flags import ConfigPath, FixtureFile, Kubeconfig, flag
+from gputally.cli.exits import Exit
+
+app = typer.Typer()
+
+_SECONDS_BETWEEN_READINGS = 2
+
+
+class Subject(StrEnum):
+    NODE = auto()
+    CLUSTER = auto()
+
+
+class Output(StrEnum):
+    TABLE = auto()
+    JSON = auto()
+
+
+@app.command()
+def doctor(
+    subject: Annotated[Subject | None, typer.Argument(metavar="[node|cluster]")] = None,
+    node_name: flags.NodeName = "",
+    kubelet_socket: flags.KubeletSocket = None,
+    proc_root: flags.ProcRoot = None,
+    container_log_dir: flags.ContainerLogDir = None,
+    kernel_log: flags.KernelLog = None,
+    gpm: flags.Gpm = True,
+    pcie_throughput: flags.PcieThroughput = False,
+    fixture: FixtureFile = None,
+    kubeconfig: Kubeconfig = None,
+    config: ConfigPath = None,
+    exporters: flags.Exporters = None,
+    exporter_token_file: flags.ExporterToken = None,
+    exporter_ca_file: flags.ExporterAuthority = None,
+    exporter_server_name: flags.ExporterServerName = "",
+    prometheus: flags.PrometheusUrl = None,
+    prometheus_token_file: flags.PrometheusToken = None,
+    prometheus_ca_file: flags.PrometheusAuthority = None,
+    tenant: flags.Tenant = None,
+    output: Annotated[Output, flag("--output", "How to print.", "table|json", "-o")] = Output.TABLE,
+) -> None:
+    """Check a node or a cluster, and print the fix for each failure.
+
+    It takes the flags and variables of the exporter and the aggregator, so in their pods it sees
+    what they see. It exits with 1 if a check fails.
+
+    \b
+    Examples:
+      gputally doctor node
+      gputally doctor cluster --prometheus http://prometheus:9090
+    """
+    from gputally.cli import checkups, diagnosis, exporter
+    from gputally.config.loading import ConfigFile
+    from gputally.node.nvml.messages import Options
+
+    logging.disable()  # a check says the same, with its fix
+    loaded = ConfigFile(config)
+    paths = exporter.given_paths(kubelet_socket, proc_root, container_log_dir, kernel_log)
+    of_node, of_cluster = any((fixture, node_name, paths)), any((kubeconfig, exporters, prometheus))
+    if (subject or _guess(of_node, of_cluster)) is Subject.NODE:
+        options = Options(_SECONDS_BETWEEN_READINGS, gpm, pcie_throughput)
+        plan = exporter.Plan(options, loaded, node_name, paths, kubeconfig)
+        found = checkups.diagnose_here(plan, fixture)
+    else:
+        from gputally.access.client import Credentials
+
+        found = checkups.diagnose_cluster(
+            kubeconfig,
+            loaded.config,
+            exporters or (),
+            Credentials(exporter_token_file, exporter_ca_file, exporter_server_name),
+            loaded.config.prometheus.overridden(
+                prometheus, prometheus_token_file, prometheus_ca_file, tenant
+            ),
+        )
+    diagnosis.show(found, as_json=output is Output.JSON)
+    raise typer.Exit(Exit.ERROR if found.failures else Exit.ANSWERED)
+
+
+def _guess(of_node: bool, of_cluster: bool) -> Subject:
+    """By the flags, else by what this machine has."""
+    if of_node or (Path("/dev/nvidiactl").exists() and not of_cluster):
+        return Subject.NODE
+    files = (os.environ.get("KUBECONFIG") or "~/.kube/config").split(os.pathsep)
+    has_cluster = any(Path(each).expanduser().is_file() for each in files)
+    in_pod = "KUBERNETES_SERVICE_HOST" in os.environ
+    return Subject.CLUSTER if of_cluster or has_cluster or in_pod else Subject.NODE
+
+
+@app.command()
+def capture(
+    out: Annotated[
+        Path | None, flag("--out", "A new file. Default: standard output.", "FILE")
+    ] = None,
+    key: Annotated[
+        Path | None, flag("--key", "Also write what each mask stands for. Keep it.", "FILE")
+    ] = None,
+    node_name: flags.NodeName = "",
+    kubelet_socket: flags.KubeletSocket = None,
+    proc_root: flags.ProcRoot = None,
+    container_log_dir: flags.ContainerLogDir = None,
+    kernel_log: flags.KernelLog = None,
+    kubeconfig: Kubeconfig = None,
+    gpm: flags.Gpm = True,
+    pcie_throughput: flags.PcieThroughput = False,
+    fixture: FixtureFile = None,
+) -> None:
+    """Record what NVML and the kubelet answer here, with UUIDs and names masked.
+
+    \b
+    Example:
+      gputally capture --out node.yaml
+      gputally exporter --fixture node.yaml
+    """
+    from gputally.cli import checkups, exporter
+    from gputally.config.loading import ConfigFile
+    from gputally.node.nvml.messages import Options
+
+    logging.disable()  # what is down is said once, at the end
+    options = Options(_SECONDS_BETWEEN_READINGS, gpm, pcie_throughput)
+    paths = exporter.given_paths(kubelet_socket, proc_root, container_log_dir, kernel_log)
+    plan = exporter.Plan(options, ConfigFile(None), node_name, paths, kubeconfig)
+    checkups.capture(plan, fixture, out, key)

@@ -1,0 +1,51 @@
+"""The doctor's findings as text."""
+
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterator
+
+import msgspec
+
+from gputally.doctor.checks import Diagnosis, Status
+from gputally.model.text import counted, printable
+
+_MARGIN = " " * 25
+
+
+def show(diagnosis: Diagnosis, as_json: bool) -> None:
+    if as_json:
+        sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(diagnosis)) + b"\n")
+    else:
+        print(*_lines(diagnosis), sep="\n")
+
+
+def _lines(diagnosis: Diagnosis) -> Iterator[str]:
+    yield printable(f"Checking the {diagnosis.subject}") + " (simulated)" * diagnosis.simulated
+    yield ""
+    for check in diagnosis.checks:
+        status = check.status.upper() if check.status is Status.FAILED else check.status
+        yield _wrapped(check.detail, f"{status:9}{check.name:16}", _MARGIN)
+        if check.fix:
+            yield _wrapped(f"Fix: {check.fix}", _MARGIN, _MARGIN)
+    for lack in diagnosis.missing_metrics:
+        yield ""
+        yield _wrapped(f"{', '.join(lack.cards)} cannot give these, as {lack.why}:", "", "")
+        yield from (f"  {metric}" for metric in lack.metrics)
+    yield ""
+    yield (
+        f"{counted(diagnosis.failures, 'check')} failed."
+        if diagnosis.failures
+        else "No check failed."
+    )
+
+
+def _wrapped(text: str, first: str, rest: str) -> str:
+    return textwrap.fill(
+        printable(text),
+        max(60, shutil.get_terminal_size((100, 0)).columns),
+        initial_indent=first,
+        subsequent_indent=rest,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )

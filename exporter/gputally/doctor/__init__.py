@@ -1,0 +1,1 @@
+"""What `gputally doctor` checks, and the fix for each failure."""

@@ -1,0 +1,40 @@
+"""The doctor's findings."""
+
+from enum import StrEnum, auto
+
+from msgspec import Struct
+
+
+class Status(StrEnum):
+    OK = auto()
+    WARNING = auto()  # something optional is lost
+    FAILED = auto()
+    SKIPPED = auto()  # it could not be checked, or does not apply
+
+
+class Check(Struct, frozen=True):
+    name: str
+    status: Status
+    detail: str
+    fix: str = ""
+
+
+class Lack(Struct, frozen=True):
+    """Metrics that some cards cannot give, for one reason."""
+
+    cards: tuple[str, ...]
+    reason: str
+    why: str
+    metrics: tuple[str, ...]
+
+
+class Diagnosis(Struct, frozen=True, kw_only=True):
+    version: int = 1
+    subject: str
+    simulated: bool = False
+    checks: tuple[Check, ...]
+    missing_metrics: tuple[Lack, ...] = ()
+
+    @property
+    def failures(self) -> int:
+        return sum(each.status is Status.FAILED for each in self.checks)

@@ -1,0 +1,169 @@
+"""Checks of what an aggregator needs. No pod is listed, so they fit beside one in its pod."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from http import HTTPStatus
+from typing import Any
+
+from msgspec import Struct
+
+from gputally.access.client import Credentials
+from gputally.aggregator import discovery
+from gputally.aggregator.discovery import ENDPOINT_SLICES, Target
+from gputally.aggregator.polling import Poller
+from gputally.cluster import kai, kueue, volcano
+from gputally.cluster.assembly import KINDS
+from gputally.config.settings import Discovery
+from gputally.doctor.checks import Check, Status
+from gputally.kube.client import ApiClient, ApiError
+from gputally.kube.dra import SLICES
+from gputally.kube.kinds import Kind
+from gputally.kube.nodes import NODES
+from gputally.kube.views import list_once
+from gputally.kube.watch import EVERYWHERE, Scope
+from gputally.model.grouping import group_by
+from gputally.model.text import counted, listed
+from gputally.sharing.inventory import inventory
+from gputally.sharing.site import sites_of
+
+_SECONDS = 5
+_SCHEDULERS = {"Kueue": kueue.KINDS, "Volcano": volcano.KINDS, "KAI": kai.KINDS}
+_ABSENT_IN_OLD_RELEASES = ("cohorts.kueue.x-k8s.io",)
+
+_EXPORTER_FIXES = {
+    "token": "Give --exporter-token-file the exporters' token.",
+    "ertificate": "Give --exporter-ca-file, and the certificate's name in --exporter-server-name.",
+    "reports for": "Set each exporter's --node-name to its node's name.",
+    "has version": "Run the same release everywhere.",
+}
+_UNREACHABLE = (
+    "Read its log, and check NetworkPolicies. If it serves TLS, give --exporter-ca-file. Pod"
+    " addresses seldom answer outside the cluster: run this in the aggregator's pod."
+)
+
+
+class _Access(Struct, frozen=True):
+    served: bool
+    status: int = HTTPStatus.OK
+    message: str = ""
+
+
+def check_cluster(
+    client: ApiClient, settings: Discovery, urls: Sequence[str], credentials: Credentials
+) -> Iterator[Check]:
+    scopes: dict[Kind[Any], Scope] = dict.fromkeys(KINDS, EVERYWHERE)
+    if not urls:
+        scopes[ENDPOINT_SLICES] = discovery.scope(settings)
+    with ThreadPoolExecutor(len(scopes)) as pool:
+        probed = pool.map(lambda each: _probe(client, *each), scopes.items())
+        access = dict(zip(scopes, probed, strict=True))
+    if access[NODES].status not in (HTTPStatus.OK, HTTPStatus.FORBIDDEN):
+        fix = "Check the address and the credentials: `kubectl get nodes` must work with them."
+        yield Check("API server", Status.FAILED, access[NODES].message, fix)
+        return
+    yield Check("API server", Status.OK, "it answers")
+    yield from _permissions(access)
+    yield from _definitions(access)
+    wanted = {kind: scopes[kind] for kind in (NODES, SLICES, ENDPOINT_SLICES) if kind in scopes}
+    listings = list_once(client, wanted)
+    targets = [Target(url) for url in urls]
+    if not urls and listings[ENDPOINT_SLICES].problem:
+        yield Check("exporters", Status.SKIPPED, "their EndpointSlices cannot be read")
+        return
+    if not urls:
+        slices = listings[ENDPOINT_SLICES].items
+        targets = discovery.targets(slices, settings.port_name, credentials.scheme)
+    if not targets:
+        fix = (
+            "Install the exporters, and see that exporter.gpuNodes matches your nodes. If their"
+            " Service has another name or namespace, set `discovery` in the configuration file."
+        )
+        yield Check("exporters", Status.FAILED, f"none found by {settings.selector}", fix)
+        return
+    sites = sites_of(listings[NODES].items, (), listings[SLICES].items, {})
+    gpu_nodes = [site.node.name for site in sites if inventory(site)]
+    yield from _exporters(targets, gpu_nodes, credentials)
+
+
+def check_exporters(urls: Sequence[str], credentials: Credentials) -> Iterator[Check]:
+    """With no cluster to compare them with."""
+    return _exporters([Target(url) for url in urls], (), credentials)
+
+
+def _probe(client: ApiClient, kind: Kind[Any], scope: Scope) -> _Access:
+    """Lists one object and opens a watch, since each verb is granted apart."""
+    for version in kind.versions:
+        path = kind.path(version, scope.namespace)
+        try:
+            client.get(path, {"limit": "1"}, _SECONDS)
+            nothing = {"watch": "true", "fieldSelector": "metadata.name=-"}
+            with client.stream(path, nothing, _SECONDS):
+                return _Access(served=True)
+        except ApiError as error:
+            if not (kind.optional and client.lacks(kind.api_path(version), error)):
+                return _Access(True, error.status, str(error))
+    return _Access(served=False)
+
+
+def _permissions(access: dict[Kind[Any], _Access]) -> Iterator[Check]:
+    by_status = group_by(access, lambda kind: access[kind].status)
+    allowed = [kind for kind in by_status.pop(HTTPStatus.OK, []) if access[kind].served]
+    if not by_status:
+        yield Check("RBAC", Status.OK, f"it can list and watch all {len(allowed)} kinds here")
+    for status, kinds in by_status.items():
+        names, message = ", ".join(kind.resource for kind in kinds), access[kinds[0]].message
+        if status == HTTPStatus.FORBIDDEN:
+            fix = f"In a ClusterRole of this account, allow list and watch on {names}."
+            yield Check("RBAC", Status.FAILED, message, fix)
+        else:
+            fix = "See `kubectl get apiservices`, and the scheduler's conversion webhook."
+            yield Check("API server", Status.FAILED, f"{names}: {message}", fix)
+
+
+def _definitions(access: dict[Kind[Any], _Access]) -> Iterator[Check]:
+    found = {
+        name: kinds for name, kinds in _SCHEDULERS.items() if any(access[k].served for k in kinds)
+    }
+    if not found:
+        detail = "none of Kueue, Volcano or KAI is served, so pods count by namespace"
+        fix = "If you run one, install or upgrade its CRDs: docs/aggregator.md has the versions."
+        yield Check("CRDs", Status.WARNING, detail, fix)
+    for name, kinds in found.items():
+        absent = [
+            f"{kind.resource} ({' or '.join(kind.versions)})"
+            for kind in kinds
+            if not access[kind].served and kind.resource not in _ABSENT_IN_OLD_RELEASES
+        ]
+        if absent:
+            fix = f"Apply all of {name}'s CRDs, from the release that you run."
+            yield Check("CRDs", Status.FAILED, f"{name} lacks {', '.join(absent)}", fix)
+        else:
+            yield Check("CRDs", Status.OK, f"{name}'s are installed")
+
+
+def _exporters(
+    targets: Sequence[Target], gpu_nodes: Sequence[str], credentials: Credentials
+) -> Iterator[Check]:
+    polls = asyncio.run(Poller(_SECONDS, credentials).poll(targets))
+    if polls.reports:
+        yield Check("exporters", Status.OK, f"{len(polls.reports)} of {len(targets)} report")
+    for fix, nodes in group_by(polls.failures, lambda n: _fix_for(polls.failures[n])).items():
+        yield Check("exporters", Status.FAILED, f"{listed(nodes)}: {polls.failures[nodes[0]]}", fix)
+    if bare := sorted({*gpu_nodes} - polls.reports.keys() - polls.failures.keys()):
+        detail = f"none on {counted(len(bare), 'GPU node')}: {listed(bare)}"
+        fix = "Compare exporter.gpuNodes with their labels, and see whether its pod is Pending."
+        yield Check("exporters", Status.FAILED, detail, fix)
+    down = [
+        (node, source)
+        for node, report in polls.reports.items()
+        for source in report.sources
+        if not source.up and source.name != "kernel_log" and not report.nvml_released
+    ]
+    for name, alike in group_by(down, lambda each: each[1].name).items():
+        detail = f"{name} is down on {listed([node for node, _ in alike])}: {alike[0][1].message}"
+        yield Check("exporters", Status.FAILED, detail, "Run `gputally doctor node` in its pod.")
+
+
+def _fix_for(failure: str) -> str:
+    return next((fix for sign, fix in _EXPORTER_FIXES.items() if sign in failure), _UNREACHABLE)

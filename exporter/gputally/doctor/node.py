@@ -1,0 +1,181 @@
+"""Checks of one node, from what the exporter's own collector reports there."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from gputally.doctor.checks import Check, Diagnosis, Status
+from gputally.doctor.lacks import lacks
+from gputally.model.allocations import Obstacle
+from gputally.model.devices import CardState
+from gputally.model.grouping import group_by
+from gputally.model.report import NodeReport
+from gputally.model.sources import Source
+from gputally.model.text import counted, listed
+from gputally.node.collector import Paths
+from gputally.node.nvml.messages import Problem
+from gputally.node.owners import NO_LINK, LogLinks
+
+_RUNTIME = (
+    "In a pod, request no GPU: use the preset for your cluster, or set exporter.runtimeClassName"
+    " to the NVIDIA runtime's class. Where there is no such runtime, set exporter.driverDirectory."
+)
+_DRIVER_FIXES: dict[str, str] = {
+    Problem.NO_DRIVER: "Install or load it on the host, until `nvidia-smi` works there.",
+    Problem.VERSION_MISMATCH: (
+        "The driver was upgraded. Delete this pod to get the new library. If `nvidia-smi` fails on"
+        " the host too, reboot it."
+    ),
+    Problem.NO_PERMISSION: f"On a host, give this user access to /dev/nvidia*. {_RUNTIME}",
+    Problem.UNKNOWN: "Delete this pod: after a systemd reload, only a new container has access.",
+}
+_SEE_KERNEL_LOG = "Look for NVRM lines in `dmesg`. The node may need a reboot."
+_HOST_PID = (
+    "Set exporter.hostPID=true (hostPID in the pod, or --pid=host), and point --proc-root at the"
+    " host's /proc."
+)
+_OBSTACLE_FIXES: dict[str, str] = {
+    Obstacle.NEEDS_API: "Set exporter.apiAccess=true, or give --kubeconfig.",
+    Obstacle.UNKNOWN_DEVICE: (
+        "Let the exporter see every card (NVIDIA_VISIBLE_DEVICES=all), or restart the device plugin"
+        " if the cards or their MIG layout have changed."
+    ),
+    Obstacle.REPLICAS_UNKNOWN: "Restart the device plugin.",
+    Obstacle.LISTED_TWICE: "Delete the pod that has finished, or set exporter.apiAccess=true.",
+    Obstacle.CARD_NOT_SEEN: "This clears when the container starts a process on its card.",
+}
+_REPORT_IT = "Report it, with the file that `gputally capture` writes."
+
+
+def diagnose_node(report: NodeReport, paths: Paths, in_pod: bool) -> Diagnosis:
+    sources = {each.name: each for each in report.sources}
+    # os.path.exists, because Path.exists raises where a directory may not be entered.
+    signs = (paths.kubelet_socket.parent, paths.container_log_dir)
+    in_kubernetes = in_pod or "api_server" in sources or any(map(os.path.exists, signs))
+    checks = [*_driver(report, sources["nvml"]), _host_pids(report, sources, paths, in_pod)]
+    if in_kubernetes:
+        checks += [_socket(sources["kubelet"]), _cgroups(report, sources["processes"], paths)]
+        checks += [*_api(sources), *_allocations(report)]
+    else:
+        checks.append(Check("kubelet socket", Status.SKIPPED, "this host has no kubelet"))
+    checks.append(_kernel_log(sources.get("kernel_log")))
+    return Diagnosis(
+        subject=f"node {report.node}",
+        simulated=report.simulated,
+        checks=tuple(checks),
+        missing_metrics=lacks(report.cards),
+    )
+
+
+def _driver(report: NodeReport, nvml: Source) -> Iterator[Check]:
+    if report.nvml_released:
+        yield Check("driver", Status.WARNING, nvml.message, "Ask again after the maintenance.")
+        return
+    if nvml.message == Problem.NO_LIBRARY:
+        yield Check("library", Status.FAILED, nvml.message, _RUNTIME)
+        return
+    yield Check("library", Status.OK, "libnvidia-ml.so.1 is there")
+    if not nvml.up:
+        fix = _DRIVER_FIXES.get(nvml.message, _SEE_KERNEL_LOG)
+        yield Check("driver", Status.FAILED, nvml.message, fix)
+        return
+    yield Check("driver", Status.OK, f"version {report.driver.version or 'unknown'}")
+    by_state = group_by(report.cards, lambda card: card.state)
+    if up := by_state.pop(CardState.UP, []):
+        yield Check("cards", Status.OK, f"{len(up)} of {len(report.cards)} can be read")
+    elif not by_state:
+        yield Check("cards", Status.FAILED, "the driver shows no card", _RUNTIME)
+    for state, cards in by_state.items():
+        fix = _RUNTIME if state == CardState.NO_PERMISSION else _SEE_KERNEL_LOG
+        names = listed([f"GPU {card.index}" for card in cards])
+        yield Check("cards", Status.FAILED, f"{names}: {state.replace('_', ' ')}", fix)
+
+
+def _host_pids(report: NodeReport, sources: dict[str, Source], paths: Paths, in_pod: bool) -> Check:
+    message = sources["processes"].message
+    if in_pod and _is_own_container(paths.proc_root):
+        return Check("host PIDs", Status.FAILED, "this pod sees only its own processes", _HOST_PID)
+    if "hostPID" in message:
+        return Check("host PIDs", Status.FAILED, message, _HOST_PID)
+    if not report.processes:
+        return Check("host PIDs", Status.SKIPPED, "no GPU process was seen: ask while a job runs")
+    pids = {each.pid for each in report.processes}
+    return Check("host PIDs", Status.OK, f"{counted(len(pids), 'GPU PID')} found in /proc")
+
+
+def _is_own_container(proc_root: Path) -> bool:
+    """With the host's PIDs, PID 1 is the host's, and in another cgroup."""
+    try:
+        return (proc_root / "1/cgroup").read_bytes() == (proc_root / "self/cgroup").read_bytes()
+    except OSError:
+        return False
+
+
+def _socket(kubelet: Source) -> Check:
+    if kubelet.up:
+        return Check("kubelet socket", Status.OK, "it lists the pods")
+    if "Permission denied" in kubelet.message:
+        fix = "Run as UID 0. It needs no capability."
+    elif "cannot open" in kubelet.message:
+        fix = (
+            "See that the kubelet runs. If its --root-dir is not /var/lib/kubelet, set"
+            " exporter.kubeletDirectory, or give --kubelet-socket."
+        )
+    else:
+        fix = (
+            "See that the kubelet runs and reaches the API server. Mount the socket's directory,"
+            " not the file: a restart replaces it."
+        )
+    return Check("kubelet socket", Status.FAILED, kubelet.message, fix)
+
+
+def _cgroups(report: NodeReport, processes: Source, paths: Paths) -> Check:
+    problem = LogLinks(paths.container_log_dir).problem
+    if problem or processes.message == NO_LINK:
+        fix = (
+            "Mount the kubelet's /var/log/containers: set exporter.containerLogDirectory, or give"
+            " --container-log-dir. Its links name each cgroup's container."
+        )
+        return Check("cgroup mapping", Status.FAILED, problem or NO_LINK, fix)
+    holders = {each.holder for each in report.processes} - {None}
+    if not holders:
+        return Check("cgroup mapping", Status.SKIPPED, "no container has a GPU process now")
+    return Check("cgroup mapping", Status.OK, f"{counted(len(holders), 'container')} named")
+
+
+def _api(sources: dict[str, Source]) -> Iterator[Check]:
+    if "api_server" not in sources:
+        yield Check("RBAC", Status.SKIPPED, "no API access, which only some sharing modes need")
+        return
+    down = [sources[name] for name in ("api_server", "dra") if name in sources]
+    down = [each for each in down if not each.up]
+    if not down:
+        yield Check("RBAC", Status.OK, "it can read its node and that node's pods")
+    for source in down:
+        if "answered 403" in source.message:
+            fix = "Allow list and watch on nodes, pods, resourceclaims and resourceslices."
+            yield Check("RBAC", Status.FAILED, source.message, fix)
+        else:
+            fix = "Check the node's name, the credentials, and the network path to the API server."
+            yield Check("API server", Status.FAILED, source.message, fix)
+
+
+def _allocations(report: NodeReport) -> Iterator[Check]:
+    if report.unresolved is None or not report.cards:
+        return
+    if not report.unresolved:
+        yield Check("allocations", Status.OK, "each is on a known card")
+    for reason, found in group_by(report.unresolved, lambda each: each.reason).items():
+        pods = listed(sorted({"/".join(each.holder.pod_key) for each in found}))
+        status = Status.WARNING if reason == Obstacle.CARD_NOT_SEEN else Status.FAILED
+        detail = f"{pods}: {reason}: {found[0].detail}"
+        yield Check("allocations", status, detail, _OBSTACLE_FIXES.get(reason, _REPORT_IT))
+
+
+def _kernel_log(source: Source | None) -> Check:
+    if source is None:
+        return Check("kernel log", Status.SKIPPED, "switched off, so some Xids are missed")
+    if source.up:
+        return Check("kernel log", Status.OK, "it can be read")
+    fix = "Set exporter.kernelLog=true, or on a host grant CAP_SYSLOG. Else give --kernel-log off."
+    return Check("kernel log", Status.WARNING, f"{source.message}, so some Xids are missed", fix)

@@ -1,0 +1,1 @@
+"""Turns what a node answered into a fixture that names nobody."""

@@ -1,0 +1,101 @@
+"""A node's API objects, written anew from what the exporter kept, so that nothing else leaks."""
+
+from collections.abc import Iterator, Mapping
+
+from gputally.model.grouping import group_by
+from gputally.model.objects import Container, DraDevice, Node, Pod, ResourceClaim, Role
+from gputally.sharing import kai, xgpu
+from gputally.sharing.dra import DRIVER
+from gputally.sharing.schedulers import POD_ANNOTATIONS
+from gputally.sharing.site import Site
+from gputally.sim.capture.masks import Masks
+from gputally.sim.objects import Object, api_object
+
+_GPU_LABELS = ("nvidia.com/", "cloud.google.com/gke-gpu-", "cloud.google.com/gke-accelerator")
+_DRA = "resource.k8s.io/v1"
+
+
+def masked_objects(site: Site, masks: Masks) -> Iterator[Object]:
+    node = masks.name("node", site.node.name)
+    yield _node(site.node, node)
+    yield from (_pod(pod, node, masks) for pod in site.pods)
+    yield from (_claim(claim, masks) for claim in site.claims.values())
+    for pool, devices in group_by(site.dra_devices.values(), lambda each: each.ref.pool).items():
+        name = masks.name("node", pool)
+        spec = {"driver": DRIVER, "nodeName": node, "pool": {"name": name}}
+        listed = {"devices": list(map(_device, devices))}
+        yield api_object(_DRA, "ResourceSlice", "", name, spec=spec | listed)
+
+
+def _amounts(resources: Mapping[str, float]) -> dict[str, str]:
+    return {name: f"{amount:.17g}" for name, amount in resources.items()}
+
+
+def _node(node: Node, name: str) -> Object:
+    labels = {key: value for key, value in node.labels.items() if key.startswith(_GPU_LABELS)}
+    status = {
+        "capacity": _amounts(node.capacity),
+        "allocatable": _amounts(node.allocatable),
+        "conditions": [{"type": "Ready", "status": str(node.ready)}],
+    }
+    metadata = {"labels": labels, "annotations": node.annotations}
+    return api_object("v1", "Node", "", name, metadata=metadata, status=status)
+
+
+def _pod(pod: Pod, node: str, masks: Masks) -> Object:
+    annotations = {key: text for key, text in pod.annotations.items() if key in POD_ANNOTATIONS}
+    if kai.CONTAINER in annotations:
+        annotations[kai.CONTAINER] = masks.name("container", annotations[kai.CONTAINER])
+    labels = {key: value for key, value in pod.labels.items() if key == xgpu.CARDS_LABEL}
+    for group in (masks.name("group", each) for each in sorted(kai.groups(pod))):
+        labels[f"{kai.GROUP_LABEL}/{group}"] = group
+    claims = sorted({masks.name("claim", u.claim) for each in pod.containers for u in each.claims})
+    spec = {
+        "nodeName": node,
+        "containers": [_container(c, masks) for c in pod.containers if c.role is Role.MAIN],
+        "initContainers": [_container(c, masks) for c in pod.containers if c.role is not Role.MAIN],
+        "resourceClaims": [{"name": name, "resourceClaimName": name} for name in claims],
+    }
+    phase = "Succeeded" if pod.finished else "Running" if pod.initialized else "Pending"
+    metadata = {"labels": labels, "annotations": annotations}
+    return api_object(
+        "v1", "Pod", *masks.pod(*pod.key), metadata=metadata, spec=spec, status={"phase": phase}
+    )
+
+
+def _container(container: Container, masks: Masks) -> Object:
+    claims = [
+        {"name": masks.name("claim", use.claim), "request": masks.name("request", use.request)}
+        for use in container.claims
+    ]
+    return {
+        "name": masks.name("container", container.name),
+        "resources": {"requests": _amounts(container.requests), "claims": claims},
+    } | ({"restartPolicy": "Always"} if container.role is Role.SIDECAR else {})
+
+
+def _claim(claim: ResourceClaim, masks: Masks) -> Object:
+    results = [
+        {
+            "request": masks.name("request", each.request.partition("/")[0]),
+            "driver": DRIVER,
+            "pool": masks.name("node", each.ref.pool),
+            "device": each.ref.name,
+            "adminAccess": each.admin_access,
+        }
+        for each in claim.devices
+    ]
+    key = masks.name("namespace", claim.namespace), masks.name("claim", claim.name)
+    status = {"allocation": {"devices": {"results": results}}}
+    return api_object(_DRA, "ResourceClaim", *key, status=status)
+
+
+def _device(device: DraDevice) -> Object:
+    values = {
+        "uuid": device.uuid,
+        "parentUUID": device.parent_uuid,
+        "profile": device.profile,
+        "productName": device.product,
+    }
+    attributes = {key: {"string": value} for key, value in values.items() if value}
+    return {"name": device.ref.name, "attributes": attributes}

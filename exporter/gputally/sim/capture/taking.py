@@ -1,0 +1,98 @@
+"""Asks a node all that an exporter asks, and keeps the answers."""
+
+import os
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gputally import __version__
+from gputally.model.sources import Source
+from gputally.node.api import NodeApi
+from gputally.node.collector import KERNEL_LOG_OFF, Paths
+from gputally.node.health.kernel_log import KernelLog
+from gputally.node.kubelet import KubeletError, ask_kubelet
+from gputally.node.nvml.messages import Options, Sample
+from gputally.node.nvml.supervisor import Supervisor
+from gputally.node.owners import LogLinks
+from gputally.sim.capture import host
+from gputally.sim.capture.masks import Masks
+from gputally.sim.capture.objects import masked_objects
+from gputally.sim.fixture import FIXTURE_VERSION
+from gputally.sim.recording import Recording, Tape
+from gputally.sim.tape.recorder import read_journal
+
+
+class Capture(Struct, frozen=True):
+    fixture: dict[str, Any]
+    key: dict[str, str]  # what each mask stands for
+    sources: tuple[Source, ...]
+
+
+def take(
+    node: str, worker: Sequence[str], options: Options, paths: Paths, api: NodeApi | None
+) -> Capture:
+    masks = Masks()
+    spec: dict[str, Any] = {"name": masks.name("node", node)}
+    tape, sample = _record_nvml(worker, options)
+    sources = [Source("nvml", not sample.problem, sample.problem)]
+    links = LogLinks(paths.container_log_dir)
+    pids = sorted({each.pid for card in sample.cards for each in card.processes or ()})
+    proc, targets = host.processes_and_links(pids, paths.proc_root, links, masks)
+    recording = Recording(
+        _without_vm_names(tape, masks), proc=proc, log_links=None if links.problem else targets
+    )
+    try:
+        listed, allocatable = ask_kubelet(paths.kubelet_socket)
+        recording = replace(
+            recording,
+            pod_resources=host.kubelet_reply(listed, masks),
+            allocatable=None if allocatable is None else host.kubelet_reply(allocatable, masks),
+        )
+    except KubeletError as error:
+        sources.append(Source("kubelet", False, str(error)))
+    if paths.kernel_log != KERNEL_LOG_OFF:
+        events, source = KernelLog(paths.kernel_log).read()
+        spec["faults"] = list(map(host.log_fault, events))
+        recording = replace(recording, kernel_log=source.up)
+        sources.append(source)
+    if api:
+        site, read = api.read_settled()
+        sources += read
+        if read[0].up:
+            spec["objects"] = list(masked_objects(site, masks))
+    fixture = {
+        "version": FIXTURE_VERSION,
+        "about": f"Captured by gputally {__version__}",
+        "api": "objects" in spec,
+        "nodes": [spec | {"recording": msgspec.to_builtins(recording)}],
+    }
+    return Capture(masks.identifiers(fixture), masks.key, tuple(sources))
+
+
+def _record_nvml(worker: Sequence[str], options: Options) -> tuple[Tape, Sample]:
+    # In memory, because a pod's file system is read-only.
+    with os.fdopen(os.memfd_create("journal")) as journal:
+        path = Path(f"/proc/{os.getpid()}/fd/{journal.fileno()}")
+        supervisor = Supervisor([*worker, "--record", str(path)], options)
+        try:
+            sample = supervisor.read()
+            if not sample.problem:  # rates and activity are the difference of two readings
+                time.sleep(options.interval)
+                sample = supervisor.read()
+        finally:
+            supervisor.release()
+        return read_journal(journal.read()), sample
+
+
+def _without_vm_names(tape: Tape, masks: Masks) -> Tape:
+    masked = {
+        question: replace(answer, out=[masks.name("vm", answer.out[0]), *answer.out[1:]])
+        for question, answer in tape.answers.items()
+        if question.startswith("nvmlVgpuInstanceGetVmID") and answer.out
+    }
+    return replace(tape, answers=tape.answers | masked)

@@ -1,0 +1,43 @@
+"""The part of a fixture that `gputally capture` writes: what one node answered."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from gputally.node.podresources import AllocatableResponse, ListResponse
+
+# A capture comes from someone else, and these become paths when it is played.
+_FileName = Annotated[str, Meta(pattern=r"^\w[\w.-]{0,254}\Z")]
+_Target = Annotated[str, Meta(pattern=r"^/var/log/pods/[\w./-]{1,999}\Z")]
+
+
+class _Recorded(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class Answer(_Recorded, frozen=True):
+    code: int = 0  # NVML's return code
+    out: list[Any] = []  # what it wrote to each pointer
+    hangs: bool = False
+    per_second: float = 0  # how fast a counter rises
+
+
+class Tape(_Recorded, frozen=True):
+    answers: dict[str, Answer]  # by function and arguments
+    absent_symbols: tuple[str, ...] = ()
+
+
+class Recording(_Recorded, frozen=True):
+    """None stands for what could not be read."""
+
+    nvml: Tape
+    pod_resources: dict[str, Any] | None = None
+    allocatable: dict[str, Any] | None = None
+    proc: dict[_FileName, dict[_FileName, str]] = {}  # files, by PID
+    log_links: dict[_FileName, _Target] | None = None
+    kernel_log: bool = False
+
+    def __post_init__(self) -> None:
+        """msgspec reports what these raise, with its place in the file."""
+        ListResponse(**self.pod_resources or {})
+        AllocatableResponse(**self.allocatable or {})

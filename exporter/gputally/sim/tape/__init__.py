@@ -1,0 +1,1 @@
+"""Records the calls into NVML's shared library, and plays them back in its place."""

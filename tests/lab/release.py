@@ -1,0 +1,94 @@
+"""The chart, installed in the lab as docs/install.md says. Only NVML is simulated."""
+
+import base64
+import json
+from contextlib import contextmanager
+
+import trustme
+import yaml
+
+from tests.lab import objects
+from tests.lab.lab import eventually
+from tests.lab.prometheus import Prometheus
+from tests.support.chart import CHART, DAEMONSET
+from tests.support.tiers import CACHE, ROOT
+
+NAMESPACE = "gputally"
+TOKEN = "the-labs-own-token"
+PROMETHEUS = "10.99.0.1:9091"
+
+
+def values(fixture):
+    simulation = {"name": "simulation", "hostPath": {"path": "/run/lab/etc"}}
+    return {
+        "exporter": {
+            "intervalSeconds": 1,
+            "extraEnv": [{"name": "GPUTALLY_FIXTURE", "value": fixture}],
+            "extraVolumes": [simulation, {"name": "tmp", "emptyDir": {}}],
+            "extraVolumeMounts": [
+                {"name": "simulation", "mountPath": "/run/lab/etc", "readOnly": True},
+                {"name": "tmp", "mountPath": "/tmp"},
+            ],
+        },
+        "aggregator": {"intervalSeconds": 1},
+    }
+
+
+def helm(lab, verb, own_values, *flags):
+    given = ("--values=-", *flags, "--wait", "--timeout=120s")
+    return lab.run(
+        "helm", verb, "gputally", CHART, "-n", NAMESPACE, *given, stdin=json.dumps(own_values)
+    )
+
+
+def pods(lab, part):
+    """Those that are not on their way out."""
+    found = lab.get("pods", "-n", NAMESPACE, f"--selector=app.kubernetes.io/component={part}")
+    return [each for each in found["items"] if "deletionTimestamp" not in each["metadata"]]
+
+
+def execute(lab, part, *arguments):
+    [first, *_] = eventually(lambda: pods(lab, part))
+    return lab.execute(NAMESPACE, first["metadata"]["name"], part, "gputally", *arguments)
+
+
+@contextmanager
+def scraping(lab, name, **job_settings):
+    """The shipped jobs and recording rules. Outside a pod, discovery needs a kubeconfig."""
+    config = yaml.safe_load((DAEMONSET / "prometheus-scrape.yaml").read_text())
+    lab.apply(*objects.reader("monitoring", "prometheus", {"": ["pods"]}))
+    kubeconfig = lab.kubeconfig("monitoring", "prometheus")
+    for job in config["scrape_configs"]:
+        job["kubernetes_sd_configs"][0]["kubeconfig_file"] = kubeconfig
+        job |= json.loads(json.dumps(job_settings).replace("$JOB", job["job_name"]))
+    config["global"] = {"scrape_interval": "1s", "evaluation_interval": "2s"}
+    # This Prometheus is too old for the alerts.
+    records = yaml.safe_load((ROOT / "alerts/rules.yaml").read_text())["groups"][:1]
+    config["rule_files"] = [lab.write("records.yaml", json.dumps({"groups": records}))]
+    lab.write(f"{name}.yaml", json.dumps(config))
+    try:
+        yield Prometheus(lab, name, PROMETHEUS, CACHE / "discovering/bin/prometheus")
+    finally:
+        lab.run("svc", "stop", name)
+
+
+def make_secrets(lab):
+    """Returns what a scrape job then needs."""
+    authority = trustme.CA()
+    names = (f"gputally-{part}.{NAMESPACE}.svc" for part in ("exporter", "aggregator"))
+    issued = authority.issue_cert(*names)
+    tls = {
+        "ca.crt": authority.cert_pem.bytes(),
+        "tls.crt": issued.cert_chain_pems[0].bytes(),
+        "tls.key": issued.private_key_pem.bytes(),
+    }
+    for name, files in (("gputally-tls", tls), ("gputally-token", {"token": TOKEN.encode()})):
+        data = {key: base64.b64encode(content).decode() for key, content in files.items()}
+        metadata = {"namespace": NAMESPACE, "name": name}
+        lab.apply({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "data": data})
+    ca_file = lab.write("gputally-ca.crt", tls["ca.crt"].decode())
+    return {
+        "scheme": "https",
+        "authorization": {"credentials": TOKEN},
+        "tls_config": {"ca_file": ca_file, "server_name": f"$JOB.{NAMESPACE}.svc"},
+    }

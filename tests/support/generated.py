@@ -1,0 +1,9 @@
+import os
+
+
+def matches(path, text):
+    """For committed files that code writes. `make generate` rewrites them."""
+    if os.environ.get("UPDATE_GENERATED"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+    assert text == path.read_text(), "run `make generate`, and read the difference"
