@@ -15,14 +15,13 @@ import urllib3
 
 from benchmarks.figures import Figure, at_most, print_table
 from benchmarks.fleet.world import world
-from benchmarks.processes import cpu_seconds, peak_mib, percentile
+from benchmarks.processes import AS_PROMETHEUS, cpu_seconds, peak_mib, percentile
 from tests.support.commands import Server
 from tests.support.scrapes import until
 from tests.support.tiers import SHARED
 
 INTERVAL = 15
 CYCLES = 4
-_AS_PROMETHEUS = {"Accept": "application/openmetrics-text;version=1.0.0", "Accept-Encoding": "gzip"}
 _PAGES = (
     *("", "pools", "queues", "workloads", "nodes", "incidents", "idle"),
     *("pool?name=pool-1", "pool?name=pool-1&tab=cards", "node?name=gpu-1-7"),
@@ -71,7 +70,7 @@ def running(source):
                     )
                     subject = Subject(server, order, time.monotonic() - began)
                     order("churn")
-                    server.get("/metrics", **_AS_PROMETHEUS)
+                    server.get("/metrics", **AS_PROMETHEUS)
                     yield subject
                 finally:
                     server.stop()
@@ -85,7 +84,7 @@ def cpu_per_cycle(subject):
     subject.next_cycle()
     before = cpu_seconds(subject.pid)
     for _ in range(CYCLES):
-        subject.server.get("/metrics", **_AS_PROMETHEUS)
+        subject.server.get("/metrics", **AS_PROMETHEUS)
         subject.next_cycle()
     return (cpu_seconds(subject.pid) - before) / CYCLES
 
@@ -102,7 +101,7 @@ def latencies(subject):
             if (began := time.time()) > end:
                 break
             url = f"{subject.server.url}/{page}"
-            reply = pool.request("GET", url, headers=_AS_PROMETHEUS, decode_content=False)
+            reply = pool.request("GET", url, headers=AS_PROMETHEUS, decode_content=False)
             asked.append((page, began, time.time() - began))
             assert reply.status == 200, page
             cycles |= _cycle_of(reply) if page == "metrics" else {}

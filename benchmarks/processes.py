@@ -1,14 +1,15 @@
 """What a running process costs, from /proc."""
 
-import os
 import re
+import time
 from pathlib import Path
+
+AS_PROMETHEUS = {"Accept": "application/openmetrics-text;version=1.0.0", "Accept-Encoding": "gzip"}
 
 
 def cpu_seconds(pid):
-    """Of all its threads, ended ones too."""
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    """Of all its threads, ended ones too. This is the clock of clock_getcpuclockid(3)."""
+    return time.clock_gettime(~pid << 3 | 2)
 
 
 def _mib(path, key):

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import trustme
 import yaml
 
+from gputally.node.collector import Paths
 from tests.lab import objects
 from tests.lab.lab import eventually
 from tests.lab.prometheus import Prometheus
@@ -20,10 +21,18 @@ PROMETHEUS = "10.99.0.1:9091"
 
 def values(fixture):
     simulation = {"name": "simulation", "hostPath": {"path": "/run/lab/etc"}}
+    # A fixture would simulate these too, unless their defaults are given.
+    real = {
+        name: getattr(Paths(), name)
+        for name in ("kubelet_socket", "proc_root", "container_log_dir")
+    }
+    flags = real | {"fixture": fixture}
     return {
         "exporter": {
             "intervalSeconds": 1,
-            "extraEnv": [{"name": "GPUTALLY_FIXTURE", "value": fixture}],
+            "extraEnv": [
+                {"name": f"GPUTALLY_{k.upper()}", "value": str(v)} for k, v in flags.items()
+            ],
             "extraVolumes": [simulation, {"name": "tmp", "emptyDir": {}}],
             "extraVolumeMounts": [
                 {"name": "simulation", "mountPath": "/run/lab/etc", "readOnly": True},

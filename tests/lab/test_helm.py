@@ -110,7 +110,9 @@ def installs(lab, values):
     found = checks(lab, "exporter", "node")
     assert {name for name, status in found if status != "ok"} == {"kernel log"}
     captured = execute(lab, "exporter", "capture").stdout
-    assert len(yaml.safe_load(captured)["nodes"][0]["recording"]["proc"]) == len(EVERYONE)
+    assert len(yaml.safe_load(captured)["nodes"][0]["recording"]["proc"]) == len(
+        {each.container for each in EVERYONE}
+    )
     assert [
         name for name in ("research", "notebooks", "train", "lab") if f"{name}\n" in captured
     ] == []

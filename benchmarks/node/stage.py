@@ -1,0 +1,95 @@
+"""One simulated node: the C library, real processes, and a kubelet and API server in this one."""
+
+import json
+import os
+import subprocess
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from gputally.sim.script import Script
+from gputally.sim.stage import Stage
+
+CARDS = 8
+
+
+class Node(NamedTuple):
+    directory: Path
+    environment: dict[str, str]
+    flags: list[str]
+
+    def hang_a_card(self):
+        Path(self.environment["HANG"]).touch()
+
+
+def whole_cards(pids):
+    """A pod on each card, with its share of the processes."""
+    pods = [_pod(n, f"$gpu{n}", pids[n::CARDS], card=n) for n in range(CARDS)]
+    return {"cards": [{"profile": "h100", "count": CARDS}], "pods": pods}
+
+
+def mig_instances(pids):
+    """An instance, a pod and a process for each."""
+    places = [(n % CARDS, n // CARDS) for n in range(len(pids))]
+    pods = [
+        _pod(pid, f"$mig{card}_{slot}", [pid], card=card, instance=slot)
+        for pid, (card, slot) in zip(pids, places, strict=True)
+    ]
+    card = {"profile": "h100", "count": CARDS, "mig": ["1g.10gb"] * (len(pids) // CARDS)}
+    return {"cards": [card], "pods": pods}
+
+
+def time_slices(pids):
+    """A replica, a pod and a process for each."""
+    pods = [
+        _pod(pid, f"$gpu{n % CARDS}::{n // CARDS}", [pid], card=n % CARDS)
+        for n, pid in enumerate(pids)
+    ]
+    cards = [{"profile": "h100", "count": CARDS}]
+    return {"cards": cards, "pods": pods, "plugin": {"replicas": len(pids) // CARDS}}
+
+
+def _pod(number, device, pids, **place):
+    container = {"devices": [device], "processes": [{"pid": pid, **place} for pid in pids]}
+    return {"namespace": "research", "name": f"training-{number}", "containers": [container]}
+
+
+def _table(machine):
+    for card in machine.cards:
+        for slot, each in enumerate((card, *card.partitions)):
+            yield f"device {card.index} {slot} {each.uuid}\n"
+    for each in machine.processes:
+        slot = 0 if each.spec.instance is None else each.spec.instance + 1
+        yield f"process {each.spec.card} {slot} {each.pid}\n"
+
+
+@contextmanager
+def simulated(directory, layout, processes):
+    """The peer reads each process's /proc, so they are real."""
+    directory.mkdir()
+    source = Path(__file__).with_name("nvml.c")
+    library = directory / "libnvidia-ml.so.1"
+    subprocess.run(["cc", "-O2", "-shared", "-fPIC", "-o", library, source], check=True)
+    with ExitStack() as stack:
+        pids = []
+        for _ in range(processes):
+            process = stack.enter_context(subprocess.Popen(["sleep", "3600"]))
+            stack.callback(process.kill)
+            pids.append(process.pid)
+        fixture = {"version": 1, "nodes": [{"name": "gpu-1"} | layout(pids)]}
+        (directory / "node.json").write_text(json.dumps(fixture))
+        script = Script(directory / "node.json")
+        (directory / "cards").write_text("".join(_table(script.scene.machines["gpu-1"])))
+        stage = stack.enter_context(Stage(script, ["gpu-1"], api=True))
+        paths = stage.hosts["gpu-1"].paths
+        flags = {name: getattr(paths, name) for name in paths.__struct_fields__}
+        flags |= {"node_name": "gpu-1", "kubeconfig": stage.kubeconfig}
+        libraries = filter(None, (str(directory), os.environ.get("LD_LIBRARY_PATH")))
+        environment = {
+            "LD_LIBRARY_PATH": os.pathsep.join(libraries),
+            "CARDS": str(directory / "cards"),
+            "HANG": str(directory / "hang"),
+        }
+        yield Node(
+            directory, environment, [f"--{k.replace('_', '-')}={v}" for k, v in flags.items()]
+        )
