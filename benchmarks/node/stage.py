@@ -81,6 +81,7 @@ def simulated(directory, layout, processes):
         script = Script(directory / "node.json")
         (directory / "cards").write_text("".join(_table(script.scene.machines["gpu-1"])))
         stage = stack.enter_context(Stage(script, ["gpu-1"], api=True))
+        stage.api.bookmark_seconds = 60
         paths = stage.hosts["gpu-1"].paths
         flags = {name: getattr(paths, name) for name in paths.__struct_fields__}
         flags |= {"node_name": "gpu-1", "kubeconfig": stage.kubeconfig}

@@ -136,9 +136,6 @@ def wire(plan: Plan, fixture: Path | None, stack: ExitStack) -> Wiring:
 
 def serve(exporter: Exporter, listener: socket.socket, stop: threading.Event, guard: Guard) -> None:
     server = NodeServer(listener, exporter, guard)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    try:
-        exporter.run(stop)
-    finally:
-        server.shutdown()
-        server.socket.close()
+    # It ends with the process, so it need not wake up to look for a reason to stop.
+    threading.Thread(target=server.serve_forever, args=(None,), daemon=True).start()
+    exporter.run(stop)

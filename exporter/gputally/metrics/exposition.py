@@ -6,8 +6,11 @@ several times as long, which would be most of an aggregator's cycle.
 
 import gzip
 import math
+import re
 import threading
+from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 
 from prometheus_client import exposition as text_format
 from prometheus_client.utils import floatToGoString
@@ -16,6 +19,8 @@ from gputally.metrics.metric import Metric, Sample
 
 _OPENMETRICS = "application/openmetrics-text; version=1.0.0; charset=utf-8"
 _TEXT = text_format.CONTENT_TYPE_PLAIN_0_0_4
+
+_NEEDS_ESCAPING = re.compile(r'[\\\n"]').search
 
 _Values = tuple[str | None, ...]
 
@@ -29,34 +34,45 @@ class _LabelTexts(dict[_Values, str]):
 
     def __init__(self, names: tuple[str, ...]) -> None:
         self._names = names
+        self._form = "{" + ",".join(f'{name}="%s"' for name in names) + "}" if names else ""
 
     def __missing__(self, values: _Values) -> str:
+        plain = None not in values and not _NEEDS_ESCAPING("".join(values))  # type: ignore[arg-type]
+        self[values] = text = self._form % values if plain else self._with_care(values)
+        return text
+
+    def _with_care(self, values: _Values) -> str:
         pairs = [
             '{}="{}"'.format(name, _escaped(value).replace('"', r"\""))
             for name, value in zip(self._names, values, strict=True)
             if value is not None
         ]
-        self[values] = text = f"{{{','.join(pairs)}}}" if pairs else ""
-        return text
+        return f"{{{','.join(pairs)}}}" if pairs else ""
 
 
 def _series(samples: Iterable[Sample]) -> list[tuple[Metric, bytes]]:
     """Each metric's lines, which are the same in both formats."""
-    texts: dict[tuple[str, ...], _LabelTexts] = {}
-    families: dict[str, tuple[Metric, _LabelTexts, list[str]]] = {}
+    families: defaultdict[str, list[Sample]] = defaultdict(list)
     for sample in samples:
-        if sample.value is None:
-            continue
-        name, value = sample.metric.name, float(sample.value)
-        if name not in families:
-            names = sample.metric.labels
-            families[name] = sample.metric, texts.setdefault(names, _LabelTexts(names)), []
-        _, labels, lines = families[name]
-        number = repr(value) if math.isfinite(value) else floatToGoString(value)  # type: ignore[no-untyped-call]
-        lines.append(f"{name}{labels[sample.labels]} {number}\n")
-    return [(each, "".join(lines).encode(errors="replace")) for each, _, lines in families.values()]
+        if sample.value is not None:
+            families[sample.metric.name].append(sample)
+    texts: dict[tuple[str, ...], _LabelTexts] = {}
+    series = []
+    for name, family in families.items():
+        metric = family[0].metric
+        if (labels := texts.get(metric.labels)) is None:
+            labels = texts[metric.labels] = _LabelTexts(metric.labels)
+        lines = [f"{name}{labels[each.labels]} {_number(each.value)}\n" for each in family]
+        series.append((metric, "".join(lines).encode(errors="replace")))
+    return series
 
 
+@lru_cache(maxsize=1024)  # most values are 0, 1 or another of a few
+def _number(value: float) -> str:
+    return repr(float(value)) if math.isfinite(value) else str(floatToGoString(value))  # type: ignore[no-untyped-call]
+
+
+@lru_cache(maxsize=1024)
 def _heading(metric: Metric, content_type: str) -> bytes:
     name, kind, help = metric.name, str(metric.type), _escaped(metric.help)
     if content_type == _OPENMETRICS:

@@ -36,7 +36,7 @@ class Metric(Struct, frozen=True):
         return Sample(self, value, labels)
 
 
-class Sample(Struct, frozen=True):
+class Sample(Struct, frozen=True, gc=False):
     metric: Metric
     value: float | None
     labels: tuple[str | None, ...]

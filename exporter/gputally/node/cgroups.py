@@ -1,6 +1,7 @@
 """Finds the pod and the container in the text of /proc/PID/cgroup."""
 
 import re
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -16,6 +17,7 @@ class Cgroup(Struct, frozen=True):
     container_id: str = ""
 
 
+@lru_cache(maxsize=1024)
 def parse_cgroup(text: str) -> Cgroup:
     paths = [line.split(":", 2)[-1] for line in text.splitlines()]
     for path in paths:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import StrEnum, auto
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from gputally.model.allocations import Holder
 from gputally.model.devices import MIB, CardState, MigInstance, Process, Reading, Use
@@ -18,6 +18,8 @@ _EMPTY_BYTES = 64 * MIB
 _BUSY = 0.05
 # The card and its processes are sampled over slightly different windows.
 _SAMPLING_TOLERANCE = 0.2
+
+_NONE_AT_ALL = astuple(Use(0, 0.0, 0.0, 0.0, 0.0))
 
 _ENGINES = {
     "compute": Reading.UTILIZATION,
@@ -46,15 +48,8 @@ class Measured(Struct, frozen=True):
 
 
 def add(uses: Iterable[Use]) -> Use:
-    parts = list(uses)
-    ratios = (
-        total(getattr(part, name) for part in parts)
-        for name in ("compute", "memory_bandwidth", "encoder", "decoder")
-    )
-    return Use(
-        total(part.memory_bytes for part in parts),
-        *(None if ratio is None else min(1.0, round(float(ratio), 9)) for ratio in ratios),
-    )
+    memory, *ratios = map(total, zip(_NONE_AT_ALL, *map(astuple, uses), strict=True))
+    return Use(memory, *(None if ratio is None else min(1.0, round(ratio, 9)) for ratio in ratios))
 
 
 def remainder(card: Mapping[str, float], containers: Sequence[Use]) -> Use:

@@ -82,11 +82,11 @@ def _full_name(holder: Holder, cgroup: Cgroup) -> str:
 
 def identify(pid: int, proc_root: Path, links: LogLinks) -> Identity:
     """Nothing is cached, so a reused pid cannot inherit an owner."""
-    cgroup_text = read_proc(proc_root / str(pid) / "cgroup")
+    cgroup_text = read_proc(proc_root, pid, "cgroup")
     if not cgroup_text:
         problem = f"a GPU process is not in {proc_root}: it has just ended, or hostPID is not set"
         return Identity(Kind.UNKNOWN, problem=problem)
-    command = read_proc(proc_root / str(pid) / "comm").strip()
+    command = read_proc(proc_root, pid, "comm").strip()
     cgroup = parse_cgroup(cgroup_text)
     if command.startswith(MPS_SERVER):
         return Identity(Kind.MPS_SERVER, command=command)
@@ -97,8 +97,10 @@ def identify(pid: int, proc_root: Path, links: LogLinks) -> Identity:
     return Identity(Kind.HOST, command=command)
 
 
-def read_proc(path: Path) -> str:
+def read_proc(proc_root: Path, pid: int, name: str) -> str:
+    """Without pathlib and a text layer, which would take several times as long as the read."""
     try:
-        return path.read_text(encoding="utf-8", errors="replace")
+        with open(f"{proc_root}/{pid}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
+            return file.read().decode(errors="replace")
     except OSError:
         return ""

@@ -22,12 +22,12 @@ _PATH = re.compile(
     r"/(?:api/(?P<core>v1)|apis/(?P<group>[^/]+/[^/]+))"
     r"(?:(?:/namespaces/(?P<namespace>[^/]+))?/(?P<plural>[^/]+))?"
 )
-_BOOKMARK_SECONDS = 1
 _PAGED_LISTS_KEPT = 64
 
 
 class ApiServer(ThreadingHTTPServer):
     request_queue_size = 128
+    bookmark_seconds = 1  # a real one takes 60
 
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -163,7 +163,7 @@ class _Handler(BaseHTTPRequestHandler):
         while time.monotonic() < deadline:
             with store.changed:
                 if seen == store.version:
-                    store.changed.wait(_BOOKMARK_SECONDS)
+                    store.changed.wait(self.server.bookmark_seconds)
                 too_old = seen < store.oldest_version
                 changes = (
                     [c for c in store.history if c.version > seen] if seen < store.version else []

@@ -1,6 +1,7 @@
 """Turns NVML's errors, sentinels and impossible values into reasons for absence."""
 
 import math
+import struct
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -31,7 +32,9 @@ _DRIVER_GONE = (
     pynvml.NVML_ERROR_DRIVER_NOT_LOADED,
     pynvml.NVML_ERROR_LIB_RM_VERSION_MISMATCH,
 )
-_UNION_MEMBERS = ("dVal", "uiVal", "ulVal", "ullVal", "sllVal", "siVal", "usVal")
+# pynvml's structs run Python code for each field that is read, so long arrays are read as bytes.
+_FIELD_VALUE = struct.Struct("=24xII8s")  # value type, return code, value
+_VALUE_TYPES = [struct.Struct(f"={code}") for code in "dIQQqiH"]
 
 
 class CardDownError(Exception):
@@ -99,10 +102,10 @@ def part(result: Any, name: str | int) -> Any:
     return result[name] if isinstance(name, int) else getattr(result, name)
 
 
-def union_value(value: Any, value_type: int) -> float | Absence:
-    if value_type >= len(_UNION_MEMBERS):
+def union_value(raw: bytes, value_type: int) -> float | Absence:
+    if value_type >= len(_VALUE_TYPES):
         return Absence.FAILED
-    number: float = getattr(value, _UNION_MEMBERS[value_type])
+    number: float = _VALUE_TYPES[value_type].unpack_from(raw)[0]
     return number
 
 
@@ -112,8 +115,8 @@ def field_values(handle: Any, fields: Sequence[int | tuple[int, int]]) -> list[f
     if isinstance(entries, Absence):
         return [entries] * len(fields)
     return [
-        absence(code) if (code := each.nvmlReturn) else union_value(each.value, each.valueType)
-        for each in entries
+        absence(code) if code else union_value(raw, value_type)
+        for value_type, code, raw in _FIELD_VALUE.iter_unpack(entries)
     ]
 
 

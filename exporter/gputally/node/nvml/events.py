@@ -12,7 +12,8 @@ from gputally.model.devices import Absence
 from gputally.node.nvml.calls import NOT_AVAILABLE, call
 from gputally.node.nvml.messages import Xid
 
-_WAIT_MILLISECONDS = 250
+# An event ends a wait at once. A shutdown does not, so a wait is long only where cycles are.
+_WAIT_MILLISECONDS = (250, 1000)
 _PAUSE_AFTER_ERROR_SECONDS = 1
 _MOST_QUEUED = 2000
 
@@ -28,6 +29,7 @@ class Events:
         self._uuids: dict[int | None, str] = {}
         self._queue: deque[Xid] = deque(maxlen=_MOST_QUEUED)
         self._stopping = threading.Event()
+        self._wait_milliseconds = min(_WAIT_MILLISECONDS)
         self._thread = threading.Thread(target=self._listen, name="events", daemon=True)
         self._thread.start()
 
@@ -44,6 +46,10 @@ class Events:
             self._uuids[_address(handle)] = uuid
         return refusal
 
+    def pace(self, interval: float) -> None:
+        shortest, longest = _WAIT_MILLISECONDS
+        self._wait_milliseconds = min(max(shortest, int(100 * interval)), longest)
+
     def take(self) -> tuple[Xid, ...]:
         return tuple(self._queue.popleft() for _ in range(len(self._queue)))
 
@@ -56,7 +62,7 @@ class Events:
     def _listen(self) -> None:
         while not self._stopping.is_set() and not isinstance(self._set, Absence):
             try:
-                event = nvml.nvmlEventSetWait_v2(self._set, _WAIT_MILLISECONDS)
+                event = nvml.nvmlEventSetWait_v2(self._set, self._wait_milliseconds)
             except nvml.NVMLError as error:
                 if error.value != nvml.NVML_ERROR_TIMEOUT:  # with a lost card it returns at once
                     self._stopping.wait(_PAUSE_AFTER_ERROR_SECONDS)

@@ -1,5 +1,6 @@
 """A card's plain readings. None of these calls sleeps, unless PCIe throughput is asked for."""
 
+import struct
 from collections.abc import Callable
 from statistics import fmean
 from typing import Any
@@ -12,6 +13,7 @@ from gputally.node.nvml.calls import Sheet, Unit, call, field_values, part, unio
 
 ALL_LINKS = 0xFFFFFFFF
 
+_SAMPLE = struct.Struct("=Q8s")  # time, value
 _P_STATE = Unit(1, 0, 15)
 _clock = nvml.nvmlDeviceGetClockInfo
 _threshold = nvml.nvmlDeviceGetTemperatureThreshold
@@ -116,7 +118,8 @@ def _mean_utilization(handle: Any, since_us: int) -> float | None:
     if isinstance(history, Absence):
         return None
     value_type, samples = history
-    values = (union_value(s.sampleValue, value_type) for s in samples if s.timeStamp > since_us)
+    rows = map(_SAMPLE.unpack, samples)
+    values = (union_value(raw, value_type) for at, raw in rows if at > since_us)
     valid = [value for value in values if not isinstance(value, Absence) and 0 <= value <= 100]
     return fmean(valid) if valid else None
 

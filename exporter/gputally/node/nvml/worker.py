@@ -26,6 +26,7 @@ from gputally.node.nvml.messages import CardSample, Options, Problem, Sample, Xi
 from gputally.sharing.text import whole_number
 
 _SHUTDOWN_SECONDS = 2
+_HEAD_STARTS_SECONDS = 0.2  # of all cards together
 
 _PROBLEMS: dict[int, str] = {
     nvml.NVML_ERROR_LIBRARY_NOT_FOUND: Problem.NO_LIBRARY,
@@ -46,10 +47,12 @@ class _Lane:
     def busy(self) -> bool:
         return self._last is not None and not self._last.done()
 
-    def begin(self, options: Options) -> Future[CardSample] | None:
+    def begin(self, options: Options, head_start: float) -> Future[CardSample] | None:
+        """Threads that run at once spend more CPU on taking turns than on reading."""
         if self.busy:
             return None
         self._last = self._thread.submit(self.reader.read, options)
+        wait([self._last], head_start)
         return self._last
 
 
@@ -73,10 +76,12 @@ class _Session:
     def read(self, options: Options) -> Sample:
         count = nvml.nvmlDeviceGetCount()
         assert self._events
+        self._events.pace(options.interval)
         branch = whole_number(self._driver.version.partition(".")[0]) or 0
         new = range(len(self._lanes), count)
         self._lanes += [_Lane(CardReader(index, self._events, branch)) for index in new]
-        begun = [(lane, lane.begin(options)) for lane in self._lanes[:count]]
+        lanes = self._lanes[:count]
+        begun = [(lane, lane.begin(options, _HEAD_STARTS_SECONDS / count)) for lane in lanes]
         wait([future for _, future in begun if future], options.card_deadline)
         cards = tuple(
             future.result()

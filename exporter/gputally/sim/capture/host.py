@@ -60,7 +60,7 @@ def processes_and_links(
         holder = Holder(*masks.pod(*key), "other")
         targets.update([log_link(holder, digest(holder), stable_uuid(holder))])
     for pid in pids:
-        if not (text := read_proc(proc_root / str(pid) / "cgroup")):
+        if not (text := read_proc(proc_root, pid, "cgroup")):
             continue
         identity, cgroup = identify(pid, proc_root, links), parse_cgroup(text)
         command = MPS_SERVER if identity.kind is Kind.MPS_SERVER else "process"
