@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from gputally.model.allocations import Holder
 from gputally.model.devices import Use
-from gputally.model.report import decode_report
+from gputally.model.report import FOR_FLEET, decode_report
 from tests.support.commands import Server
 
 _NOW = 1234567890.5  # stands for the time of each reply
@@ -33,7 +33,7 @@ def real_report(directory: Path):
     server = Server(arguments, directory / "exporter.log")
     try:
         server.settled()
-        return decode_report(server.get("/api/v1/node").data)
+        return decode_report(server.get(f"/api/v1/node?{FOR_FLEET}").data)
     finally:
         server.stop()
 
@@ -59,12 +59,10 @@ async def serve(reports, hanging):
     def answering(node):
         async def answer(reader, writer):
             try:
-                await reader.readuntil(b"\r\n\r\n")
-                if node not in hanging:
+                while await reader.readuntil(b"\r\n\r\n") and node not in hanging:
                     body = reports[node].replace(b"%r" % _NOW, b"%r" % time.time())
-                    writer.write(
-                        b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body)
-                    )
+                    head = b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n" % len(body)
+                    writer.write(head + body)
                 await reader.read()
             except (OSError, EOFError):
                 pass

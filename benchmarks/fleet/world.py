@@ -38,6 +38,7 @@ async def _churn(store, objects, each_second):
 
 async def _run(source, directory, pipe):
     api, hanging, nodes = ApiServer(), set(), []
+    api.bookmark_seconds = 60
     api.store.served |= _GROUPS
     if isinstance(source, int):
         cluster, model = Cluster(source), exporters.real_report(directory)

@@ -28,10 +28,8 @@ def create_app(aggregator: Aggregator) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         to_thread.current_default_thread_limiter().total_tokens = _PAGES_AT_ONCE
-        loop = asyncio.create_task(aggregator.run())
-        yield
-        loop.cancel()
-        await asyncio.wait([loop])
+        with aggregator.running():
+            yield
 
     # FastAPI's documentation pages load scripts from outside the cluster.
     app = FastAPI(

@@ -12,10 +12,18 @@ class FetchError(Exception):
     """Its text goes after the name of whom we asked."""
 
 
-def open_session() -> aiohttp.ClientSession:
-    # A kept connection for each of thousands of nodes would use up the file descriptors.
-    connector = aiohttp.TCPConnector(limit=0, force_close=True)
-    return aiohttp.ClientSession(connector=connector, auto_decompress=False)
+def open_session(keep_seconds: float | None = None) -> aiohttp.ClientSession:
+    """With `keep_seconds`, a connection stays open that long for the next request."""
+    if keep_seconds:
+        connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=keep_seconds)
+    else:
+        connector = aiohttp.TCPConnector(limit=0, force_close=True)
+    return aiohttp.ClientSession(
+        connector=connector,
+        auto_decompress=False,
+        cookie_jar=aiohttp.DummyCookieJar(),
+        timeout=aiohttp.ClientTimeout(),  # `fetch` has its own
+    )
 
 
 async def fetch(

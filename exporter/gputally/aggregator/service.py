@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from functools import partial
 from itertools import chain
 
@@ -91,8 +93,23 @@ class Aggregator:
             return snapshot.metrics
         return Exposition(own_samples(None, self._latest.fleet.taken_at if self._latest else None))
 
-    async def run(self) -> None:
-        await asyncio.gather(self._follow_cluster(), self._follow_peers())
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """On an event loop of its own, so that thousands of polls hold up no scrape."""
+        with closing(asyncio.new_event_loop()) as loop:
+            task = loop.create_task(self._run())
+            thread = threading.Thread(target=loop.run_until_complete, args=[asyncio.wait([task])])
+            thread.start()
+            try:
+                yield
+            finally:
+                loop.call_soon_threadsafe(task.cancel)
+                thread.join()
+
+    async def _run(self) -> None:
+        async with self._poller, asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._follow_cluster())
+            tasks.create_task(self._follow_peers())
 
     async def _follow_peers(self) -> None:
         """Apart from the cycle, so that a slow peer delays nothing of our own."""

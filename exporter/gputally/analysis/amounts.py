@@ -1,12 +1,12 @@
 """How much each pod on a node holds, from its API object, and on which cards, from the exporter."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from gputally.model.allocations import Allocation, Holder, Mode, Obstacle
 from gputally.model.grouping import group_by
-from gputally.model.objects import Pod
+from gputally.model.objects import Key, Pod
 from gputally.model.report import Holding, NodeReport, Standing
 from gputally.sharing import dra
 from gputally.sharing.resources import pod_pieces
@@ -16,8 +16,12 @@ from gputally.sharing.site import Site
 from gputally.sharing.text import UnreadableAnnotationError
 
 
-def node_allocations(site: Site, report: NodeReport | None) -> list[Allocation]:
-    holdings = group_by(report.holdings if report else (), lambda each: each.holder.pod_key)
+def node_allocations(
+    site: Site,
+    pods: Collection[Pod],
+    holdings: Mapping[Key, list[Holding]],
+    report: NodeReport | None,
+) -> list[Allocation]:
     unresolved = (report and report.unresolved) or ()
     incomplete = {each.holder.pod_key for each in unresolved}
     # A device that the driver does not know is one of the cards that it could not open.
@@ -25,11 +29,12 @@ def node_allocations(site: Site, report: NodeReport | None) -> list[Allocation]:
         u.holder.pod_key for u in unresolved if u.reason == Obstacle.UNKNOWN_DEVICE
     ]
     unopened = [card.uuid for card in site.cards if not card.identified]
-    grants = [grant for pod in site.pods for grant in dra.grants(pod, site)]
+    claiming = (pod for pod in pods if pod.needs.of_claims)
+    grants = [grant for pod in claiming for grant in dra.grants(pod, site)]
     claimed = group_by(dra.allocations(grants, site), lambda each: each.holder.pod_key)
     found = []
-    for pod in site.pods:
-        asked = _asked(pod, site) + claimed[pod.key]
+    for pod in pods:
+        asked = _asked(pod, site) + claimed.get(pod.key, [])
         given = [each.allocation for each in holdings[pod.key] if each.allocation]
         whole = all(each.mode == Mode.WHOLE for each in asked + given)
         if given and not (whole and asked) and pod.key not in incomplete:

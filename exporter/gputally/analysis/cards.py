@@ -50,12 +50,10 @@ def _states(entries: Iterable[Entry]) -> dict[str, float]:
 
 
 def holder_rows(ledger: NodeLedger, workloads: Mapping[Key, WorkloadId]) -> list[HolderRow]:
-    site, report = ledger.site, ledger.report
-    here = {pod.key for pod in site.pods}
+    site = ledger.site
     entries = group_by((e for e in ledger.entries if e.pod), lambda e: (e.pod, e.card.uuid))
     given = group_by(ledger.allocations, lambda each: (each.holder.pod_key, each.uuid))
-    present = (each for each in (report.holdings if report else ()) if each.holder.pod_key in here)
-    seen = group_by(present, lambda each: (each.holder.pod_key, each.uuid))
+    seen = group_by(ledger.holdings, lambda each: (each.holder.pod_key, each.uuid))
     rows = []
     for pod, uuid in sorted({(pod, uuid) for pod, uuid in (*entries, *seen) if pod}):
         own, allocations, holdings = entries[pod, uuid], given[pod, uuid], seen[pod, uuid]

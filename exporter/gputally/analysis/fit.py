@@ -1,15 +1,16 @@
 """Whether pods fit nodes. Each shape of pod meets the nodes once, whoever has it."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import cached_property
 
 from gputally.analysis import rooms
 from gputally.analysis.ledger import NodeLedger
 from gputally.analysis.rooms import Need, Room
 from gputally.model.cluster import PodSet
+from gputally.model.fleet import State
 from gputally.model.objects import Pod
-from gputally.model.placement import Placement, Taint, selects, untolerated
+from gputally.model.placement import Placement, Taint, Terms, selects, untolerated
 from gputally.sharing.demand import shape_of
 
 # These only repeat that a node is cordoned or not ready, which is judged apart.
@@ -20,7 +21,7 @@ _MOST_PODS_SEARCHED = 64
 _MOST_STEPS = 20_000
 
 
-class Case(Enum):
+class Case(IntEnum):
     EMPTY = auto()  # if every matching node were empty
     NOW = auto()
     WITH_UNAVAILABLE = auto()  # now, if cordoned and not-ready nodes took pods
@@ -46,6 +47,10 @@ class Host:
     def taints(self) -> list[Taint]:
         return [each for each in self.site.node.taints if each.key not in _CONDITION_TAINTS]
 
+    @cached_property
+    def idle_gpus(self) -> float:
+        return sum(each.gpus for each in self.ledger.entries if each.state is State.IDLE)
+
     def room(self, case: Case) -> Room:
         return self.empty if case is Case.EMPTY else self.free
 
@@ -54,31 +59,33 @@ class Candidates:
     """The nodes that one shape of pod may go to, and what it needs on each."""
 
     def __init__(self, pod: Pod, hosts: Sequence[Host]) -> None:
-        self.needs: dict[Host, Need] = {}
-        plain: Need | None = None
-        for host in hosts:
-            if host.site.register or rooms.depends_on_node(pod):
-                self.needs[host] = rooms.need_of(pod, host.site)
-            else:
-                self.needs[host] = plain = plain or rooms.need_of(pod, host.site)
+        by_node = rooms.depends_on_node(pod)
+        plain = next((rooms.need_of(pod, h.site) for h in hosts if not h.site.register), None)
+        self.needs: dict[Host, Need] = {
+            host: plain
+            if plain and not (by_node or host.site.register)
+            else rooms.need_of(pod, host.site)
+            for host in hosts
+        }
         self._counts: dict[Case, dict[Host, int]] = {}
         self._totals: dict[Case, int] = {}
 
     def need(self, host: Host, case: Case) -> Need:
-        return self.needs[host].of_gpus_alone() if case is Case.GPUS_ALONE else self.needs[host]
+        return self.needs[host].of_gpus_alone if case is Case.GPUS_ALONE else self.needs[host]
 
     def counts(self, case: Case) -> dict[Host, int]:
         """How many such pods fit on each node that has room for one."""
         if case not in self._counts:
-            anywhere = case in (Case.EMPTY, Case.WITH_UNAVAILABLE)
-            self._counts[case] = {
-                host: count
-                for host in self.needs
-                if (anywhere or host.usable)
-                and (count := rooms.how_many(host.room(case), self.need(host, case)))
-            }
+            self._counts[case] = self._count(case)
             self._totals[case] = sum(self._counts[case].values())
         return self._counts[case]
+
+    def _count(self, case: Case) -> dict[Host, int]:
+        if case is Case.NOW:
+            return {h: n for h, n in self.counts(Case.WITH_UNAVAILABLE).items() if h.usable}
+        hosts = (h for h in self.needs if h.usable or case is not Case.GPUS_ALONE)
+        counts = ((h, rooms.how_many(h.room(case), self.need(h, case))) for h in hosts)
+        return {host: count for host, count in counts if count}
 
     def total(self, case: Case) -> int:
         self.counts(case)
@@ -88,16 +95,19 @@ class Candidates:
 class Fitter:
     def __init__(self, ledgers: Sequence[NodeLedger]) -> None:
         self.hosts = [Host(each) for each in ledgers]
+        self._selected: dict[Terms, list[Host]] = {}
         self._matching: dict[Placement, list[Host]] = {}
         self._candidates: dict[Hashable, Candidates] = {}
 
     def matching(self, placement: Placement) -> list[Host]:
         if placement not in self._matching:
+            if placement.terms not in self._selected:
+                chosen = (h for h in self.hosts if selects(placement.terms, h.site.labels))
+                self._selected[placement.terms] = list(chosen)
             self._matching[placement] = [
                 host
-                for host in self.hosts
-                if selects(placement.terms, host.site.labels)
-                and not (host.taints and untolerated(host.taints, placement.tolerations))
+                for host in self._selected[placement.terms]
+                if not (host.taints and untolerated(host.taints, placement.tolerations))
             ]
         return self._matching[placement]
 

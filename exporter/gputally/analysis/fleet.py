@@ -1,7 +1,6 @@
 """The join."""
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
@@ -68,6 +67,8 @@ class Joined(Struct, frozen=True):
 
 
 def overlapping_pools(cluster: Cluster, config: Config) -> str:
+    if len(config.pools) < 2:
+        return ""
     sites = sites_of(cluster.nodes, (), cluster.slices, {})
     return Pools(config.pools).overlap(site.node for site in sites if inventory(site))
 
@@ -129,7 +130,7 @@ def step(
             holders.node_row(e, pools[e.site.node.name], node_prices[e.site.node.name], polls)
             for e in gpu_nodes
         ),
-        namespaces=tuple(holders.namespace_rows(cluster, by_pod)),
+        namespaces=tuple(holders.namespace_rows(by_pod)),
         workloads=workloads,
         idle=tuple(idle_rows(fitter, workloads, waits, pools, prices, config.currency)),
         incidents=(*(i for each in gpu_nodes for i in card_incidents(each, victims)), *suspected),
@@ -158,9 +159,11 @@ def _ledger(
         before = memory.nodes.get(site.node.name, NodeMemory())
     if report is None or not report.cards:
         return node_ledger(replace(site, cards=before.cards), report, before, config, now)
-    sightings: defaultdict[Holder, frozenset[Sighting]] = defaultdict(frozenset)
-    for holding in report.holdings:
-        if holding.processes:
-            sightings[holding.holder] |= {Sighting(holding.uuid)}
-    seen = replace(site, cards=report.cards, sightings=dict(sightings))
+    sightings: dict[Holder, frozenset[Sighting]] = {}
+    for each in report.holdings:
+        if each.processes:
+            sightings[each.holder] = frozenset(
+                [*sightings.get(each.holder, ()), Sighting(each.uuid)]
+            )
+    seen = replace(site, cards=report.cards, sightings=sightings)
     return node_ledger(seen, report, before, config, now)

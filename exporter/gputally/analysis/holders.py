@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, astuple
 
 from gputally.analysis import sums
 from gputally.analysis.ledger import NodeLedger
@@ -19,39 +19,39 @@ from gputally.model.reasons import RANK
 def workload_rows(
     cluster: Cluster, ledger: PodLedger, waits: Sequence[Wait]
 ) -> Iterator[WorkloadRow]:
-    gpu_pods = (pod for pod in cluster.pods if ledger.involves(pod.key))
-    pods_of = group_by(gpu_pods, lambda pod: cluster.workloads[pod.key])
+    pods_of = group_by(ledger.pods, lambda pod: cluster.workloads[pod.key])
     waits_of = group_by((w for w in waits if w.submission.counted), lambda w: w.submission.workload)
     submissions = (each for schedule in cluster.schedules for each in schedule.submissions)
     holding_quota = group_by((each for each in submissions if each.reserved), lambda s: s.workload)
     podless = (w for w, own in holding_quota.items() if not any(each.placed_pods for each in own))
-    for workload in sorted({*pods_of, *waits_of, *podless}):
-        pods = tuple(_pod(pod, cluster, ledger) for pod in pods_of[workload])
-        own = [*(each.submission for each in waits_of[workload]), *holding_quota[workload]]
-        queues = {*(queue for pod in pods for queue in pod.queues), *(each.queue for each in own)}
+    for workload in sorted({*pods_of, *waits_of, *podless}, key=astuple):
+        members, own_waits = pods_of.get(workload, ()), waits_of.get(workload, ())
+        pods = tuple([_pod(pod, cluster, ledger) for pod in members])
+        reserving = holding_quota.get(workload, ())
+        own = [*[each.submission for each in own_waits], *reserving]
+        queues = {queue for pod in pods for queue in pod.queues} | {each.queue for each in own}
         yield WorkloadRow(
-            **asdict(ledger.sums([pod.key for pod in pods_of[workload]])),
+            **asdict(ledger.sums([pod.key for pod in members])),
             namespace=workload.namespace,
             name=workload.name,
             kind=workload.kind,
             queues=tuple(sorted(queues)),
             pending=any(each.pending for each in own),
-            waiting=bool(waits_of[workload]),
-            reason=min((w.reason for w in waits_of[workload]), key=RANK.__getitem__, default=None),
-            holds_quota=bool(holding_quota[workload]),
+            waiting=bool(own_waits),
+            reason=min([w.reason for w in own_waits], key=RANK.__getitem__, default=None),
+            holds_quota=bool(reserving),
             pods=pods,
         )
 
 
 def _pod(pod: Pod, cluster: Cluster, ledger: PodLedger) -> PodRow:
     cards = {each.card.uuid for each in ledger.entries.get(pod.key, ())} - {""}
-    queues = (each.members[pod.key].queue for each in cluster.schedules if pod.key in each.members)
+    queues = [member.queue for each in cluster.schedules if (member := each.members.get(pod.key))]
     return PodRow(pod.name, pod.node, tuple(sorted(cards)), tuple(queues))
 
 
-def namespace_rows(cluster: Cluster, ledger: PodLedger) -> Iterator[NamespaceRow]:
-    gpu_pods = (pod.key for pod in cluster.pods if ledger.involves(pod.key))
-    for name, pods in group_by(gpu_pods, lambda key: key[0]).items():
+def namespace_rows(ledger: PodLedger) -> Iterator[NamespaceRow]:
+    for name, pods in group_by((pod.key for pod in ledger.pods), lambda key: key[0]).items():
         yield NamespaceRow(**asdict(ledger.sums(pods)), name=name)
 
 

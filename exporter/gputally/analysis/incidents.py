@@ -23,11 +23,13 @@ _WITHHELD_MESSAGE = "The device plugin does not offer this card: restart it once
 class Victims:
     def __init__(self, workloads: Iterable[WorkloadRow]) -> None:
         self._by_pod = {(row.namespace, pod.name): row for row in workloads for pod in row.pods}
-        self.workloads = {self.workload_id(pod) for pod in self._by_pod}
+        self._ids = {
+            pod: WorkloadId(r.namespace, r.kind, r.name) for pod, r in self._by_pod.items()
+        }
+        self.workloads = set(self._ids.values())
 
     def workload_id(self, pod: Key) -> WorkloadId | None:
-        row = self._by_pod.get(pod)
-        return WorkloadId(row.namespace, row.kind, row.name) if row else None
+        return self._ids.get(pod)
 
     def of(self, pods: Iterable[Key]) -> tuple[tuple[HurtPod, ...], tuple[WorkloadRow, ...]]:
         rows = {pod: self._by_pod[pod] for pod in sorted(set(pods)) if pod in self._by_pod}
@@ -38,7 +40,9 @@ class Victims:
 def card_incidents(ledger: NodeLedger, victims: Victims) -> Iterator[Incident]:
     report, node = ledger.report, ledger.site.node.name
     health = {each.uuid: each for each in report.health} if report else {}
-    for card in ledger.cards:
+    troubled = {uuid for uuid, each in health.items() if each.findings}
+    troubled |= ledger.memory.out_of_service | ledger.supply.withheld_cards
+    for card in (each for each in ledger.cards if each.uuid in troubled):
         own = health.get(card.uuid, CardHealth(card.uuid, None))
         findings = [
             f for f in own.findings if (f.verdict, f.action) != (Verdict.HEALTHY, Action.NONE)
@@ -114,9 +118,10 @@ def _ranks(ledger: NodeLedger) -> Iterator[tuple[Key, Rank]]:
     report = ledger.report
     if report is None:
         return
-    findings = {each.uuid: tuple(f.reason for f in each.findings) for each in report.health}
-    here = {pod.key for pod in ledger.site.pods}
-    for holding in (each for each in report.holdings if each.holder.pod_key in here):
+    findings = {
+        each.uuid: tuple(f.reason for f in each.findings) for each in report.health if each.findings
+    }
+    for holding in ledger.holdings:
         given, card = holding.allocation, ledger.site.cards_by_uuid.get(holding.uuid)
         if card and given and given.mode in (Mode.WHOLE, Mode.DRA) and given.share == 1:
             yield holding.holder.pod_key, Rank(report.node, card, findings.get(card.uuid, ()))

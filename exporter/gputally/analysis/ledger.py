@@ -1,7 +1,6 @@
 """The ledger: every fraction of every card of one node, in exactly one state."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -33,7 +32,7 @@ class Spell(Struct, frozen=True, order=True):
     at_least: bool  # it reaches back to when measuring began
 
 
-class Entry(Struct, frozen=True):
+class Entry(Struct, frozen=True, gc=False):
     card: Stock
     state: State
     gpus: float
@@ -59,18 +58,23 @@ class NodeLedger(Struct, frozen=True):
     entries: tuple[Entry, ...]
     card_usage: tuple[Usage, ...]
     pod_usage: dict[Key, list[Usage]]
+    pods: dict[Key, Pod]  # those that may hold or use its cards
+    holdings: Sequence[Holding]  # theirs
     unknown_pods: frozenset[Key]  # whose claims cannot be read
 
 
 def node_ledger(
     site: Site, report: NodeReport | None, before: NodeMemory, config: Config, now: float
 ) -> NodeLedger:
-    allocations = node_allocations(site, report)
+    of_pod = group_by(report.holdings if report else (), lambda each: each.holder.pod_key)
+    pods = {p.key: p for p in site.pods if p.may_hold_gpus or p.key in of_pod}
+    holdings = [each for key, own in of_pod.items() if key in pods for each in own]
+    allocations = node_allocations(site, pods.values(), of_pod, report)
     cards = _cards(site, allocations)
     supplied = supply(site, cards, report)
     short_since = now if before.short_since is None else before.short_since
     memory = NodeMemory(
-        cards=tuple(card.without_readings(CardState.UNKNOWN) for card in site.cards),
+        cards=tuple([card.without_readings(CardState.UNKNOWN) for card in site.cards]),
         out_of_service=_out_of_service(site, report, before),
         short_since=short_since if supplied.withheld else None,
     )
@@ -78,26 +82,23 @@ def node_ledger(
     if now - short_since < config.health.withheld_after_seconds:
         supplied = replace(supplied, withheld=0.0, withheld_cards=frozenset())
     sick = memory.out_of_service | supplied.withheld_cards
-    pods = {pod.key: pod for pod in site.pods}
-    holdings = [each for each in (report.holdings if report else ()) if each.holder.pod_key in pods]
-    of_pod = group_by(holdings, lambda each: each.holder.pod_key)
     known = {card.uuid for card in cards} - {""}
     on_card = group_by(allocations, lambda each: each.uuid if each.uuid in known else "")
     cardless = on_card.pop("", [])
     entries: list[Entry] = []
     gaps: list[Entry] = []
+    window = config.idle.window_seconds
     for card in cards:
+        held, is_sick = 0.0, card.uuid in sick
         for each in on_card[card.uuid]:
             pod = pods[each.holder.pod_key]
-            state, spell = State.UNHEALTHY if card.uuid in sick else State.UNMEASURED, None
-            if report and card.uuid not in sick:
-                window = config.idle.window_seconds
+            state, spell = State.UNHEALTHY if is_sick else State.UNMEASURED, None
+            if report and not is_sick:
                 state, spell = _use_state(each, of_pod[pod.key], pod, report.taken_at, window)
             entries.append(Entry(card, state, each.share, pod.key, spell))
-        room = max(0.0, 1 - sum(each.share for each in on_card[card.uuid]))
-        gaps += (
-            [Entry(card, State.UNHEALTHY, room)] if card.uuid in sick else _gaps(card, room, site)
-        )
+            held += each.share
+        if (room := 1 - held) > 0:
+            gaps += [Entry(card, State.UNHEALTHY, room)] if is_sick else _gaps(card, room, site)
     gaps = _take(
         gaps, supplied.withheld - sum(card.uuid in sick for card in cards), State.UNHEALTHY
     )
@@ -107,9 +108,11 @@ def node_ledger(
     unknown = _with_unknown_claims(site, allocations) if cards else frozenset()
     if unknown:  # any of the rest may be theirs
         entries = _take(entries, math.inf, State.UNMEASURED)
-    shares: Counter[tuple[Key, str]] = Counter()
+    shares: dict[tuple[Key, str], float] = {}
     for entry in entries:
-        shares.update({(entry.pod, entry.card.uuid): entry.gpus} if entry.pod else {})
+        if entry.pod:
+            place = (entry.pod, entry.card.uuid)
+            shares[place] = shares.get(place, 0) + entry.gpus
     return NodeLedger(
         site=site,
         report=report,
@@ -120,6 +123,8 @@ def node_ledger(
         entries=tuple(each for each in entries if each.gpus > _DUST),
         card_usage=tuple(usage.of_card(site.cards_by_uuid.get(card.uuid)) for card in cards),
         pod_usage=usage.of_pods(shares, holdings, site.cards_by_uuid),
+        pods=pods,
+        holdings=holdings,
         unknown_pods=unknown,
     )
 
@@ -155,6 +160,7 @@ def _with_unknown_claims(site: Site, allocations: Sequence[Allocation]) -> froze
     return frozenset(
         pod.key
         for pod in site.pods
+        if pod.needs.of_claims
         for container in pod.containers
         if any((pod.namespace, use.claim) not in site.claims for use in container.claims)
         and pod.key not in placed
@@ -166,24 +172,29 @@ def _use_state(
 ) -> tuple[State, Spell | None]:
     """Times are the exporter's. A pod can have the name of one that was here before it."""
     born = pod.created or 0.0
-
-    def works(holding: Holding) -> bool:
-        use, last = holding.use, holding.last_active
-        current = use.compute is not None or bool(use.encoder or use.decoder)
-        return current and last is not None and (last == now or last >= max(born, now - window))
-
-    # A container that holds nothing, such as an init container, works with what its pod holds.
-    unbound = [each for each in holdings if each.allocation is None]
-    own = [each for each in holdings if (each.holder, each.uuid) == (held.holder, held.uuid)]
-    if any(works(each) for each in (*own, *unbound) if each.uuid == held.uuid):
-        return State.ACTIVE, None
+    recent = max(born, now - window)
+    own, unbound = [], []
+    for each in holdings:
+        # A container that holds nothing, such as an init container, works with what its pod holds.
+        if each.allocation is None:
+            unbound.append(each)
+        if each.uuid == held.uuid and (each.allocation is None or each.holder == held.holder):
+            if _works(each, recent, now):
+                return State.ACTIVE, None
+            own += [each] * (each.holder == held.holder)
     since = own[0].observed_since if own else None
-    doubt = any(works(each) or each.use.compute is None for each in unbound)
+    doubt = any(_works(each, recent, now) or each.use.compute is None for each in unbound)
     if since is None or doubt or now - max(since, born) < window:
         return State.UNMEASURED, None
     last = max((each.last_active or 0.0 for each in (*own, *unbound)), default=0.0)
     at_least = last < since and since > born + _START_UP_SECONDS
     return State.IDLE, Spell(now - max(since, born, last), at_least)
+
+
+def _works(holding: Holding, since: float, now: float) -> bool:
+    use, last = holding.use, holding.last_active
+    current = use.compute is not None or bool(use.encoder or use.decoder)
+    return current and last is not None and (last == now or last >= since)
 
 
 def _gaps(card: Stock, room: float, site: Site) -> list[Entry]:
@@ -204,6 +215,8 @@ def _carved_on_demand(card: Card, site: Site) -> bool:
 
 def _take(entries: Sequence[Entry], amount: float, state: State) -> list[Entry]:
     """Moves an amount whose cards cannot be named out of the room that no known holder has."""
+    if amount <= 0:
+        return list(entries)
     after = []
     sources = (State.FREE,) if state is State.STRANDED else _USABLE
     for each in entries:

@@ -40,7 +40,7 @@ class Pools:
         return f"{name}-other" if name in self._names else name
 
     def overlap(self, gpu_nodes: Iterable[Node]) -> str:
-        for node in gpu_nodes if len(self._configured) > 1 else ():
+        for node in gpu_nodes:
             if len(found := self._selecting(node.labels)) > 1:
                 return overlap(
                     self._configured, found[0], found[1], f"both select node {node.name}"

@@ -1,15 +1,15 @@
 """The causes that lie with the nodes, each with its numbers and what would change it."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
 from gputally.analysis import rooms
-from gputally.analysis.fit import Case, Fitter, Host
+from gputally.analysis.fit import Candidates, Case, Fitter, Host
 from gputally.analysis.ledger import Entry
 from gputally.analysis.sums import tidy
 from gputally.model.cluster import Demand, PodSet, WorkloadId
-from gputally.model.fleet import State
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Pod
 from gputally.model.placement import describe, selects, untolerated
@@ -24,18 +24,21 @@ _SEARCH_CUT = "every way to pack its pods, which differ in shape"
 # These stand for resources where the need is a slice of a card, and are counted in cards.
 _MEMORY, _CORES = _SLICED = ("GPU memory", "GPU cores")
 
+_GpuRoom = tuple[dict[str, float], Mapping[str, dict[Host, float]]]
 
-class Judgement(Struct, frozen=True):
+
+class Judgement(Struct, frozen=True, eq=False):
+    """Demands of one signature share one."""
+
     causes: tuple[Cause, ...] = ()
     hosts: frozenset[str] = frozenset()  # the matching nodes
     pools: frozenset[str] = frozenset()  # of those that could hold one of its GPU pods
     unevaluated: tuple[str, ...] = ()
 
 
-def signature(demand: Demand) -> Hashable:
-    return tuple(
-        tuple((shape_of(e.template), e.count) for e in s) for s in (demand.step, demand.gang)
-    )
+def _signature(demand: Demand) -> Hashable:
+    sets = (*demand.step, *demand.gang)
+    return len(demand.step), *[(shape_of(each.template), each.count) for each in sets]
 
 
 class Judge:
@@ -50,10 +53,11 @@ class Judge:
         self._scale = scale
         self._pools = pools
         self._workloads = workloads
+        self._gpu_rooms: dict[Candidates, _GpuRoom] = {}
         self._judged: dict[Hashable, Judgement] = {}
 
     def judge(self, demand: Demand) -> Judgement:
-        if (key := signature(demand)) not in self._judged:
+        if (key := _signature(demand)) not in self._judged:
             self._judged[key] = self._judge(demand)
         return self._judged[key]
 
@@ -183,26 +187,42 @@ class Judge:
             {"needed": needed, "available": free},
         )
 
+    def _gpu_room(self, candidates: Candidates) -> _GpuRoom:
+        """What one such pod needs of each GPU resource, and how much of it each node has free."""
+        if candidates not in self._gpu_rooms:
+            own: dict[str, float] = {}
+            free: defaultdict[str, dict[Host, float]] = defaultdict(dict)
+            able = candidates.counts(Case.EMPTY)
+            for host, need in candidates.needs.items():
+                amounts, left = need.of_gpus_alone.resources, host.free.resources
+                names = amounts.keys()
+                if need.cards and host.empty.cards:
+                    amounts = {_MEMORY: need.cards * need.memory, _CORES: need.cards * need.cores}
+                    usable = [c for c in host.free.cards if c.slots >= 1 and c.cores > _DUST]
+                    names, left = (
+                        amounts.keys(),
+                        {
+                            _MEMORY: sum(max(0, card.memory) for card in usable),
+                            _CORES: sum(card.cores for card in usable),
+                        },
+                    )
+                elif need.cards or not (
+                    host in able or rooms.how_many(host.empty, need.of_gpus_alone)
+                ):
+                    amounts = {}  # too small for a pod, though what is free there still counts
+                own |= amounts
+                for name in names:
+                    free[name][host] = left.get(name, 0) if host.usable else 0
+            self._gpu_rooms[candidates] = own, free
+        return self._gpu_rooms[candidates]
+
     def _gpus_short(self, step: Sequence[PodSet]) -> Cause | None:
         needed: dict[str, float] = {}
         free: dict[str, dict[Host, float]] = {}
         for each in step:
-            own: dict[str, float] = {}
-            for host, need in self._fitter.candidates(each.template).needs.items():
-                amounts = {n: a for n, a in need.resources.items() if is_gpu_resource(n)}
-                rooms_left = {name: host.free.resources.get(name, 0) for name in amounts}
-                if need.cards and host.empty.cards:
-                    amounts = {_MEMORY: need.cards * need.memory, _CORES: need.cards * need.cores}
-                    usable = [c for c in host.free.cards if c.slots >= 1 and c.cores > _DUST]
-                    rooms_left = {
-                        _MEMORY: sum(max(0, card.memory) for card in usable),
-                        _CORES: sum(card.cores for card in usable),
-                    }
-                elif need.cards or not rooms.how_many(host.empty, need.of_gpus_alone()):
-                    amounts = {}  # too small for a pod, though what is free there still counts
-                own |= amounts
-                for name, left in rooms_left.items():
-                    free.setdefault(name, {})[host] = left if host.usable else 0
+            own, left = self._gpu_room(self._fitter.candidates(each.template))
+            for name, by_host in left.items():
+                free[name] = free.get(name, {}) | by_host
             for name, amount in own.items():
                 needed[name] = needed.get(name, 0) + amount * each.count
         lacking = {name: needed[name] - sum(free[name].values()) for name in needed}
@@ -219,7 +239,7 @@ class Judge:
         self, resource: str, needed: float, free: Mapping[Host, float], step: Sequence[PodSet]
     ) -> Cause:
         def promise(host: Host) -> tuple[float, float]:
-            return free[host], _idle_gpus(host)
+            return free[host], host.idle_gpus
 
         total, best, sliced = tidy(sum(free.values())), max(free, key=promise), resource in _SLICED
         pools = sorted(
@@ -231,7 +251,7 @@ class Judge:
         have = f"{self._needs(step)} {amount} {_is(total)} free {where}"
         name = "" if sliced else resource
         if total < needed - _DUST:
-            idle = sum(_idle_gpus(host) for host in free if host.usable)
+            idle = sum(host.idle_gpus for host in free if host.usable)
             held = f" {counted(idle, 'GPU')} there {_is(idle)} held idle." if idle else ""
             remedy = "It can start when other work ends" + ": see `gputally idle`" * bool(idle)
             return Cause(Reason.WAITING_FOR_GPUS, f"{have}.{held}", f"{remedy}.", name, numbers)
@@ -290,7 +310,3 @@ def _idleness(held: Sequence[Entry]) -> str:
     idle = sum(each.gpus for each in held if each.idle)
     part = f"{counted(idle, 'GPU')} of them " if len(spells) < len(held) else ""
     return f"{part}idle for {duration(min(spells).seconds, min(spells).at_least)}"
-
-
-def _idle_gpus(host: Host) -> float:
-    return sum(each.gpus for each in host.ledger.entries if each.state is State.IDLE)

@@ -1,6 +1,6 @@
 """Each pool: what it has, what of that is taken, and whether it is well."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from msgspec.structs import asdict
 
@@ -49,10 +49,11 @@ def pool_rows(
     }
     facts = Facts(queues, cluster.every_scheduler_read, reach, healthy, exporters_asked)
     counted = once_each(each for each in waits if each.submission.counted)
+    spans = [(queue, reach.of_queue(queue)[1]) for queue in queues]
     for name in sorted(held):
         own, about = members.get(name, ()), described.get(name, Pool(name, ""))
         checks = list(pool_conditions.checks(name, own, about.scheduler, facts))
-        reaching = [queue for queue in queues if name in reach.of_queue(queue)[1]]
+        reaching = [queue for queue, pools in spans if name in pools]
         waiting = [each for each in counted if name in each.nodes.pools]
         by_model = group_by((e for each in own for e in each.entries), lambda e: e.card.model)
         usable = (each for each in own if each.site.node.ready and not each.site.node.cordoned)
@@ -76,7 +77,10 @@ def pool_rows(
             nodes=len(own),
             node_names=tuple(each.site.node.name for each in own),
             gpus=sum(len(each.cards) for each in own),
-            models={model: sums.by_state(by_model[model], State) for model in sorted(by_model)},
+            models={
+                model: sums.by_state(by_model[model], sums.EVERY_STATE)
+                for model in sorted(by_model)
+            },
             compute_modes=tuple(sorted({mode for each in own for mode in _compute_modes(each)})),
             flavors=tuple(
                 sorted(
@@ -120,25 +124,27 @@ def _compute_modes(ledger: NodeLedger) -> set[str]:
 
 def _host_capacity(members: Sequence[NodeLedger], resource: str) -> Capacity:
     sites = [each.site for each in members]
-    allocated = sum(pod.requests.get(resource, 0) for site in sites for pod in site.pods)
+    allocated = sum(site.requested.get(resource, 0) for site in sites)
     return Capacity(tidy(sum(s.node.allocatable.get(resource, 0) for s in sites)), tidy(allocated))
 
 
 def _gpu_memory(members: Sequence[NodeLedger]) -> Capacity:
     """A holder with no memory limit counts by its share."""
-    sizes = [_card_memory(each, card.uuid) for each in members for card in each.cards]
-    allocated = total(
-        held.memory_limit_bytes or times(_card_memory(each, held.uuid), held.share)
-        for each in members
-        for held in each.allocations
-    )
+    sizes, parts = [], []
+    for ledger in members:
+        size_of = _card_sizes(ledger)
+        sizes += [size_of(card.uuid) for card in ledger.cards]
+        parts += [
+            a.memory_limit_bytes or times(size_of(a.uuid), a.share) for a in ledger.allocations
+        ]
+    allocated = total(parts)
     return Capacity(tidy_known(total(sizes)), tidy_known(allocated))
 
 
-def _card_memory(ledger: NodeLedger, uuid: str) -> float | None:
+def _card_sizes(ledger: NodeLedger) -> Callable[[str], float | None]:
     site = ledger.site
+    known = {card.uuid: size for card in site.cards if (size := card.memory_bytes)}
     # Under the single MIG strategy the memory label describes an instance.
-    unknown = resources.uniform_mig_profile(site.node.labels) and not any(
-        c.memory_bytes for c in site.cards
-    )
-    return None if unknown else site.card_memory(uuid)
+    if not known and resources.uniform_mig_profile(site.node.labels):
+        return lambda _: None
+    return lambda uuid: known.get(uuid) or site.card_memory(uuid)

@@ -1,8 +1,8 @@
 """What a node has room for, resource by resource and, where cards are sliced, card by card."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -32,12 +32,13 @@ class Room(Struct, frozen=True):
     cards: tuple[CardRoom, ...] = ()
 
 
-class Need(Struct, frozen=True):
+class Need(Struct, frozen=True, dict=True):
     resources: Resources
     cards: int = 0  # distinct ones, on each of which it takes a slice
     memory: float = 0.0
     cores: float = 0.0
 
+    @cached_property
     def of_gpus_alone(self) -> "Need":
         gpus = {name: n for name, n in self.resources.items() if resources.is_gpu_resource(name)}
         return Need(gpus, self.cards, self.memory, self.cores)
@@ -57,21 +58,22 @@ def empty_room(site: Site) -> Room:
 def free_room(ledger: NodeLedger, freed: Mapping[Key, float] = {}) -> Room:
     """`freed` is the part of its GPUs that a pod gives up; with all of them, it is gone."""
     site = ledger.site
-    used: Counter[str] = Counter()
-    for pod in site.pods:
-        if (part := freed.get(pod.key, 0)) < 1:
-            used.update(pod.requests | {"pods": 1})
-        if 0 < part < 1:
-            gpus = filter(resources.is_plugin_resource, pod.requests)
-            used.subtract({name: math.floor(pod.requests[name] * part + _DUST) for name in gpus})
-    free = {name: max(0.0, n - used[name]) for name, n in site.node.allocatable.items()}
-    kept = (each for each in ledger.allocations if freed.get(each.holder.pod_key, 0) < 1)
+    used = dict(site.requested)
+    for key, part in freed.items():
+        requests = ledger.pods[key].requests
+        gpus = filter(resources.is_plugin_resource, requests)
+        some = {name: math.floor(requests[name] * part + _DUST) for name in gpus}
+        for name, amount in (some if part < 1 else requests | {"pods": 1}).items():
+            used[name] -= amount
+    free = {name: max(0.0, n - used.get(name, 0)) for name, n in site.node.allocatable.items()}
+    sliced = (each for each in ledger.allocations if site.register or each.mode == Mode.KAI)
+    kept = (each for each in sliced if freed.get(each.holder.pod_key, 0) < 1)
     on_card = group_by(kept, lambda each: each.uuid)
     if site.register:
         healthy = (uuid for uuid, card in site.register.cards.items() if card.healthy)
         return Room(free, tuple(_vgpu_room(site, uuid, on_card[uuid]) for uuid in healthy))
     # KAI takes a whole free card for a fraction, unless one that it has taken has room.
-    taken = [each for uuid, each in on_card.items() if uuid and each[0].mode == Mode.KAI]
+    taken = [each for uuid, each in on_card.items() if uuid]
     cards = [CardRoom(1 - sum(a.share for a in each), 1, _PLENTY) for each in taken]
     cards += [CardRoom(1, 1, _PLENTY)] * int(min(free.get(resources.GPU, 0), 256))
     return Room(free, tuple(cards))
@@ -133,7 +135,8 @@ def how_many(room: Room, need: Need) -> int:
     for name, amount in need.resources.items():
         # A node that lists no pod limit has none that we know of.
         available = room.resources.get(name, _PLENTY if name == "pods" else 0)
-        most = min(most, int(min(available / amount + _DUST, _PLENTY)))
+        if (fitting := available / amount + _DUST) < most:
+            most = int(fitting)
     if need.cards and most:
         counts = sorted((_on_card(card, need) for card in room.cards), reverse=True)
         # No pod takes two slices of one card, so the roomiest cards cannot serve more than all.

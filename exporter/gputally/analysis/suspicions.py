@@ -63,7 +63,8 @@ def step(
     peaks = dict(before.peak_watts)  # also of cards that cannot be read now
     for uuid in (each.card.uuid for each in ranks):
         peaks[uuid] = max(peaks.get(uuid, 0.0), watts.get(uuid, 0.0))
-    stalled = [r for r in ranks if _stalled(r, peaks[r.card.uuid])]
+    low = {uuid for uuid, power in watts.items() if power < _LOW_POWER * peaks[uuid]}
+    stalled = [each for each in ranks if each.card.uuid in low and _spins(each)]
     flat = [
         r
         for r in stalled
@@ -84,14 +85,11 @@ def step(
     return Watch(peaks, stall_watts, since, slow_since), found
 
 
-def _stalled(rank: Rank, peak: float) -> bool:
+def _spins(rank: Rank) -> bool:
     """A kernel that spins in a collective reads as fully busy, and draws little power."""
-    power = rank[Reading.POWER]
     traffic = (rank[Reading.NVLINK_TRANSMIT_RATE] or 0) + (rank[Reading.NVLINK_RECEIVE_RATE] or 0)
     return (
         (rank[Reading.UTILIZATION] or 0) >= _SPINNING
-        and power is not None
-        and power < _LOW_POWER * peak
         and (rank[Reading.TENSOR_ACTIVE] or 0) < _NO_TENSOR_WORK
         and traffic < _NO_TRAFFIC_BYTES_PER_SECOND
     )
@@ -122,8 +120,11 @@ def _hang(
 def _slow(ranks: Sequence[Rank]) -> list[tuple[Rank, tuple[str, ...]]]:
     """Waiting peers look busy too, so it is the clock that picks a straggler out."""
     clocks = [(each, clock) for each in ranks if (clock := each[Reading.SM_CLOCK])]
+    fastest = max((clock for _, clock in clocks), default=0)
     found = []
     for rank, clock in clocks:
+        if clock > _SLOW_CLOCK * fastest:
+            continue
         bits = int(rank[Reading.CLOCK_EVENT_REASONS] or 0)
         causes = [f"it is throttled by {name}" for name, mask in _THROTTLES.items() if bits & mask]
         causes += [f"it has the finding {each}" for each in rank.findings if each in _LINK_FAULTS]

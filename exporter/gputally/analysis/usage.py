@@ -6,13 +6,12 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 
 from gputally.model.devices import Card, CardState, Reading
-from gputally.model.grouping import group_by
 from gputally.model.maybe import times, total
 from gputally.model.objects import Key
 from gputally.model.report import Holding
 
 
-class Usage(Struct, frozen=True):
+class Usage(Struct, frozen=True, gc=False):
     """Of so many cards. None is not measured."""
 
     gpus: float
@@ -41,15 +40,21 @@ def of_pods(
     shares: Mapping[tuple[Key, str], float], holdings: Sequence[Holding], cards: Mapping[str, Card]
 ) -> dict[Key, list[Usage]]:
     """Use follows the process, on whichever card it runs. A card's power goes by its shares."""
-    seen = group_by(holdings, lambda each: (each.holder.pod_key, each.uuid))
-    on_card = group_by(holdings, lambda each: each.uuid)
+    measured: dict[tuple[Key, str], tuple[float | None, float | None]] = {}
+    loads: dict[str, float] = {}
+    for each in holdings:
+        place = (each.holder.pod_key, each.uuid)
+        use: tuple[float | None, float | None] = (each.use.compute, each.use.memory_bytes)
+        if earlier := measured.get(place):
+            use = total([earlier[0], use[0]]), total([earlier[1], use[1]])
+        measured[place] = use
+        loads[each.uuid] = loads.get(each.uuid, 0) + (each.use.compute or 0)
     usage: defaultdict[Key, list[Usage]] = defaultdict(list)
-    for pod, uuid in dict.fromkeys([*shares, *seen]):
-        share, uses = shares.get((pod, uuid), 0.0), [each.use for each in seen[pod, uuid]]
-        # Samples can overlap, and one card is never more than one busy GPU.
-        excess = max(1.0, sum(each.use.compute or 0 for each in on_card[uuid]))
-        busy = times(total(each.compute for each in uses), 1 / excess) if uses else None
-        memory = total(each.memory_bytes for each in uses) if uses else None
+    for place in {**shares, **measured}:
+        (pod, uuid), share = place, shares.get(place, 0.0)
+        busy, memory = measured.get(place, (None, None))
+        if busy and loads[uuid] > 1:  # samples can overlap, and one card is at most one busy GPU
+            busy /= loads[uuid]
         power = cards[uuid].readings.get(Reading.POWER) if uuid in cards else None
         usage[pod].append(Usage(share, busy, memory, times(power, share) if share else 0.0))
     return dict(usage)

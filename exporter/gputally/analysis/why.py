@@ -58,7 +58,8 @@ def _find(
 ) -> tuple[WorkloadId, list[Submission]]:
     """By the workload's own name, else a Workload's or a PodGroup's, a pod's or a pod owner's."""
     namespace, name = key
-    known = {*cluster.workloads.values(), *(each.workload for each in submissions)}
+    known = {cluster.workloads[pod] for pod in cluster.workloads if pod[0] == namespace}
+    known.update(each.workload for each in submissions)
     known.update(job.workload for job in cluster.jobs.values())
     named = sorted(each for each in known if (each.namespace, each.name) == key)
     if own := [each for each in submissions if each.workload in named]:
@@ -79,6 +80,7 @@ def _find(
         if job.finished:
             return WorkloadId(namespace, "Job", name), []
         return job.workload, [each for each in submissions if each.workload == job.workload]
+    known.update(cluster.workloads.values())  # perhaps the namespace is what is wrong
     names = sorted({f"{each.namespace}/{each.name}" for each in known})
     close = [each for each in names if each.partition("/")[2] == name]
     close = close or difflib.get_close_matches(f"{namespace}/{name}", names, n=1, cutoff=0.8)
@@ -89,7 +91,8 @@ def _find(
 
 
 def _at_rest(cluster: Cluster, workload: WorkloadId, own: Sequence[Submission]) -> Cause:
-    pods = [pod for pod in cluster.pods if cluster.workloads[pod.key] == workload]
+    beside = (pod for pod in cluster.pods if pod.namespace == workload.namespace)
+    pods = [pod for pod in beside if cluster.workloads[pod.key] == workload]
     phases = {each.phase for each in own}
     placed = sum(bool(pod.node) for pod in pods)
     jobs = [job for job in cluster.jobs.values() if job.workload == workload and not job.finished]

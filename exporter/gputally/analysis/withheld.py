@@ -33,7 +33,7 @@ def supply(site: Site, cards: Sequence[Stock], report: NodeReport | None) -> Sup
         counts = (len(registered), len(registered) - len(sick))
         return Supply(*counts, len(sick), sick) if registered else Supply()
     # A restarting kubelet deletes the ResourceSlices, while claims still show that DRA has cards.
-    dra = site.dra_devices or any(each.claims for pod in site.pods for each in pod.containers)
+    dra = site.dra_devices or [pod for pod in site.pods if pod.needs.of_claims]
     if not any(map(resources.is_plugin_resource, node.capacity)):
         unserved = len(refused) == len(cards) and not dra
         return Supply(0, 0, len(cards), refused) if unserved else Supply()

@@ -6,13 +6,14 @@ from typing import Any
 from gputally.cluster import kai, kueue, unqueued, volcano
 from gputally.cluster.context import Context
 from gputally.cluster.unqueued import RESOURCE_QUOTAS
-from gputally.cluster.workloads import JOBS, Ancestry, workload_id
+from gputally.cluster.workloads import JOBS, Ancestry, PodWorkloads
 from gputally.kube.dra import CLAIMS, SLICES
 from gputally.kube.kinds import Kind
 from gputally.kube.nodes import NODES
 from gputally.kube.pods import PODS
 from gputally.kube.views import View
-from gputally.model.cluster import Cluster, JobState, Scheduler
+from gputally.model.cluster import Cluster, JobState, Scheduler, WorkloadId
+from gputally.model.objects import Key
 from gputally.model.sources import Source
 from gputally.sharing.demand import Scale
 from gputally.sharing.site import sites_of
@@ -52,7 +53,7 @@ def assemble(view: View, max_age: float) -> Cluster:
         return Cluster(view.now, False, age, tuple(sources), malformed)
 
     nodes = view.items(NODES)
-    pods = tuple(pod for pod in view.items(PODS) if not pod.finished)
+    pods = tuple([pod for pod in view.items(PODS) if not pod.finished])
     dra_known = view.usable(max_age, *_DRA)
     slices = view.items(SLICES) if dra_known else ()
     claims = {(c.namespace, c.name): c for c in view.items(CLAIMS)} if dra_known else {}
@@ -60,16 +61,19 @@ def assemble(view: View, max_age: float) -> Cluster:
     ancestry = Ancestry(view.items(JOBS))
     context = Context(view, nodes, pods, ancestry, scale)
     schedules = [read(context) for _, kinds, read in _SCHEDULERS if view.usable(max_age, *kinds)]
-    workloads = {p.key: workload_id(p.namespace, ancestry.of_pod(p)) for p in view.items(PODS)}
+    named: dict[Key, WorkloadId] = {}
     # Kueue comes last: its Workload names the top owner even where we watch none of the chain.
     for schedule in reversed(schedules):
         submitted = {each.key: each.workload for each in schedule.submissions}
         for pod, member in schedule.members.items():
             if member.submission:
-                workloads[pod] = submitted[member.submission]
+                named[pod] = submitted[member.submission]
+    workloads = PodWorkloads(view.items(PODS), ancestry, named)
     if complete := len(schedules) == len(_SCHEDULERS):  # else a pod may be in a queue unseen
         queued = {pod for schedule in schedules for pod in schedule.members}
-        rest = [pod for pod in pods if pod.key not in queued]
+        # Other pods hold no GPU and wait for nothing.
+        of_interest = (p for p in pods if p.may_hold_gpus or not p.node)
+        rest = [pod for pod in of_interest if pod.key not in queued]
         recorded = {each.workload for schedule in schedules for each in schedule.submissions}
         schedules.append(unqueued.read(context, rest, workloads, recorded))
     return Cluster(

@@ -20,6 +20,11 @@ class Cohorts:
         self._cohorts_in = group_by(cohorts, lambda each: each.cohort)
         self._usage = usage
         self._standings: dict[tuple[str, FlavorResource], _Standing] = {}
+        self._reaches: dict[tuple[str, FlavorResource, bool], float] = {}
+        self._by_peers: dict[tuple[str, FlavorResource], float] = {}
+        self._roots = {
+            queue.name: path[-1].name if (path := self.path(queue)) else "" for queue in queues
+        }
         trees: defaultdict[str, set[str]] = defaultdict(set)
         for queue in queues:
             trees[self.root(queue)].add(queue.name)
@@ -36,9 +41,8 @@ class Cohorts:
             name = found[name].cohort
         return list(found.values())
 
-    def root(self, holder: QuotaHolder) -> str:
-        path = self.path(holder)
-        return path[-1].name if path else ""
+    def root(self, queue: QuotaHolder) -> str:
+        return self._roots[queue.name]
 
     def peers(self, queue: QuotaHolder) -> frozenset[str]:
         return self._trees[root] if (root := self.root(queue)) else frozenset([queue.name])
@@ -47,7 +51,10 @@ class Cohorts:
         return self._usage.get((queue.name, key), 0.0)
 
     def used_by_peers(self, queue: QuotaHolder, key: FlavorResource) -> float:
-        return sum(self._usage.get((name, key), 0.0) for name in self.peers(queue) - {queue.name})
+        if (queue.name, key) not in self._by_peers:
+            others = self.peers(queue) - {queue.name}
+            self._by_peers[queue.name, key] = sum(self._usage.get((n, key), 0.0) for n in others)
+        return self._by_peers[queue.name, key]
 
     def ceiling(self, queue: QuotaHolder, key: FlavorResource) -> float:
         """The most it could hold, if the rest of its tree held nothing."""
@@ -57,6 +64,11 @@ class Cohorts:
         return max(0.0, self._reach(queue, key, now=True))
 
     def _reach(self, queue: QuotaHolder, key: FlavorResource, now: bool) -> float:
+        if (queue.name, key, now) not in self._reaches:
+            self._reaches[queue.name, key, now] = self._walk_down(queue, key, now)
+        return self._reaches[queue.name, key, now]
+
+    def _walk_down(self, queue: QuotaHolder, key: FlavorResource, now: bool) -> float:
         chain = [(queue, self._of_queue(queue, key))]
         chain += [(each, self._of_cohort(each, key)) for each in self.path(queue) or ()]
         *below, (_, (own, used)) = chain

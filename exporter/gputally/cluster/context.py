@@ -16,3 +16,7 @@ class Context(Struct, frozen=True):
     pods: Sequence[Pod]  # unfinished ones
     ancestry: Ancestry
     scale: Scale
+
+    def marked(self, label: str) -> list[Pod]:
+        """The few pods that have that label, or any annotation that we keep."""
+        return [pod for pod in self.pods if pod.annotations or label in pod.labels]

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from msgspec.structs import replace
 
 from gputally.model.cluster import Demand, PodSet, Submission
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Pod, Resources
-from gputally.model.placement import Terms, Toleration, both
+from gputally.model.placement import Placement, Terms, Toleration, both
 from gputally.sharing.demand import shape_of
 from gputally.sharing.resources import is_gpu_resource
 
@@ -26,10 +27,11 @@ def as_sets(pods: Iterable[Pod]) -> tuple[PodSet, ...]:
 
 
 def requests_of(pod_sets: Iterable[PodSet]) -> Resources:
-    summed: Counter[str] = Counter()
+    summed: Resources = {}
     for each in pod_sets:
-        summed.update({name: n * each.count for name, n in each.template.requests.items()})
-    return dict(summed)
+        for name, amount in each.template.requests.items():
+            summed[name] = summed.get(name, 0) + amount * each.count
+    return summed
 
 
 def _size(pod_set: PodSet) -> tuple[float, float, float]:
@@ -76,17 +78,18 @@ def demand_of(wanted: Sequence[PodSet], running: Sequence[Pod], min_member: int)
     return Demand(sets, step, gang)
 
 
-def restricted(
-    pod_sets: Iterable[PodSet], terms: Terms, tolerations: Iterable[Toleration] = ()
-) -> tuple[PodSet, ...]:
-    """With what a queue or a flavor adds to where they may go."""
-    added = tuple(tolerations)
-    found = []
-    for each in pod_sets:
-        own = each.template.placement
-        placement = replace(own, terms=both(own.terms, terms), tolerations=own.tolerations + added)
-        found.append(PodSet(each.count, replace(each.template, placement=placement)))
-    return tuple(found)
+@lru_cache(maxsize=4096)
+def narrowed(own: Placement, terms: Terms, tolerations: tuple[Toleration, ...] = ()) -> Placement:
+    """With what a queue or a flavor adds to where a pod may go."""
+    return replace(own, terms=both(own.terms, terms), tolerations=own.tolerations + tolerations)
+
+
+def restricted(pod_sets: Iterable[PodSet], terms: Terms) -> tuple[PodSet, ...]:
+    templates = ((each.count, each.template) for each in pod_sets)
+    return tuple(
+        PodSet(count, replace(pod, placement=narrowed(pod.placement, terms)))
+        for count, pod in templates
+    )
 
 
 def waiting_since(pods: Iterable[Pod], otherwise: float | None) -> float | None:

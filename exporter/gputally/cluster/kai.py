@@ -43,12 +43,13 @@ def read(context: Context) -> Schedule:
         return QueueId(Scheduler.KAI, name if name in queues else "")
 
     members: dict[Key, Membership] = {}
-    for pod in context.pods if queues or groups else ():
+    marked = context.marked(_QUEUE_LABEL) if queues or groups else ()
+    for pod in marked:
         if group := groups.get((pod.namespace, pod.annotations.get(GROUP_NAME, ""))):
             members[pod.key] = Membership(queue_id(group.queue), "", group.key)
         elif _QUEUE_LABEL in pod.labels:
             members[pod.key] = Membership(queue_id(pod.labels[_QUEUE_LABEL]))
-    own = (pod for pod in context.pods if pod.key in members)
+    own = (pod for pod in marked if pod.key in members)
     pods_of = group_by(own, lambda pod: members[pod.key].submission)
     quotas = _Quotas(queues, groups.values(), pods_of, context.scale)
     submissions = [

@@ -1,12 +1,14 @@
 """Kueue's queues and work, in the common model."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+
+from msgspec.structs import replace
 
 from gputally.cluster import gangs, limits
 from gputally.cluster.cohorts import Cohorts, FlavorResource
 from gputally.cluster.context import Context
-from gputally.cluster.kueue_admission import Admission, in_order, needs
+from gputally.cluster.kueue_admission import Admission, in_order
 from gputally.cluster.kueue_links import CLUSTER_QUEUE, Links, flavor_of
 from gputally.cluster.kueue_objects import (
     CLUSTER_QUEUES,
@@ -30,7 +32,7 @@ from gputally.model.cluster import (
 )
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Pod
-from gputally.model.placement import term_of
+from gputally.model.placement import Placement, term_of
 from gputally.model.reasons import Cause, Reason
 from gputally.model.text import listed
 
@@ -72,6 +74,7 @@ class _Kueue:
         usage = _usage(self._workloads)
         self._cohorts = Cohorts(view.items(CLUSTER_QUEUES), view.items(COHORTS), usage)
         self._admission = Admission(self._cohorts, self._flavors)
+        self._placements: dict[Hashable, Placement] = {}
         self._links = Links(self._workloads, context.ancestry)
         lined_up = in_order([each for each in self._workloads if self._stands_in_line(each)])
         self._lines = group_by(lined_up, lambda each: self._queue_id(each).name)
@@ -82,7 +85,7 @@ class _Kueue:
     def schedule(self) -> Schedule:
         members: dict[Key, Membership] = {}
         pods_of: defaultdict[Key, list[Pod]] = defaultdict(list)
-        for pod in self._context.pods if self._workloads or self._queues else ():
+        for pod in self._links.candidates(self._context.pods):
             if workload := self._links.workload_of(pod):
                 flavor = flavor_of(pod, workload)
                 members[pod.key] = Membership(self._queue_id(workload), flavor, workload.key)
@@ -120,9 +123,10 @@ class _Kueue:
         declared = [PodSet(each.count, each.template) for each in workload.pod_sets]
         demand = Demand()
         if phase is Phase.ADMITTED:
-            missing = gangs.unplaced(pods)
-            demand = gangs.demand_of(gangs.as_sets(missing), running, len(running) + len(missing))
-            since = gangs.waiting_since(pods, since)
+            if missing := gangs.unplaced(pods):
+                size = len(running) + len(missing)
+                demand = gangs.demand_of(gangs.as_sets(missing), running, size)
+                since = gangs.waiting_since(missing, since)
         elif live:
             sets = [(each, self._flavored(each, queue)) for each in workload.pod_sets]
             least = tuple(PodSet(each.least, pod) for each, pod in sets if each.least)
@@ -156,13 +160,18 @@ class _Kueue:
         """Its template, held to the nodes of the flavors that it has or could be given."""
         choices = [[self._flavors.get(name, Flavor(name))] for name in {*pod_set.flavors.values()}]
         if not choices and queue:
-            wanted = (group for group in queue.groups if needs(pod_set).keys() & group.resources)
+            wanted = (group for group in queue.groups if pod_set.needed.keys() & group.resources)
             choices = [self._admission.candidates(group, pod_set) for group in wanted]
-        sets: Sequence[PodSet] = [PodSet(1, pod_set.template)]
-        for flavors in filter(None, choices):
-            terms = tuple(term_of(each.node_labels) for each in flavors)
-            sets = gangs.restricted(sets, terms, (t for f in flavors for t in f.tolerations))
-        return sets[0].template
+        template = pod_set.template
+        key = (template.placement, *(tuple(each.name for each in flavors) for flavors in choices))
+        if key not in self._placements:
+            placement = template.placement
+            for flavors in filter(None, choices):
+                terms = tuple(term_of(each.node_labels) for each in flavors)
+                added = tuple(t for each in flavors for t in each.tolerations)
+                placement = gangs.narrowed(placement, terms, added)
+            self._placements[key] = placement
+        return replace(template, placement=self._placements[key])
 
     def _causes(
         self, workload: Workload, phase: Phase, queue: QuotaHolder | None

@@ -1,7 +1,6 @@
 """Whether a pending Kueue Workload fits its ClusterQueue, by assigning flavors as Kueue does."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -9,8 +8,8 @@ from gputally.cluster import limits
 from gputally.cluster.cohorts import Cohorts, FlavorResource
 from gputally.cluster.kueue_objects import Flavor, Group, QuotaHolder
 from gputally.cluster.kueue_workloads import Workload, WorkloadPodSet
-from gputally.model.objects import Pod, Resources
-from gputally.model.placement import untolerated
+from gputally.model.objects import Pod
+from gputally.model.placement import Placement, untolerated
 from gputally.model.reasons import Cause, Reason
 from gputally.model.text import listed, quantity
 from gputally.sharing.resources import is_gpu_resource
@@ -32,28 +31,34 @@ def suits(flavor: Flavor, pod: Pod) -> bool:
     return agrees and not untolerated(flavor.taints, placement.tolerations + flavor.tolerations)
 
 
-def needs(pod_set: WorkloadPodSet) -> Resources:
-    """At its smallest admissible size. Kueue's own sum, where it has one, has renamed resources."""
-    count = pod_set.least
-    if pod_set.evaluated is None:
-        return {name: n * count for name, n in pod_set.template.requests.items() if n}
-    return {name: n * count / max(1, pod_set.count) for name, n in pod_set.evaluated.items() if n}
-
-
 class Admission:
     def __init__(self, cohorts: Cohorts, flavors: Mapping[str, Flavor]) -> None:
         self._cohorts = cohorts
         self._flavors = flavors
+        self._suited: dict[tuple[tuple[str, ...], Placement], list[Flavor]] = {}
+        self._causes: dict[Hashable, list[Cause]] = {}
 
     def candidates(self, group: Group, pod_set: WorkloadPodSet) -> list[Flavor]:
-        flavors = (self._flavors.get(name, Flavor(name)) for name in group.flavors)
-        return [each for each in flavors if suits(each, pod_set.template)]
+        if (key := (group.flavors, pod_set.template.placement)) not in self._suited:
+            flavors = (self._flavors.get(name, Flavor(name)) for name in group.flavors)
+            self._suited[key] = [each for each in flavors if suits(each, pod_set.template)]
+        return self._suited[key]
 
     def causes(self, workload: Workload, queue: QuotaHolder) -> list[Cause]:
+        """A queue's workloads that ask alike are judged once."""
+        sets = workload.pod_sets
+        asks = (
+            (*s.needed.items(), s.least, s.evaluated is None, s.template.placement) for s in sets
+        )
+        if (key := (queue.name, *asks)) not in self._causes:
+            self._causes[key] = self._judge(workload, queue)
+        return self._causes[key]
+
+    def _judge(self, workload: Workload, queue: QuotaHolder) -> list[Cause]:
         covered = {resource for group in queue.groups for resource in group.resources}
         holder = f"ClusterQueue {queue.name}"
         for pod_set in workload.pod_sets:
-            needed = needs(pod_set)
+            needed = pod_set.needed
             for resource in limits.gpus_first(needed.keys() - covered):
                 # Kueue can be told to ignore a resource, which only its own sum would show.
                 if pod_set.evaluated is not None or is_gpu_resource(resource):
@@ -70,24 +75,22 @@ class Admission:
 
     def _assign(self, workload: Workload, queue: QuotaHolder, room: Room) -> Shortfall | None:
         """What is short in the flavor that comes closest; None if every pod set finds one."""
-        taken: Counter[FlavorResource] = Counter()
+        taken: dict[FlavorResource, float] = {}
         for pod_set in workload.pod_sets:
-            needed = needs(pod_set) | {"pods": pod_set.least}
+            needed = pod_set.needed | {"pods": pod_set.least}
             for group in queue.groups:
                 names = limits.gpus_first(needed.keys() & group.resources)
                 misses: list[Shortfall] = []
                 for flavor in self.candidates(group, pod_set) if names else ():
-                    wants = {(flavor.name, n): taken[flavor.name, n] + needed[n] for n in names}
-                    lacking = [
-                        Shortfall(*key, amount, left)
-                        for key, amount in wants.items()
-                        if amount > (left := room(queue, key)) + limits.DUST
-                    ]
-                    if not lacking:
-                        taken.update({(flavor.name, name): needed[name] for name in names})
-                        misses = []
+                    wants = {}
+                    for key in ((flavor.name, name) for name in names):
+                        wants[key] = taken.get(key, 0) + needed[key[1]]
+                        if wants[key] > (left := room(queue, key)) + limits.DUST:
+                            misses.append(Shortfall(*key, wants[key], left))
+                            break
+                    else:
+                        taken, misses = taken | wants, []
                         break
-                    misses.append(lacking[0])
                 if misses:
                     return max(misses, key=lambda each: each.room / each.needed)
         return None

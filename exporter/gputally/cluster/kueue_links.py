@@ -15,6 +15,8 @@ POD_SET = "kueue.x-k8s.io/podset"
 CLUSTER_QUEUE = "kueue.x-k8s.io/cluster-queue-name"
 
 _JOB_SET = "jobset.sigs.k8s.io/jobset-name"
+_LABELS = frozenset({POD_GROUP, CLUSTER_QUEUE, _JOB_SET})
+_MIDDLEMEN = ("Job", "RayCluster")  # their own owners can have the Workload
 _RAY_CLUSTER = re.compile(r"(.+?)(?:-raycluster)?-[a-z0-9]{5}")
 
 
@@ -27,10 +29,21 @@ class Links:
         self._by_uid = {uid: each for each in ordered for uid in each.owner_uids}
         self._by_owner = {(w.key[0], w.owner.kind, w.owner.name): w for w in ordered if w.owner}
 
-    def workload_of(self, pod: Pod) -> Workload | None:
-        return next(filter(None, self._candidates(pod)), None)
+    def candidates(self, pods: Sequence[Pod]) -> list[Pod]:
+        """Leaves out, at little cost, most of the pods that can have no Workload."""
+        return [
+            pod
+            for pod in pods
+            if pod.annotations
+            or not _LABELS.isdisjoint(pod.labels)
+            or pod.uid in self._by_uid
+            or (pod.owner and (pod.owner.uid in self._by_uid or pod.owner.kind in _MIDDLEMEN))
+        ]
 
-    def _candidates(self, pod: Pod) -> Iterator[Workload | None]:
+    def workload_of(self, pod: Pod) -> Workload | None:
+        return next(filter(None, self._possible(pod)), None)
+
+    def _possible(self, pod: Pod) -> Iterator[Workload | None]:
         for name in (pod.annotations.get(WORKLOAD), (pod.labels | pod.annotations).get(POD_GROUP)):
             yield self._by_key.get((pod.namespace, name or ""))
         for owner in self._ancestry.of_pod(pod):

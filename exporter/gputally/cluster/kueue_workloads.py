@@ -21,6 +21,7 @@ class WorkloadPodSet(Struct, frozen=True):
     evaluated: Resources | None  # Kueue's own sum over the set, while it is pending
     flavors: dict[str, str]  # by resource, once quota is reserved
     usage: Resources
+    needed: Resources  # at its smallest admissible size
 
 
 class Workload(Struct, frozen=True):
@@ -124,15 +125,20 @@ def _pod_set(declared: _PodSet, status: _Status, namespace: str) -> WorkloadPodS
     if assigned.resource_usage:
         whole = parse_resources(assigned.resource_usage)
         each_uses = {name: amount / max(1, granted) for name, amount in whole.items()}
-    evaluated = entry(status.resource_requests).resources
+    summed = entry(status.resource_requests).resources
+    evaluated = None if summed is None else parse_resources(summed)
+    least = min(count, declared.min_count or count)
+    # Kueue's own sum, where it has one, has renamed resources.
+    asks, pods = (template.requests, 1) if evaluated is None else (evaluated, max(1, count))
     return WorkloadPodSet(
         name=declared.name,
         count=count,
-        least=min(count, declared.min_count or count),
+        least=least,
         template=template,
-        evaluated=None if evaluated is None else parse_resources(evaluated),
+        evaluated=evaluated,
         flavors=assigned.flavors or {},
         usage={name: amount * count for name, amount in each_uses.items()},
+        needed={name: amount * least / pods for name, amount in asks.items() if amount},
     )
 
 

@@ -12,7 +12,7 @@ DUST = 1e-9
 
 
 def gpus_first(resources: Iterable[str]) -> list[str]:
-    return sorted(resources, key=lambda name: (not is_gpu_resource(name), name))
+    return sorted(sorted(resources), key=is_gpu_resource, reverse=True)
 
 
 def queue_missing(kind: str, name: str) -> Cause:

@@ -57,12 +57,13 @@ def read(context: Context) -> Schedule:
         return QueueId(Scheduler.VOLCANO, name if name in queues else "")
 
     members: dict[Key, Membership] = {}
-    for pod in context.pods if queues or groups else ():
+    marked = context.marked(_QUEUE_LABEL) if queues or groups else ()
+    for pod in marked:
         if group := groups.get((pod.namespace, pod.annotations.get(GROUP_NAME, ""))):
             members[pod.key] = Membership(queue_id(group.queue), "", group.key)
         elif named := pod.labels.get(_QUEUE_LABEL) or pod.annotations.get(_QUEUE_ANNOTATION):
             members[pod.key] = Membership(queue_id(named))
-    own = [pod for pod in context.pods if pod.key in members]
+    own = [pod for pod in marked if pod.key in members]
     pods_of = group_by(own, lambda pod: members[pod.key].submission)
     submissions = []
     for key, group in groups.items():

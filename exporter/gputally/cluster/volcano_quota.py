@@ -53,6 +53,7 @@ class Quotas:
             elif each.phase is Phase.ADMITTED and not each.placed_pods:
                 for above in limits.lineage(each.queue.name, queues):
                     self._promised[above.name].update(gangs.requests_of(each.reserved))
+        self._committed = {n: self._allocated[n] + self._promised[n] for n in queues}
         self._with_work = {e.queue.name for e in submissions if e.phase is not Phase.FINISHED}
         # The scheduler's ConfigMap names the plugin; only `capacity` reads a declared share.
         self.declared = any(each.deserved for each in queues.values())
@@ -107,8 +108,7 @@ class Quotas:
         whole, step = map(gangs.requests_of, (submission.demand.gang, submission.demand.step))
         limited = set()
         for above in limits.lineage(queue.name, self._queues):
-            used = self._allocated[above.name]
-            used = used + self._promised[above.name] if pending else used
+            used = (self._committed if pending else self._allocated)[above.name]
             holder = f"queue {above.name}"
             below = self._below[above.name]
             for cause in limits.against_limit(whole, step, above.capability, used, holder, below):

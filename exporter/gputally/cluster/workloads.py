@@ -1,6 +1,8 @@
 """A workload is what a person submitted: the top owner of a set of pods."""
 
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
 
 from msgspec import Struct, field
 
@@ -89,6 +91,30 @@ class Ancestry:
 
 def workload_id(namespace: str, chain: list[Owner]) -> WorkloadId:
     return WorkloadId(namespace, chain[-1].kind, chain[-1].name)
+
+
+class PodWorkloads(Mapping[Key, WorkloadId]):
+    """Worked out when asked for, since most pods hold no GPU and never are."""
+
+    def __init__(
+        self, pods: Sequence[Pod], ancestry: Ancestry, named: Mapping[Key, WorkloadId]
+    ) -> None:
+        """`pods` are in the order of their keys. A scheduler has `named` some pods' workloads."""
+        self._pods, self._ancestry, self._named = pods, ancestry, named
+
+    def __getitem__(self, key: Key) -> WorkloadId:
+        if named := self._named.get(key):
+            return named
+        place = bisect_left(self._pods, key, key=attrgetter("key"))
+        if place == len(self._pods) or self._pods[place].key != key:
+            raise KeyError(key)
+        return workload_id(key[0], self._ancestry.of_pod(self._pods[place]))
+
+    def __iter__(self) -> Iterator[Key]:
+        return (pod.key for pod in self._pods)
+
+    def __len__(self) -> int:
+        return len(self._pods)
 
 
 def group_workload(

@@ -23,6 +23,7 @@ from gputally.kube.nodes import NODES
 from gputally.kube.views import list_once
 from gputally.kube.watch import EVERYWHERE, Scope
 from gputally.model.grouping import group_by
+from gputally.model.polls import Polls
 from gputally.model.text import counted, listed
 from gputally.sharing.inventory import inventory
 from gputally.sharing.site import sites_of
@@ -145,7 +146,11 @@ def _definitions(access: dict[Kind[Any], _Access]) -> Iterator[Check]:
 def _exporters(
     targets: Sequence[Target], gpu_nodes: Sequence[str], credentials: Credentials
 ) -> Iterator[Check]:
-    polls = asyncio.run(Poller(_SECONDS, credentials).poll(targets))
+    async def poll() -> Polls:
+        async with Poller(_SECONDS, credentials) as poller:
+            return await poller.poll(targets)
+
+    polls = asyncio.run(poll())
     if polls.reports:
         yield Check("exporters", Status.OK, f"{len(polls.reports)} of {len(targets)} report")
     for fix, nodes in group_by(polls.failures, lambda n: _fix_for(polls.failures[n])).items():

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from datetime import datetime
+from functools import lru_cache
+from sys import intern
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -10,6 +12,9 @@ from msgspec import Struct
 from gputally.model.objects import Key, Owner
 
 Value = TypeVar("Value")
+
+
+_owner = lru_cache(maxsize=1024)(Owner)  # pods of one owner are listed together, and share it
 
 
 class Shape(Struct, frozen=True, rename="camel", kw_only=True):
@@ -46,7 +51,7 @@ class Metadata(Shape, frozen=True):
         """The controller, or the only owner there is."""
         owners = self.owner_references or []
         chosen = [each for each in owners if each.controller or len(owners) == 1]
-        return Owner(chosen[0].kind, chosen[0].name, chosen[0].uid) if chosen else None
+        return _owner(chosen[0].kind, chosen[0].name, chosen[0].uid) if chosen else None
 
 
 class Condition(Shape, frozen=True):
@@ -105,7 +110,7 @@ class Header(Shape, frozen=True):
 
     @property
     def key(self) -> Key:
-        return self.metadata.namespace, self.metadata.name
+        return intern(self.metadata.namespace), self.metadata.name
 
 
 read_header = msgspec.json.Decoder(Header).decode

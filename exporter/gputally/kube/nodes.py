@@ -1,3 +1,5 @@
+from sys import intern
+
 from gputally.kube.kinds import Condition, Kind, Metadata, Shape, holds, reading
 from gputally.kube.quantity import Quantities, parse_resources
 from gputally.model.objects import Node
@@ -26,7 +28,7 @@ def _to_node(node: _Node) -> Node:
     annotations = node.metadata.annotations or {}
     return Node(
         name=node.metadata.name,
-        labels=node.metadata.labels or {},
+        labels={intern(k): intern(v) for k, v in (node.metadata.labels or {}).items()},
         annotations={key: annotations[key] for key in REGISTERS if key in annotations},
         capacity=parse_resources(node.status.capacity or node.status.allocatable),
         allocatable=parse_resources(node.status.allocatable or node.status.capacity),

@@ -1,3 +1,6 @@
+from functools import lru_cache
+from sys import intern
+
 from msgspec import field
 from msgspec.structs import replace
 
@@ -76,11 +79,15 @@ class PodShape(Shape, frozen=True):
 
 
 def _kept(entries: dict[str, str] | None) -> dict[str, str]:
-    return {
-        key: value
-        for key, value in (entries or {}).items()
-        if key.startswith(_KEPT_PREFIXES) or key in POD_ANNOTATIONS
-    }
+    pairs = (entries or {}).items()
+    return _shared(
+        tuple((k, v) for k, v in pairs if k.startswith(_KEPT_PREFIXES) or k in POD_ANNOTATIONS)
+    )
+
+
+@lru_cache(maxsize=4096)
+def _shared(pairs: tuple[tuple[str, str], ...]) -> dict[str, str]:
+    return dict(pairs)
 
 
 def _containers(pod: PodShape) -> tuple[Container, ...]:
@@ -100,7 +107,7 @@ def _containers(pod: PodShape) -> tuple[Container, ...]:
             uses += [ClaimUse(claims[name]) for name in sorted(unnamed)]
         # Templates are not defaulted: there a limit alone stands for the request.
         requests = parse_resources((each.resources.limits or {}) | (each.resources.requests or {}))
-        containers.append(Container(each.name, role, requests, tuple(uses)))
+        containers.append(Container(intern(each.name), role, requests, tuple(uses)))
     return tuple(containers)
 
 
@@ -109,11 +116,11 @@ def to_pod(pod: PodShape, namespace: str = "") -> Pod:
     conditions = pod.status.conditions or ()
     refusals = (c for c in conditions if (c.type, c.status) == ("PodScheduled", "False"))
     return Pod(
-        namespace=namespace or metadata.namespace,
+        namespace=intern(namespace or metadata.namespace),
         name=metadata.name,
         uid=metadata.uid,
         created=metadata.created,
-        node=pod.spec.node_name,
+        node=intern(pod.spec.node_name),
         finished=pod.status.phase in ("Succeeded", "Failed"),
         terminating=metadata.deletion_timestamp is not None,
         initialized=pod.status.phase == "Running" or holds(pod.status.conditions, "Initialized"),
@@ -135,7 +142,13 @@ def _placement(spec: _Spec) -> Placement:
         "its resource claims": bool(spec.resource_claims),
         "its pod-level resources": spec.resources is not None,
     }
-    return to_placement(spec, unevaluated)
+    return _alike(to_placement(spec, unevaluated))
+
+
+@lru_cache(maxsize=4096)
+def _alike(placement: Placement) -> Placement:
+    """The first equal one that was seen, which saves memory and makes comparing quick."""
+    return placement
 
 
 def to_template(template: PodShape, namespace: str) -> Pod:
@@ -143,7 +156,7 @@ def to_template(template: PodShape, namespace: str) -> Pod:
     pod = to_pod(template, namespace)
     added = tuple(Toleration(name, "Exists") for name in pod.requests if "/" in name)
     placement = replace(pod.placement, tolerations=pod.placement.tolerations + added)
-    return replace(pod, placement=placement)
+    return replace(pod, placement=_alike(placement))
 
 
 PODS = Kind("Pod", "", ("v1",), "pods", reading(PodShape, to_pod))

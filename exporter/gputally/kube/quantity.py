@@ -25,4 +25,10 @@ def parse_quantity(quantity: str | int | float) -> float:
 
 
 def parse_resources(quantities: Mapping[str, str | int | float] | None) -> Resources:
-    return {name: parse_quantity(amount) for name, amount in (quantities or {}).items()}
+    """Equal amounts share one dict, which nobody may change."""
+    return _parse_resources(tuple((quantities or {}).items()))
+
+
+@lru_cache(maxsize=4096)
+def _parse_resources(pairs: tuple[tuple[str, str | int | float], ...]) -> Resources:
+    return {name: parse_quantity(amount) for name, amount in pairs}

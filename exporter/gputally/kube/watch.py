@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from gputally.kube.client import ApiClient, ApiError, SilenceError, Status
 from gputally.kube.kinds import MALFORMED, Kind, Listing, Shape, Value, read_header
-from gputally.model.objects import Key
+from gputally.kube.ordered import Ordered
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +62,7 @@ class Watcher(Generic[Value]):
         self._recheck_seconds = recheck_seconds
         self._lock = threading.Lock()
         self._stopping = threading.Event()
-        self._objects: dict[Key, Value] = {}
+        self._objects: Ordered[Value] = Ordered()
         self._path = ""  # empty while the kind is not served
         self._version = ""  # the resource version to watch from; empty when a list is due
         self._heard_at: float | None = None
@@ -84,7 +84,7 @@ class Watcher(Generic[Value]):
             if self._settled() and not self._following:
                 self._confirm()
             return Listing(
-                items=tuple(self._objects[key] for key in sorted(self._objects)),
+                items=self._objects.in_order(),
                 current_at=time.time() if self._following else self._heard_at,
                 served=bool(self._path) or self._heard_at is None,
                 problem=self._problem,
@@ -148,10 +148,10 @@ class Watcher(Generic[Value]):
             except ApiError as error:
                 if not (kind.optional and self._client.lacks(kind.api_path(version), error)):
                     raise
-        self._replace("", {}, "")
+        self._replace("", Ordered(), "")
 
-    def _read_pages(self, path: str) -> tuple[dict[Key, Value], str]:
-        objects: dict[Key, Value] = {}
+    def _read_pages(self, path: str) -> tuple[Ordered[Value], str]:
+        objects: Ordered[Value] = Ordered()
         next_page = ""
         while True:
             query = self._query() | {"limit": str(PAGE_SIZE), "continue": next_page}
@@ -165,7 +165,7 @@ class Watcher(Generic[Value]):
             if not next_page:
                 return objects, page.metadata.resource_version
 
-    def _replace(self, path: str, objects: dict[Key, Value], version: str) -> None:
+    def _replace(self, path: str, objects: Ordered[Value], version: str) -> None:
         with self._lock:
             self._path, self._objects, self._version = path, objects, version
             self._heard_at, self._following, self._problem = time.time(), True, ""
@@ -209,13 +209,13 @@ class Watcher(Generic[Value]):
         header = read_header(event.object)
         with self._lock:
             if event.type == "DELETED":
-                self._objects.pop(header.key, None)
+                self._objects.put(header.key, None)
             elif event.type != "BOOKMARK":
                 self._store(self._objects, event.object)
             self._version = header.metadata.resource_version or self._version
             self._confirm()
 
-    def _store(self, objects: dict[Key, Value], raw: msgspec.Raw) -> None:
+    def _store(self, objects: Ordered[Value], raw: msgspec.Raw) -> None:
         key = ("", "")
         try:
             key = read_header(raw).key
@@ -224,7 +224,4 @@ class Watcher(Generic[Value]):
             log.warning("skipped %s %r: %r", self._kind.name, "/".join(key), str(error))
             self._malformed += 1
             value = None
-        if value is None:
-            objects.pop(key, None)
-        else:
-            objects[key] = value
+        objects.put(key, value)

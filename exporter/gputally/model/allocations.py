@@ -10,7 +10,7 @@ from gputally.model.devices import Count
 Amount = Annotated[float, Meta(ge=0, le=1e6)]
 
 
-class Holder(Struct, frozen=True, order=True):
+class Holder(Struct, frozen=True, order=True, gc=False):
     namespace: str
     pod: str
     container: str
@@ -32,7 +32,7 @@ class Mode(StrEnum):
     DRA = auto()
 
 
-class Allocation(Struct, frozen=True, omit_defaults=True):
+class Allocation(Struct, frozen=True, omit_defaults=True, gc=False):
     """What every sharing mode yields."""
 
     holder: Holder
@@ -64,7 +64,7 @@ class Unresolved(Struct, frozen=True):
     cards: tuple[str, ...] | None = None  # those it may be on; None is any
 
 
-class Offer(Struct, frozen=True, omit_defaults=True):
+class Offer(Struct, frozen=True, omit_defaults=True, gc=False):
     """What one card offers to the scheduler."""
 
     slots: Count | None = None

@@ -1,5 +1,6 @@
 """The Cluster: what the API server says, with every scheduler in one vocabulary."""
 
+from collections.abc import Mapping
 from enum import StrEnum, auto
 
 from msgspec import Struct
@@ -17,13 +18,13 @@ class Scheduler(StrEnum):
     NONE = auto()
 
 
-class WorkloadId(Struct, frozen=True, order=True):
+class WorkloadId(Struct, frozen=True, order=True, gc=False):
     namespace: str
     kind: str
     name: str
 
 
-class QueueId(Struct, frozen=True, order=True):
+class QueueId(Struct, frozen=True, order=True, gc=False):
     scheduler: str
     name: str  # empty when work names a queue that does not exist
 
@@ -63,7 +64,7 @@ class Queue(Struct, frozen=True):
         return self.state == "open"
 
 
-class PodSet(Struct, frozen=True):
+class PodSet(Struct, frozen=True, gc=False):
     count: int
     template: Pod
 
@@ -121,7 +122,7 @@ class Submission(Struct, frozen=True):
         return self.pending or (self.phase is Phase.ADMITTED and bool(self.demand.wanted))
 
 
-class Membership(Struct, frozen=True):
+class Membership(Struct, frozen=True, gc=False):
     """A pod's place in one scheduler's queue."""
 
     queue: QueueId
@@ -153,7 +154,7 @@ class Cluster(Struct, frozen=True):
     malformed_objects: dict[str, int]
     nodes: tuple[Node, ...] = ()
     pods: tuple[Pod, ...] = ()  # unfinished ones
-    workloads: dict[Key, WorkloadId] = {}  # by pod, finished ones too
+    workloads: Mapping[Key, WorkloadId] = {}  # by pod, finished ones too
     schedules: tuple[Schedule, ...] = ()
     slices: tuple[ResourceSlice, ...] = ()
     claims: dict[Key, ResourceClaim] = {}

@@ -7,7 +7,6 @@ from enum import StrEnum, auto
 from typing import Annotated
 
 from msgspec import Meta, Struct
-from msgspec.structs import replace
 
 MIB = 2**20
 MAX_CARDS_PER_NODE = 256
@@ -125,7 +124,7 @@ class CardState(StrEnum):
     UNKNOWN = auto()  # the driver as a whole cannot be read, which says nothing of the card
 
 
-class Use(Struct, frozen=True, omit_defaults=True):
+class Use(Struct, frozen=True, omit_defaults=True, gc=False):
     """Measured use of one card. Ratios are of the whole card; None is unknown."""
 
     memory_bytes: Count | None = None
@@ -172,7 +171,7 @@ class Vgpu(Struct, frozen=True):
     missing: dict[str, str] = {}
 
 
-class Card(Struct, frozen=True, omit_defaults=True):
+class Card(Struct, frozen=True, omit_defaults=True, gc=False):
     index: int
     uuid: str
     state: str
@@ -197,8 +196,8 @@ class Card(Struct, frozen=True, omit_defaults=True):
         return self.uuid != placeholder_uuid(self.index)
 
     def without_readings(self, state: CardState) -> "Card":
-        card = Card(self.index, self.uuid, state, self.name, self.minor, self.pci_bus_id)
-        return replace(card, last_memory_bytes=self.memory_bytes)
+        identity = (self.name, self.minor, self.pci_bus_id)
+        return Card(self.index, self.uuid, state, *identity, last_memory_bytes=self.memory_bytes)
 
 
 def placeholder_uuid(index: int) -> str:

@@ -55,7 +55,7 @@ class XidCount(Struct, frozen=True):
     last_seen: float  # this can be from before it started
 
 
-class CardHealth(Struct, frozen=True):
+class CardHealth(Struct, frozen=True, gc=False):
     uuid: str
     verdict: str | None  # None while nothing can be said
     findings: tuple[Finding, ...] = ()  # the worst first

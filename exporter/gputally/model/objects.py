@@ -2,17 +2,19 @@
 
 from collections import Counter
 from enum import StrEnum, auto
-from functools import cached_property
+from functools import lru_cache
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
 from gputally.model.placement import Placement, Taint
 
 Resources = dict[str, float]
 Key = tuple[str, str]  # namespace and name
+_Amounts = tuple[tuple[str, float], ...]
 
 
-class Owner(Struct, frozen=True):
+class Owner(Struct, frozen=True, gc=False):
     kind: str
     name: str
     uid: str = ""
@@ -29,14 +31,23 @@ class ClaimUse(Struct, frozen=True):
     request: str = ""  # empty for all of the claim's requests
 
 
-class Container(Struct, frozen=True):
+class Container(Struct, frozen=True, gc=False):
     name: str
     role: Role = Role.MAIN
     requests: Resources = {}
     claims: tuple[ClaimUse, ...] = ()
 
 
-class Pod(Struct, frozen=True, dict=True):
+class Needs(Struct, frozen=True):
+    """What follows from a pod's containers. Pods that ask alike share one."""
+
+    requests: Resources
+    sizes: str  # equal for pods whose containers ask for the same
+    of_devices: bool  # it asks for an extended resource, or has a claim
+    of_claims: bool
+
+
+class Pod(Struct, frozen=True, gc=False):
     """A pod, or the template of one. Init containers come first, in their order."""
 
     namespace: str
@@ -55,22 +66,38 @@ class Pod(Struct, frozen=True, dict=True):
     overhead: Resources = {}
     priority: int = 0
     message: str = ""  # the scheduler's, while it has no node
+    # These follow from the rest. They are kept, since every cycle reads them of every pod.
+    key: Key = ("", "")
+    needs: Needs = Needs({}, "", False, False)
+    may_hold_gpus: bool = False
 
-    @cached_property
-    def requests(self) -> Resources:
-        """What the scheduler sets aside: the most that it needs at any stage of its life."""
-        running: Counter[str] = Counter()
-        peak: Counter[str] = Counter()
-        for container in self.containers:
-            if container.role is Role.INIT:
-                peak |= running + Counter(container.requests)
-            else:
-                running.update(container.requests)
-        return dict((peak | running) + Counter(self.overhead))
+    def __post_init__(self) -> None:
+        force_setattr(self, "key", (self.namespace, self.name))
+        stages = tuple((c.role, tuple(c.requests.items()), bool(c.claims)) for c in self.containers)
+        force_setattr(self, "needs", _needs(stages, tuple(self.overhead.items())))
+        # Some sharing modes ask by annotation alone.
+        force_setattr(self, "may_hold_gpus", self.needs.of_devices or bool(self.annotations))
 
     @property
-    def key(self) -> Key:
-        return self.namespace, self.name
+    def requests(self) -> Resources:
+        """What the scheduler sets aside: the most that it needs at any stage of its life."""
+        return self.needs.requests
+
+
+@lru_cache(maxsize=4096)
+def _needs(stages: tuple[tuple[Role, _Amounts, bool], ...], overhead: _Amounts) -> Needs:
+    running: Counter[str] = Counter()
+    peak: Counter[str] = Counter()
+    for role, amounts, _ in stages:
+        if role is Role.INIT:
+            peak |= running + Counter(dict(amounts))
+        else:
+            running.update(dict(amounts))
+    sizes = repr(([(str(role), sorted(amounts)) for role, amounts, _ in stages], sorted(overhead)))
+    of_claims = any(claims for _, _, claims in stages)
+    extended = any("/" in name for _, amounts, _ in stages for name, _ in amounts)
+    requests: Resources = dict((peak | running) + Counter(dict(overhead)))
+    return Needs(requests, sizes, extended or of_claims, of_claims)
 
 
 class Node(Struct, frozen=True):

@@ -48,7 +48,14 @@ def both(first: Terms, second: Terms) -> Terms:
 
 
 def selects(terms: Terms, labels: Mapping[str, str]) -> bool:
-    return any(all(each.holds(labels) for each in term) for term in terms)
+    """Plain loops, since each distinct selector meets every node."""
+    for term in terms:
+        for each in term:
+            if not each.holds(labels):
+                break
+        else:
+            return True
+    return False
 
 
 def describe(terms: Terms) -> str:

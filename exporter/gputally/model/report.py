@@ -1,10 +1,12 @@
 """The NodeReport: all that an exporter knows, and the body of /api/v1/node."""
 
+import contextlib
 from enum import StrEnum, auto
 from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from gputally.model.allocations import Allocation, Amount, Holder, Offer, Unresolved
 from gputally.model.devices import MAX_CARDS_PER_NODE, Card, Count, Driver, Reading, Use
@@ -24,7 +26,7 @@ class Standing(StrEnum):
     UNKNOWN = auto()
 
 
-class Holding(Struct, frozen=True, omit_defaults=True):
+class Holding(Struct, frozen=True, omit_defaults=True, gc=False):
     """One container on one card, which it was given, or uses, or both."""
 
     holder: Holder
@@ -38,7 +40,7 @@ class Holding(Struct, frozen=True, omit_defaults=True):
     last_active: float | None = None
 
 
-class Taken(Struct, frozen=True, omit_defaults=True):
+class Taken(Struct, frozen=True, omit_defaults=True, gc=False):
     """The sum of one card's allocations."""
 
     share: Amount
@@ -47,7 +49,7 @@ class Taken(Struct, frozen=True, omit_defaults=True):
     cores: Amount | None = None
 
 
-class CardTally(Struct, frozen=True, omit_defaults=True):
+class CardTally(Struct, frozen=True, omit_defaults=True, gc=False):
     uuid: str
     offer: Offer = Offer()
     taken: Taken | None = None  # None while an unresolved allocation may be on this card
@@ -84,6 +86,37 @@ class NodeReport(Struct, frozen=True):
     worker_starts: Count = 0
 
 
+FOR_FLEET = "for=fleet"  # the query that asks for the short form
+
+# All that the aggregator reads of a card.
+_FLEET_READINGS = (
+    Reading.UTILIZATION,
+    Reading.MEMORY_USED,
+    Reading.MEMORY_TOTAL,
+    Reading.POWER,
+    Reading.TEMPERATURE,
+    Reading.SM_CLOCK,
+    Reading.CLOCK_EVENT_REASONS,
+    Reading.TENSOR_ACTIVE,
+    Reading.NVLINK_TRANSMIT_RATE,
+    Reading.NVLINK_RECEIVE_RATE,
+)
+
+
+def for_fleet(report: NodeReport) -> NodeReport:
+    """Without what no aggregator reads, which is most of it."""
+    cards = tuple(
+        replace(
+            card,
+            readings={key: card.readings[key] for key in _FLEET_READINGS if key in card.readings},
+            missing={key: why for key, why in card.missing.items() if key == "mig_instances"},
+        )
+        for card in report.cards
+    )
+    tallies = tuple(CardTally(each.uuid, offered=each.offered) for each in report.tallies)
+    return replace(report, cards=cards, tallies=tallies, processes=())
+
+
 def stale_seconds(interval: float) -> float:
     """Three intervals, and the time that a cycle takes when its sources time out."""
     return 3 * interval + 15
@@ -97,16 +130,24 @@ class _Versioned(Struct):
     version: int
 
 
+_decode = msgspec.json.Decoder(NodeReport).decode
+
+
+def _check_version(version: int) -> None:
+    if version != REPORT_VERSION:
+        raise BadReportError(
+            f"its report has version {version}, and this aggregator reads {REPORT_VERSION}"
+        )
+
+
 def decode_report(body: bytes) -> NodeReport:
     try:
-        version = msgspec.json.decode(body, type=_Versioned).version
-        if version != REPORT_VERSION:
-            raise BadReportError(
-                f"its report has version {version}, and this aggregator reads {REPORT_VERSION}"
-            )
-        report = msgspec.json.decode(body, type=NodeReport)
+        report = _decode(body)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        with contextlib.suppress(msgspec.DecodeError, UnicodeError, RecursionError):
+            _check_version(msgspec.json.decode(body, type=_Versioned).version)
         raise BadReportError(f"its reply is not a node report: {error}") from None
+    _check_version(report.version)
     if problem := _contradiction(report):
         raise BadReportError(f"its report cannot be true: {problem}")
     return report
@@ -124,9 +165,7 @@ def _contradiction(report: NodeReport) -> str:
             return "a container is on a card that it does not list"
     parts = [each.readings for card in report.cards for each in card.instances]
     for readings in (*parts, *(card.readings for card in report.cards)):
-        ratios = (
-            readings.get(key, 0) for key in (Reading.UTILIZATION, Reading.GRAPHICS_ENGINE_ACTIVE)
-        )
-        if not all(0 <= each <= 1 for each in ratios):
+        busy = readings.get(Reading.UTILIZATION, 0)
+        if not (0 <= busy <= 1 and 0 <= readings.get(Reading.GRAPHICS_ENGINE_ACTIVE, 0) <= 1):
             return "a utilisation is not between 0 and 1"
     return ""

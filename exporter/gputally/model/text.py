@@ -1,6 +1,7 @@
 """Wording of amounts, and guards that keep text from a cluster or a user as text."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 _FORMULA_STARTS = (
     "=",
@@ -31,6 +32,7 @@ def counted(amount: float, noun: str) -> str:
     return f"{number(amount)} {noun}{'' if number(amount) == '1' else 's'}"
 
 
+@lru_cache(maxsize=4096)
 def quantity(resource: str, amount: float) -> str:
     if resource == "memory":
         return f"{number(amount / 2**30)} GiB of memory"

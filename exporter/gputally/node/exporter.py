@@ -5,7 +5,6 @@ import threading
 import time
 from collections.abc import Sequence
 
-import msgspec
 from msgspec import Struct
 
 from gputally.metrics.exposition import Exposition
@@ -20,7 +19,6 @@ log = logging.getLogger(__name__)
 
 class Snapshot(Struct, frozen=True):
     report: NodeReport
-    json: bytes
     metrics: Exposition
     published: float  # on the monotonic clock
 
@@ -68,4 +66,4 @@ class Exporter:
             log.info("%s", message)
         samples = node_samples(report, time.monotonic() - began, self._compat)
         metrics = Exposition(samples, like=last.metrics if last else None)
-        self._latest = Snapshot(report, msgspec.json.encode(report), metrics, time.monotonic())
+        self._latest = Snapshot(report, metrics, time.monotonic())

@@ -8,9 +8,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from io import BufferedIOBase
 from typing import Any
 
+import msgspec
+
 from gputally.access.listener import MOST_REQUEST_BYTES, Listener
 from gputally.access.server import Guard
 from gputally.access.tokens import CHALLENGE, REFUSAL
+from gputally.model.report import FOR_FLEET, for_fleet
 from gputally.node.exporter import Exporter
 from gputally.node.landing import landing_page
 
@@ -59,7 +62,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.rfile = whole
 
     def do_GET(self) -> None:
-        status, headers, body = self._route(self.path.partition("?")[0])
+        status, headers, body = self._route(*self.path.partition("?")[::2])
         self.send_response(status)
         for name, value in headers.items():
             self.send_header(name, value)
@@ -70,7 +73,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     do_HEAD = do_GET
 
-    def _route(self, path: str) -> tuple[HTTPStatus, dict[str, str], bytes]:
+    def _route(self, path: str, query: str) -> tuple[HTTPStatus, dict[str, str], bytes]:
         if self.headers.get("Content-Length", "0") != "0" or "Transfer-Encoding" in self.headers:
             closing = _TEXT | {"Connection": "close"}
             return HTTPStatus.REQUEST_ENTITY_TOO_LARGE, closing, b"no route takes a body\n"
@@ -90,7 +93,8 @@ class _Handler(BaseHTTPRequestHandler):
         if exporter.stalled or (snapshot is None and path != "/healthz"):
             return HTTPStatus.SERVICE_UNAVAILABLE, _TEXT, b"there is no current reading\n"
         if snapshot and path == "/api/v1/node":
-            return HTTPStatus.OK, {"Content-Type": "application/json"}, snapshot.json
+            report = for_fleet(snapshot.report) if query == FOR_FLEET else snapshot.report
+            return HTTPStatus.OK, {"Content-Type": "application/json"}, msgspec.json.encode(report)
         return HTTPStatus.OK, _TEXT, b"ok\n"
 
     def log_message(self, format: str, *args: Any) -> None:

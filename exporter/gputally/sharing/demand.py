@@ -19,10 +19,12 @@ _SIZING_ANNOTATIONS = (kai.FRACTION, kai.MEMORY, kai.DEVICES)
 
 def shape_of(pod: Pod) -> Hashable:
     """Pods of one shape need the same room on the same nodes."""
-    sizes = (*map(pod.annotations.get, _SIZING_ANNOTATIONS), pod.labels.get(xgpu.CARDS_LABEL))
-    claims = tuple((pod.namespace, use.claim) for each in pod.containers for use in each.claims)
-    containers = tuple((each.role, frozenset(each.requests.items())) for each in pod.containers)
-    return containers, frozenset(pod.overhead.items()), pod.placement, sizes, claims
+    by_label = pod.labels.get(xgpu.CARDS_LABEL)
+    by_annotation = tuple(map(pod.annotations.get, _SIZING_ANNOTATIONS)) if pod.annotations else ()
+    claims = pod.needs.of_claims and tuple(
+        (pod.namespace, use.claim) for each in pod.containers for use in each.claims
+    )
+    return pod.needs.sizes, pod.placement, by_label, any(by_annotation) and by_annotation, claims
 
 
 class Scale:

@@ -25,7 +25,7 @@ _GKE_MODELS = {
 }
 
 
-class Stock(Struct, frozen=True):
+class Stock(Struct, frozen=True, gc=False):
     """One physical card."""
 
     uuid: str  # empty when it is only counted

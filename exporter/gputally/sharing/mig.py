@@ -1,6 +1,7 @@
 """MIG: a holder's share is its compute slices over the card's."""
 
 import re
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -19,6 +20,7 @@ class Profile(Struct, frozen=True):
     memory_gb: int
 
 
+@lru_cache(maxsize=1024)
 def find_profile(text: str) -> Profile | None:
     """Reads `1g.10gb` or `1c.3g.40gb` out of a resource name, label or product name."""
     match = _PROFILE.search(text)

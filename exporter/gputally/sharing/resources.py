@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Mapping
-
-from msgspec import Struct
+from functools import lru_cache
 
 from gputally.model.allocations import Mode
 from gputally.model.devices import MIB
@@ -11,7 +10,7 @@ from gputally.model.objects import Pod, Resources, Role
 from gputally.sharing import hami, mig, volcano, xgpu
 from gputally.sharing.replicas import labelled_replicas
 from gputally.sharing.shares import vgpu_share
-from gputally.sharing.site import Site
+from gputally.sharing.site import Piece, Site
 from gputally.sharing.text import whole_number
 
 GPU = "nvidia.com/gpu"
@@ -29,19 +28,12 @@ VGPU_MEMORY = frozenset(VGPU_MEMORY_OF.values())
 _VGPU_RESOURCES = VGPU_MEMORY_OF.keys() - {GPU}
 
 
-class Piece(Struct, frozen=True):
-    """`count` parts of cards, each of the same share."""
-
-    resource: str
-    mode: Mode
-    count: float
-    share: float
-
-
+@lru_cache(maxsize=1024)
 def is_plugin_resource(name: str) -> bool:
     return name in (GPU, f"{GPU}.shared") or name.startswith("nvidia.com/mig-")
 
 
+@lru_cache(maxsize=1024)
 def is_gpu_resource(name: str) -> bool:
     return is_plugin_resource(name) or name in _VGPU_RESOURCES
 
@@ -72,6 +64,12 @@ def replicas_of(resource: str, site: Site) -> int:
 
 def unit_of(resource: str, site: Site) -> Piece:
     """What one unit of a device plugin's resource is on that node."""
+    if resource not in site.units:
+        site.units[resource] = _unit_of(resource, site)
+    return site.units[resource]
+
+
+def _unit_of(resource: str, site: Site) -> Piece:
     replicas = replicas_of(resource, site)
     mode, share = Mode.WHOLE, 1.0
     if profile := profile_of(resource, site):
@@ -105,6 +103,9 @@ def memory_units_per_card(resource: str, site: Site) -> float | None:
 
 def pod_pieces(pod: Pod, site: Site) -> list[tuple[str, Piece]]:
     """By container: those that last, or the init container that needs more than they do."""
+    if len(pod.containers) == 1:
+        [only] = pod.containers
+        return [(only.name, piece) for piece in _pieces(only.requests, site)]
     stages = [[each for each in pod.containers if each.role is not Role.INIT]]
     for index, container in enumerate(pod.containers):
         if container.role is Role.INIT:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from operator import attrgetter
 
 from msgspec import Struct
 
-from gputally.model.allocations import Holder
+from gputally.model.allocations import Holder, Mode
 from gputally.model.devices import MIB, Card
 from gputally.model.grouping import group_by
 from gputally.model.objects import (
@@ -15,6 +16,7 @@ from gputally.model.objects import (
     Node,
     Pod,
     ResourceClaim,
+    Resources,
     ResourceSlice,
 )
 from gputally.model.placement import NODE_NAME
@@ -27,6 +29,15 @@ class Sighting(Struct, frozen=True):
 
     uuid: str
     gpu_instance: int | None = None
+
+
+class Piece(Struct, frozen=True):
+    """`count` parts of cards, each of the same share."""
+
+    resource: str
+    mode: Mode
+    count: float
+    share: float
 
 
 class Site(Struct, frozen=True, dict=True):
@@ -51,6 +62,20 @@ class Site(Struct, frozen=True, dict=True):
     @cached_property
     def cards_by_uuid(self) -> dict[str, Card]:
         return {card.uuid: card for card in self.cards}
+
+    @cached_property
+    def requested(self) -> Resources:
+        """By all of its pods together."""
+        summed = {"pods": float(len(self.pods))}
+        for pod in self.pods:
+            for name, amount in pod.needs.requests.items():
+                summed[name] = summed.get(name, 0) + amount
+        return summed
+
+    @cached_property
+    def units(self) -> dict[str, Piece]:
+        """Filled by `unit_of`."""
+        return {}
 
     def seen_on(self, holder: Holder) -> list[str]:
         return sorted({each.uuid for each in self.sightings.get(holder, ())})
@@ -83,7 +108,7 @@ def sites_of(
     claims: Mapping[Key, ResourceClaim],
 ) -> list[Site]:
     """As the API server alone describes them."""
-    pods_on = group_by(pods, lambda pod: pod.node)
+    pods_on = group_by(pods, attrgetter("node"))
     slices_on = group_by(slices, lambda each: each.node)
     return [
         Site(node, (), {}, pods_on[node.name], current_devices(slices_on[node.name]), claims)
