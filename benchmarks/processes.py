@@ -26,3 +26,16 @@ def pss_mib(pid):
 
 def percentile(values, part):
     return sorted(values)[min(len(values) - 1, int(part * len(values)))]
+
+
+def anonymous_mib(pid):
+    """What it has allocated. Unlike PSS, this does not move when another process starts."""
+    return _mib(f"/proc/{pid}/status", "RssAnon")
+
+
+def threads(pid):
+    return len(list(Path(f"/proc/{pid}/task").iterdir()))
+
+
+def descriptors(pid):
+    return len(list(Path(f"/proc/{pid}/fd").iterdir()))

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import urllib3
@@ -34,6 +35,14 @@ def rows(*arguments):
     result = run(*arguments, "-o", "json")
     assert result.returncode == 0, result.stderr
     return {each["name"]: each for each in json.loads(result.stdout)}
+
+
+def children(parent):
+    found = []
+    for task in Path(f"/proc/{parent}/task").iterdir():
+        with suppress(FileNotFoundError, ProcessLookupError):  # a thread that has just ended
+            found += map(int, (task / "children").read_text().split())
+    return found
 
 
 class Server:
@@ -98,8 +107,7 @@ class Server:
         return self.after(2)
 
     def children(self):
-        tasks = Path(f"/proc/{self.process.pid}/task").glob("*/children")
-        return [int(pid) for each in tasks for pid in each.read_text().split()]
+        return children(self.process.pid)
 
     def stop(self):
         self.process.terminate()

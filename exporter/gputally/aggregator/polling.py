@@ -6,8 +6,6 @@ import time
 from collections.abc import Sequence
 from typing import Self
 
-import aiohttp
-
 from gputally.access.client import Credentials
 from gputally.aggregator.discovery import Target
 from gputally.aggregator.fetching import FetchError, fetch, open_session
@@ -18,6 +16,7 @@ from gputally.model.report import (
     BadReportError,
     NodeReport,
     decode_report,
+    sharing_parts,
     stale_seconds,
 )
 from gputally.model.sources import Source
@@ -36,6 +35,7 @@ class Poller:
         self._timeout, self._credentials = timeout, credentials
         self._nodes: dict[str, str] = {}  # that each URL which the user named last reported for
         self._first_seen: dict[tuple[str, float], float] = {}
+        self._last: dict[Target, NodeReport | str] = {}
         self._descriptors = max(_AT_ONCE, _most_descriptors() - _OTHER_DESCRIPTORS)
 
     async def __aenter__(self) -> Self:
@@ -46,27 +46,44 @@ class Poller:
         await self._keeping.close()
         await self._closing.close()
 
-    async def _ask_all(self, targets: Sequence[Target]) -> list[NodeReport | str]:
+    async def _ask_all(self, targets: Sequence[Target]) -> dict[Target, NodeReport | str]:
         room = 2 * len(targets) <= self._descriptors
-        waiting, asking = iter(targets), asyncio.Semaphore(self._descriptors)
+        # Those that failed go first and take no turn, since they may use up the whole timeout.
+        failed = {each for each in targets if isinstance(self._last.get(each), str)}
+        waiting = iter(sorted(targets, key=lambda each: each not in failed))
+        asking = asyncio.Semaphore(self._descriptors)
         tasks: dict[Target, asyncio.Task[NodeReport | str]] = {}
 
         async def take_turns() -> None:
             for target in waiting:
                 # asyncio holds a buffer of 256 KiB for each TLS connection.
                 keep = room and target.url.startswith("http:")
-                session = self._keeping if keep else self._closing
                 await asking.acquire()
-                task = asyncio.create_task(_ask(session, target, self._credentials, self._timeout))
+                task = asyncio.create_task(self._ask(target, keep))
                 task.add_done_callback(lambda _: asking.release())
                 tasks[target] = task
-                await asyncio.wait([task], timeout=_TURN_SECONDS)
+                if target not in failed:
+                    await asyncio.wait([task], timeout=_TURN_SECONDS)
 
         await asyncio.gather(*(take_turns() for _ in targets[:_AT_ONCE]))
-        return [await tasks[each] for each in targets]
+        return {each: await tasks[each] for each in targets}
+
+    async def _ask(self, target: Target, keep: bool) -> NodeReport | str:
+        session = self._keeping if keep else self._closing
+        url = f"{target.url}/api/v1/node?{FOR_FLEET}"
+        try:
+            body = await fetch(session, url, self._credentials, self._timeout, MAX_REPORT_BYTES)
+            report = decode_report(body)
+        except (FetchError, BadReportError) as error:
+            return str(error)
+        if target.node and report.node != target.node:
+            return f"it reports for node {report.node[:253]!r}, and runs on {target.node!r}"
+        last = self._last.get(target)
+        return sharing_parts(report, last) if isinstance(last, NodeReport) else report
 
     async def poll(self, targets: Sequence[Target]) -> Polls:
-        answers = list(zip(targets, await self._ask_all(targets), strict=True))
+        self._last = await self._ask_all(targets)
+        answers = self._last.items()
         self._nodes |= {
             t.url: a.node for t, a in answers if isinstance(a, NodeReport) and not t.node
         }
@@ -109,18 +126,3 @@ def _summary(asked: int, failures: dict[str, str]) -> Source:
     return Source(
         "exporters", False, f"{len(failures)} of {asked} failed; {name}: {failures[name]}"
     )
-
-
-async def _ask(
-    session: aiohttp.ClientSession, target: Target, credentials: Credentials, timeout: float
-) -> NodeReport | str:
-    try:
-        body = await fetch(
-            session, f"{target.url}/api/v1/node?{FOR_FLEET}", credentials, timeout, MAX_REPORT_BYTES
-        )
-        report = decode_report(body)
-    except (FetchError, BadReportError) as error:
-        return str(error)
-    if target.node and report.node != target.node:
-        return f"it reports for node {report.node[:253]!r}, and runs on {target.node!r}"
-    return report

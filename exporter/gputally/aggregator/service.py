@@ -13,7 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gputally.access.client import Credentials
-from gputally.aggregator import discovery, polling
+from gputally.aggregator import discovery, heap, polling
 from gputally.aggregator.discovery import ENDPOINT_SLICES, Target
 from gputally.aggregator.feeds import Feed
 from gputally.aggregator.peers import poll_peers
@@ -146,6 +146,7 @@ class Aggregator:
         problem = view.problem(ENDPOINT_SLICES)
         return replace(polls, sources=(Source("discovery", not problem, problem), *polls.sources))
 
+    @heap.cycle()
     def _publish(self, view: View, polls: Polls | None, began: float) -> None:
         cluster = assemble(view, self._config.config.max_view_age_seconds)
         own = self._config.refresh(partial(fleet.overlapping_pools, cluster))

@@ -24,6 +24,7 @@ from gputally.config.settings import Config
 from gputally.model.allocations import Holder
 from gputally.model.cards import CardRow, HolderRow
 from gputally.model.cluster import Cluster, QueueId
+from gputally.model.devices import CardState
 from gputally.model.explanation import Explanation
 from gputally.model.fleet import Accounts, Fleet, NodeRow
 from gputally.model.grouping import group_by
@@ -158,7 +159,8 @@ def _ledger(
     if memory.nodes is not None:
         before = memory.nodes.get(site.node.name, NodeMemory())
     if report is None or not report.cards:
-        return node_ledger(replace(site, cards=before.cards), report, before, config, now)
+        silent = tuple(card.without_readings(CardState.UNKNOWN) for card in before.cards)
+        return node_ledger(replace(site, cards=silent), report, before, config, now)
     sightings: dict[Holder, frozenset[Sighting]] = {}
     for each in report.holdings:
         if each.processes:

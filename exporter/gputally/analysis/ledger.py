@@ -43,7 +43,7 @@ class Entry(Struct, frozen=True, gc=False):
 class NodeMemory(Struct, frozen=True):
     """What stays known of a node while its exporter is silent, so that its death changes little."""
 
-    cards: tuple[Card, ...] = ()
+    cards: Sequence[Card] = ()  # as last reported
     out_of_service: frozenset[str] = frozenset()
     short_since: float | None = None  # when it was first seen with too few allocatable cards
 
@@ -74,7 +74,7 @@ def node_ledger(
     supplied = supply(site, cards, report)
     short_since = now if before.short_since is None else before.short_since
     memory = NodeMemory(
-        cards=tuple([card.without_readings(CardState.UNKNOWN) for card in site.cards]),
+        cards=site.cards,
         out_of_service=_out_of_service(site, report, before),
         short_since=short_since if supplied.withheld else None,
     )

@@ -12,7 +12,7 @@ from gputally.analysis.sums import tidy
 from gputally.model.cluster import Demand, PodSet, WorkloadId
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Pod
-from gputally.model.placement import describe, selects, untolerated
+from gputally.model.placement import Placement, describe, selects, untolerated
 from gputally.model.reasons import Cause, Reason
 from gputally.model.text import counted, duration, listed, number, quantity
 from gputally.sharing.demand import Scale, shape_of
@@ -54,6 +54,7 @@ class Judge:
         self._pools = pools
         self._workloads = workloads
         self._gpu_rooms: dict[Candidates, _GpuRoom] = {}
+        self._names: dict[frozenset[Placement], frozenset[str]] = {}
         self._judged: dict[Hashable, Judgement] = {}
 
     def judge(self, demand: Demand) -> Judgement:
@@ -67,11 +68,17 @@ class Judge:
         if not pods or not fitter.hosts:
             return Judgement(unevaluated=(*unevaluated, *[_NO_NODES] * bool(pods)))
         with_gpus = [pod for pod in pods if self._scale.demand(pod) != 0]
-        hosts = {h.name for pod in with_gpus for h in fitter.matching(pod.placement)}
+        hosts = self._matching(frozenset(pod.placement for pod in with_gpus))
         able = (h.name for pod in with_gpus for h in fitter.candidates(pod).counts(Case.EMPTY))
         pools = {self._pools[name] for name in {*able} or hosts if name in self._pools}
         causes = list(self._causes(demand, unevaluated))
-        return Judgement(tuple(causes), frozenset(hosts), frozenset(pools), tuple(unevaluated))
+        return Judgement(tuple(causes), hosts, frozenset(pools), tuple(unevaluated))
+
+    def _matching(self, placements: frozenset[Placement]) -> frozenset[str]:
+        if placements not in self._names:
+            hosts = (host for each in placements for host in self._fitter.matching(each))
+            self._names[placements] = frozenset(host.name for host in hosts)
+        return self._names[placements]
 
     def _causes(self, demand: Demand, unevaluated: list[str]) -> Iterator[Cause]:
         fitter, step = self._fitter, demand.step

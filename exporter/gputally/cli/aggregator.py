@@ -1,10 +1,8 @@
 """`gputally aggregator`."""
 
-import gc
 import logging
 import re
 import socket
-import sys
 import threading
 from pathlib import Path
 
@@ -14,6 +12,7 @@ from msgspec import Struct
 from gputally.access.client import Credentials
 from gputally.access.listener import MOST_REQUEST_BYTES, Listener
 from gputally.access.server import Guard
+from gputally.aggregator import heap
 from gputally.aggregator.app import create_app
 from gputally.aggregator.feeds import DumpFeed, Feed, WatchFeed
 from gputally.aggregator.gate import Gate
@@ -41,7 +40,7 @@ class Plan(Struct, frozen=True):
 
 def main(plan: Plan, address: str, guard: Guard, prefix: str) -> None:
     serving.start_logging()
-    _suit_a_large_heap()
+    heap.prepare()
     prefix = prefix.rstrip("/")
     if not re.fullmatch(r"(/[\w~-][\w.~-]*)*", prefix, re.ASCII):
         raise UserError(f"--path-prefix needs a path such as /gputally, not {prefix!r}")
@@ -58,14 +57,6 @@ def main(plan: Plan, address: str, guard: Guard, prefix: str) -> None:
         stop = serving.stop_on_signals()
         log.info("serving on %s%s", serving.url_of(listener, bool(guard.tls)), prefix)
         serve(aggregator, listener, stop, guard, prefix)
-
-
-def _suit_a_large_heap() -> None:
-    # A cycle makes a million objects and next to no garbage cycles. By default the collector
-    # would walk the whole heap several times in each, and stop every thread meanwhile.
-    gc.set_threshold(20_000, 2, 1000)
-    # A request needs the interpreter many times, and waits this long for it during a cycle.
-    sys.setswitchinterval(0.001)
 
 
 def serve(

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from datetime import datetime
 from functools import lru_cache
-from sys import intern
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -110,7 +109,7 @@ class Header(Shape, frozen=True):
 
     @property
     def key(self) -> Key:
-        return intern(self.metadata.namespace), self.metadata.name
+        return self.metadata.namespace, self.metadata.name
 
 
 read_header = msgspec.json.Decoder(Header).decode

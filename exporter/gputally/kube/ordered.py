@@ -16,8 +16,14 @@ class Ordered(Generic[Value]):
         """None removes it."""
         start = bisect_left(self._keys, key)
         place = slice(start, start + (self._keys[start : start + 1] == [key]))
-        self._keys[place] = [] if value is None else [key]
+        self._keys[place] = [] if value is None else [_own(key, value)]
         self._values[place] = [] if value is None else [value]
 
     def in_order(self) -> tuple[Value, ...]:
         return tuple(self._values)
+
+
+def _own(key: Key, value: object) -> Key:
+    """The value's copy of its key, where it has one, so that only one is kept."""
+    own: Key | None = getattr(value, "key", None)
+    return own if own and own == key else key

@@ -1,5 +1,6 @@
 from functools import lru_cache
 from sys import intern
+from typing import Any
 
 from msgspec import field
 from msgspec.structs import replace
@@ -11,7 +12,8 @@ from gputally.model.objects import ClaimUse, Container, Pod, Role
 from gputally.model.placement import Placement, Toleration
 from gputally.sharing.schedulers import POD_ANNOTATIONS
 
-# A large cluster has 150,000 pods, so only the labels and annotations that we read are kept.
+# A large cluster has 150,000 pods, so only the labels and annotations that we read are kept, and
+# pods share the parts in which they are alike.
 _KEPT_PREFIXES = (
     "kueue.x-k8s.io/",
     "scheduling.k8s.io/group-name",
@@ -106,9 +108,17 @@ def _containers(pod: PodShape) -> tuple[Container, ...]:
         if role is Role.MAIN and each is spec.containers[0]:
             uses += [ClaimUse(claims[name]) for name in sorted(unnamed)]
         # Templates are not defaulted: there a limit alone stands for the request.
-        requests = parse_resources((each.resources.limits or {}) | (each.resources.requests or {}))
-        containers.append(Container(intern(each.name), role, requests, tuple(uses)))
-    return tuple(containers)
+        amounts = (each.resources.limits or {}) | (each.resources.requests or {})
+        containers.append((each.name, role, tuple(amounts.items()), tuple(uses)))
+    return _shared_containers(tuple(containers))
+
+
+@lru_cache(maxsize=4096)
+def _shared_containers(described: tuple[tuple[Any, ...], ...]) -> tuple[Container, ...]:
+    return tuple(
+        Container(name, role, parse_resources(dict(amounts)), uses)
+        for name, role, amounts, uses in described
+    )
 
 
 def to_pod(pod: PodShape, namespace: str = "") -> Pod:

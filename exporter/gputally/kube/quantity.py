@@ -2,6 +2,7 @@ import re
 from collections.abc import Mapping
 from decimal import Decimal
 from functools import lru_cache
+from sys import intern
 
 from gputally.model.objects import Resources
 
@@ -25,10 +26,4 @@ def parse_quantity(quantity: str | int | float) -> float:
 
 
 def parse_resources(quantities: Mapping[str, str | int | float] | None) -> Resources:
-    """Equal amounts share one dict, which nobody may change."""
-    return _parse_resources(tuple((quantities or {}).items()))
-
-
-@lru_cache(maxsize=4096)
-def _parse_resources(pairs: tuple[tuple[str, str | int | float], ...]) -> Resources:
-    return {name: parse_quantity(amount) for name, amount in pairs}
+    return {intern(name): parse_quantity(amount) for name, amount in (quantities or {}).items()}

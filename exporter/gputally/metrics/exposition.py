@@ -4,11 +4,10 @@ prometheus-client chooses the format, and its parsers check ours in the tests. I
 several times as long, which would be most of an aggregator's cycle.
 """
 
-import gzip
 import math
 import re
 import threading
-from collections import defaultdict
+import zlib
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -18,6 +17,7 @@ from prometheus_client.utils import floatToGoString
 from gputally.metrics.metric import Metric, Sample
 
 _OPENMETRICS = "application/openmetrics-text; version=1.0.0; charset=utf-8"
+_GZIP = 16 + zlib.MAX_WBITS
 _TEXT = text_format.CONTENT_TYPE_PLAIN_0_0_4
 
 _NEEDS_ESCAPING = re.compile(r'[\\\n"]').search
@@ -50,21 +50,20 @@ class _LabelTexts(dict[_Values, str]):
         return f"{{{','.join(pairs)}}}" if pairs else ""
 
 
-def _series(samples: Iterable[Sample]) -> list[tuple[Metric, bytes]]:
+def _series(samples: Iterable[Sample]) -> list[tuple[Metric, bytearray]]:
     """Each metric's lines, which are the same in both formats."""
-    families: defaultdict[str, list[Sample]] = defaultdict(list)
-    for sample in samples:
-        if sample.value is not None:
-            families[sample.metric.name].append(sample)
     texts: dict[tuple[str, ...], _LabelTexts] = {}
-    series = []
-    for name, family in families.items():
-        metric = family[0].metric
-        if (labels := texts.get(metric.labels)) is None:
-            labels = texts[metric.labels] = _LabelTexts(metric.labels)
-        lines = [f"{name}{labels[each.labels]} {_number(each.value)}\n" for each in family]
-        series.append((metric, "".join(lines).encode(errors="replace")))
-    return series
+    families: dict[str, tuple[Metric, _LabelTexts, bytearray]] = {}
+    for sample in samples:
+        if sample.value is None:
+            continue
+        metric, name = sample.metric, sample.metric.name
+        if name not in families:
+            labels = texts.setdefault(metric.labels, _LabelTexts(metric.labels))
+            families[name] = metric, labels, bytearray()
+        _, labels, lines = families[name]
+        lines += f"{name}{labels[sample.labels]} {_number(sample.value)}\n".encode(errors="replace")
+    return [(metric, lines) for metric, _, lines in families.values()]
 
 
 @lru_cache(maxsize=1024)  # most values are 0, 1 or another of a few
@@ -107,8 +106,10 @@ class Exposition:
     def _body(self, content_type: str, compressed: bool) -> bytes:
         with self._lock:
             if (content_type, compressed) not in self._bodies:
-                parts = (p for m, lines in self._series for p in (_heading(m, content_type), lines))
-                body = b"".join([*parts, b"# EOF\n" * (content_type == _OPENMETRICS)])
-                packed = gzip.compress(body, compresslevel=1) if compressed else body
-                self._bodies[content_type, compressed] = packed
+                parts = [p for m, lines in self._series for p in (_heading(m, content_type), lines)]
+                parts.append(b"# EOF\n" * (content_type == _OPENMETRICS))
+                if compressed:
+                    packer = zlib.compressobj(1, wbits=_GZIP)
+                    parts = [*map(packer.compress, parts), packer.flush()]
+                self._bodies[content_type, compressed] = b"".join(parts)
             return self._bodies[content_type, compressed]

@@ -117,6 +117,19 @@ def for_fleet(report: NodeReport) -> NodeReport:
     return replace(report, cards=cards, tallies=tallies, processes=())
 
 
+def sharing_parts(new: NodeReport, old: NodeReport) -> NodeReport:
+    """Equal to `new`, and made of `old` where they agree. The aggregator holds both for a while."""
+    if (len(new.cards), len(new.holdings)) != (len(old.cards), len(old.holdings)):
+        return new
+    cards = [replace(o, readings=n.readings) for n, o in zip(new.cards, old.cards, strict=True)]
+    holdings = [
+        replace(o, use=n.use, last_active=n.last_active)
+        for n, o in zip(new.holdings, old.holdings, strict=True)
+    ]
+    alike = replace(old, taken_at=new.taken_at, cards=tuple(cards), holdings=tuple(holdings))
+    return alike if alike == new else new
+
+
 def stale_seconds(interval: float) -> float:
     """Three intervals, and the time that a cycle takes when its sources time out."""
     return 3 * interval + 15

@@ -24,7 +24,7 @@ from gputally.sharing.registers import Register, read_register
 from gputally.sharing.text import whole_number
 
 
-class Sighting(Struct, frozen=True):
+class Sighting(Struct, frozen=True, gc=False):
     """Where a container has a process."""
 
     uuid: str

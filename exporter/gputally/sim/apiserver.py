@@ -9,6 +9,7 @@ import time
 from collections import deque
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
@@ -160,14 +161,13 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         seen = int(query.get("resourceVersion") or store.version)
         deadline = time.monotonic() + float(query.get("timeoutSeconds", 1800))
+        bookmark_at = time.monotonic() + self.server.bookmark_seconds
         while time.monotonic() < deadline:
             with store.changed:
                 if seen == store.version:
-                    store.changed.wait(self.server.bookmark_seconds)
+                    store.changed.wait(bookmark_at - time.monotonic())
                 too_old = seen < store.oldest_version
-                changes = (
-                    [c for c in store.history if c.version > seen] if seen < store.version else []
-                )
+                changes = list(islice(reversed(store.history), max(0, store.version - seen)))[::-1]
                 seen = store.version
             if self.server.down:
                 raise ConnectionAbortedError
@@ -177,8 +177,10 @@ class _Handler(BaseHTTPRequestHandler):
             for change in changes:
                 if selection.matches(change.address, change.object):
                     self._event(change.type, change.object)
-            if not changes and query.get("allowWatchBookmarks"):
-                self._event("BOOKMARK", {"metadata": {"resourceVersion": str(seen)}})
+            if time.monotonic() >= bookmark_at:
+                bookmark_at = time.monotonic() + self.server.bookmark_seconds
+                if query.get("allowWatchBookmarks"):
+                    self._event("BOOKMARK", {"metadata": {"resourceVersion": str(seen)}})
         self.wfile.write(b"0\r\n\r\n")
 
     def _event(self, kind: str, item: Object) -> None:

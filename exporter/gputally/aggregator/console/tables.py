@@ -16,6 +16,8 @@ from gputally.model.text import spreadsheet_text
 
 PAGE_SIZE = 50
 
+_DIGITS = re.compile(r"[0-9]+")
+
 Value = str | float | None
 Read = Callable[[Any], Any]
 
@@ -154,4 +156,4 @@ class Table:
 
 def _natural(name: str) -> str:
     """So that gpu-9 comes before gpu-10."""
-    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(12), name.casefold())
+    return _DIGITS.sub(lambda digits: digits[0].zfill(12), name.casefold())
