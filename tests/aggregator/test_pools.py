@@ -66,3 +66,17 @@ GKE = "cloud.google.com/gke-"
 def test_physical_cards_behind_what_is_advertised(pools, described, model, cards):
     found = pools(node(**described))
     assert {name: row["gpus"] for name, row in found.items()} == {model or "unknown": cards}
+
+
+@pytest.mark.parametrize(
+    ("product", "capacity", "held"),
+    [
+        ("L40S", {GPU: 0, f"{GPU}.shared": 0}, 1),  # a kubelet that has just restarted
+        ("L40S", {GPU: 7, f"{GPU}.shared": 0}, 1),
+        ("L40S-SHARED", {GPU: 64, f"{GPU}.shared": 0}, 1 / 8),  # the other name is no longer used
+    ],
+)
+def test_a_resource_at_zero_does_not_change_what_a_gpu_means(queues, product, capacity, held):
+    labels = {f"{GPU}.product": product, f"{GPU}.count": "8", f"{GPU}.replicas": "8"}
+    found = queues(node(labels=labels, capacity=capacity), pod("train"))
+    assert found["ml"]["allocated_gpus"] == held

@@ -22,9 +22,6 @@ class Cohorts:
         self._standings: dict[tuple[str, FlavorResource], _Standing] = {}
         self._reaches: dict[tuple[str, FlavorResource, bool], float] = {}
         self._by_peers: dict[tuple[str, FlavorResource], float] = {}
-        self._roots = {
-            queue.name: path[-1].name if (path := self.path(queue)) else "" for queue in queues
-        }
         trees: defaultdict[str, set[str]] = defaultdict(set)
         for queue in queues:
             trees[self.root(queue)].add(queue.name)
@@ -37,12 +34,13 @@ class Cohorts:
         while name:
             if name in found:
                 return None
-            found[name] = self._cohorts.get(name, QuotaHolder(name))  # it may be only a name
+            found[name] = self._cohorts.get(name) or QuotaHolder(name)  # it may be only a name
             name = found[name].cohort
         return list(found.values())
 
-    def root(self, queue: QuotaHolder) -> str:
-        return self._roots[queue.name]
+    def root(self, holder: QuotaHolder) -> str:
+        path = self.path(holder)
+        return path[-1].name if path else ""
 
     def peers(self, queue: QuotaHolder) -> frozenset[str]:
         return self._trees[root] if (root := self.root(queue)) else frozenset([queue.name])
