@@ -9,6 +9,7 @@ import pytest
 import trustme
 import urllib3
 
+from benchmarks.processes import anonymous_mib
 from gputally.sim.objects import endpoint_slice
 from tests.support.commands import run
 from tests.support.objects import node, write_dump
@@ -195,3 +196,15 @@ def test_bad_files_and_flags_are_named_and_secrets_are_not(tmp_path):
         assert result.returncode == 1
         assert cause in result.stderr
         assert SECRET not in result.stderr
+
+
+def test_failing_handshakes_do_not_pile_up_in_memory(exporter, serve, tmp_path):
+    server = exporter("plain-host.yaml", *certified(tmp_path))
+    flags = [f"--exporter={server.url}/{n}" for n in range(10)]
+    dump = write_dump(tmp_path / "dump.json", node())
+    aggregator = serve("aggregator", "--from", dump, "--interval", 0.1, *flags)
+    aggregator.after(3)
+    assert "CERTIFICATE_VERIFY_FAILED" in aggregator.log
+    before = anonymous_mib(aggregator.process.pid)
+    aggregator.after(30)  # 300 buffers would be 75 MiB
+    assert anonymous_mib(aggregator.process.pid) - before < 25

@@ -1,6 +1,7 @@
 """The real servers, each in a process that counts its cycles and takes intervals of any length."""
 
-import logging
+import os
+import sys
 import time
 from pathlib import Path
 
@@ -25,7 +26,9 @@ def _after_each_call(owner, method, then):
 
 
 def _log_to(path):
-    logging.basicConfig(filename=path, level=logging.INFO, format="%(message)s")
+    """The worker inherits it."""
+    with path.open("w") as log:
+        os.dup2(log.fileno(), sys.stderr.fileno())
 
 
 def run_exporter(directory: Path, cycles, paths, kubeconfig, pause):

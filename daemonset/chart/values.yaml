@@ -49,7 +49,7 @@ exporter:
   podLabels: {}
   podAnnotations: {}
   extraArgs: []
-  extraEnv: []
+  extraEnv: [] # each flag is also a variable, which `doctor` in the pod then sees too
   extraVolumes: []
   extraVolumeMounts: []
 
@@ -70,13 +70,13 @@ aggregator:
   podLabels: {}
   podAnnotations: {}
   extraArgs: []
-  extraEnv: []
+  extraEnv: [] # each flag is also a variable, which `doctor` in the pod then sees too
   extraVolumes: []
   extraVolumeMounts: []
 
 # Secrets of your own, in the release's namespace. Both servers follow their rotation.
 access:
-  tokenSecret: "" # with the key `token`
+  tokenSecret: "" # with the key `token`, and no line end in it
   tlsSecret: "" # with tls.crt, tls.key and ca.crt, for NAME.NAMESPACE.svc of both Services
 
 serviceMonitors:

@@ -229,3 +229,18 @@ def test_cards_that_shift_and_fall_silent_are_each_listed_once(server):
     server.fixture.save(clock=160, faults=[{"kind": "lost", "card": card} for card in (0, 1)])
     uuids = server.after(3).by("gpu_up", "uuid")
     assert [(uuid[:4], up) for uuid, up in uuids.items()] == [("GPU-", 0), ("GPU-", 0)]
+
+
+def test_f20_a_container_that_came_before_the_driver_ends_once_and_only_then(exporter, tmp_path):
+    def start():
+        node = "{cards: [{profile: t4}], faults: [{kind: no_library}]}"
+        server = exporter(node, "--proc-root", tmp_path, KUBERNETES_SERVICE_HOST="127.0.0.1")
+        server.after(3)
+        return server
+
+    (tmp_path / "modules").write_text("nvidia_fs 1 0 - Live 0x0\n")
+    early = start()
+    (tmp_path / "modules").write_text("nvidia_fs 1 0 - Live 0x0\nnvidia 9 1 - Live 0x0\n")
+    assert early.process.wait(30) == 1
+    assert "has loaded since this container started" in early.log
+    assert start().after(3).value("source_up", source="nvml") == 0

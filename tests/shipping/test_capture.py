@@ -33,6 +33,7 @@ def capture(tmp_path):
         out, key = tmp_path / "capture.yaml", tmp_path / "key.yaml"
         result = run("capture", "--fixture", played.path, "--out", out, "--key", key)
         assert result.returncode == 0, result.stderr
+        assert key.stat().st_mode & 0o077 == 0
         return out, yaml.safe_load(key.read_text())
 
     return take
@@ -101,6 +102,22 @@ def test_no_file_is_overwritten(tmp_path):
     result = run("capture", "--fixture", FIXTURES / "plain-host.yaml", "--out", out)
     assert (result.returncode, out.read_text()) == (1, "mine")
     assert "exists" in result.stderr
+    both = tmp_path / "both.yaml"
+    assert "different files" in run("capture", "--out", both, "--key", both).stderr
+
+
+def test_f18_it_keeps_off_a_node_under_maintenance(fixture):
+    played = fixture("labels: {nvidia.com/gpu.deploy.device-plugin: paused-for-mig-change}")
+    played.save(api=True)
+    assert "could block maintenance" in run("capture", "--fixture", played.path).stderr
+
+
+def test_a_damaged_answer_is_named(fixture):
+    played = fixture("recording: {nvml: {answers: {'nvmlInitWithFlags(0)': {}}}}")
+    played.node["recording"]["nvml"]["answers"]["nvmlDeviceGetCount_v2()"] = {"out": ["many"]}
+    played.save()
+    found = run("doctor", "--fixture", played.path, "-o", "json").stdout
+    assert "answer to nvmlDeviceGetCount_v2() is damaged" in found
 
 
 @pytest.mark.parametrize(

@@ -175,6 +175,15 @@ def test_rules_and_dashboards_arrive_unchanged(tmp_path):
     assert own["spec"]["groups"] == rules["groups"][:1]
 
 
+def test_a_list_or_a_map_can_be_set_to_null():
+    keys = (
+        "config exporter.podLabels exporter.extraArgs exporter.nodeRequirements dashboards.labels"
+    )
+    keys += " serviceMonitors.labels prometheusRule.labels networkPolicy.clients"
+    flags = (f"--set={key}=null" for key in keys.split())
+    assert render(*flags, **EVERY_OPTION).keys() == render(**EVERY_OPTION).keys()
+
+
 def test_a_policy_with_no_peers_lets_nobody_in():
     objects = render(networkPolicy={"enabled": True, "scrapers": []})
     assert "ingress" not in objects["NetworkPolicy/gputally-aggregator"]["spec"]

@@ -87,6 +87,28 @@ def test_cgroups_that_map_to_no_container(fixture, tmp_path, directory, cause):
     names_only(diagnose("--fixture", fixture(NODE).path, flag)[1], "cgroup mapping:", cause)
 
 
+def test_a_driver_that_will_not_list_processes(fixture):
+    played = fixture(NODE)
+    played.node["cards"][0]["errors"] = {"nvmlDeviceGetComputeRunningProcesses_v3": 4}
+    played.save()
+    names_only(diagnose("--fixture", played.path)[1], "processes of GPU 0", "migMonitoring")
+
+
+def test_a_held_card_with_only_the_hosts_processes_is_a_warning(fixture):
+    played = fixture(NODE.replace(", processes: [{sm: 80}]", "") + "processes: [{sm: 80}]")
+    found, _ = diagnose("--fixture", played.path)
+    assert [c["name"] for c in found["checks"] if c["status"] == "warning"] == ["cgroup mapping"]
+
+
+def test_no_flag_is_passed_over(fixture, tmp_path):
+    plain = ("--fixture", fixture("plain-host.yaml").path)
+    _, failures = diagnose(*plain, "--kubelet-socket", tmp_path / "no/socket")
+    assert failures[0].startswith("kubelet socket: cannot open")
+    for arguments in (("cluster", *plain), ("node", *plain, "--prometheus=http://127.0.0.1:1")):
+        result = run("doctor", *arguments)
+        assert (result.returncode, "is for `gputally doctor" in result.stderr) == (2, True)
+
+
 def test_a_lost_card(fixture):
     played = fixture("{cards: [{profile: t4, count: 2}], faults: [{kind: lost, card: 1}]}")
     names_only(diagnose("--fixture", played.path)[1], "cards: GPU 1: lost")

@@ -43,7 +43,7 @@ labels:
 {{- define "gputally.podMetadata" -}}
 {{- $own := get (first .).Values (last .) -}}
 labels:
-  {{- merge (include "gputally.labels" . | fromYaml) $own.podLabels | toYaml | nindent 2 }}
+  {{- merge (include "gputally.labels" . | fromYaml) (default dict $own.podLabels) | toYaml | nindent 2 }}
 {{- with $own.podAnnotations }}
 annotations:
   {{- toYaml . | nindent 2 }}
@@ -75,7 +75,7 @@ imagePullSecrets:
 name: {{ last . }}
 image: {{ printf "%s:%s" $root.Values.image.repository ($root.Values.image.tag | default $root.Chart.AppVersion) | quote }}
 imagePullPolicy: {{ $root.Values.image.pullPolicy }}
-args: {{ prepend $own.extraArgs (last .) | toJson }}
+args: {{ prepend (default list $own.extraArgs) (last .) | toJson }}
 ports:
   - {name: metrics, containerPort: {{ include "gputally.port" . }}}
 {{- /* /healthz fails only when the server's own loop has stopped, never for a sick GPU. */}}

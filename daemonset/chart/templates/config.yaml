@@ -6,4 +6,4 @@ metadata:
   {{- include "gputally.metadata" (list $ "config") | nindent 2 }}
 data:
   gputally.yaml: |
-    {{- mergeOverwrite $own (deepCopy .Values.config) | toYaml | nindent 4 }}
+    {{- mergeOverwrite $own (deepCopy (default dict .Values.config)) | toYaml | nindent 4 }}

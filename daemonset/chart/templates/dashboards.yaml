@@ -1,6 +1,6 @@
 {{- if .Values.dashboards.enabled }}
 {{- range $key := list "cluster_label" "exporter_selector" "aggregator_selector" }}
-{{- if hasKey ($.Values.config.monitoring | default dict) $key }}
+{{- if hasKey (($.Values.config).monitoring | default dict) $key }}
 {{- fail (printf "config.monitoring.%s does not change the chart's default dashboards. Turn dashboards.enabled off, run `gputally generate dashboards --out DIR --config FILE`, and apply DIR/configmaps" $key) }}
 {{- end }}
 {{- end }}
@@ -12,7 +12,7 @@ metadata:
   name: {{ include "gputally.fullname" $ }}-{{ base $path | trimPrefix "gputally-" | trimSuffix ".json" }}-dashboard
   namespace: {{ $.Values.dashboards.namespace | default $.Release.Namespace | quote }}
   labels:
-    {{- mergeOverwrite (include "gputally.labels" (list $ "dashboard") | fromYaml) $.Values.dashboards.labels | toYaml | nindent 4 }}
+    {{- mergeOverwrite (include "gputally.labels" (list $ "dashboard") | fromYaml) (default dict $.Values.dashboards.labels) | toYaml | nindent 4 }}
   {{- with $.Values.dashboards.annotations }}
   annotations:
     {{- toYaml . | nindent 4 }}

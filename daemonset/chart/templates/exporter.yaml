@@ -25,8 +25,8 @@ spec:
         nodeAffinity:
           requiredDuringSchedulingIgnoredDuringExecution:
             nodeSelectorTerms:
-              {{- range $own.gpuNodes }}
-              - matchExpressions: {{ prepend $own.nodeRequirements . | toJson }}
+              {{- range required "exporter.gpuNodes needs at least one label expression" $own.gpuNodes }}
+              - matchExpressions: {{ prepend (default list $own.nodeRequirements) . | toJson }}
               {{- end }}
       securityContext:
         {{- /* Only UID 0 may open the kubelet's socket. It needs no capability for that. */}}

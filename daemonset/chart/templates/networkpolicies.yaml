@@ -14,7 +14,7 @@ spec:
       {{- include "gputally.selector" $part | nindent 6 }}
   policyTypes: [Ingress]
   {{- /* An empty `from` would let everyone in. */}}
-  {{- with concat $.Values.networkPolicy.scrapers (get $others $name) }}
+  {{- with concat (default list $.Values.networkPolicy.scrapers) (default list (get $others $name)) }}
   ingress:
     - ports: [{port: metrics}]
       from:

@@ -8,7 +8,7 @@ metadata:
   name: {{ include "gputally.name" $part }}
   namespace: {{ $.Release.Namespace | quote }}
   labels:
-    {{- mergeOverwrite (include "gputally.labels" $part | fromYaml) $.Values.serviceMonitors.labels | toYaml | nindent 4 }}
+    {{- mergeOverwrite (include "gputally.labels" $part | fromYaml) (default dict $.Values.serviceMonitors.labels) | toYaml | nindent 4 }}
 spec:
   selector:
     matchLabels:

@@ -4,6 +4,7 @@ import asyncio
 import resource
 import time
 from collections.abc import Sequence
+from itertools import islice
 from typing import Self
 
 from gputally.access.client import Credentials
@@ -24,6 +25,8 @@ from gputally.model.sources import Source
 MAX_REPORT_BYTES = 4 * 2**20
 _AT_ONCE = 200
 _TURN_SECONDS = 0.5  # after this a slow exporter no longer holds up the next, and may still answer
+_MOST_OPEN = 1500
+_MOST_OPEN_WITH_TLS = 400  # asyncio holds a buffer of 256 KiB for each
 _KEEP_SECONDS = 75  # the exporter closes an unused connection after 90
 _OTHER_DESCRIPTORS = 400
 
@@ -47,17 +50,18 @@ class Poller:
         await self._closing.close()
 
     async def _ask_all(self, targets: Sequence[Target]) -> dict[Target, NodeReport | str]:
-        room = 2 * len(targets) <= self._descriptors
-        # Those that failed go first and take no turn, since they may use up the whole timeout.
-        failed = {each for each in targets if isinstance(self._last.get(each), str)}
+        tls = any(each.url.startswith("https:") for each in targets)
+        keep = not tls and len(targets) + _MOST_OPEN <= self._descriptors
+        most = min(_MOST_OPEN_WITH_TLS if tls else _MOST_OPEN, self._descriptors)
+        # Some that failed go first and take no turn, since they may use up the whole timeout.
+        failures = (each for each in targets if isinstance(self._last.get(each), str))
+        failed = set(islice(failures, most - _AT_ONCE))
         waiting = iter(sorted(targets, key=lambda each: each not in failed))
-        asking = asyncio.Semaphore(self._descriptors)
+        asking = asyncio.Semaphore(most)
         tasks: dict[Target, asyncio.Task[NodeReport | str]] = {}
 
         async def take_turns() -> None:
             for target in waiting:
-                # asyncio holds a buffer of 256 KiB for each TLS connection.
-                keep = room and target.url.startswith("http:")
                 await asking.acquire()
                 task = asyncio.create_task(self._ask(target, keep))
                 task.add_done_callback(lambda _: asking.release())

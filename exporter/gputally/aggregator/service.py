@@ -66,6 +66,7 @@ class Aggregator:
         self._scheme = credentials.scheme
         self._peers: dict[Peer, ClusterSummary] = {}
         self._memory = fleet.Memory()
+        self._sweeper = heap.Sweeper()
         self._latest: Snapshot | None = None
         self._started = time.monotonic()
 
@@ -115,7 +116,11 @@ class Aggregator:
         """Apart from the cycle, so that a slow peer delays nothing of our own."""
         while True:
             peers = self.config.peers
-            self._peers = dict(zip(peers, await poll_peers(peers, self._timeout), strict=True))
+            try:
+                self._peers = dict(zip(peers, await poll_peers(peers, self._timeout), strict=True))
+            except Exception:  # they then show as not having answered
+                self._peers = {}
+                log.exception("asking the peers failed")
             await asyncio.sleep(self.interval)
 
     async def _follow_cluster(self) -> None:
@@ -125,7 +130,8 @@ class Aggregator:
             try:
                 polls = await self._poll(self._feed.view())
                 # Pods are read after the reports, so that every pod in a report is known.
-                await asyncio.to_thread(self._publish, self._feed.view(), polls, began)
+                with self._sweeper.joining(len(polls.failures) if polls else 0):
+                    await asyncio.to_thread(self._publish, self._feed.view(), polls, began)
             except Exception:  # the snapshot then goes stale, and is withdrawn
                 log.exception("a cycle failed")
             await asyncio.sleep(max(0, began + self.interval - time.monotonic()))
@@ -146,7 +152,6 @@ class Aggregator:
         problem = view.problem(ENDPOINT_SLICES)
         return replace(polls, sources=(Source("discovery", not problem, problem), *polls.sources))
 
-    @heap.cycle()
     def _publish(self, view: View, polls: Polls | None, began: float) -> None:
         cluster = assemble(view, self._config.config.max_view_age_seconds)
         own = self._config.refresh(partial(fleet.overlapping_pools, cluster))

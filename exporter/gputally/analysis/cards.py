@@ -113,13 +113,13 @@ def card_rows(ledger: NodeLedger, pool: str, workloads: Mapping[Key, WorkloadId]
                 memory_total_bytes=card.memory_bytes if card else None,
                 power_watts=usage.watts,
                 temperature_celsius=card.readings.get(Reading.TEMPERATURE) if card else None,
-                slices=tuple(map(_slice, card.instances)) if card else (),
+                slices=tuple(map(slice_row, card.instances)) if card else (),
                 holders=tuple(holders[stock.uuid]) if stock.uuid else (),
             )
         )
     return rows
 
 
-def _slice(instance: MigInstance) -> SliceRow:
+def slice_row(instance: MigInstance) -> SliceRow:
     wanted = (Reading.GRAPHICS_ENGINE_ACTIVE, Reading.MEMORY_USED, Reading.MEMORY_TOTAL)
     return SliceRow(instance.id, instance.profile, *map(instance.readings.get, wanted))

@@ -16,7 +16,7 @@ from gputally.config.prometheus import Prometheus
 from gputally.config.settings import Config
 from gputally.doctor.checks import Check, Diagnosis, Status
 from gputally.doctor.node import diagnose_node
-from gputally.kube.client import ApiClient, in_pod
+from gputally.kube.client import ApiClient, in_container
 from gputally.model.errors import UserError
 from gputally.model.text import printable
 from gputally.node.maintenance import Maintenance
@@ -29,7 +29,8 @@ def diagnose_here(plan: Plan, fixture: Path | None) -> Diagnosis:
         stack.callback(collector.close)
         collector.collect()
         time.sleep(plan.nvml.interval)  # rates and activity are the difference of two readings
-        return diagnose_node(collector.collect(), wiring.paths, in_pod())
+        has_kubelet = "kubelet_socket" in plan.paths
+        return diagnose_node(collector.collect(), wiring.paths, in_container(), has_kubelet)
 
 
 def diagnose_cluster(
@@ -59,12 +60,17 @@ def diagnose_cluster(
 def capture(plan: Plan, fixture: Path | None, out: Path | None, key: Path | None) -> None:
     from gputally.sim.capture.taking import take
 
+    if out and key and out.resolve() == key.resolve():
+        raise UserError("--out and --key need different files: the key must not be sent")
     for path in filter(None, (out, key)):
         if path.exists():
             raise UserError(f"{path} exists: name another file, or remove it")
     with ExitStack() as stack:
         wiring = exporter.wire(plan, fixture, stack)
-        taken = take(wiring.plan.node, wiring.worker, plan.nvml, wiring.paths, wiring.api())
+        api = wiring.api()
+        if reason := api and Maintenance(plan.nvml.interval, False).reason(api.node()):
+            raise UserError(f"opening NVML now could block maintenance: {reason}")
+        taken = take(wiring.plan.node, wiring.worker, plan.nvml, wiring.paths, api)
     if wiring.stage:
         taken.fixture["about"] += ", from a simulation"
     text = yaml.safe_dump(taken.fixture, sort_keys=False, default_flow_style=None, width=200)
@@ -73,13 +79,14 @@ def capture(plan: Plan, fixture: Path | None, out: Path | None, key: Path | None
     else:
         sys.stdout.write(text)
     if key:
-        _write(key, yaml.safe_dump(taken.key, allow_unicode=True))
+        _write(key, yaml.safe_dump(taken.key, allow_unicode=True), 0o600)
     for source in (each for each in taken.sources if not each.up):
         print(f"gputally: {source.name} is down: {printable(source.message)}", file=sys.stderr)
 
 
-def _write(path: Path, text: str) -> None:
+def _write(path: Path, text: str, mode: int = 0o666) -> None:
     try:
+        path.touch(mode, exist_ok=False)
         path.write_text(text, encoding="utf-8")
     except OSError as error:
         raise UserError(f"cannot write {path}: {error.strerror}") from None

@@ -1,7 +1,6 @@
 """`gputally exporter`: puts the parts together, real or simulated."""
 
 import logging
-import os
 import signal
 import socket
 import sys
@@ -16,7 +15,7 @@ from msgspec.structs import replace
 from gputally.access.server import Guard
 from gputally.cli import serving
 from gputally.config.loading import ConfigFile
-from gputally.kube.client import ApiClient, in_pod
+from gputally.kube.client import ApiClient, in_container, in_pod
 from gputally.metrics.compat import cce, dcgm
 from gputally.metrics.node_samples import Table
 from gputally.model.errors import UserError
@@ -104,7 +103,7 @@ class Wiring(Struct, frozen=True):
 def main(plan: Plan, address: str, guard: Guard, fixture: Path | None) -> None:
     serving.start_logging()
     stop = serving.stop_on_signals()
-    maintenance = Maintenance(plan.nvml.interval, "KUBERNETES_SERVICE_HOST" in os.environ)
+    maintenance = Maintenance(plan.nvml.interval, in_container())
     signal.signal(signal.SIGUSR1, lambda *_: setattr(maintenance, "requested", True))
     signal.signal(signal.SIGUSR2, lambda *_: setattr(maintenance, "requested", False))
     with ExitStack() as stack:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from rich.text import Text
 
-from gputally.model.fleet import Held, State
+from gputally.model.fleet import Held, State, shown_amount
 from gputally.model.text import number
 
 UNKNOWN = "-"
@@ -51,10 +51,7 @@ def gibibytes(size: float | None) -> str:
 
 
 def known_state(row: Held, state: str) -> float | None:
-    """Where nothing is measured, "0 idle" would read as good news."""
-    value = row.states.get(state)
-    blind = row.states.get(State.UNMEASURED) and not row.measured_gpus
-    return None if blind and not value and state in (State.IDLE, State.ACTIVE) else value
+    return shown_amount(row.states, row.measured_gpus, state)
 
 
 def in_state(row: Held, state: str) -> Text:
@@ -63,8 +60,7 @@ def in_state(row: Held, state: str) -> Text:
 
 
 def busy(row: Held, cards: float) -> str:
-    partly = row.busy_gpus is not None and row.measured_gpus < cards - 1e-6
-    return amount(row.busy_gpus) + "+" * partly
+    return amount(row.busy_gpus) + "+" * row.partly_measured(cards)
 
 
 def present(states: Mapping[str, float]) -> dict[str, float]:

@@ -15,7 +15,7 @@ from gputally.history.building import Progress
 from gputally.history.exports import as_csv, as_json
 from gputally.history.report import Figures, Gap, Report, Row, Total
 from gputally.history.request import Grouping
-from gputally.model.fleet import State
+from gputally.model.fleet import State, shown_amount
 from gputally.model.grouping import group_by
 from gputally.model.text import duration, printable
 
@@ -159,13 +159,10 @@ def _name(by: Grouping, row: Row) -> str:
     return row.labels[by] or "(missing)"
 
 
-def _states(report: Report, figures: Figures) -> dict[str, str]:
+def _states(_: Report, figures: Figures) -> dict[str, str]:
     hours = figures.gpu_hours
-    # Where nothing was measured, "0 idle" would read as good news.
-    blind = hours[State.UNMEASURED] and not figures.measured_gpu_hours
-    unknown = [each for each in (State.ACTIVE, State.IDLE) if blind and not hours[each]]
     return {
-        heading: _amount(None if state in unknown else hours[state])
+        heading: _amount(shown_amount(hours, figures.measured_gpu_hours, state))
         for state, heading in _HEADINGS.items()
         if state in hours
     }

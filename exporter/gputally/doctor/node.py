@@ -13,13 +13,14 @@ from gputally.model.report import NodeReport
 from gputally.model.sources import Source
 from gputally.model.text import counted, listed
 from gputally.node.collector import Paths
-from gputally.node.nvml.messages import Problem
+from gputally.node.nvml.messages import PROCESSES, Problem
 from gputally.node.owners import NO_LINK, LogLinks
 
 _RUNTIME = (
     "In a pod, request no GPU: use the preset for your cluster, or set exporter.runtimeClassName"
     " to the NVIDIA runtime's class. Where there is no such runtime, set exporter.driverDirectory."
 )
+_TOO_EARLY = "If the pod started before the driver, delete it."
 _DRIVER_FIXES: dict[str, str] = {
     Problem.NO_DRIVER: "Install or load it on the host, until `nvidia-smi` works there.",
     Problem.VERSION_MISMATCH: (
@@ -47,11 +48,14 @@ _OBSTACLE_FIXES: dict[str, str] = {
 _REPORT_IT = "Report it, with the file that `gputally capture` writes."
 
 
-def diagnose_node(report: NodeReport, paths: Paths, in_pod: bool) -> Diagnosis:
+def diagnose_node(report: NodeReport, paths: Paths, in_pod: bool, has_kubelet: bool) -> Diagnosis:
+    """Without `has_kubelet`, that is judged by what this machine has."""
     sources = {each.name: each for each in report.sources}
     # os.path.exists, because Path.exists raises where a directory may not be entered.
     signs = (paths.kubelet_socket.parent, paths.container_log_dir)
-    in_kubernetes = in_pod or "api_server" in sources or any(map(os.path.exists, signs))
+    in_kubernetes = (
+        has_kubelet or in_pod or "api_server" in sources or any(map(os.path.exists, signs))
+    )
     checks = [*_driver(report, sources["nvml"]), _host_pids(report, sources, paths, in_pod)]
     if in_kubernetes:
         checks += [_socket(sources["kubelet"]), _cgroups(report, sources["processes"], paths)]
@@ -72,7 +76,7 @@ def _driver(report: NodeReport, nvml: Source) -> Iterator[Check]:
         yield Check("driver", Status.WARNING, nvml.message, "Ask again after the maintenance.")
         return
     if nvml.message == Problem.NO_LIBRARY:
-        yield Check("library", Status.FAILED, nvml.message, _RUNTIME)
+        yield Check("library", Status.FAILED, nvml.message, f"{_RUNTIME} {_TOO_EARLY}")
         return
     yield Check("library", Status.OK, "libnvidia-ml.so.1 is there")
     if not nvml.up:
@@ -97,6 +101,12 @@ def _host_pids(report: NodeReport, sources: dict[str, Source], paths: Paths, in_
         return Check("host PIDs", Status.FAILED, "this pod sees only its own processes", _HOST_PID)
     if "hostPID" in message:
         return Check("host PIDs", Status.FAILED, message, _HOST_PID)
+    # On a hypervisor the work is that of VMs, which are not processes of the card.
+    own = (card for card in report.cards if card.virtualization != "vgpu_host")
+    if refusing := [f"GPU {card.index}" for card in own if PROCESSES in card.missing]:
+        detail = f"the driver does not list the processes of {listed(refusing)}"
+        fix = f"Under MIG, set exporter.migMonitoring=true. Otherwise: {_REPORT_IT}"
+        return Check("host PIDs", Status.FAILED, f"{detail}, so use per pod is absent", fix)
     if not report.processes:
         return Check("host PIDs", Status.SKIPPED, "no GPU process was seen: ask while a job runs")
     pids = {each.pid for each in report.processes}
@@ -137,6 +147,13 @@ def _cgroups(report: NodeReport, processes: Source, paths: Paths) -> Check:
             " --container-log-dir. Its links name each cgroup's container."
         )
         return Check("cgroup mapping", Status.FAILED, problem or NO_LINK, fix)
+    unnamed = {each.uuid for each in report.processes if each.holder is None}
+    named = {each.uuid for each in report.processes if each.holder}
+    held = {each.uuid for each in report.holdings if each.allocation}
+    if odd := [f"GPU {c.index}" for c in report.cards if c.uuid in (held & unnamed) - named]:
+        detail = f"{listed(odd)}: a pod holds it, and all of its processes are the host's"
+        fix = f"If they are that pod's, their cgroups are of a form that is not known. {_REPORT_IT}"
+        return Check("cgroup mapping", Status.WARNING, detail, fix)
     holders = {each.holder for each in report.processes} - {None}
     if not holders:
         return Check("cgroup mapping", Status.SKIPPED, "no container has a GPU process now")

@@ -38,8 +38,13 @@ class Status(msgspec.Struct):
     message: str = ""
 
 
+def in_container() -> bool:
+    return "KUBERNETES_SERVICE_HOST" in os.environ
+
+
 def in_pod() -> bool:
-    return "KUBERNETES_SERVICE_HOST" in os.environ and (SERVICE_ACCOUNT / "token").exists()
+    """In one that has been given a token."""
+    return in_container() and (SERVICE_ACCOUNT / "token").exists()
 
 
 class ApiClient:

@@ -1,5 +1,6 @@
 """The Fleet: the cluster joined with its exporters. Its rows are the items of /api/v1/."""
 
+from collections.abc import Mapping
 from enum import StrEnum, auto
 from typing import Generic, TypeVar
 
@@ -41,6 +42,17 @@ class Held(Struct, frozen=True, kw_only=True):
     power_watts: float | None
     allocated_cost_per_hour: float | None = None  # of the priced cards alone
     priced_gpus: float | None = None
+
+    def partly_measured(self, cards: float) -> bool:
+        """Whether `busy_gpus` is only a lower bound for that many cards."""
+        return self.busy_gpus is not None and self.measured_gpus < cards - 1e-6
+
+
+def shown_amount(states: Mapping[str, float], measured: float | None, state: str) -> float | None:
+    """Where nothing is measured, "0 idle" would read as good news."""
+    blind = states.get(State.UNMEASURED) and not measured
+    amount = states.get(state)
+    return None if blind and not amount and state in (State.ACTIVE, State.IDLE) else amount
 
 
 class Waiting(Struct, frozen=True):

@@ -92,6 +92,7 @@ class Collector:
             released = self._nvml.release()
             return Sample(problem=f"let go of for maintenance: {reason}"), released
         sample = self._nvml.read()
+        self._maintenance.check_library(sample, self._paths.proc_root)
         self._maintenance.check_access(sample, time.monotonic())
         return sample, False
 

@@ -1,8 +1,10 @@
 """When the exporter lets go of NVML, and when only a new container can get it back."""
 
+from pathlib import Path
+
 from gputally.model.errors import UserError
 from gputally.model.objects import Node
-from gputally.node.nvml.messages import Sample
+from gputally.node.nvml.messages import Problem, Sample
 
 RELEASE_LABEL = "gputally/release-nvml"
 
@@ -20,7 +22,9 @@ class Maintenance:
     def __init__(self, interval: float, in_container: bool) -> None:
         self.requested = False
         self._patience = _INTERVALS_BEFORE_EXIT * interval if in_container else float("inf")
+        self._in_container = in_container
         self._had_access = False
+        self._came_before_driver = False
         self._refused_since: float | None = None
 
     def reason(self, node: Node) -> str:
@@ -32,6 +36,18 @@ class Maintenance:
             if paused or (key, value) == (RELEASE_LABEL, "true"):
                 return f"the node has the label {key}={value}"
         return ""
+
+    def check_library(self, sample: Sample, proc_root: Path) -> None:
+        """The NVIDIA runtime gives no library to a container that starts before the driver."""
+        if not self._in_container or sample.problem != Problem.NO_LIBRARY:
+            return
+        if not _driver_loaded(proc_root):
+            self._came_before_driver = True
+        elif self._came_before_driver:
+            raise AccessLostError(
+                "the NVIDIA driver has loaded since this container started. Only a new container"
+                " gets its library, so the exporter is exiting"
+            )
 
     def check_access(self, sample: Sample, now: float) -> None:
         """An exporter that never had access stays up, so that a restart cannot become a loop."""
@@ -45,3 +61,11 @@ class Maintenance:
                 "this container has lost access to the NVIDIA devices, as happens when systemd"
                 " reloads. Only a new container gets it back, so the exporter is exiting"
             )
+
+
+def _driver_loaded(proc_root: Path) -> bool:
+    try:
+        modules = (proc_root / "modules").read_bytes().splitlines()
+    except OSError:
+        return False
+    return any(each.startswith(b"nvidia ") for each in modules)

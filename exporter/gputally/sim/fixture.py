@@ -19,6 +19,11 @@ class Spec(Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
 
+def _check_objects(objects: tuple[dict[str, Any], ...]) -> None:
+    if not all(isinstance(each.get("metadata", {}), dict) for each in objects):
+        raise ValueError("the `metadata` of each of `objects` must be a mapping")
+
+
 class ProcessSpec(Spec, frozen=True):
     card: Index = 0
     instance: Index | None = None  # position in the card's `mig`
@@ -144,6 +149,9 @@ class NodeSpec(Spec, frozen=True):
     faults: tuple[Fault, ...] = ()
     recording: Recording | None = None  # in place of its cards, pods and processes
 
+    def __post_init__(self) -> None:
+        _check_objects(self.objects)
+
 
 class JobSpec(Spec, frozen=True):
     """Its running pods are under their nodes, and name it in `job`."""
@@ -168,6 +176,9 @@ class Fixture(Spec, frozen=True):
     jobs: tuple[JobSpec, ...] = ()
     objects: tuple[dict[str, Any], ...] = ()
     faults: tuple[Fault, ...] = ()  # on every node
+
+    def __post_init__(self) -> None:
+        _check_objects(self.objects)
 
 
 class MigProfile(Spec, frozen=True):

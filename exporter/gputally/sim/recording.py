@@ -7,8 +7,8 @@ from msgspec import Meta, Struct
 from gputally.node.podresources import AllocatableResponse, ListResponse
 
 # A capture comes from someone else, and these become paths when it is played.
-_FileName = Annotated[str, Meta(pattern=r"^\w[\w.-]{0,254}\Z")]
-_Target = Annotated[str, Meta(pattern=r"^/var/log/pods/[\w./-]{1,999}\Z")]
+_FileName = Annotated[str, Meta(pattern=r"(?a)^\w[\w.-]{0,254}\Z")]
+_Target = Annotated[str, Meta(pattern=r"(?a)^/var/log/pods/[\w./-]{1,999}\Z")]
 
 
 class _Recorded(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

@@ -65,7 +65,7 @@ def ledger_bar(held: Callable[[Any], Held] = _itself) -> Column:
 def busy(held: Callable[[Any], Held] = _itself, of_all_cards: bool = False) -> list[Column]:
     def show(row: Any) -> str:
         own = held(row)
-        return widgets.busy(own, sum(own.states.values()) - 1e-6 if of_all_cards else None)
+        return widgets.busy(own, sum(own.states.values()) if of_all_cards else None)
 
     return [
         amount("busy_gpus", "Busy", lambda row: held(row).busy_gpus, show=show),

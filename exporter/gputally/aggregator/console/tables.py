@@ -65,6 +65,7 @@ class Filter(Struct, frozen=True):
     key: str
     title: str
     values: Callable[[Any], Iterable[str]]
+    options: Sequence[str] = ()  # with none, the values that the rows have
 
 
 class Spec(Struct, frozen=True):
@@ -120,7 +121,7 @@ class Table:
         return ["q", "page", *(each.key for each in self.spec.filters)]
 
     def options(self, by: Filter) -> list[str]:
-        present = {value for row in self._all for value in by.values(row)}
+        present = by.options or {value for row in self._all for value in by.values(row)}
         return sorted({*present, self.setting(by.key)} - {""})
 
     def _matching(self, rows: Sequence[Any]) -> Sequence[Any]:

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from gputally.aggregator.console import links
 from gputally.model import text as wording
 from gputally.model.cluster import QueueId, Scheduler
-from gputally.model.fleet import Capacity, FlavorRow, Held, QueueRow, State
+from gputally.model.fleet import Capacity, FlavorRow, Held, QueueRow, State, shown_amount
 from gputally.model.peers import ClusterSummary
 
 UNKNOWN = Markup('<span class="unknown" title="Not known, or not set">&ndash;</span>')
@@ -52,7 +52,7 @@ def number(value: float | None) -> Markup | str:
 
 
 def percent(ratio: float | None) -> Markup | str:
-    return UNKNOWN if ratio is None else "<1%" if 0 < ratio < 0.005 else f"{ratio:.0%}"
+    return UNKNOWN if ratio is None else "<1%" if 0 < ratio <= 0.005 else f"{ratio:.0%}"
 
 
 def size(value: float | None) -> Markup | str:
@@ -122,16 +122,12 @@ def badge(status: str | None) -> Markup:
 
 def busy(held: Held, of: float | None = None) -> Markup | str:
     """With some cards unmeasured, it is a lower bound."""
-    whole = held.allocated_gpus if of is None else of
-    partly = held.busy_gpus is not None and held.measured_gpus < whole
+    partly = held.partly_measured(held.allocated_gpus if of is None else of)
     return f"≥\xa0{number(held.busy_gpus)}" if partly else number(held.busy_gpus)
 
 
 def in_state(held: Held, state: str) -> float | None:
-    """Where nothing is measured, "0 idle" would read as good news."""
-    blind = held.states.get(State.UNMEASURED) and not held.measured_gpus
-    amount = held.states.get(state)
-    return None if blind and not amount and state in (State.ACTIVE, State.IDLE) else amount
+    return shown_amount(held.states, held.measured_gpus, state)
 
 
 def _present(states: Mapping[str, float]) -> list[tuple[str, float]]:

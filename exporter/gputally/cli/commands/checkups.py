@@ -15,6 +15,8 @@ from gputally.cli.exits import Exit
 app = typer.Typer()
 
 _SECONDS_BETWEEN_READINGS = 2
+_OF_BOTH = ("subject", "kubeconfig", "config", "output")
+_OF_A_CLUSTER = ("exporter", "prometheus", "tenant")
 
 
 class Subject(StrEnum):
@@ -29,6 +31,7 @@ class Output(StrEnum):
 
 @app.command()
 def doctor(
+    context: typer.Context,
     subject: Annotated[Subject | None, typer.Argument(metavar="[node|cluster]")] = None,
     node_name: flags.NodeName = "",
     kubelet_socket: flags.KubeletSocket = None,
@@ -68,7 +71,9 @@ def doctor(
     loaded = ConfigFile(config)
     paths = exporter.given_paths(kubelet_socket, proc_root, container_log_dir, kernel_log)
     of_node, of_cluster = any((fixture, node_name, paths)), any((kubeconfig, exporters, prometheus))
-    if (subject or _guess(of_node, of_cluster)) is Subject.NODE:
+    subject = subject or _guess(of_node, of_cluster)
+    _refuse_unused_flags(context, subject)
+    if subject is Subject.NODE:
         options = Options(_SECONDS_BETWEEN_READINGS, gpm, pcie_throughput)
         plan = exporter.Plan(options, loaded, node_name, paths, kubeconfig)
         found = checkups.diagnose_here(plan, fixture)
@@ -88,14 +93,25 @@ def doctor(
     raise typer.Exit(Exit.ERROR if found.failures else Exit.ANSWERED)
 
 
+def _refuse_unused_flags(context: typer.Context, subject: Subject) -> None:
+    """Variables pass, since a pod has those of its server."""
+    for each in context.command.params:
+        name = each.name or ""
+        source = context.get_parameter_source(name)
+        its_own = Subject.CLUSTER if name.startswith(_OF_A_CLUSTER) else Subject.NODE
+        if source and source.name == "COMMANDLINE" and name not in _OF_BOTH and its_own != subject:
+            raise typer.BadParameter(f"{each.opts[0]} is for `gputally doctor {its_own}`")
+
+
 def _guess(of_node: bool, of_cluster: bool) -> Subject:
     """By the flags, else by what this machine has."""
+    from gputally.kube.client import in_container
+
     if of_node or (Path("/dev/nvidiactl").exists() and not of_cluster):
         return Subject.NODE
     files = (os.environ.get("KUBECONFIG") or "~/.kube/config").split(os.pathsep)
     has_cluster = any(Path(each).expanduser().is_file() for each in files)
-    in_pod = "KUBERNETES_SERVICE_HOST" in os.environ
-    return Subject.CLUSTER if of_cluster or has_cluster or in_pod else Subject.NODE
+    return Subject.CLUSTER if of_cluster or has_cluster or in_container() else Subject.NODE
 
 
 @app.command()

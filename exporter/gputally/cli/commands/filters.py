@@ -7,16 +7,10 @@ from typing import Annotated, Any
 import typer
 
 from gputally.cli.commands.flags import flag
+from gputally.model.cluster import Scheduler
 from gputally.model.fleet import PoolStatus, State
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
-
-
-class Scheduler(StrEnum):
-    KUEUE = auto()
-    VOLCANO = auto()
-    KAI = auto()
-    NONE = auto()
 
 
 class QueueStatus(StrEnum):

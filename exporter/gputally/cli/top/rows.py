@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from gputally.analysis import usage
+from gputally.analysis.cards import slice_row
 from gputally.cli.figures import known_state
 from gputally.cli.selection import Facets, Fields, fields
 from gputally.model.cards import CardRow, SliceRow
@@ -91,7 +92,6 @@ def _card(card: Card, report: NodeReport, with_processes: bool) -> TopCard:
     # The host's part is measured only if the list of processes is there, and can be trusted.
     listed = any(t.uuid == card.uuid and t.host.memory_bytes is not None for t in report.tallies)
     used = usage.of_card(card)
-    wanted = (Reading.GRAPHICS_ENGINE_ACTIVE, Reading.MEMORY_USED, Reading.MEMORY_TOTAL)
     return TopCard(
         node=report.node,
         pool=None,
@@ -107,10 +107,7 @@ def _card(card: Card, report: NodeReport, with_processes: bool) -> TopCard:
         memory_total_bytes=card.memory_bytes,
         power_watts=used.watts,
         temperature_celsius=card.readings.get(Reading.TEMPERATURE),
-        slices=tuple(
-            SliceRow(each.id, each.profile, *map(each.readings.get, wanted))
-            for each in card.instances
-        ),
+        slices=tuple(map(slice_row, card.instances)),
         holders=tuple(_pod(containers) for containers in pods.values()),
         processes=processes if processes or (with_processes and listed) else None,
     )

@@ -12,7 +12,7 @@ from gputally.node.nvml.calls import CardDownError, Sheet, call, optional
 from gputally.node.nvml.events import Events
 from gputally.node.nvml.gauges import read_gauges, read_pcie_throughput
 from gputally.node.nvml.gpm import Gpm
-from gputally.node.nvml.messages import XID_EVENTS, CardSample, Options
+from gputally.node.nvml.messages import PROCESSES, XID_EVENTS, CardSample, Options
 from gputally.node.nvml.processes import list_processes, with_utilization
 from gputally.node.nvml.signals import read_signals
 
@@ -90,6 +90,8 @@ class CardReader:
             self._gpm.read(sheet, handle, options.gpm, _WHOLE_CARD)
             processes = list_processes(handle, sheet.readings.get(Reading.MEMORY_TOTAL))
             processes = processes and with_utilization(processes, handle, since_us)
+        if processes is None:
+            sheet.missing[PROCESSES] = Absence.FAILED
         read_pcie_throughput(sheet, handle, options.pcie_throughput)
         if card.virtualization == "vgpu_host":
             card = replace(card, vgpus=vgpu.read_vgpus(handle, since_us))

@@ -7,6 +7,7 @@ from msgspec import Struct
 from gputally.model.devices import Card, Driver, Process
 
 XID_EVENTS = "xid_events"  # in a card's `missing` when NVML will not send them
+PROCESSES = "processes"  # and when it will not list these
 
 
 class Problem(StrEnum):

@@ -19,6 +19,7 @@ import pynvml as nvml
 from msgspec.structs import replace
 
 from gputally.model.devices import CardState, Driver
+from gputally.model.errors import UserError
 from gputally.node.nvml.calls import DriverGoneError, optional
 from gputally.node.nvml.card import CardReader
 from gputally.node.nvml.events import Events
@@ -143,6 +144,8 @@ def _answer(
         sample = _failure(error.value)
     except DriverGoneError as error:
         sample = _failure(error.code)
+    except UserError as error:  # of a simulation
+        sample = Sample(problem=str(error))
     except Exception as error:
         traceback.print_exc()
         sample = Sample(problem=f"reading NVML failed: {error!r}")

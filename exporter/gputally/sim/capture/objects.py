@@ -33,6 +33,7 @@ def _amounts(resources: Mapping[str, float]) -> dict[str, str]:
 
 def _node(node: Node, name: str) -> Object:
     labels = {key: value for key, value in node.labels.items() if key.startswith(_GPU_LABELS)}
+    labels.pop("nvidia.com/gpu.clique", None)  # it names the fabric
     status = {
         "capacity": _amounts(node.capacity),
         "allocatable": _amounts(node.allocatable),

@@ -5,7 +5,7 @@ import math
 import pynvml as nvml
 
 from gputally.sim.fixture import FaultKind, ProcessSpec
-from gputally.sim.machine import Partition, SimCard, SimProcess
+from gputally.sim.machine import Machine, Partition, SimCard, SimProcess
 from gputally.sim.script import Script
 
 ENGINES = ("sm", "memory_bandwidth", "encoder", "decoder")
@@ -25,15 +25,14 @@ class Device:
     """What a handle stands for: a card, or one of its MIG devices."""
 
     def __init__(
-        self, script: Script, node: str, card: SimCard, partition: Partition | None = None
+        self, script: Script, machine: Machine, card: SimCard, partition: Partition | None
     ) -> None:
-        self.script = script
-        self.node = node
+        self.machine = machine  # as the card is of it: the fixture can change during a call
         self.card = card
         self.partition = partition
         self.clock = script.clock
         self._overrides = dict(card.spec.values)
-        for fault in script.faults(node, FaultKind.VALUES):
+        for fault in script.faults(machine.spec.name, FaultKind.VALUES):
             if fault.card in (None, card.index):
                 self._overrides |= fault.values
 
@@ -41,7 +40,7 @@ class Device:
         """Those of the card, or of one GPU instance."""
         return [
             each
-            for each in self.script.scene.machines[self.node].processes
+            for each in self.machine.processes
             if each.spec.card == self.card.index
             and (instance is None or self.partition_of(each).instance == instance)
         ]

@@ -182,11 +182,11 @@ class FakeLibrary:
     def _device(self, handle: Any) -> Device:
         index, slot = divmod(address(handle) - _HANDLES_PER_CARD, _HANDLES_PER_CARD)
         self._meet_faults(index)
-        cards = self._machine.cards
+        cards = (machine := self._machine).cards
         if not 0 <= index < len(cards) or slot > len(cards[index].partitions):
             raise RefusalError(nvml.NVML_ERROR_INVALID_ARGUMENT)
         partition = cards[index].partitions[slot - 1] if slot else None
-        return Device(self._script, self._node, cards[index], partition)
+        return Device(self._script, machine, cards[index], partition)
 
     def _card_handle(self, index: Any, out: Any) -> None:
         cards = self._present()

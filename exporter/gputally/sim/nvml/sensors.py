@@ -96,7 +96,7 @@ def _memory_v1(device: Device, out: Any) -> None:
 
 
 def branch(device: Device) -> int:
-    return int(device.script.scene.machines[device.node].spec.driver.version.partition(".")[0])
+    return int(device.machine.spec.driver.version.partition(".")[0])
 
 
 def _bar1(device: Device, out: Any) -> None:

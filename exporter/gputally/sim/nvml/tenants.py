@@ -36,7 +36,7 @@ def _process_list(kind: str, version: int) -> Function:
             raise RefusalError(nvml.NVML_ERROR_NO_PERMISSION)
         processes = [each for each in _listed(device) if kind in each.spec.lists]
         size_list(processes, count, out)
-        driver = device.script.scene.machines[device.node].spec.driver
+        driver = device.machine.spec.driver
         layout = _WIDE_PROCESS if version == 3 and driver.version.startswith("535.54") else _PROCESS
         place = device.partition
         ids = (place.instance, place.compute_instance) if place else (_NONE, _NONE)

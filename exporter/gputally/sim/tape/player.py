@@ -9,6 +9,7 @@ from typing import Any
 
 import pynvml as nvml
 
+from gputally.model.errors import UserError
 from gputally.sim.nvml.pointers import number, write_handle
 from gputally.sim.recording import Answer, Tape
 from gputally.sim.tape.questions import ALLOCATE, UNRECORDED, WAIT, Question, Questions, shifted
@@ -46,11 +47,16 @@ class Player:
         )
         if answer.hangs:
             threading.Event().wait()
+        try:
+            self._write(question, answer)
+        except (TypeError, ValueError, AttributeError, OverflowError, KeyError):
+            raise UserError(f"the fixture's answer to {question.text} is damaged") from None
+        return answer.code
+
+    def _write(self, question: Question, answer: Answer) -> None:
         outputs = shifted(answer.out, question.since)
         for output, plain in zip(question.outputs, outputs, strict=False):
             if answer.per_second:
-                plain = plain | {
-                    "value": plain.get("value", 0) + int(answer.per_second * self._clock())
-                }
+                risen = plain.get("value", 0) + int(answer.per_second * self._clock())
+                plain = plain | {"value": risen}
             overwrite(output, plain)
-        return answer.code

@@ -1,6 +1,8 @@
 """The list of nodes, which is also the map of every card, and one node."""
 
 from collections.abc import Sequence
+from functools import cache
+from typing import Any
 
 from markupsafe import Markup
 
@@ -8,9 +10,11 @@ from gputally.aggregator.console import columns, links, widgets
 from gputally.aggregator.console.tables import Filter, Spec, Table, amount, text
 from gputally.aggregator.console.view import Page, View, not_found
 from gputally.analysis import cards
+from gputally.analysis.fleet import Joined
 from gputally.model.cards import CardRow, HolderRow
 from gputally.model.cluster import WorkloadId
 from gputally.model.fleet import NodeRow
+from gputally.model.health import Verdict
 
 
 def status(row: NodeRow) -> str:
@@ -123,8 +127,25 @@ CARDS = Spec(
     ),
     empty="It has no cards. Check its node selector.",
     search="Node, UUID, model or pod",
-    filters=(Filter("health", "Health", lambda row: [row.verdict or ""]),),
+    filters=(Filter("health", "Health", lambda row: [row.verdict or ""], tuple(Verdict)),),
 )
+
+
+class Cards(Sequence[CardRow]):
+    """Worked out node by node when asked for, since a page shows 50 of thousands."""
+
+    def __init__(self, joined: Joined, rows: Sequence[NodeRow]) -> None:
+        self._of_node = cache(lambda index: joined.cards(rows[index]))
+        self._places = [(index, n) for index, row in enumerate(rows) for n in range(row.gpus)]
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __getitem__(self, which: Any) -> Any:
+        if isinstance(which, slice):
+            return [self[each] for each in range(len(self))[which]]
+        node, card = self._places[which]
+        return self._of_node(node)[card]
 
 
 def nodes(view: View) -> Page:

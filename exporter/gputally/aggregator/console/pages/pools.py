@@ -149,7 +149,5 @@ def _members(view: View, cluster: ClusterSummary, name: str, cards: bool) -> Tab
         return None
     own = [each for each in view.accounts.nodes if each.pool == name]
     if cards:
-        return Table(
-            nodes.CARDS, [c for each in own for c in view.joined.cards(each)], view.address
-        )
+        return Table(nodes.CARDS, nodes.Cards(view.joined, own), view.address)
     return nodes.node_table(view, own)

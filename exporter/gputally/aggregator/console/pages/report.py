@@ -19,7 +19,7 @@ from gputally.history.period import BadRequestError, parse_period
 from gputally.history.report import Bucket, Figures, Report, Row
 from gputally.history.request import KEYS, Grouping, Request
 from gputally.model.errors import UserError
-from gputally.model.fleet import State
+from gputally.model.fleet import State, shown_amount
 
 _DEFAULTS = {"since": "7d", "until": "now", "timezone": "UTC", "by": "pool"}
 _KEPT_SECONDS = 120  # so that sorting and paging ask Prometheus nothing
@@ -98,10 +98,7 @@ def _hours(value: float | None, whole: bool = True, places: int = 1) -> Markup |
 
 
 def _state_hours(figures: Figures, state: str) -> float | None:
-    """Where nothing was measured, "0 idle" would read as good news."""
-    blind = figures.gpu_hours[State.UNMEASURED] and not figures.measured_gpu_hours
-    hours = figures.gpu_hours[state]
-    return None if blind and not hours and state in (State.ACTIVE, State.IDLE) else hours
+    return shown_amount(figures.gpu_hours, figures.measured_gpu_hours, state)
 
 
 def _spec(report: Report) -> Spec:
