@@ -113,19 +113,7 @@ class Lab:
         return self.write(f"{account}.conf", template.replace("TOKEN", token.strip()))
 
     def container_pid(self, namespace, pod, container):
-        """In the lab's pid namespace."""
-        identity = self._container_id(namespace, pod, container)
-        tasks = self.run("node", *CTR, "tasks", "list").splitlines()
-        return int(dict(line.split()[:2] for line in tasks)[identity])
-
-    def execute(self, namespace, pod, container, *command):
-        """As `kubectl exec` would, if this kubelet served it."""
-        target = (f"--exec-id={time.time_ns()}", self._container_id(namespace, pod, container))
-        whole = [self.directory / "bin/node", *CTR, "tasks", "exec", *target, *command]
-        return subprocess.run(whole, input="", capture_output=True, text=True)
-
-    def _container_id(self, namespace, pod, container):
-        """Once it runs."""
+        """In the lab's pid namespace, from containerd, once the container runs."""
 
         def started():
             status = self.get("pod", "-n", namespace, pod)["status"]
@@ -133,4 +121,6 @@ class Lab:
             return status, [s for s in both if s["name"] == container and "running" in s["state"]]
 
         _, [found] = eventually(started, lambda result: result[1])
-        return found["containerID"].removeprefix("containerd://")
+        tasks = self.run("node", *CTR, "tasks", "list").splitlines()
+        pids = dict(line.split()[:2] for line in tasks)
+        return int(pids[found["containerID"].removeprefix("containerd://")])

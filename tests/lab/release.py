@@ -2,6 +2,7 @@
 
 import base64
 import json
+import subprocess
 from contextlib import contextmanager
 
 import trustme
@@ -57,8 +58,10 @@ def pods(lab, part):
 
 
 def execute(lab, part, *arguments):
-    [first, *_] = eventually(lambda: pods(lab, part))
-    return lab.execute(NAMESPACE, first["metadata"]["name"], part, "gputally", *arguments)
+    eventually(lambda: [each for each in pods(lab, part) if each["status"]["phase"] == "Running"])
+    owner = f"{'daemonset' if part == 'exporter' else 'deployment'}/gputally-{part}"
+    command = [lab.directory / "bin/kubectl", "-n", NAMESPACE, "exec", owner, "--", "gputally"]
+    return subprocess.run([*command, *arguments], input="", capture_output=True, text=True)
 
 
 @contextmanager

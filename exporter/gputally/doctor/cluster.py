@@ -24,6 +24,8 @@ from gputally.kube.views import list_once
 from gputally.kube.watch import EVERYWHERE, Scope
 from gputally.model.grouping import group_by
 from gputally.model.polls import Polls
+from gputally.model.report import NodeReport
+from gputally.model.sources import Source
 from gputally.model.text import counted, listed
 from gputally.sharing.inventory import inventory
 from gputally.sharing.site import sites_of
@@ -159,15 +161,17 @@ def _exporters(
         detail = f"none on {counted(len(bare), 'GPU node')}: {listed(bare)}"
         fix = "Compare exporter.gpuNodes with their labels, and see whether its pod is Pending."
         yield Check("exporters", Status.FAILED, detail, fix)
-    down = [
-        (node, source)
-        for node, report in polls.reports.items()
-        for source in report.sources
-        if not source.up and source.name != "kernel_log" and not report.nvml_released
-    ]
+    down = [(node, source) for node, report in polls.reports.items() for source in _faults(report)]
     for name, alike in group_by(down, lambda each: each[1].name).items():
         detail = f"{name} is down on {listed([node for node, _ in alike])}: {alike[0][1].message}"
         yield Check("exporters", Status.FAILED, detail, "Run `gputally doctor node` in its pod.")
+
+
+def _faults(report: NodeReport) -> list[Source]:
+    """The kernel log is optional, and processes are listed by NVML."""
+    down = {each.name: each for each in report.sources if not each.up}
+    excused = {"kernel_log", *["processes"] * ("nvml" in down), *["nvml"] * report.nvml_released}
+    return [each for name, each in down.items() if name not in excused]
 
 
 def _fix_for(failure: str) -> str:

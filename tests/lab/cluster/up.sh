@@ -48,7 +48,7 @@ svc start etcd etcd --data-dir /var/lib/etcd --logger zap --unsafe-no-fsync \
   --listen-client-urls http://127.0.0.1:2379 --advertise-client-urls http://127.0.0.1:2379
 # Without the grace period, open watches hold up a shutdown for a minute.
 svc start apiserver kube-apiserver --etcd-servers http://127.0.0.1:2379 \
-  --secure-port 443 --allow-privileged \
+  --secure-port 443 --allow-privileged --kubelet-preferred-address-types InternalIP \
   --advertise-address 10.99.0.1 --service-cluster-ip-range 10.96.0.0/24 \
   --authorization-mode Node,RBAC --enable-admission-plugins NodeRestriction \
   --token-auth-file $etc/tokens.csv --tls-cert-file $etc/tls.crt --tls-private-key-file $etc/tls.key \

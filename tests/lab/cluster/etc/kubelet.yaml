@@ -1,6 +1,8 @@
 apiVersion: kubelet.config.k8s.io/v1beta1
 kind: KubeletConfiguration
-enableServer: false
+# For `kubectl exec`. Only the lab's own network reaches it.
+authentication: {anonymous: {enabled: true}, webhook: {enabled: false}}
+authorization: {mode: AlwaysAllow}
 containerRuntimeEndpoint: unix:///run/containerd/containerd.sock
 cgroupDriver: cgroupfs
 protectKernelDefaults: true # fail rather than write a sysctl
