@@ -3,7 +3,7 @@ groups:
 - name: gputally.records
   rules:
   - record: instance:gputally_ledger_since_timestamp_seconds:oldest
-    expr: bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})
+    expr: bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75)))
   - record: cluster:gputally_node_exporter_up:chosen
     expr: max by (cluster, node) (gputally_node_exporter_up{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
   - record: cluster:gputally_pool_gpus:chosen
@@ -351,7 +351,7 @@ groups:
     annotations:
       summary: A GPU has fallen off the bus.
       description: 'GPU {{ $labels.gpu }} of {{ $labels.node }} ({{ $labels.uuid }}) has fallen off the bus: {{ $labels.reason }}. Action: {{ $labels.action }}.{{ if $labels.namespace }} It hit {{ if $labels.workload }}{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }}{{ else }}a pod of namespace {{ $labels.namespace }}{{ end }}{{ if $labels.queue }}{{ if ne $labels.scheduler "none" }} in {{ $labels.scheduler }} queue {{ $labels.queue }}{{ end }}{{ end }}.{{ end }}'
-      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyGPULost.md
   - alert: GputallyDriverUnresponsive
     expr: |-
@@ -395,7 +395,7 @@ groups:
     annotations:
       summary: A GPU has stopped answering.
       description: 'GPU {{ $labels.gpu }} of {{ $labels.node }} ({{ $labels.uuid }}) has stopped answering: {{ $labels.reason }}. Action: {{ $labels.action }}.{{ if $labels.namespace }} It hit {{ if $labels.workload }}{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }}{{ else }}a pod of namespace {{ $labels.namespace }}{{ end }}{{ if $labels.queue }}{{ if ne $labels.scheduler "none" }} in {{ $labels.scheduler }} queue {{ $labels.queue }}{{ end }}{{ end }}.{{ end }}'
-      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyDriverUnresponsive.md
   - alert: GputallyFabricUnhealthy
     expr: |-
@@ -464,7 +464,7 @@ groups:
     annotations:
       summary: A GPU has no working NVLink fabric.
       description: 'GPU {{ $labels.gpu }} of {{ $labels.node }} ({{ $labels.uuid }}) has no working NVLink fabric: {{ $labels.reason }}. Action: {{ $labels.action }}.{{ if $labels.namespace }} It hit {{ if $labels.workload }}{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }}{{ else }}a pod of namespace {{ $labels.namespace }}{{ end }}{{ if $labels.queue }}{{ if ne $labels.scheduler "none" }} in {{ $labels.scheduler }} queue {{ $labels.queue }}{{ end }}{{ end }}.{{ end }}'
-      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyFabricUnhealthy.md
   - alert: GputallyGPUNeedsReset
     expr: |-
@@ -545,7 +545,7 @@ groups:
     annotations:
       summary: A GPU needs a reset.
       description: 'GPU {{ $labels.gpu }} of {{ $labels.node }} ({{ $labels.uuid }}) needs a reset: {{ $labels.reason }}. Action: {{ $labels.action }}.{{ if $labels.namespace }} It hit {{ if $labels.workload }}{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }}{{ else }}a pod of namespace {{ $labels.namespace }}{{ end }}{{ if $labels.queue }}{{ if ne $labels.scheduler "none" }} in {{ $labels.scheduler }} queue {{ $labels.queue }}{{ end }}{{ end }}.{{ end }}'
-      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyGPUNeedsReset.md
   - alert: GputallyGPUNeedsReset
     expr: |-
@@ -614,7 +614,7 @@ groups:
     annotations:
       summary: A GPU needs a reset.
       description: 'GPU {{ $labels.gpu }} of {{ $labels.node }} ({{ $labels.uuid }}) needs a reset: {{ $labels.reason }}. Action: {{ $labels.action }}.{{ if $labels.namespace }} It hit {{ if $labels.workload }}{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }}{{ else }}a pod of namespace {{ $labels.namespace }}{{ end }}{{ if $labels.queue }}{{ if ne $labels.scheduler "none" }} in {{ $labels.scheduler }} queue {{ $labels.queue }}{{ end }}{{ end }}.{{ end }}'
-      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyGPUNeedsReset.md
   - alert: GputallyGPUNeedsReplacement
     expr: |-
@@ -641,7 +641,7 @@ groups:
     annotations:
       summary: A GPU needs replacing.
       description: 'GPU {{ $labels.gpu }} of {{ $labels.node }} ({{ $labels.uuid }}) needs replacing: {{ $labels.reason }}. Action: {{ $labels.action }}.{{ if $labels.namespace }} It hit {{ if $labels.workload }}{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }}{{ else }}a pod of namespace {{ $labels.namespace }}{{ end }}{{ if $labels.queue }}{{ if ne $labels.scheduler "none" }} in {{ $labels.scheduler }} queue {{ $labels.queue }}{{ end }}{{ end }}.{{ end }}'
-      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyGPUNeedsReplacement.md
   - alert: GputallyRemapPending
     expr: |-
@@ -668,7 +668,7 @@ groups:
     annotations:
       summary: A GPU repairs its memory at the next reset.
       description: 'GPU {{ $labels.gpu }} of {{ $labels.node }} ({{ $labels.uuid }}) repairs its memory at the next reset: {{ $labels.reason }}. Action: {{ $labels.action }}.{{ if $labels.namespace }} It hit {{ if $labels.workload }}{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }}{{ else }}a pod of namespace {{ $labels.namespace }}{{ end }}{{ if $labels.queue }}{{ if ne $labels.scheduler "none" }} in {{ $labels.scheduler }} queue {{ $labels.queue }}{{ end }}{{ end }}.{{ end }}'
-      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyRemapPending.md
   - alert: GputallyContainedECC
     expr: |-
@@ -699,7 +699,7 @@ groups:
     annotations:
       summary: A GPU had a contained memory error.
       description: 'GPU {{ $labels.gpu }} of {{ $labels.node }} ({{ $labels.uuid }}) had a contained memory error: {{ $labels.reason }}. Action: {{ $labels.action }}.{{ if $labels.namespace }} It hit {{ if $labels.workload }}{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }}{{ else }}a pod of namespace {{ $labels.namespace }}{{ end }}{{ if $labels.queue }}{{ if ne $labels.scheduler "none" }} in {{ $labels.scheduler }} queue {{ $labels.queue }}{{ end }}{{ end }}.{{ end }}'
-      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyContainedECC.md
   - alert: GputallyThrottled
     expr: |-
@@ -726,7 +726,7 @@ groups:
     annotations:
       summary: A GPU is slowed by heat or the power brake.
       description: 'GPU {{ $labels.gpu }} of {{ $labels.node }} ({{ $labels.uuid }}) is slowed by heat or the power brake: {{ $labels.reason }}. Action: {{ $labels.action }}.{{ if $labels.namespace }} It hit {{ if $labels.workload }}{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }}{{ else }}a pod of namespace {{ $labels.namespace }}{{ end }}{{ if $labels.queue }}{{ if ne $labels.scheduler "none" }} in {{ $labels.scheduler }} queue {{ $labels.queue }}{{ end }}{{ end }}.{{ end }}'
-      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyThrottled.md
   - alert: GputallyLinkDegraded
     expr: |-
@@ -753,7 +753,7 @@ groups:
     annotations:
       summary: A GPU has a slow or faulty link.
       description: 'GPU {{ $labels.gpu }} of {{ $labels.node }} ({{ $labels.uuid }}) has a slow or faulty link: {{ $labels.reason }}. Action: {{ $labels.action }}.{{ if $labels.namespace }} It hit {{ if $labels.workload }}{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }}{{ else }}a pod of namespace {{ $labels.namespace }}{{ end }}{{ if $labels.queue }}{{ if ne $labels.scheduler "none" }} in {{ $labels.scheduler }} queue {{ $labels.queue }}{{ end }}{{ end }}.{{ end }}'
-      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyLinkDegraded.md
   - alert: GputallyGPUDegraded
     expr: |-
@@ -780,7 +780,7 @@ groups:
     annotations:
       summary: A GPU is degraded.
       description: 'GPU {{ $labels.gpu }} of {{ $labels.node }} ({{ $labels.uuid }}) is degraded: {{ $labels.reason }}. Action: {{ $labels.action }}.{{ if $labels.namespace }} It hit {{ if $labels.workload }}{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }}{{ else }}a pod of namespace {{ $labels.namespace }}{{ end }}{{ if $labels.queue }}{{ if ne $labels.scheduler "none" }} in {{ $labels.scheduler }} queue {{ $labels.queue }}{{ end }}{{ end }}.{{ end }}'
-      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyGPUDegraded.md
   - alert: GputallyApplicationXid
     expr: |-
@@ -798,7 +798,7 @@ groups:
     annotations:
       summary: A program made a GPU error.
       description: GPU {{ $labels.gpu }} of {{ $labels.node }} ({{ $labels.uuid }}) reported {{ $labels.reason }}, which is a program's fault.{{ if $labels.namespace }} It came from {{ if $labels.workload }}{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }}{{ else }}a pod of namespace {{ $labels.namespace }}{{ end }}{{ if $labels.queue }}{{ if ne $labels.scheduler "none" }} in {{ $labels.scheduler }} queue {{ $labels.queue }}{{ end }}{{ end }}.{{ end }}
-      dashboard_url: /d/gputally-workload?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.namespace }}&var-namespace={{ . | urlquery }}{{ end }}{{ with $labels.workload }}&var-workload={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-workload?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.namespace }}&var-namespace={{ . | urlquery }}{{ end }}{{ with $labels.workload }}&var-workload={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyApplicationXid.md
 - name: gputally.nodes
   rules:
@@ -826,7 +826,7 @@ groups:
     annotations:
       summary: The device plugin keeps GPUs back.
       description: '{{ $value | printf "%.4g" }} of the GPUs of {{ $labels.node }} cannot be given to pods.'
-      dashboard_url: /d/gputally-health?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.pool }}&var-pool={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-health?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.pool }}&var-pool={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyGPUWithheld.md
   - alert: GputallyUnallocatedUse
     expr: |-
@@ -860,7 +860,7 @@ groups:
     annotations:
       summary: A pod uses a GPU that it was not given.
       description: 'Pod {{ $labels.namespace }}/{{ $labels.pod }} runs on GPU {{ $labels.gpu }} of {{ $labels.node }} ({{ $labels.uuid }}): {{ $labels.reason }}.'
-      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyUnallocatedUse.md
   - alert: GputallyLicenseExpiring
     expr: |-
@@ -890,7 +890,7 @@ groups:
     annotations:
       summary: A vGPU licence is not being renewed.
       description: The licence of {{ if $labels.vgpu_uuid }}vGPU {{ $labels.vgpu_uuid }} on {{ end }}GPU {{ $labels.gpu }} of {{ $labels.node }} ({{ $labels.uuid }}) ends in {{ $value | humanizeDuration }}.
-      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyLicenseExpiring.md
   - alert: GputallyUnlicensed
     expr: |-
@@ -920,7 +920,7 @@ groups:
     annotations:
       summary: A vGPU has no licence.
       description: '{{ if $labels.vgpu_uuid }}vGPU {{ $labels.vgpu_uuid }} on {{ end }}GPU {{ $labels.gpu }} of {{ $labels.node }} ({{ $labels.uuid }}) has no licence, so its driver will slow it down.'
-      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyUnlicensed.md
 - name: gputally.workloads
   rules:
@@ -940,7 +940,7 @@ groups:
     annotations:
       summary: A workload may be hung.
       description: The GPUs of {{ if $labels.workload }}{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }}{{ else }}a pod of namespace {{ $labels.namespace }}{{ end }}{{ if $labels.queue }}{{ if ne $labels.scheduler "none" }} in {{ $labels.scheduler }} queue {{ $labels.queue }}{{ end }}{{ end }} read busy, but draw little power and pass no data.
-      dashboard_url: /d/gputally-workload?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.namespace }}&var-namespace={{ . | urlquery }}{{ end }}{{ with $labels.workload }}&var-workload={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-workload?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.namespace }}&var-namespace={{ . | urlquery }}{{ end }}{{ with $labels.workload }}&var-workload={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallySuspectedHang.md
   - alert: GputallySuspectedStraggler
     expr: |-
@@ -958,7 +958,7 @@ groups:
     annotations:
       summary: One GPU may be holding a workload back.
       description: GPU {{ $labels.gpu }} of {{ $labels.node }} ({{ $labels.uuid }}) runs slower than the other GPUs of {{ if $labels.workload }}{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }}{{ else }}a pod of namespace {{ $labels.namespace }}{{ end }}{{ if $labels.queue }}{{ if ne $labels.scheduler "none" }} in {{ $labels.scheduler }} queue {{ $labels.queue }}{{ end }}{{ end }}.
-      dashboard_url: /d/gputally-workload?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.namespace }}&var-namespace={{ . | urlquery }}{{ end }}{{ with $labels.workload }}&var-workload={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-workload?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.namespace }}&var-namespace={{ . | urlquery }}{{ end }}{{ with $labels.workload }}&var-workload={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallySuspectedStraggler.md
   - alert: GputallyAllocatedIdle
     expr: |-
@@ -976,7 +976,7 @@ groups:
     annotations:
       summary: A workload holds GPUs that it does not use.
       description: '{{ $value | printf "%.4g" }} of the GPUs of {{ if $labels.workload }}{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }}{{ else }}a pod of namespace {{ $labels.namespace }}{{ end }}{{ if $labels.queue }}{{ if ne $labels.scheduler "none" }} in {{ $labels.scheduler }} queue {{ $labels.queue }}{{ end }}{{ end }} are idle.'
-      dashboard_url: /d/gputally-workload?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.namespace }}&var-namespace={{ . | urlquery }}{{ end }}{{ with $labels.workload }}&var-workload={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-workload?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.namespace }}&var-namespace={{ . | urlquery }}{{ end }}{{ with $labels.workload }}&var-workload={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyAllocatedIdle.md
   - alert: GputallyIdleWhileOthersWait
     expr: |-
@@ -994,7 +994,7 @@ groups:
     annotations:
       summary: Idle GPUs keep another queue waiting.
       description: '{{ $value | printf "%.4g" }} of the GPUs of {{ if $labels.workload }}{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }}{{ else }}a pod of namespace {{ $labels.namespace }}{{ end }}{{ if $labels.queue }}{{ if ne $labels.scheduler "none" }} in {{ $labels.scheduler }} queue {{ $labels.queue }}{{ end }}{{ end }} are idle, and work of another queue could use them.'
-      dashboard_url: /d/gputally-workload?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.namespace }}&var-namespace={{ . | urlquery }}{{ end }}{{ with $labels.workload }}&var-workload={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-workload?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.namespace }}&var-namespace={{ . | urlquery }}{{ end }}{{ with $labels.workload }}&var-workload={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyIdleWhileOthersWait.md
   - alert: GputallyVGPUNearMemoryLimit
     expr: |-
@@ -1028,7 +1028,7 @@ groups:
     annotations:
       summary: A container has nearly filled its share of a GPU's memory.
       description: Container {{ $labels.container }} of pod {{ $labels.namespace }}/{{ $labels.pod }} uses {{ $value | humanizePercentage }} of its memory limit on GPU {{ $labels.gpu }} of {{ $labels.node }} ({{ $labels.uuid }}).
-      dashboard_url: /d/gputally-shared?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-shared?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyVGPUNearMemoryLimit.md
   - alert: GputallyWorkloadCannotRun
     expr: cluster:gputally_workload_blocked:chosen
@@ -1039,7 +1039,7 @@ groups:
     annotations:
       summary: A workload cannot start, however long it waits.
       description: '{{ if $labels.workload }}{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }}{{ else }}a pod of namespace {{ $labels.namespace }}{{ end }}{{ if $labels.queue }}{{ if ne $labels.scheduler "none" }} in {{ $labels.scheduler }} queue {{ $labels.queue }}{{ end }}{{ end }} cannot start: {{ $labels.reason }}. Run: gputally why {{ $labels.namespace }}/{{ $labels.workload }}'
-      dashboard_url: /d/gputally-queues?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.scheduler }}&var-scheduler={{ . | urlquery }}{{ end }}{{ with $labels.queue }}&var-queue={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-queues?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.scheduler }}&var-scheduler={{ . | urlquery }}{{ end }}{{ with $labels.queue }}&var-queue={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyWorkloadCannotRun.md
   - alert: GputallyAdmittedButUnplaced
     expr: |-
@@ -1057,7 +1057,7 @@ groups:
     annotations:
       summary: Admitted work holds quota and does not run.
       description: '{{ if $labels.workload }}{{ $value | printf "%.4g" }} of the pods of {{ if $labels.workload }}{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }}{{ else }}a pod of namespace {{ $labels.namespace }}{{ end }}{{ if $labels.queue }}{{ if ne $labels.scheduler "none" }} in {{ $labels.scheduler }} queue {{ $labels.queue }}{{ end }}{{ end }} have no node{{ else }}{{ $value | printf "%.4g" }} admitted workloads of {{ $labels.scheduler }} queue {{ $labels.queue }} have no pods{{ end }}.'
-      dashboard_url: /d/gputally-queues?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.scheduler }}&var-scheduler={{ . | urlquery }}{{ end }}{{ with $labels.queue }}&var-queue={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-queues?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.scheduler }}&var-scheduler={{ . | urlquery }}{{ end }}{{ with $labels.queue }}&var-queue={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyAdmittedButUnplaced.md
 - name: gputally.capacity
   rules:
@@ -1073,7 +1073,7 @@ groups:
     annotations:
       summary: A pool is not ready.
       description: The condition {{ $labels.condition }} of pool {{ $labels.pool }} does not hold.
-      dashboard_url: /d/gputally-pool?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.pool }}&var-pool={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-pool?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.pool }}&var-pool={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyPoolNotReady.md
   - alert: GputallyGuaranteesExceedCapacity
     expr: max by (cluster, pool) (cluster:gputally_pool_condition:chosen{condition="GuaranteesFit"} == 0)
@@ -1084,7 +1084,7 @@ groups:
     annotations:
       summary: Queues are guaranteed more GPUs than are healthy.
       description: Pool {{ $labels.pool }} cannot meet all its queues' guarantees at once.
-      dashboard_url: /d/gputally-pool?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.pool }}&var-pool={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-pool?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.pool }}&var-pool={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyGuaranteesExceedCapacity.md
   - alert: GputallyQueueBelowGuarantee
     expr: |-
@@ -1108,7 +1108,7 @@ groups:
     annotations:
       summary: A queue waits while it holds less than its guarantee.
       description: The {{ $labels.scheduler }} queue {{ $labels.queue }} is {{ $value | printf "%.4g" }} GPUs short of its guarantee, and has work that fits in it.
-      dashboard_url: /d/gputally-queues?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.scheduler }}&var-scheduler={{ . | urlquery }}{{ end }}{{ with $labels.queue }}&var-queue={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-queues?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.scheduler }}&var-scheduler={{ . | urlquery }}{{ end }}{{ with $labels.queue }}&var-queue={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyQueueBelowGuarantee.md
   - alert: GputallyStarvedWithFreeGPUs
     expr: |-
@@ -1142,7 +1142,7 @@ groups:
     annotations:
       summary: Work waits beside free GPUs.
       description: '{{ if eq $labels.scheduler "none" }}Namespace {{ $labels.queue }}{{ else }}The {{ $labels.scheduler }} queue {{ $labels.queue }}{{ end }} waits for {{ $value | printf "%.4g" }} GPUs, while a pool that it can use has some free.'
-      dashboard_url: /d/gputally-queues?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.scheduler }}&var-scheduler={{ . | urlquery }}{{ end }}{{ with $labels.queue }}&var-queue={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-queues?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.scheduler }}&var-scheduler={{ . | urlquery }}{{ end }}{{ with $labels.queue }}&var-queue={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyStarvedWithFreeGPUs.md
   - alert: GputallyPreemptionChurn
     expr: sum by (cluster, scheduler, queue) (cluster:gputally_queue_evictions:increase1h{reason="Preempted"}) >= 10
@@ -1153,7 +1153,7 @@ groups:
     annotations:
       summary: A queue's work is preempted again and again.
       description: The {{ $labels.scheduler }} queue {{ $labels.queue }} has had {{ $value | printf "%.4g" }} preemptions in an hour.
-      dashboard_url: /d/gputally-queues?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.scheduler }}&var-scheduler={{ . | urlquery }}{{ end }}{{ with $labels.queue }}&var-queue={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-queues?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.scheduler }}&var-scheduler={{ . | urlquery }}{{ end }}{{ with $labels.queue }}&var-queue={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyPreemptionChurn.md
 - name: gputally.itself
   rules:
@@ -1201,7 +1201,7 @@ groups:
     annotations:
       summary: A GPU node's exporter does not report.
       description: The exporter on {{ or $labels.node $labels.instance }} does not report to Prometheus or to the aggregator, so faults of its GPUs can go unseen.
-      dashboard_url: /d/gputally-itself?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-itself?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyExporterMissing.md
   - alert: GputallyTelemetryStale
     expr: |-
@@ -1219,7 +1219,7 @@ groups:
     annotations:
       summary: An exporter answers, but has stopped collecting.
       description: The exporter on {{ $labels.node }} last collected {{ $value | humanizeDuration }} ago.
-      dashboard_url: /d/gputally-itself?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-itself?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyTelemetryStale.md
   - alert: GputallyAggregatorMissing
     expr: |-
@@ -1249,7 +1249,7 @@ groups:
     annotations:
       summary: No aggregator answers.
       description: Prometheus reaches no gputally aggregator, so no pool, queue or workload alert can fire.
-      dashboard_url: /d/gputally-itself?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-itself?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyAggregatorMissing.md
   - alert: GputallyAggregatorStale
     expr: |-
@@ -1263,7 +1263,7 @@ groups:
     annotations:
       summary: No aggregator has a current view of the cluster.
       description: The gputally aggregator answers but has no ledger, so no pool, queue or workload alert can fire.
-      dashboard_url: /d/gputally-itself?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-itself?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyAggregatorStale.md
   - alert: GputallySourceDown
     expr: |-
@@ -1293,6 +1293,16 @@ groups:
         )
       )
       or
+      (
+        (
+          (max by (cluster, node, source) (gputally_source_up{job="gputally-exporter", source="nvml"}) == 0)
+          unless on (cluster, node)
+          (gputally_nvml_released{job="gputally-exporter"} == 1)
+        )
+        unless on (cluster)
+        node:gputally_node_info:kept
+      )
+      or
       (max by (cluster, source) (gputally_source_up{job="gputally-aggregator", source!="exporters"}) == 0)
     for: 15m
     labels:
@@ -1301,7 +1311,7 @@ groups:
     annotations:
       summary: gputally cannot read one of its inputs.
       description: The {{ if $labels.node }}exporter on {{ $labels.node }}{{ else }}aggregator{{ end }} cannot read {{ $labels.source }}. What depends on it is absent.
-      dashboard_url: /d/gputally-itself?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-itself?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallySourceDown.md
   - alert: GputallyLabelsRenamed
     expr: |-
@@ -1325,5 +1335,5 @@ groups:
     annotations:
       summary: Prometheus has renamed gputally's labels to exported_*.
       description: The scrape job {{ $labels.job }} lacks honor_labels, so series name the wrong pods.
-      dashboard_url: /d/gputally-itself?from=now-3h&to=now{{ with $labels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}
+      dashboard_url: /d/gputally-itself?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyLabelsRenamed.md

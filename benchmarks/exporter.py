@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from benchmarks.figures import Figure, at_most, print_table
 from benchmarks.node import stage
-from benchmarks.processes import AS_PROMETHEUS, cpu_seconds, pss_mib
+from benchmarks.processes import AS_PROMETHEUS, cpu_seconds, peak_mib, pss_mib
 from tests.support.commands import Server, environment
 from tests.support.scrapes import Scrape, until
 from tests.support.tiers import CACHE
@@ -120,7 +120,8 @@ def beside_the_peer(directory, interval, cycles):
         well = own.scrape_milliseconds()
         yield against("Scrape, median", well, other.scrape_milliseconds(), 0.25)
         yield at_most("Memory, summed PSS, pod watch on", own.memory(), 80, "MiB")
-        yield Figure("The peer's memory", f"{other.memory():.0f} MiB")
+        yield Figure("Summed peak RSS", f"{sum(map(peak_mib, own.pids)):.0f} MiB")
+        yield Figure("The peer's PSS", f"{other.memory():.0f} MiB")
         series = (len(each.samples().samples) for each in (own, other))
         yield Figure("Series, ours and the peer's", "{} and {}".format(*series))
         node.hang_a_card()

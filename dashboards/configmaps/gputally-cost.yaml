@@ -193,7 +193,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster) (sum_over_time(cluster:gputally_namespace_gpus:sum1m{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, state=\"idle\"}[$__range])) * 60 / 3600",
+         "expr": "((sum by (cluster) (sum_over_time(cluster:gputally_namespace_gpus:sum1m{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, state=\"idle\"}[$__range])) * 60 / 3600) unless on (cluster) ((sum by (cluster) (sum_over_time(cluster:gputally_namespace_gpus:sum1m{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, state=\"unmeasured\"}[$__range])) * 60 / 3600 > 0) unless on (cluster) (sum by (cluster) (sum_over_time(cluster:gputally_namespace_gpus:sum1m{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, state=~\"active|idle\"}[$__range])) * 60 / 3600 > 0)))",
          "format": "time_series",
          "instant": true,
          "legendFormat": "Idle GPU-hours",
@@ -735,7 +735,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster, namespace) (sum_over_time(cluster:gputally_namespace_gpus:sum1m{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, state=\"idle\"}[$__range])) * 60 / 3600",
+         "expr": "((sum by (cluster, namespace) (sum_over_time(cluster:gputally_namespace_gpus:sum1m{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, state=\"idle\"}[$__range])) * 60 / 3600) unless on (cluster, namespace) ((sum by (cluster, namespace) (sum_over_time(cluster:gputally_namespace_gpus:sum1m{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, state=\"unmeasured\"}[$__range])) * 60 / 3600 > 0) unless on (cluster, namespace) (sum by (cluster, namespace) (sum_over_time(cluster:gputally_namespace_gpus:sum1m{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, state=~\"active|idle\"}[$__range])) * 60 / 3600 > 0)))",
          "format": "table",
          "instant": true,
          "legendFormat": "",
@@ -1345,7 +1345,7 @@ data:
           "properties": [
            {
             "id": "displayName",
-            "value": "Cost"
+            "value": "Full cost"
            },
            {
             "id": "unit",
@@ -1424,7 +1424,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster, pool) (sum_over_time(cluster:gputally_pool_gpus:sum1m{cluster=~`${cluster:regex}`, state=\"active\"}[$__range])) * 60 / 3600",
+         "expr": "((sum by (cluster, pool) (sum_over_time(cluster:gputally_pool_gpus:sum1m{cluster=~`${cluster:regex}`, state=\"active\"}[$__range])) * 60 / 3600) unless on (cluster, pool) ((sum by (cluster, pool) (sum_over_time(cluster:gputally_pool_gpus:sum1m{cluster=~`${cluster:regex}`, state=\"unmeasured\"}[$__range])) * 60 / 3600 > 0) unless on (cluster, pool) (sum by (cluster, pool) (sum_over_time(cluster:gputally_pool_gpus:sum1m{cluster=~`${cluster:regex}`, state=~\"active|idle\"}[$__range])) * 60 / 3600 > 0)))",
          "format": "table",
          "instant": true,
          "legendFormat": "",
@@ -1436,7 +1436,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster, pool) (sum_over_time(cluster:gputally_pool_gpus:sum1m{cluster=~`${cluster:regex}`, state=\"idle\"}[$__range])) * 60 / 3600",
+         "expr": "((sum by (cluster, pool) (sum_over_time(cluster:gputally_pool_gpus:sum1m{cluster=~`${cluster:regex}`, state=\"idle\"}[$__range])) * 60 / 3600) unless on (cluster, pool) ((sum by (cluster, pool) (sum_over_time(cluster:gputally_pool_gpus:sum1m{cluster=~`${cluster:regex}`, state=\"unmeasured\"}[$__range])) * 60 / 3600 > 0) unless on (cluster, pool) (sum by (cluster, pool) (sum_over_time(cluster:gputally_pool_gpus:sum1m{cluster=~`${cluster:regex}`, state=~\"active|idle\"}[$__range])) * 60 / 3600 > 0)))",
          "format": "table",
          "instant": true,
          "legendFormat": "",
@@ -1484,7 +1484,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster, pool) (sum_over_time(cluster:gputally_pool_cost_per_hour:sum1m{cluster=~`${cluster:regex}`, state=\"idle\"}[$__range])) * 60 / 3600",
+         "expr": "((sum by (cluster, pool) (sum_over_time(cluster:gputally_pool_cost_per_hour:sum1m{cluster=~`${cluster:regex}`, state=\"idle\"}[$__range])) * 60 / 3600) unless on (cluster, pool) ((sum by (cluster, pool) (sum_over_time(cluster:gputally_pool_cost_per_hour:sum1m{cluster=~`${cluster:regex}`, state=\"unmeasured\"}[$__range])) * 60 / 3600 > 0) unless on (cluster, pool) (sum by (cluster, pool) (sum_over_time(cluster:gputally_pool_cost_per_hour:sum1m{cluster=~`${cluster:regex}`, state=~\"active|idle\"}[$__range])) * 60 / 3600 > 0)))",
          "format": "table",
          "instant": true,
          "legendFormat": "",
@@ -1751,7 +1751,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster, scheduler, queue) (sum_over_time(cluster:gputally_queue_gpus:sum1m{cluster=~`${cluster:regex}`, state=\"idle\"}[$__range])) * 60 / 3600",
+         "expr": "((sum by (cluster, scheduler, queue) (sum_over_time(cluster:gputally_queue_gpus:sum1m{cluster=~`${cluster:regex}`, state=\"idle\"}[$__range])) * 60 / 3600) unless on (cluster, scheduler, queue) ((sum by (cluster, scheduler, queue) (sum_over_time(cluster:gputally_queue_gpus:sum1m{cluster=~`${cluster:regex}`, state=\"unmeasured\"}[$__range])) * 60 / 3600 > 0) unless on (cluster, scheduler, queue) (sum by (cluster, scheduler, queue) (sum_over_time(cluster:gputally_queue_gpus:sum1m{cluster=~`${cluster:regex}`, state=~\"active|idle\"}[$__range])) * 60 / 3600 > 0)))",
          "format": "table",
          "instant": true,
          "legendFormat": "",

@@ -217,7 +217,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"active\"})",
+         "expr": "((sum by (cluster) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"active\"})) unless on (cluster) ((sum by (cluster) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster) (sum by (cluster) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=~\"active|idle\"}) > 0)))",
          "format": "time_series",
          "instant": true,
          "legendFormat": "Active",
@@ -287,7 +287,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"idle\"})",
+         "expr": "((sum by (cluster) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"idle\"})) unless on (cluster) ((sum by (cluster) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster) (sum by (cluster) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=~\"active|idle\"}) > 0)))",
          "format": "time_series",
          "instant": true,
          "legendFormat": "Idle",
@@ -840,7 +840,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"active\"})",
+         "expr": "((sum by (cluster) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"active\"})) unless on (cluster) ((sum by (cluster) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster) (sum by (cluster) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=~\"active|idle\"}) > 0)))",
          "format": "time_series",
          "instant": false,
          "legendFormat": "active",
@@ -852,7 +852,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"idle\"})",
+         "expr": "((sum by (cluster) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"idle\"})) unless on (cluster) ((sum by (cluster) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster) (sum by (cluster) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=~\"active|idle\"}) > 0)))",
          "format": "time_series",
          "instant": false,
          "legendFormat": "idle",
@@ -1239,7 +1239,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster, pool) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"active\"})",
+         "expr": "((sum by (cluster, pool) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"active\"})) unless on (cluster, pool) ((sum by (cluster, pool) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster, pool) (sum by (cluster, pool) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=~\"active|idle\"}) > 0)))",
          "format": "table",
          "instant": true,
          "legendFormat": "",
@@ -1251,7 +1251,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster, pool) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"idle\"})",
+         "expr": "((sum by (cluster, pool) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"idle\"})) unless on (cluster, pool) ((sum by (cluster, pool) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster, pool) (sum by (cluster, pool) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=~\"active|idle\"}) > 0)))",
          "format": "table",
          "instant": true,
          "legendFormat": "",
@@ -1452,7 +1452,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "(sum by (cluster, pool) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"active\"})) and on (cluster, pool) (topk by (cluster) (20, avg_over_time((sum by (cluster, pool) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"active\"}))[$__range:$__interval] @ end())))",
+         "expr": "(((sum by (cluster, pool) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"active\"})) unless on (cluster, pool) ((sum by (cluster, pool) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster, pool) (sum by (cluster, pool) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=~\"active|idle\"}) > 0)))) and on (cluster, pool) (topk by (cluster) (20, avg_over_time((((sum by (cluster, pool) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"active\"})) unless on (cluster, pool) ((sum by (cluster, pool) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster, pool) (sum by (cluster, pool) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=~\"active|idle\"}) > 0))))[$__range:$__interval] @ end())))",
          "format": "time_series",
          "instant": false,
          "legendFormat": "{{pool}}",
@@ -1554,7 +1554,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "(sum by (cluster, pool) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"idle\"})) and on (cluster, pool) (topk by (cluster) (20, avg_over_time((sum by (cluster, pool) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"idle\"}))[$__range:$__interval] @ end())))",
+         "expr": "(((sum by (cluster, pool) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"idle\"})) unless on (cluster, pool) ((sum by (cluster, pool) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster, pool) (sum by (cluster, pool) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=~\"active|idle\"}) > 0)))) and on (cluster, pool) (topk by (cluster) (20, avg_over_time((((sum by (cluster, pool) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"idle\"})) unless on (cluster, pool) ((sum by (cluster, pool) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster, pool) (sum by (cluster, pool) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=~\"active|idle\"}) > 0))))[$__range:$__interval] @ end())))",
          "format": "time_series",
          "instant": false,
          "legendFormat": "{{pool}}",
@@ -1966,7 +1966,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster, model) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"active\"})",
+         "expr": "((sum by (cluster, model) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"active\"})) unless on (cluster, model) ((sum by (cluster, model) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster, model) (sum by (cluster, model) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=~\"active|idle\"}) > 0)))",
          "format": "table",
          "instant": true,
          "legendFormat": "",
@@ -1978,7 +1978,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster, model) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"idle\"})",
+         "expr": "((sum by (cluster, model) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"idle\"})) unless on (cluster, model) ((sum by (cluster, model) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster, model) (sum by (cluster, model) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=~\"active|idle\"}) > 0)))",
          "format": "table",
          "instant": true,
          "legendFormat": "",
@@ -2174,7 +2174,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "(sum by (cluster, model) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"active\"})) and on (cluster, model) (topk by (cluster) (20, avg_over_time((sum by (cluster, model) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"active\"}))[$__range:$__interval] @ end())))",
+         "expr": "(((sum by (cluster, model) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"active\"})) unless on (cluster, model) ((sum by (cluster, model) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster, model) (sum by (cluster, model) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=~\"active|idle\"}) > 0)))) and on (cluster, model) (topk by (cluster) (20, avg_over_time((((sum by (cluster, model) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"active\"})) unless on (cluster, model) ((sum by (cluster, model) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster, model) (sum by (cluster, model) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=~\"active|idle\"}) > 0))))[$__range:$__interval] @ end())))",
          "format": "time_series",
          "instant": false,
          "legendFormat": "{{model}}",
@@ -2271,7 +2271,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "(sum by (cluster, model) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"idle\"})) and on (cluster, model) (topk by (cluster) (20, avg_over_time((sum by (cluster, model) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"idle\"}))[$__range:$__interval] @ end())))",
+         "expr": "(((sum by (cluster, model) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"idle\"})) unless on (cluster, model) ((sum by (cluster, model) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster, model) (sum by (cluster, model) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=~\"active|idle\"}) > 0)))) and on (cluster, model) (topk by (cluster) (20, avg_over_time((((sum by (cluster, model) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"idle\"})) unless on (cluster, model) ((sum by (cluster, model) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster, model) (sum by (cluster, model) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=~\"active|idle\"}) > 0))))[$__range:$__interval] @ end())))",
          "format": "time_series",
          "instant": false,
          "legendFormat": "{{model}}",
@@ -2451,7 +2451,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster) (cluster:gputally_pool_busy_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`})",
+         "expr": "(sum by (cluster) (cluster:gputally_pool_busy_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`}) > 0 or (sum by (cluster) (cluster:gputally_pool_busy_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`})) unless on (cluster) (cluster:gputally_pool_measured_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`} unless cluster:gputally_pool_busy_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`}))",
          "format": "time_series",
          "instant": true,
          "legendFormat": "Busy",
@@ -2521,7 +2521,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster) (cluster:gputally_pool_power_watts:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`})",
+         "expr": "(sum by (cluster) (cluster:gputally_pool_power_watts:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`}) > 0 or (sum by (cluster) (cluster:gputally_pool_power_watts:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`})) unless on (cluster) (cluster:gputally_pool_measured_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`} unless cluster:gputally_pool_power_watts:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`}))",
          "format": "time_series",
          "instant": true,
          "legendFormat": "Power",
@@ -2811,7 +2811,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster) (cluster:gputally_pool_busy_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`})",
+         "expr": "(sum by (cluster) (cluster:gputally_pool_busy_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`}) > 0 or (sum by (cluster) (cluster:gputally_pool_busy_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`})) unless on (cluster) (cluster:gputally_pool_measured_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`} unless cluster:gputally_pool_busy_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`}))",
          "format": "time_series",
          "instant": false,
          "legendFormat": "busy",
@@ -2937,7 +2937,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "(sum by (cluster, pool) (cluster:gputally_pool_power_watts:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`})) and on (cluster, pool) (topk by (cluster) (20, avg_over_time((sum by (cluster, pool) (cluster:gputally_pool_power_watts:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`}))[$__range:$__interval] @ end())))",
+         "expr": "((sum by (cluster, pool) (cluster:gputally_pool_power_watts:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`}) > 0 or (sum by (cluster, pool) (cluster:gputally_pool_power_watts:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`})) unless on (cluster, pool) (cluster:gputally_pool_measured_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`} unless cluster:gputally_pool_power_watts:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`}))) and on (cluster, pool) (topk by (cluster) (20, avg_over_time(((sum by (cluster, pool) (cluster:gputally_pool_power_watts:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`}) > 0 or (sum by (cluster, pool) (cluster:gputally_pool_power_watts:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`})) unless on (cluster, pool) (cluster:gputally_pool_measured_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`} unless cluster:gputally_pool_power_watts:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`})))[$__range:$__interval] @ end())))",
          "format": "time_series",
          "instant": false,
          "legendFormat": "{{pool}}",
@@ -3193,7 +3193,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster, namespace) (cluster:gputally_namespace_busy_gpus:chosen{cluster=~`${cluster:regex}`})",
+         "expr": "(sum by (cluster, namespace) (cluster:gputally_namespace_busy_gpus:chosen{cluster=~`${cluster:regex}`}) > 0 or (sum by (cluster, namespace) (cluster:gputally_namespace_busy_gpus:chosen{cluster=~`${cluster:regex}`})) unless on (cluster, namespace) (cluster:gputally_namespace_measured_gpus:chosen{cluster=~`${cluster:regex}`} unless cluster:gputally_namespace_busy_gpus:chosen{cluster=~`${cluster:regex}`}))",
          "format": "table",
          "instant": true,
          "legendFormat": "",
@@ -3205,7 +3205,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster, namespace) (cluster:gputally_namespace_gpus:chosen{cluster=~`${cluster:regex}`, state=\"active\"})",
+         "expr": "((sum by (cluster, namespace) (cluster:gputally_namespace_gpus:chosen{cluster=~`${cluster:regex}`, state=\"active\"})) unless on (cluster, namespace) ((sum by (cluster, namespace) (cluster:gputally_namespace_gpus:chosen{cluster=~`${cluster:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster, namespace) (sum by (cluster, namespace) (cluster:gputally_namespace_gpus:chosen{cluster=~`${cluster:regex}`, state=~\"active|idle\"}) > 0)))",
          "format": "table",
          "instant": true,
          "legendFormat": "",
@@ -3217,7 +3217,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster, namespace) (cluster:gputally_namespace_gpus:chosen{cluster=~`${cluster:regex}`, state=\"idle\"})",
+         "expr": "((sum by (cluster, namespace) (cluster:gputally_namespace_gpus:chosen{cluster=~`${cluster:regex}`, state=\"idle\"})) unless on (cluster, namespace) ((sum by (cluster, namespace) (cluster:gputally_namespace_gpus:chosen{cluster=~`${cluster:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster, namespace) (sum by (cluster, namespace) (cluster:gputally_namespace_gpus:chosen{cluster=~`${cluster:regex}`, state=~\"active|idle\"}) > 0)))",
          "format": "table",
          "instant": true,
          "legendFormat": "",
@@ -3436,7 +3436,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "(sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`})) and on (cluster, namespace, workload, workload_kind) (topk by (cluster) (50, sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, state=\"idle\"}) > 0))",
+         "expr": "(sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`})) and on (cluster, namespace, workload, workload_kind) (topk by (cluster) (50, ((sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, state=\"idle\"})) unless on (cluster, namespace, workload, workload_kind) ((sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster, namespace, workload, workload_kind) (sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, state=~\"active|idle\"}) > 0))) > 0))",
          "format": "table",
          "instant": true,
          "legendFormat": "",
@@ -3448,7 +3448,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "(sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_busy_gpus:chosen{cluster=~`${cluster:regex}`})) and on (cluster, namespace, workload, workload_kind) (topk by (cluster) (50, sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, state=\"idle\"}) > 0))",
+         "expr": "((sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_busy_gpus:chosen{cluster=~`${cluster:regex}`}) > 0 or (sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_busy_gpus:chosen{cluster=~`${cluster:regex}`})) unless on (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_measured_gpus:chosen{cluster=~`${cluster:regex}`} unless cluster:gputally_workload_busy_gpus:chosen{cluster=~`${cluster:regex}`}))) and on (cluster, namespace, workload, workload_kind) (topk by (cluster) (50, ((sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, state=\"idle\"})) unless on (cluster, namespace, workload, workload_kind) ((sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster, namespace, workload, workload_kind) (sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, state=~\"active|idle\"}) > 0))) > 0))",
          "format": "table",
          "instant": true,
          "legendFormat": "",
@@ -3460,7 +3460,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "(sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_measured_gpus:chosen{cluster=~`${cluster:regex}`})) and on (cluster, namespace, workload, workload_kind) (topk by (cluster) (50, sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, state=\"idle\"}) > 0))",
+         "expr": "(sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_measured_gpus:chosen{cluster=~`${cluster:regex}`})) and on (cluster, namespace, workload, workload_kind) (topk by (cluster) (50, ((sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, state=\"idle\"})) unless on (cluster, namespace, workload, workload_kind) ((sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster, namespace, workload, workload_kind) (sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, state=~\"active|idle\"}) > 0))) > 0))",
          "format": "table",
          "instant": true,
          "legendFormat": "",
@@ -3472,7 +3472,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "(sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, state=\"idle\"})) and on (cluster, namespace, workload, workload_kind) (topk by (cluster) (50, sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, state=\"idle\"}) > 0))",
+         "expr": "(((sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, state=\"idle\"})) unless on (cluster, namespace, workload, workload_kind) ((sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster, namespace, workload, workload_kind) (sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, state=~\"active|idle\"}) > 0)))) and on (cluster, namespace, workload, workload_kind) (topk by (cluster) (50, ((sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, state=\"idle\"})) unless on (cluster, namespace, workload, workload_kind) ((sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster, namespace, workload, workload_kind) (sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, state=~\"active|idle\"}) > 0))) > 0))",
          "format": "table",
          "instant": true,
          "legendFormat": "",

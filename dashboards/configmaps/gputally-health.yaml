@@ -127,7 +127,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "(count by (cluster) (group by (cluster, node, gpu, uuid) (cluster:gputally_incident_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`, verdict=\"failed\"}))) or 0 * group by (cluster) (((cluster:gputally_node_exporter_up:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`}) and on (cluster, node) (cluster:gputally_node_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`})) == 1)",
+         "expr": "(count by (cluster) (group by (cluster, node, gpu, uuid) (cluster:gputally_incident_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`, verdict=\"failed\"}))) or 0 * group by (cluster) (((((cluster:gputally_node_exporter_up:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`}) and on (cluster, node) (cluster:gputally_node_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`})) unless on (cluster, node) (cluster:gputally_source_down:node_count{cluster=~`${cluster:regex}`, node=~`${node:regex}`, source=\"nvml\"})) or 0 * ((cluster:gputally_node_exporter_up:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`}) and on (cluster, node) (cluster:gputally_node_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`}))) == 1)",
          "format": "time_series",
          "instant": true,
          "legendFormat": "Failed cards",
@@ -201,7 +201,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "(count by (cluster) (group by (cluster, node, gpu, uuid) (cluster:gputally_incident_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`, verdict=\"degraded\"}))) or 0 * group by (cluster) (((cluster:gputally_node_exporter_up:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`}) and on (cluster, node) (cluster:gputally_node_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`})) == 1)",
+         "expr": "(count by (cluster) (group by (cluster, node, gpu, uuid) (cluster:gputally_incident_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`, verdict=\"degraded\"}))) or 0 * group by (cluster) (((((cluster:gputally_node_exporter_up:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`}) and on (cluster, node) (cluster:gputally_node_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`})) unless on (cluster, node) (cluster:gputally_source_down:node_count{cluster=~`${cluster:regex}`, node=~`${node:regex}`, source=\"nvml\"})) or 0 * ((cluster:gputally_node_exporter_up:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`}) and on (cluster, node) (cluster:gputally_node_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`}))) == 1)",
          "format": "time_series",
          "instant": true,
          "legendFormat": "Degraded cards",
@@ -275,7 +275,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "(count by (cluster) (group by (cluster, namespace, pod) ((cluster:gputally_incident_pod_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`}) and on (cluster, node) (cluster:gputally_node_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`})))) or 0 * group by (cluster) (((cluster:gputally_node_exporter_up:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`}) and on (cluster, node) (cluster:gputally_node_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`})) == 1)",
+         "expr": "(count by (cluster) (group by (cluster, namespace, pod) ((cluster:gputally_incident_pod_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`}) and on (cluster, node) (cluster:gputally_node_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`})))) or 0 * group by (cluster) (((((cluster:gputally_node_exporter_up:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`}) and on (cluster, node) (cluster:gputally_node_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`})) unless on (cluster, node) (cluster:gputally_source_down:node_count{cluster=~`${cluster:regex}`, node=~`${node:regex}`, source=\"nvml\"})) or 0 * ((cluster:gputally_node_exporter_up:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`}) and on (cluster, node) (cluster:gputally_node_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`}))) == 1)",
          "format": "time_series",
          "instant": true,
          "legendFormat": "Pods hurt",
@@ -349,7 +349,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "(count by (cluster) (group by (cluster, namespace, workload, workload_kind) ((cluster:gputally_incident_workload_gpus:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`}) and on (cluster, node) (cluster:gputally_node_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`})))) or 0 * group by (cluster) (((cluster:gputally_node_exporter_up:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`}) and on (cluster, node) (cluster:gputally_node_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`})) == 1)",
+         "expr": "(count by (cluster) (group by (cluster, namespace, workload, workload_kind) ((cluster:gputally_incident_workload_gpus:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`}) and on (cluster, node) (cluster:gputally_node_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`})))) or 0 * group by (cluster) (((((cluster:gputally_node_exporter_up:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`}) and on (cluster, node) (cluster:gputally_node_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`})) unless on (cluster, node) (cluster:gputally_source_down:node_count{cluster=~`${cluster:regex}`, node=~`${node:regex}`, source=\"nvml\"})) or 0 * ((cluster:gputally_node_exporter_up:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`}) and on (cluster, node) (cluster:gputally_node_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`}))) == 1)",
          "format": "time_series",
          "instant": true,
          "legendFormat": "Workloads hurt",
@@ -423,7 +423,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "(sum by (cluster) (max by (cluster, namespace, workload, workload_kind) ((cluster:gputally_incident_workload_gpus:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`}) and on (cluster, node) (cluster:gputally_node_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`})))) or 0 * group by (cluster) (((cluster:gputally_node_exporter_up:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`}) and on (cluster, node) (cluster:gputally_node_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`})) == 1)",
+         "expr": "(sum by (cluster) (max by (cluster, namespace, workload, workload_kind) ((cluster:gputally_incident_workload_gpus:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`}) and on (cluster, node) (cluster:gputally_node_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`})))) or 0 * group by (cluster) (((((cluster:gputally_node_exporter_up:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`}) and on (cluster, node) (cluster:gputally_node_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`})) unless on (cluster, node) (cluster:gputally_source_down:node_count{cluster=~`${cluster:regex}`, node=~`${node:regex}`, source=\"nvml\"})) or 0 * ((cluster:gputally_node_exporter_up:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`}) and on (cluster, node) (cluster:gputally_node_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`}))) == 1)",
          "format": "time_series",
          "instant": true,
          "legendFormat": "GPUs at stake",
@@ -441,7 +441,7 @@ data:
         "type": "prometheus",
         "uid": "${datasource}"
        },
-       "description": "A broken card on one of these may be missing from the counts.",
+       "description": "No exporter or no driver answers there, so a broken card may be missing.",
        "fieldConfig": {
         "defaults": {
          "color": {
@@ -497,7 +497,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster) (1 - ((cluster:gputally_node_exporter_up:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`}) and on (cluster, node) (cluster:gputally_node_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`})))",
+         "expr": "sum by (cluster) (1 - ((((cluster:gputally_node_exporter_up:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`}) and on (cluster, node) (cluster:gputally_node_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`})) unless on (cluster, node) (cluster:gputally_source_down:node_count{cluster=~`${cluster:regex}`, node=~`${node:regex}`, source=\"nvml\"})) or 0 * ((cluster:gputally_node_exporter_up:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`}) and on (cluster, node) (cluster:gputally_node_info:chosen{cluster=~`${cluster:regex}`, node=~`${node:regex}`, pool=~`${pool:regex}`}))))",
          "format": "time_series",
          "instant": true,
          "legendFormat": "Nodes not reporting",

@@ -801,7 +801,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"active\"})",
+         "expr": "((sum by (cluster) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"active\"})) unless on (cluster) ((sum by (cluster) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster) (sum by (cluster) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=~\"active|idle\"}) > 0)))",
          "format": "time_series",
          "instant": false,
          "legendFormat": "active",
@@ -813,7 +813,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"idle\"})",
+         "expr": "((sum by (cluster) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"idle\"})) unless on (cluster) ((sum by (cluster) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster) (sum by (cluster) (cluster:gputally_pool_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`, state=~\"active|idle\"}) > 0)))",
          "format": "time_series",
          "instant": false,
          "legendFormat": "idle",
@@ -1317,7 +1317,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster) (cluster:gputally_pool_busy_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`})",
+         "expr": "(sum by (cluster) (cluster:gputally_pool_busy_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`}) > 0 or (sum by (cluster) (cluster:gputally_pool_busy_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`})) unless on (cluster) (cluster:gputally_pool_measured_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`} unless cluster:gputally_pool_busy_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`}))",
          "format": "time_series",
          "instant": false,
          "legendFormat": "busy",
@@ -1492,7 +1492,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster) (cluster:gputally_pool_memory_used_bytes:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`})",
+         "expr": "(sum by (cluster) (cluster:gputally_pool_memory_used_bytes:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`}) > 0 or (sum by (cluster) (cluster:gputally_pool_memory_used_bytes:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`})) unless on (cluster) (cluster:gputally_pool_measured_gpus:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`} unless cluster:gputally_pool_memory_used_bytes:chosen{cluster=~`${cluster:regex}`, pool=~`${pool:regex}`}))",
          "format": "time_series",
          "instant": false,
          "legendFormat": "used",

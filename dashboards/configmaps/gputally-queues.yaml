@@ -193,7 +193,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster) (cluster:gputally_queue_busy_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`})",
+         "expr": "(sum by (cluster) (cluster:gputally_queue_busy_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`}) > 0 or (sum by (cluster) (cluster:gputally_queue_busy_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`})) unless on (cluster) (cluster:gputally_queue_measured_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`} unless cluster:gputally_queue_busy_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`}))",
          "format": "time_series",
          "instant": true,
          "legendFormat": "Busy",
@@ -263,7 +263,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster) (cluster:gputally_queue_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`, state=\"idle\"})",
+         "expr": "((sum by (cluster) (cluster:gputally_queue_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`, state=\"idle\"})) unless on (cluster) ((sum by (cluster) (cluster:gputally_queue_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster) (sum by (cluster) (cluster:gputally_queue_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`, state=~\"active|idle\"}) > 0)))",
          "format": "time_series",
          "instant": true,
          "legendFormat": "Idle",
@@ -788,7 +788,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster, queue) (cluster:gputally_queue_busy_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`})",
+         "expr": "(sum by (cluster, queue) (cluster:gputally_queue_busy_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`}) > 0 or (sum by (cluster, queue) (cluster:gputally_queue_busy_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`})) unless on (cluster, queue) (cluster:gputally_queue_measured_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`} unless cluster:gputally_queue_busy_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`}))",
          "format": "table",
          "instant": true,
          "legendFormat": "",
@@ -800,7 +800,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster, queue) (cluster:gputally_queue_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`, state=\"idle\"})",
+         "expr": "((sum by (cluster, queue) (cluster:gputally_queue_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`, state=\"idle\"})) unless on (cluster, queue) ((sum by (cluster, queue) (cluster:gputally_queue_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster, queue) (sum by (cluster, queue) (cluster:gputally_queue_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`, state=~\"active|idle\"}) > 0)))",
          "format": "table",
          "instant": true,
          "legendFormat": "",
@@ -1096,7 +1096,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster) (cluster:gputally_queue_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`, state=\"active\"})",
+         "expr": "((sum by (cluster) (cluster:gputally_queue_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`, state=\"active\"})) unless on (cluster) ((sum by (cluster) (cluster:gputally_queue_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster) (sum by (cluster) (cluster:gputally_queue_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`, state=~\"active|idle\"}) > 0)))",
          "format": "time_series",
          "instant": false,
          "legendFormat": "active",
@@ -1108,7 +1108,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster) (cluster:gputally_queue_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`, state=\"idle\"})",
+         "expr": "((sum by (cluster) (cluster:gputally_queue_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`, state=\"idle\"})) unless on (cluster) ((sum by (cluster) (cluster:gputally_queue_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster) (sum by (cluster) (cluster:gputally_queue_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`, state=~\"active|idle\"}) > 0)))",
          "format": "time_series",
          "instant": false,
          "legendFormat": "idle",
@@ -1144,7 +1144,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster) (cluster:gputally_queue_busy_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`})",
+         "expr": "(sum by (cluster) (cluster:gputally_queue_busy_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`}) > 0 or (sum by (cluster) (cluster:gputally_queue_busy_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`})) unless on (cluster) (cluster:gputally_queue_measured_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`} unless cluster:gputally_queue_busy_gpus:chosen{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`}))",
          "format": "time_series",
          "instant": false,
          "legendFormat": "busy",
@@ -2323,7 +2323,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "(sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_busy_gpus:chosen{cluster=~`${cluster:regex}`})) and on (cluster, namespace, workload, workload_kind) (topk by (cluster) (100, (sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`})) and on (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_queue:group{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`})))",
+         "expr": "((sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_busy_gpus:chosen{cluster=~`${cluster:regex}`}) > 0 or (sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_busy_gpus:chosen{cluster=~`${cluster:regex}`})) unless on (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_measured_gpus:chosen{cluster=~`${cluster:regex}`} unless cluster:gputally_workload_busy_gpus:chosen{cluster=~`${cluster:regex}`}))) and on (cluster, namespace, workload, workload_kind) (topk by (cluster) (100, (sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`})) and on (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_queue:group{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`})))",
          "format": "table",
          "instant": true,
          "legendFormat": "",
@@ -2347,7 +2347,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "(sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, state=\"idle\"})) and on (cluster, namespace, workload, workload_kind) (topk by (cluster) (100, (sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`})) and on (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_queue:group{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`})))",
+         "expr": "(((sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, state=\"idle\"})) unless on (cluster, namespace, workload, workload_kind) ((sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster, namespace, workload, workload_kind) (sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, state=~\"active|idle\"}) > 0)))) and on (cluster, namespace, workload, workload_kind) (topk by (cluster) (100, (sum by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`})) and on (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_queue:group{cluster=~`${cluster:regex}`, scheduler=~`${scheduler:regex}`, queue=~`${queue:regex}`})))",
          "format": "table",
          "instant": true,
          "legendFormat": "",

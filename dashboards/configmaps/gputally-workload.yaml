@@ -193,7 +193,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster) (cluster:gputally_workload_busy_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`})",
+         "expr": "(sum by (cluster) (cluster:gputally_workload_busy_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`}) > 0 or (sum by (cluster) (cluster:gputally_workload_busy_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`})) unless on (cluster) (cluster:gputally_workload_measured_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`} unless cluster:gputally_workload_busy_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`}))",
          "format": "time_series",
          "instant": true,
          "legendFormat": "Busy",
@@ -263,7 +263,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "(sum by (cluster) (cluster:gputally_workload_busy_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`})) / on (cluster) ((sum by (cluster) (cluster:gputally_workload_measured_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`})) > 0)",
+         "expr": "((sum by (cluster) (cluster:gputally_workload_busy_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`}) > 0 or (sum by (cluster) (cluster:gputally_workload_busy_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`})) unless on (cluster) (cluster:gputally_workload_measured_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`} unless cluster:gputally_workload_busy_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`}))) / on (cluster) ((sum by (cluster) (cluster:gputally_workload_measured_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`})) > 0)",
          "format": "time_series",
          "instant": true,
          "legendFormat": "Use of what is measured",
@@ -333,7 +333,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`, state=\"idle\"})",
+         "expr": "((sum by (cluster) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`, state=\"idle\"})) unless on (cluster) ((sum by (cluster) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster) (sum by (cluster) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`, state=~\"active|idle\"}) > 0)))",
          "format": "time_series",
          "instant": true,
          "legendFormat": "Idle",
@@ -667,7 +667,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`, state=\"active\"})",
+         "expr": "((sum by (cluster) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`, state=\"active\"})) unless on (cluster) ((sum by (cluster) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster) (sum by (cluster) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`, state=~\"active|idle\"}) > 0)))",
          "format": "time_series",
          "instant": false,
          "legendFormat": "active",
@@ -679,7 +679,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`, state=\"idle\"})",
+         "expr": "((sum by (cluster) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`, state=\"idle\"})) unless on (cluster) ((sum by (cluster) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`, state=\"unmeasured\"}) > 0) unless on (cluster) (sum by (cluster) (cluster:gputally_workload_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`, state=~\"active|idle\"}) > 0)))",
          "format": "time_series",
          "instant": false,
          "legendFormat": "idle",
@@ -715,7 +715,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster) (cluster:gputally_workload_busy_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`})",
+         "expr": "(sum by (cluster) (cluster:gputally_workload_busy_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`}) > 0 or (sum by (cluster) (cluster:gputally_workload_busy_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`})) unless on (cluster) (cluster:gputally_workload_measured_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`} unless cluster:gputally_workload_busy_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`}))",
          "format": "time_series",
          "instant": false,
          "legendFormat": "busy",
@@ -812,7 +812,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster) (cluster:gputally_workload_memory_used_bytes:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`})",
+         "expr": "(sum by (cluster) (cluster:gputally_workload_memory_used_bytes:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`}) > 0 or (sum by (cluster) (cluster:gputally_workload_memory_used_bytes:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`})) unless on (cluster) (cluster:gputally_workload_measured_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`} unless cluster:gputally_workload_memory_used_bytes:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`}))",
          "format": "time_series",
          "instant": false,
          "legendFormat": "used",
@@ -909,7 +909,7 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
-         "expr": "sum by (cluster) (cluster:gputally_workload_power_watts:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`})",
+         "expr": "(sum by (cluster) (cluster:gputally_workload_power_watts:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`}) > 0 or (sum by (cluster) (cluster:gputally_workload_power_watts:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`})) unless on (cluster) (cluster:gputally_workload_measured_gpus:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`} unless cluster:gputally_workload_power_watts:chosen{cluster=~`${cluster:regex}`, namespace=~`${namespace:regex}`, workload=~`${workload:regex}`, workload_kind=~`${workload_kind:regex}`}))",
          "format": "time_series",
          "instant": false,
          "legendFormat": "power",

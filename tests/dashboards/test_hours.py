@@ -16,9 +16,10 @@ def minutes(*spans):
     return f"_ {' '.join(parts)}"
 
 
-def expect(title, value, namespace=".+"):
-    (target,) = grafana.panel(grafana.defaults()["cost"], title)["targets"]
-    expr = grafana.filled(target["expr"], {"cluster": "", "namespace": namespace}, **TWO_HOURS)
+def expect(title, value, namespace=".+", board="cost"):
+    (target,) = grafana.panel(grafana.defaults()[board], title)["targets"]
+    chosen = dict.fromkeys(("pool", "node", "scheduler", "queue"), ".+") | {"namespace": namespace}
+    expr = grafana.filled(target["expr"], {"cluster": ""} | chosen, **TWO_HOURS)
     samples = [] if value is None else [{"labels": "{}", "value": value}]
     return {"expr": expr, "eval_time": "2h", "exp_samples": samples}
 
@@ -82,3 +83,43 @@ def test_a_time_in_which_prometheus_was_down_is_not_billed(tmp_path):
     """Nothing marks the series as gone then, so a plain query would carry it on for 5 minutes."""
     name = 'cluster:gputally_namespace_gpus:sum1m{namespace="a", state="active"}'
     run_promtool(tmp_path, {name: "_ 8x29 _x60 8x29"}, [expect("GPU-hours", 8)], [])
+
+
+def of_replica(instance, **series):
+    own = f'job="gputally-aggregator", instance="{instance}"'
+    return {f"gputally_{name}".replace("{", f"{{{own}, ", 1): v for name, v in series.items()}
+
+
+def test_what_is_not_measured_reads_as_no_data_and_not_as_zero(tmp_path):
+    held = {
+        "ledger_since_timestamp_seconds{}": 1,
+        'node_info{node="n1", pool="p"}': 1,
+        'node_exporter_up{node="n1"}': 1,
+        'queue_measured_gpus{scheduler="kueue", queue="full"}': 0,
+        'queue_measured_gpus{scheduler="kueue", queue="empty"}': 0,
+        'queue_busy_gpus{scheduler="kueue", queue="empty"}': 0,
+    }
+    for state, gpus in {"active": 0, "idle": 0, "unmeasured": 8}.items():
+        held[f'queue_gpus{{scheduler="kueue", queue="full", state="{state}"}}'] = gpus
+        held[f'namespace_gpus{{namespace="a", state="{state}"}}'] = gpus
+    series = of_replica("a", **{name: f"{value}x120" for name, value in held.items()})
+    series['gputally_source_up{job="gputally-exporter", node="n1", source="nvml"}'] = "0x120"
+    expectations = [
+        expect("Allocated", 8, board="queues"),
+        expect("Busy", None, board="queues"),
+        expect("Idle", None, board="queues"),
+        expect("Idle GPU-hours", None),
+        expect("Failed cards", None, board="health"),
+        expect("Nodes not reporting", 1, board="health"),
+    ]
+    run_promtool(tmp_path, series, expectations, [grafana.write_rules(tmp_path / "rules.yaml")])
+
+
+def test_a_replica_that_ended_with_no_stale_mark_gives_way(tmp_path):
+    def replica(instance, since, gpus, minutes):
+        held = {"ledger_since_timestamp_seconds{}": since, 'pool_gpus{pool="p"}': gpus}
+        return of_replica(instance, **{name: f"{v}x{minutes}" for name, v in held.items()})
+
+    series = replica("old", 1, 8, 118) | replica("new", 2, 4, 120)
+    rules = grafana.write_rules(tmp_path / "rules.yaml")
+    run_promtool(tmp_path, series, [expect("GPUs", 4, board="fleet")], [rules])

@@ -205,7 +205,7 @@ def test_grafanas_transformations_make_one_row_for_each_thing(viewer):
         "squatter": (None, "no_allocation", None),
     }
     assert cells(mig, "profile", "pod") == {"3g.40gb": ("chat-0",), "2g.20gb": (None,)}
-    assert {row["pool"] for row in pools if row["Cost"] is not None} == {"training"}
+    assert {row["pool"] for row in pools if row["Full cost"] is not None} == {"training"}
     assert len(pools) == 3
 
 

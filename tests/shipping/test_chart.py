@@ -175,6 +175,15 @@ def test_rules_and_dashboards_arrive_unchanged(tmp_path):
     assert own["spec"]["groups"] == rules["groups"][:1]
 
 
+def test_an_aggregator_that_is_switched_off_is_not_missed():
+    def alerts(enabled):
+        objects = render(prometheusRule={"enabled": True}, aggregator={"enabled": enabled})
+        groups = objects["PrometheusRule/gputally"]["spec"]["groups"]
+        return {rule.get("alert") for group in groups for rule in group["rules"]}
+
+    assert alerts(True) - alerts(False) == {"GputallyAggregatorMissing"}
+
+
 def test_a_list_or_a_map_can_be_set_to_null():
     keys = (
         "config exporter.podLabels exporter.extraArgs exporter.nodeRequirements dashboards.labels"

@@ -4,6 +4,15 @@
 {{- fail "config.monitoring does not change the chart's default rules. Run `gputally generate alerts --out DIR --config FILE`, and add --set-file prometheusRule.rules=DIR/rules.yaml" }}
 {{- end }}
 {{- $rules := .rules | default ($.Files.Get "files/rules.json") | fromYaml }}
+{{- if not $.Values.aggregator.enabled }}
+{{- range $group := $rules.groups }}
+{{- $kept := list }}
+{{- range $group.rules }}
+{{- if ne (.alert | default "") "GputallyAggregatorMissing" }}{{ $kept = append $kept . }}{{ end }}
+{{- end }}
+{{- $_ := set $group "rules" $kept }}
+{{- end }}
+{{- end }}
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:

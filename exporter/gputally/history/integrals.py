@@ -1,8 +1,7 @@
 """Gauges integrated over a run of beats, by the server."""
 
 import math
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum, auto
 
 from gputally.history.beats import Run
@@ -13,7 +12,7 @@ from gputally.history.spans import HOUR
 from gputally.metrics.catalogue import fleet
 from gputally.metrics.metric import Metric
 from gputally.model.errors import UserError
-from gputally.monitoring.queries import quoted
+from gputally.monitoring.queries import among
 
 _TAG = "gputally_measure"
 
@@ -70,10 +69,9 @@ def add_to(hours: Hours, more: Hours) -> None:
         hours[key] = hours.get(key, 0.0) + amount
 
 
-def one_of(label: str, values: Iterable[str]) -> str:
-    """A matcher for exactly these values. With none it is empty, and matches all."""
-    choices = [re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", each) for each in values]
-    return f"{label}=~{quoted('|'.join(choices))}" if choices else ""
+def one_of(label: str, values: Sequence[str]) -> str:
+    """With no values it is empty, and matches all."""
+    return among(label, values) if values else ""
 
 
 class Integrator:

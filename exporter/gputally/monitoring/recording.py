@@ -8,6 +8,7 @@ from gputally.monitoring.queries import Queries, recorded_name
 
 CHOSEN = "instance:gputally_ledger_since_timestamp_seconds:oldest"
 EVICTIONS = "cluster:gputally_queue_evictions:increase1h"
+_MOST_SECONDS_BEHIND = 75
 
 RECORDED = (
     fleet.EXPORTER_UP,
@@ -22,7 +23,11 @@ RECORDED = (
 
 def recording_group(q: Queries) -> dict[str, Any]:
     # The oldest ledger remembers most, and the choice does not flap when a replica returns.
-    rules = {CHOSEN: f"bottomk by {q.labels()} (1, {q.replicas(fleet.LEDGER_SINCE)})"}
+    since = q.replicas(fleet.LEDGER_SINCE)
+    # One that ended while Prometheus was down is not marked stale, and would linger for minutes.
+    latest = f"max by {q.labels()} (timestamp({since})) - {_MOST_SECONDS_BEHIND}"
+    fresh = f"timestamp({since}) >= on {q.labels()} group_left () ({latest})"
+    rules = {CHOSEN: f"bottomk by {q.labels()} (1, {since} and ({fresh}))"}
     for metric in RECORDED:
         own = f"{q.replicas(metric)} and on {q.labels('instance')} {CHOSEN}"
         rules[recorded_name(metric)] = f"max by {q.labels(*metric.labels)} ({own})"

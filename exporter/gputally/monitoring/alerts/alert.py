@@ -106,9 +106,11 @@ def _constant(name: str, value: str) -> str:
 
 
 def _dashboard_url(link: Link, settings: Monitoring) -> str:
-    sources = {"cluster": settings.cluster_label} | {each: each for each in link.variables}
+    label = settings.cluster_label  # under Thanos or Mimir it is often an external one
+    sources = {"cluster": f"or $labels.{label} $externalLabels.{label}"}
+    sources |= {each: f"$labels.{each}" for each in link.variables}
     variables = "".join(
-        f"{{{{ with $labels.{source} }}}}&var-{variable}={{{{ . | urlquery }}}}{{{{ end }}}}"
+        f"{{{{ with {source} }}}}&var-{variable}={{{{ . | urlquery }}}}{{{{ end }}}}"
         for variable, source in sources.items()
     )
     return f"{settings.grafana_url.rstrip('/')}/d/{link.dashboard}?from=now-3h&to=now{variables}"

@@ -86,6 +86,10 @@ def _sources_down(q: Queries) -> str:
     """The kernel log is optional, and exporters have an alert of their own."""
     of_nodes = q.by("max", (*NODE, "source"), q.exporter(own.SOURCE_UP, 'source!="kernel_log"'))
     # An exporter on a host with no GPU, or outside Kubernetes, always lacks some.
-    of_gpu_nodes = q.join(outside_maintenance(q, f"{of_nodes} == 0"), "and", NODE, NODE_POOLS)
+    down = outside_maintenance(q, f"{of_nodes} == 0")
+    of_gpu_nodes = q.join(down, "and", NODE, NODE_POOLS)
+    # With no aggregator to say which nodes have GPUs, each exporter's must.
+    drivers = q.by("max", (*NODE, "source"), q.exporter(own.SOURCE_UP, 'source="nvml"'))
+    alone = q.join(outside_maintenance(q, f"{drivers} == 0"), "unless", (), NODE_POOLS)
     central = q.by("max", ("source",), q.replicas(own.SOURCE_UP, 'source!="exporters"'))
-    return either(with_pool(q, of_gpu_nodes), f"{central} == 0")
+    return either(with_pool(q, of_gpu_nodes), alone, f"{central} == 0")

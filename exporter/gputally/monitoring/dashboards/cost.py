@@ -45,6 +45,10 @@ def _hours(s: Scope, rollup: Rollup, labels: Sequence[str] = (), *matchers: str)
     return f"{s.sum(samples, *labels)} * {INTERVAL_SECONDS} / 3600"
 
 
+def _in_state(s: Scope, rollup: Rollup, state: State, labels: Sequence[str] = ()) -> str:
+    return s.unless_blind(lambda matcher: _hours(s, rollup, labels, matcher), state, *labels)
+
+
 def _cost(s: Scope, cost: Rollup, priced: Rollup, labels: Sequence[str] = ()) -> str:
     """Holding nothing costs 0, which must not pass for the cost of hours that had no price."""
     return s.among(_hours(s, cost, labels), f"{_hours(s, priced, labels)} > 0", *labels)
@@ -56,7 +60,7 @@ def _state_columns(
     return [
         Column(
             f"{state.capitalize()} hours",
-            _hours(s, rollup, labels, equal("state", state)),
+            _in_state(s, rollup, state, labels),
             colour=looks.STATE_COLOURS[state],
         )
         for state in states
@@ -71,7 +75,7 @@ def _answer(s: Scope, money: str) -> list[Panel]:
         stat(
             "Idle GPU-hours",
             "Held, measured and not used. Unmeasured time is not counted as idle.",
-            _hours(s, rollups.NAMESPACE_GPUS, (), _IDLE),
+            _in_state(s, rollups.NAMESPACE_GPUS, State.IDLE),
             colour=looks.STATE_COLOURS[State.IDLE],
         ),
         stat(
@@ -142,8 +146,8 @@ def _others(s: Scope, money: str) -> list[Panel]:
                 Column("GPU-hours", _hours(s, rollups.POOL_GPUS, pool)),
                 *_state_columns(s, rollups.POOL_GPUS, states, pool),
                 Column("Energy", _hours(s, rollups.POOL_POWER, pool), _WATT_HOURS),
-                Column("Cost", _hours(s, rollups.POOL_COST, pool), money),
-                Column("Cost of idle", _hours(s, rollups.POOL_COST, pool, _IDLE), money),
+                Column("Full cost", _hours(s, rollups.POOL_COST, pool), money),
+                Column("Cost of idle", _in_state(s, rollups.POOL_COST, State.IDLE, pool), money),
             ],
             links={"pool": TO_POOL},
             sort="GPU-hours",

@@ -55,7 +55,9 @@ def _here(s: Scope, metric: Metric) -> str:
 
 
 def _answer(s: Scope) -> list[Panel]:
-    reporting = _here(s, fleet.EXPORTER_UP)
+    answering = _here(s, fleet.EXPORTER_UP)
+    blind = s.rollup(rollups.SOURCES_DOWN, equal("source", "nvml"))
+    reporting = f"({s.join(answering, 'unless', blind, 'node')}) or 0 * ({answering})"
     hurt = _here(s, fleet.INCIDENT_GPUS)
 
     def trouble(title: str, about: str, expr: str, colour: str = looks.BAD) -> Panel:
@@ -85,7 +87,7 @@ def _answer(s: Scope) -> list[Panel]:
         ),
         stat(
             "Nodes not reporting",
-            "A broken card on one of these may be missing from the counts.",
+            "No exporter or no driver answers there, so a broken card may be missing.",
             s.sum(f"1 - ({reporting})"),
             alarm=looks.BAD,
         ),

@@ -9,7 +9,6 @@ from gputally.monitoring.dashboards.looks import STATE_COLOURS
 from gputally.monitoring.dashboards.navigation import TO_WORKLOAD, WORKLOAD
 from gputally.monitoring.dashboards.panels import Column, Line, Panel, stat, table
 from gputally.monitoring.dashboards.scope import Scope
-from gputally.monitoring.queries import equal
 
 STATES = tuple(STATE_COLOURS)
 HELD = tuple(each for each in STATES if each in ALLOCATED_STATES)
@@ -28,7 +27,7 @@ _MEANINGS = {
 
 
 def in_state(s: Scope, metric: Metric, state: State, *labels: str) -> str:
-    return s.sum(s.fleet(metric, equal("state", state)), *labels)
+    return s.unless_blind(lambda matcher: s.sum(s.fleet(metric, matcher), *labels), state, *labels)
 
 
 def state_stat(s: Scope, metric: Metric, state: State, width: int = 4) -> Panel:

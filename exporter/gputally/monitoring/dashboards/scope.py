@@ -1,14 +1,23 @@
 """A dashboard's variables, and the PromQL that they narrow."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 from msgspec import Struct
 
-from gputally.metrics.catalogue import own
+from gputally.metrics.catalogue import fleet, own
 from gputally.metrics.metric import Metric
-from gputally.monitoring.queries import Queries, selector
+from gputally.model.fleet import State
+from gputally.monitoring.queries import Queries, among, equal, selector
 from gputally.monitoring.rollups import Rollup
+
+_OF_USE = (State.ACTIVE, State.IDLE)
+# A measured sum is absent where nothing was measured. Its `measured_gpus` is always there.
+_EXPECTED_BESIDE = {
+    table[field]: table["measured_gpus"]
+    for table in (fleet.POOL_USE, fleet.QUEUE_USE, fleet.NAMESPACE_USE, fleet.WORKLOAD_USE)
+    for field in ("busy_gpus", "memory_used_bytes", "power_watts")
+}
 
 
 class Variable(Struct, frozen=True):
@@ -69,7 +78,24 @@ class Scope(Struct, frozen=True):
         return self.by("sum", expr, *labels)
 
     def total(self, metric: Metric, *labels: str) -> str:
-        return self.sum(self.fleet(metric), *labels)
+        summed = self.sum(self.fleet(metric), *labels)
+        if metric not in _EXPECTED_BESIDE:
+            return summed
+        # With a part unknown the sum is a lower bound, and a lower bound of 0 says nothing.
+        unknown = f"{self.fleet(_EXPECTED_BESIDE[metric])} unless {self.fleet(metric)}"
+        return f"({summed} > 0 or {self.join(summed, 'unless', unknown, *labels)})"
+
+    def unless_blind(self, amount: Callable[[str], str], state: State, *labels: str) -> str:
+        """`amount` takes a matcher. Where no use is known, "0 idle" would read as good news."""
+        own = amount(equal("state", state))
+        if state not in _OF_USE:
+            return own
+        unmeasured, known = (
+            amount(equal("state", State.UNMEASURED)),
+            amount(among("state", _OF_USE)),
+        )
+        blind = self.join(f"{unmeasured} > 0", "unless", f"{known} > 0", *labels)
+        return f"({self.join(own, 'unless', blind, *labels)})"
 
     def count(self, expr: str, *distinct: str) -> str:
         return self.by("count", self.by("group", expr, *distinct))
