@@ -27,7 +27,7 @@ lint: setup
 programs:
 	bash tests/install-programs.sh
 
-# About 45 minutes, on an otherwise idle machine. docs/performance.md has the method.
+# About 40 minutes, on an otherwise idle machine. docs/performance.md has the method.
 bench: setup
 	$(BIN)/python -m benchmarks $(BENCHMARKS)
 

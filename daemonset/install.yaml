@@ -323,8 +323,8 @@ spec:
             limits:
               memory: 512Mi
             requests:
-              cpu: 50m
-              memory: 256Mi
+              cpu: 100m
+              memory: 192Mi
           securityContext:
             readOnlyRootFilesystem: true
             allowPrivilegeEscalation: false

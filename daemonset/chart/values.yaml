@@ -61,7 +61,7 @@ aggregator:
 
   # For up to 500 nodes. docs/performance.md has the figures for 5,000.
   resources:
-    requests: {cpu: 50m, memory: 256Mi}
+    requests: {cpu: 100m, memory: 192Mi}
     limits: {memory: 512Mi}
   nodeSelector: {}
   tolerations: []
