@@ -28,6 +28,8 @@ def run_promtool(tmp_path, series, expectations, rules):
     inputs = [{"series": name, "values": values} for name, values in series.items()]
     case = {"interval": "1m", "input_series": inputs, "promql_expr_test": expectations}
     test = {"rule_files": rules, "evaluation_interval": "1m", "tests": [case]}
+    # promtool would pick an order at random, and the rollups could then lag by a minute.
+    test["group_eval_order"] = ["gputally.records", "gputally.rollups"]
     (tmp_path / "test.yaml").write_text(yaml.safe_dump(test))
     command = [program("promtool"), "test", "rules", tmp_path / "test.yaml"]
     done = subprocess.run(command, capture_output=True, text=True)
