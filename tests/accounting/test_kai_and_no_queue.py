@@ -65,19 +65,29 @@ def test_a_namespaces_limit_is_its_lowest_quota_that_covers_every_pod(saved):
     }
 
 
+def published(name):
+    devices = [
+        {"name": f"gpu-{n}", "attributes": {"uuid": {"string": f"GPU-{name}-{n}"}}}
+        for n in range(2)
+    ]
+    spec = {"driver": "gpu.nvidia.com", "nodeName": name, "pool": {"name": name}}
+    return make("resource.k8s.io/v1", "ResourceSlice", name, spec=spec | {"devices": devices})
+
+
+def test_a_node_with_dra_and_a_device_plugin_has_the_cards_of_both(saved):
+    mixed = node(gpus=6, labels={f"{GPU}.count": "8"})
+    dump = saved(mixed, published("n1"), pod("train", 3))
+    [row] = dump.queues().values()
+    assert row["allocated_gpus"] == 3
+    [pool] = dump.pools().values()
+    assert pick(pool["states"], "unmeasured", "free", "unhealthy") == (3, 5, 0)
+
+
 @pytest.mark.parametrize("scheduler", ["kueue", "volcano", "kai", "none"])
 def test_an_unreadable_claim_makes_the_rest_unmeasured_and_omits_its_queue(saved, scheduler):
     def claiming(name, on, claim):
         claims = [{"name": "gpu", "resourceClaimName": claim}]
         return job(scheduler, name, requests={}, on=[on], resourceClaims=claims)
-
-    def published(name):
-        devices = [
-            {"name": f"gpu-{n}", "attributes": {"uuid": {"string": f"GPU-{name}-{n}"}}}
-            for n in range(2)
-        ]
-        spec = {"driver": "gpu.nvidia.com", "nodeName": name, "pool": {"name": name}}
-        return make("resource.k8s.io/v1", "ResourceSlice", name, spec=spec | {"devices": devices})
 
     result = {"request": "gpu", "driver": "gpu.nvidia.com", "pool": "n1", "device": "gpu-0"}
     status = {"allocation": {"devices": {"results": [result]}}}

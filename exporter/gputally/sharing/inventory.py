@@ -5,7 +5,13 @@ from msgspec import Struct
 from gputally.model.devices import MAX_CARDS_PER_NODE
 from gputally.model.names import UNKNOWN_MODEL, model_name
 from gputally.sharing import mig
-from gputally.sharing.resources import GPU, PRODUCT_LABEL, cards_in_capacity, uniform_mig_profile
+from gputally.sharing.resources import (
+    GPU,
+    PRODUCT_LABEL,
+    cards_in_capacity,
+    is_plugin_resource,
+    uniform_mig_profile,
+)
 from gputally.sharing.site import Site
 from gputally.sharing.text import whole_number
 
@@ -40,10 +46,12 @@ def inventory(site: Site) -> list[Stock]:
     if site.register and site.register.cards:
         return [Stock(c.uuid, model_name(c.product)) for c in site.register.cards.values()]
     published = [d for d in site.dra_devices.values() if d.parent_uuid or d.uuid]
-    if published:
-        products = {device.parent_uuid or device.uuid: device.product for device in published}
-        return [Stock(uuid, model_name(name) if name else model) for uuid, name in products.items()]
-    return [Stock("", model)] * min(MAX_CARDS_PER_NODE, _counted(site))
+    products = {device.parent_uuid or device.uuid: device.product for device in published}
+    cards = [Stock(uuid, model_name(name) if name else model) for uuid, name in products.items()]
+    if cards and not any(map(is_plugin_resource, site.node.capacity)):
+        return cards
+    # Cards that a device plugin serves beside a DRA driver are in no ResourceSlice.
+    return cards + [Stock("", model)] * (min(MAX_CARDS_PER_NODE, _counted(site)) - len(cards))
 
 
 def _labelled_model(site: Site) -> str:
