@@ -16,9 +16,10 @@ from gputally.sharing.site import Site
 
 DRIVER = "gpu.nvidia.com"
 
-# gpu-<minor>-mig-<profile>-<profile id>-<start>, or gpu-<minor>-mig-<profile id>-<start>-<size>
+# gpu-<minor>-mig-<profile>-<profile id>-<start>, or gpu-<minor>-mig-<profile id>-<start>-<size>.
+# A profile can hold dashes of its own: 1g.10gb+me is written 1g10gb-me.
 _PLACEMENT = re.compile(
-    r"gpu-\d+-mig-(?:\d+g\w+-\d+-(?P<new>[0-9]{1,2})|\d+-(?P<old>[0-9]{1,2})-\d+)"
+    r"gpu-\d+-mig-(?:\d+g[\w-]+-\d+-(?P<new>[0-9]{1,2})|\d+-(?P<old>[0-9]{1,2})-\d+)"
 )
 
 
@@ -87,9 +88,10 @@ def _listed_place(device: DraDevice, site: Site) -> Place | None:
 def _dynamic_instance(device: DraDevice, card: Card) -> MigInstance | None:
     name = _PLACEMENT.fullmatch(device.ref.name)
     start = int(name["new"] or name["old"]) if name else -1
-    return next(
-        (i for i in card.instances if (i.profile, i.placement) == (device.profile, start)), None
-    )
+    # The start tells instances apart, so NVML's name need not repeat a suffix such as +me.
+    size = mig.find_profile(device.profile)
+    placed = (instance for instance in card.instances if instance.placement == start)
+    return next((found for found in placed if mig.find_profile(found.profile) == size), None)
 
 
 def _observed_place(holders: list[Holder], device: DraDevice | None, site: Site) -> Place | None:
