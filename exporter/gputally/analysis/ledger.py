@@ -46,6 +46,7 @@ class NodeMemory(Struct, frozen=True):
     cards: Sequence[Card] = ()  # as last reported
     out_of_service: frozenset[str] = frozenset()
     short_since: float | None = None  # when it was first seen with too few allocatable cards
+    driver_failed: bool = False
 
 
 class NodeLedger(Struct, frozen=True):
@@ -62,6 +63,16 @@ class NodeLedger(Struct, frozen=True):
     holdings: Sequence[Holding]  # theirs
     unknown_pods: frozenset[Key]  # whose claims cannot be read
 
+    @property
+    def unusable_cards(self) -> frozenset[str]:
+        """The UUIDs of cards on which a new job would fail, whatever the kubelet offers."""
+        return self.memory.out_of_service | _unresponsive(self.site)
+
+    @property
+    def has_usable_card(self) -> bool:
+        usable = (card.uuid not in self.unusable_cards for card in self.cards)
+        return not self.memory.driver_failed and any(usable)
+
 
 def node_ledger(
     site: Site, report: NodeReport | None, before: NodeMemory, config: Config, now: float
@@ -77,11 +88,13 @@ def node_ledger(
         cards=site.cards,
         out_of_service=_out_of_service(site, report, before),
         short_since=short_since if supplied.withheld else None,
+        driver_failed=_driver_failed(report, before),
     )
     # A restarting kubelet or device plugin offers nothing for some seconds.
     if now - short_since < config.health.withheld_after_seconds:
         supplied = replace(supplied, withheld=0.0, withheld_cards=frozenset())
     sick = memory.out_of_service | supplied.withheld_cards
+    unresponsive = _unresponsive(site)
     known = {card.uuid for card in cards} - {""}
     on_card = group_by(allocations, lambda each: each.uuid if each.uuid in known else "")
     cardless = on_card.pop("", [])
@@ -98,7 +111,12 @@ def node_ledger(
             entries.append(Entry(card, state, each.share, pod.key, spell))
             held += each.share
         if (room := 1 - held) > 0:
-            gaps += [Entry(card, State.UNHEALTHY, room)] if is_sick else _gaps(card, room, site)
+            if is_sick:
+                gaps.append(Entry(card, State.UNHEALTHY, room))
+            elif memory.driver_failed or card.uuid in unresponsive:
+                gaps.append(Entry(card, State.UNAVAILABLE, room))
+            else:
+                gaps += _gaps(card, room, site)
     gaps = _take(
         gaps, supplied.withheld - sum(card.uuid in sick for card in cards), State.UNHEALTHY
     )
@@ -151,6 +169,17 @@ def _out_of_service(site: Site, report: NodeReport | None, before: NodeMemory) -
     sick.update(card.uuid for card in site.cards if card.state in _BROKEN and not judged)
     silent = {card.uuid for card in site.cards if card.state == CardState.UNKNOWN}
     return frozenset(sick | (before.out_of_service & silent))
+
+
+def _driver_failed(report: NodeReport | None, before: NodeMemory) -> bool:
+    """A driver that lists no card at all is of no more use than one that does not answer."""
+    if report is None:
+        return before.driver_failed
+    return report.driver_failed or (report.reads_nvml and not report.cards)
+
+
+def _unresponsive(site: Site) -> frozenset[str]:
+    return frozenset(card.uuid for card in site.cards if card.state == CardState.UNRESPONSIVE)
 
 
 def _with_unknown_claims(site: Site, allocations: Sequence[Allocation]) -> frozenset[Key]:

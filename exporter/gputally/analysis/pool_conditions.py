@@ -56,7 +56,8 @@ def checks(
         (min if down else max)(moments, default=None),
     )
     yield _advertised(members)
-    silent = [each for each in members if each.report is None or not each.report.cards]
+    yield _gpus_usable(members)
+    silent = [ledger for ledger in members if not _reports_cards(ledger)]
     if facts.exporters_asked:
         yield _of_nodes(
             "ExportersReporting", silent, "Every node reports.", "No cards are reported by"
@@ -71,6 +72,23 @@ def checks(
 def _of_nodes(name: str, culprits: Sequence[NodeLedger], well: str, ill: str) -> Check:
     names = listed(each.site.node.name for each in culprits)
     return Check(name, not culprits, f"{ill}: {names}." if culprits else well, tuple(culprits))
+
+
+def _reports_cards(ledger: NodeLedger) -> bool:
+    """A failed driver is another condition's concern, and maintenance is no fault."""
+    report = ledger.report
+    if report is None:
+        return False
+    return report.reads_nvml or report.driver_failed or report.nvml_released
+
+
+def _gpus_usable(members: Sequence[NodeLedger]) -> Check:
+    name = "GpusUsable"
+    if dead := [ledger for ledger in members if not ledger.has_usable_card]:
+        return _of_nodes(name, dead, "", "The driver or every card has failed on")
+    if not all(ledger.report and ledger.report.reads_nvml for ledger in members):
+        return Check(name, None, "The driver of some node is not being read.")
+    return Check(name, True, "Every node has a driver that answers and a card in service.")
 
 
 def _advertised(members: Sequence[NodeLedger]) -> Check:

@@ -103,11 +103,15 @@ def _only_scheduler(queues: Sequence[Queue]) -> str | None:
 
 
 def _largest_fit(ledger: NodeLedger) -> float:
+    if ledger.memory.driver_failed:
+        return 0
+    if ledger.site.register:
+        return rooms.largest_request(ledger)
+    unheld = sum(e.gpus for e in ledger.entries if e.state in (State.FREE, State.STRANDED))
     if ledger.supply.advertised is None:  # under DRA, the ledger is all that we have
-        return sum(
-            each.gpus for each in ledger.entries if each.state in (State.FREE, State.STRANDED)
-        )
-    return rooms.largest_request(ledger)
+        return unheld
+    # A device plugin goes on offering a card whose failure it has not noticed.
+    return min(unheld, rooms.largest_request(ledger))
 
 
 def _compute_modes(ledger: NodeLedger) -> set[str]:

@@ -165,7 +165,12 @@ def largest_request(ledger: NodeLedger) -> float:
     """In cards: the most that one pod could be given on that node now."""
     room, site = free_room(ledger), ledger.site
     if site.register:
-        open_cards = [card for card in room.cards if card.slots >= 1 and card.cores > _DUST]
+        offered = (uuid for uuid, card in site.register.cards.items() if card.healthy)
+        open_cards = [
+            card
+            for uuid, card in zip(offered, room.cards, strict=True)
+            if card.slots >= 1 and card.cores > _DUST and uuid not in ledger.unusable_cards
+        ]
         sizes = sorted((min(1.0, card.memory) for card in open_cards), reverse=True)
         return max((size * (n + 1) for n, size in enumerate(sizes)), default=0.0)
     names = filter(resources.is_plugin_resource, room.resources)

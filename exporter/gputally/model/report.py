@@ -84,6 +84,12 @@ class NodeReport(Struct, frozen=True):
     other_devices: tuple[DeviceErrors, ...] = ()
     nvml_released: bool = False
     worker_starts: Count = 0
+    # The driver is broken for every process on the node, and not just out of the exporter's reach.
+    driver_failed: bool = False
+
+    @property
+    def reads_nvml(self) -> bool:
+        return any(source.name == "nvml" and source.up for source in self.sources)
 
 
 FOR_FLEET = "for=fleet"  # the query that asks for the short form

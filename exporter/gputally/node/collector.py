@@ -17,8 +17,8 @@ from gputally.node import reporting
 from gputally.node.api import NodeApi
 from gputally.node.health.kernel_log import KernelLog
 from gputally.node.kubelet import KubeletError, KubeletListing, read_kubelet
-from gputally.node.maintenance import Maintenance
-from gputally.node.nvml.messages import Sample
+from gputally.node.maintenance import Maintenance, driver_loaded
+from gputally.node.nvml.messages import Problem, Sample
 from gputally.node.nvml.supervisor import Supervisor
 from gputally.node.owners import LogLinks, identify
 from gputally.node.reporting import Inputs, Memory, Settings
@@ -92,6 +92,9 @@ class Collector:
             released = self._nvml.release()
             return Sample(problem=f"let go of for maintenance: {reason}"), released
         sample = self._nvml.read()
+        # On a node with no driver, a container gets no library, so NVML itself cannot say so.
+        if sample.problem == Problem.NO_LIBRARY and driver_loaded(self._paths.proc_root) is False:
+            sample = replace(sample, unloaded=True)
         self._maintenance.check_library(sample, self._paths.proc_root)
         self._maintenance.check_access(sample, time.monotonic())
         return sample, False

@@ -41,7 +41,7 @@ class Maintenance:
         """The NVIDIA runtime gives no library to a container that starts before the driver."""
         if not self._in_container or sample.problem != Problem.NO_LIBRARY:
             return
-        if not _driver_loaded(proc_root):
+        if not driver_loaded(proc_root):
             self._came_before_driver = True
         elif self._came_before_driver:
             raise AccessLostError(
@@ -63,9 +63,10 @@ class Maintenance:
             )
 
 
-def _driver_loaded(proc_root: Path) -> bool:
+def driver_loaded(proc_root: Path) -> bool | None:
+    """None if the kernel's list of modules cannot be read."""
     try:
         modules = (proc_root / "modules").read_bytes().splitlines()
     except OSError:
-        return False
+        return None
     return any(each.startswith(b"nvidia ") for each in modules)

@@ -111,6 +111,7 @@ def step(
         processes=_processes(samples, inputs.identities) if settings.per_process else (),
         health=assessed.cards,
         other_devices=assessed.other_devices,
+        driver_failed=inputs.sample.driver_failed,
     )
     activities = {(h.holder, h.uuid): Activity(h.observed_since, h.last_active) for h in holdings}
     return Memory(now, cards, activities, health), report

@@ -58,3 +58,10 @@ class Sample(Struct, frozen=True):
     silent: bool = False  # it has not answered
     refused: bool = False  # as when a container loses access to the devices
     unloaded: bool = False  # it is not loaded, so its cards start afresh
+    crashed: bool = False  # a call into the library killed the worker
+
+    @property
+    def driver_failed(self) -> bool:
+        """Whether a job would fail too. A missing library or permission may be ours alone."""
+        mismatched = self.problem == Problem.VERSION_MISMATCH
+        return self.silent or self.unloaded or self.crashed or mismatched

@@ -21,6 +21,8 @@ _LONGEST_RESTART_DELAY_SECONDS = 30
 _FIRST_PATIENCE_INTERVALS = 6
 _LONGEST_PATIENCE_SECONDS = 3600
 
+# Exit statuses of a fault inside the library. SIGKILL is left out: that is the OOM killer.
+_CRASHES = (-signal.SIGSEGV, -signal.SIGBUS, -signal.SIGABRT, -signal.SIGILL, -signal.SIGFPE)
 _NO_ANSWER = "the NVIDIA driver is not answering"
 # A fresh process may get through where a call is stuck or a handle has gone bad.
 _MAY_CLEAR_ON_RESTART = (
@@ -68,7 +70,8 @@ class _Worker:
                 return None
             chunk = os.read(self._replies.fileno(), 2**20)
             if not chunk:
-                return Sample(problem=f"the NVML worker {self._ending()}")
+                problem = f"the NVML worker {self._ending()}"
+                return Sample(problem=problem, crashed=self._process.returncode in _CRASHES)
             self._received += chunk
         line, _, self._received = self._received.partition(b"\n")
         self._owes_reply = False

@@ -1,0 +1,67 @@
+"""A node on which no job could use a GPU, though the kubelet still offers both of its cards."""
+
+import pytest
+
+from tests.support.scrapes import until
+
+NODE = "{cards: [{profile: a100, count: 2}]}"
+QUICK = "health: {withheld_after_seconds: 3600}"
+
+
+def pool_when(stage, status):
+    def pool():
+        [only] = stage.aggregator.items("pools").values()
+        return only
+
+    found = until(pool, lambda row: row["status"] == status)
+    states = {state: gpus for state, gpus in found["states"].items() if gpus}
+    failing = [check["name"] for check in found["conditions"] if check["ok"] is False]
+    return states, found["largest_fit_gpus"], failing
+
+
+def node_with(fixture, *faults):
+    played = fixture(NODE)
+    played.save(faults=list(faults))
+    return played
+
+
+def test_a_driver_that_dies_takes_its_cards_out_of_the_free_ones(cluster, fixture):
+    stage = cluster(node_with(fixture), config=QUICK)
+    for kind in ("no_driver", "version_mismatch", "crash"):
+        assert pool_when(stage, "ready") == ({"free": 2}, 2, [])
+        stage.fixture.save(faults=[{"kind": kind}])
+        assert pool_when(stage, "degraded") == ({"unavailable": 2}, 0, ["GpusUsable"]), kind
+        stage.fixture.save(faults=[])
+
+
+def test_a_driver_that_was_dead_from_the_start_stays_dead_while_its_exporter_is_away(
+    cluster, fixture
+):
+    stage = cluster(node_with(fixture, {"kind": "no_driver"}), config=QUICK)
+    stage.exporters["n1"].after(2)
+    stage.aggregator.after(3)
+    assert pool_when(stage, "degraded") == ({"unavailable": 2}, 0, ["GpusUsable"])
+    stage.exporters["n1"].stop()
+    stage.aggregator.until(lambda scrape: scrape.value("node_exporter_up") == 0)
+    assert pool_when(stage, "degraded")[:2] == ({"unavailable": 2}, 0)
+
+
+@pytest.mark.parametrize(
+    ("fault", "state"),
+    [({"kind": "xid", "xid": 79}, "unhealthy"), ({"kind": "hang"}, "unavailable")],
+)
+def test_a_node_whose_every_card_has_failed_is_not_ready(cluster, fixture, fault, state):
+    stage = cluster(node_with(fixture), config=QUICK)
+    stage.exporters["n1"].settled()
+    stage.fixture.save(faults=[fault | {"card": 0}])
+    stage.aggregator.until(lambda scrape: scrape.value("pool_gpus", state=state) == 1)
+    assert pool_when(stage, "ready") == ({state: 1, "free": 1}, 1, [])
+    stage.fixture.save(faults=[fault | {"card": 0}, fault | {"card": 1}])
+    assert pool_when(stage, "degraded") == ({state: 2}, 0, ["GpusUsable"])
+
+
+def test_an_exporter_that_cannot_reach_the_driver_says_nothing_against_the_cards(cluster, fixture):
+    stage = cluster(node_with(fixture), config=QUICK)
+    assert pool_when(stage, "ready") == ({"free": 2}, 2, [])
+    stage.fixture.save(faults=[{"kind": "access_revoked"}])
+    assert pool_when(stage, "degraded") == ({"free": 2}, 2, ["ExportersReporting"])
