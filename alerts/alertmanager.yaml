@@ -108,6 +108,15 @@ inhibit_rules:
   - cluster
   - pool
 - source_matchers:
+  - alertname=~"GputallyGPULost|GputallyDriverUnresponsive|GputallyFabricUnhealthy|GputallyGPUNeedsReset|GputallyGPUNeedsReplacement"
+  - pool!=""
+  target_matchers:
+  - alertname=~"GputallyPoolNotReady"
+  - condition="GpusUsable"
+  equal:
+  - cluster
+  - pool
+- source_matchers:
   - alertname=~"GputallyExporterMissing"
   - node!=""
   target_matchers:

@@ -57,6 +57,7 @@ AFTERMATH = [
     alert("SuspectedHang", OWNER, audience="owner"),
     alert("AllocatedIdle", OWNER, audience="owner"),
     alert("PoolNotReady", POOL, condition="CardsAdvertised"),
+    alert("PoolNotReady", POOL, condition="GpusUsable"),
     alert("GuaranteesExceedCapacity", POOL),
 ]
 

@@ -93,6 +93,7 @@ def _inhibitions(cluster: str) -> Iterator[dict[str, Any]]:
     dead = (lost, stuck, Name.FABRIC_UNHEALTHY, Name.GPU_NEEDS_RESET, Name.GPU_NEEDS_REPLACEMENT)
     yield inhibit([_named(*dead)], [_named(Name.GPU_WITHHELD)], ("node",))
     yield inhibit([_named(*dead, Name.GPU_WITHHELD)], pool_lacks("CardsAdvertised"), ("pool",))
+    yield inhibit([_named(*dead)], pool_lacks("GpusUsable"), ("pool",))
     missing = _named(Name.EXPORTER_MISSING)
     yield inhibit([missing], [_named(Name.TELEMETRY_STALE, Name.SOURCE_DOWN)], ("node",))
     yield inhibit([missing], pool_lacks("ExportersReporting"), ("pool",))

@@ -216,6 +216,7 @@ GputallyPoolNotReady:
     - For `NodesReady`, read `kubectl describe node NODE`. For `CardsAdvertised`, see
       [withheld GPUs](GputallyGPUWithheld.md). For `ExportersReporting`, see
       [a missing exporter](GputallyExporterMissing.md).
+    - For `GpusUsable`, cordon the node, since pods are still sent to it, and run `nvidia-smi` there.
     - For `DriverVersionsAgree`, finish or undo the upgrade. For `SchedulerLabelsMatch`, correct the
       nodes' labels or the queues' flavors.
 GputallyGuaranteesExceedCapacity:
