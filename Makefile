@@ -1,7 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
+IMAGE ?= localhost/gputally
+TAG ?= $(shell sed -n 's/^appVersion: *//p' daemonset/chart/Chart.yaml | tr -d '"')
+# The first one that answers: a docker client with no engine behind it builds nothing.
+BUILDER ?= $(shell for name in docker podman buildah; do \
+	$$name info >/dev/null 2>&1 && echo $$name && break; done)
 
-.PHONY: setup demo test lint programs bench generate lock
+.PHONY: setup demo test lint programs bench generate lock image test-image
 
 setup: .venv/.installed
 
@@ -26,6 +31,15 @@ lint: setup
 
 programs:
 	bash tests/install-programs.sh
+
+image:
+	$(or $(BUILDER),$(error make image needs a working docker, podman or buildah)) build \
+		--file daemonset/Containerfile --tag $(IMAGE):$(TAG) $(BUILD_FLAGS) .
+
+# Needs root, Debian and micromamba. It downloads packages, so `make test` leaves it out.
+test-image: setup
+	bash tests/install-programs.sh image
+	$(BIN)/pytest tests/image/check_image.py
 
 # About 40 minutes, on an otherwise idle machine. docs/performance.md has the method.
 bench: setup

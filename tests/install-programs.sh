@@ -8,6 +8,11 @@
 #   $CACHE/kubernetes/bin   Kubernetes, etcd, runc, openssl
 #   $CACHE/discovering/bin  a Prometheus that can discover pods
 #   $CACHE/grafana          Grafana's schema and data packages, and TypeScript
+#
+# With the argument `image` it unpacks only what `make test-image` needs:
+#
+#   $CACHE/buildah/bin      buildah
+#   $CACHE/image-tools      debootstrap, and netavark, without which buildah starts no container
 set -euo pipefail
 
 # The same directory as CACHE in support/tiers.py.
@@ -95,6 +100,12 @@ from_npm() { # name, packages...
 if has flock; then
   exec 9>"$CACHE/lock"
   flock 9
+fi
+
+if [[ ${1:-} == image ]]; then
+  from_conda_forge buildah buildah
+  TREE=$CACHE/image-tools from_debian image-tools debootstrap netavark
+  exit
 fi
 
 from_debian prometheus prometheus prometheus-alertmanager

@@ -28,5 +28,5 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
-      - run: docker build --file daemonset/Containerfile --tag gputally .
+      - run: make image IMAGE=gputally TAG=latest
       - run: docker run --rm --read-only gputally --version
