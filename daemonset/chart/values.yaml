@@ -40,6 +40,7 @@ exporter:
   apiAccess: true # HAMi, Volcano vGPU, KAI, xGPU and DRA
   kernelLog: false # every Xid. Makes the container privileged
   migMonitoring: false # processes and placement under MIG. Adds SYS_ADMIN
+  seLinuxType: "" # spc_t where SELinux enforces, to reach the kubelet's socket and the log links
 
   # From docs/performance.md. There is no CPU limit: a throttled cycle is a late reading.
   resources:
@@ -73,6 +74,9 @@ aggregator:
   extraEnv: [] # each flag is also a variable, which `doctor` in the pod then sees too
   extraVolumes: []
   extraVolumeMounts: []
+
+openshift:
+  enabled: false # security context constraints for both parts, and the roles to use them
 
 # Secrets of your own, in the release's namespace. Both servers follow their rotation.
 access:

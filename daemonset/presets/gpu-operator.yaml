@@ -12,3 +12,6 @@ exporter:
     - key: nvidia.com/gpu.deploy.gpu-feature-discovery
       operator: NotIn
       values: [paused-for-driver-upgrade, paused-for-mig-change]
+    # Only nodes whose cards go to virtual machines get this label. They have no NVIDIA runtime.
+    - key: nvidia.com/gpu.deploy.sandbox-validator
+      operator: DoesNotExist

@@ -54,6 +54,8 @@ def test_every_preset_passes_strict_validation(lab, operator_kinds, name):
     unjudged = {"ServiceMonitor", "PrometheusRule"} - operator_kinds
     fully = render(preset(name), release="full", **EVERY_OPTION).values()
     objects += [each for each in fully if each["kind"] not in unjudged]
+    # Only OpenShift's API server knows this kind.
+    objects = [found for found in objects if found["kind"] != "SecurityContextConstraints"]
     assert accepts(lab, objects) == (0, "")
 
 

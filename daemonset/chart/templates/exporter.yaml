@@ -33,6 +33,9 @@ spec:
         runAsUser: 0
         runAsGroup: 0
         seccompProfile: {type: RuntimeDefault}
+        {{- with $own.seLinuxType }}
+        seLinuxOptions: {type: {{ quote . }}}
+        {{- end }}
       containers:
         - {{ include "gputally.container" $part | indent 10 | trim }}
           securityContext:
