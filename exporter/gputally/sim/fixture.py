@@ -35,6 +35,7 @@ class ProcessSpec(Spec, frozen=True):
     encoder: Percent = 0
     decoder: Percent = 0
     wave_seconds: float = 0  # its load then swings between half and all of the above
+    burst: tuple[float, float] | None = None  # it then works only between these seconds
     lists: tuple[ProcessList, ...] = ("compute",)
     visible: Literal["yes", "not_in_proc", "not_listed"] = "yes"
 
@@ -111,6 +112,7 @@ class FaultKind(StrEnum):
     SLOW = auto()
     LOST = auto()
     VANISHED = auto()
+    UNBIND = auto()
     WITHHELD = auto()
     VALUES = auto()
     XID = auto()

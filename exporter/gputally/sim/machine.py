@@ -33,6 +33,8 @@ _IN_NO_PROFILE = {
     "decoder",
     "memory_used_mib",
     "tensor",
+    "numa_node",
+    "mig_idle_mib_per_slice",
     "nvlink5_errors",
     "nvlink5_recoveries",
 }

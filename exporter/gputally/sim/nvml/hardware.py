@@ -48,21 +48,25 @@ class Device:
     def partition_of(self, process: SimProcess) -> Partition:
         return self.card.partitions[process.spec.instance or 0]
 
-    def engine(self, process: ProcessSpec, name: str) -> int:
+    def engine(self, process: ProcessSpec, name: str, seconds_ago: float = 0) -> int:
         level: int = getattr(process, name)
+        if process.burst and not process.burst[0] <= self.clock - seconds_ago < process.burst[1]:
+            return 0
         if not process.wave_seconds:
             return level
         return round(level * (0.75 + math.cos(self.clock * math.tau / process.wave_seconds) / 4))
 
-    def activity(self, name: str, instance: int | None = None) -> int:
-        levels = (self.engine(each.spec, name) for each in self.processes(instance))
+    def activity(self, name: str, instance: int | None = None, seconds_ago: float = 0) -> int:
+        levels = (self.engine(each.spec, name, seconds_ago) for each in self.processes(instance))
         return min(100, sum(level for level in levels if level <= 100))
 
     def held_mib(self, instance: int | None = None) -> int:
-        first = {each.instance: each.profile for each in self.card.partitions}
-        idle = (
-            self.card.profile.mig[p].idle_mib for i, p in first.items() if instance in (None, i)
-        )
+        per_slice = int(self._overrides.get("mig_idle_mib_per_slice") or 0)
+        idle = {
+            part.instance: per_slice * part.slices or self.card.profile.mig[part.profile].idle_mib
+            for part in self.card.partitions
+            if instance in (None, part.instance)
+        }.values()
         held = (each.spec.memory_mib or 0 for each in self.processes(instance))
         return sum(idle) + sum(held)
 

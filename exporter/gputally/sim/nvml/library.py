@@ -29,6 +29,7 @@ from gputally.sim.nvml.pointers import (
     write_text,
 )
 from gputally.sim.nvml.sensors import Function
+from gputally.sim.nvml.system_events import SystemEvents
 from gputally.sim.script import Script
 from gputally.sim.tape.player import Player
 
@@ -45,9 +46,11 @@ _INTRODUCED = {
     "nvmlDeviceGetRunningProcessDetailList": (535, 104),
     "nvmlDeviceGetCurrentClocksEventReasons": (535, 0),
     "nvmlDeviceGetGpuFabricInfoV": (550, 0),
+    "nvmlDeviceGetNumaNodeId": (550, 0),
     "nvmlDeviceGetSramEccErrorStatus": (550, 0),
     "nvmlDeviceGetTemperatureV": (570, 0),
     "nvmlDeviceGetMarginTemperature": (570, 0),
+    "nvmlSystemEventSetCreate": (575, 0),
 }
 _DRIVER_FAULTS = {
     FaultKind.NO_LIBRARY: nvml.NVML_ERROR_LIBRARY_NOT_FOUND,
@@ -111,6 +114,7 @@ class FakeLibrary:
             "nvmlGpmSampleAlloc": gpm.allocate,
             "nvmlGpmSampleFree": gpm.free,
             "nvmlGpmMetricsGet": gpm.metrics,
+            **SystemEvents(script, node).functions,
             **self._vgpu_functions(),
         }
 

@@ -110,7 +110,10 @@ def _samples(device: Device, _kind: Any, since: Any, value_type: Any, count: Any
     now = int(time.time() * 1e6)
     given = device.card.spec.utilization_samples
     step = 1000 if given else 10**6 // _SAMPLES_PER_SECOND
-    history = [(now - n * step, each) for n, each in enumerate(given or [level] * _SAMPLES_KEPT)]
+    levels = list(given) or [level] * _SAMPLES_KEPT
+    if any(process.spec.burst for process in device.processes()):
+        levels = [device.activity("sm", seconds_ago=n * step / 1e6) for n in range(len(levels))]
+    history = [(now - n * step, each) for n, each in enumerate(levels)]
     newer = [each for each in reversed(history) if each[0] > number(since)]
     if not newer:
         raise RefusalError(nvml.NVML_ERROR_NOT_FOUND)
@@ -187,6 +190,7 @@ FUNCTIONS: dict[str, Function] = {
     "GetPciInfo_v3": lambda d, out: fill(
         out, bus=d.card.pci_bus, busId=f"00000000:{d.card.pci_bus:02X}:00.0"
     ),
+    "GetNumaNodeId": _plain("numa_node"),
     "GetVirtualizationMode": _plain("virtualization"),
     "GetUtilizationRates": lambda d, out: fill(
         out, gpu=d.whole("utilization"), memory=d.whole("memory_bandwidth")

@@ -1,9 +1,11 @@
 """The exported functions that say who is on a card: processes, MIG devices and vGPUs."""
 
 import ctypes
+import math
 import struct
 import time
 from datetime import datetime
+from statistics import fmean
 from typing import Any
 
 import pynvml as nvml
@@ -11,13 +13,14 @@ import pynvml as nvml
 from gputally.model.devices import MIB
 from gputally.sim.machine import Partition, SimProcess
 from gputally.sim.nvml.hardware import ENGINES, Device, RefusalError
-from gputally.sim.nvml.pointers import fill, size_list, target, write
+from gputally.sim.nvml.pointers import fill, number, size_list, target, write
 from gputally.sim.nvml.sensors import Function
 
 _NONE = 0xFFFFFFFF
 _PROCESS = struct.Struct("=I4xQII")
 _WIDE_PROCESS = struct.Struct("=I4xQII8x")
 _SAMPLE_BUFFER = 72
+_SAMPLES_PER_SECOND = 6
 _VGPUS_PER_CARD = 64
 
 
@@ -47,11 +50,21 @@ def _process_list(kind: str, version: int) -> Function:
     return read
 
 
-def _process_utilization(device: Device, out: Any, count: Any, _since: Any) -> None:
+def _mean_levels(device: Device, process: SimProcess, since_us: int) -> list[int]:
+    """Samples older than the driver's ring are gone, however early a time the caller gives."""
+    asked_for = math.ceil((time.time() - since_us / 1e6) * _SAMPLES_PER_SECOND)
+    kept = max(1, min(asked_for, _SAMPLE_BUFFER)) if process.spec.burst else 1
+    ages = [position / _SAMPLES_PER_SECOND for position in range(kept)]
+    return [
+        round(fmean(device.engine(process.spec, name, age) for age in ages)) for name in ENGINES
+    ]
+
+
+def _process_utilization(device: Device, out: Any, count: Any, since: Any) -> None:
     device.value("process_utilization")
     # The driver charges an MPS client's work to the server, which the fixture lists too.
     sampled = [each for each in _listed(device) if "mps" not in each.spec.lists]
-    rows = [(each.pid, [device.engine(each.spec, name) for name in ENGINES]) for each in sampled]
+    rows = [(process.pid, _mean_levels(device, process, number(since))) for process in sampled]
     rows = [(pid, levels) for pid, levels in rows if any(levels)]
     if out is None:
         size_list(range(max(_SAMPLE_BUFFER, len(rows))), count, out)

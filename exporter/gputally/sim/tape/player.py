@@ -12,7 +12,15 @@ import pynvml as nvml
 from gputally.model.errors import UserError
 from gputally.sim.nvml.pointers import number, write_handle
 from gputally.sim.recording import Answer, Tape
-from gputally.sim.tape.questions import ALLOCATE, UNRECORDED, WAIT, Question, Questions, shifted
+from gputally.sim.tape.questions import (
+    ALLOCATE,
+    SYSTEM_EVENTS,
+    UNRECORDED,
+    WAIT,
+    Question,
+    Questions,
+    shifted,
+)
 from gputally.sim.tape.values import overwrite
 
 _BUFFERS = range(2**20, 2**20 + 4096)  # above every recorded handle
@@ -26,7 +34,7 @@ class Player:
         self._buffers = itertools.cycle(_BUFFERS)
 
     def __getattr__(self, symbol: str) -> Callable[..., int]:
-        if symbol in self._tape.absent_symbols:
+        if symbol in self._tape.absent_symbols or symbol in SYSTEM_EVENTS:
             raise AttributeError(symbol)
         return partial(self._call, symbol)
 

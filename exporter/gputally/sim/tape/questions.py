@@ -12,8 +12,21 @@ from gputally.sim.tape.values import is_handle, is_text
 FIELD_VALUES = "nvmlDeviceGetFieldValues"
 ALLOCATE = "nvmlGpmSampleAlloc"
 WAIT = "nvmlEventSetWait_v2"
+SYSTEM_EVENTS = (
+    "nvmlSystemEventSetCreate",
+    "nvmlSystemRegisterEvents",
+    "nvmlSystemEventSetWait",
+    "nvmlSystemEventSetFree",
+)
 # They say nothing of the node.
-UNRECORDED = (ALLOCATE, WAIT, "nvmlGpmSampleFree", "nvmlEventSetFree", "nvmlShutdown")
+UNRECORDED = (
+    ALLOCATE,
+    WAIT,
+    "nvmlGpmSampleFree",
+    "nvmlEventSetFree",
+    "nvmlShutdown",
+    *SYSTEM_EVENTS,
+)
 
 _GPM_SAMPLES = ("nvmlGpmSampleGet", "nvmlGpmMigSampleGet")
 # Where the call says from when it wants samples.
