@@ -15,6 +15,7 @@ from gputally.analysis.incidents import Victims, Watches, card_incidents, suspic
 from gputally.analysis.ledger import NodeLedger, NodeMemory, node_ledger, strand
 from gputally.analysis.membership import Pools
 from gputally.analysis.node_causes import Judge
+from gputally.analysis.node_incidents import node_incidents
 from gputally.analysis.pools import Conditions, pool_rows
 from gputally.analysis.queues import Books, queue_rows
 from gputally.analysis.reach import Reach
@@ -134,7 +135,11 @@ def step(
         namespaces=tuple(holders.namespace_rows(by_pod)),
         workloads=workloads,
         idle=tuple(idle_rows(fitter, workloads, waits, pools, prices, config.currency)),
-        incidents=(*(i for each in gpu_nodes for i in card_incidents(each, victims)), *suspected),
+        incidents=(
+            *(incident for ledger in gpu_nodes for incident in card_incidents(ledger, victims)),
+            *(incident for ledger in ledgers for incident in node_incidents(ledger, victims)),
+            *suspected,
+        ),
         events=recent.rows,
     )
     remembered = Memory(

@@ -31,6 +31,8 @@ class Discovery(Struct, frozen=True, forbid_unknown_fields=True):
 class Health(Struct, frozen=True, forbid_unknown_fields=True):
     rules: dict[str, Override] = {}
     withheld_after_seconds: Duration = 60
+    missing_after_seconds: Duration = 60
+    port_flap_hold_seconds: Duration = 600
 
     def __post_init__(self) -> None:
         for reason in self.rules.keys() - DEFAULT_RULES.keys():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from gputally.metrics.catalogue import fleet as catalogue
+from gputally.metrics.hardware_samples import node_incident_samples
 from gputally.metrics.metric import Metric, Sample
 from gputally.metrics.own_samples import own_samples
 from gputally.model.cluster import Scheduler, WorkloadId
@@ -51,7 +52,10 @@ def fleet_samples(fleet: Fleet, duration: float) -> Iterator[Sample]:
         yield from _workload(workload)
     pools = {node.name: node.pool for node in fleet.accounts.nodes}
     for incident in fleet.accounts.incidents:
-        yield from _suspicion(incident) if incident.suspected else _incident(incident, pools)
+        if part := incident.part:
+            yield from node_incident_samples(incident, part, pools.get(part.node, ""))
+        else:
+            yield from _suspicion(incident) if incident.suspected else _incident(incident, pools)
 
 
 def _use(table: Mapping[str, Metric], held: Held, *labels: str) -> Iterator[Sample]:

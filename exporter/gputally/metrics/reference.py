@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from gputally.metrics.catalogue import cards, fleet, health, holders, own
+from gputally.metrics.catalogue import cards, fleet, hardware, health, holders, own
 from gputally.metrics.metric import Section
 
 SECTIONS = {
@@ -12,6 +12,8 @@ SECTIONS = {
         holders.TALLIES,
         health.HEALTH,
         health.NODE,
+        hardware.BUS,
+        hardware.RDMA,
         cards.MIG,
         cards.VGPU,
         holders.UNRESOLVED,
@@ -24,6 +26,7 @@ SECTIONS = {
         fleet.WORKLOADS,
         fleet.NODES,
         fleet.INCIDENTS,
+        hardware.INCIDENTS,
         fleet.JOINS,
         fleet.INPUTS,
     ),

@@ -240,6 +240,14 @@ class CardRef(Struct, frozen=True):
     uuid: str
 
 
+class NodePart(Struct, frozen=True):
+    """One RDMA port of a node, or with no device, the node as a whole."""
+
+    node: str
+    device: str = ""
+    port: str = ""
+
+
 class HurtPod(Struct, frozen=True):
     namespace: str
     name: str
@@ -260,6 +268,10 @@ class Incident(Struct, frozen=True):
     cards: tuple[CardRef, ...]
     pods: tuple[HurtPod, ...]
     workloads: tuple[WorkloadRow, ...]  # each with all its pods and cards, and its queues
+    part: NodePart | None = None  # what it is about, when that is not a card
+
+    def is_on(self, node: str) -> bool:
+        return any(place and place.node == node for place in (self.part, *self.cards))
 
 
 class EventRow(Struct, frozen=True):

@@ -12,10 +12,18 @@ def _card(card: CardRef) -> str:
     return card.node if card.gpu is None else f"{card.node} card {card.gpu}"
 
 
+def _places(incident: Incident) -> list[tuple[str, str]]:
+    """The node and the name of each card or port that it is about."""
+    if part := incident.part:
+        name = f"{part.node} {part.device} port {part.port}" if part.device else part.node
+        return [(part.node, name)]
+    return [(card.node, _card(card)) for card in incident.cards]
+
+
 def subject(incident: Incident) -> Markup:
     if incident.suspected and incident.workloads:
         return widgets.workload_link(incident.workloads[0])
-    return widgets.listed([widgets.link(links.node(c.node), _card(c)) for c in incident.cards])
+    return widgets.listed([widgets.link(links.node(node), name) for node, name in _places(incident)])
 
 
 def verdict(incident: Incident) -> str:
@@ -32,7 +40,7 @@ def worst_first(incident: Incident) -> tuple[int, float]:
 def incidents(view: View) -> Page:
     spec = Spec(
         columns=(
-            text("cards", "Where", lambda row: map(_card, row.cards), subject),
+            text("cards", "Where", lambda row: (name for _, name in _places(row)), subject),
             text("verdict", "Verdict", verdict, lambda row: widgets.badge(verdict(row))),
             text("reason", "Reason", hidden=True),
             text("message", "What happened"),

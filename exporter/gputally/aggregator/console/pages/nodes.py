@@ -167,7 +167,7 @@ def node(view: View) -> Page:
         "sources_down": [each for each in report.sources if not each.up] if report else [],
         "cards": view.joined.cards(row),
         "cardless": [each for each in view.joined.holders(name) if not each.uuid],
-        "incidents": [e for e in view.accounts.incidents if any(c.node == name for c in e.cards)],
+        "incidents": [e for e in view.accounts.incidents if e.is_on(name)],
         "holder_link": holder_link,
         "holder_state": holder_state,
     }

@@ -1,0 +1,30 @@
+"""Faults of a node that belong to no one card: missing cards, and RDMA ports in trouble."""
+
+from collections.abc import Iterator
+
+from gputally.analysis.incidents import Victims
+from gputally.analysis.ledger import NodeLedger
+from gputally.model.fleet import Incident, NodePart
+
+
+def node_incidents(ledger: NodeLedger, victims: Victims) -> Iterator[Incident]:
+    node = ledger.site.node.name
+    for finding in ledger.report.node_findings if ledger.report else ():
+        # Nothing says which job uses which port, so every pod that holds a GPU here is named.
+        # A card that NVML does not list has no pod on it.
+        pods = [entry.pod for entry in ledger.entries if entry.pod] if finding.device else []
+        subject = f"{finding.device}/{finding.port}" if finding.device else finding.reason
+        yield Incident(
+            f"{node}/{subject}",
+            False,
+            finding.reason,
+            finding.verdict,
+            finding.fault,
+            finding.action,
+            finding.message,
+            finding.since,
+            finding.evidence,
+            (),
+            *victims.of(pods),
+            part=NodePart(node, finding.device, finding.port),
+        )
