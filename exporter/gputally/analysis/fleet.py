@@ -163,6 +163,8 @@ def _ledger(
     before = NodeMemory(short_since=-math.inf)
     if memory.nodes is not None:
         before = memory.nodes.get(site.node.name, NodeMemory())
+    if report and report.card_count and report.card_count.all_lent_out:
+        before = replace(before, cards=())  # they have not gone silent, but to virtual machines
     if report is None or not report.cards:
         silent = tuple(card.without_readings(CardState.UNKNOWN) for card in before.cards)
         return node_ledger(replace(site, cards=silent), report, before, config, now)

@@ -13,9 +13,8 @@ def node_incidents(ledger: NodeLedger, victims: Victims) -> Iterator[Incident]:
         # Nothing says which job uses which port, so every pod that holds a GPU here is named.
         # A card that NVML does not list has no pod on it.
         pods = [entry.pod for entry in ledger.entries if entry.pod] if finding.device else []
-        subject = f"{finding.device}/{finding.port}" if finding.device else finding.reason
         yield Incident(
-            f"{node}/{subject}",
+            f"{node}/{finding.subject}",
             False,
             finding.reason,
             finding.verdict,

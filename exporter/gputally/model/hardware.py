@@ -43,6 +43,10 @@ class CardCount(Struct, frozen=True, omit_defaults=True):
     not_judged: str = ""  # why it cannot
     evidence: tuple[str, ...] = ()  # a line for each card that NVML does not list
 
+    @property
+    def all_lent_out(self) -> bool:
+        return bool(self.lent_out) and not self.expected
+
 
 class NodeReason(StrEnum):
     GPU_MISSING = auto()
@@ -62,3 +66,8 @@ class NodeFinding(Struct, frozen=True):
     evidence: tuple[str, ...] = ()
     device: str = ""  # with `port`, the RDMA port that it is about
     port: str = ""
+
+    @property
+    def subject(self) -> str:
+        """A node has at most one finding for each subject."""
+        return f"{self.device}/{self.port}" if self.device else self.reason

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from gputally.model.allocations import Allocation, Amount, Holder, Offer, Unresolved
 from gputally.model.devices import MAX_CARDS_PER_NODE, Card, Count, Driver, Reading, Use
+from gputally.model.hardware import CardCount, NodeFinding, RdmaPort
 from gputally.model.health import CardHealth, DeviceErrors
 from gputally.model.sources import Source
 
@@ -84,6 +85,9 @@ class NodeReport(Struct, frozen=True):
     other_devices: tuple[DeviceErrors, ...] = ()
     nvml_released: bool = False
     worker_starts: Count = 0
+    card_count: CardCount | None = None  # None where /sys shows no PCI bus
+    rdma_ports: tuple[RdmaPort, ...] = ()
+    node_findings: tuple[NodeFinding, ...] = ()
     # The driver is broken for every process on the node, and not just out of the exporter's reach.
     driver_failed: bool = False
 
@@ -120,7 +124,7 @@ def for_fleet(report: NodeReport) -> NodeReport:
         for card in report.cards
     )
     tallies = tuple(CardTally(each.uuid, offered=each.offered) for each in report.tallies)
-    return replace(report, cards=cards, tallies=tallies, processes=())
+    return replace(report, cards=cards, tallies=tallies, processes=(), rdma_ports=())
 
 
 def sharing_parts(new: NodeReport, old: NodeReport) -> NodeReport:
@@ -178,6 +182,8 @@ def _contradiction(report: NodeReport) -> str:
         return "its cards are too many, or not distinct"
     if len({(each.holder, each.uuid) for each in report.holdings}) < len(report.holdings):
         return "it lists a container twice on one card"
+    if len({finding.subject for finding in report.node_findings}) < len(report.node_findings):
+        return "it lists a fault of the node twice"
     for each in report.holdings:
         given = each.allocation or each
         if each.uuid not in uuids or (given.holder, given.uuid) != (each.holder, each.uuid):

@@ -23,7 +23,9 @@ def _places(incident: Incident) -> list[tuple[str, str]]:
 def subject(incident: Incident) -> Markup:
     if incident.suspected and incident.workloads:
         return widgets.workload_link(incident.workloads[0])
-    return widgets.listed([widgets.link(links.node(node), name) for node, name in _places(incident)])
+    return widgets.listed(
+        [widgets.link(links.node(node), name) for node, name in _places(incident)]
+    )
 
 
 def verdict(incident: Incident) -> str:
