@@ -6,7 +6,7 @@ TAG ?= $(shell sed -n 's/^appVersion: *//p' daemonset/chart/Chart.yaml | tr -d '
 BUILDER ?= $(shell for name in docker podman buildah; do \
 	$$name info >/dev/null 2>&1 && echo $$name && break; done)
 
-.PHONY: setup demo test lint programs bench generate lock image test-image
+.PHONY: setup demo test test-gpu gpu-pack lint programs bench generate lock image test-image
 
 setup: .venv/.installed
 
@@ -22,6 +22,13 @@ demo: setup
 
 test: lint programs
 	$(BIN)/pytest --numprocesses 3 --dist loadgroup
+
+# Needs an NVIDIA GPU, and skips without one. docs/real-gpus.md describes both targets.
+test-gpu:
+	@bash tests/gpu/run.sh $(ARGS)
+
+gpu-pack:
+	PYTHON=$(PYTHON) bash tests/gpu/pack.sh
 
 lint: setup
 	$(BIN)/ruff check .
