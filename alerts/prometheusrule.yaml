@@ -9,40 +9,25 @@ spec:
   groups:
   - name: gputally.records
     rules:
+    - record: rule_group:gputally_pool_allocated_gpus:sum
+      expr: |-
+        sum by (cluster) (max by (cluster, pool) (gputally_pool_allocated_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75)))))
+        or
+        0 * group by (cluster) (gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})
+      labels:
+        gputally_rule_group: gputally.records
     - record: instance:gputally_ledger_since_timestamp_seconds:oldest
       expr: bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75)))
-    - record: cluster:gputally_node_exporter_up:chosen
-      expr: max by (cluster, node) (gputally_node_exporter_up{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
     - record: cluster:gputally_pool_gpus:chosen
       expr: max by (cluster, pool, model, state) (gputally_pool_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_pool_info:chosen
-      expr: max by (cluster, pool, display_name, scheduler, workspace, sharing) (gputally_pool_info{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_pool_status:chosen
-      expr: max by (cluster, pool, status) (gputally_pool_status{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_pool_condition:chosen
-      expr: max by (cluster, pool, condition) (gputally_pool_condition{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
+    - record: cluster:gputally_pool_allocated_gpus:chosen
+      expr: max by (cluster, pool) (gputally_pool_allocated_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
+    - record: cluster:gputally_pool_nodes:chosen
+      expr: max by (cluster, pool) (gputally_pool_nodes{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
     - record: cluster:gputally_pool_gpu_price:chosen
       expr: max by (cluster, pool) (gputally_pool_gpu_price{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
     - record: cluster:gputally_pool_cost_per_hour:chosen
       expr: max by (cluster, pool) (gputally_pool_cost_per_hour{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_pool_allocated_gpus:chosen
-      expr: max by (cluster, pool) (gputally_pool_allocated_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_pool_largest_fit_gpus:chosen
-      expr: max by (cluster, pool) (gputally_pool_largest_fit_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_pool_cpu_cores:chosen
-      expr: max by (cluster, pool) (gputally_pool_cpu_cores{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_pool_cpu_allocated_cores:chosen
-      expr: max by (cluster, pool) (gputally_pool_cpu_allocated_cores{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_pool_host_memory_bytes:chosen
-      expr: max by (cluster, pool) (gputally_pool_host_memory_bytes{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_pool_host_memory_allocated_bytes:chosen
-      expr: max by (cluster, pool) (gputally_pool_host_memory_allocated_bytes{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_pool_gpu_memory_bytes:chosen
-      expr: max by (cluster, pool) (gputally_pool_gpu_memory_bytes{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_pool_gpu_memory_allocated_bytes:chosen
-      expr: max by (cluster, pool) (gputally_pool_gpu_memory_allocated_bytes{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_pool_nodes:chosen
-      expr: max by (cluster, pool) (gputally_pool_nodes{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
     - record: cluster:gputally_pool_busy_gpus:chosen
       expr: max by (cluster, pool) (gputally_pool_busy_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
     - record: cluster:gputally_pool_measured_gpus:chosen
@@ -55,119 +40,163 @@ spec:
       expr: max by (cluster, pool) (gputally_pool_allocated_cost_per_hour{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
     - record: cluster:gputally_pool_priced_gpus:chosen
       expr: max by (cluster, pool) (gputally_pool_priced_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_pool_waiting_workloads:chosen
-      expr: max by (cluster, pool) (gputally_pool_waiting_workloads{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
     - record: cluster:gputally_pool_waiting_gpus:chosen
       expr: max by (cluster, pool) (gputally_pool_waiting_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
+    - record: cluster:gputally_pool_status:chosen
+      expr: max by (cluster, pool, status) (gputally_pool_status{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
+    - record: cluster:gputally_pool_condition:chosen
+      expr: max by (cluster, pool, condition) (gputally_pool_condition{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
+  - name: gputally.records.queues
+    rules:
+    - record: rule_group:gputally_pool_allocated_gpus:sum
+      expr: |-
+        sum by (cluster) (max by (cluster, pool) (gputally_pool_allocated_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75)))))
+        or
+        0 * group by (cluster) (gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})
+      labels:
+        gputally_rule_group: gputally.records.queues
     - record: cluster:gputally_queue_info:chosen
-      expr: max by (cluster, scheduler, queue, parent, cohort) (gputally_queue_info{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_queue_open:chosen
-      expr: max by (cluster, scheduler, queue) (gputally_queue_open{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_queue_gpus:chosen
-      expr: max by (cluster, scheduler, queue, flavor, state) (gputally_queue_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_queue_guaranteed_gpus:chosen
-      expr: max by (cluster, scheduler, queue, flavor) (gputally_queue_guaranteed_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_queue_limit_gpus:chosen
-      expr: max by (cluster, scheduler, queue, flavor) (gputally_queue_limit_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_queue_borrowed_gpus:chosen
-      expr: max by (cluster, scheduler, queue, flavor) (gputally_queue_borrowed_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_queue_lent_gpus:chosen
-      expr: max by (cluster, scheduler, queue, flavor) (gputally_queue_lent_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_queue_busy_gpus:chosen
-      expr: max by (cluster, scheduler, queue, flavor) (gputally_queue_busy_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_queue_measured_gpus:chosen
-      expr: max by (cluster, scheduler, queue, flavor) (gputally_queue_measured_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_queue_memory_used_bytes:chosen
-      expr: max by (cluster, scheduler, queue, flavor) (gputally_queue_memory_used_bytes{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_queue_power_watts:chosen
-      expr: max by (cluster, scheduler, queue, flavor) (gputally_queue_power_watts{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_queue_allocated_cost_per_hour:chosen
-      expr: max by (cluster, scheduler, queue, flavor) (gputally_queue_allocated_cost_per_hour{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_queue_priced_gpus:chosen
-      expr: max by (cluster, scheduler, queue, flavor) (gputally_queue_priced_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_queue_deserved_gpus:chosen
-      expr: max by (cluster, scheduler, queue, estimated) (gputally_queue_deserved_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_queue_unplaced_gpus:chosen
-      expr: max by (cluster, scheduler, queue) (gputally_queue_unplaced_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_queue_podless_workloads:chosen
-      expr: max by (cluster, scheduler, queue) (gputally_queue_podless_workloads{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_queue_bound_nodes:chosen
-      expr: max by (cluster, scheduler, queue) (gputally_queue_bound_nodes{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
+      expr: max by (cluster, scheduler, queue, parent, cohort) (gputally_queue_info{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
     - record: cluster:gputally_queue_pool_info:chosen
-      expr: max by (cluster, scheduler, queue, pool) (gputally_queue_pool_info{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_queue_oldest_wait_seconds:chosen
-      expr: max by (cluster, scheduler, queue) (gputally_queue_oldest_wait_seconds{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_queue_pending_workloads:chosen
-      expr: max by (cluster, scheduler, queue) (gputally_queue_pending_workloads{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
+      expr: max by (cluster, scheduler, queue, pool) (gputally_queue_pool_info{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_queue_gpus:chosen
+      expr: max by (cluster, scheduler, queue, flavor, state) (gputally_queue_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_queue_guaranteed_gpus:chosen
+      expr: max by (cluster, scheduler, queue, flavor) (gputally_queue_guaranteed_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_queue_limit_gpus:chosen
+      expr: max by (cluster, scheduler, queue, flavor) (gputally_queue_limit_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_queue_borrowed_gpus:chosen
+      expr: max by (cluster, scheduler, queue, flavor) (gputally_queue_borrowed_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_queue_lent_gpus:chosen
+      expr: max by (cluster, scheduler, queue, flavor) (gputally_queue_lent_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_queue_busy_gpus:chosen
+      expr: max by (cluster, scheduler, queue, flavor) (gputally_queue_busy_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_queue_measured_gpus:chosen
+      expr: max by (cluster, scheduler, queue, flavor) (gputally_queue_measured_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_queue_memory_used_bytes:chosen
+      expr: max by (cluster, scheduler, queue, flavor) (gputally_queue_memory_used_bytes{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_queue_power_watts:chosen
+      expr: max by (cluster, scheduler, queue, flavor) (gputally_queue_power_watts{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_queue_allocated_cost_per_hour:chosen
+      expr: max by (cluster, scheduler, queue, flavor) (gputally_queue_allocated_cost_per_hour{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_queue_priced_gpus:chosen
+      expr: max by (cluster, scheduler, queue, flavor) (gputally_queue_priced_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
     - record: cluster:gputally_queue_waiting_workloads:chosen
-      expr: max by (cluster, scheduler, queue, reason) (gputally_queue_waiting_workloads{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
+      expr: max by (cluster, scheduler, queue, reason) (gputally_queue_waiting_workloads{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
     - record: cluster:gputally_queue_waiting_gpus:chosen
-      expr: max by (cluster, scheduler, queue, reason) (gputally_queue_waiting_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_namespace_gpus:chosen
-      expr: max by (cluster, namespace, state) (gputally_namespace_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_namespace_busy_gpus:chosen
-      expr: max by (cluster, namespace) (gputally_namespace_busy_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_namespace_measured_gpus:chosen
-      expr: max by (cluster, namespace) (gputally_namespace_measured_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_namespace_memory_used_bytes:chosen
-      expr: max by (cluster, namespace) (gputally_namespace_memory_used_bytes{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_namespace_power_watts:chosen
-      expr: max by (cluster, namespace) (gputally_namespace_power_watts{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_namespace_allocated_cost_per_hour:chosen
-      expr: max by (cluster, namespace) (gputally_namespace_allocated_cost_per_hour{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_namespace_priced_gpus:chosen
-      expr: max by (cluster, namespace) (gputally_namespace_priced_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_workload_gpus:chosen
-      expr: max by (cluster, namespace, workload, workload_kind, state) (gputally_workload_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_workload_busy_gpus:chosen
-      expr: max by (cluster, namespace, workload, workload_kind) (gputally_workload_busy_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_workload_measured_gpus:chosen
-      expr: max by (cluster, namespace, workload, workload_kind) (gputally_workload_measured_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_workload_memory_used_bytes:chosen
-      expr: max by (cluster, namespace, workload, workload_kind) (gputally_workload_memory_used_bytes{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_workload_power_watts:chosen
-      expr: max by (cluster, namespace, workload, workload_kind) (gputally_workload_power_watts{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_workload_allocated_cost_per_hour:chosen
-      expr: max by (cluster, namespace, workload, workload_kind) (gputally_workload_allocated_cost_per_hour{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_workload_priced_gpus:chosen
-      expr: max by (cluster, namespace, workload, workload_kind) (gputally_workload_priced_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_node_physical_gpus:chosen
-      expr: max by (cluster, node) (gputally_node_physical_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_node_advertised_gpus:chosen
-      expr: max by (cluster, node) (gputally_node_advertised_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_node_allocatable_gpus:chosen
-      expr: max by (cluster, node) (gputally_node_allocatable_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_node_withheld_gpus:chosen
-      expr: max by (cluster, node) (gputally_node_withheld_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_incident_info:chosen
-      expr: max by (cluster, node, gpu, uuid, pool, verdict, reason, fault, action) (gputally_incident_info{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_incident_pod_info:chosen
-      expr: max by (cluster, node, gpu, uuid, reason, namespace, workload, workload_kind, pod) (gputally_incident_pod_info{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_incident_workload_gpus:chosen
-      expr: max by (cluster, node, gpu, uuid, reason, namespace, workload, workload_kind, scheduler, queue) (gputally_incident_workload_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_workload_suspected_hang:chosen
-      expr: max by (cluster, namespace, workload, workload_kind) (gputally_workload_suspected_hang{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_workload_suspected_straggler:chosen
-      expr: max by (cluster, namespace, workload, workload_kind, node, gpu, uuid) (gputally_workload_suspected_straggler{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_workload_blocked:chosen
-      expr: max by (cluster, namespace, workload, workload_kind, scheduler, queue, reason) (gputally_workload_blocked{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_workload_unplaced_pods:chosen
-      expr: max by (cluster, namespace, workload, workload_kind, scheduler, queue) (gputally_workload_unplaced_pods{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_workload_blocking_idle_gpus:chosen
-      expr: max by (cluster, namespace, workload, workload_kind) (gputally_workload_blocking_idle_gpus{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_node_info:chosen
-      expr: max by (cluster, node, pool) (gputally_node_info{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_pod_info:chosen
-      expr: max by (cluster, namespace, pod, workload, workload_kind) (gputally_pod_info{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
-    - record: cluster:gputally_pod_queue_info:chosen
-      expr: max by (cluster, namespace, pod, scheduler, queue) (gputally_pod_queue_info{job="gputally-aggregator"} and on (cluster, instance) instance:gputally_ledger_since_timestamp_seconds:oldest)
+      expr: max by (cluster, scheduler, queue, reason) (gputally_queue_waiting_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
     - record: cluster:gputally_queue_evictions:increase1h
       expr: max by (cluster, scheduler, queue, reason) (sum by (cluster, instance, scheduler, queue, reason) (sum_over_time(((gputally_queue_evictions_total{job="gputally-aggregator"} - last_over_time(gputally_queue_evictions_total{job="gputally-aggregator"}[5m] offset 1m) >= 0) or (0 + gputally_queue_evictions_total{job="gputally-aggregator"} and on (cluster, instance, scheduler, queue) gputally_queue_info{job="gputally-aggregator"} offset 1m))[1h:1m]) or 0 * gputally_queue_evictions_total{job="gputally-aggregator"})) and on (cluster, scheduler, queue) cluster:gputally_queue_info:chosen
+  - name: gputally.records.workloads
+    rules:
+    - record: rule_group:gputally_pool_allocated_gpus:sum
+      expr: |-
+        sum by (cluster) (max by (cluster, pool) (gputally_pool_allocated_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75)))))
+        or
+        0 * group by (cluster) (gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})
+      labels:
+        gputally_rule_group: gputally.records.workloads
+    - record: cluster:gputally_namespace_gpus:chosen
+      expr: max by (cluster, namespace, state) (gputally_namespace_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_namespace_busy_gpus:chosen
+      expr: max by (cluster, namespace) (gputally_namespace_busy_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_namespace_measured_gpus:chosen
+      expr: max by (cluster, namespace) (gputally_namespace_measured_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_namespace_memory_used_bytes:chosen
+      expr: max by (cluster, namespace) (gputally_namespace_memory_used_bytes{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_namespace_power_watts:chosen
+      expr: max by (cluster, namespace) (gputally_namespace_power_watts{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_namespace_allocated_cost_per_hour:chosen
+      expr: max by (cluster, namespace) (gputally_namespace_allocated_cost_per_hour{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_namespace_priced_gpus:chosen
+      expr: max by (cluster, namespace) (gputally_namespace_priced_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_workload_gpus:chosen
+      expr: max by (cluster, namespace, workload, workload_kind, state) (gputally_workload_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_workload_busy_gpus:chosen
+      expr: max by (cluster, namespace, workload, workload_kind) (gputally_workload_busy_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_workload_measured_gpus:chosen
+      expr: max by (cluster, namespace, workload, workload_kind) (gputally_workload_measured_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_workload_memory_used_bytes:chosen
+      expr: max by (cluster, namespace, workload, workload_kind) (gputally_workload_memory_used_bytes{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_workload_power_watts:chosen
+      expr: max by (cluster, namespace, workload, workload_kind) (gputally_workload_power_watts{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_workload_allocated_cost_per_hour:chosen
+      expr: max by (cluster, namespace, workload, workload_kind) (gputally_workload_allocated_cost_per_hour{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_workload_priced_gpus:chosen
+      expr: max by (cluster, namespace, workload, workload_kind) (gputally_workload_priced_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_pod_info:chosen
+      expr: max by (cluster, namespace, pod, workload, workload_kind) (gputally_pod_info{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_pod_queue_info:chosen
+      expr: max by (cluster, namespace, pod, scheduler, queue) (gputally_pod_queue_info{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+  - name: gputally.records.pools
+    rules:
+    - record: cluster:gputally_pool_info:chosen
+      expr: max by (cluster, pool, display_name, scheduler, workspace, sharing) (gputally_pool_info{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_pool_largest_fit_gpus:chosen
+      expr: max by (cluster, pool) (gputally_pool_largest_fit_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_pool_cpu_cores:chosen
+      expr: max by (cluster, pool) (gputally_pool_cpu_cores{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_pool_cpu_allocated_cores:chosen
+      expr: max by (cluster, pool) (gputally_pool_cpu_allocated_cores{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_pool_host_memory_bytes:chosen
+      expr: max by (cluster, pool) (gputally_pool_host_memory_bytes{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_pool_host_memory_allocated_bytes:chosen
+      expr: max by (cluster, pool) (gputally_pool_host_memory_allocated_bytes{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_pool_gpu_memory_bytes:chosen
+      expr: max by (cluster, pool) (gputally_pool_gpu_memory_bytes{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_pool_gpu_memory_allocated_bytes:chosen
+      expr: max by (cluster, pool) (gputally_pool_gpu_memory_allocated_bytes{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_pool_waiting_workloads:chosen
+      expr: max by (cluster, pool) (gputally_pool_waiting_workloads{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+  - name: gputally.records.nodes
+    rules:
+    - record: cluster:gputally_node_exporter_up:chosen
+      expr: max by (cluster, node) (gputally_node_exporter_up{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_node_physical_gpus:chosen
+      expr: max by (cluster, node) (gputally_node_physical_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_node_advertised_gpus:chosen
+      expr: max by (cluster, node) (gputally_node_advertised_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_node_allocatable_gpus:chosen
+      expr: max by (cluster, node) (gputally_node_allocatable_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_node_withheld_gpus:chosen
+      expr: max by (cluster, node) (gputally_node_withheld_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_incident_info:chosen
+      expr: max by (cluster, node, gpu, uuid, pool, verdict, reason, fault, action) (gputally_incident_info{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_incident_pod_info:chosen
+      expr: max by (cluster, node, gpu, uuid, reason, namespace, workload, workload_kind, pod) (gputally_incident_pod_info{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_incident_workload_gpus:chosen
+      expr: max by (cluster, node, gpu, uuid, reason, namespace, workload, workload_kind, scheduler, queue) (gputally_incident_workload_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_node_info:chosen
+      expr: max by (cluster, node, pool) (gputally_node_info{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+  - name: gputally.records.other
+    rules:
+    - record: cluster:gputally_queue_open:chosen
+      expr: max by (cluster, scheduler, queue) (gputally_queue_open{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_queue_deserved_gpus:chosen
+      expr: max by (cluster, scheduler, queue, estimated) (gputally_queue_deserved_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_queue_unplaced_gpus:chosen
+      expr: max by (cluster, scheduler, queue) (gputally_queue_unplaced_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_queue_podless_workloads:chosen
+      expr: max by (cluster, scheduler, queue) (gputally_queue_podless_workloads{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_queue_bound_nodes:chosen
+      expr: max by (cluster, scheduler, queue) (gputally_queue_bound_nodes{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_queue_oldest_wait_seconds:chosen
+      expr: max by (cluster, scheduler, queue) (gputally_queue_oldest_wait_seconds{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_queue_pending_workloads:chosen
+      expr: max by (cluster, scheduler, queue) (gputally_queue_pending_workloads{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_workload_suspected_hang:chosen
+      expr: max by (cluster, namespace, workload, workload_kind) (gputally_workload_suspected_hang{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_workload_suspected_straggler:chosen
+      expr: max by (cluster, namespace, workload, workload_kind, node, gpu, uuid) (gputally_workload_suspected_straggler{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_workload_blocked:chosen
+      expr: max by (cluster, namespace, workload, workload_kind, scheduler, queue, reason) (gputally_workload_blocked{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_workload_unplaced_pods:chosen
+      expr: max by (cluster, namespace, workload, workload_kind, scheduler, queue) (gputally_workload_unplaced_pods{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_workload_blocking_idle_gpus:chosen
+      expr: max by (cluster, namespace, workload, workload_kind) (gputally_workload_blocking_idle_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
   - name: gputally.rollups
     interval: 60s
     rules:
-    - record: cluster:gputally_workload_queue:group
-      expr: group by (cluster, namespace, workload, workload_kind, scheduler, queue) (cluster:gputally_pod_queue_info:chosen * on (cluster, namespace, pod) group_left (workload, workload_kind) topk by (cluster, namespace, pod) (1, cluster:gputally_pod_info:chosen))
     - record: cluster:gputally_ledger:group1m
       expr: group by (cluster) (cluster:gputally_pool_nodes:chosen)
     - record: cluster:gputally_pool_gpus:sum1m
@@ -192,6 +221,11 @@ spec:
       expr: sum by (cluster, scheduler, queue) (cluster:gputally_queue_priced_gpus:chosen)
     - record: cluster:gputally_pool_cost_per_hour:sum1m
       expr: sum by (cluster, pool, state) (cluster:gputally_pool_gpus:chosen * on (cluster, pool) group_left () cluster:gputally_pool_gpu_price:chosen)
+  - name: gputally.rollups.other
+    interval: 60s
+    rules:
+    - record: cluster:gputally_workload_queue:group
+      expr: group by (cluster, namespace, workload, workload_kind, scheduler, queue) (cluster:gputally_pod_queue_info:chosen * on (cluster, namespace, pod) group_left (workload, workload_kind) topk by (cluster, namespace, pod) (1, cluster:gputally_pod_info:chosen))
     - record: cluster:gputally_gpu_health_status:pool_sum
       expr: sum by (cluster, pool, verdict) ((max by (cluster, node, gpu, uuid, verdict) (gputally_gpu_health_status{job="gputally-exporter"})) * on (cluster, node) group_left (pool) topk by (cluster, node) (1, cluster:gputally_node_info:chosen))
     - record: cluster:gputally_gpu_throttled:pool_sum

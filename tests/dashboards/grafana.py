@@ -30,10 +30,10 @@ def defaults():
 
 
 def write_rules(path, **rollup_changes):
-    """The two groups of records, as they are shipped."""
+    """The groups of records and rollups, as they are shipped."""
     shipped = yaml.safe_load(alerts.files(Config())["rules.yaml"])["groups"]
-    named = {each["name"]: each for each in shipped}
-    groups = [named["gputally.records"], named["gputally.rollups"] | rollup_changes]
+    groups = [group for group in shipped if group["name"].startswith("gputally.records")]
+    groups += [g | rollup_changes for g in shipped if g["name"].startswith("gputally.rollups")]
     path.write_text(yaml.safe_dump({"groups": groups}))
     return str(path)
 

@@ -1,6 +1,7 @@
 """Hours and money over two hours of history, with the rules at their real interval."""
 
 import subprocess
+from pathlib import Path
 
 import yaml
 
@@ -24,12 +25,16 @@ def expect(title, value, namespace=".+", board="cost"):
     return {"expr": expr, "eval_time": "2h", "exp_samples": samples}
 
 
+def groups_in(path):
+    return yaml.safe_load(Path(path).read_text())["groups"]
+
+
 def run_promtool(tmp_path, series, expectations, rules):
     inputs = [{"series": name, "values": values} for name, values in series.items()]
     case = {"interval": "1m", "input_series": inputs, "promql_expr_test": expectations}
     test = {"rule_files": rules, "evaluation_interval": "1m", "tests": [case]}
     # promtool would pick an order at random, and the rollups could then lag by a minute.
-    test["group_eval_order"] = ["gputally.records", "gputally.rollups"]
+    test["group_eval_order"] = [group["name"] for path in rules for group in groups_in(path)]
     (tmp_path / "test.yaml").write_text(yaml.safe_dump(test))
     command = [program("promtool"), "test", "rules", tmp_path / "test.yaml"]
     done = subprocess.run(command, capture_output=True, text=True)
@@ -77,7 +82,7 @@ def test_two_replicas_an_outage_and_a_short_job_inflate_nothing(tmp_path):
         expect("Range recorded", 0.75),
     ]
     rules = grafana.write_rules(tmp_path / "rules.yaml")
-    assert yaml.safe_load((tmp_path / "rules.yaml").read_text())["groups"][1]["interval"] == "60s"
+    assert {g["interval"] for g in groups_in(rules) if "rollups" in g["name"]} == {"60s"}
     run_promtool(tmp_path, series, expectations, [rules])
 
 

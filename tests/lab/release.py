@@ -75,7 +75,8 @@ def scraping(lab, name, **job_settings):
         job |= json.loads(json.dumps(job_settings).replace("$JOB", job["job_name"]))
     config["global"] = {"scrape_interval": "1s", "evaluation_interval": "2s"}
     # This Prometheus is too old for the alerts.
-    records = yaml.safe_load((ROOT / "alerts/rules.yaml").read_text())["groups"][:1]
+    shipped = yaml.safe_load((ROOT / "alerts/rules.yaml").read_text())["groups"]
+    records = [group for group in shipped if group["name"].startswith("gputally.records")]
     config["rule_files"] = [lab.write("records.yaml", json.dumps({"groups": records}))]
     lab.write(f"{name}.yaml", json.dumps(config))
     try:

@@ -20,7 +20,7 @@ from gputally.history.building import build_report
 from gputally.history.period import parse_period
 from gputally.history.request import Grouping, Request
 from gputally.monitoring.products import PRODUCTS
-from gputally.monitoring.recording import CHOSEN
+from gputally.monitoring.recording import CHOSEN, GROUP_TOTAL
 from tests.support.prometheus import Prometheus
 from tests.support.tiers import program
 
@@ -245,14 +245,15 @@ def scrape_day(directory):
 def record_day(directory):
     """Runs the generated rules over what was scraped. Those whose input is absent are skipped."""
     groups = yaml.safe_load(PRODUCTS["alerts"](Config())["rules.yaml"])["groups"]
-    rules = {rule.get("record"): rule for group in groups for rule in group["rules"]}
     scraped = {name.partition("{")[0] for name, _, _ in _scrapes()}
-    gauges = [rules[name] for name in sorted({f"cluster:{e}:chosen" for e in scraped} & {*rules})]
+    gauges = {f"cluster:{name}:chosen" for name in scraped}
     path = directory / "rules.yaml"
     # promtool's rules cannot see each other's results, so there are two passes. Its data has no
-    # staleness markers either, and a lookback of one scrape stands in for them.
-    for stage in ([rules[CHOSEN]], gauges):
-        path.write_text(yaml.safe_dump({"groups": [{"name": "day", "rules": stage}]}))
+    # staleness markers either, and a lookback of one scrape stands in for them. Like Prometheus,
+    # it evaluates each group at an offset that comes from the group's name and file.
+    for stage in ({CHOSEN, GROUP_TOTAL}, gauges):
+        kept = [g | {"rules": [r for r in g["rules"] if r.get("record") in stage]} for g in groups]
+        path.write_text(yaml.safe_dump({"groups": [group for group in kept if group["rules"]]}))
         with Prometheus(directory, f"--query.lookback-delta={SCRAPE_SECONDS}s") as server:
             for start, end, interval in ((FIRST, NOON, 60), (NOON, LAST, 40)):
                 _promtool(

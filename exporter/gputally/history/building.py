@@ -17,7 +17,7 @@ from gputally.history.copies import (
     plan,
     twin_labels,
 )
-from gputally.history.integrals import Hours, Integrator, add_to, one_of
+from gputally.history.integrals import RULE_GROUPS, Hours, Integrator, add_to, one_of
 from gputally.history.report import Bucket, Gap, Report, Timeline, Total
 from gputally.history.request import Grouping, Request
 from gputally.history.spans import DAY, SECOND, Span, merged, uncovered
@@ -43,7 +43,7 @@ def build_report(
         for done, piece in enumerate(pieces):
             if progress:
                 progress(done, len(pieces))
-            found = find_copies(client, q, piece, only)
+            found = find_copies(client, q, piece, only, RULE_GROUPS[request.by])
             for name, copies in found.items():
                 tallies.setdefault(name, _Tally(name, request)).add(integrator, copies, piece)
             simulated = simulated or (bool(found) and is_simulated(client, q, piece, only))

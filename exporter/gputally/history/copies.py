@@ -2,6 +2,9 @@
 
 The recording rules make one copy, or one for each Prometheus of a pair that nothing deduplicates.
 Each aggregator replica's own series are a copy too, and serve where the rules recorded nothing.
+
+A recorded copy has the beats of the rule group that holds the report's gauges. History from rules
+that had a single group has no GROUP_TOTAL, and there CHOSEN gives the beats.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -23,8 +26,8 @@ from gputally.metrics.catalogue import fleet, own
 from gputally.metrics.metric import Metric
 from gputally.model.grouping import group_by
 from gputally.monitoring import rollups
-from gputally.monitoring.queries import Queries, equal, recorded_name, selector
-from gputally.monitoring.recording import CHOSEN
+from gputally.monitoring.queries import Queries, among, equal, recorded_name, selector
+from gputally.monitoring.recording import CHOSEN, GROUP_LABEL, GROUP_TOTAL, POOLS_GROUP
 
 Labels = Mapping[str, str]
 
@@ -33,40 +36,62 @@ class Copy(Struct, frozen=True):
     labels: Labels  # what tells it from the others
     recorded: bool
     beats: Sequence[Span]
+    rule_group: str = ""  # empty where all the gauges share their timestamps
 
     def select(self, metric: Metric, *matchers: str) -> str:
         # A target's `namespace` label, say, gives way to the metric's own.
         mine = (equal(*pair) for pair in self.labels.items() if pair[0] not in metric.labels)
         return selector(recorded_name(metric) if self.recorded else metric.name, *mine, *matchers)
 
+    def all_allocated(self) -> str:
+        """Selects series that have this copy's beats, and add up to the cluster's allocation."""
+        if not self.rule_group:
+            return self.select(fleet.POOL_ALLOCATED)
+        labels = {**self.labels, GROUP_LABEL: self.rule_group}
+        return selector(GROUP_TOTAL, *(equal(*pair) for pair in labels.items()))
 
-def find_copies(client: Client, q: Queries, span: Span, only: str) -> dict[str, list[Copy]]:
+
+def find_copies(
+    client: Client, q: Queries, span: Span, only: str, rule_group: str
+) -> dict[str, list[Copy]]:
     """By cluster, best first. `only` is a matcher for clusters, or empty."""
     wide = Span(span.start - MARGIN, span.end + MARGIN)
     chosen = _read(client, selector(CHOSEN, only) + "[{range}]", wide)
     scraped = _read(client, q.replicas(fleet.LEDGER_SINCE, only) + "[{range}]", wide)
     pools = f"group without (pool) (count_over_time({q.fleet(fleet.POOL_NODES, only)}[{{range}}]))"
     recorders = _read(client, pools, wide) if chosen else []
+    groups = among(GROUP_LABEL, sorted({POOLS_GROUP, rule_group}))
+    totals = _read(client, selector(GROUP_TOTAL, only, groups) + "[{range}]", wide)
     by_cluster = [
         group_by(found, lambda each: each.metric.get(q.cluster, ""))
-        for found in (chosen, scraped, recorders)
+        for found in (chosen, totals, scraped, recorders)
     ]
     return {
-        name: _copies({q.cluster: name}, *(each[name] for each in by_cluster))
-        for name in sorted({*by_cluster[0], *by_cluster[1]})
+        name: _copies({q.cluster: name}, rule_group, *(each[name] for each in by_cluster))
+        for name in sorted({*by_cluster[0], *by_cluster[2]})
     }
 
 
 def _copies(
-    cluster: Labels, chosen: list[Series], scraped: list[Series], recorders: list[Series]
+    cluster: Labels,
+    rule_group: str,
+    chosen: list[Series],
+    totals: list[Series],
+    scraped: list[Series],
+    recorders: list[Series],
 ) -> list[Copy]:
     # As in the rules, the replica with the oldest ledger comes first.
     oldest = sorted(scraped, key=lambda each: float(each.values[0][1]) if each.values else 0)
-    raw = [_copy(labels, False, scraped) for labels in _identities(cluster, oldest)]
+    raw = [
+        Copy(labels, False, beats_of(sorted(_times(labels, scraped))))
+        for labels in _identities(cluster, oldest)
+    ]
     heard = [beat for copy in raw for beat in copy.beats]
     # With no pool recorded, either the cluster has no GPUs or only some of the rules are loaded.
     identities = _identities(cluster, recorders) or ([] if raw else [cluster])
-    recorded = [_copy(labels, True, chosen) for labels in identities]
+    recorded = [
+        copy for labels in identities for copy in _recorded(labels, rule_group, chosen, totals)
+    ]
     recorded = [replace(each, beats=without_echoes(each.beats, heard)) for each in recorded]
     return [*sorted(recorded, key=lambda each: -len(each.beats)), *raw]
 
@@ -78,10 +103,23 @@ def _identities(cluster: Labels, found: Sequence[Series]) -> list[Labels]:
     return [{**cluster, **dict(zip(names, each, strict=True))} for each in values]
 
 
-def _copy(labels: Labels, recorded: bool, found: Iterable[Series]) -> Copy:
+def _recorded(
+    labels: Labels, rule_group: str, chosen: Sequence[Series], totals: Sequence[Series]
+) -> list[Copy]:
+    """One server's records: from that rule group, and from when a single group held them all."""
+    grouped = _times({**labels, GROUP_LABEL: rule_group}, totals)
+    single = _times(labels, chosen) - _times({**labels, GROUP_LABEL: POOLS_GROUP}, totals)
+    # Both write the same series, so the last beat of one must end where the other's first begins.
+    beats = beats_of(sorted(grouped | single))
+    return [
+        Copy(labels, True, [beat for beat in beats if beat.start in grouped], rule_group),
+        Copy(labels, True, [beat for beat in beats if beat.start not in grouped]),
+    ]
+
+
+def _times(labels: Labels, found: Iterable[Series]) -> set[int]:
     mine = (s for s in found if all(s.metric.get(k, "") == v for k, v in labels.items()))
-    times = {round(at * SECOND) for each in mine for at, _ in each.values}
-    return Copy(labels, recorded, beats_of(sorted(times)))
+    return {round(at * SECOND) for series in mine for at, _ in series.values}
 
 
 def _read(client: Client, template: str, span: Span) -> list[Series]:

@@ -13,6 +13,7 @@ from gputally.metrics.catalogue import fleet
 from gputally.metrics.metric import Metric
 from gputally.model.errors import UserError
 from gputally.monitoring.queries import among
+from gputally.monitoring.recording import POOLS_GROUP, QUEUES_GROUP, WORKLOADS_GROUP
 
 _TAG = "gputally_measure"
 
@@ -54,6 +55,13 @@ METRICS = {
     Grouping.NAMESPACE: _measures(fleet.NAMESPACE_GPUS, fleet.NAMESPACE_USE),
     Grouping.WORKLOAD: _measures(fleet.WORKLOAD_GPUS, fleet.WORKLOAD_USE),
 }
+# The rule group that records those metrics.
+RULE_GROUPS = {
+    Grouping.POOL: POOLS_GROUP,
+    Grouping.QUEUE: QUEUES_GROUP,
+    Grouping.NAMESPACE: WORKLOADS_GROUP,
+    Grouping.WORKLOAD: WORKLOADS_GROUP,
+}
 
 _OVER_TIME = dict.fromkeys(Measure, "sum_over_time") | dict.fromkeys(
     (Measure.TIME, Measure.TIME_PRICED), "count_over_time"
@@ -84,7 +92,7 @@ class Integrator:
     def rows(self, copy: Copy, run: Run) -> Hours:
         selectors = {m: copy.select(each, *self._matchers) for m, each in METRICS[self._by].items()}
         if self._by is not Grouping.POOL and not self._matchers:
-            selectors[Measure.ALL_ALLOCATED] = copy.select(fleet.POOL_ALLOCATED)
+            selectors[Measure.ALL_ALLOCATED] = copy.all_allocated()
         return self._integrate(selectors, KEYS[self._by], run)
 
     def states(self, copy: Copy, run: Run) -> Hours:

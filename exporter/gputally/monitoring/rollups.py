@@ -1,17 +1,17 @@
 """Records that the dashboards read, so that no fleet-wide panel reads a series for each card.
 
-The group runs once a minute, so each sample stands for one minute. `sum_over_time` is then an
+Their groups run once a minute, so each sample stands for one minute. `sum_over_time` is then an
 integral that a gap, or a series that lived for part of the range, cannot inflate.
 """
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
 from gputally.metrics.catalogue import cards, fleet, health, holders, own
 from gputally.metrics.metric import Metric
 from gputally.model.devices import Reading
+from gputally.monitoring.groups import Group, limited_groups
 from gputally.monitoring.queries import Queries
 
 INTERVAL_SECONDS = 60
@@ -136,9 +136,10 @@ SOURCES_DOWN = _rollup(
 )
 
 
-def rollup_group(q: Queries) -> dict[str, Any]:
-    return {
-        "name": "gputally.rollups",
-        "interval": f"{INTERVAL_SECONDS}s",
-        "rules": [{"record": each.name, "expr": each.expr(q)} for each in ROLLUPS],
-    }
+def rollup_groups(q: Queries) -> Iterator[Group]:
+    """Hours and money are divided by one another, so the ledger's rollups share a group."""
+    ledger = [rollup for rollup in ROLLUPS if rollup.name.endswith("1m")]
+    others = [rollup for rollup in ROLLUPS if rollup not in ledger]
+    for name, rollups in (("gputally.rollups", ledger), ("gputally.rollups.other", others)):
+        rules = [{"record": rollup.name, "expr": rollup.expr(q)} for rollup in rollups]
+        yield from limited_groups(name, rules, interval=f"{INTERVAL_SECONDS}s")

@@ -9,9 +9,10 @@ from gputally.model.grouping import group_by
 from gputally.monitoring.alerts import capacity, cards, itself, nodes, owners, runbooks, workloads
 from gputally.monitoring.alerts.alert import Alert, rules_of
 from gputally.monitoring.alerts.routing import alertmanager_config
+from gputally.monitoring.groups import limited_groups
 from gputally.monitoring.queries import Queries
-from gputally.monitoring.recording import recording_group
-from gputally.monitoring.rollups import rollup_group
+from gputally.monitoring.recording import recording_groups
+from gputally.monitoring.rollups import rollup_groups
 
 _HEADER = "# Written by `gputally generate alerts`. Change its configuration file, not this one.\n"
 _ROUTES_HEADER = (
@@ -40,8 +41,8 @@ def files(config: Config) -> dict[str, str]:
     }
     # In one group with the card alerts, which then see a finding and its owners together.
     rules["gputally.cards"][:0] = [{"record": n, "expr": e} for n, e in owners.records(q).items()]
-    groups = [recording_group(q), rollup_group(q)]
-    groups += [{"name": name, "rules": members} for name, members in rules.items() if members]
+    groups = [*recording_groups(q), *rollup_groups(q)]
+    groups += [group for name, members in rules.items() for group in limited_groups(name, members)]
     resource = {
         "apiVersion": "monitoring.coreos.com/v1",
         "kind": "PrometheusRule",
