@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gputally.doctor.checks import Check, Diagnosis, Status
+from gputally.doctor.hardware import hardware_checks
 from gputally.doctor.lacks import lacks
 from gputally.model.allocations import Obstacle
 from gputally.model.devices import CardState
@@ -63,6 +64,7 @@ def diagnose_node(report: NodeReport, paths: Paths, in_pod: bool, has_kubelet: b
     else:
         checks.append(Check("kubelet socket", Status.SKIPPED, "this host has no kubelet"))
     checks.append(_kernel_log(sources.get("kernel_log")))
+    checks += hardware_checks(report)
     return Diagnosis(
         subject=f"node {report.node}",
         simulated=report.simulated,

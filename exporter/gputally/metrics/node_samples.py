@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from gputally.metrics.catalogue import cards, holders
+from gputally.metrics.hardware_samples import hardware_samples
 from gputally.metrics.health_samples import health_samples
 from gputally.metrics.metric import Metric, Sample
 from gputally.metrics.own_samples import own_samples
@@ -34,6 +35,7 @@ def node_samples(report: NodeReport, duration: float, compat: Sequence[Table]) -
         yield from _unresolved(report.unresolved, node)
         yield holders.UNREADABLE(report.unreadable_annotations, node)
     yield from health_samples(report)
+    yield from hardware_samples(report)
     for table in compat:
         yield from table(report)
 

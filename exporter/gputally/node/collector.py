@@ -13,7 +13,7 @@ from gputally.model.allocations import Obstacle
 from gputally.model.objects import Key, Node
 from gputally.model.report import NodeReport
 from gputally.model.sources import Source
-from gputally.node import reporting
+from gputally.node import reporting, roster
 from gputally.node.api import NodeApi
 from gputally.node.health.kernel_log import KernelLog
 from gputally.node.kubelet import KubeletError, KubeletListing, read_kubelet
@@ -22,6 +22,7 @@ from gputally.node.nvml.messages import Problem, Sample
 from gputally.node.nvml.supervisor import Supervisor
 from gputally.node.owners import LogLinks, identify
 from gputally.node.reporting import Inputs, Memory, Settings
+from gputally.node.sysfs.watch import SysWatch
 from gputally.sharing.site import Site
 
 log = logging.getLogger(__name__)
@@ -32,6 +33,7 @@ class Paths(Struct, frozen=True):
     proc_root: Path = Path("/proc")
     container_log_dir: Path = Path("/var/log/containers")
     kernel_log: Path = Path("/dev/kmsg")
+    sys_root: Path = Path("/sys")
 
 
 KERNEL_LOG_OFF = Path("off")
@@ -56,11 +58,13 @@ class Collector:
         self._kernel_log = (
             None if paths.kernel_log == KERNEL_LOG_OFF else KernelLog(paths.kernel_log)
         )
+        self._sys = SysWatch(paths.sys_root, settings.simulated)
         self._memory = Memory()
         self._unreadable: set[tuple[Key, str]] = set()
         self._unreadable_count = 0
 
     def collect(self) -> NodeReport:
+        self._follow_pci_bus()
         # NVML before the kubelet: a process seen here belongs to a pod that is listed by then.
         sample, released = self._read_nvml()
         links = LogLinks(self._paths.container_log_dir)
@@ -79,12 +83,19 @@ class Collector:
         inputs = Inputs(sample, identities, listing, site, (kubelet, *sources), events)
         self._memory, report = reporting.step(self._memory, inputs, self.settings, time.time())
         self._note_unreadable(report)
+        report = self._sys.complete(report, listing, (), config.health)
         return replace(
             report,
             unreadable_annotations=self._unreadable_count,
             nvml_released=released,
             worker_starts=self._nvml.starts,
         )
+
+    def _follow_pci_bus(self) -> None:
+        if self._sys.read_bus():
+            self._nvml.release()  # NVML finds the cards only as it starts
+        kept = roster.without_lent_out(self._memory.cards, self._sys.lent_out)
+        self._memory = replace(self._memory, cards=kept)
 
     def _read_nvml(self) -> tuple[Sample, bool]:
         """Also says whether it has been let go of."""

@@ -1,10 +1,11 @@
 """Pure: the node's cards, including those that the driver has stopped listing."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
 from gputally.model.devices import Card, CardState, placeholder_uuid
+from gputally.node.health.log_lines import pci_address
 from gputally.node.nvml.messages import CardSample, Sample
 
 
@@ -28,6 +29,11 @@ def step(known: tuple[Card, ...], sample: Sample) -> tuple[CardSample, ...]:
             absent.pop(replaced.uuid)  # a new card in its place
         cards.append(each)
     return (*cards, *(CardSample(_down(card, CardState.LOST)) for card in absent.values()))
+
+
+def without_lent_out(known: tuple[Card, ...], slots: Collection[str]) -> tuple[Card, ...]:
+    """A card that has gone to a virtual machine is forgotten, so that it is not called lost."""
+    return tuple(card for card in known if pci_address(card.pci_bus_id) not in slots)
 
 
 def _distinct(samples: Sequence[CardSample]) -> list[CardSample]:

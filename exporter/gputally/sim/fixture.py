@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
-from gputally.sim.recording import Recording
+from gputally.sim.recording import Recording, SysName
 
 FIXTURE_VERSION = 1
 
@@ -102,6 +102,16 @@ class PluginSpec(Spec, frozen=True):
     mig_strategy: Literal["mixed", "single"] = "mixed"
 
 
+class PortSpec(Spec, frozen=True):
+    """An RDMA device with one port."""
+
+    device: SysName
+    link_layer: Literal["InfiniBand", "Ethernet"] = "InfiniBand"
+    gigabits: Annotated[int, Meta(ge=1)] = 400
+    cabled: bool = True
+    counters: dict[SysName, Annotated[int, Meta(ge=0)]] = {}  # by the name of the kernel's file
+
+
 class FaultKind(StrEnum):
     NO_LIBRARY = auto()
     NO_DRIVER = auto()
@@ -120,6 +130,7 @@ class FaultKind(StrEnum):
     KUBELET_DOWN = auto()
     KUBELET_EMPTY = auto()
     API_DOWN = auto()
+    PORT_DOWN = auto()
 
 
 class Fault(Spec, frozen=True):
@@ -130,12 +141,15 @@ class Fault(Spec, frozen=True):
     values: dict[str, float | None] = {}
     xid: int = 0
     text: str = ""
+    device: str = ""  # the RDMA device of `port_down`; empty is every one
+    driver: SysName | None = "nvidia"  # what a `vanished` card is bound to
 
 
 class NodeSpec(Spec, frozen=True):
     name: str
     driver: DriverSpec = DriverSpec()
     cards: tuple[CardSpec, ...] = ()
+    rdma: Annotated[tuple[PortSpec, ...], Meta(max_length=256)] = ()
     kubernetes: bool = True
     cgroups: Literal["systemd", "cgroupfs"] = "systemd"
     plugin: PluginSpec = PluginSpec()

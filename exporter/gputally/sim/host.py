@@ -1,4 +1,4 @@
-"""A simulated node's kubelet socket, /proc and container log links, in one directory."""
+"""A simulated node's kubelet socket, /proc, /sys and container log links, in one directory."""
 
 import shutil
 import time
@@ -15,7 +15,9 @@ from gputally.node.podresources import SERVICE, AllocatableResponse, ListRespons
 from gputally.sharing.dra import DRIVER
 from gputally.sim.fixture import ContainerSpec, FaultKind
 from gputally.sim.machine import Machine, SimProcess
+from gputally.sim.recording import SysFiles
 from gputally.sim.script import Script
+from gputally.sim.sysfs import sys_files, write_changes
 
 
 class SimulatedHost:
@@ -27,12 +29,15 @@ class SimulatedHost:
             directory / "proc",
             directory / "containers",
             directory / "kmsg",
+            directory / "sys",
         )
         self.paths.proc_root.mkdir(parents=True)
         recording = self._machine.spec.recording
         if recording is None or recording.kernel_log:
             self.paths.kernel_log.touch()
         self._logged = 0
+        self._sys_files = SysFiles()
+        self._sys_written_for: object = None
         self._written: Machine | None = None
         self._kubelet: grpc.Server | None = None
         self.requests = 0
@@ -48,6 +53,7 @@ class SimulatedHost:
             self._write_proc(machine)
             self._written = machine
         self._write_kernel_log()
+        self._write_sys(machine)
         down = self._script.faults(self._node, FaultKind.KUBELET_DOWN)
         recording = machine.spec.recording
         if down or not machine.spec.kubernetes or (recording and recording.pod_resources is None):
@@ -113,6 +119,17 @@ class SimulatedHost:
             text = fault.text.strip().replace("\n", "\\x0a")
             with self.paths.kernel_log.open("a", encoding="utf-8") as log:
                 log.write(f"4,{self._logged},{usec},-;{text}\n SUBSYSTEM=pci\n")
+
+    def _write_sys(self, machine: Machine) -> None:
+        faults = [
+            self._script.faults(self._node, kind, ended_too)
+            for kind in (FaultKind.VANISHED, FaultKind.PORT_DOWN)
+            for ended_too in (False, True)
+        ]
+        if (machine, faults) != self._sys_written_for:
+            files = sys_files(self._script, self._node)
+            write_changes(self.paths.sys_root, self._sys_files, files)
+            self._sys_files, self._sys_written_for = files, (machine, faults)
 
     def _write_links(self, machine: Machine) -> None:
         recording = machine.spec.recording

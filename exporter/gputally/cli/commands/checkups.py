@@ -36,6 +36,7 @@ def doctor(
     node_name: flags.NodeName = "",
     kubelet_socket: flags.KubeletSocket = None,
     proc_root: flags.ProcRoot = None,
+    sys_root: flags.SysRoot = None,
     container_log_dir: flags.ContainerLogDir = None,
     kernel_log: flags.KernelLog = None,
     gpm: flags.Gpm = True,
@@ -69,7 +70,7 @@ def doctor(
 
     logging.disable()  # a check says the same, with its fix
     loaded = ConfigFile(config)
-    paths = exporter.given_paths(kubelet_socket, proc_root, container_log_dir, kernel_log)
+    paths = exporter.given_paths(kubelet_socket, proc_root, container_log_dir, kernel_log, sys_root)
     of_node, of_cluster = any((fixture, node_name, paths)), any((kubeconfig, exporters, prometheus))
     subject = subject or _guess(of_node, of_cluster)
     _refuse_unused_flags(context, subject)
@@ -125,6 +126,7 @@ def capture(
     node_name: flags.NodeName = "",
     kubelet_socket: flags.KubeletSocket = None,
     proc_root: flags.ProcRoot = None,
+    sys_root: flags.SysRoot = None,
     container_log_dir: flags.ContainerLogDir = None,
     kernel_log: flags.KernelLog = None,
     kubeconfig: Kubeconfig = None,
@@ -145,6 +147,6 @@ def capture(
 
     logging.disable()  # what is down is said once, at the end
     options = Options(_SECONDS_BETWEEN_READINGS, gpm, pcie_throughput)
-    paths = exporter.given_paths(kubelet_socket, proc_root, container_log_dir, kernel_log)
+    paths = exporter.given_paths(kubelet_socket, proc_root, container_log_dir, kernel_log, sys_root)
     plan = exporter.Plan(options, ConfigFile(None), node_name, paths, kubeconfig)
     checkups.capture(plan, fixture, out, key)

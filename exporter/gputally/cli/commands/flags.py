@@ -56,6 +56,7 @@ KubeletSocket = Annotated[
     flag("--kubelet-socket", "Default: /var/lib/kubelet/pod-resources/kubelet.sock.", "FILE"),
 ]
 ProcRoot = Annotated[Path | None, flag("--proc-root", "Default: /proc.", "DIR")]
+SysRoot = Annotated[Path | None, flag("--sys-root", "Default: /sys.", "DIR")]
 ContainerLogDir = Annotated[
     Path | None, flag("--container-log-dir", "Default: /var/log/containers.", "DIR")
 ]

@@ -33,6 +33,7 @@ def exporter(
     node_name: flags.NodeName = "",
     kubelet_socket: flags.KubeletSocket = None,
     proc_root: flags.ProcRoot = None,
+    sys_root: flags.SysRoot = None,
     container_log_dir: flags.ContainerLogDir = None,
     kernel_log: flags.KernelLog = None,
     kubeconfig: Kubeconfig = None,
@@ -56,7 +57,9 @@ def exporter(
         nvml=Options(interval, gpm, pcie_throughput),
         config=ConfigFile(config),
         node=node_name,
-        paths=exporter.given_paths(kubelet_socket, proc_root, container_log_dir, kernel_log),
+        paths=exporter.given_paths(
+            kubelet_socket, proc_root, container_log_dir, kernel_log, sys_root
+        ),
         kubeconfig=kubeconfig,
         compat=compat,
         per_process=per_process,

@@ -17,7 +17,7 @@ from gputally.cli.top import rows
 from gputally.cli.top.rows import CARD_FACETS, MOST_NODES, Frame
 from gputally.model.cards import CardRow
 from gputally.model.errors import UserError
-from gputally.model.fleet import COLLECTIONS, NodeRow, Page, PoolRow, WorkloadRow, page_of
+from gputally.model.fleet import COLLECTIONS, Incident, NodeRow, Page, PoolRow, WorkloadRow, page_of
 from gputally.model.report import BadReportError, NodeReport, decode_report
 
 Feed = Callable[[], Frame]
@@ -79,6 +79,8 @@ def _frame(books: _Books, wanted: Selection, every_card: bool) -> Frame:
         nodes = [each for each in nodes if each.name in tenants or not wanted.asks("namespace")]
     taken_at = page.taken_at - (page.view_age_seconds or 0)
     frame = Frame(taken_at, page.simulated, page.sources, ledger=scope, tenants=tenants)
+    if page.use_measured:
+        frame = replace(frame, node_faults=_node_faults(books.collection("incidents").items, nodes))
     if not every_card and not page.use_measured:
         remark = "Use is unmeasured: no exporter was read. An aggregator (--server) has it."
         return replace(frame, nodes=nodes, remark=remark)
@@ -87,6 +89,19 @@ def _frame(books: _Books, wanted: Selection, every_card: bool) -> Frame:
         return replace(frame, nodes=nodes, remark=remark)
     cards = rows.of_ledger(books.cards(nodes, everywhere=len(nodes) == len(page.items)))
     return replace(frame, cards=wanted.of(cards, CARD_FACETS))
+
+
+def _node_faults(incidents: Sequence[Incident], nodes: Sequence[NodeRow]) -> list[str]:
+    shown = {node.name for node in nodes}
+    return [
+        rows.node_fault(
+            incident.part.node,
+            incident.message,
+            [f"{workload.namespace}/{workload.name}" for workload in incident.workloads],
+        )
+        for incident in incidents
+        if incident.part and incident.part.node in shown
+    ]
 
 
 def _tenants(workloads: Sequence[WorkloadRow], wanted: Selection) -> dict[str, list[str]]:
@@ -102,7 +117,8 @@ def of_node(report: NodeReport, wanted: Selection, with_processes: bool) -> Fram
     if facet := next(filter(wanted.asks, ("pool", "state")), None):
         raise UserError(f"--{facet} needs a cluster or an aggregator: one node keeps no ledger")
     cards = wanted.of(rows.of_report(report, with_processes), CARD_FACETS)
-    return Frame(report.taken_at, report.simulated, report.sources, cards)
+    faults = rows.faults_of_report(report) if wanted.allows("node", [report.node]) else []
+    return Frame(report.taken_at, report.simulated, report.sources, cards, node_faults=faults)
 
 
 def of_server(server: Server, wanted: Selection, every_card: bool) -> Feed:

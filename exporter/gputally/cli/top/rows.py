@@ -19,6 +19,7 @@ from gputally.model.maybe import total
 from gputally.model.names import model_name
 from gputally.model.report import Holding, NodeReport, ProcessUse, Standing
 from gputally.model.sources import Source
+from gputally.model.text import listed
 
 MOST_NODES = 32  # whose cards are listed; more are shown as one line each
 
@@ -74,6 +75,19 @@ class Frame(Struct, frozen=True):
     ledger: Sequence[NodeRow] = ()  # the nodes that the bar adds up
     tenants: Mapping[str, Sequence[str]] | None = None  # the workloads on each node
     remark: str = ""
+    node_faults: Sequence[str] = ()  # missing cards, and RDMA ports in trouble
+
+
+def node_fault(node: str, message: str, jobs: Sequence[str]) -> str:
+    return f"{node}: {message}." + (f" On its GPUs: {listed(jobs)}." if jobs else "")
+
+
+def faults_of_report(report: NodeReport) -> list[str]:
+    pods = sorted({"/".join(held.holder.pod_key) for held in report.holdings if held.allocation})
+    return [
+        node_fault(report.node, finding.message, pods if finding.device else ())
+        for finding in report.node_findings
+    ]
 
 
 def of_ledger(rows: Sequence[CardRow]) -> list[TopCard]:
@@ -90,7 +104,7 @@ def _card(card: Card, report: NodeReport, with_processes: bool) -> TopCard:
     pods = group_by(holdings, lambda each: each.holder.pod_key)
     processes = tuple(_process(each) for each in report.processes if each.uuid == card.uuid)
     # The host's part is measured only if the list of processes is there, and can be trusted.
-    listed = any(t.uuid == card.uuid and t.host.memory_bytes is not None for t in report.tallies)
+    trusted = any(t.uuid == card.uuid and t.host.memory_bytes is not None for t in report.tallies)
     used = usage.of_card(card)
     return TopCard(
         node=report.node,
@@ -109,7 +123,7 @@ def _card(card: Card, report: NodeReport, with_processes: bool) -> TopCard:
         temperature_celsius=card.readings.get(Reading.TEMPERATURE),
         slices=tuple(map(slice_row, card.instances)),
         holders=tuple(_pod(containers) for containers in pods.values()),
-        processes=processes if processes or (with_processes and listed) else None,
+        processes=processes if processes or (with_processes and trusted) else None,
     )
 
 

@@ -15,6 +15,7 @@ from gputally.model.text import counted, duration, printable
 
 _HEADING_LINES = 2
 _LEAST_ROWS = 4
+_MOST_FAULTS = 5
 _KEYS = "q quit  ↑↓ scroll  s sort: {key}  r reverse  - unknown"
 
 
@@ -110,7 +111,11 @@ def _notices(frame: Frame, width: int) -> list[Text]:
         for each in frame.sources
         if not each.up
     )
+    faults = [f"! {fault}" for fault in frame.node_faults[:_MOST_FAULTS]]
+    if more := len(frame.node_faults) - len(faults):
+        faults.append(f"! And {more} more: narrow with --node, or see /api/v1/incidents.")
     return [
+        *(line for text in faults for line in grid.wrapped(text, width, figures.BAD, "  ")),
         *(line for text in down for line in grid.wrapped(text, width, figures.DOUBTFUL, "  ")),
         *grid.wrapped(frame.remark, width, "dim"),
     ]

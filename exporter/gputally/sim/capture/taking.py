@@ -22,6 +22,7 @@ from gputally.node.owners import LogLinks
 from gputally.sim.capture import host
 from gputally.sim.capture.masks import Masks
 from gputally.sim.capture.objects import masked_objects
+from gputally.sim.capture.sysfs import record_sys
 from gputally.sim.fixture import FIXTURE_VERSION
 from gputally.sim.recording import Recording, Tape
 from gputally.sim.tape.recorder import read_journal
@@ -44,7 +45,10 @@ def take(
     pids = sorted({each.pid for card in sample.cards for each in card.processes or ()})
     proc, targets = host.processes_and_links(pids, paths.proc_root, links, masks)
     recording = Recording(
-        _without_vm_names(tape, masks), proc=proc, log_links=None if links.problem else targets
+        _without_vm_names(tape, masks),
+        proc=proc,
+        log_links=None if links.problem else targets,
+        sys=record_sys(paths.sys_root),
     )
     try:
         listed, allocatable = ask_kubelet(paths.kubelet_socket)

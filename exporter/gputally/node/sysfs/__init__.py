@@ -1,0 +1,1 @@
+"""What the exporter reads from /sys: the PCI bus, and InfiniBand and RoCE ports."""

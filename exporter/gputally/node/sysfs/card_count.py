@@ -1,0 +1,117 @@
+"""Pure: the cards on the PCI bus against those that NVML lists."""
+
+import re
+from collections.abc import Collection, Sequence
+from enum import Enum, auto
+
+from msgspec import Struct
+
+from gputally.model.devices import Card, CardState
+from gputally.model.hardware import CardCount, NodeFinding, NodeReason
+from gputally.model.health import Action, Fault, Verdict
+from gputally.node.health.log_lines import pci_address
+from gputally.node.kubelet import KubeletListing
+from gputally.node.sysfs.pci import NVIDIA_DRIVER, BusCard
+
+_UUID = re.compile(r"(?:GPU|MIG)-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+class Access(Enum):
+    """Which of the node's cards this process was given. /sys shows all of them regardless."""
+
+    HOST = auto()
+    ALL_AT_START = auto()  # a container gets the cards that the driver has when it is created
+    SOME = auto()
+    UNKNOWN = auto()
+
+
+class Witnesses(Struct, frozen=True):
+    """What can explain why NVML does not list a card."""
+
+    access: Access
+    nvml_problem: str
+    kubelet: KubeletListing | None
+    once_lent: Collection[str]  # slots that were kept for a virtual machine while we ran
+    failed_starts: Collection[str]  # slots for which the kernel log has RmInitAdapter
+
+
+def access_of(visible_devices: str, in_container: bool, device_denied: bool) -> Access:
+    """`visible_devices` is NVIDIA_VISIBLE_DEVICES, which CDI sets to `void` whatever it gives."""
+    if device_denied:
+        return Access.SOME
+    if visible_devices == "all" or visible_devices.endswith("=all"):
+        return Access.ALL_AT_START
+    if not visible_devices and not in_container:
+        return Access.HOST
+    if visible_devices in ("", "void") or visible_devices.startswith("/"):
+        return Access.UNKNOWN
+    return Access.SOME
+
+
+def count_cards(
+    bus: Sequence[BusCard] | None, cards: Sequence[Card], witnesses: Witnesses
+) -> CardCount | None:
+    # Under WSL or a sandbox, NVML has cards that this bus does not show.
+    if bus is None or (not bus and any(card.state == CardState.UP for card in cards)):
+        return None
+    expected = [card for card in bus if not card.lent_out]
+    totals = (len(expected), len(bus) - len(expected))
+    if witnesses.nvml_problem:
+        return CardCount(*totals, not_judged="NVML is not being read")
+    slots = [pci_address(card.pci_bus_id) for card in cards]
+    unlisted = [card for card in expected if card.slot not in slots]
+    # A card that NVML counts but cannot place is one of these, and has a verdict of its own.
+    on_bus = {card.slot for card in bus}
+    unplaced = sum(
+        not slot or (slot not in on_bus and card.state == CardState.UP)
+        for slot, card in zip(slots, cards, strict=True)
+    )
+    if len(unlisted) <= unplaced:
+        return CardCount(*totals, missing=0)
+    doubts = {card: _doubt(card, cards, witnesses) for card in unlisted}
+    certain = [card for card, doubt in doubts.items() if not doubt]
+    if len(certain) <= unplaced:
+        return CardCount(*totals, not_judged=next(filter(None, doubts.values())))
+    evidence = [_evidence(card, witnesses) for card in certain]
+    if unplaced:
+        evidence.append(f"NVML does list {unplaced} of these, without saying which")
+    return CardCount(*totals, missing=len(certain) - unplaced, evidence=tuple(evidence))
+
+
+def _doubt(card: BusCard, cards: Sequence[Card], witnesses: Witnesses) -> str:
+    """Why the card may be well although NVML does not list it here."""
+    access = witnesses.access
+    if access is Access.HOST or card.slot in witnesses.failed_starts:
+        return ""
+    if access is Access.SOME:
+        return "this process was given only some of the cards"
+    if card.driver != NVIDIA_DRIVER:
+        return ""
+    if card.slot in witnesses.once_lent:
+        return "a card is back from a virtual machine, and only a new container may get it"
+    if access is Access.UNKNOWN and not _sees_what_kubelet_offers(cards, witnesses.kubelet):
+        return "this container may have been given only some of the cards"
+    return ""
+
+
+def _sees_what_kubelet_offers(cards: Sequence[Card], kubelet: KubeletListing | None) -> bool:
+    """Whether this is a node's own exporter, and no device plugin knows of more cards."""
+    if kubelet is None:
+        return False
+    seen = {card.uuid for card in cards}
+    seen.update(mig.uuid for card in cards for part in card.instances for mig in part.devices)
+    seen.update(f"nvidia{card.minor}" for card in cards)
+    offered = " ".join(kubelet.advertised or ())
+    return seen.issuperset([*_UUID.findall(offered), *re.findall(r"\bnvidia[0-9]+\b", offered)])
+
+
+def _evidence(card: BusCard, witnesses: Witnesses) -> str:
+    if card.slot in witnesses.failed_starts:
+        return f"{card.address}: the kernel log says that RmInitAdapter failed"
+    return f"{card.address}: bound to {card.driver or 'no driver'}"
+
+
+def missing_finding(count: CardCount, since: float | None) -> NodeFinding:
+    message = f"NVML does not list {count.missing} of the {count.expected} GPUs on the PCI bus"
+    judgement = (NodeReason.GPU_MISSING, Verdict.FAILED, Fault.DRIVER, Action.REBOOT)
+    return NodeFinding(*judgement, message, since, count.evidence)

@@ -1,0 +1,102 @@
+"""Reads /sys once a cycle, and adds what it shows to the node's report."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from gputally.config.settings import Health
+from gputally.kube.client import in_container
+from gputally.model.devices import CardState
+from gputally.model.hardware import CardCount, NodeFinding
+from gputally.model.report import NodeReport
+from gputally.node.health.log_lines import pci_address
+from gputally.node.kubelet import KubeletListing
+from gputally.node.sysfs import card_count, port_faults
+from gputally.node.sysfs.card_count import Access, Witnesses
+from gputally.node.sysfs.pci import NVIDIA_DRIVER, PCI_DEVICES, BusCard, PciBus
+from gputally.node.sysfs.rdma import RdmaReader
+from gputally.node.sysfs.tree import SysTree
+
+
+class SysWatch:
+    def __init__(self, root: Path, simulated: bool) -> None:
+        self._tree = SysTree(root)
+        self._pci, self._rdma = PciBus(self._tree), RdmaReader(self._tree)
+        self._access = _access(simulated)
+        self._bus: tuple[BusCard, ...] | None = None
+        self._once_lent: set[str] = set()
+        self._failed_starts: set[str] = set()
+        self._missing_since: float | None = None
+        self._first_report_at: float | None = None
+        self._ports: port_faults.Histories = {}
+
+    @property
+    def lent_out(self) -> set[str]:
+        """The slots of the cards that are kept for virtual machines."""
+        return {card.slot for card in self._bus or () if card.lent_out}
+
+    def read_bus(self) -> bool:
+        """Says whether a card has come to the driver, or been lent out, since the last read."""
+        before, self._bus = self._bus, self._pci.read()
+        self._once_lent |= self.lent_out
+        changed = set(self._bus or ()) - set(before) if before is not None else set()
+        return any(card.lent_out or card.driver == NVIDIA_DRIVER for card in changed)
+
+    def complete(
+        self,
+        report: NodeReport,
+        kubelet: KubeletListing | None,
+        failed_starts: Collection[str],
+        settings: Health,
+    ) -> NodeReport:
+        """`failed_starts` are the slots that the kernel log has newly named."""
+        count = self._count(report, kubelet, failed_starts)
+        missing = self._missing(count, settings.missing_after_seconds, report.taken_at)
+        ports, sources = self._rdma.read()
+        present = {port.pci_address for port in ports}
+        absent = {history.last.pci_address for history in self._ports.values()} - present - {""}
+        # An adapter that still has a driver has been given to a pod or a virtual machine.
+        moved = [name for name in absent if self._tree.link(f"{PCI_DEVICES}/{name}/driver")]
+        self._ports, faults = port_faults.step(
+            self._ports, ports, moved, settings.port_flap_hold_seconds, report.taken_at
+        )
+        return replace(
+            report,
+            sources=(*report.sources, *sources),
+            card_count=count,
+            rdma_ports=ports,
+            node_findings=(*missing, *faults),
+        )
+
+    def _count(
+        self, report: NodeReport, kubelet: KubeletListing | None, failed_starts: Collection[str]
+    ) -> CardCount | None:
+        working = {pci_address(c.pci_bus_id) for c in report.cards if c.state == CardState.UP}
+        self._once_lent -= working - self.lent_out
+        on_bus = {card.slot for card in self._bus or ()}
+        self._failed_starts = (self._failed_starts.union(failed_starts) & on_bus) - working
+        problem = next(source.message for source in report.sources if source.name == "nvml")
+        witnesses = Witnesses(self._access, problem, kubelet, self._once_lent, self._failed_starts)
+        return card_count.count_cards(self._bus, report.cards, witnesses)
+
+    def _missing(self, count: CardCount | None, wait: float, now: float) -> list[NodeFinding]:
+        """The wait lets a starting driver reach its last card, and a card change drivers."""
+        if self._first_report_at is None:
+            self._first_report_at = now
+        if count is None or not count.missing:
+            self._missing_since = None
+            return []
+        since = self._missing_since = self._missing_since or now
+        if now - since < wait:
+            return []
+        return [card_count.missing_finding(count, since if since > self._first_report_at else None)]
+
+
+def _access(simulated: bool) -> Access:
+    # A device cgroup, as Slurm sets up, leaves the files in place and refuses access to them.
+    devices = () if simulated else Path("/dev").glob("nvidia[0-9]*")
+    denied = any(not os.access(device, os.R_OK) for device in devices)
+    variable = os.environ.get("NVIDIA_VISIBLE_DEVICES", "")
+    return card_count.access_of(variable, in_container(), denied)

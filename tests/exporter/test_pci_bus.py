@@ -1,0 +1,154 @@
+"""The cards on the PCI bus against those that NVML lists."""
+
+import json
+
+import pytest
+import yaml
+
+from tests.support.commands import run
+from tests.support.sysfs import UP, Sys
+
+TWO_CARDS = "cards: [{profile: a100, count: 2}]\n"
+THIRD = "0000:9b:00.0"
+IN_A_POD = {"KUBERNETES_SERVICE_HOST": "127.0.0.1"}
+
+
+@pytest.fixture(autouse=True)
+def no_devices_named(monkeypatch):
+    monkeypatch.delenv("NVIDIA_VISIBLE_DEVICES", raising=False)
+
+
+@pytest.fixture
+def sys(tmp_path):
+    """With the two cards that NVML lists, and devices that only look like cards."""
+    tree = Sys(tmp_path / "sys")
+    tree.pci("0000:10:00.0")
+    tree.pci("0000:11:00.0", kind="0x030000")
+    tree.pci("0000:11:00.1", kind="0x040300", driver="snd_hda_intel")
+    tree.pci("0000:10:00.4", parent="0000:10:00.0")
+    tree.pci("0000:c5:00.0", kind="0x068000", driver="nvidia-nvswitch")
+    tree.pci("0000:03:00.0", vendor="0x1a03", kind="0x030000", driver="ast")
+    tree.pci("0000:a1:00.0", driver="vfio-pci")
+    tree.pci("0009:01:00.0", driver="nvgrace_gpu_vfio_pci")
+    return tree
+
+
+@pytest.fixture
+def at_once(tmp_path):
+    path = tmp_path / "config.yaml"
+    path.write_text("version: 1\nhealth: {missing_after_seconds: 0}")
+    return "--config", path
+
+
+def counts(scrape):
+    return tuple(scrape.value(f"node_{name}_gpus") for name in ("expected", "missing"))
+
+
+def test_a_card_on_the_bus_that_nvml_does_not_list_is_missing(exporter, sys, at_once):
+    server = exporter(TWO_CARDS, *at_once, GPUTALLY_SYS_ROOT=str(sys.root))
+    scrape = server.settled()
+    assert counts(scrape) == (2, 0)
+    assert scrape.value("node_passthrough_gpus") == 2
+    assert not scrape.find("node_finding_info")
+
+    sys.pci(THIRD)
+    scrape = server.until(lambda scrape: scrape.find("node_finding_info", reason="gpu_missing"))
+    assert counts(scrape) == (3, 1)
+    [finding] = server.json("/api/v1/node")["node_findings"]
+    assert finding["message"] == "NVML does not list 1 of the 3 GPUs on the PCI bus"
+    assert finding["evidence"] == [f"{THIRD}: bound to nvidia"]
+
+    sys.write(sys.device(THIRD), {"driver_override": "vfio-pci"})
+    sys.bind(THIRD, None)
+    scrape = server.until(lambda scrape: counts(scrape) == (2, 0))
+    assert not scrape.find("node_finding_info")
+
+
+def test_a_starting_driver_and_maintenance_raise_nothing(exporter, sys):
+    sys.pci(THIRD)
+    node = TWO_CARDS + "faults: [{kind: no_driver, end: 10}]"
+    server = exporter(node, "--sys-root", sys.root)
+    assert counts(server.after(2)) == (3, None)
+
+    server.fixture.save(clock=10)
+    server.until(lambda scrape: counts(scrape) == (3, 1))
+    assert not server.after(2).find("node_finding_info")  # the driver has a minute
+
+    server.process.send_signal(10)  # SIGUSR1
+    assert counts(server.until(lambda scrape: scrape.value("nvml_released"))) == (3, None)
+
+
+@pytest.mark.parametrize(
+    ("variables", "node", "missing"),
+    [
+        ({"NVIDIA_VISIBLE_DEVICES": "0,1"}, "", None),
+        ({"NVIDIA_VISIBLE_DEVICES": "void"}, "kubernetes: false", None),
+        # The device plugin offers a card that this container does not have.
+        (IN_A_POD, "faults: [{kind: vanished, card: 1}]", None),
+        (IN_A_POD | {"NVIDIA_VISIBLE_DEVICES": "void"}, "", 1),
+        (IN_A_POD | {"NVIDIA_VISIBLE_DEVICES": "all"}, "kubernetes: false", 1),
+    ],
+)
+def test_a_container_that_may_lack_cards_does_not_judge(exporter, sys, variables, node, missing):
+    sys.pci(THIRD)
+    server = exporter(TWO_CARDS + node, "--sys-root", sys.root, **variables)
+    assert counts(server.settled()) == (3, missing)
+
+
+def test_a_card_that_goes_to_a_virtual_machine_is_lent_out_and_not_lost(exporter, at_once):
+    faults = """faults:
+      - {kind: vanished, card: 1, start: 10, end: 20, driver: vfio-pci}
+      - {kind: vanished, card: 1, start: 30}
+    """
+    server = exporter(TWO_CARDS + faults, *at_once)
+    server.settled()
+    server.fixture.save(clock=10)
+    server.until(lambda scrape: scrape.value("node_passthrough_gpus"))
+    scrape = server.settled()
+    assert counts(scrape) == (1, 0)
+    assert scrape.by("gpu_health_info", "gpu", "verdict") == {("0", "healthy"): 1}
+
+    server.fixture.save(clock=20)
+    server.until(lambda scrape: len(scrape.find("gpu_health_info", verdict="healthy")) == 2)
+
+    # A card that leaves while it is still the driver's is lost, and is not told twice.
+    server.fixture.save(clock=30)
+    scrape = server.until(lambda scrape: scrape.find("gpu_health_info", reason="lost"))
+    assert counts(scrape) == (2, 0)
+
+
+def test_the_doctor_names_the_missing_card_also_from_a_capture(fixture, sys, tmp_path):
+    sys.pci(THIRD, driver=None)
+    sys.adapter("roce0", "0000:1a:00.0", UP | {"counters/port_rcv_data": 5}, "Ethernet")
+    sys.write(sys.device("0000:1a:00.0") / "net/enx0c42a1b2c3d4", {"dev_port": 0})
+    out = tmp_path / "capture.yaml"
+    run("capture", "--fixture", fixture(TWO_CARDS).path, "--sys-root", sys.root, "--out", out)
+    assert "0c42a1b2c3d4" not in out.read_text()
+    result = run("doctor", "node", "--fixture", out, "-o", "json")
+    checks = {check["name"]: check for check in json.loads(result.stdout)["checks"]}
+    assert (result.returncode, checks["PCI bus"]["status"]) == (1, "failed")
+    assert checks["PCI bus"]["detail"] == (
+        "3 NVIDIA cards, and 2 more kept for virtual machines;"
+        f" NVML does not list 1 ({THIRD}: bound to no driver)"
+    )
+    assert checks["RDMA ports"]["detail"] == "1 of 1 up"
+
+
+@pytest.mark.parametrize(
+    ("recorded", "complaint"),
+    [
+        ({"files": {"../outside": ""}}, "not a plain path"),
+        ({"files": {"/outside": ""}}, "not a plain path"),
+        ({"links": {"bus": "/tmp"}}, "links"),
+        ({"links": {"bus": "class"}, "files": {"bus/vendor": ""}}, "under a file or a link"),
+    ],
+)
+def test_a_capture_cannot_name_a_path_outside_its_own_tree(fixture, recorded, complaint):
+    played = fixture(yaml.safe_dump({"recording": {"nvml": {"answers": {}}, "sys": recorded}}))
+    result = run("doctor", "node", "--fixture", played.path)
+    assert result.returncode == 1
+    assert complaint in result.stderr
+
+
+def test_a_capture_without_sys_says_nothing_of_the_bus(exporter):
+    assert counts(exporter("recording: {nvml: {answers: {}}}").after(1)) == (None, None)
