@@ -86,12 +86,24 @@ access:
 serviceMonitors:
   enabled: false
   interval: 15s
-  labels: {} # those that your serviceMonitorSelector wants
+  labels: {} # those that your serviceMonitorSelector and podMonitorSelector want
+  # Above 1,000 GPU nodes, use PodMonitor: a Service's Endpoints list no more addresses than that.
+  exporterKind: ServiceMonitor
 
 prometheusRule:
   enabled: false
   labels: {} # those that your ruleSelector wants
   rules: "" # in place of the default ones: --set-file prometheusRule.rules=alerts/rules.yaml
+
+# It needs a setting on Alertmanager's side too: see docs/kube-prometheus-stack.md.
+alertmanagerConfig:
+  enabled: false
+  namespace: "" # Alertmanager's own; by default the release's
+  labels: {} # those that your alertmanagerConfigSelector wants
+  # gputally-page, gputally-ticket and gputally-owner, each as in an AlertmanagerConfig:
+  #   gputally-page: {pagerdutyConfigs: [{routingKey: {name: pagerduty, key: key}}]}
+  receivers: {}
+  routes: "" # in place of the default ones: --set-file alertmanagerConfig.routes=alerts/alertmanagerconfig.yaml
 
 dashboards:
   enabled: false

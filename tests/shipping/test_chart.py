@@ -46,7 +46,11 @@ def test_the_charts_copy_of_the_rules_and_dashboards_is_current():
 
     rules = yaml.safe_load(PRODUCTS["alerts"](Config())["rules.yaml"])
     matches(CHART / "files/rules.json", compact(rules))
-    boards = {n: text for n, text in PRODUCTS["dashboards"](Config()).items() if "/" not in n}
+    routes = yaml.safe_load(PRODUCTS["alerts"](Config())["alertmanagerconfig.yaml"])
+    matches(CHART / "files/alertmanagerconfig.json", compact(routes))
+    # The chart's template puts the configured currency in place of this one.
+    generated = PRODUCTS["dashboards"](Config(currency="CURRENCY"))
+    boards = {name: text for name, text in generated.items() if "/" not in name}
     for name, text in boards.items():
         matches(CHART / "files/dashboards" / name, compact(json.loads(text)))
     assert {each.name for each in (CHART / "files/dashboards").iterdir()} == set(boards)

@@ -4,6 +4,9 @@
 {{- fail (printf "config.monitoring.%s does not change the chart's default dashboards. Turn dashboards.enabled off, run `gputally generate dashboards --out DIR --config FILE`, and apply DIR/configmaps" $key) }}
 {{- end }}
 {{- end }}
+{{- /* The chart's files have a placeholder for the unit of money. */}}
+{{- $money := "none" }}
+{{- with ($.Values.config).currency }}{{ $money = printf "suffix: %s" . }}{{ end }}
 {{- range $path, $_ := .Files.Glob "files/dashboards/*.json" }}
 ---
 apiVersion: v1
@@ -19,6 +22,6 @@ metadata:
   {{- end }}
 data:
   {{ base $path }}: |
-    {{- $.Files.Get $path | trim | nindent 4 }}
+    {{- $.Files.Get $path | trim | replace (toJson "suffix: CURRENCY") (toJson $money) | nindent 4 }}
 {{- end }}
 {{- end }}

@@ -1,9 +1,10 @@
 {{- if .Values.serviceMonitors.enabled }}
 {{- range $name := include "gputally.parts" $ | splitList " " }}
 {{- $part := list $ $name }}
+{{- $kind := eq $name "exporter" | ternary $.Values.serviceMonitors.exporterKind "" | default "ServiceMonitor" }}
 ---
 apiVersion: monitoring.coreos.com/v1
-kind: ServiceMonitor
+kind: {{ $kind }}
 metadata:
   name: {{ include "gputally.name" $part }}
   namespace: {{ $.Release.Namespace | quote }}
@@ -13,7 +14,7 @@ spec:
   selector:
     matchLabels:
       {{- include "gputally.selector" $part | nindent 6 }}
-  endpoints:
+  {{ eq $kind "PodMonitor" | ternary "podMetricsEndpoints" "endpoints" }}:
     - port: metrics
       interval: {{ $.Values.serviceMonitors.interval }}
       honorLabels: true

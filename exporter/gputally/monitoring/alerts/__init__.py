@@ -8,6 +8,7 @@ from gputally.config.settings import Config
 from gputally.model.grouping import group_by
 from gputally.monitoring.alerts import capacity, cards, itself, nodes, owners, runbooks, workloads
 from gputally.monitoring.alerts.alert import Alert, rules_of
+from gputally.monitoring.alerts.operator import alertmanager_config_spec
 from gputally.monitoring.alerts.routing import alertmanager_config
 from gputally.monitoring.groups import limited_groups
 from gputally.monitoring.queries import Queries
@@ -17,6 +18,10 @@ from gputally.monitoring.rollups import rollup_groups
 _HEADER = "# Written by `gputally generate alerts`. Change its configuration file, not this one.\n"
 _ROUTES_HEADER = (
     "# Written by `gputally generate alerts`. The receivers send nothing until you fill them in.\n"
+)
+_NAMESPACE_NOTE = (
+    "# By default the operator applies this only to alerts about its own namespace, and most of\n"
+    "# these have another or none. docs/kube-prometheus-stack.md has the setting that lifts that.\n"
 )
 
 
@@ -43,18 +48,25 @@ def files(config: Config) -> dict[str, str]:
     rules["gputally.cards"][:0] = [{"record": n, "expr": e} for n, e in owners.records(q).items()]
     groups = [*recording_groups(q), *rollup_groups(q)]
     groups += [group for name, members in rules.items() for group in limited_groups(name, members)]
-    resource = {
-        "apiVersion": "monitoring.coreos.com/v1",
-        "kind": "PrometheusRule",
-        "metadata": {"name": "gputally", "labels": {"app.kubernetes.io/name": "gputally"}},
-        "spec": {"groups": groups},
-    }
+    routes = alertmanager_config(settings)
+    operator_rules = _resource("v1", "PrometheusRule", {"groups": groups})
+    operator_routes = _resource("v1alpha1", "AlertmanagerConfig", alertmanager_config_spec(routes))
     by_name = group_by((each for group in alerts.values() for each in group), lambda a: a.name)
     return {
         "rules.yaml": _HEADER + _yaml({"groups": groups}),
-        "prometheusrule.yaml": _HEADER + _yaml(resource),
-        "alertmanager.yaml": _ROUTES_HEADER + _yaml(alertmanager_config(settings)),
+        "prometheusrule.yaml": _HEADER + _yaml(operator_rules),
+        "alertmanager.yaml": _ROUTES_HEADER + _yaml(routes),
+        "alertmanagerconfig.yaml": _ROUTES_HEADER + _NAMESPACE_NOTE + _yaml(operator_routes),
         **{f"runbooks/{name}.md": runbooks.page(each, settings) for name, each in by_name.items()},
+    }
+
+
+def _resource(version: str, kind: str, spec: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "apiVersion": f"monitoring.coreos.com/{version}",
+        "kind": kind,
+        "metadata": {"name": "gputally", "labels": {"app.kubernetes.io/name": "gputally"}},
+        "spec": spec,
     }
 
 
