@@ -1,5 +1,6 @@
 """When the exporter lets go of NVML, and when only a new container can get it back."""
 
+import os
 from pathlib import Path
 
 from gputally.model.errors import UserError
@@ -19,18 +20,28 @@ class AccessLostError(UserError):
 
 
 class Maintenance:
-    def __init__(self, interval: float, in_container: bool) -> None:
+    def __init__(
+        self, interval: float, in_container: bool, release_file: Path | None = None
+    ) -> None:
         self.requested = False
+        self.release_file = release_file
         self._patience = _INTERVALS_BEFORE_EXIT * interval if in_container else float("inf")
         self._in_container = in_container
         self._had_access = False
         self._came_before_driver = False
         self._refused_since: float | None = None
 
+    @property
+    def release_file_exists(self) -> bool:
+        # Path.exists would raise where the directory may not be entered.
+        return self.release_file is not None and os.path.exists(self.release_file)  # noqa: PTH110
+
     def reason(self, node: Node) -> str:
         """Why NVML should be let go of now; empty if it should not."""
         if self.requested:
             return "SIGUSR1 asked for it, and SIGUSR2 ends it"
+        if self.release_file_exists:
+            return f"{self.release_file} exists"
         for key, value in node.labels.items():
             paused = key.startswith(_OPERATOR_PREFIX) and _PAUSED in value
             if paused or (key, value) == (RELEASE_LABEL, "true"):

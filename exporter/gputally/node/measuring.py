@@ -7,14 +7,16 @@ from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from gputally.model.allocations import Holder
-from gputally.model.devices import MIB, CardState, MigInstance, Process, Reading, Use
+from gputally.model.devices import MIB, Card, CardState, MigInstance, Process, Reading, Use
 from gputally.model.grouping import group_by
 from gputally.model.maybe import total
 from gputally.node.nvml.messages import CardSample
 from gputally.node.owners import Identity, Kind
 
-# Empty cards and MIG instances show up to about 20 MiB; the smallest CUDA context is larger.
+# An empty card shows up to about 20 MiB, and the smallest CUDA context is larger than this.
 _EMPTY_BYTES = 64 * MIB
+# An empty MIG instance of an A100 holds 36 MiB for each slice on R570.
+_EMPTY_BYTES_PER_SLICE = 40 * MIB
 _BUSY = 0.05
 # The card and its processes are sampled over slightly different windows.
 _SAMPLING_TOLERANCE = 0.2
@@ -63,16 +65,14 @@ def remainder(card: Mapping[str, float], containers: Sequence[Use]) -> Use:
     )
 
 
-def _looks_used(readings: Mapping[str, float]) -> bool:
-    activity = (Reading.GRAPHICS_ENGINE_ACTIVE, *_ENGINES.values())
-    return readings.get(Reading.MEMORY_USED, 0) > _EMPTY_BYTES or any(
-        readings.get(reading, 0) >= _BUSY for reading in activity
-    )
-
-
 class Meter:
-    def __init__(self, sample: CardSample, identities: Mapping[int, Identity]) -> None:
+    def __init__(
+        self, sample: CardSample, identities: Mapping[int, Identity], host_pids: bool | None = None
+    ) -> None:
         self._card = sample.card
+        self._samples_lost = sample.samples_lost
+        # In a PID namespace of our own, such memory may as well be that of a process we cannot see.
+        self._ignores_memory = sample.keeps_freed_memory and host_pids is not False
         self._listed = sample.processes is not None
         self._all = sample.processes or ()
         self._identities = identities
@@ -91,24 +91,36 @@ class Meter:
     @property
     def hidden(self) -> bool:
         """Newer drivers list only the processes of the caller's PID namespace."""
-        parts = self._card.instances if self._card.mig_slices else (self._card,)
-        return self._listed and not self._all and any(_looks_used(p.readings) for p in parts)
+        return self._listed and not self._all and any(map(self._looks_used, self._parts))
 
     @property
     def hides_memory(self) -> bool:
         """Surer than `hidden`: a job that has just ended leaves activity in the mean, too."""
-        parts = self._card.instances if self._card.mig_slices else (self._card,)
-        held = (each.readings.get(Reading.MEMORY_USED, 0) for each in parts)
-        return self.hidden and max(held, default=0) > _EMPTY_BYTES
+        return self.hidden and any(map(self._holds_memory, self._parts))
+
+    @property
+    def _parts(self) -> Sequence[Card | MigInstance]:
+        return self._card.instances if self._card.mig_slices else (self._card,)
+
+    def _holds_memory(self, part: Card | MigInstance) -> bool:
+        slices = part.slices if isinstance(part, MigInstance) else 0
+        when_empty = max(_EMPTY_BYTES, slices * _EMPTY_BYTES_PER_SLICE)
+        return not self._ignores_memory and part.readings.get(Reading.MEMORY_USED, 0) > when_empty
+
+    def _looks_used(self, part: Card | MigInstance) -> bool:
+        activity = (Reading.GRAPHICS_ENGINE_ACTIVE, *_ENGINES.values())
+        return self._holds_memory(part) or any(
+            part.readings.get(reading, 0) >= _BUSY for reading in activity
+        )
 
     @property
     def explained(self) -> bool:
-        """Whether the processes that we can name account for the card's activity."""
+        """Whether the processes that we can name account for all the card's activity this cycle."""
         if self._card.mig_slices:
             return True  # an instance's activity is charged whole, or not at all
         named = add(p.use for p in self._all if self._identities[p.pid].kind is not Kind.UNKNOWN)
         readings = self._card.readings
-        if Reading.UTILIZATION not in readings:
+        if self._samples_lost or Reading.UTILIZATION not in readings:
             return False
         # GPM is a second signal: utilisation has been seen stuck at 0 after an Xid.
         if readings.get(Reading.SM_ACTIVE, 0) >= _BUSY and not readings[Reading.UTILIZATION]:
@@ -185,7 +197,7 @@ class Meter:
                 for each in self._all
                 if each.gpu_instance == instance.id
             }
-            if not users and _looks_used(instance.readings):
+            if not users and self._looks_used(instance):
                 return Measured(blindness=Blindness.PROCESSES_HIDDEN)
             if holder in users and len(users) > 1 and activity:  # an MPS server is a user too
                 return Measured(memory_only, Blindness.SHARED_MIG_INSTANCE)

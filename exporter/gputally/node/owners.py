@@ -15,6 +15,8 @@ from gputally.node.cgroups import Cgroup, parse_cgroup
 _LINK_NAME = re.compile(r"([^_]+)_([^_]+)_(.+)-([0-9a-f]{64})\.log")
 _LINK_TARGET = re.compile(r"/([^/_]+)_([^/_]+)_([0-9a-f-]+)/([^/]+)/[^/]+$")
 _LONGEST_NAME = 255
+# The kernel gives its first PID namespace this number on every machine.
+HOST_PID_NAMESPACE = "pid:[4026531836]"
 
 NO_LINK = "a GPU process is in a container that has no log link"
 MPS_SERVER = "nvidia-cuda-mps"  # the kernel keeps 15 characters of a command
@@ -80,11 +82,21 @@ def _full_name(holder: Holder, cgroup: Cgroup) -> str:
     return f"{holder.pod}_{holder.namespace}_{holder.container}-{cgroup.container_id}"
 
 
+def has_host_pids(proc_root: Path) -> bool | None:
+    """Whether this process is in the host's PID namespace. None if that cannot be read."""
+    try:
+        return str((proc_root / "self/ns/pid").readlink()) == HOST_PID_NAMESPACE
+    except OSError:
+        return None
+
+
 def identify(pid: int, proc_root: Path, links: LogLinks) -> Identity:
     """Nothing is cached, so a reused pid cannot inherit an owner."""
     cgroup_text = read_proc(proc_root, pid, "cgroup")
     if not cgroup_text:
-        problem = f"a GPU process is not in {proc_root}: it has just ended, or hostPID is not set"
+        problem = f"a GPU process is not in {proc_root}: it has just ended"
+        if not has_host_pids(proc_root):
+            problem += ", or hostPID is not set"
         return Identity(Kind.UNKNOWN, problem=problem)
     command = read_proc(proc_root, pid, "comm").strip()
     cgroup = parse_cgroup(cgroup_text)

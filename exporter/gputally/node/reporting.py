@@ -55,6 +55,7 @@ class Inputs(Struct, frozen=True):
     api: Site  # what the API server says, which is only the node's name when there is none
     sources: tuple[Source, ...]
     log_events: Sequence[Event] | None = None
+    host_pids: bool | None = None  # whether the exporter is in the host's PID namespace
 
 
 class Memory(Struct, frozen=True):
@@ -69,7 +70,7 @@ def step(
 ) -> tuple[Memory, NodeReport]:
     samples = roster.step(memory.cards, inputs.sample)
     cards = tuple(each.card for each in samples)
-    meters = {each.card.uuid: Meter(each, inputs.identities) for each in samples}
+    meters = {each.card.uuid: Meter(each, inputs.identities, inputs.host_pids) for each in samples}
     site = replace(inputs.api, cards=cards, sightings=_sightings(samples, inputs.identities))
     allocated = allocate(site, inputs.kubelet, {u for u, meter in meters.items() if meter.has_mps})
     on_card = group_by(allocated.allocations, lambda each: each.uuid)
@@ -213,8 +214,10 @@ def _driver_sources(inputs: Inputs, meters: Mapping[str, Meter]) -> tuple[Source
     if (
         any(c.uuid in meters and meters[c.uuid].hides_memory for c in cards)
         and not inputs.identities
+        and not inputs.host_pids
     ):
-        problems.append("a card is in use and lists no process: is hostPID set?")
+        advice = "is hostPID set?" if inputs.host_pids is None else "hostPID is not set"
+        problems.append(f"a card is in use and lists no process: {advice}")
     if inputs.sample.problem:
         problems.append("NVML cannot be read")
     return (

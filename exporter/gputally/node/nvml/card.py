@@ -1,23 +1,25 @@
 """Reads all there is to read of one card."""
 
+import re
 import time
+from contextlib import suppress
 from typing import Any
 
 import pynvml as nvml
 from msgspec.structs import replace
 
 from gputally.model.devices import Absence, Card, CardState, Reading, placeholder_uuid
-from gputally.node.nvml import mig, vgpu
-from gputally.node.nvml.calls import CardDownError, Sheet, call, optional
+from gputally.node.nvml import mig, vgpu, window
+from gputally.node.nvml.calls import PERCENT, CardDownError, DriverGoneError, Sheet, call, optional
 from gputally.node.nvml.events import Events
 from gputally.node.nvml.gauges import read_gauges, read_pcie_throughput
 from gputally.node.nvml.gpm import Gpm
 from gputally.node.nvml.messages import PROCESSES, XID_EVENTS, CardSample, Options
-from gputally.node.nvml.processes import list_processes, with_utilization
+from gputally.node.nvml.processes import levels_by_pid, list_processes
 from gputally.node.nvml.signals import read_signals
 
-# The driver samples every 1/6 to 1 s. A shorter window could hold no sample, and read as idle.
-_SHORTEST_WINDOW_SECONDS = 1.0
+# Drivers before R550 cannot say that a card is a NUMA node.
+_GRACE_SUPERCHIP = re.compile(r"\bG[HB]\d00\b")
 _WHOLE_CARD = "card"
 _RATES = {
     Reading.NVLINK_TRANSMIT_RATE: Reading.NVLINK_TRANSMITTED,
@@ -35,6 +37,8 @@ class CardReader:
         self._gpm = Gpm()
         self._read_at: float | None = None
         self._last_readings: dict[str, float] = {}
+        self._keeps_freed_memory = False
+        self._stretches: list[window.Stretch] = []  # fetched since the last cycle
 
     def down(self, state: CardState) -> CardSample:
         return CardSample(self._identity.without_readings(state))
@@ -42,17 +46,31 @@ class CardReader:
     def read(self, options: Options) -> CardSample:
         now, last = time.monotonic(), self._read_at
         self._read_at = None
-        if last is None or now - last > 3 * max(options.interval, _SHORTEST_WINDOW_SECONDS):
+        earlier, self._stretches = self._stretches, []
+        elapsed = options.interval if last is None else now - last
+        unfetched = elapsed - sum(stretch.seconds for stretch in earlier)
+        lost = not window.is_covered([unfetched, *(stretch.seconds for stretch in earlier)])
+        if last is None or elapsed > 3 * max(options.interval, window.SHORTEST_SECONDS):
             self._gpm.keep_only(())  # a mean across an outage is not a current reading
             last, self._last_readings = now - options.interval, {}
-        since_us = int((time.time() - max(now - last, _SHORTEST_WINDOW_SECONDS)) * 1e6)
+            earlier, unfetched = [], options.interval
         try:
-            sample = self._read(self._open(), options, since_us)
+            sample = self._read(self._open(), options, earlier, unfetched)
         except CardDownError as error:
             return self.down(error.state)
         card = _with_rates(sample.card, self._last_readings, now - last)
         self._read_at, self._last_readings = now, card.readings
-        return replace(sample, card=card)
+        return replace(
+            sample, card=card, samples_lost=lost, keeps_freed_memory=self._keeps_freed_memory
+        )
+
+    def fetch_samples(self) -> None:
+        """Runs between cycles. After a failure, the next fetch or cycle has a longer stretch."""
+        if self._read_at is None or Reading.UTILIZATION not in self._last_readings:
+            return
+        fetched_until = self._read_at + sum(stretch.seconds for stretch in self._stretches)
+        with suppress(CardDownError, DriverGoneError):
+            self._stretches.append(window.fetch(self._open(), time.monotonic() - fetched_until))
 
     def close(self) -> None:
         self._gpm.keep_only(())
@@ -69,9 +87,14 @@ class CardReader:
             self._identity, self._last_readings = Card(index, uuid, CardState.UP), {}
         if not (self._identity.name and self._identity.pci_bus_id):
             self._identity = _describe(self._identity, handle)
+            self._keeps_freed_memory = _is_numa_node(self._identity, handle)
         return handle
 
-    def _read(self, handle: Any, options: Options, since_us: int) -> CardSample:
+    def _read(
+        self, handle: Any, options: Options, earlier: list[window.Stretch], seconds: float
+    ) -> CardSample:
+        """`seconds` is the time since the last of the `earlier` fetches."""
+        since_us = window.microseconds_ago(seconds)
         sheet = Sheet()
         read_gauges(sheet, handle, since_us)
         if not sheet.readings and Absence.FAILED in sheet.missing.values():
@@ -89,7 +112,15 @@ class CardReader:
             self._gpm.keep_only([_WHOLE_CARD])
             self._gpm.read(sheet, handle, options.gpm, _WHOLE_CARD)
             processes = list_processes(handle, sheet.readings.get(Reading.MEMORY_TOTAL))
-            processes = processes and with_utilization(processes, handle, since_us)
+            level = sheet.readings.get(Reading.UTILIZATION)
+            latest = window.Stretch(
+                seconds,
+                None if level is None else level * 100,
+                levels_by_pid(handle, since_us) if processes else {},
+            )
+            processes = processes and window.with_utilization(processes, [*earlier, latest])
+            if earlier and level is not None:
+                sheet.put(Reading.UTILIZATION, window.card_percent([*earlier, latest]), PERCENT)
         if processes is None:
             sheet.missing[PROCESSES] = Absence.FAILED
         read_pcie_throughput(sheet, handle, options.pcie_throughput)
@@ -109,6 +140,11 @@ def _with_rates(card: Card, before: dict[str, float], seconds: float) -> Card:
         else:
             missing[rate] = missing.get(counter, Absence.FIRST_SAMPLE)
     return replace(card, readings=readings, missing=missing)
+
+
+def _is_numa_node(card: Card, handle: Any) -> bool:
+    node = optional(nvml.nvmlDeviceGetNumaNodeId, handle)
+    return (node is not None and node >= 0) or bool(_GRACE_SUPERCHIP.search(card.name))
 
 
 def _describe(card: Card, handle: Any) -> Card:

@@ -103,7 +103,7 @@ def read_pcie_throughput(sheet: Sheet, handle: Any, wanted: bool) -> None:
 
 def _read_utilization(sheet: Sheet, handle: Any, since_us: int) -> None:
     rates = call(nvml.nvmlDeviceGetUtilizationRates, handle)
-    mean = _mean_utilization(handle, since_us)
+    mean = mean_utilization(handle, since_us)
     sheet.put(Reading.UTILIZATION, part(rates, "gpu") if mean is None else mean, calls.PERCENT)
     sheet.put(Reading.MEMORY_BANDWIDTH_UTILIZATION, part(rates, "memory"), calls.PERCENT)
     for reading, function in (
@@ -113,7 +113,7 @@ def _read_utilization(sheet: Sheet, handle: Any, since_us: int) -> None:
         sheet.put(reading, part(call(function, handle), 0), calls.PERCENT)
 
 
-def _mean_utilization(handle: Any, since_us: int) -> float | None:
+def mean_utilization(handle: Any, since_us: int) -> float | None:
     history = call(nvml.nvmlDeviceGetSamples, handle, nvml.NVML_GPU_UTILIZATION_SAMPLES, since_us)
     if isinstance(history, Absence):
         return None

@@ -20,6 +20,8 @@ class Problem(StrEnum):
     NO_DRIVER = "the NVIDIA driver is not loaded"
     VERSION_MISMATCH = "the NVML library and the loaded NVIDIA driver have different versions"
     NO_PERMISSION = "this process may not open the NVIDIA devices"
+    STARTING = "the NVIDIA driver is still starting its cards"
+    UNBINDING = "let go of for a moment: a card is being unbound from the NVIDIA driver"
     UNKNOWN = (
         "NVML gives an unknown error; in a container, access to the devices may have been revoked"
     )
@@ -41,6 +43,8 @@ class Options(Struct, frozen=True):
 class CardSample(Struct, frozen=True):
     card: Card
     processes: tuple[Process, ...] | None = None  # None when they cannot be listed
+    samples_lost: bool = False  # the driver overwrote some before they were read
+    keeps_freed_memory: bool = False  # it is a NUMA node, whose pages outlast their process
 
 
 class Xid(Struct, frozen=True):

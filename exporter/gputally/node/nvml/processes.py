@@ -7,7 +7,6 @@ from statistics import fmean
 from typing import Any
 
 import pynvml as nvml
-from msgspec.structs import replace
 
 from gputally.model.devices import Absence, Process, Use
 from gputally.model.grouping import group_by
@@ -16,6 +15,9 @@ from gputally.node.nvml.calls import NOT_AVAILABLE, call
 _PID_LIMIT = 2**22
 _LARGEST_CARD_BYTES = 2**42
 _ENGINES = ("smUtil", "memUtil", "encUtil", "decUtil")
+
+Levels = tuple[float, ...]  # from 0 to 1, in the order of _ENGINES
+IDLE: Levels = (0.0, 0.0, 0.0, 0.0)
 
 
 class _WideProcess(ctypes.Structure):
@@ -81,23 +83,23 @@ def list_processes(
     return list(found.values())
 
 
-def with_utilization(processes: list[Process], handle: Any, since_us: int) -> list[Process]:
-    if not processes:
-        return processes
+def levels_by_pid(handle: Any, since_us: int) -> dict[int, Levels | None] | None:
+    """None if the driver will not say. A process that did no work is left out."""
     rows = call(nvml.nvmlDeviceGetProcessUtilization, handle, since_us)
     if rows is Absence.NO_DATA:
-        rows = []
+        return {}
     if isinstance(rows, Absence):
-        return processes
+        return None
     # The driver pads its reply with empty rows, which have no pid that is listed.
-    by_pid = group_by(rows, lambda row: row.pid)
-    return [replace(each, use=_use(each.use, by_pid[each.pid])) for each in processes]
+    return {pid: _levels(own) for pid, own in group_by(rows, lambda row: row.pid).items()}
 
 
-def _use(use: Use, rows: Iterable[Any]) -> Use:
-    """A process with no rows was idle. One with only impossible rows is unknown."""
-    samples = [[getattr(row, engine) for engine in _ENGINES] for row in rows] or [[0, 0, 0, 0]]
+def _levels(rows: Iterable[Any]) -> Levels | None:
+    """A process with only impossible rows is unknown."""
+    samples = [[getattr(row, engine) for engine in _ENGINES] for row in rows]
     valid = [sample for sample in samples if max(sample) <= 100]
-    if not valid:
-        return use
-    return Use(use.memory_bytes, *(fmean(column) / 100 for column in zip(*valid, strict=True)))
+    return tuple(fmean(column) / 100 for column in zip(*valid, strict=True)) or None
+
+
+def with_levels(use: Use, levels: Levels | None) -> Use:
+    return use if levels is None else Use(use.memory_bytes, *levels)

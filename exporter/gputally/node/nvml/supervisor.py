@@ -6,15 +6,18 @@ import select
 import signal
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import msgspec
 from msgspec.structs import replace
 
 from gputally.model.devices import CardState
-from gputally.node.nvml.messages import Options, Sample, Xid
+from gputally.node.nvml.messages import Options, Problem, Sample, Xid
 
-_START_SECONDS = 10
+# Without persistence mode, the first client waits while the driver starts each card in turn.
+SLOWEST_START_SECONDS = 90
+_USUAL_START_SECONDS = 5
+_START_SECONDS = 10  # the longest that one cycle waits, so that /healthz keeps passing
 _REPLY_GRACE_SECONDS = 1
 _EXIT_SECONDS = 3
 _LONGEST_RESTART_DELAY_SECONDS = 30
@@ -34,7 +37,7 @@ _MAY_CLEAR_ON_RESTART = (
 
 
 class _Worker:
-    def __init__(self, command: Sequence[str], first_wait: float) -> None:
+    def __init__(self, command: Sequence[str], first_wait: float, start_timeout: float) -> None:
         self._process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
         )
@@ -45,6 +48,17 @@ class _Worker:
         self._owes_reply = True  # the first says whether NVML started
         self._patience = first_wait
         self._dismissed_at: float | None = None
+        self._start_deadline: float | None = time.monotonic() + start_timeout
+
+    @property
+    def starting(self) -> bool:
+        """Whether it has yet to say that NVML started, and still has time to."""
+        return self._start_deadline is not None and time.monotonic() < self._start_deadline
+
+    def wait_for_start(self, seconds: float) -> bool:
+        poller = select.poll()
+        poller.register(self._replies, select.POLLIN)
+        return bool(poller.poll(max(0, seconds) * 1000))
 
     def ask(self, options: Options) -> Sample | None:
         """None if it is silent. Of a late reply only the Xids are kept: its readings are old."""
@@ -74,7 +88,7 @@ class _Worker:
                 return Sample(problem=problem, crashed=self._process.returncode in _CRASHES)
             self._received += chunk
         line, _, self._received = self._received.partition(b"\n")
-        self._owes_reply = False
+        self._owes_reply, self._start_deadline = False, None
         return msgspec.json.decode(line, type=Sample)
 
     def _ending(self) -> str:
@@ -103,8 +117,11 @@ class _Worker:
 class Supervisor:
     """At most two workers exist: the current one, and its successor or one that is leaving."""
 
-    def __init__(self, command: Sequence[str], options: Options) -> None:
+    def __init__(
+        self, command: Sequence[str], options: Options, start_timeout: float = SLOWEST_START_SECONDS
+    ) -> None:
         self.starts = 0
+        self._start_timeout = start_timeout
         self._command = command
         self._options = options
         self._worker: _Worker | None = None
@@ -121,6 +138,17 @@ class Supervisor:
     def _first_patience(self) -> float:
         return _FIRST_PATIENCE_INTERVALS * max(self._options.interval, 0.5)
 
+    def wait_for_start(self, say: Callable[[str], None]) -> None:
+        """For a command that reads once, and so has no later cycle in which to find NVML up."""
+        worker = self._worker = self._start(first_wait=0)
+        quietly = min(_USUAL_START_SECONDS, self._start_timeout)
+        if not worker.wait_for_start(quietly) and worker.starting:
+            say(
+                f"waiting up to {self._start_timeout:g} s for the NVIDIA driver to start its cards,"
+                " which is slow without persistence mode"
+            )
+            worker.wait_for_start(self._start_timeout - quietly)
+
     def read(self) -> Sample:
         self._leaving = [each for each in self._leaving if not each.gone()]
         if self._worker is None:
@@ -133,6 +161,8 @@ class Supervisor:
             return sample
         self._restart_delay = 0
         self._replace_if_stuck(sample)
+        if sample is None and self._worker.starting:
+            return Sample(problem=Problem.STARTING)
         return sample or Sample(problem=_NO_ANSWER, silent=True)
 
     def release(self) -> bool:
@@ -143,7 +173,7 @@ class Supervisor:
 
     def _start(self, first_wait: float) -> _Worker:
         self.starts += 1
-        return _Worker(self._command, first_wait)
+        return _Worker(self._command, first_wait, self._start_timeout)
 
     def _ask(self, worker: _Worker) -> Sample | None:
         """Starting NVML touches every card, so the old worker serves until the new one answers."""

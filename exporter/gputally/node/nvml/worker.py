@@ -24,6 +24,8 @@ from gputally.node.nvml.calls import DriverGoneError, optional
 from gputally.node.nvml.card import CardReader
 from gputally.node.nvml.events import Events
 from gputally.node.nvml.messages import CardSample, Options, Problem, Sample, Xid
+from gputally.node.nvml.unbind import UnbindWatch
+from gputally.node.nvml.window import fetches_per_cycle
 from gputally.sharing.text import whole_number
 
 _SHUTDOWN_SECONDS = 2
@@ -43,10 +45,20 @@ class _Lane:
         self.reader = reader
         self._thread = ThreadPoolExecutor(1, "card")
         self._last: Future[CardSample] | None = None
+        self._fetch: Future[None] | None = None
 
     @property
     def busy(self) -> bool:
         return self._last is not None and not self._last.done()
+
+    @property
+    def in_a_call(self) -> bool:
+        return self.busy or (self._fetch is not None and not self._fetch.done())
+
+    def fetch_samples(self) -> None:
+        """A cycle that begins meanwhile queues behind it, and does not find the card busy."""
+        if not self.in_a_call:
+            self._fetch = self._thread.submit(self.reader.fetch_samples)
 
     def begin(self, options: Options, head_start: float) -> Future[CardSample] | None:
         """Threads that run at once spend more CPU on taking turns than on reading."""
@@ -63,8 +75,10 @@ class _Session:
         self._driver = Driver()
         self._events: Events | None = None
         self._has_worked = False
+        self._unbind: UnbindWatch | None = None
+        self._next_cycle = threading.Event()
 
-    def open(self) -> Sample:
+    def open(self, on_unbind: Callable[[], None]) -> Sample:
         nvml.nvmlInit()
         cuda = optional(nvml.nvmlSystemGetCudaDriverVersion)
         self._driver = Driver(
@@ -72,9 +86,11 @@ class _Session:
             f"{cuda // 1000}.{cuda % 1000 // 10}" if cuda else "",
         )
         self._events = Events()
+        self._unbind = UnbindWatch(on_unbind)
         return Sample(self._driver)
 
     def read(self, options: Options) -> Sample:
+        self._plan_fetches(options.interval)
         count = nvml.nvmlDeviceGetCount()
         assert self._events
         self._events.pace(options.interval)
@@ -97,16 +113,37 @@ class _Session:
         self._has_worked = self._has_worked or not all(failing)
         return Sample(self._driver, cards)
 
+    def _plan_fetches(self, interval: float) -> None:
+        """In a long interval, the driver's samples must be fetched between the cycles too."""
+        self._next_cycle.set()
+        next_cycle = self._next_cycle = threading.Event()
+        fetches = fetches_per_cycle(interval)
+
+        def fetch_until_then() -> None:
+            for _ in range(fetches - 1):
+                if next_cycle.wait(interval / fetches):
+                    return
+                for lane in self._lanes:
+                    lane.fetch_samples()
+
+        if fetches > 1:
+            threading.Thread(target=fetch_until_then, name="samples", daemon=True).start()
+
     def take_xids(self) -> tuple[Xid, ...]:
         return self._events.take() if self._events else ()
 
     def close(self) -> None:
+        self._next_cycle.set()
+        if self._unbind:
+            self._unbind.stop()
         if self._events:
             self._events.close()
+        if self._unbind:
+            self._unbind.join()
         for lane in self._lanes:
-            if not lane.busy:
+            if not lane.in_a_call:
                 lane.reader.close()
-        if not any(lane.busy for lane in self._lanes):
+        if not any(lane.in_a_call for lane in self._lanes):
             nvml.nvmlShutdown()
 
 
@@ -123,16 +160,24 @@ def run(load_library: Callable[[], None]) -> NoReturn:
 
     def start() -> Sample:
         load_library()
-        return session.open()
+        return session.open(let_go)
+
+    def let_go() -> None:
+        """The kernel is waiting, so this does not. The supervisor finds the reply when it asks."""
+        driver.submit(_answer, replies, session, lambda: Sample(problem=Problem.UNBINDING))
+        end()
+
+    def end() -> NoReturn:
+        closed = threading.Event()
+        driver.submit(session.close).add_done_callback(lambda _: closed.set())
+        closed.wait(_SHUTDOWN_SECONDS)
+        os._exit(0)  # a normal exit would wait for stuck threads
 
     driver.submit(_answer, replies, session, start)
     for line in sys.stdin.buffer:
         options = msgspec.json.decode(line, type=Options)
         driver.submit(_answer, replies, session, session.read, options)
-    closed = threading.Event()
-    driver.submit(session.close).add_done_callback(lambda _: closed.set())
-    closed.wait(_SHUTDOWN_SECONDS)
-    os._exit(0)  # a normal exit would wait for stuck threads
+    end()
 
 
 def _answer(
