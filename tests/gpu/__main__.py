@@ -126,20 +126,24 @@ def describe(seen, simulated):
 def main():
     options = parse_options()
     listing = programs.nvidia_smi("-L")
-    phases, observations, costs, stopped = {}, {}, [], ""
+    finished, stopped = [], ""
     try:
-        for phase, seen, cost, capture_problem in run_phases(options, listing):
-            pids_before = listed_pids(observations["idle"]) if observations else set()
-            observations[phase] = seen
-            phases[phase] = [check_listing(seen, listing), *comparison.compare(seen, pids_before)]
-            if capture_problem:
-                phases[phase].append(Check("capture", Outcome.DIFFERS, why=capture_problem))
-            costs.append(f"Exporter, {phase}: {cost}, collecting every {options.interval:g} s.")
+        # Nothing is compared until the card is no longer needed.
+        for phase in run_phases(options, listing):
+            finished.append(phase)
     except NoCardError as error:
         print(f"INCONCLUSIVE: {error}")
         return comparison.EXIT_CODES["INCONCLUSIVE"]
     except programs.ExporterError as error:
         stopped = f"nvidia-smi lists a card, but the exporter serves none: {error}"
+    phases, observations, costs = {}, {}, []
+    for phase, seen, cost, capture_problem in finished:
+        pids_before = listed_pids(observations["idle"]) if observations else set()
+        observations[phase] = seen
+        phases[phase] = [check_listing(seen, listing), *comparison.compare(seen, pids_before)]
+        if capture_problem:
+            phases[phase].append(Check("capture", Outcome.DIFFERS, why=capture_problem))
+        costs.append(f"Exporter, {phase}: {cost}, collecting every {options.interval:g} s.")
     if stopped:
         word, why = "FAILED", stopped
     else:

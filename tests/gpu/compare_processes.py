@@ -4,7 +4,7 @@ from collections import Counter
 from statistics import median
 
 from tests.gpu import smi
-from tests.gpu.judging import Check, Outcome, Tolerance, judge, not_comparable
+from tests.gpu.judging import NOT_GIVEN, Check, Outcome, Tolerance, judge, not_comparable
 from tests.gpu.readings import MEMORY, MIB
 
 USE = Tolerance(0.15, moves=True)
@@ -54,6 +54,8 @@ def _pmon(seen, pid, column):
 
 
 def _check_no_extra(seen):
+    if not any(snapshot.card.all("Processes") for snapshot in seen.snapshots):
+        return [not_comparable("the list of processes", NOT_GIVEN)]
     served = [
         {int(sample.labels["pid"]) for sample in scrape.find(_MEMORY, uuid=seen.uuid)}
         for scrape in seen.scrapes

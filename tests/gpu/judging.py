@@ -66,4 +66,4 @@ def judge(name, exporter, reference, tolerance):
         return Check(name, Outcome.AGREES, served, expected)
     if tolerance.moves and (in_their_range or in_our_range):
         return Check(name, Outcome.NOT_COMPARABLE, served, expected, "it moved while it was read")
-    return Check(name, Outcome.DIFFERS, served, expected, f"allowed: ±{allowed:.4g}")
+    return Check(name, Outcome.DIFFERS, served, expected)

@@ -63,7 +63,8 @@ def capture(path, flags):
     """Returns what went wrong, or an empty text."""
     path.unlink(missing_ok=True)
     status, output = _run([*_GPUTALLY, "capture", "--out", path, *flags])
-    return f"exit status {status}: {output.strip()[-300:]}" if status else ""
+    last_line = output.strip().rpartition("\n")[2]
+    return f"exit status {status}: {last_line}" if status else ""
 
 
 def _stop(process):
