@@ -63,6 +63,8 @@ def capture(path, flags):
     """Returns what went wrong, or an empty text."""
     path.unlink(missing_ok=True)
     status, output = _run([*_GPUTALLY, "capture", "--out", path, *flags])
+    if down := re.search("nvml is down.*", output):
+        return down[0]
     last_line = output.strip().rpartition("\n")[2]
     return f"exit status {status}: {last_line}" if status else ""
 

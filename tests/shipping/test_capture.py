@@ -97,6 +97,13 @@ def test_a_node_with_no_driver_and_no_kubelet_is_still_captured(fixture, tmp_pat
     assert "driver is not loaded" in run("doctor", "--fixture", tmp_path / "capture.yaml").stdout
 
 
+def test_a_python_without_memfd_create_can_capture(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import os\nvars(os).pop('memfd_create', None)\n")
+    result = run("capture", "--fixture", FIXTURES / "plain-host.yaml", PYTHONPATH=str(tmp_path))
+    assert result.returncode == 0
+    assert "nvmlDeviceGetUUID" in result.stdout
+
+
 def test_no_file_is_overwritten(tmp_path):
     (out := tmp_path / "capture.yaml").write_text("mine")
     result = run("capture", "--fixture", FIXTURES / "plain-host.yaml", "--out", out)

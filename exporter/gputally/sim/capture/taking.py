@@ -1,10 +1,11 @@
 """Asks a node all that an exporter asks, and keeps the answers."""
 
 import os
+import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 from msgspec import Struct
@@ -78,9 +79,15 @@ def take(
     return Capture(masks.identifiers(fixture), masks.key, tuple(sources))
 
 
+def _open_journal() -> IO[str]:
+    """The journal is kept in memory if possible, because a pod's file system is read-only."""
+    if hasattr(os, "memfd_create"):  # conda-forge's Python is built without it
+        return os.fdopen(os.memfd_create("journal"))
+    return tempfile.TemporaryFile("r")
+
+
 def _record_nvml(worker: Sequence[str], options: Options) -> tuple[Tape, Sample]:
-    # In memory, because a pod's file system is read-only.
-    with os.fdopen(os.memfd_create("journal")) as journal:
+    with _open_journal() as journal:
         path = Path(f"/proc/{os.getpid()}/fd/{journal.fileno()}")
         supervisor = Supervisor([*worker, "--record", str(path)], options)
         try:
