@@ -91,7 +91,7 @@ inhibit_rules:
   - cluster
   - pool
 - source_matchers:
-  - alertname=~"GputallyGPULost|GputallyDriverUnresponsive|GputallyFabricUnhealthy|GputallyGPUNeedsReset|GputallyGPUNeedsReplacement"
+  - alertname=~"GputallyGPULost|GputallyDriverUnresponsive|GputallyFabricUnhealthy|GputallyGPUNeedsReset|GputallyGPUNeedsReplacement|GputallyGPUMissing"
   - node!=""
   target_matchers:
   - alertname=~"GputallyGPUWithheld"
@@ -99,7 +99,7 @@ inhibit_rules:
   - cluster
   - node
 - source_matchers:
-  - alertname=~"GputallyGPULost|GputallyDriverUnresponsive|GputallyFabricUnhealthy|GputallyGPUNeedsReset|GputallyGPUNeedsReplacement|GputallyGPUWithheld"
+  - alertname=~"GputallyGPULost|GputallyDriverUnresponsive|GputallyFabricUnhealthy|GputallyGPUNeedsReset|GputallyGPUNeedsReplacement|GputallyGPUMissing|GputallyGPUWithheld"
   - pool!=""
   target_matchers:
   - alertname=~"GputallyPoolNotReady"
@@ -108,7 +108,7 @@ inhibit_rules:
   - cluster
   - pool
 - source_matchers:
-  - alertname=~"GputallyGPULost|GputallyDriverUnresponsive|GputallyFabricUnhealthy|GputallyGPUNeedsReset|GputallyGPUNeedsReplacement"
+  - alertname=~"GputallyGPULost|GputallyDriverUnresponsive|GputallyFabricUnhealthy|GputallyGPUNeedsReset|GputallyGPUNeedsReplacement|GputallyGPUMissing"
   - pool!=""
   target_matchers:
   - alertname=~"GputallyPoolNotReady"

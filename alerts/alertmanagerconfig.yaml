@@ -155,7 +155,7 @@ spec:
   - sourceMatch:
     - name: alertname
       matchType: =~
-      value: GputallyGPULost|GputallyDriverUnresponsive|GputallyFabricUnhealthy|GputallyGPUNeedsReset|GputallyGPUNeedsReplacement
+      value: GputallyGPULost|GputallyDriverUnresponsive|GputallyFabricUnhealthy|GputallyGPUNeedsReset|GputallyGPUNeedsReplacement|GputallyGPUMissing
     - name: node
       matchType: '!='
       value: ''
@@ -169,7 +169,7 @@ spec:
   - sourceMatch:
     - name: alertname
       matchType: =~
-      value: GputallyGPULost|GputallyDriverUnresponsive|GputallyFabricUnhealthy|GputallyGPUNeedsReset|GputallyGPUNeedsReplacement|GputallyGPUWithheld
+      value: GputallyGPULost|GputallyDriverUnresponsive|GputallyFabricUnhealthy|GputallyGPUNeedsReset|GputallyGPUNeedsReplacement|GputallyGPUMissing|GputallyGPUWithheld
     - name: pool
       matchType: '!='
       value: ''
@@ -186,7 +186,7 @@ spec:
   - sourceMatch:
     - name: alertname
       matchType: =~
-      value: GputallyGPULost|GputallyDriverUnresponsive|GputallyFabricUnhealthy|GputallyGPUNeedsReset|GputallyGPUNeedsReplacement
+      value: GputallyGPULost|GputallyDriverUnresponsive|GputallyFabricUnhealthy|GputallyGPUNeedsReset|GputallyGPUNeedsReplacement|GputallyGPUMissing
     - name: pool
       matchType: '!='
       value: ''

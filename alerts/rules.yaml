@@ -960,6 +960,102 @@ groups:
       description: '{{ if $labels.vgpu_uuid }}vGPU {{ $labels.vgpu_uuid }} on {{ end }}GPU {{ $labels.gpu }} of {{ $labels.node }} ({{ $labels.uuid }}) has no licence, so its driver will slow it down.'
       dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}{{ with $labels.gpu }}&var-gpu={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyUnlicensed.md
+  - alert: GputallyGPUMissing
+    expr: |-
+      (
+        (
+          (
+            (max by (cluster, node) (gputally_node_missing_gpus{job="gputally-exporter"}))
+            and on (cluster, node)
+            gputally_node_finding_info{job="gputally-exporter", reason="gpu_missing"}
+          )
+          unless on (cluster, node)
+          (gputally_nvml_released{job="gputally-exporter"} == 1)
+        )
+        * on (cluster, node) group_left (pool)
+        topk by (cluster, node) (1, node:gputally_node_info:kept)
+      )
+      or on (cluster, node)
+      (
+        (
+          (max by (cluster, node) (gputally_node_missing_gpus{job="gputally-exporter"}))
+          and on (cluster, node)
+          gputally_node_finding_info{job="gputally-exporter", reason="gpu_missing"}
+        )
+        unless on (cluster, node)
+        (gputally_nvml_released{job="gputally-exporter"} == 1)
+      )
+    for: 5m
+    keep_firing_for: 5m
+    labels:
+      severity: warning
+      audience: operator
+    annotations:
+      summary: The driver does not list every GPU on the PCI bus.
+      description: '{{ $value | printf "%.4g" }} of the GPUs on the PCI bus of {{ $labels.node }} cannot be used.'
+      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}
+      runbook_url: /alerts/runbooks/GputallyGPUMissing.md
+  - alert: GputallyRDMAPortDown
+    expr: |-
+      (
+        (group by (cluster, node, pool, namespace, workload, workload_kind, scheduler, queue) (ALERTS{alertname="GputallyRDMAPortDown", pool!=""}))
+        and on (cluster, node)
+        (
+          (
+            (group by (cluster, node) (gputally_node_finding_info{job="gputally-exporter", reason=~"rdma_port_down|rdma_port_flapping"}))
+            * on (cluster, node) group_left (pool)
+            topk by (cluster, node) (1, node:gputally_node_info:kept)
+          )
+          or on (cluster, node)
+          (group by (cluster, node) (gputally_node_finding_info{job="gputally-exporter", reason=~"rdma_port_down|rdma_port_flapping"}))
+        )
+      )
+      or on (cluster, node)
+      (
+        (
+          (
+            group by (cluster, node, namespace, workload, workload_kind, scheduler, queue) (
+              (
+                (group by (cluster, node, namespace, pod) (last_over_time(gputally_container_allocated_gpus{job="gputally-exporter"}[2m])))
+                * on (cluster, namespace, pod) group_left (workload, workload_kind, scheduler, queue)
+                topk by (cluster, namespace, pod) (1, pod:gputally_pod_info:kept)
+              )
+              or on (cluster, namespace, pod)
+              (group by (cluster, node, namespace, pod) (last_over_time(gputally_container_allocated_gpus{job="gputally-exporter"}[2m])))
+            )
+          )
+          * on (cluster, node) group_left (pool)
+          (
+            (
+              (group by (cluster, node) (gputally_node_finding_info{job="gputally-exporter", reason=~"rdma_port_down|rdma_port_flapping"}))
+              * on (cluster, node) group_left (pool)
+              topk by (cluster, node) (1, node:gputally_node_info:kept)
+            )
+            or on (cluster, node)
+            (group by (cluster, node) (gputally_node_finding_info{job="gputally-exporter", reason=~"rdma_port_down|rdma_port_flapping"}))
+          )
+        )
+        or on (cluster, node)
+        (
+          (
+            (group by (cluster, node) (gputally_node_finding_info{job="gputally-exporter", reason=~"rdma_port_down|rdma_port_flapping"}))
+            * on (cluster, node) group_left (pool)
+            topk by (cluster, node) (1, node:gputally_node_info:kept)
+          )
+          or on (cluster, node)
+          (group by (cluster, node) (gputally_node_finding_info{job="gputally-exporter", reason=~"rdma_port_down|rdma_port_flapping"}))
+        )
+      )
+    for: 1m
+    keep_firing_for: 5m
+    labels:
+      severity: warning
+      audience: operator
+    annotations:
+      summary: An InfiniBand or RoCE port has lost its link.
+      description: An RDMA port of {{ $labels.node }} is down or flapping.{{ if $labels.namespace }} It may have hit {{ if $labels.workload }}{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }}{{ else }}a pod of namespace {{ $labels.namespace }}{{ end }}{{ if $labels.queue }}{{ if ne $labels.scheduler "none" }} in {{ $labels.scheduler }} queue {{ $labels.queue }}{{ end }}{{ end }}.{{ end }}
+      dashboard_url: /d/gputally-node?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.node }}&var-node={{ . | urlquery }}{{ end }}
+      runbook_url: /alerts/runbooks/GputallyRDMAPortDown.md
 - name: gputally.workloads
   rules:
   - alert: GputallySuspectedHang

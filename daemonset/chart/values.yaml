@@ -37,6 +37,7 @@ exporter:
   containerLogDirectory: /var/log/containers
 
   hostPID: true # use per container
+  hostSys: true # InfiniBand and RoCE counters, which a pod's own /sys lacks
   apiAccess: true # HAMi, Volcano vGPU, KAI, xGPU and DRA
   kernelLog: false # every Xid. Makes the container privileged
   migMonitoring: false # processes and placement under MIG. Adds SYS_ADMIN

@@ -4896,6 +4896,863 @@ data:
           "type": "prometheus",
           "uid": "${datasource}"
          },
+         "description": "Ports that were up, and are down or have lately lost their link.",
+         "fieldConfig": {
+          "defaults": {
+           "custom": {
+            "align": "auto",
+            "filterable": true
+           },
+           "links": [],
+           "mappings": [],
+           "noValue": "-",
+           "thresholds": {
+            "mode": "absolute",
+            "steps": [
+             {
+              "color": "text",
+              "value": null
+             }
+            ]
+           },
+           "unit": "string"
+          },
+          "overrides": []
+         },
+         "gridPos": {
+          "h": 8,
+          "w": 8,
+          "x": 0,
+          "y": 60
+         },
+         "id": 46,
+         "links": [],
+         "options": {
+          "showHeader": true,
+          "sortBy": []
+         },
+         "pluginVersion": "10.0.0",
+         "targets": [
+          {
+           "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+           },
+           "expr": "max by (cluster, node, device, port, verdict, reason, fault, action) (gputally_node_finding_info{job=\"gputally-exporter\", cluster=~`${cluster:regex}`, node=~`${node:regex}`, device!=\"\"})",
+           "format": "table",
+           "instant": true,
+           "legendFormat": "",
+           "range": false,
+           "refId": "A"
+          }
+         ],
+         "title": "Ports in trouble",
+         "transformations": [
+          {
+           "id": "merge",
+           "options": {}
+          },
+          {
+           "id": "filterFieldsByName",
+           "options": {
+            "include": {
+             "names": [
+              "device",
+              "port",
+              "reason"
+             ]
+            }
+           }
+          },
+          {
+           "id": "organize",
+           "options": {
+            "indexByName": {
+             "device": 0,
+             "port": 1,
+             "reason": 2
+            }
+           }
+          }
+         ],
+         "transparent": false,
+         "type": "table"
+        },
+        {
+         "datasource": {
+          "type": "prometheus",
+          "uid": "${datasource}"
+         },
+         "description": "Empty on a node without RDMA. A port with no cable is down, which is no fault.",
+         "fieldConfig": {
+          "defaults": {
+           "color": {
+            "fixedColor": "text",
+            "mode": "fixed"
+           },
+           "custom": {
+            "fillOpacity": 70,
+            "lineWidth": 0
+           },
+           "links": [],
+           "mappings": [
+            {
+             "options": {
+              "0": {
+               "color": "text",
+               "text": "down"
+              },
+              "1": {
+               "color": "#009E73",
+               "text": "up"
+              }
+             },
+             "type": "value"
+            }
+           ],
+           "noValue": "no data",
+           "thresholds": {
+            "mode": "absolute",
+            "steps": [
+             {
+              "color": "text",
+              "value": null
+             }
+            ]
+           },
+           "unit": "none"
+          },
+          "overrides": []
+         },
+         "gridPos": {
+          "h": 8,
+          "w": 8,
+          "x": 8,
+          "y": 60
+         },
+         "id": 47,
+         "links": [],
+         "options": {
+          "alignValue": "left",
+          "legend": {
+           "calcs": [],
+           "displayMode": "list",
+           "placement": "bottom",
+           "showLegend": true
+          },
+          "mergeValues": true,
+          "rowHeight": 0.9,
+          "showValue": "auto",
+          "tooltip": {
+           "mode": "single"
+          }
+         },
+         "pluginVersion": "10.0.0",
+         "targets": [
+          {
+           "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+           },
+           "expr": "max by (cluster, node, device, port) (gputally_rdma_port_up{job=\"gputally-exporter\", cluster=~`${cluster:regex}`, node=~`${node:regex}`})",
+           "format": "time_series",
+           "instant": false,
+           "legendFormat": "{{device}}/{{port}}",
+           "range": true,
+           "refId": "A"
+          }
+         ],
+         "title": "Port state",
+         "transformations": [],
+         "transparent": false,
+         "type": "state-timeline"
+        },
+        {
+         "datasource": {
+          "type": "prometheus",
+          "uid": "${datasource}"
+         },
+         "description": "A port below its peers has trained at a lower speed or width.",
+         "fieldConfig": {
+          "defaults": {
+           "color": {
+            "mode": "palette-classic"
+           },
+           "custom": {
+            "axisLabel": "",
+            "axisPlacement": "auto",
+            "axisSoftMin": 0,
+            "barAlignment": 0,
+            "drawStyle": "line",
+            "fillOpacity": 0,
+            "gradientMode": "none",
+            "hideFrom": {
+             "legend": false,
+             "tooltip": false,
+             "viz": false
+            },
+            "lineInterpolation": "linear",
+            "lineWidth": 1,
+            "pointSize": 5,
+            "scaleDistribution": {
+             "log": 2,
+             "type": "linear"
+            },
+            "showPoints": "auto",
+            "spanNulls": false,
+            "stacking": {
+             "group": "A",
+             "mode": "none"
+            },
+            "thresholdsStyle": {
+             "mode": "off"
+            }
+           },
+           "links": [],
+           "mappings": [],
+           "noValue": "no data",
+           "thresholds": {
+            "mode": "absolute",
+            "steps": [
+             {
+              "color": "text",
+              "value": null
+             }
+            ]
+           },
+           "unit": "Bps"
+          },
+          "overrides": []
+         },
+         "gridPos": {
+          "h": 8,
+          "w": 8,
+          "x": 16,
+          "y": 60
+         },
+         "id": 48,
+         "links": [],
+         "options": {
+          "legend": {
+           "calcs": [],
+           "displayMode": "list",
+           "placement": "bottom",
+           "showLegend": true
+          },
+          "tooltip": {
+           "mode": "multi",
+           "sort": "desc"
+          }
+         },
+         "pluginVersion": "10.0.0",
+         "targets": [
+          {
+           "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+           },
+           "expr": "max by (cluster, node, device, port) (gputally_rdma_port_rate_bytes_per_second{job=\"gputally-exporter\", cluster=~`${cluster:regex}`, node=~`${node:regex}`})",
+           "format": "time_series",
+           "instant": false,
+           "legendFormat": "{{device}}/{{port}}",
+           "range": true,
+           "refId": "A"
+          }
+         ],
+         "title": "Port rate",
+         "transformations": [],
+         "transparent": false,
+         "type": "timeseries"
+        },
+        {
+         "datasource": {
+          "type": "prometheus",
+          "uid": "${datasource}"
+         },
+         "description": "On mlx5, other traffic is not counted.",
+         "fieldConfig": {
+          "defaults": {
+           "color": {
+            "mode": "palette-classic"
+           },
+           "custom": {
+            "axisLabel": "",
+            "axisPlacement": "auto",
+            "axisSoftMin": 0,
+            "barAlignment": 0,
+            "drawStyle": "line",
+            "fillOpacity": 0,
+            "gradientMode": "none",
+            "hideFrom": {
+             "legend": false,
+             "tooltip": false,
+             "viz": false
+            },
+            "lineInterpolation": "linear",
+            "lineWidth": 1,
+            "pointSize": 5,
+            "scaleDistribution": {
+             "log": 2,
+             "type": "linear"
+            },
+            "showPoints": "auto",
+            "spanNulls": false,
+            "stacking": {
+             "group": "A",
+             "mode": "none"
+            },
+            "thresholdsStyle": {
+             "mode": "off"
+            }
+           },
+           "links": [],
+           "mappings": [],
+           "noValue": "no data",
+           "thresholds": {
+            "mode": "absolute",
+            "steps": [
+             {
+              "color": "text",
+              "value": null
+             }
+            ]
+           },
+           "unit": "Bps"
+          },
+          "overrides": []
+         },
+         "gridPos": {
+          "h": 8,
+          "w": 8,
+          "x": 0,
+          "y": 68
+         },
+         "id": 49,
+         "links": [],
+         "options": {
+          "legend": {
+           "calcs": [],
+           "displayMode": "list",
+           "placement": "bottom",
+           "showLegend": true
+          },
+          "tooltip": {
+           "mode": "multi",
+           "sort": "desc"
+          }
+         },
+         "pluginVersion": "10.0.0",
+         "targets": [
+          {
+           "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+           },
+           "expr": "max by (cluster, node, device, port) (rate(gputally_rdma_transmit_bytes_total{job=\"gputally-exporter\", cluster=~`${cluster:regex}`, node=~`${node:regex}`}[$__rate_interval]))",
+           "format": "time_series",
+           "instant": false,
+           "legendFormat": "{{device}}/{{port}} sent",
+           "range": true,
+           "refId": "A"
+          },
+          {
+           "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+           },
+           "expr": "max by (cluster, node, device, port) (rate(gputally_rdma_receive_bytes_total{job=\"gputally-exporter\", cluster=~`${cluster:regex}`, node=~`${node:regex}`}[$__rate_interval]))",
+           "format": "time_series",
+           "instant": false,
+           "legendFormat": "{{device}}/{{port}} received",
+           "range": true,
+           "refId": "B"
+          }
+         ],
+         "title": "RDMA traffic",
+         "transformations": [],
+         "transparent": false,
+         "type": "timeseries"
+        },
+        {
+         "datasource": {
+          "type": "prometheus",
+          "uid": "${datasource}"
+         },
+         "description": "New errors on the link.",
+         "fieldConfig": {
+          "defaults": {
+           "color": {
+            "mode": "palette-classic"
+           },
+           "custom": {
+            "axisLabel": "",
+            "axisPlacement": "auto",
+            "axisSoftMin": 0,
+            "barAlignment": 0,
+            "drawStyle": "line",
+            "fillOpacity": 0,
+            "gradientMode": "none",
+            "hideFrom": {
+             "legend": false,
+             "tooltip": false,
+             "viz": false
+            },
+            "lineInterpolation": "linear",
+            "lineWidth": 1,
+            "pointSize": 5,
+            "scaleDistribution": {
+             "log": 2,
+             "type": "linear"
+            },
+            "showPoints": "auto",
+            "spanNulls": false,
+            "stacking": {
+             "group": "A",
+             "mode": "none"
+            },
+            "thresholdsStyle": {
+             "mode": "off"
+            }
+           },
+           "links": [],
+           "mappings": [],
+           "noValue": "no data",
+           "thresholds": {
+            "mode": "absolute",
+            "steps": [
+             {
+              "color": "text",
+              "value": null
+             }
+            ]
+           },
+           "unit": "cps"
+          },
+          "overrides": []
+         },
+         "gridPos": {
+          "h": 8,
+          "w": 8,
+          "x": 8,
+          "y": 68
+         },
+         "id": 50,
+         "links": [],
+         "options": {
+          "legend": {
+           "calcs": [],
+           "displayMode": "list",
+           "placement": "bottom",
+           "showLegend": true
+          },
+          "tooltip": {
+           "mode": "multi",
+           "sort": "desc"
+          }
+         },
+         "pluginVersion": "10.0.0",
+         "targets": [
+          {
+           "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+           },
+           "expr": "max by (cluster, node, device, port) (rate(gputally_rdma_link_downed_total{job=\"gputally-exporter\", cluster=~`${cluster:regex}`, node=~`${node:regex}`}[$__rate_interval]))",
+           "format": "time_series",
+           "instant": false,
+           "legendFormat": "{{device}}/{{port}} link lost",
+           "range": true,
+           "refId": "A"
+          },
+          {
+           "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+           },
+           "expr": "max by (cluster, node, device, port) (rate(gputally_rdma_link_error_recoveries_total{job=\"gputally-exporter\", cluster=~`${cluster:regex}`, node=~`${node:regex}`}[$__rate_interval]))",
+           "format": "time_series",
+           "instant": false,
+           "legendFormat": "{{device}}/{{port}} link retrained",
+           "range": true,
+           "refId": "B"
+          },
+          {
+           "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+           },
+           "expr": "max by (cluster, node, device, port) (rate(gputally_rdma_symbol_errors_total{job=\"gputally-exporter\", cluster=~`${cluster:regex}`, node=~`${node:regex}`}[$__rate_interval]))",
+           "format": "time_series",
+           "instant": false,
+           "legendFormat": "{{device}}/{{port}} symbol errors",
+           "range": true,
+           "refId": "C"
+          },
+          {
+           "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+           },
+           "expr": "max by (cluster, node, device, port) (rate(gputally_rdma_receive_errors_total{job=\"gputally-exporter\", cluster=~`${cluster:regex}`, node=~`${node:regex}`}[$__rate_interval]))",
+           "format": "time_series",
+           "instant": false,
+           "legendFormat": "{{device}}/{{port}} receive errors",
+           "range": true,
+           "refId": "D"
+          },
+          {
+           "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+           },
+           "expr": "max by (cluster, node, device, port) (rate(gputally_rdma_transmit_discards_total{job=\"gputally-exporter\", cluster=~`${cluster:regex}`, node=~`${node:regex}`}[$__rate_interval]))",
+           "format": "time_series",
+           "instant": false,
+           "legendFormat": "{{device}}/{{port}} discards",
+           "range": true,
+           "refId": "E"
+          }
+         ],
+         "title": "Port errors",
+         "transformations": [],
+         "transparent": false,
+         "type": "timeseries"
+        },
+        {
+         "datasource": {
+          "type": "prometheus",
+          "uid": "${datasource}"
+         },
+         "description": "From mlx5's own counters.",
+         "fieldConfig": {
+          "defaults": {
+           "color": {
+            "mode": "palette-classic"
+           },
+           "custom": {
+            "axisLabel": "",
+            "axisPlacement": "auto",
+            "axisSoftMin": 0,
+            "barAlignment": 0,
+            "drawStyle": "line",
+            "fillOpacity": 0,
+            "gradientMode": "none",
+            "hideFrom": {
+             "legend": false,
+             "tooltip": false,
+             "viz": false
+            },
+            "lineInterpolation": "linear",
+            "lineWidth": 1,
+            "pointSize": 5,
+            "scaleDistribution": {
+             "log": 2,
+             "type": "linear"
+            },
+            "showPoints": "auto",
+            "spanNulls": false,
+            "stacking": {
+             "group": "A",
+             "mode": "none"
+            },
+            "thresholdsStyle": {
+             "mode": "off"
+            }
+           },
+           "links": [],
+           "mappings": [],
+           "noValue": "no data",
+           "thresholds": {
+            "mode": "absolute",
+            "steps": [
+             {
+              "color": "text",
+              "value": null
+             }
+            ]
+           },
+           "unit": "cps"
+          },
+          "overrides": []
+         },
+         "gridPos": {
+          "h": 8,
+          "w": 8,
+          "x": 16,
+          "y": 68
+         },
+         "id": 51,
+         "links": [],
+         "options": {
+          "legend": {
+           "calcs": [],
+           "displayMode": "list",
+           "placement": "bottom",
+           "showLegend": true
+          },
+          "tooltip": {
+           "mode": "multi",
+           "sort": "desc"
+          }
+         },
+         "pluginVersion": "10.0.0",
+         "targets": [
+          {
+           "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+           },
+           "expr": "max by (cluster, node, device, port) (rate(gputally_rdma_ack_timeouts_total{job=\"gputally-exporter\", cluster=~`${cluster:regex}`, node=~`${node:regex}`}[$__rate_interval]))",
+           "format": "time_series",
+           "instant": false,
+           "legendFormat": "{{device}}/{{port}} timeouts",
+           "range": true,
+           "refId": "A"
+          },
+          {
+           "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+           },
+           "expr": "max by (cluster, node, device, port) (rate(gputally_rdma_sequence_errors_total{job=\"gputally-exporter\", cluster=~`${cluster:regex}`, node=~`${node:regex}`}[$__rate_interval]))",
+           "format": "time_series",
+           "instant": false,
+           "legendFormat": "{{device}}/{{port}} out of order",
+           "range": true,
+           "refId": "B"
+          },
+          {
+           "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+           },
+           "expr": "max by (cluster, node, device, port) (rate(gputally_rdma_congestion_notices_total{job=\"gputally-exporter\", cluster=~`${cluster:regex}`, node=~`${node:regex}`}[$__rate_interval]))",
+           "format": "time_series",
+           "instant": false,
+           "legendFormat": "{{device}}/{{port}} congestion notices",
+           "range": true,
+           "refId": "C"
+          }
+         ],
+         "title": "Retries and congestion",
+         "transformations": [],
+         "transparent": false,
+         "type": "timeseries"
+        },
+        {
+         "datasource": {
+          "type": "prometheus",
+          "uid": "${datasource}"
+         },
+         "description": "Ticks without credit from the switch.",
+         "fieldConfig": {
+          "defaults": {
+           "color": {
+            "mode": "palette-classic"
+           },
+           "custom": {
+            "axisLabel": "",
+            "axisPlacement": "auto",
+            "axisSoftMin": 0,
+            "barAlignment": 0,
+            "drawStyle": "line",
+            "fillOpacity": 0,
+            "gradientMode": "none",
+            "hideFrom": {
+             "legend": false,
+             "tooltip": false,
+             "viz": false
+            },
+            "lineInterpolation": "linear",
+            "lineWidth": 1,
+            "pointSize": 5,
+            "scaleDistribution": {
+             "log": 2,
+             "type": "linear"
+            },
+            "showPoints": "auto",
+            "spanNulls": false,
+            "stacking": {
+             "group": "A",
+             "mode": "none"
+            },
+            "thresholdsStyle": {
+             "mode": "off"
+            }
+           },
+           "links": [],
+           "mappings": [],
+           "noValue": "no data",
+           "thresholds": {
+            "mode": "absolute",
+            "steps": [
+             {
+              "color": "text",
+              "value": null
+             }
+            ]
+           },
+           "unit": "cps"
+          },
+          "overrides": []
+         },
+         "gridPos": {
+          "h": 8,
+          "w": 8,
+          "x": 0,
+          "y": 76
+         },
+         "id": 52,
+         "links": [],
+         "options": {
+          "legend": {
+           "calcs": [],
+           "displayMode": "list",
+           "placement": "bottom",
+           "showLegend": true
+          },
+          "tooltip": {
+           "mode": "multi",
+           "sort": "desc"
+          }
+         },
+         "pluginVersion": "10.0.0",
+         "targets": [
+          {
+           "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+           },
+           "expr": "max by (cluster, node, device, port) (rate(gputally_rdma_transmit_wait_ticks_total{job=\"gputally-exporter\", cluster=~`${cluster:regex}`, node=~`${node:regex}`}[$__rate_interval]))",
+           "format": "time_series",
+           "instant": false,
+           "legendFormat": "{{device}}/{{port}} ",
+           "range": true,
+           "refId": "A"
+          }
+         ],
+         "title": "Waiting to send",
+         "transformations": [],
+         "transparent": false,
+         "type": "timeseries"
+        },
+        {
+         "datasource": {
+          "type": "prometheus",
+          "uid": "${datasource}"
+         },
+         "description": "What it is, and its state in the kernel's words.",
+         "fieldConfig": {
+          "defaults": {
+           "custom": {
+            "align": "auto",
+            "filterable": true
+           },
+           "links": [],
+           "mappings": [],
+           "noValue": "-",
+           "thresholds": {
+            "mode": "absolute",
+            "steps": [
+             {
+              "color": "text",
+              "value": null
+             }
+            ]
+           },
+           "unit": "string"
+          },
+          "overrides": []
+         },
+         "gridPos": {
+          "h": 8,
+          "w": 16,
+          "x": 8,
+          "y": 76
+         },
+         "id": 53,
+         "links": [],
+         "options": {
+          "showHeader": true,
+          "sortBy": [
+           {
+            "desc": false,
+            "displayName": "device"
+           }
+          ]
+         },
+         "pluginVersion": "10.0.0",
+         "targets": [
+          {
+           "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+           },
+           "expr": "max by (cluster, node, device, port, link_layer, state, physical_state, pci_address) (gputally_rdma_port_info{job=\"gputally-exporter\", cluster=~`${cluster:regex}`, node=~`${node:regex}`})",
+           "format": "table",
+           "instant": true,
+           "legendFormat": "",
+           "range": false,
+           "refId": "A"
+          }
+         ],
+         "title": "Ports",
+         "transformations": [
+          {
+           "id": "merge",
+           "options": {}
+          },
+          {
+           "id": "filterFieldsByName",
+           "options": {
+            "include": {
+             "names": [
+              "device",
+              "port",
+              "link_layer",
+              "state",
+              "physical_state",
+              "pci_address"
+             ]
+            }
+           }
+          },
+          {
+           "id": "organize",
+           "options": {
+            "indexByName": {
+             "device": 0,
+             "link_layer": 2,
+             "pci_address": 5,
+             "physical_state": 4,
+             "port": 1,
+             "state": 3
+            }
+           }
+          }
+         ],
+         "transparent": false,
+         "type": "table"
+        }
+       ],
+       "title": "InfiniBand and RoCE",
+       "type": "row"
+      },
+      {
+       "collapsed": true,
+       "gridPos": {
+        "h": 1,
+        "w": 24,
+        "x": 0,
+        "y": 60
+       },
+       "id": 54,
+       "panels": [
+        {
+         "datasource": {
+          "type": "prometheus",
+          "uid": "${datasource}"
+         },
          "description": "Each finding that counts now, not only the worst.",
          "fieldConfig": {
           "defaults": {
@@ -4923,9 +5780,9 @@ data:
           "h": 8,
           "w": 24,
           "x": 0,
-          "y": 60
+          "y": 61
          },
-         "id": 46,
+         "id": 55,
          "links": [],
          "options": {
           "showHeader": true,
@@ -5041,9 +5898,9 @@ data:
           "h": 8,
           "w": 8,
           "x": 0,
-          "y": 68
+          "y": 69
          },
-         "id": 47,
+         "id": 56,
          "links": [],
          "options": {
           "alignValue": "left",
@@ -5141,9 +5998,9 @@ data:
           "h": 8,
           "w": 8,
           "x": 8,
-          "y": 68
+          "y": 69
          },
-         "id": 48,
+         "id": 57,
          "links": [],
          "options": {
           "legend": {
@@ -5250,9 +6107,9 @@ data:
           "h": 8,
           "w": 8,
           "x": 16,
-          "y": 68
+          "y": 69
          },
-         "id": 49,
+         "id": 58,
          "links": [],
          "options": {
           "legend": {
@@ -5451,9 +6308,9 @@ data:
           "h": 8,
           "w": 12,
           "x": 0,
-          "y": 76
+          "y": 77
          },
-         "id": 50,
+         "id": 59,
          "links": [],
          "options": {
           "showHeader": true,
@@ -5866,9 +6723,9 @@ data:
           "h": 8,
           "w": 12,
           "x": 12,
-          "y": 76
+          "y": 77
          },
-         "id": 51,
+         "id": 60,
          "links": [],
          "options": {
           "showHeader": true,
@@ -6040,9 +6897,9 @@ data:
           "h": 8,
           "w": 8,
           "x": 0,
-          "y": 84
+          "y": 85
          },
-         "id": 52,
+         "id": 61,
          "links": [],
          "options": {
           "showHeader": true,
@@ -6179,9 +7036,9 @@ data:
           "h": 8,
           "w": 8,
           "x": 8,
-          "y": 84
+          "y": 85
          },
-         "id": 53,
+         "id": 62,
          "links": [],
          "options": {
           "showHeader": true,
@@ -6318,9 +7175,9 @@ data:
           "h": 8,
           "w": 8,
           "x": 16,
-          "y": 84
+          "y": 85
          },
-         "id": 54,
+         "id": 63,
          "links": [],
          "options": {
           "showHeader": true,
@@ -6402,9 +7259,9 @@ data:
         "h": 1,
         "w": 24,
         "x": 0,
-        "y": 60
+        "y": 61
        },
-       "id": 55,
+       "id": 64,
        "panels": [
         {
          "datasource": {
@@ -6438,9 +7295,9 @@ data:
           "h": 4,
           "w": 4,
           "x": 0,
-          "y": 61
+          "y": 62
          },
-         "id": 56,
+         "id": 65,
          "links": [],
          "options": {
           "colorMode": "value",
@@ -6508,9 +7365,9 @@ data:
           "h": 4,
           "w": 4,
           "x": 4,
-          "y": 61
+          "y": 62
          },
-         "id": 57,
+         "id": 66,
          "links": [],
          "options": {
           "colorMode": "value",
@@ -6592,9 +7449,9 @@ data:
           "h": 4,
           "w": 4,
           "x": 8,
-          "y": 61
+          "y": 62
          },
-         "id": 58,
+         "id": 67,
          "links": [],
          "options": {
           "colorMode": "value",
@@ -6666,9 +7523,9 @@ data:
           "h": 4,
           "w": 4,
           "x": 12,
-          "y": 61
+          "y": 62
          },
-         "id": 59,
+         "id": 68,
          "links": [],
          "options": {
           "colorMode": "value",
@@ -6740,9 +7597,9 @@ data:
           "h": 4,
           "w": 4,
           "x": 16,
-          "y": 61
+          "y": 62
          },
-         "id": 60,
+         "id": 69,
          "links": [],
          "options": {
           "colorMode": "value",
@@ -6824,9 +7681,9 @@ data:
           "h": 4,
           "w": 4,
           "x": 20,
-          "y": 61
+          "y": 62
          },
-         "id": 61,
+         "id": 70,
          "links": [],
          "options": {
           "colorMode": "value",
@@ -6912,9 +7769,9 @@ data:
           "h": 8,
           "w": 12,
           "x": 0,
-          "y": 65
+          "y": 66
          },
-         "id": 62,
+         "id": 71,
          "links": [],
          "options": {
           "alignValue": "left",
@@ -7000,9 +7857,9 @@ data:
           "h": 8,
           "w": 12,
           "x": 12,
-          "y": 65
+          "y": 66
          },
-         "id": 63,
+         "id": 72,
          "links": [],
          "options": {
           "showHeader": true,
@@ -7155,9 +8012,9 @@ data:
           "h": 8,
           "w": 24,
           "x": 0,
-          "y": 73
+          "y": 74
          },
-         "id": 64,
+         "id": 73,
          "links": [],
          "options": {
           "showHeader": true,
@@ -7252,6 +8109,127 @@ data:
          ],
          "transparent": false,
          "type": "table"
+        },
+        {
+         "datasource": {
+          "type": "prometheus",
+          "uid": "${datasource}"
+         },
+         "description": "Missing cards are on the bus, and the driver does not list them.",
+         "fieldConfig": {
+          "defaults": {
+           "color": {
+            "mode": "palette-classic"
+           },
+           "custom": {
+            "axisLabel": "",
+            "axisPlacement": "auto",
+            "axisSoftMin": 0,
+            "barAlignment": 0,
+            "drawStyle": "line",
+            "fillOpacity": 0,
+            "gradientMode": "none",
+            "hideFrom": {
+             "legend": false,
+             "tooltip": false,
+             "viz": false
+            },
+            "lineInterpolation": "linear",
+            "lineWidth": 1,
+            "pointSize": 5,
+            "scaleDistribution": {
+             "log": 2,
+             "type": "linear"
+            },
+            "showPoints": "auto",
+            "spanNulls": false,
+            "stacking": {
+             "group": "A",
+             "mode": "none"
+            },
+            "thresholdsStyle": {
+             "mode": "off"
+            }
+           },
+           "links": [],
+           "mappings": [],
+           "noValue": "no data",
+           "thresholds": {
+            "mode": "absolute",
+            "steps": [
+             {
+              "color": "text",
+              "value": null
+             }
+            ]
+           },
+           "unit": "none"
+          },
+          "overrides": []
+         },
+         "gridPos": {
+          "h": 8,
+          "w": 24,
+          "x": 0,
+          "y": 82
+         },
+         "id": 74,
+         "links": [],
+         "options": {
+          "legend": {
+           "calcs": [],
+           "displayMode": "list",
+           "placement": "bottom",
+           "showLegend": true
+          },
+          "tooltip": {
+           "mode": "multi",
+           "sort": "desc"
+          }
+         },
+         "pluginVersion": "10.0.0",
+         "targets": [
+          {
+           "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+           },
+           "expr": "max by (cluster, node) (gputally_node_expected_gpus{job=\"gputally-exporter\", cluster=~`${cluster:regex}`, node=~`${node:regex}`})",
+           "format": "time_series",
+           "instant": false,
+           "legendFormat": "expected",
+           "range": true,
+           "refId": "A"
+          },
+          {
+           "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+           },
+           "expr": "max by (cluster, node) (gputally_node_missing_gpus{job=\"gputally-exporter\", cluster=~`${cluster:regex}`, node=~`${node:regex}`})",
+           "format": "time_series",
+           "instant": false,
+           "legendFormat": "missing",
+           "range": true,
+           "refId": "B"
+          },
+          {
+           "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+           },
+           "expr": "max by (cluster, node) (gputally_node_passthrough_gpus{job=\"gputally-exporter\", cluster=~`${cluster:regex}`, node=~`${node:regex}`})",
+           "format": "time_series",
+           "instant": false,
+           "legendFormat": "kept for virtual machines",
+           "range": true,
+           "refId": "C"
+          }
+         ],
+         "title": "Cards on the PCI bus",
+         "transformations": [],
+         "transparent": false,
+         "type": "timeseries"
         }
        ],
        "title": "Driver and exporter",

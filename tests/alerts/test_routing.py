@@ -94,6 +94,20 @@ STORIES = {
         [alert(name, CARD, POOL) for name in ("RemapPending", "ContainedECC")],
         ["ContainedECC RemapPending"],
     ),
+    "a card that never started": (
+        [
+            *(alert("GPUMissing", NODE), alert("GPUWithheld", NODE)),
+            alert("PoolNotReady", POOL, condition="CardsAdvertised"),
+        ],
+        ["GPUMissing"],
+    ),
+    "a dead switch is one ticket, and the owner still hears of the hang": (
+        [
+            *(alert("RDMAPortDown", NODE, OWNER), alert("RDMAPortDown", POOL, OWNER, node="n2")),
+            alert("SuspectedHang", OWNER, audience="owner"),
+        ],
+        ["RDMAPortDown RDMAPortDown", "SuspectedHang"],
+    ),
     "exporters that are missing": (
         [
             *(alert("ExporterMissing", NODE), alert("ExporterMissing", POOL, node="n2")),

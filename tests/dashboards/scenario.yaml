@@ -45,6 +45,9 @@ nodes:
   - name: h100-1
     labels: *training
     cards: [{profile: h100, count: 8, values: {fabric_health: 1}}]
+    rdma:
+      - {device: mlx5_0, counters: {local_ack_timeout_err: 1, packet_seq_err: 1, rp_cnp_handled: 1}}
+      - {device: mlx5_1, cabled: false, counters: {link_downed: 1}}
     pods:
       - namespace: research
         name: train-0

@@ -107,6 +107,18 @@ def test_each_switch_adds_only_its_own_privilege():
     assert not [name for name in least if "ClusterRole" in name or "aggregator" in name]
 
 
+def test_the_pod_gets_the_hosts_devices_in_sys_and_not_its_cgroups():
+    pod, container = pod_and_container(render()[EXPORTER])
+    on_host = {v["name"]: v["hostPath"]["path"] for v in pod["volumes"] if "hostPath" in v}
+    mounts = {on_host.get(m["name"], ""): m["mountPath"] for m in container["volumeMounts"]}
+    root = variables(container)["GPUTALLY_SYS_ROOT"]
+    # The links in bus/ and class/ lead into devices/.
+    assert {path: mount for path, mount in mounts.items() if path.startswith("/sys")} == {
+        f"/sys/{name}": f"{root}/{name}" for name in ("bus", "class", "devices")
+    }
+    assert "/sys" not in str(render(exporter={"hostSys": False})[EXPORTER])
+
+
 def test_rbac_grants_exactly_what_is_read():
     def granted(role):
         assert {tuple(rule["verbs"]) for rule in role["rules"]} == {("list", "watch")}

@@ -1,6 +1,8 @@
 {{- $part := list $ "exporter" }}
 {{- $own := .Values.exporter }}
 {{- $privileged := or $own.kernelLog (not (empty $own.driverDirectory)) }}
+{{- /* Not /sys itself: the cgroups that are mounted under it would stay writable. */}}
+{{- $sysDirectories := empty $own.hostSys | ternary list (list "bus" "class" "devices") }}
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
@@ -51,6 +53,9 @@ spec:
             - name: GPUTALLY_NODE_NAME
               valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
             - {name: GPUTALLY_KERNEL_LOG, value: {{ $own.kernelLog | ternary "/dev/kmsg" "off" | quote }}}
+            {{- if $own.hostSys }}
+            - {name: GPUTALLY_SYS_ROOT, value: /host/sys}
+            {{- end }}
             {{- with $own.compat }}
             - {name: GPUTALLY_COMPAT, value: {{ join "," . | quote }}}
             {{- end }}
@@ -68,6 +73,9 @@ spec:
           volumeMounts:
             - {name: pod-resources, mountPath: /var/lib/kubelet/pod-resources, readOnly: true}
             - {name: log-links, mountPath: /var/log/containers, readOnly: true}
+            {{- range $sysDirectories }}
+            - {name: sys-{{ . }}, mountPath: /host/sys/{{ . }}, readOnly: true}
+            {{- end }}
             {{- if $own.driverDirectory }}
             - {name: driver, mountPath: /usr/local/nvidia, readOnly: true}
             {{- end }}
@@ -78,6 +86,10 @@ spec:
           hostPath: {type: Directory, path: {{ printf "%s/pod-resources" $own.kubeletDirectory | quote }}}
         - name: log-links
           hostPath: {type: Directory, path: {{ quote $own.containerLogDirectory }}}
+        {{- range $sysDirectories }}
+        - name: sys-{{ . }}
+          hostPath: {type: Directory, path: /sys/{{ . }}}
+        {{- end }}
         {{- with $own.driverDirectory }}
         - name: driver
           hostPath: {type: Directory, path: {{ quote . }}}

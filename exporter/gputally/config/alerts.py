@@ -20,6 +20,8 @@ class Name(StrEnum):
     LINK_DEGRADED = "GputallyLinkDegraded"
     GPU_DEGRADED = "GputallyGPUDegraded"
     GPU_WITHHELD = "GputallyGPUWithheld"
+    GPU_MISSING = "GputallyGPUMissing"
+    RDMA_PORT_DOWN = "GputallyRDMAPortDown"
     UNALLOCATED_USE = "GputallyUnallocatedUse"
     LICENSE_EXPIRING = "GputallyLicenseExpiring"
     UNLICENSED = "GputallyUnlicensed"
@@ -66,6 +68,8 @@ DEFAULTS = {
     Name.LINK_DEGRADED: Default("pool", 900),
     Name.GPU_DEGRADED: Default("pool", 300),
     Name.GPU_WITHHELD: Default("pool", 900),
+    Name.GPU_MISSING: Default("pool", 300),
+    Name.RDMA_PORT_DOWN: Default("pool", 60),
     Name.UNALLOCATED_USE: Default("pool", 600),
     Name.LICENSE_EXPIRING: Default("pool", 900, 6 * 3600, "seconds left"),
     Name.UNLICENSED: Default("pool", 900),

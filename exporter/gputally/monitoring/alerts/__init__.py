@@ -6,7 +6,16 @@ import yaml
 
 from gputally.config.settings import Config
 from gputally.model.grouping import group_by
-from gputally.monitoring.alerts import capacity, cards, itself, nodes, owners, runbooks, workloads
+from gputally.monitoring.alerts import (
+    capacity,
+    cards,
+    hardware,
+    itself,
+    nodes,
+    owners,
+    runbooks,
+    workloads,
+)
 from gputally.monitoring.alerts.alert import Alert, rules_of
 from gputally.monitoring.alerts.operator import alertmanager_config_spec
 from gputally.monitoring.alerts.routing import alertmanager_config
@@ -29,7 +38,7 @@ def declared(q: Queries) -> dict[str, list[Alert]]:
     """By rule group."""
     return {
         "gputally.cards": [*cards.alerts(q)],
-        "gputally.nodes": [*nodes.alerts(q)],
+        "gputally.nodes": [*nodes.alerts(q), *hardware.alerts(q)],
         "gputally.workloads": [*workloads.alerts(q)],
         "gputally.capacity": [*capacity.alerts(q)],
         "gputally.itself": [*itself.alerts(q)],

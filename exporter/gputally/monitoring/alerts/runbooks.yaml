@@ -309,3 +309,34 @@ GputallyLabelsRenamed:
     - Check that the Prometheus resource does not set `overrideHonorLabels`.
     - Confirm that `gputally_container_allocated_gpus` names your workloads' pods. Earlier history keeps
       the wrong labels.
+GputallyGPUMissing:
+  fires: The PCI bus has an NVIDIA card that NVML does not list, as after `RmInitAdapter failed`.
+  quiet: cards kept for virtual machines, virtual functions, a container that was given only some
+    cards, a driver that is starting or does not answer, and maintenance.
+  steps:
+    - Find the card's address at the aggregator's `/api/v1/incidents`, or with `gputally doctor node`.
+    - On the host, compare `nvidia-smi -L` with `lspci -d 10de:`. If the host lists every card, the
+      exporter started before one of them did. Delete its pod, and the device plugin's.
+    - Otherwise keep the evidence, with `nvidia-bug-report.sh` and
+      `dmesg -T | grep -e RmInitAdapter -e NVRM`.
+    - Run `kubectl drain NODE --ignore-daemonsets`, then power the node off and on.
+    - If the card is still missing, have its seat and power cables checked, or have the cloud replace
+      the host. If it is kept from the driver on purpose, bind it to `vfio-pci` or `pci-stub`.
+GputallyRDMAPortDown:
+  fires: An InfiniBand or RoCE port that was up is down, or has lost its link within the last ten
+    minutes (`health.port_flap_hold_seconds`). There is an alert for each workload that holds a GPU on
+    the node.
+  quiet: a port that was never cabled, a virtual function, and an adapter that was given to a pod or
+    a virtual machine.
+  steps:
+    - Find the port on the node's dashboard, or with `gputally top --node NODE`.
+    - If many nodes fire together, look at their switch and the subnet manager first. A port in `INIT`
+      has a link, and no subnet manager has configured it.
+    - Stop new multi-node jobs with `kubectl cordon NODE`. Tell the owners that the alert names, whose
+      collective operations may have timed out or may wait for ever.
+    - On the node, run `ibstat` or `rdma link`, and `dmesg -T | grep -i -e mlx5 -e link`. On NVIDIA's
+      adapters, `mlxlink -d DEVICE -m -c` shows the transceiver and the bit errors.
+    - Reseat or replace the cable and its transceivers. Run `kubectl uncordon NODE` once the port has
+      stayed up under load.
+    - If the port was unplugged for good, reboot the node, which clears the counters that show it was
+      once up.

@@ -11,6 +11,7 @@ from gputally.monitoring.dashboards import looks
 from gputally.monitoring.dashboards.board import Board, Row
 from gputally.monitoring.dashboards.navigation import TO_CARD, WORKLOAD, Link
 from gputally.monitoring.dashboards.node_errors import driver_panels, error_panels
+from gputally.monitoring.dashboards.node_network import bus_panel, network_panels
 from gputally.monitoring.dashboards.panels import Column, Line, Panel, graph, stat, table, timeline
 from gputally.monitoring.dashboards.scope import Scope, Variable
 from gputally.monitoring.links import Uid
@@ -41,8 +42,9 @@ def board(config: Config) -> Board:
             Row("Power and heat", _power(s), collapsed=True),
             Row("Clocks", _clocks(s), collapsed=True),
             Row("PCIe and NVLink", _links(s), collapsed=True),
+            Row("InfiniBand and RoCE", network_panels(s), collapsed=True),
             Row("Errors", error_panels(s), collapsed=True),
-            Row("Driver and exporter", driver_panels(s), collapsed=True),
+            Row("Driver and exporter", [*driver_panels(s), bus_panel(s)], collapsed=True),
         ],
         since="now-3h",
     )

@@ -55,7 +55,7 @@ def _key(port: RdmaPort) -> PortKey:
 def _first(port: RdmaPort) -> PortHistory:
     """Its counters tell a failed link from one never cabled, also after a restart of ours."""
     if port.link_layer == ETHERNET:
-        # An interface counts one loss of carrier as it is created, so that count proves nothing.
+        # A driver may count a loss of carrier as it starts, so that count proves nothing.
         used = bool(port.counters.get(PortCounter.RECEIVED_BYTES))
     else:
         switched_off = port.physical_state == "Disabled"
