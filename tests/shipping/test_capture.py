@@ -81,9 +81,11 @@ def test_traffic_keeps_its_rate(fixture, serve, capture):
     assert sent / seconds == pytest.approx(1_024_000, rel=0.25)
 
 
-def test_a_stuck_card_is_captured_as_stuck(fixture, serve, capture):
+def test_a_stuck_card_is_captured_as_stuck(fixture, serve, tmp_path):
     played = fixture("{cards: [{profile: t4, count: 2}], faults: [{kind: hang, card: 1}]}")
-    out, _ = capture(played)
+    out = tmp_path / "capture.yaml"
+    result = run("capture", "--fixture", played.path, "--out", out, "--start-timeout", 10)
+    assert (result.returncode, "driver is not answering" in result.stderr) == (1, True)
     assert "hangs: true" in out.read_text()
     replay = serve("exporter", "--fixture", out, "--interval", 0.25)
     replay.until(lambda scrape: scrape.value("source_up", source="nvml") == 0)

@@ -18,15 +18,14 @@ from gputally.doctor.checks import Check, Diagnosis, Status
 from gputally.doctor.node import diagnose_node
 from gputally.kube.client import ApiClient, in_container
 from gputally.model.errors import UserError
+from gputally.model.objects import Node
 from gputally.model.text import printable
-from gputally.node.maintenance import Maintenance
 
 
 def diagnose_here(plan: Plan, fixture: Path | None) -> Diagnosis:
     with ExitStack() as stack:
         wiring = exporter.wire(replace(plan, per_process=True), fixture, stack)
-        collector = wiring.collector(Maintenance(plan.nvml.interval, in_container=False))
-        stack.callback(collector.close)
+        collector = wiring.started_collector(stack)
         collector.collect()
         time.sleep(plan.nvml.interval)  # rates and activity are the difference of two readings
         has_kubelet = "kubelet_socket" in plan.paths
@@ -58,7 +57,7 @@ def diagnose_cluster(
 
 
 def capture(plan: Plan, fixture: Path | None, out: Path | None, key: Path | None) -> None:
-    from gputally.sim.capture.taking import take
+    from gputally.sim.capture.taking import Reader, take
 
     if out and key and out.resolve() == key.resolve():
         raise UserError("--out and --key need different files: the key must not be sent")
@@ -68,9 +67,10 @@ def capture(plan: Plan, fixture: Path | None, out: Path | None, key: Path | None
     with ExitStack() as stack:
         wiring = exporter.wire(plan, fixture, stack)
         api = wiring.api()
-        if reason := api and Maintenance(plan.nvml.interval, False).reason(api.node()):
+        if reason := plan.maintenance().reason(api.node() if api else Node("")):
             raise UserError(f"opening NVML now could block maintenance: {reason}")
-        taken = take(wiring.plan.node, wiring.worker, plan.nvml, wiring.paths, api)
+        reader = Reader(wiring.worker, plan.nvml, plan.start_timeout, exporter.say)
+        taken = take(wiring.plan.node, reader, wiring.paths, api)
     if wiring.stage:
         taken.fixture["about"] += ", from a simulation"
     text = yaml.safe_dump(taken.fixture, sort_keys=False, default_flow_style=None, width=200)
@@ -81,7 +81,9 @@ def capture(plan: Plan, fixture: Path | None, out: Path | None, key: Path | None
     if key:
         _write(key, yaml.safe_dump(taken.key, allow_unicode=True), 0o600)
     for source in (each for each in taken.sources if not each.up):
-        print(f"gputally: {source.name} is down: {printable(source.message)}", file=sys.stderr)
+        exporter.say(f"{source.name} is down: {printable(source.message)}")
+    if not taken.cards:
+        raise UserError("the capture was written, but it holds no card")
 
 
 def _write(path: Path, text: str, mode: int = 0o666) -> None:

@@ -24,7 +24,7 @@ from gputally.node.collector import Collector, Paths
 from gputally.node.exporter import Exporter
 from gputally.node.maintenance import Maintenance
 from gputally.node.nvml.messages import Options
-from gputally.node.nvml.supervisor import Supervisor
+from gputally.node.nvml.supervisor import SLOWEST_START_SECONDS, Supervisor
 from gputally.node.reporting import Settings
 from gputally.node.server import NodeServer
 
@@ -46,6 +46,14 @@ class Plan(Struct, frozen=True):
     kubeconfig: Path | None = None
     compat: str = ""
     per_process: bool = False
+    start_timeout: float = SLOWEST_START_SECONDS
+
+    def maintenance(self, in_container: bool = False) -> Maintenance:
+        return Maintenance(self.nvml.interval, in_container, self.paths.get("release_file"))
+
+
+def say(message: str) -> None:
+    print(f"gputally: {message}", file=sys.stderr, flush=True)
 
 
 def given_paths(*flags: Path | None) -> dict[str, Path]:
@@ -65,6 +73,8 @@ class Wiring(Struct, frozen=True):
         command = [sys.executable, "-P", "-m", "gputally.cli.worker"]
         if stage := self.stage:
             command += [str(stage.script.path), self._played(stage), str(stage.script.epoch)]
+        elif driver_dir := self.plan.paths.get("driver_dir"):
+            command += ["--driver-dir", str(driver_dir)]
         return command
 
     @property
@@ -90,8 +100,15 @@ class Wiring(Struct, frozen=True):
             per_process=plan.per_process,
             simulated=self.stage is not None,
         )
-        nvml = Supervisor(self.worker, plan.nvml)
+        nvml = Supervisor(self.worker, plan.nvml, plan.start_timeout)
         return Collector(settings, self.paths, nvml, self.api(), maintenance, plan.config)
+
+    def started_collector(self, stack: ExitStack) -> Collector:
+        """For a command that someone is waiting on, which must outlast a slow driver's start."""
+        collector = self.collector(self.plan.maintenance())
+        stack.callback(collector.close)
+        collector.wait_for_driver(say)
+        return collector
 
     def exporter(self, maintenance: Maintenance) -> Exporter:
         names = list(dict.fromkeys(filter(None, map(str.strip, self.plan.compat.split(",")))))
@@ -103,7 +120,7 @@ class Wiring(Struct, frozen=True):
 def main(plan: Plan, address: str, guard: Guard, fixture: Path | None) -> None:
     serving.start_logging()
     stop = serving.stop_on_signals()
-    maintenance = Maintenance(plan.nvml.interval, in_container())
+    maintenance = plan.maintenance(in_container())
     signal.signal(signal.SIGUSR1, lambda *_: setattr(maintenance, "requested", True))
     signal.signal(signal.SIGUSR2, lambda *_: setattr(maintenance, "requested", False))
     with ExitStack() as stack:

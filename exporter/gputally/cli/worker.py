@@ -1,4 +1,4 @@
-"""The NVML worker's entry point: `[FIXTURE NODE EPOCH] [--record JOURNAL]`.
+"""The NVML worker's entry point: `[FIXTURE NODE EPOCH | --driver-dir DIR] [--record JOURNAL]`.
 
 With no arguments, pynvml loads libnvidia-ml.so.1 itself.
 """
@@ -6,14 +6,16 @@ With no arguments, pynvml loads libnvidia-ml.so.1 itself.
 import sys
 from pathlib import Path
 
-from gputally.node.nvml import worker
+from gputally.node.nvml import loading, worker
 
 
 def _load_library() -> None:
     arguments, journal = sys.argv[1:], None
     if arguments[-2:-1] == ["--record"]:
         arguments, journal = arguments[:-2], Path(arguments[-1])
-    if arguments:
+    if arguments[:1] == ["--driver-dir"]:
+        loading.load_from(Path(arguments[1]))
+    elif arguments:
         from gputally.sim.nvml.library import install
         from gputally.sim.script import Script
 

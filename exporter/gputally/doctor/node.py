@@ -7,15 +7,17 @@ from pathlib import Path
 from gputally.doctor.checks import Check, Diagnosis, Status
 from gputally.doctor.hardware import hardware_checks
 from gputally.doctor.lacks import lacks
-from gputally.model.allocations import Obstacle
+from gputally.model.allocations import Obstacle, Unresolved
 from gputally.model.devices import CardState
 from gputally.model.grouping import group_by
 from gputally.model.report import NodeReport
 from gputally.model.sources import Source
 from gputally.model.text import counted, listed
 from gputally.node.collector import Paths
+from gputally.node.measuring import Blindness
+from gputally.node.nvml.loading import FOLDERS, LIBRARY
 from gputally.node.nvml.messages import PROCESSES, Problem
-from gputally.node.owners import NO_LINK, LogLinks
+from gputally.node.owners import NO_LINK, LogLinks, has_host_pids
 
 _RUNTIME = (
     "In a pod, request no GPU: use the preset for your cluster, or set exporter.runtimeClassName"
@@ -29,9 +31,24 @@ _DRIVER_FIXES: dict[str, str] = {
         " the host too, reboot it."
     ),
     Problem.NO_PERMISSION: f"On a host, give this user access to /dev/nvidia*. {_RUNTIME}",
+    Problem.UNBINDING: "Ask again in a moment.",
     Problem.UNKNOWN: "Delete this pod: after a systemd reload, only a new container has access.",
 }
 _SEE_KERNEL_LOG = "Look for NVRM lines in `dmesg`. The node may need a reboot."
+_ONLY_SLOW = "If it is only slow, turn persistence mode on, or give a longer --start-timeout."
+_MIG_MONITORING = (
+    "Under MIG, set exporter.migMonitoring=true. NVIDIA's container toolkit 1.18 to 1.20.0 ignores"
+    " it: upgrade the toolkit, or make a management CDI specification and set"
+    " exporter.visibleDevices to management.nvidia.com/gpu=all."
+)
+_NEW_MIG_DEVICE = (
+    "A container gets only the MIG devices that exist when it is created. If the layout has changed"
+    " since, delete the exporter's pod. If that does not help, restart the device plugin."
+)
+_STRAY_MEMORY = (
+    "A process may have ended without freeing its memory, or belong to a virtual machine. Look at"
+    " `nvidia-smi` and `fuser -v /dev/nvidia*` on the host."
+)
 _HOST_PID = (
     "Set exporter.hostPID=true (hostPID in the pod, or --pid=host), and point --proc-root at the"
     " host's /proc."
@@ -57,7 +74,7 @@ def diagnose_node(report: NodeReport, paths: Paths, in_pod: bool, has_kubelet: b
     in_kubernetes = (
         has_kubelet or in_pod or "api_server" in sources or any(map(os.path.exists, signs))
     )
-    checks = [*_driver(report, sources["nvml"]), _host_pids(report, sources, paths, in_pod)]
+    checks = [*_driver(report, sources["nvml"], paths), _host_pids(report, sources, paths, in_pod)]
     if in_kubernetes:
         checks += [_socket(sources["kubelet"]), _cgroups(report, sources["processes"], paths)]
         checks += [*_api(sources), *_allocations(report)]
@@ -73,16 +90,26 @@ def diagnose_node(report: NodeReport, paths: Paths, in_pod: bool, has_kubelet: b
     )
 
 
-def _driver(report: NodeReport, nvml: Source) -> Iterator[Check]:
+def _driver(report: NodeReport, nvml: Source, paths: Paths) -> Iterator[Check]:
     if report.nvml_released:
         yield Check("driver", Status.WARNING, nvml.message, "Ask again after the maintenance.")
         return
     if nvml.message == Problem.NO_LIBRARY:
-        yield Check("library", Status.FAILED, nvml.message, f"{_RUNTIME} {_TOO_EARLY}")
+        fix = _RUNTIME
+        if paths.driver_dir:
+            fix = (
+                f"It is in none of {', '.join(FOLDERS)} under {paths.driver_dir}: correct"
+                " exporter.driverDirectory, or --driver-dir."
+            )
+        yield Check("library", Status.FAILED, nvml.message, f"{fix} {_TOO_EARLY}")
+        return
+    if nvml.message.startswith(f"{LIBRARY} cannot be loaded"):
+        fix = "Point exporter.driverDirectory, or --driver-dir, at this machine's own driver."
+        yield Check("library", Status.FAILED, nvml.message, fix)
         return
     yield Check("library", Status.OK, "libnvidia-ml.so.1 is there")
     if not nvml.up:
-        fix = _DRIVER_FIXES.get(nvml.message, _SEE_KERNEL_LOG)
+        fix = _DRIVER_FIXES.get(nvml.message, f"{_SEE_KERNEL_LOG} {_ONLY_SLOW}")
         yield Check("driver", Status.FAILED, nvml.message, fix)
         return
     yield Check("driver", Status.OK, f"version {report.driver.version or 'unknown'}")
@@ -99,7 +126,7 @@ def _driver(report: NodeReport, nvml: Source) -> Iterator[Check]:
 
 def _host_pids(report: NodeReport, sources: dict[str, Source], paths: Paths, in_pod: bool) -> Check:
     message = sources["processes"].message
-    if in_pod and _is_own_container(paths.proc_root):
+    if in_pod and not has_host_pids(paths.proc_root) and _is_own_container(paths.proc_root):
         return Check("host PIDs", Status.FAILED, "this pod sees only its own processes", _HOST_PID)
     if "hostPID" in message:
         return Check("host PIDs", Status.FAILED, message, _HOST_PID)
@@ -107,8 +134,17 @@ def _host_pids(report: NodeReport, sources: dict[str, Source], paths: Paths, in_
     own = (card for card in report.cards if card.virtualization != "vgpu_host")
     if refusing := [f"GPU {card.index}" for card in own if PROCESSES in card.missing]:
         detail = f"the driver does not list the processes of {listed(refusing)}"
-        fix = f"Under MIG, set exporter.migMonitoring=true. Otherwise: {_REPORT_IT}"
+        fix = f"{_MIG_MONITORING} Otherwise: {_REPORT_IT}"
         return Check("host PIDs", Status.FAILED, f"{detail}, so use per pod is absent", fix)
+    if message.startswith("a GPU process is not in"):
+        fix = "Ask again. If it stays, point --proc-root at the host's /proc."
+        return Check("host PIDs", Status.FAILED, message, fix)
+    hidden = {
+        held.uuid for held in report.holdings if held.unmeasured == Blindness.PROCESSES_HIDDEN
+    }
+    if in_use := [f"GPU {card.index}" for card in report.cards if card.uuid in hidden]:
+        detail = f"{listed(in_use)}: in use, but the driver lists no process"
+        return Check("host PIDs", Status.WARNING, detail, _STRAY_MEMORY)
     if not report.processes:
         return Check("host PIDs", Status.SKIPPED, "no GPU process was seen: ask while a job runs")
     pids = {each.pid for each in report.processes}
@@ -188,7 +224,15 @@ def _allocations(report: NodeReport) -> Iterator[Check]:
         pods = listed(sorted({"/".join(each.holder.pod_key) for each in found}))
         status = Status.WARNING if reason == Obstacle.CARD_NOT_SEEN else Status.FAILED
         detail = f"{pods}: {reason}: {found[0].detail}"
-        yield Check("allocations", status, detail, _OBSTACLE_FIXES.get(reason, _REPORT_IT))
+        fix = _OBSTACLE_FIXES.get(reason, _REPORT_IT)
+        unseen_mig = any(map(_is_unseen_mig_device, found))
+        yield Check("allocations", status, detail, _NEW_MIG_DEVICE if unseen_mig else fix)
+
+
+def _is_unseen_mig_device(unresolved: Unresolved) -> bool:
+    """The detail is the kubelet's ID, which on GKE is like nvidia0/gi3."""
+    is_mig = unresolved.detail.startswith("MIG-") or "/gi" in unresolved.detail
+    return unresolved.reason == Obstacle.UNKNOWN_DEVICE and is_mig
 
 
 def _kernel_log(source: Source | None) -> Check:

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import Struct
@@ -20,7 +21,7 @@ from gputally.node.kubelet import KubeletError, KubeletListing, read_kubelet
 from gputally.node.maintenance import Maintenance, driver_loaded
 from gputally.node.nvml.messages import Problem, Sample
 from gputally.node.nvml.supervisor import Supervisor
-from gputally.node.owners import LogLinks, identify
+from gputally.node.owners import LogLinks, has_host_pids, identify
 from gputally.node.reporting import Inputs, Memory, Settings
 from gputally.node.sysfs.watch import SysWatch
 from gputally.sharing.site import Site
@@ -34,6 +35,8 @@ class Paths(Struct, frozen=True):
     container_log_dir: Path = Path("/var/log/containers")
     kernel_log: Path = Path("/dev/kmsg")
     sys_root: Path = Path("/sys")
+    driver_dir: Path | None = None
+    release_file: Path | None = None
 
 
 KERNEL_LOG_OFF = Path("off")
@@ -63,6 +66,17 @@ class Collector:
         self._unreadable: set[tuple[Key, str]] = set()
         self._unreadable_count = 0
 
+    def wait_for_driver(self, say: Callable[[str], None]) -> None:
+        if not self._reason_to_let_go():
+            self._nvml.wait_for_start(say)
+
+    def release_file_exists(self) -> bool | None:
+        """None if there is no such file to look for."""
+        return self._maintenance.release_file_exists if self._maintenance.release_file else None
+
+    def _reason_to_let_go(self) -> str:
+        return self._maintenance.reason(self._api.node() if self._api else Node(""))
+
     def collect(self) -> NodeReport:
         self._follow_pci_bus()
         # NVML before the kubelet: a process seen here belongs to a pod that is listed by then.
@@ -80,7 +94,10 @@ class Collector:
         config = self._config.config
         rules = with_overrides(config.health.rules)
         self.settings = replace(self.settings, idle_threshold=config.idle.threshold, rules=rules)
-        inputs = Inputs(sample, identities, listing, site, (kubelet, *sources), events)
+        host_pids = has_host_pids(self._paths.proc_root)
+        inputs = Inputs(
+            sample, identities, listing, site, (kubelet, *sources), events, host_pids=host_pids
+        )
         self._memory, report = reporting.step(self._memory, inputs, self.settings, time.time())
         self._note_unreadable(report)
         report = self._sys.complete(report, listing, (), config.health)
@@ -99,7 +116,7 @@ class Collector:
 
     def _read_nvml(self) -> tuple[Sample, bool]:
         """Also says whether it has been let go of."""
-        if reason := self._maintenance.reason(self._api.node() if self._api else Node("")):
+        if reason := self._reason_to_let_go():
             released = self._nvml.release()
             return Sample(problem=f"let go of for maintenance: {reason}"), released
         sample = self._nvml.read()

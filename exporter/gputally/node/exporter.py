@@ -16,6 +16,8 @@ from gputally.node.maintenance import AccessLostError
 
 log = logging.getLogger(__name__)
 
+_RELEASE_FILE_POLL_SECONDS = 0.2
+
 
 class Snapshot(Struct, frozen=True):
     report: NodeReport
@@ -49,15 +51,23 @@ class Exporter:
         try:
             while not stop.is_set():
                 began = time.monotonic()
+                file_existed = self._collector.release_file_exists()
                 try:
                     self._cycle(began)
                 except AccessLostError:
                     raise
                 except Exception:  # the snapshot then goes stale, and is withdrawn
                     log.exception("a collection failed")
-                stop.wait(max(0, began + self._collector.settings.interval - time.monotonic()))
+                self._rest(stop, began + self._collector.settings.interval, file_existed)
         finally:
             self._collector.close()
+
+    def _rest(self, stop: threading.Event, until: float, file_existed: bool | None) -> None:
+        """Ends early when the release file comes or goes, since its maker does not wait for us."""
+        longest_wait = float("inf") if file_existed is None else _RELEASE_FILE_POLL_SECONDS
+        while (left := until - time.monotonic()) > 0 and not stop.wait(min(left, longest_wait)):
+            if self._collector.release_file_exists() != file_existed:
+                return
 
     def _cycle(self, began: float) -> None:
         report = self._collector.collect()

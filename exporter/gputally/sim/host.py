@@ -11,6 +11,7 @@ import grpc
 
 from gputally.model.allocations import Holder
 from gputally.node.collector import Paths
+from gputally.node.owners import HOST_PID_NAMESPACE
 from gputally.node.podresources import SERVICE, AllocatableResponse, ListResponse
 from gputally.sharing.dra import DRIVER
 from gputally.sim.fixture import ContainerSpec, FaultKind
@@ -146,14 +147,26 @@ class SimulatedHost:
         recording = machine.spec.recording
         live = recording.proc if recording else _proc_files(machine)
         for directory in self.paths.proc_root.iterdir():
-            if directory.name not in live:
+            if directory.name not in (*live, "self"):
                 shutil.rmtree(directory)
+        self._write_pid_namespace(machine)
         for pid, files in live.items():
             directory = self.paths.proc_root / pid
             directory.mkdir(exist_ok=True)
             for name, text in files.items():
                 (directory / "new").write_text(f"{text}\n", encoding="utf-8")
                 (directory / "new").replace(directory / name)
+
+    def _write_pid_namespace(self, machine: Machine) -> None:
+        """A process is hidden from the exporter only where it has a PID namespace of its own."""
+        recording = machine.spec.recording
+        all_visible = all(process.spec.visible == "yes" for process in machine.processes)
+        host_pids = recording.host_pids if recording else all_visible
+        if host_pids is not None:
+            folder = self.paths.proc_root / "self/ns"
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / "new").symlink_to(HOST_PID_NAMESPACE if host_pids else "pid:[4026532500]")
+            (folder / "new").replace(folder / "pid")
 
 
 def log_link(holder: Holder, container_id: str, pod_uid: str) -> tuple[str, str]:

@@ -65,6 +65,7 @@ class Recording(_Recorded, frozen=True):
     proc: dict[_FileName, dict[_FileName, str]] = {}  # files, by PID
     log_links: dict[_FileName, _Target] | None = None
     kernel_log: bool = False
+    host_pids: bool | None = None
     sys: SysFiles | None = None
 
     def __post_init__(self) -> None:

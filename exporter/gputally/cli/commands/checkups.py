@@ -39,6 +39,9 @@ def doctor(
     sys_root: flags.SysRoot = None,
     container_log_dir: flags.ContainerLogDir = None,
     kernel_log: flags.KernelLog = None,
+    driver_dir: flags.DriverDir = None,
+    release_file: flags.ReleaseFile = None,
+    start_timeout: flags.StartTimeout = flags.START_TIMEOUT_SECONDS,
     gpm: flags.Gpm = True,
     pcie_throughput: flags.PcieThroughput = False,
     fixture: FixtureFile = None,
@@ -70,13 +73,17 @@ def doctor(
 
     logging.disable()  # a check says the same, with its fix
     loaded = ConfigFile(config)
-    paths = exporter.given_paths(kubelet_socket, proc_root, container_log_dir, kernel_log, sys_root)
+    paths = exporter.given_paths(
+        kubelet_socket, proc_root, container_log_dir, kernel_log, sys_root, driver_dir, release_file
+    )
     of_node, of_cluster = any((fixture, node_name, paths)), any((kubeconfig, exporters, prometheus))
     subject = subject or _guess(of_node, of_cluster)
     _refuse_unused_flags(context, subject)
     if subject is Subject.NODE:
         options = Options(_SECONDS_BETWEEN_READINGS, gpm, pcie_throughput)
-        plan = exporter.Plan(options, loaded, node_name, paths, kubeconfig)
+        plan = exporter.Plan(
+            options, loaded, node_name, paths, kubeconfig, start_timeout=start_timeout
+        )
         found = checkups.diagnose_here(plan, fixture)
     else:
         from gputally.access.client import Credentials
@@ -129,6 +136,9 @@ def capture(
     sys_root: flags.SysRoot = None,
     container_log_dir: flags.ContainerLogDir = None,
     kernel_log: flags.KernelLog = None,
+    driver_dir: flags.DriverDir = None,
+    release_file: flags.ReleaseFile = None,
+    start_timeout: flags.StartTimeout = flags.START_TIMEOUT_SECONDS,
     kubeconfig: Kubeconfig = None,
     gpm: flags.Gpm = True,
     pcie_throughput: flags.PcieThroughput = False,
@@ -147,6 +157,10 @@ def capture(
 
     logging.disable()  # what is down is said once, at the end
     options = Options(_SECONDS_BETWEEN_READINGS, gpm, pcie_throughput)
-    paths = exporter.given_paths(kubelet_socket, proc_root, container_log_dir, kernel_log, sys_root)
-    plan = exporter.Plan(options, ConfigFile(None), node_name, paths, kubeconfig)
+    paths = exporter.given_paths(
+        kubelet_socket, proc_root, container_log_dir, kernel_log, sys_root, driver_dir, release_file
+    )
+    plan = exporter.Plan(
+        options, ConfigFile(None), node_name, paths, kubeconfig, start_timeout=start_timeout
+    )
     checkups.capture(plan, fixture, out, key)

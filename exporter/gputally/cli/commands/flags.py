@@ -6,6 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
+from gputally.node.nvml.supervisor import SLOWEST_START_SECONDS
+
 _SHORTEST_INTERVAL, _LONGEST_INTERVAL = 0.1, 3600
 
 
@@ -63,6 +65,22 @@ ContainerLogDir = Annotated[
 KernelLog = Annotated[
     Path | None, flag("--kernel-log", "Where to read Xids, or `off`. Default: /dev/kmsg.", "FILE")
 ]
+DriverDir = Annotated[
+    Path | None, flag("--driver-dir", "Look for libnvidia-ml.so.1 under this directory.", "DIR")
+]
+ReleaseFile = Annotated[
+    Path | None, flag("--release-file", "Keep NVML closed while this file exists.", "FILE")
+]
+StartTimeout = Annotated[
+    float,
+    flag(
+        "--start-timeout",
+        "How long the driver may take to start its cards.",
+        "SECONDS",
+        callback=_check_interval,
+    ),
+]
+START_TIMEOUT_SECONDS = SLOWEST_START_SECONDS
 Gpm = Annotated[bool, flag("--gpm/--no-gpm", "Sample GPM on Hopper and later.")]
 PcieThroughput = Annotated[
     bool, flag("--pcie-throughput", "Measure PCIe traffic without GPM, at 40 ms a card.")

@@ -36,6 +36,9 @@ def exporter(
     sys_root: flags.SysRoot = None,
     container_log_dir: flags.ContainerLogDir = None,
     kernel_log: flags.KernelLog = None,
+    driver_dir: flags.DriverDir = None,
+    release_file: flags.ReleaseFile = None,
+    start_timeout: flags.StartTimeout = flags.START_TIMEOUT_SECONDS,
     kubeconfig: Kubeconfig = None,
     config: ConfigPath = None,
     compat: Annotated[str, flag("--compat", "Add other exporters' series.", "dcgm,cce")] = "",
@@ -58,11 +61,18 @@ def exporter(
         config=ConfigFile(config),
         node=node_name,
         paths=exporter.given_paths(
-            kubelet_socket, proc_root, container_log_dir, kernel_log, sys_root
+            kubelet_socket,
+            proc_root,
+            container_log_dir,
+            kernel_log,
+            sys_root,
+            driver_dir,
+            release_file,
         ),
         kubeconfig=kubeconfig,
         compat=compat,
         per_process=per_process,
+        start_timeout=start_timeout,
     )
     exporter.main(plan, listen, guard_of(tls_cert, tls_key, token_file), fixture)
 

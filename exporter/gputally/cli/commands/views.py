@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 import typer
 
-from gputally.cli.commands import filters
+from gputally.cli.commands import filters, flags
 from gputally.cli.commands.flags import (
     ConfigPath,
     Dump,
@@ -47,11 +47,11 @@ def _sort(keys: Any) -> Any:
 
 def _chosen_source(context: typer.Context) -> str | None:
     """A flag overrides the environment, so that GPUTALLY_SERVER can stay set."""
-    flags = {"server": "--server", "dump": "--from", "local": "--local", "fixture": "--local"}
-    given = [name for name in (*flags, "kubeconfig") if context.params.get(name)]
+    flag_of = {"server": "--server", "dump": "--from", "local": "--local", "fixture": "--local"}
+    given = [name for name in (*flag_of, "kubeconfig") if context.params.get(name)]
     sources = {name: context.get_parameter_source(name) for name in given}
     typed = [name for name, source in sources.items() if source and source.name == "COMMANDLINE"]
-    rivals = list(dict.fromkeys(flags[name] for name in typed or given if name in flags))
+    rivals = list(dict.fromkeys(flag_of[name] for name in typed or given if name in flag_of))
     if len(rivals) > 1:
         raise typer.BadParameter(f"give {rivals[0]} or {rivals[1]}, not both", context)
     return rivals[0] if rivals else None
@@ -73,6 +73,14 @@ def _origin(
     return Origin(server, dump, kubeconfig, config, token_file, ca_file)
 
 
+def _refuse_local_flags(context: typer.Context, names: list[str]) -> None:
+    """Variables pass, since a pod has those of its exporter."""
+    for name in names:
+        source = context.get_parameter_source(name)
+        if source and source.name == "COMMANDLINE":
+            raise typer.BadParameter(f"--{name.replace('_', '-')} is for --local", context)
+
+
 def _finish(complete: bool, strict: bool) -> None:
     raise typer.Exit(Exit.GAPS if strict and not complete else Exit.ANSWERED)
 
@@ -87,6 +95,14 @@ def top(
     kubeconfig: Kubeconfig = None,
     local: Annotated[bool, flag("--local", "Read this machine's cards.")] = False,
     fixture: FixtureFile = None,
+    kubelet_socket: flags.KubeletSocket = None,
+    proc_root: flags.ProcRoot = None,
+    sys_root: flags.SysRoot = None,
+    container_log_dir: flags.ContainerLogDir = None,
+    kernel_log: flags.KernelLog = None,
+    driver_dir: flags.DriverDir = None,
+    release_file: flags.ReleaseFile = None,
+    start_timeout: flags.StartTimeout = flags.START_TIMEOUT_SECONDS,
     config: ConfigPath = None,
     output: Format = Output.TABLE,
     once: Annotated[bool, flag("--once", "Print one frame and end.")] = False,
@@ -115,7 +131,20 @@ def top(
     origin = _origin(context, server, dump, kubeconfig, config, token_file, ca_file)
     local = _chosen_source(context) == "--local"
     wanted = Selection({"node": node, "pool": pool, "namespace": namespace, "state": state})
-    plan = command.Plan(origin, local, fixture if local else None, interval, wanted)
+    paths = {
+        "kubelet_socket": kubelet_socket,
+        "proc_root": proc_root,
+        "sys_root": sys_root,
+        "container_log_dir": container_log_dir,
+        "kernel_log": kernel_log,
+        "driver_dir": driver_dir,
+        "release_file": release_file,
+    }
+    if not local:
+        _refuse_local_flags(context, [*paths, "start_timeout"])
+    given = {name: path for name, path in paths.items() if path}
+    machine = command.Machine(fixture if local else None, given, start_timeout)
+    plan = command.Plan(origin, local, machine, interval, wanted)
     _finish(command.main(plan, Order(sort, reverse), output, once), strict)
 
 

@@ -25,10 +25,18 @@ _SYNC_POLL_SECONDS = 0.05
 _WATCH_CYCLE_SECONDS = 15  # a CRD that is not installed is looked for again every few cycles
 
 
+class Machine(Struct, frozen=True):
+    """The flags for reading this machine's cards."""
+
+    fixture: Path | None
+    paths: dict[str, Path]
+    start_timeout: float
+
+
 class Plan(Struct, frozen=True):
     origin: Origin
     local: bool
-    fixture: Path | None
+    machine: Machine
     interval: float
     wanted: Selection
 
@@ -62,11 +70,16 @@ def _open(plan: Plan, stays: bool, every_card: bool, stack: ExitStack) -> tuple[
         return lambda: frame, Title(origin.dump.name, f"as of {moment:%Y-%m-%d %H:%M} UTC")
     config = ConfigFile(origin.config)
     if plan.local or not (origin.kubeconfig or _has_cluster()):
-        from gputally.cli.top import local  # it loads gRPC
+        from gputally.cli import exporter  # it loads gRPC
+        from gputally.cli.top import local
+        from gputally.node.nvml.messages import Options
 
-        interval = plan.interval if stays else _SAMPLE_SECONDS
-        feed = local.feed(interval, config, plan.fixture, wanted, not stays, stack)
-        return feed, Title(plan.fixture.name if plan.fixture else "this machine")
+        options, machine = Options(plan.interval if stays else _SAMPLE_SECONDS), plan.machine
+        reading = exporter.Plan(
+            options, config, paths=machine.paths, start_timeout=machine.start_timeout
+        )
+        feed = local.feed(reading, machine.fixture, wanted, not stays, stack)
+        return feed, Title(machine.fixture.name if machine.fixture else "this machine")
     title = Title(origin.kubeconfig.name if origin.kubeconfig else "the current kubeconfig")
     if not stays:
         return lambda: feeds.of_cluster(origin.joined(), wanted, every_card), title

@@ -11,12 +11,9 @@ from gputally.cli import exporter
 from gputally.cli.selection import Selection
 from gputally.cli.top import feeds
 from gputally.cli.top.rows import Frame
-from gputally.config.loading import ConfigFile
 from gputally.model.errors import UserError
 from gputally.model.report import NodeReport
 from gputally.node.exporter import Exporter
-from gputally.node.maintenance import Maintenance
-from gputally.node.nvml.messages import Options
 
 _POLL_SECONDS = 0.05
 # A plain host has no kubelet, and only root can read the kernel's log.
@@ -24,8 +21,7 @@ _OPTIONAL_SOURCES = ("kubelet", "kernel_log")
 
 
 def _start(plan: exporter.Plan, fixture: Path | None, stack: ExitStack) -> Exporter:
-    maintenance = Maintenance(plan.nvml.interval, in_container=False)
-    running = exporter.wire(plan, fixture, stack).exporter(maintenance)
+    running = Exporter(exporter.wire(plan, fixture, stack).started_collector(stack), compat=())
     stop = threading.Event()
     thread = threading.Thread(target=running.run, args=(stop,))
     thread.start()
@@ -35,8 +31,7 @@ def _start(plan: exporter.Plan, fixture: Path | None, stack: ExitStack) -> Expor
 
 
 def feed(
-    interval: float,
-    config: ConfigFile,
+    plan: exporter.Plan,
     fixture: Path | None,
     wanted: Selection,
     settle: bool,
@@ -45,8 +40,7 @@ def feed(
     """With `settle`, it first waits for the readings that are a difference of two samples."""
     named = [each for each in wanted.patterns.get("node") or () if not set(each) & set("*?[")]
     node = named[0] if fixture and named else ""
-    plan = exporter.Plan(Options(interval), config, node, per_process=True)
-    running = _start(plan, fixture, stack)
+    running = _start(replace(plan, node=node, per_process=True), fixture, stack)
     first = _next_report(running, None)
     if down := next((s for s in first.sources if s.name == "nvml" and not s.up), None):
         raise UserError(

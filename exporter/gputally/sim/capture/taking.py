@@ -3,7 +3,7 @@
 import os
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,7 +19,7 @@ from gputally.node.health.kernel_log import KernelLog
 from gputally.node.kubelet import KubeletError, ask_kubelet
 from gputally.node.nvml.messages import Options, Sample
 from gputally.node.nvml.supervisor import Supervisor
-from gputally.node.owners import LogLinks
+from gputally.node.owners import LogLinks, has_host_pids
 from gputally.sim.capture import host
 from gputally.sim.capture.masks import Masks
 from gputally.sim.capture.objects import masked_objects
@@ -33,14 +33,22 @@ class Capture(Struct, frozen=True):
     fixture: dict[str, Any]
     key: dict[str, str]  # what each mask stands for
     sources: tuple[Source, ...]
+    cards: int
 
 
-def take(
-    node: str, worker: Sequence[str], options: Options, paths: Paths, api: NodeApi | None
-) -> Capture:
+class Reader(Struct, frozen=True):
+    """How to start the NVML worker, and where to say that it is slow to start."""
+
+    command: Sequence[str]
+    options: Options
+    start_timeout: float
+    say: Callable[[str], None]
+
+
+def take(node: str, reader: Reader, paths: Paths, api: NodeApi | None) -> Capture:
     masks = Masks()
     spec: dict[str, Any] = {"name": masks.name("node", node)}
-    tape, sample = _record_nvml(worker, options)
+    tape, sample = _record_nvml(reader)
     sources = [Source("nvml", not sample.problem, sample.problem)]
     links = LogLinks(paths.container_log_dir)
     pids = sorted({each.pid for card in sample.cards for each in card.processes or ()})
@@ -49,6 +57,7 @@ def take(
         _without_vm_names(tape, masks),
         proc=proc,
         log_links=None if links.problem else targets,
+        host_pids=has_host_pids(paths.proc_root),
         sys=record_sys(paths.sys_root),
     )
     try:
@@ -76,7 +85,7 @@ def take(
         "api": "objects" in spec,
         "nodes": [spec | {"recording": msgspec.to_builtins(recording)}],
     }
-    return Capture(masks.identifiers(fixture), masks.key, tuple(sources))
+    return Capture(masks.identifiers(fixture), masks.key, tuple(sources), len(sample.cards))
 
 
 def _open_journal() -> IO[str]:
@@ -86,14 +95,16 @@ def _open_journal() -> IO[str]:
     return tempfile.TemporaryFile("r")
 
 
-def _record_nvml(worker: Sequence[str], options: Options) -> tuple[Tape, Sample]:
+def _record_nvml(reader: Reader) -> tuple[Tape, Sample]:
     with _open_journal() as journal:
         path = Path(f"/proc/{os.getpid()}/fd/{journal.fileno()}")
-        supervisor = Supervisor([*worker, "--record", str(path)], options)
+        command = [*reader.command, "--record", str(path)]
+        supervisor = Supervisor(command, reader.options, reader.start_timeout)
         try:
+            supervisor.wait_for_start(reader.say)
             sample = supervisor.read()
             if not sample.problem:  # rates and activity are the difference of two readings
-                time.sleep(options.interval)
+                time.sleep(reader.options.interval)
                 sample = supervisor.read()
         finally:
             supervisor.release()
