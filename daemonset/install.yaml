@@ -237,7 +237,7 @@ spec:
               valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
             - {name: GPUTALLY_KERNEL_LOG, value: "off"}
             - {name: GPUTALLY_SYS_ROOT, value: /host/sys}
-            - {name: NVIDIA_VISIBLE_DEVICES, value: all}
+            - {name: NVIDIA_VISIBLE_DEVICES, value: "all"}
             - {name: NVIDIA_DRIVER_CAPABILITIES, value: utility}
             - {name: GPUTALLY_LISTEN, value: ":9420"}
             - {name: GPUTALLY_INTERVAL, value: "10"}

@@ -30,11 +30,15 @@ exporter:
 
   # Where the NVIDIA runtime is not the default one.
   runtimeClassName: ""
-  # Where there is no NVIDIA runtime: the host's directory that has lib64/libnvidia-ml.so.1.
+  # What that runtime is asked for. See "MIG in a container" in docs/troubleshooting.md.
+  visibleDevices: all
+  # Where there is no NVIDIA runtime: the host's directory under which the driver is installed.
   # It makes the container privileged, since nothing else then opens the devices to it.
   driverDirectory: ""
   kubeletDirectory: /var/lib/kubelet
   containerLogDirectory: /var/log/containers
+  # The exporter keeps NVML closed while this file exists on the host. Its folder is mounted.
+  releaseFile: ""
 
   hostPID: true # use per container
   hostSys: true # InfiniBand and RoCE counters, which a pod's own /sys lacks

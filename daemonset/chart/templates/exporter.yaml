@@ -59,11 +59,14 @@ spec:
             {{- with $own.compat }}
             - {name: GPUTALLY_COMPAT, value: {{ join "," . | quote }}}
             {{- end }}
+            {{- with $own.releaseFile }}
+            - {name: GPUTALLY_RELEASE_FILE, value: {{ printf "/host/release/%s" (base .) | quote }}}
+            {{- end }}
             {{- if $own.driverDirectory }}
-            - {name: LD_LIBRARY_PATH, value: /usr/local/nvidia/lib64}
+            - {name: GPUTALLY_DRIVER_DIR, value: /usr/local/nvidia}
             {{- else }}
             {{- /* The NVIDIA runtime then shows it every card, and the scheduler gives it none. */}}
-            - {name: NVIDIA_VISIBLE_DEVICES, value: all}
+            - {name: NVIDIA_VISIBLE_DEVICES, value: {{ $own.visibleDevices | default "all" | quote }}}
             - {name: NVIDIA_DRIVER_CAPABILITIES, value: utility}
             {{- if $own.migMonitoring }}
             - {name: NVIDIA_MIG_MONITOR_DEVICES, value: all}
@@ -79,6 +82,9 @@ spec:
             {{- if $own.driverDirectory }}
             - {name: driver, mountPath: /usr/local/nvidia, readOnly: true}
             {{- end }}
+            {{- if $own.releaseFile }}
+            - {name: release, mountPath: /host/release, readOnly: true}
+            {{- end }}
             {{- include "gputally.mounts" $part | nindent 12 }}
       volumes:
         {{- /* The directory, because a restarted kubelet makes a new socket. */}}
@@ -93,5 +99,9 @@ spec:
         {{- with $own.driverDirectory }}
         - name: driver
           hostPath: {type: Directory, path: {{ quote . }}}
+        {{- end }}
+        {{- with $own.releaseFile }}
+        - name: release
+          hostPath: {type: DirectoryOrCreate, path: {{ dir . | quote }}}
         {{- end }}
         {{- include "gputally.volumes" $part | nindent 8 }}
