@@ -19,7 +19,7 @@ _BUILDAH = CACHE / "buildah"
 _TOOLS = CACHE / "image-tools"
 _BASE_PACKAGES = "python3,python3-pip,python3-venv,python-is-python3,ca-certificates"
 # By default buildah raises these limits, which it may not do when it runs in a container itself.
-_RUN_FLAGS = ("--network=host", "--ulimit=nofile=4096:4096", "--ulimit=nproc=4096:4096")
+_LIMITS = ("--ulimit=nofile=4096:4096", "--ulimit=nproc=4096:4096")
 _PIP_SETTINGS = ("index-url", "trusted-host", "proxy", "cert")
 
 
@@ -113,8 +113,8 @@ class Builder:
         self.buildah("commit", self._policy, "--quiet", "--rm", container, BASE)
 
     def make_image(self):
-        flags = [self._policy, "--pull=never", f"--build-arg=BASE={BASE}", *_RUN_FLAGS]
-        flags += _pip_mounts(self.directory)
+        flags = [self._policy, "--pull=never", f"--build-arg=BASE={BASE}", "--network=host"]
+        flags += [*_LIMITS, *_pip_mounts(self.directory)]
         variables = environment(**self._variables)
         for name in ("IMAGE", "TAG", "MAKEFLAGS"):  # the default name is part of the check
             variables.pop(name, None)
@@ -122,13 +122,13 @@ class Builder:
         _run("make", "-C", ROOT, "image", *settings, env=variables)
 
     def new_container(self, image):
-        return self.buildah("from", self._policy, "--pull=never", image)
+        return self.buildah("from", self._policy, "--pull=never", *_LIMITS, image)
 
     def entrypoint(self, container, *flags):
         """A program that runs the image's entry point, with the image's user and variables."""
         described = json.loads(self.buildah("inspect", container))
         command = ["env", *(f"{name}={value}" for name, value in self._variables.items())]
-        command += ["buildah", "run", *_RUN_FLAGS, *flags, container, "--"]
+        command += ["buildah", "run", "--network=host", *flags, container, "--"]
         command += described["OCIv1"]["config"]["Entrypoint"]
         program = self.directory / f"entrypoint-{len([*self.directory.glob('entrypoint-*')])}"
         program.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')

@@ -53,7 +53,7 @@ def test_the_exporter_serves_a_pods_use_with_no_capability(builder, container, s
     exporter = serve("exporter", "--fixture=/node.yaml", "--interval=0.5", program=program)
     scrape = exporter.settled()
     assert scrape.by("gpu_utilization_ratio", "gpu") == {"0": 0.8, "1": 0}
-    assert scrape.by("container_gpu_memory_used_bytes", "namespace", "pod") == {
+    assert scrape.by("container_memory_used_bytes", "namespace", "pod") == {
         ("ml", "train"): 9000 * MIB
     }
     assert exporter.get("/readyz").status == 200
