@@ -1,0 +1,279 @@
+counters: gputally_gpu_ecc_corrected_errors_total gputally_gpu_ecc_lifetime_corrected_errors_total gputally_gpu_ecc_lifetime_uncorrected_errors_total
+  gputally_gpu_ecc_uncorrected_errors_total gputally_gpu_energy_joules_total gputally_gpu_nvlink_crc_errors_total
+  gputally_gpu_nvlink_packet_errors_total gputally_gpu_nvlink_receive_bytes_total gputally_gpu_nvlink_recoveries_total
+  gputally_gpu_nvlink_replays_total gputally_gpu_nvlink_transmit_bytes_total gputally_gpu_pcie_replays_total
+  gputally_gpu_remapped_rows_correctable_total gputally_gpu_remapped_rows_uncorrectable_total gputally_gpu_retired_pages_double_bit_total
+  gputally_gpu_retired_pages_single_bit_total gputally_gpu_throttled_seconds_total gputally_gpu_xid_errors_total
+  gputally_malformed_objects_total gputally_nvml_worker_starts_total gputally_nvswitch_sxid_errors_total
+  gputally_queue_evictions_total gputally_unknown_gpu_xid_errors_total gputally_unreadable_annotations_total
+gauges: gputally_build_info gputally_cluster_view_age_seconds gputally_container_allocated_gpus gputally_container_allocation_info
+  gputally_container_core_limit_ratio gputally_container_decoder_utilization_ratio gputally_container_encoder_utilization_ratio
+  gputally_container_fault_timestamp_seconds gputally_container_memory_limit_bytes gputally_container_memory_used_bytes
+  gputally_container_unallocated_use gputally_container_unmeasured gputally_container_unresolved_allocations
+  gputally_container_utilization_ratio gputally_cycle_duration_seconds gputally_gpu_allocated_ratio gputally_gpu_bar1_total_bytes
+  gputally_gpu_bar1_used_bytes gputally_gpu_cores_allocated_ratio gputally_gpu_cores_offered_ratio gputally_gpu_decoder_utilization_ratio
+  gputally_gpu_dram_active_ratio gputally_gpu_encoder_utilization_ratio gputally_gpu_fabric_health gputally_gpu_fabric_state
+  gputally_gpu_fabric_status gputally_gpu_fan_speed_ratio gputally_gpu_finding_info gputally_gpu_fp16_active_ratio
+  gputally_gpu_fp32_active_ratio gputally_gpu_fp64_active_ratio gputally_gpu_graphics_clock_hertz gputally_gpu_graphics_engine_active_ratio
+  gputally_gpu_health_info gputally_gpu_health_status gputally_gpu_host_memory_used_bytes gputally_gpu_host_utilization_ratio
+  gputally_gpu_info gputally_gpu_license_expiry_timestamp_seconds gputally_gpu_licensed gputally_gpu_max_operating_temperature_celsius
+  gputally_gpu_memory_allocated_bytes gputally_gpu_memory_bandwidth_utilization_ratio gputally_gpu_memory_clock_hertz
+  gputally_gpu_memory_max_operating_temperature_celsius gputally_gpu_memory_offered_bytes gputally_gpu_memory_oversubscription_ratio
+  gputally_gpu_memory_reserved_bytes gputally_gpu_memory_temperature_celsius gputally_gpu_memory_total_bytes
+  gputally_gpu_memory_used_bytes gputally_gpu_nvlinks gputally_gpu_nvlinks_active gputally_gpu_page_retirement_pending
+  gputally_gpu_pcie_generation gputally_gpu_pcie_lanes gputally_gpu_pcie_max_generation gputally_gpu_pcie_max_lanes
+  gputally_gpu_pcie_receive_bytes_per_second gputally_gpu_pcie_transmit_bytes_per_second gputally_gpu_performance_state
+  gputally_gpu_power_limit_watts gputally_gpu_power_watts gputally_gpu_recovery_action gputally_gpu_row_remap_failed
+  gputally_gpu_row_remap_pending gputally_gpu_shutdown_margin_celsius gputally_gpu_shutdown_temperature_celsius
+  gputally_gpu_slices_allocated gputally_gpu_slices_offered gputally_gpu_slowdown_margin_celsius gputally_gpu_slowdown_temperature_celsius
+  gputally_gpu_sm_active_ratio gputally_gpu_sm_clock_hertz gputally_gpu_sm_occupancy_ratio gputally_gpu_sram_threshold_exceeded
+  gputally_gpu_temperature_celsius gputally_gpu_temperature_margin_celsius gputally_gpu_tensor_active_ratio
+  gputally_gpu_throttled gputally_gpu_unattributed_memory_bytes gputally_gpu_unattributed_utilization_ratio
+  gputally_gpu_up gputally_gpu_utilization_ratio gputally_gpu_video_clock_hertz gputally_gpu_xid_last_timestamp_seconds
+  gputally_incident_info gputally_incident_pod_info gputally_incident_workload_gpus gputally_ledger_since_timestamp_seconds
+  gputally_mig_container_info gputally_mig_dram_active_ratio gputally_mig_fp16_active_ratio gputally_mig_fp32_active_ratio
+  gputally_mig_fp64_active_ratio gputally_mig_graphics_engine_active_ratio gputally_mig_info gputally_mig_memory_total_bytes
+  gputally_mig_memory_used_bytes gputally_mig_size_gpus gputally_mig_sm_active_ratio gputally_mig_sm_occupancy_ratio
+  gputally_mig_tensor_active_ratio gputally_namespace_allocated_cost_per_hour gputally_namespace_busy_gpus
+  gputally_namespace_gpus gputally_namespace_measured_gpus gputally_namespace_memory_used_bytes gputally_namespace_power_watts
+  gputally_namespace_priced_gpus gputally_node_advertised_gpus gputally_node_allocatable_gpus gputally_node_exporter_up
+  gputally_node_info gputally_node_physical_gpus gputally_node_withheld_gpus gputally_nvml_released gputally_nvswitch_sxid_last_timestamp_seconds
+  gputally_peer_up gputally_pod_info gputally_pod_queue_info gputally_pool_allocated_cost_per_hour gputally_pool_allocated_gpus
+  gputally_pool_busy_gpus gputally_pool_condition gputally_pool_cost_per_hour gputally_pool_cpu_allocated_cores
+  gputally_pool_cpu_cores gputally_pool_gpu_memory_allocated_bytes gputally_pool_gpu_memory_bytes gputally_pool_gpu_price
+  gputally_pool_gpus gputally_pool_host_memory_allocated_bytes gputally_pool_host_memory_bytes gputally_pool_info
+  gputally_pool_largest_fit_gpus gputally_pool_measured_gpus gputally_pool_memory_used_bytes gputally_pool_nodes
+  gputally_pool_power_watts gputally_pool_priced_gpus gputally_pool_status gputally_pool_waiting_gpus
+  gputally_pool_waiting_workloads gputally_process_decoder_utilization_ratio gputally_process_encoder_utilization_ratio
+  gputally_process_memory_used_bytes gputally_process_utilization_ratio gputally_queue_allocated_cost_per_hour
+  gputally_queue_borrowed_gpus gputally_queue_bound_nodes gputally_queue_busy_gpus gputally_queue_deserved_gpus
+  gputally_queue_gpus gputally_queue_guaranteed_gpus gputally_queue_info gputally_queue_lent_gpus gputally_queue_limit_gpus
+  gputally_queue_measured_gpus gputally_queue_memory_used_bytes gputally_queue_oldest_wait_seconds gputally_queue_open
+  gputally_queue_pending_workloads gputally_queue_podless_workloads gputally_queue_pool_info gputally_queue_power_watts
+  gputally_queue_priced_gpus gputally_queue_unplaced_gpus gputally_queue_waiting_gpus gputally_queue_waiting_workloads
+  gputally_simulated gputally_snapshot_timestamp_seconds gputally_source_up gputally_unknown_gpu_xid_last_timestamp_seconds
+  gputally_unresolved_allocations gputally_vgpu_decoder_utilization_ratio gputally_vgpu_encoder_utilization_ratio
+  gputally_vgpu_info gputally_vgpu_license_expiry_timestamp_seconds gputally_vgpu_licensed gputally_vgpu_memory_total_bytes
+  gputally_vgpu_memory_used_bytes gputally_vgpu_utilization_ratio gputally_workload_allocated_cost_per_hour
+  gputally_workload_blocked gputally_workload_blocking_idle_gpus gputally_workload_busy_gpus gputally_workload_gpus
+  gputally_workload_measured_gpus gputally_workload_memory_used_bytes gputally_workload_power_watts gputally_workload_priced_gpus
+  gputally_workload_suspected_hang gputally_workload_suspected_straggler gputally_workload_unplaced_pods
+labels of gputally_build_info: node version
+labels of gputally_cluster_view_age_seconds: ''
+labels of gputally_container_allocated_gpus: container gpu namespace node pod uuid
+labels of gputally_container_allocation_info: container gpu mode namespace node pod uuid
+labels of gputally_container_core_limit_ratio: container gpu namespace node pod uuid
+labels of gputally_container_decoder_utilization_ratio: container gpu namespace node pod uuid
+labels of gputally_container_encoder_utilization_ratio: container gpu namespace node pod uuid
+labels of gputally_container_fault_timestamp_seconds: container gpu namespace node pod reason uuid
+labels of gputally_container_memory_limit_bytes: container gpu namespace node pod uuid
+labels of gputally_container_memory_used_bytes: container gpu namespace node pod uuid
+labels of gputally_container_unallocated_use: container gpu namespace node pod reason uuid
+labels of gputally_container_unmeasured: container gpu namespace node pod reason uuid
+labels of gputally_container_unresolved_allocations: container namespace node pod reason
+labels of gputally_container_utilization_ratio: container gpu namespace node pod uuid
+labels of gputally_cycle_duration_seconds: node
+labels of gputally_gpu_allocated_ratio: gpu node uuid
+labels of gputally_gpu_bar1_total_bytes: gpu node uuid
+labels of gputally_gpu_bar1_used_bytes: gpu node uuid
+labels of gputally_gpu_cores_allocated_ratio: gpu node uuid
+labels of gputally_gpu_cores_offered_ratio: gpu node uuid
+labels of gputally_gpu_decoder_utilization_ratio: gpu node uuid
+labels of gputally_gpu_dram_active_ratio: gpu node uuid
+labels of gputally_gpu_ecc_corrected_errors_total: gpu node uuid
+labels of gputally_gpu_ecc_lifetime_corrected_errors_total: gpu node uuid
+labels of gputally_gpu_ecc_lifetime_uncorrected_errors_total: gpu node uuid
+labels of gputally_gpu_ecc_uncorrected_errors_total: gpu node uuid
+labels of gputally_gpu_encoder_utilization_ratio: gpu node uuid
+labels of gputally_gpu_energy_joules_total: gpu node uuid
+labels of gputally_gpu_fabric_health: gpu node uuid
+labels of gputally_gpu_fabric_state: gpu node uuid
+labels of gputally_gpu_fabric_status: gpu node uuid
+labels of gputally_gpu_fan_speed_ratio: gpu node uuid
+labels of gputally_gpu_finding_info: action fault gpu node reason uuid verdict
+labels of gputally_gpu_fp16_active_ratio: gpu node uuid
+labels of gputally_gpu_fp32_active_ratio: gpu node uuid
+labels of gputally_gpu_fp64_active_ratio: gpu node uuid
+labels of gputally_gpu_graphics_clock_hertz: gpu node uuid
+labels of gputally_gpu_graphics_engine_active_ratio: gpu node uuid
+labels of gputally_gpu_health_info: action fault gpu node reason uuid verdict
+labels of gputally_gpu_health_status: gpu node uuid verdict
+labels of gputally_gpu_host_memory_used_bytes: gpu node uuid
+labels of gputally_gpu_host_utilization_ratio: gpu node uuid
+labels of gputally_gpu_info: cuda_version driver_version gpu minor model name node pci_bus_id uuid virtualization
+labels of gputally_gpu_license_expiry_timestamp_seconds: gpu node uuid
+labels of gputally_gpu_licensed: gpu node uuid
+labels of gputally_gpu_max_operating_temperature_celsius: gpu node uuid
+labels of gputally_gpu_memory_allocated_bytes: gpu node uuid
+labels of gputally_gpu_memory_bandwidth_utilization_ratio: gpu node uuid
+labels of gputally_gpu_memory_clock_hertz: gpu node uuid
+labels of gputally_gpu_memory_max_operating_temperature_celsius: gpu node uuid
+labels of gputally_gpu_memory_offered_bytes: gpu node uuid
+labels of gputally_gpu_memory_oversubscription_ratio: gpu node uuid
+labels of gputally_gpu_memory_reserved_bytes: gpu node uuid
+labels of gputally_gpu_memory_temperature_celsius: gpu node uuid
+labels of gputally_gpu_memory_total_bytes: gpu node uuid
+labels of gputally_gpu_memory_used_bytes: gpu node uuid
+labels of gputally_gpu_nvlink_crc_errors_total: gpu node uuid
+labels of gputally_gpu_nvlink_packet_errors_total: gpu node uuid
+labels of gputally_gpu_nvlink_receive_bytes_total: gpu node uuid
+labels of gputally_gpu_nvlink_recoveries_total: gpu node uuid
+labels of gputally_gpu_nvlink_replays_total: gpu node uuid
+labels of gputally_gpu_nvlink_transmit_bytes_total: gpu node uuid
+labels of gputally_gpu_nvlinks: gpu node uuid
+labels of gputally_gpu_nvlinks_active: gpu node uuid
+labels of gputally_gpu_page_retirement_pending: gpu node uuid
+labels of gputally_gpu_pcie_generation: gpu node uuid
+labels of gputally_gpu_pcie_lanes: gpu node uuid
+labels of gputally_gpu_pcie_max_generation: gpu node uuid
+labels of gputally_gpu_pcie_max_lanes: gpu node uuid
+labels of gputally_gpu_pcie_receive_bytes_per_second: gpu node uuid
+labels of gputally_gpu_pcie_replays_total: gpu node uuid
+labels of gputally_gpu_pcie_transmit_bytes_per_second: gpu node uuid
+labels of gputally_gpu_performance_state: gpu node uuid
+labels of gputally_gpu_power_limit_watts: gpu node uuid
+labels of gputally_gpu_power_watts: gpu node uuid
+labels of gputally_gpu_recovery_action: gpu node uuid
+labels of gputally_gpu_remapped_rows_correctable_total: gpu node uuid
+labels of gputally_gpu_remapped_rows_uncorrectable_total: gpu node uuid
+labels of gputally_gpu_retired_pages_double_bit_total: gpu node uuid
+labels of gputally_gpu_retired_pages_single_bit_total: gpu node uuid
+labels of gputally_gpu_row_remap_failed: gpu node uuid
+labels of gputally_gpu_row_remap_pending: gpu node uuid
+labels of gputally_gpu_shutdown_margin_celsius: gpu node uuid
+labels of gputally_gpu_shutdown_temperature_celsius: gpu node uuid
+labels of gputally_gpu_slices_allocated: gpu node uuid
+labels of gputally_gpu_slices_offered: gpu node uuid
+labels of gputally_gpu_slowdown_margin_celsius: gpu node uuid
+labels of gputally_gpu_slowdown_temperature_celsius: gpu node uuid
+labels of gputally_gpu_sm_active_ratio: gpu node uuid
+labels of gputally_gpu_sm_clock_hertz: gpu node uuid
+labels of gputally_gpu_sm_occupancy_ratio: gpu node uuid
+labels of gputally_gpu_sram_threshold_exceeded: gpu node uuid
+labels of gputally_gpu_temperature_celsius: gpu node uuid
+labels of gputally_gpu_temperature_margin_celsius: gpu node uuid
+labels of gputally_gpu_tensor_active_ratio: gpu node uuid
+labels of gputally_gpu_throttled: gpu node reason uuid
+labels of gputally_gpu_throttled_seconds_total: gpu node reason uuid
+labels of gputally_gpu_unattributed_memory_bytes: gpu node uuid
+labels of gputally_gpu_unattributed_utilization_ratio: gpu node uuid
+labels of gputally_gpu_up: gpu node uuid
+labels of gputally_gpu_utilization_ratio: gpu node uuid
+labels of gputally_gpu_video_clock_hertz: gpu node uuid
+labels of gputally_gpu_xid_errors_total: gpu node uuid xid
+labels of gputally_gpu_xid_last_timestamp_seconds: gpu node uuid xid
+labels of gputally_incident_info: action fault gpu node pool reason uuid verdict
+labels of gputally_incident_pod_info: gpu namespace node pod reason uuid workload workload_kind
+labels of gputally_incident_workload_gpus: gpu namespace node queue reason scheduler uuid workload workload_kind
+labels of gputally_ledger_since_timestamp_seconds: ''
+labels of gputally_malformed_objects_total: resource
+labels of gputally_mig_container_info: container gpu gpu_instance namespace node pod uuid
+labels of gputally_mig_dram_active_ratio: gpu gpu_instance node uuid
+labels of gputally_mig_fp16_active_ratio: gpu gpu_instance node uuid
+labels of gputally_mig_fp32_active_ratio: gpu gpu_instance node uuid
+labels of gputally_mig_fp64_active_ratio: gpu gpu_instance node uuid
+labels of gputally_mig_graphics_engine_active_ratio: gpu gpu_instance node uuid
+labels of gputally_mig_info: gpu gpu_instance node profile uuid
+labels of gputally_mig_memory_total_bytes: gpu gpu_instance node uuid
+labels of gputally_mig_memory_used_bytes: gpu gpu_instance node uuid
+labels of gputally_mig_size_gpus: gpu gpu_instance node uuid
+labels of gputally_mig_sm_active_ratio: gpu gpu_instance node uuid
+labels of gputally_mig_sm_occupancy_ratio: gpu gpu_instance node uuid
+labels of gputally_mig_tensor_active_ratio: gpu gpu_instance node uuid
+labels of gputally_namespace_allocated_cost_per_hour: namespace
+labels of gputally_namespace_busy_gpus: namespace
+labels of gputally_namespace_gpus: namespace state
+labels of gputally_namespace_measured_gpus: namespace
+labels of gputally_namespace_memory_used_bytes: namespace
+labels of gputally_namespace_power_watts: namespace
+labels of gputally_namespace_priced_gpus: namespace
+labels of gputally_node_advertised_gpus: node
+labels of gputally_node_allocatable_gpus: node
+labels of gputally_node_exporter_up: node
+labels of gputally_node_info: node pool
+labels of gputally_node_physical_gpus: node
+labels of gputally_node_withheld_gpus: node
+labels of gputally_nvml_released: node
+labels of gputally_nvml_worker_starts_total: node
+labels of gputally_nvswitch_sxid_errors_total: node pci_address sxid
+labels of gputally_nvswitch_sxid_last_timestamp_seconds: node pci_address sxid
+labels of gputally_peer_up: peer
+labels of gputally_pod_info: namespace pod workload workload_kind
+labels of gputally_pod_queue_info: namespace pod queue scheduler
+labels of gputally_pool_allocated_cost_per_hour: pool
+labels of gputally_pool_allocated_gpus: pool
+labels of gputally_pool_busy_gpus: pool
+labels of gputally_pool_condition: condition pool
+labels of gputally_pool_cost_per_hour: pool
+labels of gputally_pool_cpu_allocated_cores: pool
+labels of gputally_pool_cpu_cores: pool
+labels of gputally_pool_gpu_memory_allocated_bytes: pool
+labels of gputally_pool_gpu_memory_bytes: pool
+labels of gputally_pool_gpu_price: pool
+labels of gputally_pool_gpus: model pool state
+labels of gputally_pool_host_memory_allocated_bytes: pool
+labels of gputally_pool_host_memory_bytes: pool
+labels of gputally_pool_info: display_name pool scheduler sharing workspace
+labels of gputally_pool_largest_fit_gpus: pool
+labels of gputally_pool_measured_gpus: pool
+labels of gputally_pool_memory_used_bytes: pool
+labels of gputally_pool_nodes: pool
+labels of gputally_pool_power_watts: pool
+labels of gputally_pool_priced_gpus: pool
+labels of gputally_pool_status: pool status
+labels of gputally_pool_waiting_gpus: pool
+labels of gputally_pool_waiting_workloads: pool
+labels of gputally_process_decoder_utilization_ratio: command container gpu namespace node pid pod uuid
+labels of gputally_process_encoder_utilization_ratio: command container gpu namespace node pid pod uuid
+labels of gputally_process_memory_used_bytes: command container gpu namespace node pid pod uuid
+labels of gputally_process_utilization_ratio: command container gpu namespace node pid pod uuid
+labels of gputally_queue_allocated_cost_per_hour: flavor queue scheduler
+labels of gputally_queue_borrowed_gpus: flavor queue scheduler
+labels of gputally_queue_bound_nodes: queue scheduler
+labels of gputally_queue_busy_gpus: flavor queue scheduler
+labels of gputally_queue_deserved_gpus: estimated queue scheduler
+labels of gputally_queue_evictions_total: cause queue reason scheduler
+labels of gputally_queue_gpus: flavor queue scheduler state
+labels of gputally_queue_guaranteed_gpus: flavor queue scheduler
+labels of gputally_queue_info: cohort parent queue scheduler
+labels of gputally_queue_lent_gpus: flavor queue scheduler
+labels of gputally_queue_limit_gpus: flavor queue scheduler
+labels of gputally_queue_measured_gpus: flavor queue scheduler
+labels of gputally_queue_memory_used_bytes: flavor queue scheduler
+labels of gputally_queue_oldest_wait_seconds: queue scheduler
+labels of gputally_queue_open: queue scheduler
+labels of gputally_queue_pending_workloads: queue scheduler
+labels of gputally_queue_podless_workloads: queue scheduler
+labels of gputally_queue_pool_info: pool queue scheduler
+labels of gputally_queue_power_watts: flavor queue scheduler
+labels of gputally_queue_priced_gpus: flavor queue scheduler
+labels of gputally_queue_unplaced_gpus: queue scheduler
+labels of gputally_queue_waiting_gpus: queue reason scheduler
+labels of gputally_queue_waiting_workloads: queue reason scheduler
+labels of gputally_simulated: node
+labels of gputally_snapshot_timestamp_seconds: node
+labels of gputally_source_up: node source
+labels of gputally_unknown_gpu_xid_errors_total: node pci_address xid
+labels of gputally_unknown_gpu_xid_last_timestamp_seconds: node pci_address xid
+labels of gputally_unreadable_annotations_total: node
+labels of gputally_unresolved_allocations: node reason
+labels of gputally_vgpu_decoder_utilization_ratio: gpu node uuid vgpu_uuid
+labels of gputally_vgpu_encoder_utilization_ratio: gpu node uuid vgpu_uuid
+labels of gputally_vgpu_info: gpu node uuid vgpu_type vgpu_uuid vm
+labels of gputally_vgpu_license_expiry_timestamp_seconds: gpu node uuid vgpu_uuid
+labels of gputally_vgpu_licensed: gpu node uuid vgpu_uuid
+labels of gputally_vgpu_memory_total_bytes: gpu node uuid vgpu_uuid
+labels of gputally_vgpu_memory_used_bytes: gpu node uuid vgpu_uuid
+labels of gputally_vgpu_utilization_ratio: gpu node uuid vgpu_uuid
+labels of gputally_workload_allocated_cost_per_hour: namespace workload workload_kind
+labels of gputally_workload_blocked: namespace queue reason scheduler workload workload_kind
+labels of gputally_workload_blocking_idle_gpus: namespace workload workload_kind
+labels of gputally_workload_busy_gpus: namespace workload workload_kind
+labels of gputally_workload_gpus: namespace state workload workload_kind
+labels of gputally_workload_measured_gpus: namespace workload workload_kind
+labels of gputally_workload_memory_used_bytes: namespace workload workload_kind
+labels of gputally_workload_power_watts: namespace workload workload_kind
+labels of gputally_workload_priced_gpus: namespace workload workload_kind
+labels of gputally_workload_suspected_hang: namespace workload workload_kind
+labels of gputally_workload_suspected_straggler: gpu namespace node uuid workload workload_kind
+labels of gputally_workload_unplaced_pods: namespace queue scheduler workload workload_kind
