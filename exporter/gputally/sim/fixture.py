@@ -140,6 +140,7 @@ class Fault(Spec, frozen=True):
     end: float = float("inf")
     values: dict[str, float | None] = {}
     xid: int = 0
+    gpu_instance: Index | None = None  # the MIG instance that an Xid is confined to
     text: str = ""
     device: str = ""  # the RDMA device of `port_down`; empty is every one
     driver: SysName | None = "nvidia"  # what a `vanished` card is bound to
@@ -206,6 +207,7 @@ class Profile(Spec, frozen=True):
     name: str
     values: dict[str, float | tuple[float, float] | None]  # a pair is idle and fully loaded
     mig: dict[str, MigProfile] = {}
+    board_part_number: str = ""  # a card without one has no serial number either
 
 
 class Profiles(Spec, frozen=True):

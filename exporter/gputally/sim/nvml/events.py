@@ -5,7 +5,7 @@ from typing import Any
 
 import pynvml as nvml
 
-from gputally.sim.fixture import FaultKind
+from gputally.sim.fixture import Fault, FaultKind
 from gputally.sim.nvml.hardware import Device, RefusalError
 from gputally.sim.nvml.pointers import fill, number, target, write_handle
 from gputally.sim.script import Script
@@ -33,13 +33,23 @@ class EventSet:
             for card, handle in list(self._handles.items()):
                 if due := self._xids(card)[self._delivered[card] :]:
                     self._delivered[card] += 1
-                    fill(out, eventType=nvml.nvmlEventTypeXidCriticalError, eventData=due[0])
-                    fill(out, gpuInstanceId=_NO_INSTANCE, computeInstanceId=_NO_INSTANCE)
+                    xid, instance = due[0].xid, due[0].gpu_instance
+                    fill(out, eventType=nvml.nvmlEventTypeXidCriticalError, eventData=xid)
+                    fill(out, gpuInstanceId=_NO_INSTANCE if instance is None else instance)
+                    fill(out, computeInstanceId=_NO_INSTANCE)
                     write_handle(nvml.byref(target(out)), handle)  # its first field is the device
                     return
             time.sleep(_POLL_SECONDS)
         raise RefusalError(nvml.NVML_ERROR_TIMEOUT)
 
-    def _xids(self, card: int) -> list[int]:
+    def _xids(self, card: int) -> list[Fault]:
+        """A caller without the MIG monitor privilege gets only the events of the whole card."""
+        cards = self._script.scene.machines[self._node].cards
+        errors = cards[card].spec.errors if card < len(cards) else {}
+        privileged = errors.get("nvmlDeviceGetGpuInstanceById") != nvml.NVML_ERROR_NO_PERMISSION
         faults = self._script.faults(self._node, FaultKind.XID, ended_too=True)
-        return [each.xid for each in sorted(faults, key=lambda f: f.start) if each.card == card]
+        return [
+            fault
+            for fault in sorted(faults, key=lambda fault: fault.start)
+            if fault.card == card and (privileged or fault.gpu_instance is None)
+        ]

@@ -8,6 +8,7 @@ from typing import Any
 import pynvml as nvml
 
 from gputally.model.devices import MIB
+from gputally.sim.machine import digest
 from gputally.sim.nvml.hardware import Device, Odometers, RefusalError
 from gputally.sim.nvml.pointers import fill, number, target, write, write_text
 
@@ -29,6 +30,8 @@ _FIELDS = {
     29: ("retired_single_bit", 1),
     30: ("retired_double_bit", 1),
     31: ("retirement_pending", 1),
+    38: ("nvlink_flit_crc_errors", 1),
+    45: ("nvlink_data_crc_errors", 1),
     74: ("throttled_power_seconds", 1e9),
     75: ("throttled_thermal_seconds", 1e9),
     76: ("throttled_sync_boost_seconds", 1e9),
@@ -43,6 +46,10 @@ _FIELDS = {
     270: ("throttled_hw_thermal_seconds", 1e9),
     271: ("throttled_power_brake_seconds", 1e9),
 }
+_SWITCH_LINKS_FIELD, _REQUESTED_POWER_LIMIT_FIELD = 147, 192
+# In the first R580 drivers these three ids are power smoothing settings.
+_RENUMBERED_FIELDS, _RENUMBERED_IN = range(269, 272), (580, 82)
+_POWER_SMOOTHING_SETTING = 90
 _TRAFFIC_FIELDS = {138: "nvlink_transmit_kib_per_second", 139: "nvlink_receive_kib_per_second"}
 _LINK_FIELDS = {
     161: "nvlink_replays",
@@ -96,7 +103,24 @@ def _memory_v1(device: Device, out: Any) -> None:
 
 
 def branch(device: Device) -> int:
-    return int(device.machine.spec.driver.version.partition(".")[0])
+    return _release(device)[0]
+
+
+def _release(device: Device) -> tuple[int, ...]:
+    parts = device.machine.spec.driver.version.split(".")
+    return tuple(int(part) for part in parts if part.isdigit())
+
+
+def _board_part_number(device: Device, buffer: Any, _size: Any) -> None:
+    if not device.card.profile.board_part_number:
+        raise RefusalError
+    write_text(buffer, device.card.profile.board_part_number)
+
+
+def _serial_number(device: Device, buffer: Any, _size: Any) -> None:
+    if not device.card.profile.board_part_number:
+        raise RefusalError
+    write_text(buffer, f"{int(digest(device.card.uuid), 16) % 10**13:013d}")
 
 
 def _bar1(device: Device, out: Any) -> None:
@@ -131,7 +155,16 @@ def _field(device: Device, field: int, scope: int) -> tuple[str, int]:
         if scope >= device.whole("nvlinks"):
             raise RefusalError(nvml.NVML_ERROR_INVALID_ARGUMENT)
         return "", device.whole(_LINK_FIELDS[field]) * (scope == 0)
-    if field not in _FIELDS or (field >= 269 and branch(device) < 580):
+    if field == _SWITCH_LINKS_FIELD:
+        return "", min(device.whole("nvswitch_links"), device.whole("nvlinks_active"))
+    if field == _REQUESTED_POWER_LIMIT_FIELD:
+        requested = "requested_power_limit_watts"
+        return "", device.whole(requested if device.has(requested) else "power_limit_watts", 1000)
+    if field in _RENUMBERED_FIELDS and _release(device) < _RENUMBERED_IN:
+        if branch(device) < 580:
+            raise RefusalError
+        return "", _POWER_SMOOTHING_SETTING
+    if field not in _FIELDS:
         raise RefusalError
     name, factor = _FIELDS[field]
     return name, device.whole(name, factor)
@@ -173,19 +206,27 @@ def _clock_event_reasons(device: Device, out: Any) -> None:
     write(out, device.whole("clock_event_reasons"), ctypes.c_ulonglong)
 
 
+def _fabric_state(device: Device, out: Any) -> None:
+    if device.has("fabric_state"):
+        fill(out, state=device.whole("fabric_state"), status=device.whole("fabric_status"))
+
+
 def _fabric(device: Device, out: Any) -> None:
     third_version = target(out).version == nvml.nvmlGpuFabricInfo_v3
     if third_version and branch(device) < 580:
         raise RefusalError(nvml.NVML_ERROR_ARGUMENT_VERSION_MISMATCH)
-    if device.has("fabric_state"):
-        fill(out, state=device.whole("fabric_state"), status=device.whole("fabric_status"))
-        if third_version:
-            fill(out, healthSummary=device.whole("fabric_health"))
+    _fabric_state(device, out)
+    if device.has("fabric_health_mask"):
+        fill(out, healthMask=device.whole("fabric_health_mask"))
+    if third_version and device.has("fabric_health"):
+        fill(out, healthSummary=device.whole("fabric_health"))
 
 
 FUNCTIONS: dict[str, Function] = {
     "GetUUID": lambda d, buffer, _: write_text(buffer, (d.partition or d.card).uuid),
     "GetName": _name,
+    "GetSerial": _serial_number,
+    "GetBoardPartNumber": _board_part_number,
     "GetMinorNumber": lambda d, out: write(out, d.card.minor),
     "GetPciInfo_v3": lambda d, out: fill(
         out, bus=d.card.pci_bus, busId=f"00000000:{d.card.pci_bus:02X}:00.0"
@@ -229,6 +270,7 @@ FUNCTIONS: dict[str, Function] = {
     "GetSramEccErrorStatus": lambda d, out: fill(
         out, bThresholdExceeded=d.whole("sram_threshold_exceeded")
     ),
+    "GetGpuFabricInfo": _fabric_state,
     "GetGpuFabricInfoV": _fabric,
     "GetRemappedRows": _remapped_rows,
 }
