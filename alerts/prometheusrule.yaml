@@ -519,7 +519,7 @@ spec:
           (
             (
               (
-                gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|pcie_downgraded|pcie_replays"}
+                gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays"}
                 and on (cluster, node, gpu, uuid, reason)
                 gputally_gpu_health_info{job="gputally-exporter"}
               )
@@ -543,7 +543,7 @@ spec:
               1, group by (cluster, node, gpu, uuid, pool, reason, action) (
                 (
                   (
-                    gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|pcie_downgraded|pcie_replays"}
+                    gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays"}
                     and on (cluster, node, gpu, uuid, reason)
                     gputally_gpu_health_info{job="gputally-exporter"}
                   )
@@ -565,7 +565,7 @@ spec:
               1, group by (cluster, node, gpu, uuid, pool, reason, action) (
                 (
                   (
-                    gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|pcie_downgraded|pcie_replays"}
+                    gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays"}
                     and on (cluster, node, gpu, uuid, reason)
                     gputally_gpu_health_info{job="gputally-exporter"}
                   )
@@ -599,7 +599,7 @@ spec:
           and on (cluster, node, gpu, uuid, reason)
           (
             (
-              gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|pcie_downgraded|pcie_replays"}
+              gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays"}
               and on (cluster, node, gpu, uuid, reason)
               gputally_gpu_health_info{job="gputally-exporter"}
             )
@@ -619,7 +619,7 @@ spec:
             topk by (cluster, node, gpu, uuid) (
               1, group by (cluster, node, gpu, uuid, pool, reason, action) (
                 (
-                  gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|pcie_downgraded|pcie_replays"}
+                  gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays"}
                   and on (cluster, node, gpu, uuid, reason)
                   gputally_gpu_health_info{job="gputally-exporter"}
                 )
@@ -637,7 +637,7 @@ spec:
             topk by (cluster, node, gpu, uuid) (
               1, group by (cluster, node, gpu, uuid, pool, reason, action) (
                 (
-                  gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|pcie_downgraded|pcie_replays"}
+                  gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays"}
                   and on (cluster, node, gpu, uuid, reason)
                   gputally_gpu_health_info{job="gputally-exporter"}
                 )
@@ -778,17 +778,17 @@ spec:
         (
           (group by (cluster, node, gpu, uuid, pool, reason, action, namespace, workload, workload_kind, scheduler, queue) (ALERTS{alertname="GputallyLinkDegraded", severity="warning", pool!=""}))
           and on (cluster, node, gpu, uuid, reason)
-          gpu:gputally_gpu_finding_info:max{reason=~"fabric_limited|nvlink_down|nvlink_errors|pcie_downgraded|pcie_replays", verdict!="healthy"}
+          gpu:gputally_gpu_finding_info:max{reason=~"fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays", verdict!="healthy"}
         )
         or on (cluster, node, gpu, uuid)
         (
           (
             gpu:gputally_container_allocated_gpus:owners
             * on (cluster, node, gpu, uuid) group_left (pool, reason, action)
-            topk by (cluster, node, gpu, uuid) (1, group by (cluster, node, gpu, uuid, pool, reason, action) (gpu:gputally_gpu_finding_info:max{reason=~"fabric_limited|nvlink_down|nvlink_errors|pcie_downgraded|pcie_replays", verdict!="healthy"}))
+            topk by (cluster, node, gpu, uuid) (1, group by (cluster, node, gpu, uuid, pool, reason, action) (gpu:gputally_gpu_finding_info:max{reason=~"fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays", verdict!="healthy"}))
           )
           or on (cluster, node, gpu, uuid)
-          (topk by (cluster, node, gpu, uuid) (1, group by (cluster, node, gpu, uuid, pool, reason, action) (gpu:gputally_gpu_finding_info:max{reason=~"fabric_limited|nvlink_down|nvlink_errors|pcie_downgraded|pcie_replays", verdict!="healthy"})))
+          (topk by (cluster, node, gpu, uuid) (1, group by (cluster, node, gpu, uuid, pool, reason, action) (gpu:gputally_gpu_finding_info:max{reason=~"fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays", verdict!="healthy"})))
         )
       for: 15m
       keep_firing_for: 5m
@@ -805,17 +805,17 @@ spec:
         (
           (group by (cluster, node, gpu, uuid, pool, reason, action, namespace, workload, workload_kind, scheduler, queue) (ALERTS{alertname="GputallyGPUDegraded", severity="warning", pool!=""}))
           and on (cluster, node, gpu, uuid, reason)
-          gpu:gputally_gpu_finding_info:max{action=~"none|restart_job", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|pcie_downgraded|pcie_replays", verdict!="healthy"}
+          gpu:gputally_gpu_finding_info:max{action=~"none|restart_job", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays", verdict!="healthy"}
         )
         or on (cluster, node, gpu, uuid)
         (
           (
             gpu:gputally_container_allocated_gpus:owners
             * on (cluster, node, gpu, uuid) group_left (pool, reason, action)
-            topk by (cluster, node, gpu, uuid) (1, group by (cluster, node, gpu, uuid, pool, reason, action) (gpu:gputally_gpu_finding_info:max{action=~"none|restart_job", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|pcie_downgraded|pcie_replays", verdict!="healthy"}))
+            topk by (cluster, node, gpu, uuid) (1, group by (cluster, node, gpu, uuid, pool, reason, action) (gpu:gputally_gpu_finding_info:max{action=~"none|restart_job", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays", verdict!="healthy"}))
           )
           or on (cluster, node, gpu, uuid)
-          (topk by (cluster, node, gpu, uuid) (1, group by (cluster, node, gpu, uuid, pool, reason, action) (gpu:gputally_gpu_finding_info:max{action=~"none|restart_job", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|pcie_downgraded|pcie_replays", verdict!="healthy"})))
+          (topk by (cluster, node, gpu, uuid) (1, group by (cluster, node, gpu, uuid, pool, reason, action) (gpu:gputally_gpu_finding_info:max{action=~"none|restart_job", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays", verdict!="healthy"})))
         )
       for: 5m
       keep_firing_for: 5m

@@ -512,7 +512,7 @@ groups:
         (
           (
             (
-              gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|pcie_downgraded|pcie_replays"}
+              gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays"}
               and on (cluster, node, gpu, uuid, reason)
               gputally_gpu_health_info{job="gputally-exporter"}
             )
@@ -536,7 +536,7 @@ groups:
             1, group by (cluster, node, gpu, uuid, pool, reason, action) (
               (
                 (
-                  gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|pcie_downgraded|pcie_replays"}
+                  gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays"}
                   and on (cluster, node, gpu, uuid, reason)
                   gputally_gpu_health_info{job="gputally-exporter"}
                 )
@@ -558,7 +558,7 @@ groups:
             1, group by (cluster, node, gpu, uuid, pool, reason, action) (
               (
                 (
-                  gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|pcie_downgraded|pcie_replays"}
+                  gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays"}
                   and on (cluster, node, gpu, uuid, reason)
                   gputally_gpu_health_info{job="gputally-exporter"}
                 )
@@ -592,7 +592,7 @@ groups:
         and on (cluster, node, gpu, uuid, reason)
         (
           (
-            gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|pcie_downgraded|pcie_replays"}
+            gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays"}
             and on (cluster, node, gpu, uuid, reason)
             gputally_gpu_health_info{job="gputally-exporter"}
           )
@@ -612,7 +612,7 @@ groups:
           topk by (cluster, node, gpu, uuid) (
             1, group by (cluster, node, gpu, uuid, pool, reason, action) (
               (
-                gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|pcie_downgraded|pcie_replays"}
+                gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays"}
                 and on (cluster, node, gpu, uuid, reason)
                 gputally_gpu_health_info{job="gputally-exporter"}
               )
@@ -630,7 +630,7 @@ groups:
           topk by (cluster, node, gpu, uuid) (
             1, group by (cluster, node, gpu, uuid, pool, reason, action) (
               (
-                gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|pcie_downgraded|pcie_replays"}
+                gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays"}
                 and on (cluster, node, gpu, uuid, reason)
                 gputally_gpu_health_info{job="gputally-exporter"}
               )
@@ -771,17 +771,17 @@ groups:
       (
         (group by (cluster, node, gpu, uuid, pool, reason, action, namespace, workload, workload_kind, scheduler, queue) (ALERTS{alertname="GputallyLinkDegraded", severity="warning", pool!=""}))
         and on (cluster, node, gpu, uuid, reason)
-        gpu:gputally_gpu_finding_info:max{reason=~"fabric_limited|nvlink_down|nvlink_errors|pcie_downgraded|pcie_replays", verdict!="healthy"}
+        gpu:gputally_gpu_finding_info:max{reason=~"fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays", verdict!="healthy"}
       )
       or on (cluster, node, gpu, uuid)
       (
         (
           gpu:gputally_container_allocated_gpus:owners
           * on (cluster, node, gpu, uuid) group_left (pool, reason, action)
-          topk by (cluster, node, gpu, uuid) (1, group by (cluster, node, gpu, uuid, pool, reason, action) (gpu:gputally_gpu_finding_info:max{reason=~"fabric_limited|nvlink_down|nvlink_errors|pcie_downgraded|pcie_replays", verdict!="healthy"}))
+          topk by (cluster, node, gpu, uuid) (1, group by (cluster, node, gpu, uuid, pool, reason, action) (gpu:gputally_gpu_finding_info:max{reason=~"fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays", verdict!="healthy"}))
         )
         or on (cluster, node, gpu, uuid)
-        (topk by (cluster, node, gpu, uuid) (1, group by (cluster, node, gpu, uuid, pool, reason, action) (gpu:gputally_gpu_finding_info:max{reason=~"fabric_limited|nvlink_down|nvlink_errors|pcie_downgraded|pcie_replays", verdict!="healthy"})))
+        (topk by (cluster, node, gpu, uuid) (1, group by (cluster, node, gpu, uuid, pool, reason, action) (gpu:gputally_gpu_finding_info:max{reason=~"fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays", verdict!="healthy"})))
       )
     for: 15m
     keep_firing_for: 5m
@@ -798,17 +798,17 @@ groups:
       (
         (group by (cluster, node, gpu, uuid, pool, reason, action, namespace, workload, workload_kind, scheduler, queue) (ALERTS{alertname="GputallyGPUDegraded", severity="warning", pool!=""}))
         and on (cluster, node, gpu, uuid, reason)
-        gpu:gputally_gpu_finding_info:max{action=~"none|restart_job", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|pcie_downgraded|pcie_replays", verdict!="healthy"}
+        gpu:gputally_gpu_finding_info:max{action=~"none|restart_job", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays", verdict!="healthy"}
       )
       or on (cluster, node, gpu, uuid)
       (
         (
           gpu:gputally_container_allocated_gpus:owners
           * on (cluster, node, gpu, uuid) group_left (pool, reason, action)
-          topk by (cluster, node, gpu, uuid) (1, group by (cluster, node, gpu, uuid, pool, reason, action) (gpu:gputally_gpu_finding_info:max{action=~"none|restart_job", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|pcie_downgraded|pcie_replays", verdict!="healthy"}))
+          topk by (cluster, node, gpu, uuid) (1, group by (cluster, node, gpu, uuid, pool, reason, action) (gpu:gputally_gpu_finding_info:max{action=~"none|restart_job", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays", verdict!="healthy"}))
         )
         or on (cluster, node, gpu, uuid)
-        (topk by (cluster, node, gpu, uuid) (1, group by (cluster, node, gpu, uuid, pool, reason, action) (gpu:gputally_gpu_finding_info:max{action=~"none|restart_job", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|pcie_downgraded|pcie_replays", verdict!="healthy"})))
+        (topk by (cluster, node, gpu, uuid) (1, group by (cluster, node, gpu, uuid, pool, reason, action) (gpu:gputally_gpu_finding_info:max{action=~"none|restart_job", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays", verdict!="healthy"})))
       )
     for: 5m
     keep_firing_for: 5m

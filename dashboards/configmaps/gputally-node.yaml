@@ -7248,6 +7248,338 @@ data:
          ],
          "transparent": false,
          "type": "table"
+        },
+        {
+         "datasource": {
+          "type": "prometheus",
+          "uid": "${datasource}"
+         },
+         "description": "When the kernel last logged `RmInitAdapter failed` for a card that has not answered since.",
+         "fieldConfig": {
+          "defaults": {
+           "custom": {
+            "align": "auto",
+            "filterable": true
+           },
+           "links": [],
+           "mappings": [],
+           "noValue": "-",
+           "thresholds": {
+            "mode": "absolute",
+            "steps": [
+             {
+              "color": "text",
+              "value": null
+             }
+            ]
+           },
+           "unit": "string"
+          },
+          "overrides": [
+           {
+            "matcher": {
+             "id": "byName",
+             "options": "Value"
+            },
+            "properties": [
+             {
+              "id": "displayName",
+              "value": "Last"
+             },
+             {
+              "id": "unit",
+              "value": "dateTimeAsIso"
+             }
+            ]
+           }
+          ]
+         },
+         "gridPos": {
+          "h": 8,
+          "w": 8,
+          "x": 0,
+          "y": 93
+         },
+         "id": 64,
+         "links": [],
+         "options": {
+          "showHeader": true,
+          "sortBy": [
+           {
+            "desc": true,
+            "displayName": "Last"
+           }
+          ]
+         },
+         "pluginVersion": "10.0.0",
+         "targets": [
+          {
+           "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+           },
+           "expr": "(max by (cluster, node, pci_address) (gputally_gpu_init_failure_timestamp_seconds{job=\"gputally-exporter\", cluster=~`${cluster:regex}`, node=~`${node:regex}`})) * 1000",
+           "format": "table",
+           "instant": true,
+           "legendFormat": "",
+           "range": false,
+           "refId": "A"
+          }
+         ],
+         "title": "Cards that failed to start",
+         "transformations": [
+          {
+           "id": "merge",
+           "options": {}
+          },
+          {
+           "id": "filterFieldsByName",
+           "options": {
+            "include": {
+             "names": [
+              "pci_address",
+              "Value"
+             ]
+            }
+           }
+          },
+          {
+           "id": "organize",
+           "options": {
+            "indexByName": {
+             "Value": 1,
+             "pci_address": 0
+            }
+           }
+          }
+         ],
+         "transparent": false,
+         "type": "table"
+        },
+        {
+         "datasource": {
+          "type": "prometheus",
+          "uid": "${datasource}"
+         },
+         "description": "0 if Xids can go unseen: the kernel log is unread, and NVML sends no events, or none of MIG instances.",
+         "fieldConfig": {
+          "defaults": {
+           "custom": {
+            "align": "auto",
+            "filterable": true
+           },
+           "links": [],
+           "mappings": [],
+           "noValue": "-",
+           "thresholds": {
+            "mode": "absolute",
+            "steps": [
+             {
+              "color": "text",
+              "value": null
+             }
+            ]
+           },
+           "unit": "string"
+          },
+          "overrides": [
+           {
+            "matcher": {
+             "id": "byName",
+             "options": "Value"
+            },
+            "properties": [
+             {
+              "id": "displayName",
+              "value": "Watched"
+             },
+             {
+              "id": "unit",
+              "value": "none"
+             },
+             {
+              "id": "custom.cellOptions",
+              "value": {
+               "type": "color-text"
+              }
+             },
+             {
+              "id": "color",
+              "value": {
+               "fixedColor": "text",
+               "mode": "fixed"
+              }
+             },
+             {
+              "id": "mappings",
+              "value": [
+               {
+                "options": {
+                 "0": {
+                  "color": "#D5381E",
+                  "text": "no"
+                 },
+                 "1": {
+                  "color": "#009E73",
+                  "text": "yes"
+                 }
+                },
+                "type": "value"
+               }
+              ]
+             }
+            ]
+           }
+          ]
+         },
+         "gridPos": {
+          "h": 8,
+          "w": 8,
+          "x": 8,
+          "y": 93
+         },
+         "id": 65,
+         "links": [],
+         "options": {
+          "showHeader": true,
+          "sortBy": []
+         },
+         "pluginVersion": "10.0.0",
+         "targets": [
+          {
+           "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+           },
+           "expr": "max by (cluster, node, gpu, uuid) (gputally_gpu_xids_watched{job=\"gputally-exporter\", cluster=~`${cluster:regex}`, node=~`${node:regex}`, gpu=~`${gpu:regex}`})",
+           "format": "table",
+           "instant": true,
+           "legendFormat": "",
+           "range": false,
+           "refId": "A"
+          }
+         ],
+         "title": "Xids watched",
+         "transformations": [
+          {
+           "id": "merge",
+           "options": {}
+          },
+          {
+           "id": "filterFieldsByName",
+           "options": {
+            "include": {
+             "names": [
+              "gpu",
+              "Value"
+             ]
+            }
+           }
+          },
+          {
+           "id": "organize",
+           "options": {
+            "indexByName": {
+             "Value": 1,
+             "gpu": 0
+            }
+           }
+          }
+         ],
+         "transparent": false,
+         "type": "table"
+        },
+        {
+         "datasource": {
+          "type": "prometheus",
+          "uid": "${datasource}"
+         },
+         "description": "What a return to the vendor needs. Absent on cards that have neither number, as GeForce.",
+         "fieldConfig": {
+          "defaults": {
+           "custom": {
+            "align": "auto",
+            "filterable": true
+           },
+           "links": [],
+           "mappings": [],
+           "noValue": "-",
+           "thresholds": {
+            "mode": "absolute",
+            "steps": [
+             {
+              "color": "text",
+              "value": null
+             }
+            ]
+           },
+           "unit": "string"
+          },
+          "overrides": []
+         },
+         "gridPos": {
+          "h": 8,
+          "w": 8,
+          "x": 16,
+          "y": 93
+         },
+         "id": 66,
+         "links": [],
+         "options": {
+          "showHeader": true,
+          "sortBy": [
+           {
+            "desc": false,
+            "displayName": "gpu"
+           }
+          ]
+         },
+         "pluginVersion": "10.0.0",
+         "targets": [
+          {
+           "datasource": {
+            "type": "prometheus",
+            "uid": "${datasource}"
+           },
+           "expr": "max by (cluster, node, gpu, uuid, serial_number, board_part_number) (gputally_gpu_board_info{job=\"gputally-exporter\", cluster=~`${cluster:regex}`, node=~`${node:regex}`, gpu=~`${gpu:regex}`})",
+           "format": "table",
+           "instant": true,
+           "legendFormat": "",
+           "range": false,
+           "refId": "A"
+          }
+         ],
+         "title": "Boards",
+         "transformations": [
+          {
+           "id": "merge",
+           "options": {}
+          },
+          {
+           "id": "filterFieldsByName",
+           "options": {
+            "include": {
+             "names": [
+              "gpu",
+              "serial_number",
+              "board_part_number"
+             ]
+            }
+           }
+          },
+          {
+           "id": "organize",
+           "options": {
+            "indexByName": {
+             "board_part_number": 2,
+             "gpu": 0,
+             "serial_number": 1
+            }
+           }
+          }
+         ],
+         "transparent": false,
+         "type": "table"
         }
        ],
        "title": "Errors",
@@ -7261,7 +7593,7 @@ data:
         "x": 0,
         "y": 61
        },
-       "id": 64,
+       "id": 67,
        "panels": [
         {
          "datasource": {
@@ -7297,7 +7629,7 @@ data:
           "x": 0,
           "y": 62
          },
-         "id": 65,
+         "id": 68,
          "links": [],
          "options": {
           "colorMode": "value",
@@ -7367,7 +7699,7 @@ data:
           "x": 4,
           "y": 62
          },
-         "id": 66,
+         "id": 69,
          "links": [],
          "options": {
           "colorMode": "value",
@@ -7451,7 +7783,7 @@ data:
           "x": 8,
           "y": 62
          },
-         "id": 67,
+         "id": 70,
          "links": [],
          "options": {
           "colorMode": "value",
@@ -7525,7 +7857,7 @@ data:
           "x": 12,
           "y": 62
          },
-         "id": 68,
+         "id": 71,
          "links": [],
          "options": {
           "colorMode": "value",
@@ -7599,7 +7931,7 @@ data:
           "x": 16,
           "y": 62
          },
-         "id": 69,
+         "id": 72,
          "links": [],
          "options": {
           "colorMode": "value",
@@ -7683,7 +8015,7 @@ data:
           "x": 20,
           "y": 62
          },
-         "id": 70,
+         "id": 73,
          "links": [],
          "options": {
           "colorMode": "value",
@@ -7771,7 +8103,7 @@ data:
           "x": 0,
           "y": 66
          },
-         "id": 71,
+         "id": 74,
          "links": [],
          "options": {
           "alignValue": "left",
@@ -7859,7 +8191,7 @@ data:
           "x": 12,
           "y": 66
          },
-         "id": 72,
+         "id": 75,
          "links": [],
          "options": {
           "showHeader": true,
@@ -8014,7 +8346,7 @@ data:
           "x": 0,
           "y": 74
          },
-         "id": 73,
+         "id": 76,
          "links": [],
          "options": {
           "showHeader": true,
@@ -8173,7 +8505,7 @@ data:
           "x": 0,
           "y": 82
          },
-         "id": 74,
+         "id": 77,
          "links": [],
          "options": {
           "legend": {

@@ -138,6 +138,7 @@ nodes:
         start: 10
         text: |
           nvidia-nvswitch0: SXid (PCI:0000:c1:00.0): 12028, Non-fatal, Link 32 egress error
+          NVRM: GPU 0000:78:00.0: RmInitAdapter failed! (0x25:0x65:1457)
           NVRM: Xid (PCI:0000:77:00): 79, pid='<unknown>', GPU has fallen off the bus.
 
   - name: hypervisor

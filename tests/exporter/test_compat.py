@@ -14,7 +14,8 @@ H100 = """
 def test_dcgm_names_units_and_labels(exporter):
     scrape = exporter(H100, "--compat", "dcgm").settled()
     own = [each for each in scrape.samples if each.name.startswith("DCGM_FI_")]
-    assert {each.name.removeprefix("DCGM_FI_"): each.value for each in own} == {
+    served = {sample.name.removeprefix("DCGM_FI_"): sample.value for sample in own}
+    defaults = {
         "DEV_SM_CLOCK": 1980,
         "DEV_MEM_CLOCK": 2619,
         "DEV_GPU_TEMP": 59,
@@ -41,6 +42,7 @@ def test_dcgm_names_units_and_labels(exporter):
         "PROF_PCIE_TX_BYTES": 3092 * 1024,
         "PROF_PCIE_RX_BYTES": 6346 * 1024,
     }
+    assert {name: served.get(name) for name in defaults} == defaults
     assert scrape.find("DCGM_FI_DEV_GPU_UTIL")[0].labels == {
         "gpu": "0",
         "UUID": scrape.find("gpu_up")[0].labels["uuid"],

@@ -23,6 +23,7 @@ faults:
       NVRM: GPU Board Serial Number: 1322621012345
       NVRM: Xid (PCI:0000:10:00): 31, pid=10001, name=secret-model, Ch 00000008
       nvidia-nvswitch2: SXid (PCI:0000:c5:00.0): 20034, Fatal, Link 30 LTSSM Fault Up
+      NVRM: GPU 0000:12:00.0: RmInitAdapter failed! (0x25:0x65:1457)
       NVRM: GPU 0000:11:00.0: GPU has fallen off the bus.
 """
 
@@ -64,8 +65,9 @@ def test_a_capture_replays_to_the_same_metrics_and_names_nobody(exporter, serve,
     assert series(replay, key) == wanted
 
     private = ("uuid", "vgpu_uuid", "node", "namespace", "pod", "container", "vm")
+    private += ("serial_number",)
     names = {value for _, labels in wanted for label, value in labels if label in private}
-    words = set(re.findall(r"[a-zA-Z0-9-]+", out.read_text().replace("per_second", "")))
+    words = set(re.findall(r"[a-zA-Z0-9-]+", re.sub("per_second|host_pids", "", out.read_text())))
     assert names & words <= {"unknown-1"}
     assert not words & {"1322621012345", "secret-model"}
 

@@ -115,6 +115,8 @@ def card_rows(ledger: NodeLedger, pool: str, workloads: Mapping[Key, WorkloadId]
                 temperature_celsius=card.readings.get(Reading.TEMPERATURE) if card else None,
                 slices=tuple(map(slice_row, card.instances)) if card else (),
                 holders=tuple(holders[stock.uuid]) if stock.uuid else (),
+                serial_number=card.serial_number if card else "",
+                board_part_number=card.board_part_number if card else "",
             )
         )
     return rows

@@ -19,6 +19,8 @@ def health_samples(report: NodeReport) -> Iterator[Sample]:
         yield from _signals(card, labels)
         yield from _verdict(health, labels)
     for device in report.other_devices:
+        if failure := device.init_failure:
+            yield catalogue.INIT_FAILURE_TIME(failure.at, report.node, device.pci_address)
         counter, moment = (catalogue.STRAY_XIDS, catalogue.STRAY_XID_TIME)
         if device.switch:
             counter, moment = (catalogue.SXIDS, catalogue.SXID_TIME)
@@ -47,6 +49,7 @@ def _verdict(health: CardHealth, labels: tuple[str, ...]) -> Iterator[Sample]:
             yield catalogue.BLAME(finding.since, *labels, *names, finding.reason)
     if health.verdict is None:
         return
+    yield catalogue.XIDS_WATCHED(health.xids_watched, *labels)
     for judgement in dict.fromkeys(
         (f.verdict, f.reason, f.fault, f.action) for f in health.findings
     ):

@@ -60,6 +60,8 @@ def _card(card: Card, driver: Driver, labels: Labels) -> Iterator[Sample]:
     yield cards.GPU_INFO(
         1, *labels, *identity, driver.version, driver.cuda_version, card.virtualization
     )
+    if card.serial_number or card.board_part_number:
+        yield cards.BOARD_INFO(1, *labels, card.serial_number, card.board_part_number)
     yield cards.GPU_UP(card.state == CardState.UP, *labels)
     yield from _readings(cards.CARD_READINGS, card.readings, labels)
     for instance in card.instances if card.state == CardState.UP else ():

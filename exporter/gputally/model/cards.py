@@ -54,3 +54,5 @@ class CardRow(Struct, frozen=True):
     temperature_celsius: float | None
     slices: tuple[SliceRow, ...]
     holders: tuple[HolderRow, ...]
+    serial_number: str = ""
+    board_part_number: str = ""

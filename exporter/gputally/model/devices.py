@@ -45,6 +45,7 @@ class Reading(StrEnum):
     SHUTDOWN_MARGIN = auto()
     POWER = auto()
     POWER_LIMIT = auto()
+    POWER_LIMIT_REQUESTED = auto()
     ENERGY = auto()
     PCIE_GENERATION = auto()
     PCIE_MAX_GENERATION = auto()
@@ -99,6 +100,10 @@ class Reading(StrEnum):
     FABRIC_STATE = auto()
     FABRIC_STATUS = auto()
     FABRIC_HEALTH = auto()
+    FABRIC_HEALTH_MASK = auto()
+    NVSWITCH_LINKS = auto()
+    NVLINK_FLIT_ERRORS = auto()
+    NVLINK_DATA_ERRORS = auto()
 
 
 class Absence(StrEnum):
@@ -185,6 +190,8 @@ class Card(Struct, frozen=True, omit_defaults=True, gc=False):
     instances: tuple[MigInstance, ...] = ()
     vgpus: tuple[Vgpu, ...] = ()
     last_memory_bytes: Count | None = None  # while it is silent: shares still depend on its size
+    serial_number: str = ""
+    board_part_number: str = ""
 
     @property
     def memory_bytes(self) -> int | None:
@@ -197,7 +204,15 @@ class Card(Struct, frozen=True, omit_defaults=True, gc=False):
 
     def without_readings(self, state: CardState) -> "Card":
         identity = (self.name, self.minor, self.pci_bus_id)
-        return Card(self.index, self.uuid, state, *identity, last_memory_bytes=self.memory_bytes)
+        return Card(
+            self.index,
+            self.uuid,
+            state,
+            *identity,
+            last_memory_bytes=self.memory_bytes,
+            serial_number=self.serial_number,
+            board_part_number=self.board_part_number,
+        )
 
 
 def placeholder_uuid(index: int) -> str:

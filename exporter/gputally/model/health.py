@@ -69,9 +69,17 @@ class CardHealth(Struct, frozen=True, gc=False):
         )
 
 
+class InitFailure(Struct, frozen=True):
+    """The kernel log's latest `RmInitAdapter failed!` for a card that has not answered since."""
+
+    at: float  # this can be from before the exporter started
+    codes: str  # as the driver printed them, for the vendor
+
+
 class DeviceErrors(Struct, frozen=True):
-    """Of a PCI device that is not one of the known cards."""
+    """Of a PCI device that is not one of the known cards, or that the driver cannot start."""
 
     pci_address: str
     switch: bool  # an NVSwitch, whose codes are SXids
     xids: tuple[XidCount, ...]
+    init_failure: InitFailure | None = None

@@ -100,7 +100,7 @@ class Collector:
         )
         self._memory, report = reporting.step(self._memory, inputs, self.settings, time.time())
         self._note_unreadable(report)
-        report = self._sys.complete(report, listing, (), config.health)
+        report = self._sys.complete(report, listing, config.health)
         return replace(
             report,
             unreadable_annotations=self._unreadable_count,

@@ -19,6 +19,12 @@ GPU_INFO = _card(
     "cuda_version",
     "virtualization",
 )
+BOARD_INFO = _card(
+    "gpu_board_info",
+    "What a return to the vendor needs. Absent on cards that have neither number, as GeForce.",
+    "serial_number",
+    "board_part_number",
+)
 GPU_UP = _card("gpu_up", "1 if the card answered. Absent while the driver cannot be read at all.")
 
 # reading: (name after the prefix, what it is)

@@ -19,6 +19,11 @@ XID_TIME = _card(
     "When it was last seen. increase() misses a counter that starts at 1; this does not.",
     "xid",
 )
+XIDS_WATCHED = _card(
+    "gpu_xids_watched",
+    "0 if Xids can go unseen: the kernel log is unread, and NVML sends no events, or none of MIG"
+    " instances.",
+)
 BLAME = _card(
     "container_fault_timestamp_seconds",
     "When a finding that still counts first hit this container's own work.",
@@ -91,7 +96,10 @@ _SIGNALS = {
         "Packet errors over all links, on Blackwell and later.",
     ),
     Reading.FABRIC_STATE: ("fabric_state", "NVLink fabric: 1 not started, 2 joining, 3 done."),
-    Reading.FABRIC_STATUS: ("fabric_status", "NVML's result of joining it. 0 is success."),
+    Reading.FABRIC_STATUS: (
+        "fabric_status",
+        "NVML's result of joining it, once done. 0 is success.",
+    ),
     Reading.FABRIC_HEALTH: ("fabric_health", "1 healthy, 2 unhealthy, 3 limited capacity."),
 }
 SIGNALS = {reading: _card(f"gpu_{name}", help) for reading, (name, help) in _SIGNALS.items()}
@@ -102,6 +110,11 @@ WORKER_STARTS = NODE.declare("nvml_worker_starts_total", "NVML worker processes 
 SXIDS = NODE.declare("nvswitch_sxid_errors_total", "NVSwitch errors.", "pci_address", "sxid")
 SXID_TIME = NODE.declare(
     "nvswitch_sxid_last_timestamp_seconds", "When it was last seen.", "pci_address", "sxid"
+)
+INIT_FAILURE_TIME = NODE.declare(
+    "gpu_init_failure_timestamp_seconds",
+    "When the kernel last logged `RmInitAdapter failed` for a card that has not answered since.",
+    "pci_address",
 )
 STRAY_XIDS = NODE.declare(
     "unknown_gpu_xid_errors_total", "Xids of a card that NVML never opened.", "pci_address", "xid"

@@ -31,6 +31,7 @@ _REASONS = {
         "fabric_limited",
         "nvlink_down",
         "nvlink_errors",
+        "nvlinks_inactive",
         "pcie_downgraded",
         "pcie_replays",
     ),

@@ -26,7 +26,7 @@ GputallyDriverUnresponsive:
 GputallyFabricUnhealthy:
   fires: An NVSwitch logged a fatal SXid, or the card has been outside a healthy NVLink fabric for ten
     minutes.
-  quiet: boot, a fabric that recovers, and cards with no NVSwitch.
+  quiet: boot, a fabric that recovers, and cards with no NVSwitch. A card under MIG needs no fabric.
   steps:
     - Stop new pods with `kubectl cordon NODE`. Jobs that span its cards fail or hang.
     - Read `systemctl status nvidia-fabricmanager` and `/var/log/fabricmanager.log`, or the driver pod's
@@ -56,7 +56,8 @@ GputallyGPUNeedsReplacement:
   steps:
     - Run `kubectl cordon NODE`, and move the card's work today. A reset does not cure this.
     - Confirm it with `nvidia-smi -q -i UUID -d ROW_REMAPPER,ECC,PAGE_RETIREMENT`.
-    - Send that, the serial number and the output of `nvidia-bug-report.sh` to the vendor, who may ask
+    - Look up the card's serial and part numbers in `gputally_gpu_board_info`.
+    - Send all that and the output of `nvidia-bug-report.sh` to the vendor, who may ask
       for field diagnostics. In a cloud, report the host as faulty.
     - Uncordon the node when the new card shows as healthy.
 GputallyRemapPending:
@@ -86,12 +87,14 @@ GputallyThrottled:
     - For `power_brake`, look for a failed power supply with `ipmitool sel list`.
     - Until it is mended, keep jobs with many GPUs off the node, as they run at their slowest card's pace.
 GputallyLinkDegraded:
-  fires: PCIe is below its best under load, an NVLink that was up is down, link errors keep coming, or
-    the fabric has limited capacity.
+  fires: PCIe is below its best under load, an NVLink that was up is down, a card on a switched board has
+    no NVLink up, link errors keep coming, or the fabric has limited capacity.
   quiet: idle cards, narrow slots, cards with no bridge, and one burst of errors.
   steps:
     - For PCIe, compare `LnkCap` with `LnkSta` in `lspci -vv` under load, and look for `AER` in `dmesg`.
     - For NVLink, find the link with `nvidia-smi nvlink -s -i UUID`, and its errors with `-e`.
+    - For `nvlinks_inactive`, keep jobs that span cards off this node, since this card reaches its peers
+      over PCIe or not at all. Fabric Manager's log says whether it left the card out.
     - Drain and reboot the node when you can, which trains the links again.
     - If it stays, have the card, riser or bridge reseated or replaced.
 GputallyGPUDegraded:
@@ -139,7 +142,8 @@ GputallyUnlicensed:
       that the server has licences left.
     - Run `systemctl restart nvidia-gridd`, and confirm with `nvidia-smi -q | grep -i license`.
 GputallyApplicationXid:
-  fires: An Xid that a program causes and that ends its CUDA context, such as 13 or 31.
+  fires: An Xid whose cure is to restart the program, such as 13 or 31. Errors of the copy and video
+    engines, and Xid 80, count too, although the card or its driver can also cause them.
   quiet: Xid 43 or 45 alone. A shared card's other tenants are never named.
   steps:
     - Look for a CUDA error, such as an illegal memory access, in the logs of the workload's pods

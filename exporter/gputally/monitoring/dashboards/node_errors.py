@@ -104,6 +104,30 @@ def error_panels(s: Scope) -> list[Panel]:
         _events(s, "Xids", health.XIDS, health.XID_TIME),
         _events(s, "NVSwitch errors", health.SXIDS, health.SXID_TIME),
         _events(s, "Xids of unknown cards", health.STRAY_XIDS, health.STRAY_XID_TIME),
+        table(
+            "Cards that failed to start",
+            health.INIT_FAILURE_TIME.help,
+            ["pci_address"],
+            [Column("Last", s.exporter(health.INIT_FAILURE_TIME), looks.MOMENT)],
+            sort="Last",
+            width=8,
+        ),
+        table(
+            "Xids watched",
+            health.XIDS_WATCHED.help,
+            ["gpu"],
+            [Column("Watched", s.exporter(health.XIDS_WATCHED), words=looks.YES_IS_GOOD)],
+            width=8,
+        ),
+        table(
+            "Boards",
+            cards.BOARD_INFO.help,
+            ["gpu", "serial_number", "board_part_number"],
+            [Column("", s.exporter(cards.BOARD_INFO))],
+            sort="gpu",
+            ascending=True,
+            width=8,
+        ),
     ]
 
 

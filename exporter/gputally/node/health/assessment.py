@@ -8,7 +8,7 @@ from gputally.config.health_rules import Rule, xid_reason
 from gputally.model.allocations import Holder
 from gputally.model.devices import Card, CardState, Reading
 from gputally.model.grouping import group_by
-from gputally.model.health import Action, CardHealth, DeviceErrors, Fault, Verdict
+from gputally.model.health import Action, CardHealth, DeviceErrors, Fault, InitFailure, Verdict
 from gputally.node.health import verdict, xids
 from gputally.node.health.conditions import recovery_reason
 from gputally.node.health.log_lines import Event, Origin, pci_address
@@ -40,6 +40,7 @@ class HealthMemory(Struct, frozen=True):
     histories: Mapping[str, History] = {}
     # An Xid often kills its process, which only the last cycle has then seen.
     tenants: tuple[Tenant, ...] = ()
+    init_failures: Mapping[str, InitFailure] = {}  # by PCI address
 
 
 class Assessment(Struct, frozen=True):
@@ -59,7 +60,8 @@ def step(
         Event(devices.get(x.uuid, x.uuid), x.code, x.at, Origin.NVML, gpu_instance=x.gpu_instance)
         for x in signals.sample.xids
     ]
-    events = [*from_nvml, *(signals.log_events or ())]
+    from_log = [e for e in signals.log_events or () if e.origin is not Origin.LOG_INIT_FAILURE]
+    events = [*from_nvml, *from_log]
     book, current = xids.step(memory.book, events, same_xid_within, now)
     counts = group_by(sorted(book.counts), lambda key: (key.device, key.switch))
     tenants = (*memory.tenants, *signals.tenants)
@@ -69,23 +71,49 @@ def step(
         own = [each for each in tenants if each.uuid == card.uuid]
         happened = list(_occurrences(card, device, current, own, rules))
         before = memory.histories.get(card.uuid, History())
-        history = verdict.step(before, card, happened, signals.sample.unloaded, rules, now)
+        unloaded = signals.sample.unloaded
+        history = verdict.step(before, card, happened, unloaded, rules, now, signals.cards)
         histories[card.uuid] = history
         findings = verdict.findings(history, rules)
         worst: str | None = findings[0].verdict if findings else Verdict.HEALTHY
         if not card.readings and worst == Verdict.HEALTHY:
             worst = None
-        watched = signals.log_events is not None or (
-            card.state == CardState.UP and XID_EVENTS not in card.missing
-        )
+        watched = signals.log_events is not None or _nvml_sends_every_xid(card)
         counted = tuple(book.counts[key] for key in counts[device, False])
         cards.append(CardHealth(card.uuid, worst, findings, counted, watched))
-    others = tuple(
-        DeviceErrors(device, switch, tuple(book.counts[key] for key in keys))
-        for (device, switch), keys in counts.items()
-        if keys and (switch or device not in devices.values())
-    )
-    return HealthMemory(book, histories, signals.tenants), Assessment(tuple(cards), others)
+    failures = _init_failures(memory.init_failures, signals)
+    others = tuple(_other_devices(book, failures, set(devices.values())))
+    remembered = HealthMemory(book, histories, signals.tenants, failures)
+    return remembered, Assessment(tuple(cards), others)
+
+
+def _nvml_sends_every_xid(card: Card) -> bool:
+    """A MIG instance's Xids need the monitor privilege, and so does reading its placement."""
+    if card.state != CardState.UP or XID_EVENTS in card.missing:
+        return False
+    return not card.mig_slices or any(part.placement is not None for part in card.instances)
+
+
+def _init_failures(before: Mapping[str, InitFailure], signals: Signals) -> dict[str, InitFailure]:
+    """Old lines count too: a card that has started since then answers, and so is dropped."""
+    logged = {
+        event.device: InitFailure(event.at, event.init_codes)
+        for event in signals.log_events or ()
+        if event.origin is Origin.LOG_INIT_FAILURE
+    }
+    up = {pci_address(card.pci_bus_id) for card in signals.cards if card.state == CardState.UP}
+    failures = {**before, **logged}
+    return {address: failure for address, failure in failures.items() if address not in up}
+
+
+def _other_devices(
+    book: XidBook, failures: Mapping[str, InitFailure], card_addresses: set[str]
+) -> Iterator[DeviceErrors]:
+    keys = (key for key in sorted(book.counts) if key.switch or key.device not in card_addresses)
+    by_device = group_by(keys, lambda key: (key.device, key.switch))
+    for address, switch in sorted({*by_device, *((address, False) for address in failures)}):
+        counted = tuple(book.counts[key] for key in by_device[address, switch])
+        yield DeviceErrors(address, switch, counted, None if switch else failures.get(address))
 
 
 def _occurrences(

@@ -1,11 +1,12 @@
 """Pure: what one card's readings show, given what they showed before."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
 from gputally.model.devices import Card, CardState, Reading
 from gputally.model.health import HW_THERMAL, POWER_BRAKE, SW_THERMAL
+from gputally.node.health import nvlink
 
 _RECOVERY = {
     0: None,
@@ -35,8 +36,6 @@ _RETIRED_PAGE_LIMIT = 63
 _UNDER_LOAD = 0.5
 _REPLAYS_PER_LANE_MINUTE = {1: 0.15, 2: 0.3, 3: 0.48, 4: 0.96, 5: 1.92, 6: 3.84}
 _CRC_ERRORS_PER_MINUTE = 100 * 60
-_FABRIC_JOINING, _FABRIC_JOINED = (1, 2), 3
-_FABRIC_UNHEALTHY, _FABRIC_LIMITED = 2, 3
 _RATE_WINDOW_SECONDS = 60
 
 
@@ -50,7 +49,7 @@ def recovery_reason(action: float | None) -> str | None:
     return None if action is None else _RECOVERY.get(int(action), "recovery_other")
 
 
-def states(card: Card, baseline: Baseline) -> dict[str, bool]:
+def states(card: Card, baseline: Baseline, neighbours: Sequence[Card]) -> dict[str, bool]:
     """Each condition that can be judged now. One that cannot is left out, and stays as it was."""
     found = {reason: card.state == state for state, reasons in _DOWN.items() for reason in reasons}
     readings = card.readings
@@ -64,11 +63,7 @@ def states(card: Card, baseline: Baseline) -> dict[str, bool]:
     if Reading.CLOCK_EVENT_REASONS in readings:
         bits = int(readings[Reading.CLOCK_EVENT_REASONS])
         found |= {reason: bool(bits & mask) for reason, mask in INTERMITTENT.items()}
-    if Reading.NVLINKS_ACTIVE in readings:  # against its own best: unbridged cards have none up
-        found["nvlink_down"] = readings[Reading.NVLINKS_ACTIVE] < baseline.most_nvlinks
-    elif card.mig_slices:  # MIG turns the links off
-        found["nvlink_down"] = False
-    return found | _pcie(card, baseline) | _fabric(readings)
+    return found | _pcie(card, baseline) | nvlink.states(card, baseline.most_nvlinks, neighbours)
 
 
 def _pcie(card: Card, baseline: Baseline) -> dict[str, bool]:
@@ -83,19 +78,6 @@ def _pcie(card: Card, baseline: Baseline) -> dict[str, bool]:
     loads = (each.readings.get(Reading.GRAPHICS_ENGINE_ACTIVE, 0) for each in card.instances)
     loaded = max([readings.get(Reading.UTILIZATION, 0), *loads]) >= _UNDER_LOAD
     return {"pcie_downgraded": below} if pairs and (loaded or not below) else {}
-
-
-def _fabric(readings: Mapping[str, float]) -> dict[str, bool]:
-    if Reading.FABRIC_STATE not in readings:
-        return {}
-    joined = readings[Reading.FABRIC_STATE] == _FABRIC_JOINED
-    health = readings.get(Reading.FABRIC_HEALTH)
-    failed = bool(readings.get(Reading.FABRIC_STATUS)) or health == _FABRIC_UNHEALTHY
-    return {
-        "fabric_not_ready": readings[Reading.FABRIC_STATE] in _FABRIC_JOINING,
-        "fabric_unhealthy": joined and failed,
-        "fabric_limited": joined and health == _FABRIC_LIMITED,
-    }
 
 
 def rises(card: Card, baseline: Baseline, now: float) -> tuple[Baseline, set[str]]:

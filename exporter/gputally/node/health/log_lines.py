@@ -18,6 +18,9 @@ _SXID = re.compile(
     r" (?P<code>[0-9]{1,6}), (?P<severity>Fatal|Non-?fatal)"
 )
 _GPU_NAMED = re.compile(rf"NVRM: (?:The NVIDIA )?GPU (?:at )?(?:PCI:)?{_ADDRESS}")
+_INIT_FAILED = re.compile(
+    rf"NVRM: GPU {_ADDRESS}: RmInitAdapter failed!(?: \((?P<codes>[0-9A-Fa-fx:]{{1,40}})\))?"
+)
 _RECOVERY = re.compile(r"recovery action changed from .* to 0x([0-9a-fA-F]{1,4})\b")
 _LINES_IN_A_BUS_LOSS = 3
 
@@ -26,6 +29,7 @@ class Origin(StrEnum):
     NVML = auto()
     LOG = auto()
     LOG_BUS_LOSS = auto()  # a line of its own, which may come with or without Xid 79
+    LOG_INIT_FAILURE = auto()  # the driver could not start the card; this has no Xid
 
 
 class Event(Struct, frozen=True):
@@ -39,6 +43,7 @@ class Event(Struct, frozen=True):
     fatal: bool = False
     recovery_action: int | None = None
     replayed: bool = False  # it was in the log when we opened it
+    init_codes: str = ""  # what the driver printed after a failure to start
 
 
 def pci_address(text: str) -> str:
@@ -75,6 +80,9 @@ def parse_line(pending: Pending, line: str, at: float) -> tuple[Pending, Event |
     if match := _SXID.match(line):
         address, fatal = pci_address(match["address"]), match["severity"] == "Fatal"
         return pending, Event(address, int(match["code"]), at, Origin.LOG, switch=True, fatal=fatal)
+    if match := _INIT_FAILED.match(line):
+        address, codes = pci_address(match["address"]), match["codes"] or ""
+        return pending, Event(address, 0, at, Origin.LOG_INIT_FAILURE, init_codes=codes)
     if not line.startswith("NVRM:"):
         return pending, None
     if match := _GPU_NAMED.match(line):

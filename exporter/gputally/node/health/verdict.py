@@ -51,13 +51,14 @@ def step(
     unloaded: bool,
     rules: Mapping[str, Rule],
     now: float,
+    neighbours: Sequence[Card] = (),
 ) -> History:
     up = card.state == CardState.UP
     returned = before.unloaded or before.state in _NEEDS_A_RESET_TO_RETURN
     if up and (returned or conditions.was_reset(before.readings, card.readings)):
         # Its best links are kept: a link that a reset did not bring back is still down.
         before = History(baseline=replace(before.baseline, counters={}))
-    judged = conditions.states(card, before.baseline)
+    judged = conditions.states(card, before.baseline, neighbours)
     baseline, risen = conditions.rises(card, before.baseline, now)
     occurrences = dict(before.occurrences)
     for each, at in (*happened, *((Occurrence(reason), now) for reason in sorted(risen))):

@@ -30,9 +30,9 @@ _RATES = {
 class CardReader:
     """Reads whichever card has this index. Only one thread may use it at a time."""
 
-    def __init__(self, index: int, events: Events, driver_branch: int) -> None:
+    def __init__(self, index: int, events: Events, driver_version: str) -> None:
         self._events = events
-        self._driver_branch = driver_branch
+        self._driver_version = driver_version
         self._identity = Card(index, placeholder_uuid(index), CardState.UP)
         self._gpm = Gpm()
         self._read_at: float | None = None
@@ -100,7 +100,7 @@ class CardReader:
         if not sheet.readings and Absence.FAILED in sheet.missing.values():
             raise CardDownError(CardState.FAILING)
         card = self._identity
-        read_signals(sheet, handle, self._driver_branch)
+        read_signals(sheet, handle, self._driver_version)
         if refusal := self._events.watch(handle, card.uuid):
             sheet.missing[XID_EVENTS] = refusal
         if slices := mig.mig_slices(handle):
@@ -154,6 +154,8 @@ def _describe(card: Card, handle: Any) -> Card:
         card,
         name=optional(nvml.nvmlDeviceGetName, handle) or "",
         minor=optional(nvml.nvmlDeviceGetMinorNumber, handle),
+        serial_number=optional(nvml.nvmlDeviceGetSerial, handle) or "",
+        board_part_number=optional(nvml.nvmlDeviceGetBoardPartNumber, handle) or "",
         pci_bus_id=pci.busId if pci else "",
         virtualization=dict(enumerate(vgpu.VIRTUALIZATION)).get(mode, ""),
     )

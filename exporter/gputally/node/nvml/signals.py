@@ -1,6 +1,7 @@
 """A card's error counters and health states."""
 
 import ctypes
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,6 +13,7 @@ from gputally.node.nvml.calls import Sheet, Unit, call, field_values, part
 
 _NANOSECONDS = Unit(1e-9, 0, 2**63)
 _CODE = Unit(1, 0, 1000)
+_FABRIC_JOINING = (nvml.NVML_GPU_FABRIC_STATE_NOT_STARTED, nvml.NVML_GPU_FABRIC_STATE_IN_PROGRESS)
 
 _FIELDS = (
     (Reading.ECC_CORRECTED, calls.COUNT, nvml.NVML_FI_DEV_ECC_SBE_VOL_TOTAL),
@@ -28,9 +30,14 @@ _FIELDS = (
     (Reading.THROTTLED_SYNC_BOOST, _NANOSECONDS, nvml.NVML_FI_DEV_PERF_POLICY_SYNC_BOOST),
     (Reading.THROTTLED_BOARD_LIMIT, _NANOSECONDS, nvml.NVML_FI_DEV_PERF_POLICY_BOARD_LIMIT),
     (Reading.THROTTLED_RELIABILITY, _NANOSECONDS, nvml.NVML_FI_DEV_PERF_POLICY_RELIABILITY),
+    (Reading.NVSWITCH_LINKS, calls.COUNT, nvml.NVML_FI_DEV_NVSWITCH_CONNECTED_LINK_COUNT),
+    (Reading.POWER_LIMIT_REQUESTED, calls.MILLIWATTS, nvml.NVML_FI_DEV_POWER_REQUESTED_LIMIT),
+    (Reading.NVLINK_FLIT_ERRORS, calls.COUNT, nvml.NVML_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL),
+    (Reading.NVLINK_DATA_ERRORS, calls.COUNT, nvml.NVML_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL),
 )
-# Earlier drivers give these ids to other fields.
-_FIELDS_FROM_R580 = (
+# Earlier drivers give these ids to other fields: in the first R580, to power smoothing settings.
+_RENUMBERED_IN = (580, 82)
+_RENUMBERED_FIELDS = (
     (Reading.THROTTLED_SW_THERMAL, _NANOSECONDS, 269),
     (Reading.THROTTLED_HW_THERMAL, _NANOSECONDS, 270),
     (Reading.THROTTLED_POWER_BRAKE, _NANOSECONDS, 271),
@@ -58,9 +65,10 @@ _REMAPPED_ROWS = (
 )
 
 
-def read_signals(sheet: Sheet, handle: Any, driver_branch: int) -> None:
-    fields = _FIELDS + _FIELDS_FROM_R580 if driver_branch >= 580 else _FIELDS
-    sheet.missing |= {reading: Absence.OLD_DRIVER for reading, _, _ in _FIELDS_FROM_R580}
+def read_signals(sheet: Sheet, handle: Any, driver_version: str) -> None:
+    release = tuple(map(int, re.findall(r"[0-9]+", driver_version)))
+    fields = _FIELDS + _RENUMBERED_FIELDS if release >= _RENUMBERED_IN else _FIELDS
+    sheet.missing |= {reading: Absence.OLD_DRIVER for reading, _, _ in _RENUMBERED_FIELDS}
     values = field_values(handle, [field for _, _, field in fields])
     for (reading, unit, _), value in zip(fields, values, strict=True):
         sheet.put(reading, value, unit)
@@ -104,12 +112,20 @@ def _read_link_errors(sheet: Sheet, handle: Any, table: Mapping[Reading, tuple[i
 
 
 def _read_fabric(sheet: Sheet, handle: Any) -> None:
+    """R535 gives the state and the status, R550 adds the health mask, and R580 the summary."""
     info = _filled(nvml.nvmlDeviceGetGpuFabricInfoV, handle, nvml.c_nvmlGpuFabricInfo_v3_t())
-    health = part(info, "healthSummary")
+    summary = part(info, "healthSummary")
     if info is Absence.OLD_DRIVER:
         info = _filled(nvml.nvmlDeviceGetGpuFabricInfoV, handle, nvml.c_nvmlGpuFabricInfo_v2_t())
-    if part(info, "state") == nvml.NVML_GPU_FABRIC_STATE_NOT_SUPPORTED:
-        info = health = Absence.NOT_SUPPORTED
-    sheet.put(Reading.FABRIC_STATE, part(info, "state"), _CODE)
-    sheet.put(Reading.FABRIC_STATUS, part(info, "status"), _CODE)
-    sheet.put(Reading.FABRIC_HEALTH, health or Absence.NOT_SUPPORTED, _CODE)
+    mask = part(info, "healthMask")
+    if info is Absence.OLD_DRIVER:
+        info = _filled(nvml.nvmlDeviceGetGpuFabricInfo, handle, nvml.c_nvmlGpuFabricInfo_t())
+    state, status = part(info, "state"), part(info, "status")
+    if state == nvml.NVML_GPU_FABRIC_STATE_NOT_SUPPORTED:
+        state = status = mask = summary = Absence.NOT_SUPPORTED
+    elif state in _FABRIC_JOINING:  # the status is not set yet, and would read as success
+        status = Absence.NO_DATA
+    sheet.put(Reading.FABRIC_STATE, state, _CODE)
+    sheet.put(Reading.FABRIC_STATUS, status, _CODE)
+    sheet.put(Reading.FABRIC_HEALTH_MASK, mask, calls.COUNT)
+    sheet.put(Reading.FABRIC_HEALTH, summary or Absence.NOT_SUPPORTED, _CODE)

@@ -26,7 +26,6 @@ from gputally.node.nvml.events import Events
 from gputally.node.nvml.messages import CardSample, Options, Problem, Sample, Xid
 from gputally.node.nvml.unbind import UnbindWatch
 from gputally.node.nvml.window import fetches_per_cycle
-from gputally.sharing.text import whole_number
 
 _SHUTDOWN_SECONDS = 2
 _HEAD_STARTS_SECONDS = 0.2  # of all cards together
@@ -94,9 +93,9 @@ class _Session:
         count = nvml.nvmlDeviceGetCount()
         assert self._events
         self._events.pace(options.interval)
-        branch = whole_number(self._driver.version.partition(".")[0]) or 0
+        version = self._driver.version
         new = range(len(self._lanes), count)
-        self._lanes += [_Lane(CardReader(index, self._events, branch)) for index in new]
+        self._lanes += [_Lane(CardReader(index, self._events, version)) for index in new]
         lanes = self._lanes[:count]
         begun = [(lane, lane.begin(options, _HEAD_STARTS_SECONDS / count)) for lane in lanes]
         wait([future for _, future in begun if future], options.card_deadline)

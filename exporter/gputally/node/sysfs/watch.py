@@ -1,7 +1,6 @@
 """Reads /sys once a cycle, and adds what it shows to the node's report."""
 
 import os
-from collections.abc import Collection
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -27,7 +26,6 @@ class SysWatch:
         self._access = _access(simulated)
         self._bus: tuple[BusCard, ...] | None = None
         self._once_lent: set[str] = set()
-        self._failed_starts: set[str] = set()
         self._missing_since: float | None = None
         self._first_report_at: float | None = None
         self._ports: port_faults.Histories = {}
@@ -45,14 +43,9 @@ class SysWatch:
         return any(card.lent_out or card.driver == NVIDIA_DRIVER for card in changed)
 
     def complete(
-        self,
-        report: NodeReport,
-        kubelet: KubeletListing | None,
-        failed_starts: Collection[str],
-        settings: Health,
+        self, report: NodeReport, kubelet: KubeletListing | None, settings: Health
     ) -> NodeReport:
-        """`failed_starts` are the slots that the kernel log has newly named."""
-        count = self._count(report, kubelet, failed_starts)
+        count = self._count(report, kubelet)
         missing = self._missing(count, settings.missing_after_seconds, report.taken_at)
         ports, sources = self._rdma.read()
         present = {port.pci_address for port in ports}
@@ -70,15 +63,12 @@ class SysWatch:
             node_findings=(*missing, *faults),
         )
 
-    def _count(
-        self, report: NodeReport, kubelet: KubeletListing | None, failed_starts: Collection[str]
-    ) -> CardCount | None:
+    def _count(self, report: NodeReport, kubelet: KubeletListing | None) -> CardCount | None:
         working = {pci_address(c.pci_bus_id) for c in report.cards if c.state == CardState.UP}
         self._once_lent -= working - self.lent_out
-        on_bus = {card.slot for card in self._bus or ()}
-        self._failed_starts = (self._failed_starts.union(failed_starts) & on_bus) - working
+        failed = {device.pci_address for device in report.other_devices if device.init_failure}
         problem = next(source.message for source in report.sources if source.name == "nvml")
-        witnesses = Witnesses(self._access, problem, kubelet, self._once_lent, self._failed_starts)
+        witnesses = Witnesses(self._access, problem, kubelet, self._once_lent, failed)
         return card_count.count_cards(self._bus, report.cards, witnesses)
 
     def _missing(self, count: CardCount | None, wait: float, now: float) -> list[NodeFinding]:

@@ -87,6 +87,8 @@ def log_fault(event: Event) -> Object:
     if event.switch:
         severity = "Fatal" if event.fatal else "Non-fatal"
         text = f"nvidia-nvswitch0: SXid (PCI:{event.device}.0): {event.code}, {severity}"
+    elif event.origin is Origin.LOG_INIT_FAILURE:
+        text = f"NVRM: GPU {event.device}.0: RmInitAdapter failed! ({event.init_codes})"
     elif event.origin is Origin.LOG_BUS_LOSS:
         text = f"NVRM: GPU {event.device}.0: GPU has fallen off the bus."
     else:

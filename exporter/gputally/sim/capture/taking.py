@@ -28,6 +28,9 @@ from gputally.sim.fixture import FIXTURE_VERSION
 from gputally.sim.recording import Recording, Tape
 from gputally.sim.tape.recorder import read_journal
 
+# The calls whose answer names a machine, with the kind of mask that each gets.
+_PRIVATE_ANSWERS = {"nvmlVgpuInstanceGetVmID": "vm", "nvmlDeviceGetSerial": "serial"}
+
 
 class Capture(Struct, frozen=True):
     fixture: dict[str, Any]
@@ -54,7 +57,7 @@ def take(node: str, reader: Reader, paths: Paths, api: NodeApi | None) -> Captur
     pids = sorted({each.pid for card in sample.cards for each in card.processes or ()})
     proc, targets = host.processes_and_links(pids, paths.proc_root, links, masks)
     recording = Recording(
-        _without_vm_names(tape, masks),
+        _with_masked_text(tape, masks),
         proc=proc,
         log_links=None if links.problem else targets,
         host_pids=has_host_pids(paths.proc_root),
@@ -111,10 +114,10 @@ def _record_nvml(reader: Reader) -> tuple[Tape, Sample]:
         return read_journal(journal.read()), sample
 
 
-def _without_vm_names(tape: Tape, masks: Masks) -> Tape:
+def _with_masked_text(tape: Tape, masks: Masks) -> Tape:
     masked = {
-        question: replace(answer, out=[masks.name("vm", answer.out[0]), *answer.out[1:]])
+        question: replace(answer, out=[masks.name(kind, answer.out[0]), *answer.out[1:]])
         for question, answer in tape.answers.items()
-        if question.startswith("nvmlVgpuInstanceGetVmID") and answer.out
+        if (kind := _PRIVATE_ANSWERS.get(question.partition("(")[0])) and answer.out
     }
     return replace(tape, answers=tape.answers | masked)
