@@ -2,6 +2,7 @@
 
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import yaml
 
@@ -17,6 +18,12 @@ def printed(*arguments, statuses=(0,)):
     return result.stdout
 
 
+def in_parallel(function, items):
+    """Most of a command's time is Python's start, so two at once save about half of it."""
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(function, items))
+
+
 def _flags_and_variables(help_text):
     # A line of the options starts with its flags, as `-o, --output` or `--gpm / --no-gpm`.
     starts = re.findall(r"^  (-[\w-]+(?:(?:, | / )-[\w-]+)*)", help_text, re.MULTILINE)
@@ -28,8 +35,9 @@ def commands():
     overview = printed("--help")
     names = re.findall(r"^  (\w[\w-]*)", overview.partition("Commands:")[2], re.MULTILINE)
     surface = {"gputally": {*names, *_flags_and_variables(overview)}}
-    for name in names:
-        surface[f"gputally {name}"] = _flags_and_variables(printed(name, "--help"))
+    help_texts = in_parallel(lambda name: printed(name, "--help"), names)
+    for name, help_text in zip(names, help_texts, strict=True):
+        surface[f"gputally {name}"] = _flags_and_variables(help_text)
     return surface
 
 
@@ -52,8 +60,10 @@ def configuration():
 
 
 def generate(directory, *flags):
-    for product in ("alerts", "dashboards"):
+    def write(product):
         printed("generate", product, "--out", directory / product, *flags)
+
+    in_parallel(write, ("alerts", "dashboards"))
     return directory
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 
-from tests.promises.files import printed
+from tests.promises.files import in_parallel, printed
 from tests.promises.names import csv_columns, json_keys, schema_keys, series_labels
 
 WAITING_JOB = "research/evaluate"
@@ -73,12 +73,12 @@ def replay(exporter):
 
 
 def outputs(command, *flags, formats=("json", "csv"), statuses=(0,)):
-    surface = {}
-    for output in formats:
+    def read(output):
         text = printed(*command.split(), *flags, "-o", output, statuses=statuses)
         names = csv_columns(text) if output == "csv" else json_keys(json.loads(text))
-        surface[f"{command} -o {output}"] = names
-    return surface
+        return f"{command} -o {output}", names
+
+    return dict(in_parallel(read, formats))
 
 
 def terminal(demo, release):
