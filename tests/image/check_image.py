@@ -3,7 +3,9 @@
 Its name keeps it out of the default tests, because it downloads packages and takes minutes.
 """
 
+import os
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -11,6 +13,7 @@ import pytest
 
 from tests.image.builder import Builder
 from tests.support.chart import DAEMONSET
+from tests.support.commands import children
 from tests.support.fixtures import FIXTURES
 from tests.support.scrapes import MIB
 
@@ -46,6 +49,13 @@ def container(builder):
     return builder.new_container(image)
 
 
+def process_inside(pid):
+    """The container's first process, below buildah's own."""
+    while not Path(f"/proc/{pid}/cmdline").read_text().startswith("/opt/gputally/"):
+        [pid] = children(pid)
+    return pid
+
+
 def test_the_exporter_serves_a_pods_use_with_no_capability(builder, container, serve, tmp_path):
     (tmp_path / "node.yaml").write_text(NODE)
     mount = f"--volume={tmp_path}/node.yaml:/node.yaml:ro"
@@ -57,7 +67,9 @@ def test_the_exporter_serves_a_pods_use_with_no_capability(builder, container, s
         ("ml", "train"): 9000 * MIB
     }
     assert exporter.get("/readyz").status == 200
-    assert exporter.stop() == 0
+    # buildah would turn the signal into SIGKILL, so it goes to the exporter, as the kubelet's does.
+    os.kill(process_inside(exporter.process.pid), signal.SIGTERM)
+    assert exporter.process.wait(30) == 0
 
 
 def test_without_a_driver_the_exporter_stays_up_and_says_so(builder, container, serve):
