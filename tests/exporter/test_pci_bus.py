@@ -107,6 +107,18 @@ def test_a_container_that_may_lack_cards_does_not_judge(exporter, sys, variables
     assert counts(server.settled()) == (3, missing)
 
 
+def test_the_kernel_log_settles_a_doubt_and_is_the_evidence(exporter, sys, at_once):
+    sys.pci(THIRD)
+    line = f"NVRM: GPU {THIRD}: RmInitAdapter failed! (0x62:0x40:1860)"
+    node = (
+        f"{TWO_CARDS}kubernetes: false\nfaults: [{{kind: kernel_log, start: -5, text: '{line}'}}]"
+    )
+    server = exporter(node, "--sys-root", sys.root, *at_once, NVIDIA_VISIBLE_DEVICES="void")
+    assert counts(server.settled()) == (3, 1)
+    [finding] = server.json("/api/v1/node")["node_findings"]
+    assert finding["evidence"] == [f"{THIRD}: the kernel log says that RmInitAdapter failed"]
+
+
 def test_a_card_that_goes_to_a_virtual_machine_is_lent_out_and_not_lost(exporter, at_once):
     faults = """faults:
       - {kind: vanished, card: 1, start: 10, end: 20, driver: vfio-pci}
