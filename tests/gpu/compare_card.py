@@ -24,7 +24,20 @@ def check_identity(seen):
         "cuda_version": root.text("CUDA Version"),
         "virtualization": _VIRTUALIZATION.get(mode),
     }
-    return [same_text(name, seen.label("gpu_info", name), text) for name, text in labels.items()]
+    part_number = seen.label("gpu_board_info", "board_part_number")
+    serial = same_text(
+        "serial_number", seen.label("gpu_board_info", "serial_number"), card.text("Serial Number")
+    )
+    return [
+        *(same_text(name, seen.label("gpu_info", name), text) for name, text in labels.items()),
+        same_text("board_part_number", part_number, card.text("Board Part Number")),
+        # The table is meant to be pasted in public.
+        replace(
+            serial,
+            exporter=serial.exporter and "(hidden)",
+            reference=serial.reference and "(hidden)",
+        ),
+    ]
 
 
 def check_listing(seen, listing):
@@ -33,6 +46,13 @@ def check_listing(seen, listing):
     if ours == theirs:
         return Check("cards that are up", Outcome.AGREES, len(ours), len(theirs))
     return Check("cards that are up", Outcome.DIFFERS, len(ours), len(theirs), "the UUIDs differ")
+
+
+def check_node_findings(seen):
+    """These come from /sys, but a false one matters to whoever reads the table."""
+    reasons = {sample.labels["reason"] for sample in seen.scrapes[-1].find("node_finding_info")}
+    why = "the exporter reports it, and nvidia-smi cannot confirm or deny it"
+    return [not_comparable(f"node finding {reason}", why) for reason in sorted(reasons)]
 
 
 def check_readings(seen):
@@ -44,7 +64,13 @@ def check_readings(seen):
             ours = [card.get("readings", {}).get(row.reading) for card in seen.cards]
         theirs = [row.read(snapshot) for snapshot in seen.snapshots]
         checks.append(_explained(judge(row.name, ours, theirs, row.tolerance), seen, row.reading))
-    return [*checks, _check_energy(seen), *_check_gpm(seen), *_check_mig(seen)]
+    return [
+        *checks,
+        _check_energy(seen),
+        *_check_gpm(seen),
+        *_check_mig(seen),
+        *_check_fabric_mask(seen),
+    ]
 
 
 def _explained(check, seen, reading):
@@ -85,6 +111,17 @@ def _check_gpm(seen):
         tolerance = readings.TRAFFIC if unit == readings.MIB else readings.RATIO
         check = judge(series, seen.served(f"gpu_{series}"), theirs, tolerance)
         checks.append(_explained(check, seen, reading))
+    return checks
+
+
+def _check_fabric_mask(seen):
+    masks = [card.get("readings", {}).get("fabric_health_mask", 0) for card in seen.cards]
+    checks = []
+    for position, line in enumerate(readings.FABRIC_MASK):
+        read = readings.word(f"Fabric/Health/{line}", readings.FABRIC_MASK_WORDS)
+        ours = [(int(mask) >> 2 * position) & 3 or None for mask in masks]
+        theirs = [read(snapshot) for snapshot in seen.snapshots]
+        checks.append(judge(f"fabric {line.lower()}", ours, theirs, readings.EXACT))
     return checks
 
 

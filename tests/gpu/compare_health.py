@@ -85,6 +85,7 @@ def _signs(values):
             "nvlink_replays_total", "nvlink_recoveries_total", "nvlink_crc_errors_total"
         ),
         "fabric_not_ready": holds(lambda state: state != 3, "fabric_state"),
-        "fabric_unhealthy": holds(lambda health: health == 2, "fabric_health"),
+        "fabric_unhealthy": holds(lambda health, _: health == 2, "fabric_health", "fabric_status"),
+        "nvlinks_inactive": holds(lambda active: not active, "nvlinks_active"),
         "fabric_limited": holds(lambda health: health == 3, "fabric_health"),
     }

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from textwrap import fill
 
-from tests.gpu.compare_card import check_identity, check_readings
+from tests.gpu.compare_card import check_identity, check_node_findings, check_readings
 from tests.gpu.compare_health import check_health
 from tests.gpu.compare_processes import check_processes
 from tests.gpu.judging import Outcome
@@ -31,6 +31,7 @@ def compare(seen, pids_before=frozenset()):
         *check_readings(seen),
         *check_processes(seen, pids_before),
         check_health(seen),
+        *check_node_findings(seen),
     ]
 
 

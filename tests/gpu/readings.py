@@ -214,6 +214,7 @@ _THROTTLED_TIME = {
 ROWS = (
     *(Row(name, name + unit, read, tolerance) for name, unit, read, tolerance in _NAMED_ALIKE),
     *(Row(name, f"{series}_total", read, COUNTER) for name, series, read in _COUNTERS),
+    Row("power_limit_requested", "", power("Requested Power Limit"), Tolerance(0.01)),
     Row("nvlink_speed", "", link_speed, Tolerance(relative=0.001)),
     *(
         Row("clock_event_reasons", "throttled", clock_event(path), STATE, {"reason": reason})
@@ -245,12 +246,24 @@ GPM = (
     ("pcie_receive_rate", "pcie_receive_bytes_per_second", 21, "pcirx", MIB),
 )
 
+# These are the lines of `Fabric/Health` in the order of the mask, which has two bits for each.
+FABRIC_MASK = (
+    "Bandwidth",
+    "Route Recovery in progress",
+    "Route Unhealthy",
+    "Access Timeout Recovery",
+)
+FABRIC_MASK_WORDS = {"degraded": 1, "true": 1, "full": 2, "false": 2}
+
 # docs/real-gpus.md says why each of these is left out.
 NEVER_COMPARED = (
     "throttled_thermal",
     "throttled_board_limit",
     "throttled_reliability",
     "nvlink_packet_errors",
+    "nvlink_flit_errors",
+    "nvlink_data_errors",
+    "nvswitch_links",
     "nvlink_transmit_rate",
     "nvlink_receive_rate",
     "licensed",

@@ -1,10 +1,12 @@
 """What the tier says on hosts that are not one idle card with a new driver."""
 
+from dataclasses import replace
+
 import pytest
 
 from gputally.model.devices import Reading
 from tests.gpu import readings
-from tests.gpu.comparison import compare, result
+from tests.gpu.comparison import compare, full_table, result
 from tests.gpu.judging import Outcome, judge
 from tests.gpu.observation import Load, Observation, Snapshot
 from tests.support.tiers import ROOT
@@ -74,7 +76,7 @@ def with_processes(listed, served=None, loads=LOADS):
 
 def test_every_reading_is_compared_or_is_documented_as_left_out():
     compared = {row.reading for row in readings.ROWS} | {row[0] for row in readings.GPM}
-    assert compared | {"energy", *readings.NEVER_COMPARED} == set(Reading)
+    assert compared | {"energy", "fabric_health_mask", *readings.NEVER_COMPARED} == set(Reading)
     page = (ROOT / "docs/real-gpus.md").read_text()
     assert [name for name in readings.NEVER_COMPARED if f"`{name}`" not in page] == []
 
@@ -167,6 +169,31 @@ def test_swapped_missing_and_invented_processes_differ():
 def test_a_verdict_needs_a_sign_and_a_sign_needs_a_verdict(query, verdict, reason, outcome):
     series = {("gpu_health_info", f'verdict="{verdict}",reason="{reason}"'): 1}
     assert outcomes(observation(query, series))["health verdict"] == outcome
+
+
+@pytest.mark.parametrize(
+    ("serial", "outcome"), [("1651", Outcome.AGREES), ("1652", Outcome.DIFFERS)]
+)
+def test_the_serial_number_is_compared_and_not_shown(serial, outcome):
+    seen = observation(
+        "    Serial Number : 1651", {("gpu_board_info", f'serial_number="{serial}"'): 1}
+    )
+    assert outcomes(seen)["serial_number"] == outcome
+    assert "165" not in full_table({"idle": compare(seen)})
+
+
+def test_the_fabric_mask_is_compared_field_by_field():
+    query = "    Fabric\n     Health\n      Bandwidth : Full\n      Route Unhealthy : False"
+    report = {"cards": [{"uuid": "GPU-1", "readings": {"fabric_health_mask": 0b00_01_10_10}}]}
+    found = outcomes(replace(observation(query, {}), reports=[report]))
+    assert found["fabric bandwidth"] == Outcome.AGREES
+    assert found["fabric route unhealthy"] == Outcome.DIFFERS
+    assert found["fabric access timeout recovery"] == Outcome.ABSENT
+
+
+def test_a_finding_about_the_node_is_shown():
+    seen = observation("", {("node_finding_info", 'reason="cards_missing"'): 1})
+    assert outcomes(seen)["node finding cards_missing"] == Outcome.NOT_COMPARABLE
 
 
 def test_a_run_that_compared_nothing_does_not_pass_and_one_difference_fails():

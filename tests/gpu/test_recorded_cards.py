@@ -35,6 +35,7 @@ COLUMNS = {
     "margin": "temperature.gpu.tlimit",
     "power_watts": "power.draw [W]",
     "power_limit_watts": "enforced.power.limit [W]",
+    "requested_power_limit_watts": "power.limit [W]",
     "pcie_generation": "pcie.link.gen.current",
     "pcie_lanes": "pcie.link.width.current",
 }
@@ -98,10 +99,13 @@ def observe(server, recording, phase):
     # The simulation chooses the card's PCI address itself.
     query = re.sub(r"(Bus Id +: )\S+", r"\g<1>00000000:10:00.0", query)
     query = re.sub(r"(GPU Instance ID +: )(\d+)", lambda m: m[1] + REAL_INSTANCE_IDS[m[2]], query)
+    metrics = server.settled().text
+    # The recording's serial number is masked, and the simulation makes up its own.
+    metrics = re.sub(r'serial_number="\d+"', 'serial_number="0000000000000"', metrics)
     return Observation(
         server.fixture.node["cards"][0]["uuid"],
         [Snapshot(query, recording["capabilities :: nvlink"])],
-        [server.settled().text],
+        [metrics],
         [server.json("/api/v1/node")],
         recording[f"{phase} :: pmon"],
         recording[f"{phase} :: dmon"],
