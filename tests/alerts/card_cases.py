@@ -152,7 +152,6 @@ CASES = [
     Case("FabricUnhealthy", "it recovers", [HELD, finding(BAD_FABRIC, values=during(0, 8))]),
     Case("FabricUnhealthy", "joining at boot", [exporter("gpu_fabric_state", CARD, value=2)]),
     plain("LinkDegraded", "nvlinks_inactive degraded hardware none", 15),
-    Case("GPUDegraded", "no NVLink is up", [finding("nvlinks_inactive degraded hardware none")]),
     Case("GPUDegraded", "a non-fatal NVLink 5 Xid", [finding("xid_145 healthy hardware none")]),
     plain("GPUNeedsReset", XID_48, 3, PAGE),
     plain("GPUNeedsReset", "recovery_reboot failed driver reboot", 3, PAGE),

@@ -152,4 +152,6 @@ def test_cards_as_json(demo):
     ]
     held = [(each["pod"], each["memory_used_bytes"] / 2**20) for each in cards[0]["holders"]]
     assert held == [("notebook-1", 3000), ("notebook-2", 5000)]
+    assert [card["board_part_number"] for card in cards] == ["900-2G183-0000-001"] * 2
+    assert len({card["serial_number"] for card in cards} - {""}) == 2
     assert len(demo.json("/api/v1/cards?pool=h100-training")["items"]) == 16

@@ -106,6 +106,8 @@ CARDS = Spec(
         _NODE,
         amount("gpu", "Card"),
         text("uuid", "UUID", hidden=True),
+        text("serial_number", "Serial number", hidden=True),
+        text("board_part_number", "Board part number", hidden=True),
         text("model", "Model"),
         text(
             "ledger",
