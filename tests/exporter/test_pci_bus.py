@@ -64,16 +64,14 @@ def test_a_card_on_the_bus_that_nvml_does_not_list_is_missing(exporter, sys, at_
     assert not scrape.find("node_finding_info")
 
 
-def test_the_kernel_log_proves_a_card_missing_where_a_container_could_not_judge(
+def test_an_old_log_line_proves_nothing_of_a_card_that_the_container_was_not_given(
     exporter, sys, at_once
 ):
     sys.pci(THIRD)
     line = f"NVRM: GPU {THIRD}: RmInitAdapter failed! (0x25:0x65:1457)"
     node = TWO_CARDS + f'faults: [{{kind: kernel_log, start: -5, text: "{line}"}}]'
     server = exporter(node, *at_once, "--sys-root", sys.root, NVIDIA_VISIBLE_DEVICES="0,1")
-    assert counts(server.settled()) == (3, 1)
-    [finding] = server.json("/api/v1/node")["node_findings"]
-    assert finding["evidence"] == [f"{THIRD}: the kernel log says that RmInitAdapter failed"]
+    assert counts(server.settled()) == (3, None)  # it may have started since, unseen from here
 
 
 def test_a_starting_driver_and_maintenance_raise_nothing(exporter, sys):

@@ -81,11 +81,10 @@ def count_cards(
 def _doubt(card: BusCard, cards: Sequence[Card], witnesses: Witnesses) -> str:
     """Why the card may be well although NVML does not list it here."""
     access = witnesses.access
-    if access is Access.HOST or card.slot in witnesses.failed_starts:
-        return ""
     if access is Access.SOME:
         return "this process was given only some of the cards"
-    if card.driver != NVIDIA_DRIVER:
+    not_started = card.driver != NVIDIA_DRIVER or card.slot in witnesses.failed_starts
+    if access is Access.HOST or not_started:
         return ""
     if card.slot in witnesses.once_lent:
         return "a card is back from a virtual machine, and only a new container may get it"
