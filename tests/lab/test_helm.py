@@ -77,7 +77,8 @@ def test_f34_pod_security_objects_only_to_the_exporters_host_access(lab):
     assert warnings("restricted", "Deployment/gputally-aggregator") == ""
     said = eventually(lambda: warnings("baseline", exporter), lambda said: "baseline:" in said)
     assert said.strip().partition('latest": ')[2] == (
-        'host namespaces (hostPID=true), hostPath volumes (volumes "pod-resources", "log-links")'
+        'host namespaces (hostPID=true), hostPath volumes (volumes "pod-resources", "log-links",'
+        ' "sys-bus", "sys-class", "sys-devices")'
     )
     lab.kubectl("label", "namespace", NAMESPACE, "pod-security.kubernetes.io/warn-")
 
@@ -110,7 +111,8 @@ def installs(lab, values):
         found = checks(lab, "aggregator", "cluster", f"--prometheus=http://{release.PROMETHEUS}")
         assert {status for _, status in found} == {"ok"}
     found = checks(lab, "exporter", "node")
-    assert {name for name, status in found if status != "ok"} == {"kernel log"}
+    # The pod reads this machine's own PCI bus, which lacks the simulated cards.
+    assert {name for name, status in found if status != "ok"} == {"kernel log", "PCI bus"}
     captured = execute(lab, "exporter", "capture").stdout
     assert len(yaml.safe_load(captured)["nodes"][0]["recording"]["proc"]) == len(
         {each.container for each in EVERYONE}
