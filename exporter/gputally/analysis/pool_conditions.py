@@ -82,9 +82,15 @@ def _reports_cards(ledger: NodeLedger) -> bool:
     return report.reads_nvml or report.driver_failed or report.nvml_released
 
 
+def _lent_out(ledger: NodeLedger) -> bool:
+    """A node whose cards have all gone to virtual machines lists none, and is not broken."""
+    count = ledger.report.card_count if ledger.report else None
+    return count is not None and count.all_lent_out
+
+
 def _gpus_usable(members: Sequence[NodeLedger]) -> Check:
     name = "GpusUsable"
-    if dead := [ledger for ledger in members if not ledger.has_usable_card]:
+    if dead := [ledger for ledger in members if not (ledger.has_usable_card or _lent_out(ledger))]:
         return _of_nodes(name, dead, "", "The driver or every card has failed on")
     if not all(ledger.report and ledger.report.reads_nvml for ledger in members):
         return Check(name, None, "The driver of some node is not being read.")
