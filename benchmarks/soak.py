@@ -18,7 +18,7 @@ from benchmarks.churn.story import CONFIG, NODE, Story
 from benchmarks.figures import Figure, at_most, print_table
 from benchmarks.processes import AS_PROMETHEUS, anonymous_mib, descriptors, threads
 from gputally.sim.script import Scene, Script
-from gputally.sim.stage import Stage
+from gputally.sim.simulation import Simulation
 from tests.support.commands import children
 from tests.support.scrapes import Scrape, until
 
@@ -92,7 +92,7 @@ def soak(directory, exporter_cycles, aggregator_cycles, changes, aggregator_inte
     (directory / "config.yaml").write_text(json.dumps(CONFIG))
     imbalances, pause = (_SPAWN.Value(kind, 0, lock=False) for kind in "qd")
     with ExitStack() as stack:
-        stage = stack.enter_context(Stage(Script(path), [NODE], api=True))
+        stage = stack.enter_context(Simulation(Script(path), [NODE], api=True))
         paths, kubeconfig = stage.hosts[NODE].paths, stage.kubeconfig
         exporter = _Server(stack, servers.run_exporter, directory, asdict(paths), kubeconfig, pause)
         settings = (exporter.url, kubeconfig, aggregator_interval, imbalances)
@@ -100,11 +100,11 @@ def soak(directory, exporter_cycles, aggregator_cycles, changes, aggregator_inte
         exporter.run_on(3)
         play(story.with_every_xid())  # each code has a counter from then on
         until(lambda: len(exporter.scrape().find("gpu_xid_errors_total")) == 6)
-        spells = []
-        for spell in range(_SPELLS):
+        idle_times = []
+        for idle_for in range(_SPELLS):
             for change in range(changes // _SPELLS):
-                play(story.next(driver_faults=spell < 2))
-                done = (spell * (changes // _SPELLS) + change + 1) / changes
+                play(story.next(driver_faults=idle_for < 2))
+                done = (idle_for * (changes // _SPELLS) + change + 1) / changes
                 exporter.run_on(done * exporter_cycles - exporter.cycles.value)
                 aggregator.run_on(max(1, done * aggregator_cycles - aggregator.cycles.value))
                 for server in (exporter, aggregator):
@@ -114,7 +114,7 @@ def soak(directory, exporter_cycles, aggregator_cycles, changes, aggregator_inte
             pause.value = 0.25  # GPM gives nothing over a shorter span
             until(partial(_is_calm, exporter, aggregator, play(story.calm())), seconds=120)
             [worker] = children(exporter.process.pid)
-            spells.append(
+            idle_times.append(
                 {
                     "Exporter": _level(exporter.process.pid, exporter),
                     "Aggregator": _level(aggregator.process.pid, aggregator),
@@ -124,7 +124,7 @@ def soak(directory, exporter_cycles, aggregator_cycles, changes, aggregator_inte
             pause.value = 0
     for server in (exporter, aggregator):
         assert "Traceback" not in server.log.read_text(), server.log.read_text()
-    first, second, *_, last = spells
+    first, second, *_, last = idle_times
     yield Figure("Cycles", f"{exporter.cycles.value:,} and {aggregator.cycles.value:,}")
     for name in ("Exporter", "Aggregator"):
         yield from _compared(name, first[name], last[name])

@@ -11,19 +11,19 @@ from gputally.model.devices import MIB, Card, Process, Use
 from gputally.model.objects import Container, Node, Pod, Role
 from gputally.node import reporting
 from gputally.node.cgroups import parse_cgroup
-from gputally.node.nvml.messages import CardSample, Sample
-from gputally.node.owners import Identity, Kind
+from gputally.node.nvml.messages import CardSample, DriverSample
+from gputally.node.owners import Identity, OwnerKind
 from gputally.sharing.device_ids import parse_device_id
 from gputally.sharing.inventory import inventory
+from gputally.sharing.node_context import NodeContext
 from gputally.sharing.registers import REGISTERS, read_register
 from gputally.sharing.schedulers import POD_ANNOTATIONS, scheduled_allocations
 from gputally.sharing.shares import settle
-from gputally.sharing.site import Site
 from gputally.sharing.text import UnreadableAnnotationError
 
 GPU = {"nvidia.com/gpu": 1.0}
 A, B = "GPU-a,NVIDIA,1000,0:", "GPU-a,NVIDIA,4000,0:"
-SITE = Site(Node("n", {"nvidia.com/gpu.memory": "10000"}))
+SITE = NodeContext(Node("n", {"nvidia.com/gpu.memory": "10000"}))
 
 
 @pytest.mark.parametrize(
@@ -39,10 +39,10 @@ SITE = Site(Node("n", {"nvidia.com/gpu.memory": "10000"}))
     ],
 )
 def test_hami_node_encodings(key, text):
-    site = Site(Node("n", annotations={f"{key}/node-nvidia-register": text}))
-    card = site.register.cards["GPU-a"]
+    context = NodeContext(Node("n", annotations={f"{key}/node-nvidia-register": text}))
+    card = context.register.cards["GPU-a"]
     assert (card.slots, card.memory, card.cores, card.healthy) == (10, 24576, 100, True)
-    assert [each.model for each in inventory(site)] == ["A10"]
+    assert [each.model for each in inventory(context)] == ["A10"]
 
 
 def test_hami_json_with_no_health_is_unhealthy():
@@ -101,11 +101,11 @@ def test_id_and_cgroup_parsers_never_raise(text):
 )
 def test_annotations_are_read_or_called_unreadable(on_node, on_pod, label):
     labels = {f"nvidia.com/gpu.{key}": label for key in ("memory", "count", "product", "replicas")}
-    site = Site(Node("n", labels, on_node, GPU))
-    assert len(inventory(site)) <= 256
+    context = NodeContext(Node("n", labels, on_node, GPU))
+    assert len(inventory(context)) <= 256
     pod = Pod("ml", "p", annotations=on_pod, containers=(Container("main", requests=GPU),))
     with contextlib.suppress(UnreadableAnnotationError):
-        assert all(0 <= each.share <= 1 for each in scheduled_allocations(pod, site) or ())
+        assert all(0 <= each.share <= 1 for each in scheduled_allocations(pod, context) or ())
 
 
 holders = st.builds(Holder, st.just("ml"), st.sampled_from("abcd"), st.sampled_from("xy"))
@@ -126,14 +126,16 @@ def test_a_cards_shares_never_sum_above_one(allocations):
 def test_the_remainder_is_the_cards_use_less_its_containers(card_use, owners):
     processes = tuple(Process(n, Use(MIB, sm / 100, 0, 0, 0)) for n, (_, sm) in enumerate(owners))
     identities = {
-        n: Identity(Kind.CONTAINER if holder else Kind.HOST, holder)
+        n: Identity(OwnerKind.CONTAINER if holder else OwnerKind.HOST, holder)
         for n, (holder, _) in enumerate(owners)
     }
     card = Card(0, "GPU-a", "up", readings={"utilization": card_use})
     inputs = reporting.Inputs(
-        Sample(cards=(CardSample(card, processes),)), identities, None, SITE, ()
+        DriverSample(cards=(CardSample(card, processes),)), identities, None, SITE, ()
     )
-    _, report = reporting.step(reporting.Memory(), inputs, reporting.Settings("n", 10, 0.05), 1.0)
+    _, report = reporting.step(
+        reporting.ReportMemory(), inputs, reporting.Settings("n", 10, 0.05), 1.0
+    )
     for holding in report.holdings:  # never rescaled to fit the card's figure
         own = sum(sm for holder, sm in owners if holder == holding.holder)
         assert holding.use.compute == pytest.approx(own / 100)

@@ -39,7 +39,7 @@ def run_exporter(directory: Path, cycles, paths, kubeconfig, pause):
     _log_to(directory / "exporter.log")
     _after_each_call(Exporter, "_cycle", count)
     config = ConfigFile(directory / "config.yaml")
-    plan = exporter.Plan(Options(0.001), config, NODE, paths, kubeconfig, compat="dcgm")
+    plan = exporter.ExporterOptions(Options(0.001), config, NODE, paths, kubeconfig, compat="dcgm")
     exporter.main(plan, "127.0.0.1:0", Guard(), directory / "fixture.json")
 
 
@@ -54,5 +54,5 @@ def run_aggregator(directory: Path, cycles, url, kubeconfig, interval, imbalance
     _log_to(directory / "aggregator.log")
     _after_each_call(Aggregator, "_publish", check)
     config = ConfigFile(directory / "config.yaml")
-    plan = aggregator.Plan(interval, config, kubeconfig, (url,), None, Credentials())
+    plan = aggregator.AggregatorOptions(interval, config, kubeconfig, (url,), None, Credentials())
     aggregator.main(plan, "127.0.0.1:0", Guard(), "")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gputally.sim.script import Script
-from gputally.sim.stage import Stage
+from gputally.sim.simulation import Simulation
 
 CARDS = 8
 
@@ -80,7 +80,7 @@ def simulated(directory, layout, processes):
         (directory / "node.json").write_text(json.dumps(fixture))
         script = Script(directory / "node.json")
         (directory / "cards").write_text("".join(_table(script.scene.machines["gpu-1"])))
-        stage = stack.enter_context(Stage(script, ["gpu-1"], api=True))
+        stage = stack.enter_context(Simulation(script, ["gpu-1"], api=True))
         stage.api.bookmark_seconds = 60
         paths = stage.hosts["gpu-1"].paths
         flags = {name: getattr(paths, name) for name in paths.__struct_fields__}

@@ -7,7 +7,7 @@ from unittest import mock
 
 import pytest
 
-from gputally.analysis import rooms
+from gputally.analysis.placement import node_capacity
 from gputally.sim.store import address_of
 from tests.support.asking import answer
 from tests.support.objects import GPU, node, pod, workload
@@ -171,7 +171,7 @@ def test_workloads_of_one_shape_meet_the_nodes_once(saved, scheduler):
     def fittings(workloads):
         items = [each for n in range(20) for each in (node(f"n{n}"), pod(f"p{n}", 5, f"n{n}"))]
         items += [each for n in range(workloads) for each in job(scheduler, f"w{n}", 4)]
-        with mock.patch.object(rooms, "how_many", wraps=rooms.how_many) as fitting:
+        with mock.patch.object(node_capacity, "how_many", wraps=node_capacity.how_many) as fitting:
             rows = saved(*items, *queue(scheduler)).queues().values()
         assert sum(row["waiting_workloads"] for row in rows) == workloads
         return fitting.call_count

@@ -2,7 +2,7 @@ import pytest
 
 from gputally.sim.objects import endpoint_slice
 from gputally.sim.script import Script
-from gputally.sim.stage import Stage
+from gputally.sim.simulation import Simulation
 from tests.support.commands import rows
 from tests.support.objects import write_dump
 
@@ -39,7 +39,7 @@ def cluster(fixture, exporter, aggregator):
 
     def start(source, config="idle: {window_seconds: 1}", flags=()):
         played = fixture(source) if isinstance(source, str) else source
-        stage = Stage(Script(played.path), [], api=True).__enter__()
+        stage = Simulation(Script(played.path), [], api=True).__enter__()
         stages.append(stage)
         stage.exporters = {
             name: exporter(played, "--node-name", name, "--kubeconfig", stage.kubeconfig, *flags)

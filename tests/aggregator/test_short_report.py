@@ -4,21 +4,21 @@ import time
 
 import pytest
 
-from gputally.analysis import fleet
-from gputally.cluster.assembly import KINDS, assemble
+from gputally.analysis import join
 from gputally.config.settings import Config, Idle
 from gputally.kube.client import ApiClient
-from gputally.kube.views import View, list_once
+from gputally.kube.views import ApiView, list_once
 from gputally.kube.watch import EVERYWHERE
 from gputally.model.polls import Polls
 from gputally.model.report import decode_report, for_fleet, sharing_parts
+from gputally.schedulers.assembly import KINDS, assemble
 
 
 @pytest.mark.parametrize("source", ["incidents.yaml", "mig.yaml", "hami.yaml"])
 def test_it_joins_to_the_same_fleet(cluster, source):
     stage = cluster(source)
     listings = list_once(ApiClient(stage.kubeconfig), dict.fromkeys(KINDS, EVERYWHERE))
-    objects = assemble(View(time.time(), listings), 120)
+    objects = assemble(ApiView(time.time(), listings), 120)
 
     def reports(query=""):
         for each in stage.exporters.values():
@@ -28,7 +28,9 @@ def test_it_joins_to_the_same_fleet(cluster, source):
 
     def joined(own):
         polls = Polls({each.node: each for each in own}, {}, ())
-        memory, result = fleet.step(fleet.Memory(), objects, polls, Config(idle=Idle(0.05, 0.1)), 0)
+        memory, result = join.step(
+            join.JoinMemory(), objects, polls, Config(idle=Idle(0.05, 0.1)), 0
+        )
         return memory.watches, result.fleet, [*map(result.cards, result.fleet.accounts.nodes)]
 
     earlier, whole = reports("?for=fleet"), reports()

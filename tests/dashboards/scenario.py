@@ -9,7 +9,7 @@ import yaml
 
 from gputally.sim.objects import endpoint_slice
 from gputally.sim.script import Script
-from gputally.sim.stage import Stage
+from gputally.sim.simulation import Simulation
 from tests.dashboards.grafana import write_rules
 from tests.support.commands import Server
 from tests.support.fixtures import Editable
@@ -100,7 +100,7 @@ def _start(directory, stack):
     fixture = Editable(text, directory / "fixture.yaml")
     config = directory / "config.yaml"
     config.write_text(yaml.safe_dump(CONFIG))
-    stage = stack.enter_context(Stage(Script(fixture.path), [], api=True))
+    stage = stack.enter_context(Simulation(Script(fixture.path), [], api=True))
     servers = []
     stack.callback(_stop, servers)
 

@@ -7,7 +7,7 @@ import pytest
 from prometheus_client.openmetrics.parser import text_string_to_metric_families
 
 from gputally.sim.script import Script
-from gputally.sim.stage import Stage
+from gputally.sim.simulation import Simulation
 from tests.support.commands import run
 from tests.support.fixtures import FIXTURES
 from tests.support.scrapes import Scrape
@@ -40,7 +40,7 @@ def test_routes(exporter):
 
 def test_f25_a_scrape_asks_nobody(serve):
     path = FIXTURES / "hami.yaml"
-    with Stage(Script(path), ["hami-1"], api=True) as stage:
+    with Simulation(Script(path), ["hami-1"], api=True) as stage:
         host = stage.hosts["hami-1"]
         flags = ("--kubeconfig", stage.kubeconfig, "--kubelet-socket", host.paths.kubelet_socket)
         server = serve("exporter", "--fixture", path, "--interval", 3600, *flags)

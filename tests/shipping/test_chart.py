@@ -9,10 +9,10 @@ import yaml
 
 from gputally import __version__
 from gputally.aggregator.discovery import ENDPOINT_SLICES
-from gputally.cluster.assembly import KINDS
 from gputally.config.loading import ConfigFile, json_schema
 from gputally.config.settings import Config
 from gputally.monitoring.products import PRODUCTS
+from gputally.schedulers.assembly import KINDS
 from tests.support import chart
 from tests.support.chart import CHART, DAEMONSET, EVERY_OPTION, PRESETS, preset, render
 from tests.support.commands import GPUTALLY, run

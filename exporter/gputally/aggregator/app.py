@@ -12,10 +12,9 @@ from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.responses import JSONResponse, PlainTextResponse
 
 from gputally import __version__
-from gputally.aggregator.console.routes import add_console
 from gputally.aggregator.service import Aggregator
-from gputally.analysis.fleet import Joined
-from gputally.analysis.why import NoSuchWorkloadError
+from gputally.analysis.join import Joined
+from gputally.analysis.waiting.why import NoSuchWorkloadError
 from gputally.model.cards import CardRow
 from gputally.model.explanation import Explanation
 from gputally.model.fleet import COLLECTIONS, Fleet, Page, page_of, why_no_accounts
@@ -24,7 +23,9 @@ from gputally.monitoring.products import PRODUCTS
 _PAGES_AT_ONCE = 6  # more would only take the interpreter from the cycle and from scrapes
 
 
-def create_app(aggregator: Aggregator) -> FastAPI:
+def create_app(
+    aggregator: Aggregator, add_console: Callable[[FastAPI, Aggregator], None]
+) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         to_thread.current_default_thread_limiter().total_tokens = _PAGES_AT_ONCE

@@ -7,7 +7,7 @@ from msgspec import Struct
 from gputally.config.settings import Discovery
 from gputally.kube.client import SERVICE_ACCOUNT, in_pod
 from gputally.kube.kinds import Kind, Shape, reading
-from gputally.kube.watch import Scope
+from gputally.kube.watch import WatchScope
 
 
 class Target(Struct, frozen=True):
@@ -46,10 +46,10 @@ ENDPOINT_SLICES: Kind[EndpointSlice] = Kind(
 )
 
 
-def scope(settings: Discovery) -> Scope:
+def scope(settings: Discovery) -> WatchScope:
     """In a pod, only its own namespace unless told otherwise: anyone can name a Service."""
     own = (SERVICE_ACCOUNT / "namespace").read_text().strip() if in_pod() else ""
-    return Scope(settings.namespace or own, labels=settings.selector)
+    return WatchScope(settings.namespace or own, labels=settings.selector)
 
 
 def targets(slices: Iterable[EndpointSlice], port_name: str, scheme: str) -> list[Target]:

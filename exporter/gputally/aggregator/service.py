@@ -17,13 +17,13 @@ from gputally.aggregator import discovery, heap, polling
 from gputally.aggregator.discovery import ENDPOINT_SLICES, Target
 from gputally.aggregator.feeds import Feed
 from gputally.aggregator.peers import poll_peers
-from gputally.analysis import fleet
-from gputally.analysis.fleet import Joined
-from gputally.cluster.assembly import assemble
+from gputally.analysis import join
+from gputally.analysis.join import Joined
+from gputally.analysis.ledger.cluster_ledger import overlapping_pools
 from gputally.config.loading import ConfigFile
 from gputally.config.peers import Peer
 from gputally.config.settings import Config
-from gputally.kube.views import View
+from gputally.kube.views import ApiView
 from gputally.metrics.catalogue.fleet import PEER_UP
 from gputally.metrics.exposition import Exposition
 from gputally.metrics.fleet_samples import fleet_samples
@@ -32,13 +32,14 @@ from gputally.model.fleet import Fleet
 from gputally.model.peers import ClusterSummary
 from gputally.model.polls import Polls
 from gputally.model.sources import Source, changes
+from gputally.schedulers.assembly import assemble
 
 log = logging.getLogger(__name__)
 
 _SYNC_POLL_SECONDS = 0.1
 
 
-class Snapshot(Struct, frozen=True):
+class FleetSnapshot(Struct, frozen=True):
     joined: Joined
     metrics: Exposition
     published: float  # on the monotonic clock
@@ -65,9 +66,9 @@ class Aggregator:
         self._poller = polling.Poller(self._timeout, credentials)
         self._scheme = credentials.scheme
         self._peers: dict[Peer, ClusterSummary] = {}
-        self._memory = fleet.Memory()
+        self._memory = join.JoinMemory()
         self._sweeper = heap.Sweeper()
-        self._latest: Snapshot | None = None
+        self._latest: FleetSnapshot | None = None
         self._started = time.monotonic()
 
     @property
@@ -81,7 +82,7 @@ class Aggregator:
             for each in self.config.peers
         )
 
-    def current(self) -> Snapshot | None:
+    def current(self) -> FleetSnapshot | None:
         return None if self.stalled else self._latest
 
     @property
@@ -142,7 +143,7 @@ class Aggregator:
         while self._feed.view().syncing and time.monotonic() < deadline:
             await asyncio.sleep(_SYNC_POLL_SECONDS)
 
-    async def _poll(self, view: View) -> Polls | None:
+    async def _poll(self, view: ApiView) -> Polls | None:
         if ENDPOINT_SLICES not in view.listings:
             return await self._poller.poll(self._fixed) if self._fixed else None
         targets = discovery.targets(
@@ -152,16 +153,16 @@ class Aggregator:
         problem = view.problem(ENDPOINT_SLICES)
         return replace(polls, sources=(Source("discovery", not problem, problem), *polls.sources))
 
-    def _publish(self, view: View, polls: Polls | None, began: float) -> None:
+    def _publish(self, view: ApiView, polls: Polls | None, began: float) -> None:
         cluster = assemble(view, self._config.config.max_view_age_seconds)
-        own = self._config.refresh(partial(fleet.overlapping_pools, cluster))
+        own = self._config.refresh(partial(overlapping_pools, cluster))
         cluster = replace(cluster, sources=(*cluster.sources, *own))
         config = self._config.config
-        self._memory, joined = fleet.step(self._memory, cluster, polls, config, time.time())
+        self._memory, joined = join.step(self._memory, cluster, polls, config, time.time())
         last = self._latest
         for message in changes(last.fleet.sources if last else (), joined.fleet.sources):
             log.info("%s", message)
         peers = (PEER_UP(not each.problem, each.name) for each in self.peers)
         samples = chain(fleet_samples(joined.fleet, time.monotonic() - began), peers)
         metrics = Exposition(samples, like=last.metrics if last else None)
-        self._latest = Snapshot(joined, metrics, time.monotonic())
+        self._latest = FleetSnapshot(joined, metrics, time.monotonic())

@@ -20,6 +20,7 @@ from gputally.aggregator.service import Aggregator
 from gputally.cli import serving
 from gputally.cli.sources import checked_cluster, checked_url, load_dump
 from gputally.config.loading import ConfigFile
+from gputally.console.routes import add_console
 from gputally.kube.client import ApiClient
 from gputally.model.errors import UserError
 
@@ -29,7 +30,7 @@ _DRAIN_SECONDS = 3
 _MOST_CONNECTIONS = 256
 
 
-class Plan(Struct, frozen=True):
+class AggregatorOptions(Struct, frozen=True):
     interval: float
     config: ConfigFile
     kubeconfig: Path | None
@@ -38,7 +39,7 @@ class Plan(Struct, frozen=True):
     credentials: Credentials  # for the exporters
 
 
-def main(plan: Plan, address: str, guard: Guard, prefix: str) -> None:
+def main(plan: AggregatorOptions, address: str, guard: Guard, prefix: str) -> None:
     serving.start_logging()
     heap.prepare()
     prefix = prefix.rstrip("/")
@@ -67,7 +68,7 @@ def serve(
     prefix: str = "",
 ) -> None:
     settings = uvicorn.Config(
-        Gate(create_app(aggregator), guard, prefix),
+        Gate(create_app(aggregator, add_console), guard, prefix),
         # Other loops and parsers would go round the listener and the limit on a request's size.
         loop="asyncio",
         http="h11",

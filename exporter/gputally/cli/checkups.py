@@ -11,10 +11,10 @@ from msgspec.structs import replace
 
 from gputally.access.client import Credentials
 from gputally.cli import exporter
-from gputally.cli.exporter import Plan
+from gputally.cli.exporter import ExporterOptions
 from gputally.config.prometheus import Prometheus
 from gputally.config.settings import Config
-from gputally.doctor.checks import Check, Diagnosis, Status
+from gputally.doctor.checks import Check, CheckStatus, Diagnosis
 from gputally.doctor.node import diagnose_node
 from gputally.kube.client import ApiClient, in_container
 from gputally.model.errors import UserError
@@ -22,7 +22,7 @@ from gputally.model.objects import Node
 from gputally.model.text import printable
 
 
-def diagnose_here(plan: Plan, fixture: Path | None) -> Diagnosis:
+def diagnose_here(plan: ExporterOptions, fixture: Path | None) -> Diagnosis:
     with ExitStack() as stack:
         wiring = exporter.wire(replace(plan, per_process=True), fixture, stack)
         collector = wiring.started_collector(stack)
@@ -50,13 +50,15 @@ def diagnose_cluster(
     except UserError as error:
         if kubeconfig or not (urls or prometheus.url):
             raise
-        checks = [Check("API server", Status.SKIPPED, str(error).partition(". ")[0])]
+        checks = [Check("API server", CheckStatus.SKIPPED, str(error).partition(". ")[0])]
         checks += check_exporters(urls, credentials)
     checks += check_prometheus(prometheus, config.monitoring)
     return Diagnosis(subject="cluster", checks=tuple(checks))
 
 
-def capture(plan: Plan, fixture: Path | None, out: Path | None, key: Path | None) -> None:
+def capture(
+    plan: ExporterOptions, fixture: Path | None, out: Path | None, key: Path | None
+) -> None:
     from gputally.sim.capture.taking import Reader, take
 
     if out and key and out.resolve() == key.resolve():

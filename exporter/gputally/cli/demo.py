@@ -19,7 +19,7 @@ from gputally.node.nvml.messages import Options
 from gputally.sim.machine import shipped
 from gputally.sim.objects import endpoint_slice
 from gputally.sim.script import Script
-from gputally.sim.stage import Stage
+from gputally.sim.simulation import Simulation
 
 _INTERVAL_SECONDS = 2
 
@@ -51,7 +51,7 @@ def main(address: str, fixture: Path | None, program: str) -> None:
     with ExitStack() as stack:
         listener = stack.enter_context(serving.listen(address))
         sockets = {node: stack.enter_context(serving.listen("127.0.0.1:0")) for node in machines}
-        stage = Stage(script, machines, api=True)
+        stage = Simulation(script, machines, api=True)
         stage.extra_objects = tuple(
             endpoint_slice(n, s.getsockname()[1]) for n, s in sockets.items()
         )
@@ -60,7 +60,9 @@ def main(address: str, fixture: Path | None, program: str) -> None:
         first = next(iter(sockets))
         first_url = serving.url_of(sockets[first])
         for node, own in sockets.items():
-            plan = exporter.Plan(Options(_INTERVAL_SECONDS), config, node, {}, stage.kubeconfig)
+            plan = exporter.ExporterOptions(
+                Options(_INTERVAL_SECONDS), config, node, {}, stage.kubeconfig
+            )
             arguments = (
                 exporter.Wiring(plan, stage).exporter(Maintenance(_INTERVAL_SECONDS, False)),
                 own,

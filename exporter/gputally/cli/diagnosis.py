@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import msgspec
 
-from gputally.doctor.checks import Diagnosis, Status
-from gputally.model.text import counted, printable
+from gputally.doctor.checks import CheckStatus, Diagnosis
+from gputally.model.text import plural, printable
 
 _MARGIN = " " * 25
 
@@ -24,7 +24,7 @@ def _lines(diagnosis: Diagnosis) -> Iterator[str]:
     yield printable(f"Checking the {diagnosis.subject}") + " (simulated)" * diagnosis.simulated
     yield ""
     for check in diagnosis.checks:
-        status = check.status.upper() if check.status is Status.FAILED else check.status
+        status = check.status.upper() if check.status is CheckStatus.FAILED else check.status
         yield _wrapped(check.detail, f"{status:9}{check.name:16}", _MARGIN)
         if check.fix:
             yield _wrapped(f"Fix: {check.fix}", _MARGIN, _MARGIN)
@@ -34,7 +34,7 @@ def _lines(diagnosis: Diagnosis) -> Iterator[str]:
         yield from (f"  {metric}" for metric in lack.metrics)
     yield ""
     yield (
-        f"{counted(diagnosis.failures, 'check')} failed."
+        f"{plural(diagnosis.failures, 'check')} failed."
         if diagnosis.failures
         else "No check failed."
     )

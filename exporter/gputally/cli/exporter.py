@@ -29,14 +29,14 @@ from gputally.node.reporting import Settings
 from gputally.node.server import NodeServer
 
 if TYPE_CHECKING:
-    from gputally.sim.stage import Stage
+    from gputally.sim.simulation import Simulation
 
 log = logging.getLogger(__name__)
 
 _COMPAT: dict[str, Table] = {"dcgm": dcgm.samples, "cce": cce.samples}
 
 
-class Plan(Struct, frozen=True):
+class ExporterOptions(Struct, frozen=True):
     """The command's flags. A path that is not in `paths` has its default."""
 
     nvml: Options
@@ -64,8 +64,8 @@ def given_paths(*flags: Path | None) -> dict[str, Path]:
 class Wiring(Struct, frozen=True):
     """A plan, on this machine or on a simulated one."""
 
-    plan: Plan
-    stage: "Stage | None" = None
+    plan: ExporterOptions
+    stage: "Simulation | None" = None
 
     @property
     def worker(self) -> list[str]:
@@ -82,7 +82,7 @@ class Wiring(Struct, frozen=True):
         own = self.stage.hosts[self._played(self.stage)].paths if self.stage else Paths()
         return replace(own, **self.plan.paths)
 
-    def _played(self, stage: "Stage") -> str:
+    def _played(self, stage: "Simulation") -> str:
         return self.plan.node if self.plan.node in stage.hosts else next(iter(stage.hosts))
 
     def api(self) -> NodeApi | None:
@@ -117,7 +117,7 @@ class Wiring(Struct, frozen=True):
         return Exporter(self.collector(maintenance), [_COMPAT[name] for name in names])
 
 
-def main(plan: Plan, address: str, guard: Guard, fixture: Path | None) -> None:
+def main(plan: ExporterOptions, address: str, guard: Guard, fixture: Path | None) -> None:
     serving.start_logging()
     stop = serving.stop_on_signals()
     maintenance = plan.maintenance(in_container())
@@ -131,12 +131,12 @@ def main(plan: Plan, address: str, guard: Guard, fixture: Path | None) -> None:
         serve(exporter, listener, stop, guard)
 
 
-def wire(plan: Plan, fixture: Path | None, stack: ExitStack) -> Wiring:
+def wire(plan: ExporterOptions, fixture: Path | None, stack: ExitStack) -> Wiring:
     """A simulation lasts as long as the stack."""
     if fixture is None:
         return Wiring(replace(plan, node=plan.node or socket.gethostname().lower()))
     from gputally.sim.script import Script
-    from gputally.sim.stage import Stage
+    from gputally.sim.simulation import Simulation
 
     script = Script(fixture.absolute())
     nodes = list(script.scene.machines)
@@ -144,7 +144,7 @@ def wire(plan: Plan, fixture: Path | None, stack: ExitStack) -> Wiring:
         raise UserError(f"{fixture} has no node {plan.node!r}: it has {', '.join(nodes)}")
     played = plan.node if plan.node in nodes else nodes[0]
     api = script.scene.fixture.api and plan.kubeconfig is None
-    stage = stack.enter_context(Stage(script, [played], api))
+    stage = stack.enter_context(Simulation(script, [played], api))
     stack.callback(logging.disable)  # the watches would report the end of the API server
     kubeconfig = plan.kubeconfig or stage.kubeconfig
     return Wiring(replace(plan, node=plan.node or played, kubeconfig=kubeconfig), stage)

@@ -13,7 +13,7 @@ from rich.text import Text
 
 from gputally.history.building import Progress
 from gputally.history.exports import as_csv, as_json
-from gputally.history.report import Figures, Gap, Report, Row, Total
+from gputally.history.report import Figures, Gap, Report, ReportRow, Total
 from gputally.history.request import Grouping
 from gputally.model.fleet import State, shown_amount
 from gputally.model.grouping import group_by
@@ -137,7 +137,7 @@ def _gap(gap: Gap) -> str:
     return f"  {_time(gap.since)} to {_time(gap.until)} ({length})"
 
 
-def _tables(report: Report, rows: Sequence[Row], total: Total) -> Iterator[Table]:
+def _tables(report: Report, rows: Sequence[ReportRow], total: Total) -> Iterator[Table]:
     """Two, since one would leave no room for names at 80 columns."""
     heading = f"Queue ({total.scheduler})" if total.scheduler else report.by.capitalize()
     lines: list[tuple[str, Figures]] = [(_name(report.by, row), row) for row in rows]
@@ -153,7 +153,7 @@ def _tables(report: Report, rows: Sequence[Row], total: Total) -> Iterator[Table
         yield table
 
 
-def _name(by: Grouping, row: Row) -> str:
+def _name(by: Grouping, row: ReportRow) -> str:
     if by is Grouping.WORKLOAD:
         return "{namespace}/{workload} ({workload_kind})".format_map(row.labels)
     return row.labels[by] or "(missing)"

@@ -14,14 +14,13 @@ from msgspec.structs import replace
 
 from gputally import __version__
 from gputally.access.client import Credentials
-from gputally.analysis import fleet
-from gputally.analysis.fleet import Joined
-from gputally.cluster.assembly import KINDS, assemble
-from gputally.cluster.gaps import missing_kinds
+from gputally.analysis import join
+from gputally.analysis.join import Joined
+from gputally.analysis.ledger.cluster_ledger import overlapping_pools
 from gputally.config.loading import ConfigFile
 from gputally.kube.client import ApiClient
 from gputally.kube.dump import read_dump
-from gputally.kube.views import View, list_once
+from gputally.kube.views import ApiView, list_once
 from gputally.kube.watch import EVERYWHERE
 from gputally.model.cluster import Cluster
 from gputally.model.errors import UserError
@@ -30,6 +29,8 @@ from gputally.model.fleet import API_VERSION, COLLECTIONS, Page, page_of, why_no
 from gputally.model.objects import Key
 from gputally.model.sources import Source
 from gputally.model.text import printable
+from gputally.schedulers.assembly import KINDS, assemble
+from gputally.schedulers.dump_completeness import missing_kinds
 
 DUMP = "dump"  # a source that is down when the file has gaps
 
@@ -65,11 +66,11 @@ def checked_url(url: str, flag: str) -> str:
     return url.rstrip("/").removesuffix("/metrics").removesuffix("/api/v1/node")
 
 
-def load_dump(path: Path) -> View:
+def load_dump(path: Path) -> ApiView:
     return _dump_with_gaps(path)[0]
 
 
-def _dump_with_gaps(path: Path) -> tuple[View, list[str]]:
+def _dump_with_gaps(path: Path) -> tuple[ApiView, list[str]]:
     """It warns at once, since a gap may be the cause of an error that follows."""
     dump = read_dump(path, KINDS)
     gaps = list(filter(None, [*dump.warnings, missing_kinds(dump.view)]))
@@ -78,16 +79,16 @@ def _dump_with_gaps(path: Path) -> tuple[View, list[str]]:
     return dump.view, gaps
 
 
-def checked_cluster(view: View, config: ConfigFile) -> Cluster:
+def checked_cluster(view: ApiView, config: ConfigFile) -> Cluster:
     cluster = assemble(view, config.config.max_view_age_seconds)
-    config.require(config.config, partial(fleet.overlapping_pools, cluster))
+    config.require(config.config, partial(overlapping_pools, cluster))
     return cluster
 
 
-def joined_alone(view: View, config: ConfigFile) -> Joined:
+def joined_alone(view: ApiView, config: ConfigFile) -> Joined:
     """With no exporter, so use is unmeasured."""
     cluster = checked_cluster(view, config)
-    _, joined = fleet.step(fleet.Memory(), cluster, None, config.config, view.now)
+    _, joined = join.step(join.JoinMemory(), cluster, None, config.config, view.now)
     if joined.fleet.accounts is None:
         raise UserError(why_no_accounts(joined.fleet))
     return joined
@@ -141,7 +142,7 @@ class Server(msgspec.Struct, frozen=True):
             )
 
 
-class Origin(msgspec.Struct, frozen=True):
+class DataSource(msgspec.Struct, frozen=True):
     """The first that is given of a server, a dump and a kubeconfig; else the current one."""
 
     url: str | None
@@ -179,4 +180,4 @@ class Origin(msgspec.Struct, frozen=True):
             sources = (*joined.fleet.sources, *(Source(DUMP, False, gap) for gap in gaps[-1:]))
             return replace(joined, fleet=replace(joined.fleet, sources=sources))
         listings = list_once(ApiClient(self.kubeconfig), dict.fromkeys(KINDS, EVERYWHERE))
-        return joined_alone(View(time.time(), listings), config)
+        return joined_alone(ApiView(time.time(), listings), config)

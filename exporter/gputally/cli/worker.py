@@ -22,7 +22,7 @@ def _load_library() -> None:
         fixture, node, epoch = arguments
         install(Script(Path(fixture), float(epoch)), node)
     if journal:
-        from gputally.sim.tape import recorder
+        from gputally.sim.nvml_recording import recorder
 
         recorder.install(journal)
 

@@ -22,7 +22,7 @@ _ADDRESS = re.compile(r"https?://[\w.:\[\]-]+(/[\w.~%!$&'()*+,;=:@/-]*)?", re.AS
 Word = Annotated[str, Meta(pattern=r"^[a-zA-Z0-9][a-zA-Z0-9_.-]*\Z")]
 
 
-class Owner(Struct, frozen=True, forbid_unknown_fields=True):
+class AlertOwner(Struct, frozen=True, forbid_unknown_fields=True):
     """An Alertmanager receiver, and whose workloads it hears of."""
 
     receiver: Word
@@ -47,7 +47,7 @@ class Monitoring(Struct, frozen=True, forbid_unknown_fields=True):
         "LeaderWorkerSet",
         "RayService",
     )
-    owners: tuple[Owner, ...] = ()
+    owners: tuple[AlertOwner, ...] = ()
 
     def __post_init__(self) -> None:
         _check_cluster_label(self.cluster_label)

@@ -5,7 +5,7 @@ from enum import StrEnum, auto
 from msgspec import Struct
 
 
-class Status(StrEnum):
+class CheckStatus(StrEnum):
     OK = auto()
     WARNING = auto()  # something optional is lost
     FAILED = auto()
@@ -14,7 +14,7 @@ class Status(StrEnum):
 
 class Check(Struct, frozen=True):
     name: str
-    status: Status
+    status: CheckStatus
     detail: str
     fix: str = ""
 
@@ -37,4 +37,4 @@ class Diagnosis(Struct, frozen=True, kw_only=True):
 
     @property
     def failures(self) -> int:
-        return sum(each.status is Status.FAILED for each in self.checks)
+        return sum(each.status is CheckStatus.FAILED for each in self.checks)

@@ -12,23 +12,25 @@ from gputally.access.client import Credentials
 from gputally.aggregator import discovery
 from gputally.aggregator.discovery import ENDPOINT_SLICES, Target
 from gputally.aggregator.polling import Poller
-from gputally.cluster import kai, kueue, volcano
-from gputally.cluster.assembly import KINDS
 from gputally.config.settings import Discovery
-from gputally.doctor.checks import Check, Status
+from gputally.doctor.checks import Check, CheckStatus
 from gputally.kube.client import ApiClient, ApiError
 from gputally.kube.dra import SLICES
 from gputally.kube.kinds import Kind
 from gputally.kube.nodes import NODES
 from gputally.kube.views import list_once
-from gputally.kube.watch import EVERYWHERE, Scope
+from gputally.kube.watch import EVERYWHERE, WatchScope
 from gputally.model.grouping import group_by
 from gputally.model.polls import Polls
 from gputally.model.report import NodeReport
 from gputally.model.sources import Source
-from gputally.model.text import counted, listed
+from gputally.model.text import join_names, plural
+from gputally.schedulers.assembly import KINDS
+from gputally.schedulers.kai import adapter as kai
+from gputally.schedulers.kueue import adapter as kueue
+from gputally.schedulers.volcano import adapter as volcano
 from gputally.sharing.inventory import inventory
-from gputally.sharing.site import sites_of
+from gputally.sharing.node_context import node_contexts
 
 _SECONDS = 5
 _SCHEDULERS = {"Kueue": kueue.KINDS, "Volcano": volcano.KINDS, "KAI": kai.KINDS}
@@ -55,7 +57,7 @@ class _Access(Struct, frozen=True):
 def check_cluster(
     client: ApiClient, settings: Discovery, urls: Sequence[str], credentials: Credentials
 ) -> Iterator[Check]:
-    scopes: dict[Kind[Any], Scope] = dict.fromkeys(KINDS, EVERYWHERE)
+    scopes: dict[Kind[Any], WatchScope] = dict.fromkeys(KINDS, EVERYWHERE)
     if not urls:
         scopes[ENDPOINT_SLICES] = discovery.scope(settings)
     with ThreadPoolExecutor(len(scopes)) as pool:
@@ -63,16 +65,16 @@ def check_cluster(
         access = dict(zip(scopes, probed, strict=True))
     if access[NODES].status not in (HTTPStatus.OK, HTTPStatus.FORBIDDEN):
         fix = "Check the address and the credentials: `kubectl get nodes` must work with them."
-        yield Check("API server", Status.FAILED, access[NODES].message, fix)
+        yield Check("API server", CheckStatus.FAILED, access[NODES].message, fix)
         return
-    yield Check("API server", Status.OK, "it answers")
+    yield Check("API server", CheckStatus.OK, "it answers")
     yield from _permissions(access)
     yield from _definitions(access)
     wanted = {kind: scopes[kind] for kind in (NODES, SLICES, ENDPOINT_SLICES) if kind in scopes}
     listings = list_once(client, wanted)
     targets = [Target(url) for url in urls]
     if not urls and listings[ENDPOINT_SLICES].problem:
-        yield Check("exporters", Status.SKIPPED, "their EndpointSlices cannot be read")
+        yield Check("exporters", CheckStatus.SKIPPED, "their EndpointSlices cannot be read")
         return
     if not urls:
         slices = listings[ENDPOINT_SLICES].items
@@ -82,10 +84,10 @@ def check_cluster(
             "Install the exporters, and see that exporter.gpuNodes matches your nodes. If their"
             " Service has another name or namespace, set `discovery` in the configuration file."
         )
-        yield Check("exporters", Status.FAILED, f"none found by {settings.selector}", fix)
+        yield Check("exporters", CheckStatus.FAILED, f"none found by {settings.selector}", fix)
         return
-    sites = sites_of(listings[NODES].items, (), listings[SLICES].items, {})
-    gpu_nodes = [site.node.name for site in sites if inventory(site)]
+    contexts = node_contexts(listings[NODES].items, (), listings[SLICES].items, {})
+    gpu_nodes = [context.node.name for context in contexts if inventory(context)]
     yield from _exporters(targets, gpu_nodes, credentials)
 
 
@@ -94,7 +96,7 @@ def check_exporters(urls: Sequence[str], credentials: Credentials) -> Iterator[C
     return _exporters([Target(url) for url in urls], (), credentials)
 
 
-def _probe(client: ApiClient, kind: Kind[Any], scope: Scope) -> _Access:
+def _probe(client: ApiClient, kind: Kind[Any], scope: WatchScope) -> _Access:
     """Lists one object and opens a watch, since each verb is granted apart."""
     for version in kind.versions:
         path = kind.path(version, scope.namespace)
@@ -113,15 +115,15 @@ def _permissions(access: dict[Kind[Any], _Access]) -> Iterator[Check]:
     by_status = group_by(access, lambda kind: access[kind].status)
     allowed = [kind for kind in by_status.pop(HTTPStatus.OK, []) if access[kind].served]
     if not by_status:
-        yield Check("RBAC", Status.OK, f"it can list and watch all {len(allowed)} kinds here")
+        yield Check("RBAC", CheckStatus.OK, f"it can list and watch all {len(allowed)} kinds here")
     for status, kinds in by_status.items():
         names, message = ", ".join(kind.resource for kind in kinds), access[kinds[0]].message
         if status == HTTPStatus.FORBIDDEN:
             fix = f"In a ClusterRole of this account, allow list and watch on {names}."
-            yield Check("RBAC", Status.FAILED, message, fix)
+            yield Check("RBAC", CheckStatus.FAILED, message, fix)
         else:
             fix = "See `kubectl get apiservices`, and the scheduler's conversion webhook."
-            yield Check("API server", Status.FAILED, f"{names}: {message}", fix)
+            yield Check("API server", CheckStatus.FAILED, f"{names}: {message}", fix)
 
 
 def _definitions(access: dict[Kind[Any], _Access]) -> Iterator[Check]:
@@ -131,7 +133,7 @@ def _definitions(access: dict[Kind[Any], _Access]) -> Iterator[Check]:
     if not found:
         detail = "none of Kueue, Volcano or KAI is served, so pods count by namespace"
         fix = "If you run one, install or upgrade its CRDs: docs/aggregator.md has the versions."
-        yield Check("CRDs", Status.WARNING, detail, fix)
+        yield Check("CRDs", CheckStatus.WARNING, detail, fix)
     for name, kinds in found.items():
         absent = [
             f"{kind.resource} ({' or '.join(kind.versions)})"
@@ -140,9 +142,9 @@ def _definitions(access: dict[Kind[Any], _Access]) -> Iterator[Check]:
         ]
         if absent:
             fix = f"Apply all of {name}'s CRDs, from the release that you run."
-            yield Check("CRDs", Status.FAILED, f"{name} lacks {', '.join(absent)}", fix)
+            yield Check("CRDs", CheckStatus.FAILED, f"{name} lacks {', '.join(absent)}", fix)
         else:
-            yield Check("CRDs", Status.OK, f"{name}'s are installed")
+            yield Check("CRDs", CheckStatus.OK, f"{name}'s are installed")
 
 
 def _exporters(
@@ -154,17 +156,23 @@ def _exporters(
 
     polls = asyncio.run(poll())
     if polls.reports:
-        yield Check("exporters", Status.OK, f"{len(polls.reports)} of {len(targets)} report")
+        yield Check("exporters", CheckStatus.OK, f"{len(polls.reports)} of {len(targets)} report")
     for fix, nodes in group_by(polls.failures, lambda n: _fix_for(polls.failures[n])).items():
-        yield Check("exporters", Status.FAILED, f"{listed(nodes)}: {polls.failures[nodes[0]]}", fix)
+        yield Check(
+            "exporters", CheckStatus.FAILED, f"{join_names(nodes)}: {polls.failures[nodes[0]]}", fix
+        )
     if bare := sorted({*gpu_nodes} - polls.reports.keys() - polls.failures.keys()):
-        detail = f"none on {counted(len(bare), 'GPU node')}: {listed(bare)}"
+        detail = f"none on {plural(len(bare), 'GPU node')}: {join_names(bare)}"
         fix = "Compare exporter.gpuNodes with their labels, and see whether its pod is Pending."
-        yield Check("exporters", Status.FAILED, detail, fix)
+        yield Check("exporters", CheckStatus.FAILED, detail, fix)
     down = [(node, source) for node, report in polls.reports.items() for source in _faults(report)]
     for name, alike in group_by(down, lambda each: each[1].name).items():
-        detail = f"{name} is down on {listed([node for node, _ in alike])}: {alike[0][1].message}"
-        yield Check("exporters", Status.FAILED, detail, "Run `gputally doctor node` in its pod.")
+        detail = (
+            f"{name} is down on {join_names([node for node, _ in alike])}: {alike[0][1].message}"
+        )
+        yield Check(
+            "exporters", CheckStatus.FAILED, detail, "Run `gputally doctor node` in its pod."
+        )
 
 
 def _faults(report: NodeReport) -> list[Source]:

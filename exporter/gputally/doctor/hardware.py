@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from gputally.doctor.checks import Check, Status
+from gputally.doctor.checks import Check, CheckStatus
 from gputally.model.hardware import CardCount
 from gputally.model.report import NodeReport
-from gputally.model.text import counted, listed
+from gputally.model.text import join_names, plural
 
 _BUS, _RDMA = "PCI bus", "RDMA ports"
 _FIND_THE_CARD = (
@@ -23,27 +23,31 @@ def hardware_checks(report: NodeReport) -> Iterator[Check]:
 
 def _bus(count: CardCount | None) -> Check:
     if count is None:
-        return Check(_BUS, Status.SKIPPED, "/sys, or --sys-root, does not show this node's cards")
-    found = counted(count.expected, "NVIDIA card")
+        return Check(
+            _BUS, CheckStatus.SKIPPED, "/sys, or --sys-root, does not show this node's cards"
+        )
+    found = plural(count.expected, "NVIDIA card")
     if count.lent_out:
         found += f", and {count.lent_out} more kept for virtual machines"
     if count.missing is None:
-        return Check(_BUS, Status.SKIPPED, f"{found}; not compared, as {count.not_judged}")
+        return Check(_BUS, CheckStatus.SKIPPED, f"{found}; not compared, as {count.not_judged}")
     if count.missing:
         detail = f"{found}; NVML does not list {count.missing} ({'; '.join(count.evidence)})"
-        return Check(_BUS, Status.FAILED, detail, _FIND_THE_CARD)
-    return Check(_BUS, Status.OK, f"{found}; none is missing from NVML")
+        return Check(_BUS, CheckStatus.FAILED, detail, _FIND_THE_CARD)
+    return Check(_BUS, CheckStatus.OK, f"{found}; none is missing from NVML")
 
 
 def _ports(report: NodeReport) -> Iterator[Check]:
     ports = report.rdma_ports
     faults = [finding for finding in report.node_findings if finding.device]
     for fault in faults:
-        yield Check(_RDMA, Status.FAILED, fault.message, _FIND_THE_LINK)
+        yield Check(_RDMA, CheckStatus.FAILED, fault.message, _FIND_THE_LINK)
     if unread := sorted({port.device for port in ports if port.up is None}):
         fix = "Look for the adapter's errors in `dmesg`."
-        yield Check(_RDMA, Status.WARNING, f"the state of {listed(unread)} cannot be read", fix)
+        yield Check(
+            _RDMA, CheckStatus.WARNING, f"the state of {join_names(unread)} cannot be read", fix
+        )
     elif not faults:
         up = sum(bool(port.up) for port in ports)
         rest = "; the others show no sign of having been up" if up < len(ports) else ""
-        yield Check(_RDMA, Status.OK, f"{up} of {len(ports)} up{rest}")
+        yield Check(_RDMA, CheckStatus.OK, f"{up} of {len(ports)} up{rest}")

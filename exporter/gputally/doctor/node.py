@@ -4,15 +4,15 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from gputally.doctor.checks import Check, Diagnosis, Status
+from gputally.doctor.checks import Check, CheckStatus, Diagnosis
 from gputally.doctor.hardware import hardware_checks
-from gputally.doctor.lacks import lacks
+from gputally.doctor.missing_metrics import lacks
 from gputally.model.allocations import Obstacle, Unresolved
 from gputally.model.devices import CardState
 from gputally.model.grouping import group_by
 from gputally.model.report import NodeReport
 from gputally.model.sources import Source
-from gputally.model.text import counted, listed
+from gputally.model.text import join_names, plural
 from gputally.node.collector import Paths
 from gputally.node.measuring import Blindness
 from gputally.node.nvml.loading import FOLDERS, LIBRARY
@@ -79,7 +79,7 @@ def diagnose_node(report: NodeReport, paths: Paths, in_pod: bool, has_kubelet: b
         checks += [_socket(sources["kubelet"]), _cgroups(report, sources["processes"], paths)]
         checks += [*_api(sources), *_allocations(report)]
     else:
-        checks.append(Check("kubelet socket", Status.SKIPPED, "this host has no kubelet"))
+        checks.append(Check("kubelet socket", CheckStatus.SKIPPED, "this host has no kubelet"))
     checks.append(_kernel_log(sources.get("kernel_log")))
     checks += hardware_checks(report)
     return Diagnosis(
@@ -92,7 +92,7 @@ def diagnose_node(report: NodeReport, paths: Paths, in_pod: bool, has_kubelet: b
 
 def _driver(report: NodeReport, nvml: Source, paths: Paths) -> Iterator[Check]:
     if report.nvml_released:
-        yield Check("driver", Status.WARNING, nvml.message, "Ask again after the maintenance.")
+        yield Check("driver", CheckStatus.WARNING, nvml.message, "Ask again after the maintenance.")
         return
     if nvml.message == Problem.NO_LIBRARY:
         fix = _RUNTIME
@@ -101,54 +101,58 @@ def _driver(report: NodeReport, nvml: Source, paths: Paths) -> Iterator[Check]:
                 f"It is in none of {', '.join(FOLDERS)} under {paths.driver_dir}: correct"
                 " exporter.driverDirectory, or --driver-dir."
             )
-        yield Check("library", Status.FAILED, nvml.message, f"{fix} {_TOO_EARLY}")
+        yield Check("library", CheckStatus.FAILED, nvml.message, f"{fix} {_TOO_EARLY}")
         return
     if nvml.message.startswith(f"{LIBRARY} cannot be loaded"):
         fix = "Point exporter.driverDirectory, or --driver-dir, at this machine's own driver."
-        yield Check("library", Status.FAILED, nvml.message, fix)
+        yield Check("library", CheckStatus.FAILED, nvml.message, fix)
         return
-    yield Check("library", Status.OK, "libnvidia-ml.so.1 is there")
+    yield Check("library", CheckStatus.OK, "libnvidia-ml.so.1 is there")
     if not nvml.up:
         fix = _DRIVER_FIXES.get(nvml.message, f"{_SEE_KERNEL_LOG} {_ONLY_SLOW}")
-        yield Check("driver", Status.FAILED, nvml.message, fix)
+        yield Check("driver", CheckStatus.FAILED, nvml.message, fix)
         return
-    yield Check("driver", Status.OK, f"version {report.driver.version or 'unknown'}")
+    yield Check("driver", CheckStatus.OK, f"version {report.driver.version or 'unknown'}")
     by_state = group_by(report.cards, lambda card: card.state)
     if up := by_state.pop(CardState.UP, []):
-        yield Check("cards", Status.OK, f"{len(up)} of {len(report.cards)} can be read")
+        yield Check("cards", CheckStatus.OK, f"{len(up)} of {len(report.cards)} can be read")
     elif not by_state:
-        yield Check("cards", Status.FAILED, "the driver shows no card", _RUNTIME)
+        yield Check("cards", CheckStatus.FAILED, "the driver shows no card", _RUNTIME)
     for state, cards in by_state.items():
         fix = _RUNTIME if state == CardState.NO_PERMISSION else _SEE_KERNEL_LOG
-        names = listed([f"GPU {card.index}" for card in cards])
-        yield Check("cards", Status.FAILED, f"{names}: {state.replace('_', ' ')}", fix)
+        names = join_names([f"GPU {card.index}" for card in cards])
+        yield Check("cards", CheckStatus.FAILED, f"{names}: {state.replace('_', ' ')}", fix)
 
 
 def _host_pids(report: NodeReport, sources: dict[str, Source], paths: Paths, in_pod: bool) -> Check:
     message = sources["processes"].message
     if in_pod and not has_host_pids(paths.proc_root) and _is_own_container(paths.proc_root):
-        return Check("host PIDs", Status.FAILED, "this pod sees only its own processes", _HOST_PID)
+        return Check(
+            "host PIDs", CheckStatus.FAILED, "this pod sees only its own processes", _HOST_PID
+        )
     if "hostPID" in message:
-        return Check("host PIDs", Status.FAILED, message, _HOST_PID)
+        return Check("host PIDs", CheckStatus.FAILED, message, _HOST_PID)
     # On a hypervisor the work is that of VMs, which are not processes of the card.
     own = (card for card in report.cards if card.virtualization != "vgpu_host")
     if refusing := [f"GPU {card.index}" for card in own if PROCESSES in card.missing]:
-        detail = f"the driver does not list the processes of {listed(refusing)}"
+        detail = f"the driver does not list the processes of {join_names(refusing)}"
         fix = f"{_MIG_MONITORING} Otherwise: {_REPORT_IT}"
-        return Check("host PIDs", Status.FAILED, f"{detail}, so use per pod is absent", fix)
+        return Check("host PIDs", CheckStatus.FAILED, f"{detail}, so use per pod is absent", fix)
     if message.startswith("a GPU process is not in"):
         fix = "Ask again. If it stays, point --proc-root at the host's /proc."
-        return Check("host PIDs", Status.FAILED, message, fix)
+        return Check("host PIDs", CheckStatus.FAILED, message, fix)
     hidden = {
         held.uuid for held in report.holdings if held.unmeasured == Blindness.PROCESSES_HIDDEN
     }
     if in_use := [f"GPU {card.index}" for card in report.cards if card.uuid in hidden]:
-        detail = f"{listed(in_use)}: in use, but the driver lists no process"
-        return Check("host PIDs", Status.WARNING, detail, _STRAY_MEMORY)
+        detail = f"{join_names(in_use)}: in use, but the driver lists no process"
+        return Check("host PIDs", CheckStatus.WARNING, detail, _STRAY_MEMORY)
     if not report.processes:
-        return Check("host PIDs", Status.SKIPPED, "no GPU process was seen: ask while a job runs")
+        return Check(
+            "host PIDs", CheckStatus.SKIPPED, "no GPU process was seen: ask while a job runs"
+        )
     pids = {each.pid for each in report.processes}
-    return Check("host PIDs", Status.OK, f"{counted(len(pids), 'GPU PID')} found in /proc")
+    return Check("host PIDs", CheckStatus.OK, f"{plural(len(pids), 'GPU PID')} found in /proc")
 
 
 def _is_own_container(proc_root: Path) -> bool:
@@ -161,7 +165,7 @@ def _is_own_container(proc_root: Path) -> bool:
 
 def _socket(kubelet: Source) -> Check:
     if kubelet.up:
-        return Check("kubelet socket", Status.OK, "it lists the pods")
+        return Check("kubelet socket", CheckStatus.OK, "it lists the pods")
     if "Permission denied" in kubelet.message:
         fix = "Run as UID 0. It needs no capability."
     elif "cannot open" in kubelet.message:
@@ -174,7 +178,7 @@ def _socket(kubelet: Source) -> Check:
             "See that the kubelet runs and reaches the API server. Mount the socket's directory,"
             " not the file: a restart replaces it."
         )
-    return Check("kubelet socket", Status.FAILED, kubelet.message, fix)
+    return Check("kubelet socket", CheckStatus.FAILED, kubelet.message, fix)
 
 
 def _cgroups(report: NodeReport, processes: Source, paths: Paths) -> Check:
@@ -184,45 +188,47 @@ def _cgroups(report: NodeReport, processes: Source, paths: Paths) -> Check:
             "Mount the kubelet's /var/log/containers: set exporter.containerLogDirectory, or give"
             " --container-log-dir. Its links name each cgroup's container."
         )
-        return Check("cgroup mapping", Status.FAILED, problem or NO_LINK, fix)
+        return Check("cgroup mapping", CheckStatus.FAILED, problem or NO_LINK, fix)
     unnamed = {each.uuid for each in report.processes if each.holder is None}
     named = {each.uuid for each in report.processes if each.holder}
     held = {each.uuid for each in report.holdings if each.allocation}
     if odd := [f"GPU {c.index}" for c in report.cards if c.uuid in (held & unnamed) - named]:
-        detail = f"{listed(odd)}: a pod holds it, and all of its processes are the host's"
+        detail = f"{join_names(odd)}: a pod holds it, and all of its processes are the host's"
         fix = f"If they are that pod's, their cgroups are of a form that is not known. {_REPORT_IT}"
-        return Check("cgroup mapping", Status.WARNING, detail, fix)
+        return Check("cgroup mapping", CheckStatus.WARNING, detail, fix)
     holders = {each.holder for each in report.processes} - {None}
     if not holders:
-        return Check("cgroup mapping", Status.SKIPPED, "no container has a GPU process now")
-    return Check("cgroup mapping", Status.OK, f"{counted(len(holders), 'container')} named")
+        return Check("cgroup mapping", CheckStatus.SKIPPED, "no container has a GPU process now")
+    return Check("cgroup mapping", CheckStatus.OK, f"{plural(len(holders), 'container')} named")
 
 
 def _api(sources: dict[str, Source]) -> Iterator[Check]:
     if "api_server" not in sources:
-        yield Check("RBAC", Status.SKIPPED, "no API access, which only some sharing modes need")
+        yield Check(
+            "RBAC", CheckStatus.SKIPPED, "no API access, which only some sharing modes need"
+        )
         return
     down = [sources[name] for name in ("api_server", "dra") if name in sources]
     down = [each for each in down if not each.up]
     if not down:
-        yield Check("RBAC", Status.OK, "it can read its node and that node's pods")
+        yield Check("RBAC", CheckStatus.OK, "it can read its node and that node's pods")
     for source in down:
         if "answered 403" in source.message:
             fix = "Allow list and watch on nodes, pods, resourceclaims and resourceslices."
-            yield Check("RBAC", Status.FAILED, source.message, fix)
+            yield Check("RBAC", CheckStatus.FAILED, source.message, fix)
         else:
             fix = "Check the node's name, the credentials, and the network path to the API server."
-            yield Check("API server", Status.FAILED, source.message, fix)
+            yield Check("API server", CheckStatus.FAILED, source.message, fix)
 
 
 def _allocations(report: NodeReport) -> Iterator[Check]:
     if report.unresolved is None or not report.cards:
         return
     if not report.unresolved:
-        yield Check("allocations", Status.OK, "each is on a known card")
+        yield Check("allocations", CheckStatus.OK, "each is on a known card")
     for reason, found in group_by(report.unresolved, lambda each: each.reason).items():
-        pods = listed(sorted({"/".join(each.holder.pod_key) for each in found}))
-        status = Status.WARNING if reason == Obstacle.CARD_NOT_SEEN else Status.FAILED
+        pods = join_names(sorted({"/".join(each.holder.pod_key) for each in found}))
+        status = CheckStatus.WARNING if reason == Obstacle.CARD_NOT_SEEN else CheckStatus.FAILED
         detail = f"{pods}: {reason}: {found[0].detail}"
         fix = _OBSTACLE_FIXES.get(reason, _REPORT_IT)
         unseen_mig = any(map(_is_unseen_mig_device, found))
@@ -237,8 +243,10 @@ def _is_unseen_mig_device(unresolved: Unresolved) -> bool:
 
 def _kernel_log(source: Source | None) -> Check:
     if source is None:
-        return Check("kernel log", Status.SKIPPED, "switched off, so some Xids are missed")
+        return Check("kernel log", CheckStatus.SKIPPED, "switched off, so some Xids are missed")
     if source.up:
-        return Check("kernel log", Status.OK, "it can be read")
+        return Check("kernel log", CheckStatus.OK, "it can be read")
     fix = "Set exporter.kernelLog=true, or on a host grant CAP_SYSLOG. Else give --kernel-log off."
-    return Check("kernel log", Status.WARNING, f"{source.message}, so some Xids are missed", fix)
+    return Check(
+        "kernel log", CheckStatus.WARNING, f"{source.message}, so some Xids are missed", fix
+    )

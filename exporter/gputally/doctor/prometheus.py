@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from gputally.config.monitoring import Monitoring
 from gputally.config.prometheus import Prometheus
-from gputally.doctor.checks import Check, Status
+from gputally.doctor.checks import Check, CheckStatus
 from gputally.history.client import Client
 from gputally.history.spans import SECOND
 from gputally.metrics.catalogue.own import BUILD_INFO
 from gputally.metrics.metric import PREFIX
 from gputally.model.errors import UserError
-from gputally.model.text import listed
+from gputally.model.text import join_names
 from gputally.monitoring.queries import either, selector
 from gputally.monitoring.recording import CHOSEN
 
@@ -21,13 +21,15 @@ _SHIPPED = "Use the chart's ServiceMonitors, or daemonset/prometheus-scrape.yaml
 
 def check_prometheus(settings: Prometheus, monitoring: Monitoring) -> Iterator[Check]:
     if not settings.url:
-        yield Check("Prometheus", Status.SKIPPED, "give --prometheus URL to check its labels")
+        yield Check("Prometheus", CheckStatus.SKIPPED, "give --prometheus URL to check its labels")
         return
     try:
         with Client(settings) as client:
             yield from _checks(client, monitoring)
     except UserError as error:
-        yield Check("Prometheus", Status.FAILED, str(error), "Correct the address or its access.")
+        yield Check(
+            "Prometheus", CheckStatus.FAILED, str(error), "Correct the address or its access."
+        )
 
 
 def _checks(client: Client, monitoring: Monitoring) -> Iterator[Check]:
@@ -38,31 +40,35 @@ def _checks(client: Client, monitoring: Monitoring) -> Iterator[Check]:
 
     scraped = jobs(BUILD_INFO.name)
     if not scraped:
-        yield Check("Prometheus", Status.FAILED, "it has no series of gputally", _SHIPPED)
+        yield Check("Prometheus", CheckStatus.FAILED, "it has no series of gputally", _SHIPPED)
         return
     for key in ("exporter_selector", "aggregator_selector"):
         matchers, part = getattr(monitoring, key), key.partition("_")[0]
         if jobs(selector(BUILD_INFO.name, matchers)):
-            yield Check("Prometheus", Status.OK, f"it scrapes the {part}")
+            yield Check("Prometheus", CheckStatus.OK, f"it scrapes the {part}")
         else:
-            detail = f"no {part} has {matchers}; gputally's jobs there are {listed(scraped)}"
+            detail = f"no {part} has {matchers}; gputally's jobs there are {join_names(scraped)}"
             fix = f"{_SHIPPED} Or set monitoring.{key}, and generate the rules and dashboards."
-            yield Check("Prometheus", Status.FAILED, detail, fix)
+            yield Check("Prometheus", CheckStatus.FAILED, detail, fix)
     ours = f'__name__=~"{PREFIX}.+"'
     renamed = jobs(*(f'{{{ours}, exported_{each}!=""}}' for each in (*_WORKLOAD_LABELS, "node")))
     # The exporter gives this series none of these labels, so they are the target's.
     inherited = jobs(*(selector(BUILD_INFO.name, f'{each}!=""') for each in _WORKLOAD_LABELS))
     if renamed:
-        detail = f"{listed(renamed)}: renamed to exported_*, so `pod` is not the workload's"
-        yield Check("labels", Status.FAILED, detail, f"Set honor_labels: true. {_SHIPPED}")
+        detail = f"{join_names(renamed)}: renamed to exported_*, so `pod` is not the workload's"
+        yield Check("labels", CheckStatus.FAILED, detail, f"Set honor_labels: true. {_SHIPPED}")
     if inherited:
-        detail = f"{listed(inherited)}: every series has the namespace or pod of gputally itself"
+        detail = (
+            f"{join_names(inherited)}: every series has the namespace or pod of gputally itself"
+        )
         fix = f"Drop the target's namespace, pod and container labels. {_SHIPPED}"
-        yield Check("labels", Status.FAILED, detail, fix)
+        yield Check("labels", CheckStatus.FAILED, detail, fix)
     if not renamed and not inherited:
-        yield Check("labels", Status.OK, "`namespace` and `pod` mean the workload")
+        yield Check("labels", CheckStatus.OK, "`namespace` and `pod` mean the workload")
     if jobs(CHOSEN):
-        yield Check("rules", Status.OK, "the recording rules run")
+        yield Check("rules", CheckStatus.OK, "the recording rules run")
     else:
         fix = "Set prometheusRule.enabled=true, or load alerts/rules.yaml."
-        yield Check("rules", Status.WARNING, "no records, so dashboards and reports are empty", fix)
+        yield Check(
+            "rules", CheckStatus.WARNING, "no records, so dashboards and reports are empty", fix
+        )

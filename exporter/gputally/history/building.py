@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 from gputally.config.prometheus import Prometheus
 from gputally.config.settings import Config
 from gputally.history import figures
-from gputally.history.beats import LOOKBACK
 from gputally.history.client import Client
-from gputally.history.copies import (
+from gputally.history.integrals import RULE_GROUPS, Hours, Integrator, add_to, one_of
+from gputally.history.ledger_sources import (
     Copy,
     find_copies,
     has_any_ledger,
@@ -17,12 +17,12 @@ from gputally.history.copies import (
     plan,
     twin_labels,
 )
-from gputally.history.integrals import RULE_GROUPS, Hours, Integrator, add_to, one_of
 from gputally.history.report import Bucket, Gap, Report, Timeline, Total
 from gputally.history.request import Grouping, Request
+from gputally.history.sample_intervals import LOOKBACK
 from gputally.history.spans import DAY, SECOND, Span, merged, uncovered
 from gputally.model.errors import UserError
-from gputally.model.text import duration, listed
+from gputally.model.text import duration, join_names
 from gputally.monitoring.queries import Queries
 
 Progress = Callable[[int, int], None]  # pieces done, and pieces in all. It may raise, to stop
@@ -132,7 +132,8 @@ class _Tally:
             yield self._placed("nothing was recorded. Check its name, and monitoring.cluster_label")
         if self._twin_labels:
             yield self._placed(
-                f"series that differ in {listed(sorted(self._twin_labels))} were taken as copies,"
+                f"series that differ in {join_names(sorted(self._twin_labels))}"
+                " were taken as copies,"
                 " and only one was counted. If they are different clusters, set"
                 " monitoring.cluster_label in the configuration file"
             )

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec.structs import asdict, replace
 
 from gputally.history.integrals import METRICS, Hours, Key, Measure
-from gputally.history.report import Figures, Row, Total, covers
+from gputally.history.report import Figures, ReportRow, Total, covers
 from gputally.history.request import KEYS, Grouping
 from gputally.model.fleet import ALLOCATED_STATES, State
 from gputally.model.grouping import group_by
@@ -26,13 +26,13 @@ def states_of(by: Grouping) -> Sequence[State]:
     return tuple(State) if by is Grouping.POOL else ALLOCATED_STATES
 
 
-def rows_of(cluster: str, by: Grouping, hours: Hours) -> list[Row]:
+def rows_of(cluster: str, by: Grouping, hours: Hours) -> list[ReportRow]:
     amounts: defaultdict[Key, dict[tuple[str, str], float]] = defaultdict(dict)
     for (key, measure, state), amount in hours.items():
         if measure != Measure.ALL_ALLOCATED:
             amounts[key][measure, state] = amount
     rows = [
-        Row(
+        ReportRow(
             **asdict(_figures(by, own)),
             cluster=cluster,
             labels=dict(zip(KEYS[by], key, strict=True)),
@@ -87,7 +87,7 @@ def _without_false_zeros(figures: Figures) -> Figures:
     )
 
 
-def totals_of(rows: Sequence[Row]) -> Iterator[Total]:
+def totals_of(rows: Sequence[ReportRow]) -> Iterator[Total]:
     """A pod can be in queues of two schedulers, so their rows are never added."""
     groups = group_by(rows, lambda row: (row.cluster, row.labels.get("scheduler")))
     for (cluster, scheduler), own in groups.items():

@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 from enum import StrEnum, auto
 
-from gputally.history.beats import Run
 from gputally.history.client import Client, TooLargeError
-from gputally.history.copies import Copy
+from gputally.history.ledger_sources import Copy
 from gputally.history.request import KEYS, Grouping, Request
+from gputally.history.sample_intervals import Run
 from gputally.history.spans import HOUR
 from gputally.metrics.catalogue import fleet
 from gputally.metrics.metric import Metric

@@ -35,7 +35,7 @@ def covers(part: float | None, whole: float | None) -> bool:
     return part is not None and whole is not None and part >= whole * (1 - 1e-6) - 1e-5
 
 
-class Row(Figures, frozen=True, kw_only=True):
+class ReportRow(Figures, frozen=True, kw_only=True):
     cluster: str
     labels: dict[str, str]  # those of request.KEYS
 
@@ -80,7 +80,7 @@ class Report(Struct, frozen=True, kw_only=True):
     gaps: tuple[Gap, ...]
     warnings: tuple[str, ...]  # other reasons why figures may be too low
     notes: tuple[str, ...]
-    rows: tuple[Row, ...]  # by cluster and scheduler, then most allocated first
+    rows: tuple[ReportRow, ...]  # by cluster and scheduler, then most allocated first
     totals: tuple[Total, ...]
     timelines: tuple[Timeline, ...]
 

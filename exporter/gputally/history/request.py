@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 from msgspec import Struct
 
 from gputally.history.period import BadRequestError, Period
-from gputally.model.text import listed
+from gputally.model.text import join_names
 
 
 class Grouping(StrEnum):
@@ -33,7 +33,7 @@ class Request(Struct, frozen=True):
 
     def __post_init__(self) -> None:
         for label in sorted(self.filters.keys() - {"cluster", *KEYS[self.by]}):
-            others = listed(by for by, keys in KEYS.items() if label in keys)
+            others = join_names(by for by, keys in KEYS.items() if label in keys)
             raise BadRequestError(
                 f"a report by {self.by} cannot be filtered by {label.replace('_', ' ')}"
                 + f": reports by {others} can" * bool(others)

@@ -33,7 +33,7 @@ class SilenceError(ApiError):
     """An open stream sent nothing for the whole of its read timeout."""
 
 
-class Status(msgspec.Struct):
+class ApiStatus(msgspec.Struct):
     code: int = 0
     message: str = ""
 
@@ -152,7 +152,7 @@ def _lines(response: urllib3.BaseHTTPResponse) -> Iterator[bytes]:
 
 def _refusal(response: urllib3.BaseHTTPResponse) -> str:
     try:
-        message = msgspec.json.decode(response.read(2**16), type=Status).message
+        message = msgspec.json.decode(response.read(2**16), type=ApiStatus).message
     except ValueError:
         message = ""
     return f"the API server answered {response.status}: {message or response.reason}"

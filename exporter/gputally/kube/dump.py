@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from gputally.config.files import MAX_DEPTH, parse_documents, read_text
 from gputally.kube.kinds import MALFORMED, Kind, Listing, read_header
-from gputally.kube.views import View
+from gputally.kube.views import ApiView
 from gputally.model.errors import UserError
 from gputally.model.objects import Key
 
@@ -22,7 +22,7 @@ _MOMENT = re.compile(rb'"(?:creationTimestamp|lastTransitionTime)":"([^"]{20,40}
 
 
 class Dump(Struct, frozen=True):
-    view: View
+    view: ApiView
     warnings: tuple[str, ...]
 
 
@@ -59,7 +59,7 @@ def read_dump(path: Path, kinds: Sequence[Kind[Any]]) -> Dump:
         )
         for kind, found in objects.items()
     }
-    return Dump(View(now, listings), tuple(warnings))
+    return Dump(ApiView(now, listings), tuple(warnings))
 
 
 def _items(documents: list[Any], path: Path, depth: int = 0) -> Iterator[dict[str, Any]]:

@@ -8,10 +8,10 @@ from msgspec import Struct
 
 from gputally.kube.client import ApiClient
 from gputally.kube.kinds import Kind, Listing, Value
-from gputally.kube.watch import Scope, Watcher
+from gputally.kube.watch import Watcher, WatchScope
 
 
-class View(Struct, frozen=True):
+class ApiView(Struct, frozen=True):
     now: float
     listings: Mapping[Kind[Any], Listing[Any]]
 
@@ -45,7 +45,7 @@ class View(Struct, frozen=True):
 
 
 def list_once(
-    client: ApiClient, scopes: Mapping[Kind[Any], Scope]
+    client: ApiClient, scopes: Mapping[Kind[Any], WatchScope]
 ) -> dict[Kind[Any], Listing[Any]]:
     watchers = [Watcher(client, kind, scope, 0) for kind, scope in scopes.items()]
     # Daemons, so that Ctrl-C need not wait for a silent server.

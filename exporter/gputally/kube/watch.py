@@ -10,7 +10,7 @@ from typing import Generic
 import msgspec
 from msgspec import Struct
 
-from gputally.kube.client import ApiClient, ApiError, SilenceError, Status
+from gputally.kube.client import ApiClient, ApiError, ApiStatus, SilenceError
 from gputally.kube.kinds import MALFORMED, Kind, Listing, Shape, Value, read_header
 from gputally.kube.ordered import Ordered
 
@@ -26,13 +26,13 @@ _FIRST_RETRY_SECONDS = 0.25
 _LONGEST_RETRY_SECONDS = 10
 
 
-class Scope(Struct, frozen=True):
+class WatchScope(Struct, frozen=True):
     namespace: str = ""
     labels: str = ""
     fields: str = ""
 
 
-EVERYWHERE = Scope()
+EVERYWHERE = WatchScope()
 
 
 class _ListMetadata(Shape, frozen=True):
@@ -54,7 +54,7 @@ class Watcher(Generic[Value]):
     """Keeps a copy of one kind. Readers see a whole list or the one before it, never a part."""
 
     def __init__(
-        self, client: ApiClient, kind: Kind[Value], scope: Scope, recheck_seconds: float
+        self, client: ApiClient, kind: Kind[Value], scope: WatchScope, recheck_seconds: float
     ) -> None:
         self._client = client
         self._kind = kind
@@ -204,7 +204,7 @@ class Watcher(Generic[Value]):
 
     def _apply(self, event: _Event) -> None:
         if event.type == "ERROR":
-            status, self._version = msgspec.json.decode(event.object, type=Status), ""
+            status, self._version = msgspec.json.decode(event.object, type=ApiStatus), ""
             raise ApiError(status.code, f"the API server ended the watch: {status.message}")
         header = read_header(event.object)
         with self._lock:

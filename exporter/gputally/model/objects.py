@@ -38,7 +38,7 @@ class Container(Struct, frozen=True, gc=False):
     claims: tuple[ClaimUse, ...] = ()
 
 
-class Needs(Struct, frozen=True):
+class PodNeeds(Struct, frozen=True):
     """What follows from a pod's containers. Pods that ask alike share one."""
 
     requests: Resources
@@ -68,7 +68,7 @@ class Pod(Struct, frozen=True, gc=False):
     message: str = ""  # the scheduler's, while it has no node
     # These follow from the rest. They are kept, since every cycle reads them of every pod.
     key: Key = ("", "")
-    needs: Needs = Needs({}, "", False, False)
+    needs: PodNeeds = PodNeeds({}, "", False, False)
     may_hold_gpus: bool = False
 
     def __post_init__(self) -> None:
@@ -85,7 +85,7 @@ class Pod(Struct, frozen=True, gc=False):
 
 
 @lru_cache(maxsize=4096)
-def _needs(stages: tuple[tuple[Role, _Amounts, bool], ...], overhead: _Amounts) -> Needs:
+def _needs(stages: tuple[tuple[Role, _Amounts, bool], ...], overhead: _Amounts) -> PodNeeds:
     running: Counter[str] = Counter()
     peak: Counter[str] = Counter()
     for role, amounts, _ in stages:
@@ -97,7 +97,7 @@ def _needs(stages: tuple[tuple[Role, _Amounts, bool], ...], overhead: _Amounts) 
     of_claims = any(claims for _, _, claims in stages)
     extended = any("/" in name for _, amounts, _ in stages for name, _ in amounts)
     requests: Resources = dict((peak | running) + Counter(dict(overhead)))
-    return Needs(requests, sizes, extended or of_claims, of_claims)
+    return PodNeeds(requests, sizes, extended or of_claims, of_claims)
 
 
 class Node(Struct, frozen=True):

@@ -28,7 +28,7 @@ def number(amount: float) -> str:
     return f"{amount:.2f}".rstrip("0").rstrip(".")
 
 
-def counted(amount: float, noun: str) -> str:
+def plural(amount: float, noun: str) -> str:
     return f"{number(amount)} {noun}{'' if number(amount) == '1' else 's'}"
 
 
@@ -37,7 +37,7 @@ def quantity(resource: str, amount: float) -> str:
     if resource == "memory":
         return f"{number(amount / 2**30)} GiB of memory"
     nouns = {"nvidia.com/gpu": "GPU", "cpu": "CPU", "pods": "pod"}
-    return counted(amount, nouns[resource]) if resource in nouns else f"{number(amount)} {resource}"
+    return plural(amount, nouns[resource]) if resource in nouns else f"{number(amount)} {resource}"
 
 
 def duration(seconds: float, at_least: bool = False) -> str:
@@ -47,7 +47,7 @@ def duration(seconds: float, at_least: bool = False) -> str:
     return f"{'at least ' * at_least}{int(max(0, seconds) // size)} {unit}"
 
 
-def listed(names: Iterable[str], most: int = 3) -> str:
+def join_names(names: Iterable[str], most: int = 3) -> str:
     every = list(names)
     shown = every[:most] + [f"{len(every) - most} more"] * (len(every) > most)
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -13,10 +13,10 @@ from gputally.model.report import Standing
 from gputally.node.kubelet import Assignment, KubeletListing
 from gputally.sharing import dra, kai, mig, replicas, volcano, xgpu
 from gputally.sharing.device_ids import DeviceId, is_token, locate, parse_device_id
+from gputally.sharing.node_context import NodeContext, ProcessLocation
 from gputally.sharing.resources import is_gpu_resource
 from gputally.sharing.schedulers import scheduled_allocations
 from gputally.sharing.shares import settle
-from gputally.sharing.site import Sighting, Site
 from gputally.sharing.text import UnreadableAnnotationError
 
 _XGPU_SLOTS = 20
@@ -38,59 +38,63 @@ class Allocated(Struct, frozen=True):
         return Standing.OTHER_CARD if elsewhere else Standing.NO_ALLOCATION
 
 
-def allocate(site: Site, listing: KubeletListing | None, mps_cards: Collection[str]) -> Allocated:
+def allocate(
+    context: NodeContext, listing: KubeletListing | None, mps_cards: Collection[str]
+) -> Allocated:
     outcomes: list[Outcome] = []
     decided: set[Key] = set()  # pods for which the kubelet's IDs do not count
-    for pod in site.pods:
-        scheduled = [] if pod.finished else _scheduled(pod, site)
+    for pod in context.pods:
+        scheduled = [] if pod.finished else _scheduled(pod, context)
         if scheduled is not None:
             outcomes += scheduled
             decided.add(pod.key)
-    outcomes += dra.allocations(_grants(site, listing), site)
+    outcomes += dra.allocations(_grants(context, listing), context)
     reserved: set[str] = set()
     if listing:
         wanted = []
         for each in listing.assignments:
             if kai.is_placeholder(*each.holder.pod_key):
                 device_id = parse_device_id(each.device_id)
-                place = locate(device_id, site.cards) if device_id else None
+                place = locate(device_id, context.cards) if device_id else None
                 reserved.update([place.card.uuid] if place else [])
             elif each.holder.pod_key not in decided:
                 wanted.append(each)
-        outcomes += _from_plugin(wanted, listing, site, mps_cards)
-    blind = frozenset(() if site.pods else reserved)
+        outcomes += _from_plugin(wanted, listing, context, mps_cards)
+    blind = frozenset(() if context.pods else reserved)
     outcomes += [
         Unresolved(holder, Obstacle.NEEDS_API, "its KAI fraction", (uuid,))
-        for holder in site.sightings
-        for uuid in blind.intersection(site.seen_on(holder))
+        for holder in context.process_locations
+        for uuid in blind.intersection(context.seen_on(holder))
     ]
     outcomes = [
-        _on_a_card(each, site) if isinstance(each, Allocation) else each for each in outcomes
+        _on_a_card(each, context) if isinstance(each, Allocation) else each for each in outcomes
     ]
     allocations = settle(each for each in outcomes if isinstance(each, Allocation))
     unresolved = tuple(each for each in outcomes if isinstance(each, Unresolved))
-    judged = _judged(site, listing) - {each.holder for each in unresolved}
+    judged = _judged(context, listing) - {each.holder for each in unresolved}
     return Allocated(tuple(allocations), unresolved, judged, blind)
 
 
-def _scheduled(pod: Pod, site: Site) -> list[Outcome] | None:
+def _scheduled(pod: Pod, context: NodeContext) -> list[Outcome] | None:
     try:
-        found = scheduled_allocations(pod, site)
+        found = scheduled_allocations(pod, context)
     except UnreadableAnnotationError as error:
         holders = [Holder(*pod.key, container.name) for container in pod.containers]
         text = " ".join(pod.annotations.values())
-        cards = {card.uuid for card in site.cards if card.uuid in text}
-        cards.update(uuid for holder in holders for uuid in site.seen_on(holder))
+        cards = {card.uuid for card in context.cards if card.uuid in text}
+        cards.update(uuid for holder in holders for uuid in context.seen_on(holder))
         reason = Obstacle.UNREADABLE_ANNOTATION
         return [Unresolved(holder, reason, str(error), tuple(sorted(cards))) for holder in holders]
     return None if found is None else list(found)
 
 
-def _grants(site: Site, listing: KubeletListing | None) -> list[dra.Grant]:
+def _grants(context: NodeContext, listing: KubeletListing | None) -> list[dra.Grant]:
     """The API's are exact, and are there on kubelets that list no claims."""
-    from_api = [each for pod in site.pods if not pod.finished for each in dra.grants(pod, site)]
+    from_api = [
+        each for pod in context.pods if not pod.finished for each in dra.grants(pod, context)
+    ]
     covered = {(each.holder.pod_key, each.claim) for each in from_api}
-    finished = {pod.key for pod in site.pods if pod.finished}
+    finished = {pod.key for pod in context.pods if pod.finished}
     return from_api + [
         each
         for each in (listing.grants if listing else ())
@@ -98,7 +102,7 @@ def _grants(site: Site, listing: KubeletListing | None) -> list[dra.Grant]:
     ]
 
 
-def _judged(site: Site, listing: KubeletListing | None) -> frozenset[Holder]:
+def _judged(context: NodeContext, listing: KubeletListing | None) -> frozenset[Holder]:
     """The kubelet omits init containers, and one that knows of no GPU may be omitting claims."""
     if listing is None:
         return frozenset()
@@ -106,11 +110,11 @@ def _judged(site: Site, listing: KubeletListing | None) -> frozenset[Holder]:
     knows_gpus = listing.grants or any(is_token(each) or parse_device_id(each) for each in ids)
     awaited = {
         pod.key
-        for pod in site.pods
+        for pod in context.pods
         for container in pod.containers
-        if any((pod.namespace, use.claim) not in site.claims for use in container.claims)
+        if any((pod.namespace, use.claim) not in context.claims for use in container.claims)
     }
-    pods = {pod.key for pod in site.pods}
+    pods = {pod.key for pod in context.pods}
     return frozenset(
         holder
         for holder in listing.containers
@@ -118,18 +122,21 @@ def _judged(site: Site, listing: KubeletListing | None) -> frozenset[Holder]:
     )
 
 
-def _on_a_card(allocation: Allocation, site: Site) -> Outcome:
-    if allocation.uuid in site.cards_by_uuid:
+def _on_a_card(allocation: Allocation, context: NodeContext) -> Outcome:
+    if allocation.uuid in context.cards_by_uuid:
         return allocation
     if allocation.uuid:
         return Unresolved(allocation.holder, Obstacle.UNKNOWN_DEVICE, allocation.uuid, ())
-    needs_api = allocation.mode == Mode.DRA and not site.pods
+    needs_api = allocation.mode == Mode.DRA and not context.pods
     reason = Obstacle.NEEDS_API if needs_api else Obstacle.CARD_NOT_SEEN
     return Unresolved(allocation.holder, reason, f"the card of its {allocation.mode} allocation")
 
 
 def _from_plugin(
-    assignments: list[Assignment], listing: KubeletListing, site: Site, mps_cards: Collection[str]
+    assignments: list[Assignment],
+    listing: KubeletListing,
+    context: NodeContext,
+    mps_cards: Collection[str],
 ) -> Iterator[Outcome]:
     held: list[tuple[Assignment, DeviceId]] = []
     for rivals in group_by(assignments, lambda each: each.device_id).values():
@@ -140,13 +147,13 @@ def _from_plugin(
         elif device_id is None:
             if is_gpu_resource(resource) or resource.startswith("volcano.sh/gpu-"):
                 yield from (Unresolved(r.holder, Obstacle.UNKNOWN_ID_FORM, text) for r in rivals)
-        elif (place := locate(device_id, site.cards)) is None:
+        elif (place := locate(device_id, context.cards)) is None:
             # A MIG device that we cannot find may be on any card.
             cards = () if device_id.uuid and device_id.gpu_instance is None else None
             yield from (Unresolved(r.holder, Obstacle.UNKNOWN_DEVICE, text, cards) for r in rivals)
         else:
-            here = Sighting(place.card.uuid, place.instance.id if place.instance else None)
-            if winners := _rightful(rivals, here, site):
+            here = ProcessLocation(place.card.uuid, place.instance.id if place.instance else None)
+            if winners := _rightful(rivals, here, context):
                 held += [(each, device_id) for each in winners]
             else:
                 card = (place.card.uuid,)
@@ -154,25 +161,27 @@ def _from_plugin(
     advertised = _replicas_per_device(listing)
     for (holder, _), parts in group_by(held, lambda x: (x[0].holder, x[1].device)).items():
         assignment, device_id = parts[0]
-        place = locate(device_id, site.cards)
+        place = locate(device_id, context.cards)
         assert place is not None
         whole = mig.exclusive(holder, place)
         count = advertised.get(device_id.device) or replicas.labelled_replicas(
-            site.node, assignment.resource
+            context.node, assignment.resource
         )
         if not device_id.replicated:
             yield whole
         elif count:
-            yield replicas.portion(whole, len(parts), count, site.node, whole.uuid in mps_cards)
+            yield replicas.portion(whole, len(parts), count, context.node, whole.uuid in mps_cards)
         else:
             yield Unresolved(holder, Obstacle.REPLICAS_UNKNOWN, assignment.device_id, (whole.uuid,))
 
 
-def _rightful(rivals: list[Assignment], place: Sighting, site: Site) -> list[Assignment]:
+def _rightful(
+    rivals: list[Assignment], place: ProcessLocation, context: NodeContext
+) -> list[Assignment]:
     """Before 1.34 a finished pod stays listed beside the pod that has its device now."""
     if len({each.holder.pod_key for each in rivals}) == 1:
         return rivals
-    live = [each for each in rivals if place in site.sightings.get(each.holder, ())]
+    live = [each for each in rivals if place in context.process_locations.get(each.holder, ())]
     return live if len({each.holder.pod_key for each in live}) == 1 else []
 
 
@@ -184,23 +193,24 @@ def _replicas_per_device(listing: KubeletListing) -> Counter[str]:
     return Counter(each.device for each in known if each.device in advertised)
 
 
-def offers(site: Site, listing: KubeletListing | None) -> dict[str, Offer]:
+def offers(context: NodeContext, listing: KubeletListing | None) -> dict[str, Offer]:
     advertised = (listing and listing.advertised) or frozenset()
-    places = (locate(each, site.cards) for each in map(parse_device_id, advertised) if each)
+    places = (locate(each, context.cards) for each in map(parse_device_id, advertised) if each)
     slots = Counter(place.card.uuid for place in places if place)
     tokens = Counter(each.rpartition("-")[0] for each in advertised if is_token(each))
     return {
-        card.uuid: _offer(card, site, slots[card.uuid], tokens[card.uuid]) for card in site.cards
+        card.uuid: _offer(card, context, slots[card.uuid], tokens[card.uuid])
+        for card in context.cards
     }
 
 
-def _offer(card: Card, site: Site, slots: int, tokens: int) -> Offer:
-    register = site.register
+def _offer(card: Card, context: NodeContext, slots: int, tokens: int) -> Offer:
+    register = context.register
     if register and (entry := register.cards.get(card.uuid)):
-        unit = MIB if register.mode is Mode.HAMI else volcano.unit_bytes(site, card.uuid)
+        unit = MIB if register.mode is Mode.HAMI else volcano.unit_bytes(context, card.uuid)
         return Offer(entry.slots, entry.memory * unit if unit else None, entry.cores / 100)
     if tokens:
         return Offer(tokens)
-    if site.node.capacity.get(xgpu.MEMORY):
+    if context.node.capacity.get(xgpu.MEMORY):
         slots = _XGPU_SLOTS
     return Offer(slots, card.memory_bytes, 1.0) if slots else Offer()

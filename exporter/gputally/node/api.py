@@ -8,11 +8,11 @@ from gputally.kube.dra import CLAIMS, SLICES
 from gputally.kube.kinds import Kind, Value
 from gputally.kube.nodes import NODES
 from gputally.kube.pods import PODS
-from gputally.kube.views import View
-from gputally.kube.watch import Scope, Watcher
+from gputally.kube.views import ApiView
+from gputally.kube.watch import Watcher, WatchScope
 from gputally.model.objects import Key, Node, Pod, ResourceClaim, ResourceSlice
 from gputally.model.sources import Source
-from gputally.sharing.site import Site, current_devices
+from gputally.sharing.node_context import NodeContext, current_devices
 
 _RECHECK_SECONDS = 60
 _FIRST_LIST_SECONDS = 2
@@ -23,9 +23,9 @@ class NodeApi:
         self._client = client
         self._node = node
         self._max_age = max_age
-        self._on_node = Scope(fields=f"spec.nodeName={node}")
+        self._on_node = WatchScope(fields=f"spec.nodeName={node}")
         self._watchers: dict[Kind[Any], Watcher[Any]] = {
-            NODES: self._watch(NODES, Scope(fields=f"metadata.name={node}")),
+            NODES: self._watch(NODES, WatchScope(fields=f"metadata.name={node}")),
             PODS: self._watch(PODS, self._on_node),
         }
         self._claims: dict[Key, Watcher[ResourceClaim]] = {}
@@ -37,11 +37,11 @@ class NodeApi:
         """As last seen, however long ago: maintenance does not end because the API is away."""
         return next(iter(self._watchers[NODES].listing().items), Node(self._node))
 
-    def read(self) -> tuple[Site, list[Source]]:
-        view = View(time.time(), {kind: each.listing() for kind, each in self._watchers.items()})
+    def read(self) -> tuple[NodeContext, list[Source]]:
+        view = ApiView(time.time(), {kind: each.listing() for kind, each in self._watchers.items()})
         problem = view.problem(PODS, NODES)
         if not view.usable(self._max_age, PODS):
-            return Site(Node(self._node)), [Source("api_server", False, problem)]
+            return NodeContext(Node(self._node)), [Source("api_server", False, problem)]
         nodes = view.items(NODES) if view.usable(self._max_age, NODES) else ()
         if not nodes and not problem:
             problem = f"the cluster has no node {self._node!r}: set --node-name"
@@ -53,22 +53,22 @@ class NodeApi:
         if slices is not None:
             failed = slices.problem or next((each.problem for each in claims if each.problem), "")
             sources.append(Source("dra", not failed, failed))
-        site = Site(
+        context = NodeContext(
             node=nodes[0] if nodes else Node(self._node),
             pods=pods,
             dra_devices=current_devices(slices.items if slices else ()),
             claims={(c.namespace, c.name): c for listing in claims for c in listing.items},
         )
-        return site, sources
+        return context, sources
 
-    def read_settled(self) -> tuple[Site, list[Source]]:
+    def read_settled(self) -> tuple[NodeContext, list[Source]]:
         """For a single reading: it waits for the DRA objects that the pods turn out to need."""
         self.read()
         for watcher in filter(None, (*self._claims.values(), self._slices)):
             watcher.attempted.wait(_FIRST_LIST_SECONDS)
         return self.read()
 
-    def _watch(self, kind: Kind[Value], scope: Scope) -> Watcher[Value]:
+    def _watch(self, kind: Kind[Value], scope: WatchScope) -> Watcher[Value]:
         return Watcher(self._client, kind, scope, _RECHECK_SECONDS).start()
 
     def _follow_claims(self, pods: tuple[Pod, ...]) -> None:
@@ -83,7 +83,7 @@ class NodeApi:
         for key in self._claims.keys() - wanted:
             self._claims.pop(key).stop()
         for namespace, name in wanted - self._claims.keys():
-            scope = Scope(namespace, fields=f"metadata.name={name}")
+            scope = WatchScope(namespace, fields=f"metadata.name={name}")
             self._claims[namespace, name] = self._watch(CLAIMS, scope)
         if wanted and self._slices is None:
             self._slices = self._watch(SLICES, self._on_node)

@@ -14,17 +14,17 @@ from gputally.model.allocations import Obstacle
 from gputally.model.objects import Key, Node
 from gputally.model.report import NodeReport
 from gputally.model.sources import Source
-from gputally.node import reporting, roster
+from gputally.node import known_cards, reporting
 from gputally.node.api import NodeApi
 from gputally.node.health.kernel_log import KernelLog
 from gputally.node.kubelet import KubeletError, KubeletListing, read_kubelet
 from gputally.node.maintenance import Maintenance, driver_loaded
-from gputally.node.nvml.messages import Problem, Sample
+from gputally.node.nvml.messages import DriverSample, Problem
 from gputally.node.nvml.supervisor import Supervisor
 from gputally.node.owners import LogLinks, has_host_pids, identify
-from gputally.node.reporting import Inputs, Memory, Settings
+from gputally.node.reporting import Inputs, ReportMemory, Settings
 from gputally.node.sysfs.watch import SysWatch
-from gputally.sharing.site import Site
+from gputally.sharing.node_context import NodeContext
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +62,7 @@ class Collector:
             None if paths.kernel_log == KERNEL_LOG_OFF else KernelLog(paths.kernel_log)
         )
         self._sys = SysWatch(paths.sys_root, settings.simulated)
-        self._memory = Memory()
+        self._memory = ReportMemory()
         self._unreadable: set[tuple[Key, str]] = set()
         self._unreadable_count = 0
 
@@ -85,7 +85,7 @@ class Collector:
         pids = {process.pid for card in sample.cards for process in card.processes or ()}
         identities = {pid: identify(pid, self._paths.proc_root, links) for pid in pids}
         listing, kubelet = self._read_kubelet(links)
-        site, sources = self._read_api()
+        context, sources = self._read_api()
         events = None
         if self._kernel_log:
             logged, source = self._kernel_log.read()
@@ -96,7 +96,7 @@ class Collector:
         self.settings = replace(self.settings, idle_threshold=config.idle.threshold, rules=rules)
         host_pids = has_host_pids(self._paths.proc_root)
         inputs = Inputs(
-            sample, identities, listing, site, (kubelet, *sources), events, host_pids=host_pids
+            sample, identities, listing, context, (kubelet, *sources), events, host_pids=host_pids
         )
         self._memory, report = reporting.step(self._memory, inputs, self.settings, time.time())
         self._note_unreadable(report)
@@ -111,14 +111,14 @@ class Collector:
     def _follow_pci_bus(self) -> None:
         if self._sys.read_bus():
             self._nvml.release()  # NVML finds the cards only as it starts
-        kept = roster.without_lent_out(self._memory.cards, self._sys.lent_out)
+        kept = known_cards.without_lent_out(self._memory.cards, self._sys.lent_out)
         self._memory = replace(self._memory, cards=kept)
 
-    def _read_nvml(self) -> tuple[Sample, bool]:
+    def _read_nvml(self) -> tuple[DriverSample, bool]:
         """Also says whether it has been let go of."""
         if reason := self._reason_to_let_go():
             released = self._nvml.release()
-            return Sample(problem=f"let go of for maintenance: {reason}"), released
+            return DriverSample(problem=f"let go of for maintenance: {reason}"), released
         sample = self._nvml.read()
         # On a node with no driver, a container gets no library, so NVML itself cannot say so.
         if sample.problem == Problem.NO_LIBRARY and driver_loaded(self._paths.proc_root) is False:
@@ -127,8 +127,8 @@ class Collector:
         self._maintenance.check_access(sample, time.monotonic())
         return sample, False
 
-    def _read_api(self) -> tuple[Site, list[Source]]:
-        return self._api.read() if self._api else (Site(Node(self.settings.node)), [])
+    def _read_api(self) -> tuple[NodeContext, list[Source]]:
+        return self._api.read() if self._api else (NodeContext(Node(self.settings.node)), [])
 
     def close(self) -> None:
         self._nvml.release()

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 _RELEASE_FILE_POLL_SECONDS = 0.2
 
 
-class Snapshot(Struct, frozen=True):
+class NodeSnapshot(Struct, frozen=True):
     report: NodeReport
     metrics: Exposition
     published: float  # on the monotonic clock
@@ -29,10 +29,10 @@ class Exporter:
     def __init__(self, collector: Collector, compat: Sequence[Table]) -> None:
         self._collector = collector
         self._compat = compat
-        self._latest: Snapshot | None = None
+        self._latest: NodeSnapshot | None = None
         self._started = time.monotonic()
 
-    def current(self) -> Snapshot | None:
+    def current(self) -> NodeSnapshot | None:
         """None before the first cycle, and when the last is too old to be true."""
         return None if self.stalled else self._latest
 
@@ -76,4 +76,4 @@ class Exporter:
             log.info("%s", message)
         samples = node_samples(report, time.monotonic() - began, self._compat)
         metrics = Exposition(samples, like=last.metrics if last else None)
-        self._latest = Snapshot(report, metrics, time.monotonic())
+        self._latest = NodeSnapshot(report, metrics, time.monotonic())

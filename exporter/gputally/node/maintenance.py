@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gputally.model.errors import UserError
 from gputally.model.objects import Node
-from gputally.node.nvml.messages import Problem, Sample
+from gputally.node.nvml.messages import DriverSample, Problem
 
 RELEASE_LABEL = "gputally/release-nvml"
 
@@ -48,7 +48,7 @@ class Maintenance:
                 return f"the node has the label {key}={value}"
         return ""
 
-    def check_library(self, sample: Sample, proc_root: Path) -> None:
+    def check_library(self, sample: DriverSample, proc_root: Path) -> None:
         """The NVIDIA runtime gives no library to a container that starts before the driver."""
         if not self._in_container or sample.problem != Problem.NO_LIBRARY:
             return
@@ -60,7 +60,7 @@ class Maintenance:
                 " gets its library, so the exporter is exiting"
             )
 
-    def check_access(self, sample: Sample, now: float) -> None:
+    def check_access(self, sample: DriverSample, now: float) -> None:
         """An exporter that never had access stays up, so that a restart cannot become a loop."""
         self._had_access = self._had_access or not sample.problem
         if not (self._had_access and sample.refused):

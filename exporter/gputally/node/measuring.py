@@ -11,7 +11,7 @@ from gputally.model.devices import MIB, Card, CardState, MigInstance, Process, R
 from gputally.model.grouping import group_by
 from gputally.model.maybe import total
 from gputally.node.nvml.messages import CardSample
-from gputally.node.owners import Identity, Kind
+from gputally.node.owners import Identity, OwnerKind
 
 # An empty card shows up to about 20 MiB, and the smallest CUDA context is larger than this.
 _EMPTY_BYTES = 64 * MIB
@@ -86,7 +86,9 @@ class Meter:
 
     @property
     def has_mps(self) -> bool:
-        return bool(self._by_kind[Kind.MPS_SERVER]) or any(each.mps_client for each in self._all)
+        return bool(self._by_kind[OwnerKind.MPS_SERVER]) or any(
+            each.mps_client for each in self._all
+        )
 
     @property
     def hidden(self) -> bool:
@@ -118,7 +120,9 @@ class Meter:
         """Whether the processes that we can name account for all the card's activity this cycle."""
         if self._card.mig_slices:
             return True  # an instance's activity is charged whole, or not at all
-        named = add(p.use for p in self._all if self._identities[p.pid].kind is not Kind.UNKNOWN)
+        named = add(
+            p.use for p in self._all if self._identities[p.pid].kind is not OwnerKind.UNKNOWN
+        )
         readings = self._card.readings
         if self._samples_lost or Reading.UTILIZATION not in readings:
             return False
@@ -135,7 +139,7 @@ class Meter:
         return self._by_holder.get(holder, [])
 
     def host(self) -> Use:
-        return self._measure(self._by_kind[Kind.HOST], None, ()).use
+        return self._measure(self._by_kind[OwnerKind.HOST], None, ()).use
 
     def container(self, holder: Holder, gpu_instances: Collection[int]) -> Measured:
         return self._measure(self.processes_of(holder), holder, gpu_instances)
@@ -149,7 +153,7 @@ class Meter:
             return Measured(blindness=Blindness.NO_PROCESS_LIST)
         if self.hidden:
             return Measured(blindness=Blindness.PROCESSES_HIDDEN)
-        if not own and self._by_kind[Kind.UNKNOWN]:
+        if not own and self._by_kind[OwnerKind.UNKNOWN]:
             return Measured(blindness=Blindness.UNIDENTIFIED_PROCESSES)
         use = add(each.use for each in own)
         if holder and not own and self._behind_mps(own):  # no client is listed, so it may be one

@@ -22,7 +22,7 @@ NO_LINK = "a GPU process is in a container that has no log link"
 MPS_SERVER = "nvidia-cuda-mps"  # the kernel keeps 15 characters of a command
 
 
-class Kind(StrEnum):
+class OwnerKind(StrEnum):
     CONTAINER = auto()
     HOST = auto()
     MPS_SERVER = auto()
@@ -30,7 +30,7 @@ class Kind(StrEnum):
 
 
 class Identity(Struct, frozen=True):
-    kind: Kind
+    kind: OwnerKind
     holder: Holder | None = None
     command: str = ""
     problem: str = ""
@@ -97,16 +97,16 @@ def identify(pid: int, proc_root: Path, links: LogLinks) -> Identity:
         problem = f"a GPU process is not in {proc_root}: it has just ended"
         if not has_host_pids(proc_root):
             problem += ", or hostPID is not set"
-        return Identity(Kind.UNKNOWN, problem=problem)
+        return Identity(OwnerKind.UNKNOWN, problem=problem)
     command = read_proc(proc_root, pid, "comm").strip()
     cgroup = parse_cgroup(cgroup_text)
     if command.startswith(MPS_SERVER):
-        return Identity(Kind.MPS_SERVER, command=command)
+        return Identity(OwnerKind.MPS_SERVER, command=command)
     if holder := links.holder(cgroup):
-        return Identity(Kind.CONTAINER, holder, command)
+        return Identity(OwnerKind.CONTAINER, holder, command)
     if cgroup.pod_uid:
-        return Identity(Kind.UNKNOWN, command=command, problem=links.problem or NO_LINK)
-    return Identity(Kind.HOST, command=command)
+        return Identity(OwnerKind.UNKNOWN, command=command, problem=links.problem or NO_LINK)
+    return Identity(OwnerKind.HOST, command=command)
 
 
 def read_proc(proc_root: Path, pid: int, name: str) -> str:

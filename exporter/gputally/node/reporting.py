@@ -23,7 +23,7 @@ from gputally.model.report import (
     stale_seconds,
 )
 from gputally.model.sources import Source
-from gputally.node import activity, roster
+from gputally.node import activity, known_cards
 from gputally.node.activity import Activities, Activity
 from gputally.node.allocating import Allocated, allocate, offers
 from gputally.node.health import assessment
@@ -31,9 +31,9 @@ from gputally.node.health.assessment import HealthMemory, Signals, Tenant
 from gputally.node.health.log_lines import Event
 from gputally.node.kubelet import KubeletListing
 from gputally.node.measuring import Meter, remainder
-from gputally.node.nvml.messages import CardSample, Sample
+from gputally.node.nvml.messages import CardSample, DriverSample
 from gputally.node.owners import Identity
-from gputally.sharing.site import Sighting, Site
+from gputally.sharing.node_context import NodeContext, ProcessLocation
 
 # In these modes no core limit means that no cores are set aside.
 _UNCAPPED_IS_ZERO = (Mode.HAMI, Mode.VOLCANO_VGPU, Mode.XGPU)
@@ -49,16 +49,16 @@ class Settings(Struct, frozen=True):
 
 
 class Inputs(Struct, frozen=True):
-    sample: Sample
+    sample: DriverSample
     identities: Mapping[int, Identity]
     kubelet: KubeletListing | None
-    api: Site  # what the API server says, which is only the node's name when there is none
+    api: NodeContext  # what the API server says, which is only the node's name when there is none
     sources: tuple[Source, ...]
     log_events: Sequence[Event] | None = None
     host_pids: bool | None = None  # whether the exporter is in the host's PID namespace
 
 
-class Memory(Struct, frozen=True):
+class ReportMemory(Struct, frozen=True):
     at: float = 0.0
     cards: tuple[Card, ...] = ()
     activities: Activities = {}
@@ -66,15 +66,19 @@ class Memory(Struct, frozen=True):
 
 
 def step(
-    memory: Memory, inputs: Inputs, settings: Settings, now: float
-) -> tuple[Memory, NodeReport]:
-    samples = roster.step(memory.cards, inputs.sample)
+    memory: ReportMemory, inputs: Inputs, settings: Settings, now: float
+) -> tuple[ReportMemory, NodeReport]:
+    samples = known_cards.step(memory.cards, inputs.sample)
     cards = tuple(each.card for each in samples)
     meters = {each.card.uuid: Meter(each, inputs.identities, inputs.host_pids) for each in samples}
-    site = replace(inputs.api, cards=cards, sightings=_sightings(samples, inputs.identities))
-    allocated = allocate(site, inputs.kubelet, {u for u, meter in meters.items() if meter.has_mps})
+    context = replace(
+        inputs.api, cards=cards, process_locations=_process_locations(samples, inputs.identities)
+    )
+    allocated = allocate(
+        context, inputs.kubelet, {u for u, meter in meters.items() if meter.has_mps}
+    )
     on_card = group_by(allocated.allocations, lambda each: each.uuid)
-    offered = offers(site, inputs.kubelet)
+    offered = offers(context, inputs.kubelet)
     # After a pause, or a step of the clock, nobody was watching.
     earlier = memory.activities if 0 <= now - memory.at <= stale_seconds(settings.interval) else {}
     holdings: list[Holding] = []
@@ -115,7 +119,7 @@ def step(
         driver_failed=inputs.sample.driver_failed,
     )
     activities = {(h.holder, h.uuid): Activity(h.observed_since, h.last_active) for h in holdings}
-    return Memory(now, cards, activities, health), report
+    return ReportMemory(now, cards, activities, health), report
 
 
 def _is_offered(card: Card, offer: Offer, kubelet: KubeletListing | None) -> bool | None:
@@ -143,14 +147,14 @@ def _tenants(
     return (*running, *given)
 
 
-def _sightings(
+def _process_locations(
     samples: Sequence[CardSample], identities: Mapping[int, Identity]
-) -> dict[Holder, frozenset[Sighting]]:
-    seen: defaultdict[Holder, frozenset[Sighting]] = defaultdict(frozenset)
+) -> dict[Holder, frozenset[ProcessLocation]]:
+    seen: defaultdict[Holder, frozenset[ProcessLocation]] = defaultdict(frozenset)
     for sample in samples:
         for process in sample.processes or ():
             if holder := identities[process.pid].holder:
-                seen[holder] |= {Sighting(sample.card.uuid, process.gpu_instance)}
+                seen[holder] |= {ProcessLocation(sample.card.uuid, process.gpu_instance)}
     return dict(seen)
 
 

@@ -30,7 +30,7 @@ class DeviceId(Struct, frozen=True):
     compute_instance: int | None = None
 
 
-class Place(Struct, frozen=True):
+class DeviceLocation(Struct, frozen=True):
     """A card, or a GPU instance of it, or one compute instance of that."""
 
     card: Card
@@ -55,20 +55,20 @@ def parse_device_id(text: str) -> DeviceId | None:
     return None
 
 
-def locate(device_id: DeviceId, cards: Sequence[Card]) -> Place | None:
+def locate(device_id: DeviceId, cards: Sequence[Card]) -> DeviceLocation | None:
     for card in cards:
         named = card.uuid == device_id.uuid or (
             device_id.minor is not None and card.minor == device_id.minor
         )
         if named and device_id.gpu_instance is None:
-            return Place(card)
+            return DeviceLocation(card)
         for instance in card.instances:
             in_instance = named and instance.id == device_id.gpu_instance
             if in_instance and device_id.compute_instance is None:
-                return Place(card, instance)
+                return DeviceLocation(card, instance)
             for device in instance.devices:
                 if device.uuid == device_id.mig_uuid or (
                     in_instance and device.compute_instance == device_id.compute_instance
                 ):
-                    return Place(card, instance, device)
+                    return DeviceLocation(card, instance, device)
     return None

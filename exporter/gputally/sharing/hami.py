@@ -8,8 +8,8 @@ from gputally.model.allocations import Allocation, Holder, Mode
 from gputally.model.devices import MIB, MigInstance, Reading
 from gputally.model.objects import Pod
 from gputally.sharing import mig, vgpu
+from gputally.sharing.node_context import NodeContext
 from gputally.sharing.shares import vgpu_share
-from gputally.sharing.site import Site
 from gputally.sharing.text import UnreadableAnnotationError
 
 ANNOTATION = "hami.io/vgpu-devices-allocated"
@@ -35,7 +35,7 @@ class _MigEntry(Struct, rename="camel"):
     mig_uuid: str = msgspec.field(name="migUUID", default="")
 
 
-def allocations(pod: Pod, site: Site) -> list[Allocation] | None:
+def allocations(pod: Pod, context: NodeContext) -> list[Allocation] | None:
     if ANNOTATION not in pod.annotations:
         return None
     mig_entries = _mig_entries(pod)
@@ -44,23 +44,23 @@ def allocations(pod: Pod, site: Site) -> list[Allocation] | None:
         holder = Holder(pod.namespace, pod.name, entry.container.name)
         for index, piece in enumerate(entry.slices):
             memory = piece.memory * MIB
-            share = vgpu_share(memory, card_memory(site, piece.uuid), piece.core_limit)
+            share = vgpu_share(memory, card_memory(context, piece.uuid), piece.core_limit)
             held = Allocation(
                 holder, piece.uuid, Mode.HAMI, share, memory or None, piece.core_limit
             )
             if mig_entry := mig_entries.get((entry.position, index)):
-                held = _by_mig_entry(held, mig_entry, site)
+                held = _by_mig_entry(held, mig_entry, context)
             elif piece.mig:
-                held = _by_size(held, site)
+                held = _by_size(held, context)
             found.append(held)
     return vgpu.held_now(pod, found)
 
 
-def card_memory(site: Site, uuid: str = "") -> int | None:
+def card_memory(context: NodeContext, uuid: str = "") -> int | None:
     """The physical size if known, since the registered one may be scaled up."""
-    registered = site.register.cards if site.register else {}
+    registered = context.register.cards if context.register else {}
     card = registered.get(uuid) or next(iter(registered.values()), None)
-    return site.card_memory(uuid) or (card.memory * MIB if card else None)
+    return context.card_memory(uuid) or (card.memory * MIB if card else None)
 
 
 def _mig_entries(pod: Pod) -> dict[tuple[int, int], _MigEntry]:
@@ -72,32 +72,32 @@ def _mig_entries(pod: Pod) -> dict[tuple[int, int], _MigEntry]:
     return {(each.container_index, each.device_index): each for each in entries}
 
 
-def _instances(site: Site, uuid: str) -> tuple[MigInstance, ...]:
-    return site.cards_by_uuid[uuid].instances if uuid in site.cards_by_uuid else ()
+def _instances(context: NodeContext, uuid: str) -> tuple[MigInstance, ...]:
+    return context.cards_by_uuid[uuid].instances if uuid in context.cards_by_uuid else ()
 
 
-def _by_mig_entry(held: Allocation, entry: _MigEntry, site: Site) -> Allocation:
-    for instance in _instances(site, held.uuid):
+def _by_mig_entry(held: Allocation, entry: _MigEntry, context: NodeContext) -> Allocation:
+    for instance in _instances(context, held.uuid):
         same_place = entry.placement is not None and instance.placement == entry.placement.start
         if any(device.uuid == entry.mig_uuid for device in instance.devices) or (
             same_place and instance.profile == entry.profile
         ):
-            return vgpu.in_instance(held, site, instance)
+            return vgpu.in_instance(held, context, instance)
     if profile := mig.find_profile(entry.profile):
-        card = site.register.cards.get(held.uuid) if site.register else None
-        slices = mig.slices_per_card(site, card.product if card else "")
+        card = context.register.cards.get(held.uuid) if context.register else None
+        slices = mig.slices_per_card(context, card.product if card else "")
         held = replace(held, share=min(1.0, profile.slices / slices))
-    return vgpu.in_instance(held, site)
+    return vgpu.in_instance(held, context)
 
 
-def _by_size(held: Allocation, site: Site) -> Allocation:
+def _by_size(held: Allocation, context: NodeContext) -> Allocation:
     """Before 2.10 the annotation gives only the instance's memory."""
     size = held.memory_limit_bytes or 0
     slices = {
         instance.slices
-        for instance in _instances(site, held.uuid)
+        for instance in _instances(context, held.uuid)
         if abs(instance.readings.get(Reading.MEMORY_TOTAL, 0) - size) < size * _SIZE_TOLERANCE
     }
     if len(slices) == 1:
-        held = replace(held, share=slices.pop() / mig.slices_per_card(site, ""))
-    return vgpu.in_instance(held, site)
+        held = replace(held, share=slices.pop() / mig.slices_per_card(context, ""))
+    return vgpu.in_instance(held, context)

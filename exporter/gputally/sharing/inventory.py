@@ -5,6 +5,7 @@ from msgspec import Struct
 from gputally.model.devices import MAX_CARDS_PER_NODE
 from gputally.model.names import UNKNOWN_MODEL, model_name
 from gputally.sharing import mig
+from gputally.sharing.node_context import NodeContext
 from gputally.sharing.resources import (
     GPU,
     PRODUCT_LABEL,
@@ -12,7 +13,6 @@ from gputally.sharing.resources import (
     is_plugin_resource,
     uniform_mig_profile,
 )
-from gputally.sharing.site import Site
 from gputally.sharing.text import whole_number
 
 # GKE runs no GPU feature discovery, and has its own names for the models.
@@ -31,44 +31,52 @@ _GKE_MODELS = {
 }
 
 
-class Stock(Struct, frozen=True, gc=False):
+class PhysicalCard(Struct, frozen=True, gc=False):
     """One physical card."""
 
     uuid: str  # empty when it is only counted
     model: str
 
 
-def inventory(site: Site) -> list[Stock]:
-    model = _labelled_model(site)
-    if site.cards:
-        named = next((model_name(card.name) for card in site.cards if card.name), model)
-        return [Stock(c.uuid, model_name(c.name) if c.name else named) for c in site.cards]
-    if site.register and site.register.cards:
-        return [Stock(c.uuid, model_name(c.product)) for c in site.register.cards.values()]
-    published = [d for d in site.dra_devices.values() if d.parent_uuid or d.uuid]
+def inventory(context: NodeContext) -> list[PhysicalCard]:
+    model = _labelled_model(context)
+    if context.cards:
+        named = next((model_name(card.name) for card in context.cards if card.name), model)
+        return [
+            PhysicalCard(c.uuid, model_name(c.name) if c.name else named) for c in context.cards
+        ]
+    if context.register and context.register.cards:
+        return [
+            PhysicalCard(c.uuid, model_name(c.product)) for c in context.register.cards.values()
+        ]
+    published = [d for d in context.dra_devices.values() if d.parent_uuid or d.uuid]
     products = {device.parent_uuid or device.uuid: device.product for device in published}
-    cards = [Stock(uuid, model_name(name) if name else model) for uuid, name in products.items()]
-    if cards and not any(map(is_plugin_resource, site.node.capacity)):
+    cards = [
+        PhysicalCard(uuid, model_name(name) if name else model) for uuid, name in products.items()
+    ]
+    if cards and not any(map(is_plugin_resource, context.node.capacity)):
         return cards
     # Cards that a device plugin serves beside a DRA driver are in no ResourceSlice.
-    return cards + [Stock("", model)] * (min(MAX_CARDS_PER_NODE, _counted(site)) - len(cards))
+    return cards + [PhysicalCard("", model)] * (
+        min(MAX_CARDS_PER_NODE, _counted(context)) - len(cards)
+    )
 
 
-def _labelled_model(site: Site) -> str:
-    labels = site.node.labels
+def _labelled_model(context: NodeContext) -> str:
+    labels = context.node.labels
     if PRODUCT_LABEL in labels:
         return model_name(labels[PRODUCT_LABEL])
     return _GKE_MODELS.get(labels.get("cloud.google.com/gke-accelerator", ""), UNKNOWN_MODEL)
 
 
-def _counted(site: Site) -> int:
-    labels = site.node.labels
+def _counted(context: NodeContext) -> int:
+    labels = context.node.labels
     count = whole_number(labels.get(f"{GPU}.count", ""))
     if not count:
         # Under a vGPU plugin whose register is unreadable, capacity counts slots.
-        return 0 if site.register else cards_in_capacity(site)
+        return 0 if context.register else cards_in_capacity(context)
     if profile := uniform_mig_profile(labels):  # the label then counts instances
         product = labels.get(PRODUCT_LABEL, "")
-        per_card = mig.instances_per_card(profile, mig.slices_per_card(site, product), product)
+        per_card = mig.instances_per_card(profile, mig.slices_per_card(context, product), product)
         return -(-count // per_card)
     return count

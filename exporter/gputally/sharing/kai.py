@@ -3,8 +3,8 @@
 from gputally.model.allocations import Allocation, Holder, Mode
 from gputally.model.devices import MIB
 from gputally.model.objects import Pod, Role
+from gputally.sharing.node_context import NodeContext
 from gputally.sharing.shares import vgpu_share
-from gputally.sharing.site import Site
 from gputally.sharing.text import UnreadableAnnotationError, decimal, whole_number
 
 FRACTION = "gpu-fraction"
@@ -23,7 +23,7 @@ def is_placeholder(namespace: str, name: str) -> bool:
     return namespace in _PLACEHOLDER_NAMESPACES and "gpu-reservation-" in name
 
 
-def allocations(pod: Pod, site: Site) -> list[Allocation] | None:
+def allocations(pod: Pod, context: NodeContext) -> list[Allocation] | None:
     if is_placeholder(pod.namespace, pod.name):
         return []
     asks = FRACTION in pod.annotations or MEMORY in pod.annotations
@@ -34,22 +34,22 @@ def allocations(pod: Pod, site: Site) -> list[Allocation] | None:
     count = whole_number(pod.annotations.get(DEVICES, "1"))
     if not count or count > _MAX_DEVICES:
         raise UnreadableAnnotationError(DEVICES, "it is not a number of cards")
-    cards = _reserved_cards(pod, site) or site.seen_on(holder)
+    cards = _reserved_cards(pod, context) or context.seen_on(holder)
     if len(cards) > count:
         cards = []
-    return [_fraction(pod, holder, uuid, site) for uuid in cards + [""] * (count - len(cards))]
+    return [_fraction(pod, holder, uuid, context) for uuid in cards + [""] * (count - len(cards))]
 
 
 def groups(pod: Pod) -> set[str]:
     return {value for key, value in pod.labels.items() if key.partition("/")[0] == GROUP_LABEL}
 
 
-def _reserved_cards(pod: Pod, site: Site) -> list[str]:
+def _reserved_cards(pod: Pod, context: NodeContext) -> list[str]:
     own = groups(pod)
     return sorted(
         {
             other.annotations[RESERVED_CARD]
-            for other in site.pods
+            for other in context.pods
             if RESERVED_CARD in other.annotations
             and is_placeholder(other.namespace, other.name)
             and own & groups(other)
@@ -65,8 +65,8 @@ def _container(pod: Pod) -> str:
     return name
 
 
-def _fraction(pod: Pod, holder: Holder, uuid: str, site: Site) -> Allocation:
-    size = site.card_memory(uuid)
+def _fraction(pod: Pod, holder: Holder, uuid: str, context: NodeContext) -> Allocation:
+    size = context.card_memory(uuid)
     if FRACTION in pod.annotations:
         share = decimal(pod.annotations[FRACTION])
         if not share or share > 1:

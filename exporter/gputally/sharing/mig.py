@@ -7,39 +7,39 @@ from msgspec import Struct
 
 from gputally.model.allocations import Allocation, Holder, Mode
 from gputally.model.devices import Card, MigInstance, Reading
-from gputally.sharing.device_ids import Place
-from gputally.sharing.site import Site
+from gputally.sharing.device_ids import DeviceLocation
+from gputally.sharing.node_context import NodeContext
 
 _PROFILE = re.compile(r"(?:(?P<c>[1-8])c\.)?(?P<g>[1-8])g\.(?P<gb>[1-9][0-9]{0,3})gb")
 _FOUR_SLICE_MODELS = re.compile(r"A30\b|RTX.PRO.6000")
 _MEMORY_IN_NAME = re.compile(r"([0-9]{1,4})GB")
 
 
-class Profile(Struct, frozen=True):
+class MigProfileSize(Struct, frozen=True):
     slices: int
     memory_gb: int
 
 
 @lru_cache(maxsize=1024)
-def find_profile(text: str) -> Profile | None:
+def find_profile(text: str) -> MigProfileSize | None:
     """Reads `1g.10gb` or `1c.3g.40gb` out of a resource name, label or product name."""
     match = _PROFILE.search(text)
-    return Profile(int(match["c"] or match["g"]), int(match["gb"])) if match else None
+    return MigProfileSize(int(match["c"] or match["g"]), int(match["gb"])) if match else None
 
 
-def slices_per_card(site: Site, product: str) -> int:
-    measured = next((card.mig_slices for card in site.cards if card.mig_slices), None)
+def slices_per_card(context: NodeContext, product: str) -> int:
+    measured = next((card.mig_slices for card in context.cards if card.mig_slices), None)
     return measured or (4 if _FOUR_SLICE_MODELS.search(product) else 7)
 
 
-def instances_per_card(profile: Profile, slices: int, product: str) -> int:
+def instances_per_card(profile: MigProfileSize, slices: int, product: str) -> int:
     fits = slices // profile.slices
     if memory := _MEMORY_IN_NAME.search(product):
         fits = min(fits, int(memory[1]) // profile.memory_gb)
     return max(1, fits)
 
 
-def exclusive(holder: Holder, place: Place) -> Allocation:
+def exclusive(holder: Holder, place: DeviceLocation) -> Allocation:
     """What a holder has when the whole of that place is its own."""
     card, instance = place.card, place.instance
     if instance is None or card.mig_slices is None:
@@ -52,7 +52,11 @@ def exclusive(holder: Holder, place: Place) -> Allocation:
     return Allocation(holder, card.uuid, Mode.MIG, share, limit, share, 1, (instance.id,))
 
 
-def observed_instance(holder: Holder, card: Card, site: Site) -> MigInstance | None:
+def observed_instance(holder: Holder, card: Card, context: NodeContext) -> MigInstance | None:
     """The instance in which all of a container's processes on that card run."""
-    seen = {each.gpu_instance for each in site.sightings.get(holder, ()) if each.uuid == card.uuid}
+    seen = {
+        each.gpu_instance
+        for each in context.process_locations.get(holder, ())
+        if each.uuid == card.uuid
+    }
     return next((each for each in card.instances if {each.id} == seen), None)

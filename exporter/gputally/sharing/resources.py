@@ -8,9 +8,9 @@ from gputally.model.allocations import Mode
 from gputally.model.devices import MIB
 from gputally.model.objects import Pod, Resources, Role
 from gputally.sharing import hami, mig, volcano, xgpu
+from gputally.sharing.node_context import CardShares, NodeContext
 from gputally.sharing.replicas import labelled_replicas
 from gputally.sharing.shares import vgpu_share
-from gputally.sharing.site import Piece, Site
 from gputally.sharing.text import whole_number
 
 GPU = "nvidia.com/gpu"
@@ -38,74 +38,74 @@ def is_gpu_resource(name: str) -> bool:
     return is_plugin_resource(name) or name in _VGPU_RESOURCES
 
 
-def uniform_mig_profile(labels: Mapping[str, str]) -> mig.Profile | None:
+def uniform_mig_profile(labels: Mapping[str, str]) -> mig.MigProfileSize | None:
     """The profile that nvidia.com/gpu stands for under the single strategy, and on GKE."""
     return mig.find_profile(labels.get(PRODUCT_LABEL, "")) or mig.find_profile(
         labels.get("cloud.google.com/gke-gpu-partition-size", "")
     )
 
 
-def profile_of(resource: str, site: Site) -> mig.Profile | None:
-    named = mig.find_profile(resource) or uniform_mig_profile(site.node.labels)
-    if named or not site.cards or not all(card.instances for card in site.cards):
+def profile_of(resource: str, context: NodeContext) -> mig.MigProfileSize | None:
+    named = mig.find_profile(resource) or uniform_mig_profile(context.node.labels)
+    if named or not context.cards or not all(card.instances for card in context.cards):
         return named
-    return mig.find_profile(site.cards[0].instances[0].profile)
+    return mig.find_profile(context.cards[0].instances[0].profile)
 
 
-def replicas_of(resource: str, site: Site) -> int:
-    if labelled := labelled_replicas(site.node, resource):
+def replicas_of(resource: str, context: NodeContext) -> int:
+    if labelled := labelled_replicas(context.node, resource):
         return labelled
-    cards = len(site.cards) or whole_number(site.node.labels.get(f"{GPU}.count", ""))
-    if not cards or profile_of(resource, site):
+    cards = len(context.cards) or whole_number(context.node.labels.get(f"{GPU}.count", ""))
+    if not cards or profile_of(resource, context):
         return 1
-    replicas, rest = divmod(int(site.node.capacity.get(resource, 0)), cards)
+    replicas, rest = divmod(int(context.node.capacity.get(resource, 0)), cards)
     return replicas if replicas and not rest else 1
 
 
-def unit_of(resource: str, site: Site) -> Piece:
+def unit_of(resource: str, context: NodeContext) -> CardShares:
     """What one unit of a device plugin's resource is on that node."""
-    if resource not in site.units:
-        site.units[resource] = _unit_of(resource, site)
-    return site.units[resource]
+    if resource not in context.units:
+        context.units[resource] = _unit_of(resource, context)
+    return context.units[resource]
 
 
-def _unit_of(resource: str, site: Site) -> Piece:
-    replicas = replicas_of(resource, site)
+def _unit_of(resource: str, context: NodeContext) -> CardShares:
+    replicas = replicas_of(resource, context)
     mode, share = Mode.WHOLE, 1.0
-    if profile := profile_of(resource, site):
-        slices = mig.slices_per_card(site, site.node.labels.get(PRODUCT_LABEL, ""))
+    if profile := profile_of(resource, context):
+        slices = mig.slices_per_card(context, context.node.labels.get(PRODUCT_LABEL, ""))
         mode, share = Mode.MIG, min(1.0, profile.slices / slices)
-    return Piece(resource, Mode.TIME_SLICING if replicas > 1 else mode, 1, share / replicas)
+    return CardShares(resource, Mode.TIME_SLICING if replicas > 1 else mode, 1, share / replicas)
 
 
-def sized_by_memory(resource: str, site: Site) -> bool:
+def sized_by_memory(resource: str, context: NodeContext) -> bool:
     """Whether a unit of it is no fixed part of a card."""
-    on_hami = site.register is not None and site.register.mode is Mode.HAMI
+    on_hami = context.register is not None and context.register.mode is Mode.HAMI
     return resource in _VGPU_RESOURCES or (resource == GPU and on_hami)
 
 
-def slices_by(resource: str, site: Site) -> bool:
+def slices_by(resource: str, context: NodeContext) -> bool:
     """Whether that node runs the vGPU scheme which this resource belongs to."""
     memory = VGPU_MEMORY_OF.get(resource) if resource != GPU else None
     if memory == hami.MEMORY:
-        return site.register is not None and site.register.mode is Mode.HAMI
+        return context.register is not None and context.register.mode is Mode.HAMI
     return memory is not None and bool(
-        site.node.capacity.get(volcano.CARDS if memory == volcano.MEMORY else memory)
+        context.node.capacity.get(volcano.CARDS if memory == volcano.MEMORY else memory)
     )
 
 
-def memory_units_per_card(resource: str, site: Site) -> float | None:
+def memory_units_per_card(resource: str, context: NodeContext) -> float | None:
     if resource == volcano.MEMORY:
-        return volcano.card_units(site)
-    size = hami.card_memory(site)
+        return volcano.card_units(context)
+    size = hami.card_memory(context)
     return size and size / (MIB if resource == hami.MEMORY else xgpu.UNIT_BYTES)
 
 
-def pod_pieces(pod: Pod, site: Site) -> list[tuple[str, Piece]]:
+def pod_pieces(pod: Pod, context: NodeContext) -> list[tuple[str, CardShares]]:
     """By container: those that last, or the init container that needs more than they do."""
     if len(pod.containers) == 1:
         [only] = pod.containers
-        return [(only.name, piece) for piece in _pieces(only.requests, site)]
+        return [(only.name, piece) for piece in _pieces(only.requests, context)]
     stages = [[each for each in pod.containers if each.role is not Role.INIT]]
     for index, container in enumerate(pod.containers):
         if container.role is Role.INIT:
@@ -113,50 +113,52 @@ def pod_pieces(pod: Pod, site: Site) -> list[tuple[str, Piece]]:
             stages.append([*sidecars, container])
     return max(
         (
-            [(c.name, piece) for c in stage for piece in _pieces(c.requests, site)]
+            [(c.name, piece) for c in stage for piece in _pieces(c.requests, context)]
             for stage in stages
         ),
         key=lambda stage: sum(piece.count * piece.share for _, piece in stage),
     )
 
 
-def _pieces(requests: Resources, site: Site) -> list[Piece]:
+def _pieces(requests: Resources, context: NodeContext) -> list[CardShares]:
     """What these requests amount to on that node, before any card is chosen."""
     found = []
     if any(map(requests.get, (volcano.CARDS, volcano.MEMORY, volcano.MEMORY_PERCENT))):
         percent = requests.get(volcano.MEMORY_PERCENT)
-        size = 100 if percent else volcano.card_units(site)
+        size = 100 if percent else volcano.card_units(context)
         memory = percent or requests.get(volcano.MEMORY) or size or 1
         share = vgpu_share(memory, size, requests.get(volcano.CORES, 0) / 100)
-        found.append(Piece(volcano.CARDS, Mode.VOLCANO_VGPU, requests.get(volcano.CARDS, 1), share))
+        found.append(
+            CardShares(volcano.CARDS, Mode.VOLCANO_VGPU, requests.get(volcano.CARDS, 1), share)
+        )
     for resource, count in requests.items():
         if not count or not is_plugin_resource(resource):
             continue
-        if sized_by_memory(resource, site):
-            found.append(Piece(resource, Mode.HAMI, count, _hami_share(requests, site)))
+        if sized_by_memory(resource, context):
+            found.append(CardShares(resource, Mode.HAMI, count, _hami_share(requests, context)))
         else:
-            unit = unit_of(resource, site)
-            found.append(Piece(resource, unit.mode, count, unit.share))
+            unit = unit_of(resource, context)
+            found.append(CardShares(resource, unit.mode, count, unit.share))
     return found
 
 
-def _hami_share(requests: Resources, site: Site) -> float:
+def _hami_share(requests: Resources, context: NodeContext) -> float:
     cores = requests.get(hami.CORES, 0) / 100
     if requests.get(hami.MEMORY):
-        return vgpu_share(requests[hami.MEMORY] * MIB, hami.card_memory(site), cores)
+        return vgpu_share(requests[hami.MEMORY] * MIB, hami.card_memory(context), cores)
     return vgpu_share(requests.get(hami.MEMORY_PERCENT) or 100, 100, cores)
 
 
-def cards_in_capacity(site: Site) -> int:
+def cards_in_capacity(context: NodeContext) -> int:
     """The physical cards behind what the device plugin advertises."""
-    product = site.node.labels.get(PRODUCT_LABEL, "")
-    slices = mig.slices_per_card(site, product)
+    product = context.node.labels.get(PRODUCT_LABEL, "")
+    slices = mig.slices_per_card(context, product)
     whole = 0.0
-    instances: dict[mig.Profile, float] = {}
-    for resource, count in site.node.capacity.items():
+    instances: dict[mig.MigProfileSize, float] = {}
+    for resource, count in context.node.capacity.items():
         if count and is_plugin_resource(resource):
-            devices = count / replicas_of(resource, site)
-            if profile := profile_of(resource, site):
+            devices = count / replicas_of(resource, context)
+            if profile := profile_of(resource, context):
                 instances[profile] = instances.get(profile, 0) + devices
             else:
                 whole += devices

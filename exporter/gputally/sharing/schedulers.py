@@ -3,7 +3,7 @@
 from gputally.model.allocations import Allocation
 from gputally.model.objects import Pod
 from gputally.sharing import hami, kai, volcano, xgpu
-from gputally.sharing.site import Site
+from gputally.sharing.node_context import NodeContext
 
 POD_ANNOTATIONS = frozenset(
     {
@@ -20,9 +20,9 @@ POD_ANNOTATIONS = frozenset(
 )
 
 
-def scheduled_allocations(pod: Pod, site: Site) -> list[Allocation] | None:
+def scheduled_allocations(pod: Pod, context: NodeContext) -> list[Allocation] | None:
     """None if no sharing scheduler knows the pod. Raises UnreadableAnnotationError."""
     for mode in (hami.allocations, volcano.allocations, kai.allocations, xgpu.allocations):
-        if (found := mode(pod, site)) is not None:
+        if (found := mode(pod, context)) is not None:
             return found
     return None

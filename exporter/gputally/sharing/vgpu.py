@@ -11,8 +11,8 @@ from gputally.model.devices import MigInstance
 from gputally.model.grouping import group_by
 from gputally.model.objects import Container, Pod, Role
 from gputally.sharing import mig
-from gputally.sharing.device_ids import Place
-from gputally.sharing.site import Site
+from gputally.sharing.device_ids import DeviceLocation
+from gputally.sharing.node_context import NodeContext
 from gputally.sharing.text import UnreadableAnnotationError
 
 _FILLER = ",,0,0"
@@ -28,13 +28,13 @@ class Slice(Struct, frozen=True):
     mig: bool
 
 
-class Entry(Struct, frozen=True):
+class ContainerSlices(Struct, frozen=True):
     position: int
     container: Container
     slices: tuple[Slice, ...]
 
 
-def read_entries(pod: Pod, key: str, resources: Collection[str]) -> list[Entry]:
+def read_entries(pod: Pod, key: str, resources: Collection[str]) -> list[ContainerSlices]:
     """Pairs the annotation's entries with containers, in whichever layout it has."""
     by_position = [_slices(key, text) for text in pod.annotations[key].strip().split(";")]
     filled = [(position, slices) for position, slices in enumerate(by_position) if slices]
@@ -43,10 +43,13 @@ def read_entries(pod: Pod, key: str, resources: Collection[str]) -> list[Entry]:
     for containers in layouts:
         asking = [each for each in containers if any(map(each.requests.get, resources))]
         if len(asking) == len(filled) and asking:
-            return [Entry(at, c, slices) for (at, slices), c in zip(filled, asking, strict=True)]
+            return [
+                ContainerSlices(at, c, slices)
+                for (at, slices), c in zip(filled, asking, strict=True)
+            ]
     for containers in layouts:  # the resources were renamed: only positions are left to go by
         if len(containers) == len(by_position) - 1 and not by_position[-1]:
-            return [Entry(at, containers[at], slices) for at, slices in filled]
+            return [ContainerSlices(at, containers[at], slices) for at, slices in filled]
     raise UnreadableAnnotationError(key, f"its {len(filled)} entries do not match the containers")
 
 
@@ -63,14 +66,16 @@ def _slices(key: str, text: str) -> tuple[Slice, ...]:
     return tuple(slices)
 
 
-def in_instance(slice_: Allocation, site: Site, instance: MigInstance | None = None) -> Allocation:
+def in_instance(
+    slice_: Allocation, context: NodeContext, instance: MigInstance | None = None
+) -> Allocation:
     """A MIG slice, by the MIG rule if its instance is given or can be seen."""
-    card = site.cards_by_uuid.get(slice_.uuid)
+    card = context.cards_by_uuid.get(slice_.uuid)
     if card and not instance:
-        instance = mig.observed_instance(slice_.holder, card, site)
+        instance = mig.observed_instance(slice_.holder, card, context)
     if card is None or instance is None:
         return slice_
-    return replace(mig.exclusive(slice_.holder, Place(card, instance)), mode=slice_.mode)
+    return replace(mig.exclusive(slice_.holder, DeviceLocation(card, instance)), mode=slice_.mode)
 
 
 def held_now(pod: Pod, allocations: list[Allocation]) -> list[Allocation]:

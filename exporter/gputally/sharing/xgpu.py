@@ -4,8 +4,8 @@ from gputally.model.allocations import Allocation, Holder, Mode
 from gputally.model.devices import MIB
 from gputally.model.objects import Container, Pod
 from gputally.sharing import vgpu
+from gputally.sharing.node_context import NodeContext
 from gputally.sharing.shares import vgpu_share
-from gputally.sharing.site import Site
 from gputally.sharing.text import UnreadableAnnotationError, whole_number
 
 MEMORY = "volcano.sh/gpu-mem.128Mi"
@@ -16,7 +16,7 @@ UNIT_BYTES = 128 * MIB
 _MAX_CARDS = 64
 
 
-def allocations(pod: Pod, site: Site) -> list[Allocation] | None:
+def allocations(pod: Pod, context: NodeContext) -> list[Allocation] | None:
     asking = [each for each in pod.containers if each.requests.get(MEMORY) or _fraction(each)]
     if not asking:
         return None
@@ -26,11 +26,11 @@ def allocations(pod: Pod, site: Site) -> list[Allocation] | None:
     found = []
     for container in asking:
         holder = Holder(pod.namespace, pod.name, container.name)
-        cards = site.seen_on(holder)
+        cards = context.seen_on(holder)
         if len(cards) > count:
             cards = []
         for uuid in cards + [""] * (count - len(cards)):
-            found.append(_slice(holder, container, uuid, count, site))
+            found.append(_slice(holder, container, uuid, count, context))
     return vgpu.held_now(pod, found)
 
 
@@ -39,8 +39,10 @@ def _fraction(container: Container) -> float:
     return amount if amount < 1 else 0
 
 
-def _slice(holder: Holder, container: Container, uuid: str, count: int, site: Site) -> Allocation:
-    size = site.card_memory(uuid)
+def _slice(
+    holder: Holder, container: Container, uuid: str, count: int, context: NodeContext
+) -> Allocation:
+    size = context.card_memory(uuid)
     if fraction := _fraction(container):
         limit = int(size * fraction // UNIT_BYTES) * UNIT_BYTES if size else None
         return Allocation(holder, uuid, Mode.XGPU, fraction, limit)

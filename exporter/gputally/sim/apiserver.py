@@ -17,7 +17,7 @@ from urllib.parse import parse_qsl, urlsplit
 import msgspec
 
 from gputally.sim.objects import Object
-from gputally.sim.store import Address, Store
+from gputally.sim.store import ObjectKey, Store
 
 _PATH = re.compile(
     r"/(?:api/(?P<core>v1)|apis/(?P<group>[^/]+/[^/]+))"
@@ -72,7 +72,7 @@ class _Selection:
         self._labels = _pairs(query.get("labelSelector", ""))
         self._fields = _pairs(query.get("fieldSelector", ""))
 
-    def matches(self, address: Address, item: Object) -> bool:
+    def matches(self, address: ObjectKey, item: Object) -> bool:
         return (
             (address.api_version, address.plural) == (self.api_version, self.plural)
             and self._namespace in (None, address.namespace)

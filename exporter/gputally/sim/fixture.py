@@ -15,7 +15,7 @@ Requests = dict[str, str | int | float]
 ProcessList = Literal["compute", "graphics", "mps"]
 
 
-class Spec(Struct, frozen=True, forbid_unknown_fields=True):
+class FixturePart(Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
 
@@ -24,7 +24,7 @@ def _check_objects(objects: tuple[dict[str, Any], ...]) -> None:
         raise ValueError("the `metadata` of each of `objects` must be a mapping")
 
 
-class ProcessSpec(Spec, frozen=True):
+class ProcessSpec(FixturePart, frozen=True):
     card: Index = 0
     instance: Index | None = None  # position in the card's `mig`
     pid: Annotated[int, Meta(ge=0, le=2**32 - 1)] | None = None
@@ -40,7 +40,7 @@ class ProcessSpec(Spec, frozen=True):
     visible: Literal["yes", "not_in_proc", "not_listed"] = "yes"
 
 
-class VgpuSpec(Spec, frozen=True):
+class VgpuSpec(FixturePart, frozen=True):
     type: str
     vm: str
     memory_mib: int
@@ -49,7 +49,7 @@ class VgpuSpec(Spec, frozen=True):
     licensed_until: str = ""  # a UTC time, `permanent`, or empty for no licence
 
 
-class CardSpec(Spec, frozen=True):
+class CardSpec(FixturePart, frozen=True):
     profile: str
     count: Annotated[int, Meta(ge=1, le=64)] = 1
     uuid: str = ""
@@ -64,13 +64,13 @@ class CardSpec(Spec, frozen=True):
     licensed_until: str = ""
 
 
-class ClaimSpec(Spec, frozen=True):
+class ClaimSpec(FixturePart, frozen=True):
     name: str
     devices: tuple[str, ...]
     admin_access: bool = False
 
 
-class ContainerSpec(Spec, frozen=True):
+class ContainerSpec(FixturePart, frozen=True):
     name: str = "main"
     role: Literal["main", "init", "sidecar"] = "main"
     devices: tuple[str, ...] = ()
@@ -79,7 +79,7 @@ class ContainerSpec(Spec, frozen=True):
     processes: tuple[ProcessSpec, ...] = ()
 
 
-class PodSpec(Spec, frozen=True):
+class PodSpec(FixturePart, frozen=True):
     namespace: str
     name: str
     job: str = ""
@@ -89,20 +89,20 @@ class PodSpec(Spec, frozen=True):
     containers: tuple[ContainerSpec, ...] = ()
 
 
-class DriverSpec(Spec, frozen=True):
+class DriverSpec(FixturePart, frozen=True):
     version: Annotated[str, Meta(pattern=r"^\d+\.")] = "590.48.01"
     cuda: Annotated[str, Meta(pattern=r"^\d+\.\d+$")] = "13.1"
     missing_symbols: tuple[str, ...] = ()
 
 
-class PluginSpec(Spec, frozen=True):
+class PluginSpec(FixturePart, frozen=True):
     ids: Literal["uuid", "old_mig", "gke", "tokens", "none"] = "uuid"
     resource: str = "nvidia.com/gpu"
     replicas: Annotated[int, Meta(ge=1, le=1000)] = 1
     mig_strategy: Literal["mixed", "single"] = "mixed"
 
 
-class PortSpec(Spec, frozen=True):
+class PortSpec(FixturePart, frozen=True):
     """An RDMA device with one port."""
 
     device: SysName
@@ -133,7 +133,7 @@ class FaultKind(StrEnum):
     PORT_DOWN = auto()
 
 
-class Fault(Spec, frozen=True):
+class FaultSpec(FixturePart, frozen=True):
     kind: FaultKind
     card: Index | None = None  # None is the whole driver
     start: float = 0
@@ -146,7 +146,7 @@ class Fault(Spec, frozen=True):
     driver: SysName | None = "nvidia"  # what a `vanished` card is bound to
 
 
-class NodeSpec(Spec, frozen=True):
+class NodeSpec(FixturePart, frozen=True):
     name: str
     driver: DriverSpec = DriverSpec()
     cards: tuple[CardSpec, ...] = ()
@@ -163,14 +163,14 @@ class NodeSpec(Spec, frozen=True):
     pods: tuple[PodSpec, ...] = ()
     processes: tuple[ProcessSpec, ...] = ()  # in no pod of this file
     objects: tuple[dict[str, Any], ...] = ()
-    faults: tuple[Fault, ...] = ()
+    faults: tuple[FaultSpec, ...] = ()
     recording: Recording | None = None  # in place of its cards, pods and processes
 
     def __post_init__(self) -> None:
         _check_objects(self.objects)
 
 
-class JobSpec(Spec, frozen=True):
+class JobSpec(FixturePart, frozen=True):
     """Its running pods are under their nodes, and name it in `job`."""
 
     namespace: str
@@ -184,7 +184,7 @@ class JobSpec(Spec, frozen=True):
     node_selector: dict[str, str] = {}
 
 
-class Fixture(Spec, frozen=True):
+class Fixture(FixturePart, frozen=True):
     version: int
     nodes: Annotated[tuple[NodeSpec, ...], Meta(min_length=1)]
     about: str = ""
@@ -192,24 +192,24 @@ class Fixture(Spec, frozen=True):
     api: bool = False  # whether `exporter --fixture` gets a simulated API server too
     jobs: tuple[JobSpec, ...] = ()
     objects: tuple[dict[str, Any], ...] = ()
-    faults: tuple[Fault, ...] = ()  # on every node
+    faults: tuple[FaultSpec, ...] = ()  # on every node
 
     def __post_init__(self) -> None:
         _check_objects(self.objects)
 
 
-class MigProfile(Spec, frozen=True):
+class MigProfile(FixturePart, frozen=True):
     memory_mib: int
     idle_mib: int
 
 
-class Profile(Spec, frozen=True):
+class CardProfile(FixturePart, frozen=True):
     name: str
     values: dict[str, float | tuple[float, float] | None]  # a pair is idle and fully loaded
     mig: dict[str, MigProfile] = {}
     board_part_number: str = ""  # a card without one has no serial number either
 
 
-class Profiles(Spec, frozen=True):
+class Profiles(FixturePart, frozen=True):
     version: int
-    profiles: dict[str, Profile]
+    profiles: dict[str, CardProfile]

@@ -14,12 +14,12 @@ from gputally.config.files import load_versioned
 from gputally.model.errors import UserError
 from gputally.sim.fixture import (
     FIXTURE_VERSION,
+    CardProfile,
     CardSpec,
     ContainerSpec,
     NodeSpec,
     PodSpec,
     ProcessSpec,
-    Profile,
     Profiles,
 )
 
@@ -48,7 +48,7 @@ def shipped(name: str) -> Path:
 
 
 @cache
-def profiles() -> dict[str, Profile]:
+def profiles() -> dict[str, CardProfile]:
     return load_versioned(shipped("cards/profiles.yaml"), Profiles, FIXTURE_VERSION).profiles
 
 
@@ -78,7 +78,7 @@ class SimCard(Struct, frozen=True):
     uuid: str
     minor: int
     spec: CardSpec
-    profile: Profile
+    profile: CardProfile
     partitions: tuple[Partition, ...]
 
     @property

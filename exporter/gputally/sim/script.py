@@ -8,7 +8,7 @@ from pathlib import Path
 from gputally.config.files import load_versioned, stamp
 from gputally.model.errors import UserError
 from gputally.model.grouping import group_by
-from gputally.sim.fixture import FIXTURE_VERSION, Fault, FaultKind, Fixture
+from gputally.sim.fixture import FIXTURE_VERSION, FaultKind, FaultSpec, Fixture
 from gputally.sim.machine import Machine
 
 log = logging.getLogger(__name__)
@@ -63,7 +63,7 @@ class Script:
         held = self.scene.fixture.clock
         return time.time() - self.epoch if held is None else held
 
-    def faults(self, node: str, kind: FaultKind, ended_too: bool = False) -> list[Fault]:
+    def faults(self, node: str, kind: FaultKind, ended_too: bool = False) -> list[FaultSpec]:
         scripted = self.scene.faults[node].get(kind)
         if not scripted:
             return []

@@ -11,7 +11,7 @@ from gputally.sim.objects import Object
 _HISTORY = 1000
 
 
-class Address(Struct, frozen=True, order=True):
+class ObjectKey(Struct, frozen=True, order=True):
     api_version: str
     plural: str
     namespace: str
@@ -21,15 +21,15 @@ class Address(Struct, frozen=True, order=True):
 class Change(Struct, frozen=True):
     version: int
     type: str
-    address: Address
+    address: ObjectKey
     object: Object
 
 
-def address_of(item: Object) -> Address:
+def address_of(item: Object) -> ObjectKey:
     metadata = item.get("metadata", {})
     plural = f"{str(item.get('kind')).lower()}s"
     names = (str(metadata.get(key, "")) for key in ("namespace", "name"))
-    return Address(str(item.get("apiVersion")), plural, *names)
+    return ObjectKey(str(item.get("apiVersion")), plural, *names)
 
 
 class Store:
@@ -37,11 +37,11 @@ class Store:
         self.changed = threading.Condition()
         self.version = 1
         self.oldest_version = 1
-        self.objects: dict[Address, Object] = {}
+        self.objects: dict[ObjectKey, Object] = {}
         self.history: deque[Change] = deque()
         # A CRD's group is served from when its first object is put.
         self.served = {"v1", "batch/v1", "discovery.k8s.io/v1"}
-        self._given: dict[Address, Object] = {}
+        self._given: dict[ObjectKey, Object] = {}
 
     def put(self, *items: Object) -> None:
         with self.changed:
@@ -53,7 +53,7 @@ class Store:
                     self.served.add(address.api_version)
                     self.objects[address] = self._record(kind, address, item)
 
-    def delete(self, *addresses: Address) -> None:
+    def delete(self, *addresses: ObjectKey) -> None:
         with self.changed:
             for address in addresses:
                 del self._given[address]
@@ -70,7 +70,7 @@ class Store:
             self.history.clear()
             self.oldest_version = self.version
 
-    def _record(self, kind: str, address: Address, item: Object) -> Object:
+    def _record(self, kind: str, address: ObjectKey, item: Object) -> Object:
         self.version += 1
         metadata = item.get("metadata", {}) | {"resourceVersion": str(self.version)}
         stored = item | {"metadata": metadata}

@@ -24,7 +24,7 @@ class Subject(StrEnum):
     CLUSTER = auto()
 
 
-class Output(StrEnum):
+class DoctorOutput(StrEnum):
     TABLE = auto()
     JSON = auto()
 
@@ -55,7 +55,9 @@ def doctor(
     prometheus_token_file: flags.PrometheusToken = None,
     prometheus_ca_file: flags.PrometheusAuthority = None,
     tenant: flags.Tenant = None,
-    output: Annotated[Output, flag("--output", "How to print.", "table|json", "-o")] = Output.TABLE,
+    output: Annotated[
+        DoctorOutput, flag("--output", "How to print.", "table|json", "-o")
+    ] = DoctorOutput.TABLE,
 ) -> None:
     """Check a node or a cluster, and print the fix for each failure.
 
@@ -81,7 +83,7 @@ def doctor(
     _refuse_unused_flags(context, subject)
     if subject is Subject.NODE:
         options = Options(_SECONDS_BETWEEN_READINGS, gpm, pcie_throughput)
-        plan = exporter.Plan(
+        plan = exporter.ExporterOptions(
             options, loaded, node_name, paths, kubeconfig, start_timeout=start_timeout
         )
         found = checkups.diagnose_here(plan, fixture)
@@ -97,7 +99,7 @@ def doctor(
                 prometheus, prometheus_token_file, prometheus_ca_file, tenant
             ),
         )
-    diagnosis.show(found, as_json=output is Output.JSON)
+    diagnosis.show(found, as_json=output is DoctorOutput.JSON)
     raise typer.Exit(Exit.ERROR if found.failures else Exit.ANSWERED)
 
 
@@ -160,7 +162,7 @@ def capture(
     paths = exporter.given_paths(
         kubelet_socket, proc_root, container_log_dir, kernel_log, sys_root, driver_dir, release_file
     )
-    plan = exporter.Plan(
+    plan = exporter.ExporterOptions(
         options, ConfigFile(None), node_name, paths, kubeconfig, start_timeout=start_timeout
     )
     checkups.capture(plan, fixture, out, key)

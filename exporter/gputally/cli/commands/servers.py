@@ -56,7 +56,7 @@ def exporter(
     from gputally.config.loading import ConfigFile
     from gputally.node.nvml.messages import Options
 
-    plan = exporter.Plan(
+    plan = exporter.ExporterOptions(
         nvml=Options(interval, gpm, pcie_throughput),
         config=ConfigFile(config),
         node=node_name,
@@ -101,7 +101,7 @@ def aggregator(
     from gputally.cli import aggregator
     from gputally.config.loading import ConfigFile
 
-    plan = aggregator.Plan(
+    plan = aggregator.AggregatorOptions(
         interval=interval,
         config=ConfigFile(config),
         kubeconfig=kubeconfig,

@@ -26,7 +26,7 @@ from gputally.cli.selection import Order, Selection
 from gputally.model.errors import UserError
 
 if TYPE_CHECKING:
-    from gputally.cli.sources import Origin
+    from gputally.cli.sources import DataSource
 
 app = typer.Typer()
 
@@ -65,12 +65,12 @@ def _origin(
     config: Path | None,
     token_file: Path | None,
     ca_file: Path | None,
-) -> "Origin":
-    from gputally.cli.sources import Origin
+) -> "DataSource":
+    from gputally.cli.sources import DataSource
 
     chosen = _chosen_source(context)
     server, dump = server if chosen == "--server" else None, dump if chosen == "--from" else None
-    return Origin(server, dump, kubeconfig, config, token_file, ca_file)
+    return DataSource(server, dump, kubeconfig, config, token_file, ca_file)
 
 
 def _refuse_local_flags(context: typer.Context, names: list[str]) -> None:
@@ -144,7 +144,7 @@ def top(
         _refuse_local_flags(context, [*paths, "start_timeout"])
     given = {name: path for name, path in paths.items() if path}
     machine = command.Machine(fixture if local else None, given, start_timeout)
-    plan = command.Plan(origin, local, machine, interval, wanted)
+    plan = command.TopOptions(origin, local, machine, interval, wanted)
     _finish(command.main(plan, Order(sort, reverse), output, once), strict)
 
 

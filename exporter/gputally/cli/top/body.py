@@ -21,7 +21,7 @@ from gputally.cli.top.rows import (
 )
 from gputally.model.fleet import NodeRow, State
 from gputally.model.health import Verdict
-from gputally.model.text import duration, listed
+from gputally.model.text import duration, join_names
 
 _STATE_WIDTH = 10
 _MOST_TENANTS = 3
@@ -188,7 +188,7 @@ def _node_columns(tenants: Mapping[str, Sequence[str]] | None, one_line: bool) -
     def workloads(node: NodeRow) -> list[Cell]:
         every = (tenants or {}).get(node.name, ())
         if one_line:
-            return [listed(every, most=1)]
+            return [join_names(every, most=1)]
         shown = every if len(every) <= _MOST_TENANTS else every[: _MOST_TENANTS - 1]
         more = len(every) - len(shown)
         return [*shown, *[Text(f"and {more} more", "dim")] * bool(more)]

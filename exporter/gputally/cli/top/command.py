@@ -13,7 +13,7 @@ from rich.console import Console
 from gputally.aggregator.feeds import WatchFeed
 from gputally.cli import tables
 from gputally.cli.selection import Order, Selection
-from gputally.cli.sources import Origin, joined_alone
+from gputally.cli.sources import DataSource, joined_alone
 from gputally.cli.top import feeds, live, screen
 from gputally.cli.top.rows import CARD_CSV, CARD_SORTS
 from gputally.cli.top.screen import Title
@@ -33,15 +33,15 @@ class Machine(Struct, frozen=True):
     start_timeout: float
 
 
-class Plan(Struct, frozen=True):
-    origin: Origin
+class TopOptions(Struct, frozen=True):
+    origin: DataSource
     local: bool
     machine: Machine
     interval: float
     wanted: Selection
 
 
-def main(plan: Plan, order: Order, output: str, once: bool) -> bool:
+def main(plan: TopOptions, order: Order, output: str, once: bool) -> bool:
     """Also says whether the answer is complete."""
     logging.disable(logging.WARNING)  # what the readers would log is in each frame's sources
     console = Console()
@@ -60,7 +60,9 @@ def main(plan: Plan, order: Order, output: str, once: bool) -> bool:
     return complete
 
 
-def _open(plan: Plan, stays: bool, every_card: bool, stack: ExitStack) -> tuple[feeds.Feed, Title]:
+def _open(
+    plan: TopOptions, stays: bool, every_card: bool, stack: ExitStack
+) -> tuple[feeds.Feed, Title]:
     origin, wanted = plan.origin, plan.wanted
     if server := origin.server():
         return feeds.of_server(server, wanted, every_card), Title(server.url)
@@ -75,7 +77,7 @@ def _open(plan: Plan, stays: bool, every_card: bool, stack: ExitStack) -> tuple[
         from gputally.node.nvml.messages import Options
 
         options, machine = Options(plan.interval if stays else _SAMPLE_SECONDS), plan.machine
-        reading = exporter.Plan(
+        reading = exporter.ExporterOptions(
             options, config, paths=machine.paths, start_timeout=machine.start_timeout
         )
         feed = local.feed(reading, machine.fixture, wanted, not stays, stack)

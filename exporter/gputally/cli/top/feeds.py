@@ -10,7 +10,7 @@ from typing import Any, Protocol
 import urllib3
 from msgspec.structs import replace
 
-from gputally.analysis.fleet import Joined
+from gputally.analysis.join import Joined
 from gputally.cli.selection import Selection
 from gputally.cli.sources import NotAnAggregatorError, Server
 from gputally.cli.top import rows
@@ -64,9 +64,9 @@ def of_cluster(joined: Joined, wanted: Selection, every_card: bool) -> Frame:
     return _frame(_Computed(joined), wanted, every_card)
 
 
-def _frame(books: _Books, wanted: Selection, every_card: bool) -> Frame:
+def _frame(inputs: _Books, wanted: Selection, every_card: bool) -> Frame:
     """The filters narrow the nodes first, so that only the cards of a few are ever asked for."""
-    page: Page[NodeRow] = books.collection("nodes")
+    page: Page[NodeRow] = inputs.collection("nodes")
     scope = [
         each
         for each in page.items
@@ -75,19 +75,21 @@ def _frame(books: _Books, wanted: Selection, every_card: bool) -> Frame:
     nodes = [each for each in scope if wanted.allows("state", rows.states_of(each))]
     tenants = None
     if wanted.asks("namespace") or not page.use_measured:
-        tenants = _tenants(books.collection("workloads").items, wanted)
+        tenants = _tenants(inputs.collection("workloads").items, wanted)
         nodes = [each for each in nodes if each.name in tenants or not wanted.asks("namespace")]
     taken_at = page.taken_at - (page.view_age_seconds or 0)
     frame = Frame(taken_at, page.simulated, page.sources, ledger=scope, tenants=tenants)
     if page.use_measured:
-        frame = replace(frame, node_faults=_node_faults(books.collection("incidents").items, nodes))
+        frame = replace(
+            frame, node_faults=_node_faults(inputs.collection("incidents").items, nodes)
+        )
     if not every_card and not page.use_measured:
         remark = "Use is unmeasured: no exporter was read. An aggregator (--server) has it."
         return replace(frame, nodes=nodes, remark=remark)
     if not every_card and len(nodes) > MOST_NODES:
         remark = f"For cards, narrow to {MOST_NODES} nodes with --node, --pool, --state or -n."
         return replace(frame, nodes=nodes, remark=remark)
-    cards = rows.of_ledger(books.cards(nodes, everywhere=len(nodes) == len(page.items)))
+    cards = rows.of_ledger(inputs.cards(nodes, everywhere=len(nodes) == len(page.items)))
     return replace(frame, cards=wanted.of(cards, CARD_FACETS))
 
 

@@ -20,7 +20,7 @@ _POLL_SECONDS = 0.05
 _OPTIONAL_SOURCES = ("kubelet", "kernel_log")
 
 
-def _start(plan: exporter.Plan, fixture: Path | None, stack: ExitStack) -> Exporter:
+def _start(plan: exporter.ExporterOptions, fixture: Path | None, stack: ExitStack) -> Exporter:
     running = Exporter(exporter.wire(plan, fixture, stack).started_collector(stack), compat=())
     stop = threading.Event()
     thread = threading.Thread(target=running.run, args=(stop,))
@@ -31,7 +31,7 @@ def _start(plan: exporter.Plan, fixture: Path | None, stack: ExitStack) -> Expor
 
 
 def feed(
-    plan: exporter.Plan,
+    plan: exporter.ExporterOptions,
     fixture: Path | None,
     wanted: Selection,
     settle: bool,

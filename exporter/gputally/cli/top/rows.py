@@ -6,8 +6,8 @@ from functools import partial
 import msgspec
 from msgspec import Struct
 
-from gputally.analysis import usage
-from gputally.analysis.cards import slice_row
+from gputally.analysis.ledger import usage
+from gputally.analysis.rows.cards import slice_row
 from gputally.cli.figures import known_state
 from gputally.cli.selection import Facets, Fields, fields
 from gputally.model.cards import CardRow, SliceRow
@@ -19,7 +19,7 @@ from gputally.model.maybe import total
 from gputally.model.names import model_name
 from gputally.model.report import Holding, NodeReport, ProcessUse, Standing
 from gputally.model.sources import Source
-from gputally.model.text import listed
+from gputally.model.text import join_names
 
 MOST_NODES = 32  # whose cards are listed; more are shown as one line each
 
@@ -79,7 +79,7 @@ class Frame(Struct, frozen=True):
 
 
 def node_fault(node: str, message: str, jobs: Sequence[str]) -> str:
-    return f"{node}: {message}." + (f" On its GPUs: {listed(jobs)}." if jobs else "")
+    return f"{node}: {message}." + (f" On its GPUs: {join_names(jobs)}." if jobs else "")
 
 
 def faults_of_report(report: NodeReport) -> list[str]:

@@ -11,7 +11,7 @@ from gputally.cli.selection import Order
 from gputally.cli.sources import DUMP
 from gputally.cli.top import body
 from gputally.cli.top.rows import MOST_NODES, Frame
-from gputally.model.text import counted, duration, printable
+from gputally.model.text import duration, plural, printable
 
 _HEADING_LINES = 2
 _LEAST_ROWS = 4
@@ -130,7 +130,7 @@ def _summary(frame: Frame, width: int) -> list[Text]:
         states.update(node.states)
     gpus = sum(each.gpus for each in nodes)
     facts = [
-        f"{counted(gpus, 'GPU')} on {counted(len(nodes), 'node')}",
+        f"{plural(gpus, 'GPU')} on {plural(len(nodes), 'node')}",
         f"{figures.amount(sum(each.allocated_gpus for each in nodes))} allocated",
     ]
     busy, measured = sum(n.busy_gpus or 0 for n in nodes), sum(n.measured_gpus for n in nodes)

@@ -27,7 +27,7 @@ class Audience(StrEnum):
     OWNER = auto()
 
 
-class Link(Struct, frozen=True):
+class AlertLink(Struct, frozen=True):
     dashboard: Uid
     variables: Labels = ()
 
@@ -37,7 +37,7 @@ class Alert(Struct, frozen=True):
     severity: Severity
     summary: str
     description: str  # a Go template
-    link: Link
+    link: AlertLink
     expr: str | Callable[[str], str]  # of the threshold, where it has one
     audience: Audience = Audience.OPERATOR
     keep_firing_seconds: int = 0
@@ -105,7 +105,7 @@ def _constant(name: str, value: str) -> str:
     return f'label_replace(vector(1), "{name}", {quoted(value.replace("$", "$$"))}, "", "")'
 
 
-def _dashboard_url(link: Link, settings: Monitoring) -> str:
+def _dashboard_url(link: AlertLink, settings: Monitoring) -> str:
     label = settings.cluster_label  # under Thanos or Mimir it is often an external one
     sources = {"cluster": f"or $labels.{label} $externalLabels.{label}"}
     sources |= {each: f"$labels.{each}" for each in link.variables}

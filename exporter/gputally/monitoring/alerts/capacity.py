@@ -7,7 +7,7 @@ from gputally.metrics.catalogue import fleet
 from gputally.model.cluster import Scheduler
 from gputally.model.fleet import PoolStatus, State
 from gputally.model.reasons import Reason
-from gputally.monitoring.alerts.alert import VALUE, Alert, Link, Severity, label
+from gputally.monitoring.alerts.alert import VALUE, Alert, AlertLink, Severity, label
 from gputally.monitoring.alerts.owners import QUEUE, THE_QUEUE
 from gputally.monitoring.links import Uid
 from gputally.monitoring.queries import Queries, among, either, equal, selector
@@ -15,7 +15,7 @@ from gputally.monitoring.recording import EVICTIONS
 
 _POOL = ("pool",)
 _GUARANTEES_FIT = "GuaranteesFit"
-_POOL_LINK, _QUEUE_LINK = Link(Uid.POOL, _POOL), Link(Uid.QUEUES, QUEUE)
+_POOL_LINK, _QUEUE_LINK = AlertLink(Uid.POOL, _POOL), AlertLink(Uid.QUEUES, QUEUE)
 
 # Why work waits although GPUs are free; and, with the rest, although it could run some day.
 _BESIDE_FREE_GPUS = (

@@ -6,7 +6,7 @@ from gputally.config.alerts import Name
 from gputally.metrics.catalogue import health, holders
 from gputally.metrics.catalogue.cards import CARD
 from gputally.model.health import Action, Fault, Verdict
-from gputally.monitoring.alerts.alert import Alert, Audience, Link, Severity, label, where
+from gputally.monitoring.alerts.alert import Alert, AlertLink, Audience, Severity, label, where
 from gputally.monitoring.alerts.owners import (
     BLAMED,
     FINDINGS,
@@ -109,7 +109,7 @@ def _alert(
     description = f"{THE_CARD} {what}: {label('reason')}. Action: {label('action')}." + where(
         "namespace", f" It hit {THE_OWNER}."
     )
-    link = Link(Uid.NODE, _SLOT)
+    link = AlertLink(Uid.NODE, _SLOT)
     summary = f"A GPU {what}."
     return Alert(
         name, severity, summary, description, link, expr, keep_firing_seconds=_KEEP_FIRING_SECONDS
@@ -128,7 +128,7 @@ def _application_xid(q: Queries) -> Alert:
         "A program made a GPU error.",
         f"{THE_CARD} reported {label('reason')}, which is a program's fault."
         + where("namespace", f" It came from {THE_OWNER}."),
-        Link(Uid.WORKLOAD, ("namespace", "workload")),
+        AlertLink(Uid.WORKLOAD, ("namespace", "workload")),
         q.join(blamed, "or", _FINDING, q.by("group", _FINDING, fatal)),
         Audience.OWNER,
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gputally.config.alerts import Name
 from gputally.metrics.catalogue import hardware, holders
 from gputally.model.hardware import NodeReason
-from gputally.monitoring.alerts.alert import VALUE, Alert, Link, Severity, label, where
+from gputally.monitoring.alerts.alert import VALUE, Alert, AlertLink, Severity, label, where
 from gputally.monitoring.alerts.owners import (
     NODE,
     OWNER,
@@ -18,7 +18,7 @@ from gputally.monitoring.alerts.owners import (
 from gputally.monitoring.links import Uid
 from gputally.monitoring.queries import Queries, among, bracketed, equal, selector
 
-_LINK = Link(Uid.NODE, NODE)
+_LINK = AlertLink(Uid.NODE, NODE)
 # A restart of the exporter then ends no alert, and so opens no second ticket.
 _KEEP_FIRING_SECONDS = 300
 

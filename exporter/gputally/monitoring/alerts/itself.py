@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from gputally.config.alerts import Name
 from gputally.metrics.catalogue import fleet, holders, own
-from gputally.monitoring.alerts.alert import Alert, Link, Severity, label
+from gputally.monitoring.alerts.alert import Alert, AlertLink, Severity, label
 from gputally.monitoring.alerts.owners import NODE, NODE_POOLS, POD, outside_maintenance, with_pool
 from gputally.monitoring.links import Uid
 from gputally.monitoring.queries import Queries, either, selector
 from gputally.monitoring.recording import CHOSEN
 
-_LINK = Link(Uid.ITSELF)
+_LINK = AlertLink(Uid.ITSELF)
 
 
 def alerts(q: Queries) -> Iterator[Alert]:

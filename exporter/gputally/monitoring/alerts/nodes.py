@@ -6,7 +6,7 @@ from gputally.config.alerts import Name
 from gputally.metrics.catalogue import cards, fleet, holders
 from gputally.metrics.catalogue.cards import CARD
 from gputally.model.devices import Reading
-from gputally.monitoring.alerts.alert import VALUE, Alert, Link, Severity, label, where
+from gputally.monitoring.alerts.alert import VALUE, Alert, AlertLink, Severity, label, where
 from gputally.monitoring.alerts.owners import (
     POD,
     THE_CARD,
@@ -18,7 +18,7 @@ from gputally.monitoring.links import Uid
 from gputally.monitoring.queries import Queries, either
 
 _THE_LICENSEE = where("vgpu_uuid", f"vGPU {label('vgpu_uuid')} on ") + THE_CARD
-_CARD_LINK = Link(Uid.NODE, ("node", "gpu"))
+_CARD_LINK = AlertLink(Uid.NODE, ("node", "gpu"))
 
 
 def alerts(q: Queries) -> Iterator[Alert]:
@@ -32,7 +32,7 @@ def alerts(q: Queries) -> Iterator[Alert]:
         Severity.WARNING,
         "The device plugin keeps GPUs back.",
         f"{VALUE} of the GPUs of {label('node')} cannot be given to pods.",
-        Link(Uid.HEALTH, ("pool", "node")),
+        AlertLink(Uid.HEALTH, ("pool", "node")),
         with_pool(q, outside_maintenance(q, f"{q.fleet(fleet.NODE_WITHHELD)} > 0")),
     )
     stowaways = q.by("max", (*CARD, *POD, "reason"), q.exporter(holders.UNALLOCATED))

@@ -6,7 +6,7 @@ from gputally.config.alerts import Name
 from gputally.metrics.catalogue import fleet, holders
 from gputally.metrics.catalogue.cards import CARD
 from gputally.model.fleet import State
-from gputally.monitoring.alerts.alert import VALUE, Alert, Audience, Link, Severity, label
+from gputally.monitoring.alerts.alert import VALUE, Alert, AlertLink, Audience, Severity, label
 from gputally.monitoring.alerts.owners import (
     POD,
     QUEUE,
@@ -20,8 +20,8 @@ from gputally.monitoring.alerts.owners import (
 from gputally.monitoring.links import Uid
 from gputally.monitoring.queries import Queries, among, equal
 
-_LINK = Link(Uid.WORKLOAD, ("namespace", "workload"))
-_QUEUE_LINK = Link(Uid.QUEUES, QUEUE)
+_LINK = AlertLink(Uid.WORKLOAD, ("namespace", "workload"))
+_QUEUE_LINK = AlertLink(Uid.QUEUES, QUEUE)
 
 
 def alerts(q: Queries) -> Iterator[Alert]:
@@ -70,7 +70,7 @@ def alerts(q: Queries) -> Iterator[Alert]:
         "A container has nearly filled its share of a GPU's memory.",
         f"Container {label('container')} of pod {label('namespace')}/{label('pod')} uses"
         f" {{{{ $value | humanizePercentage }}}} of its memory limit on {THE_CARD}.",
-        Link(Uid.SHARED, ("node",)),
+        AlertLink(Uid.SHARED, ("node",)),
         lambda least: with_owner(q, f"({_memory_of_limit(q)}) >= {least}"),
         Audience.OWNER,
     )

@@ -6,7 +6,7 @@ from itertools import count
 from grafanalib import core
 from msgspec import Struct
 
-from gputally.monitoring.dashboards.navigation import TITLES, Link
+from gputally.monitoring.dashboards.navigation import TITLES, DashboardLink
 from gputally.monitoring.dashboards.normalise import Json, normalised
 from gputally.monitoring.dashboards.panels import DATA_SOURCE, Panel
 from gputally.monitoring.dashboards.scope import Variable
@@ -16,7 +16,7 @@ _COLUMNS = 24
 _NATURAL_ORDER = 3  # Grafana's numerical sort: gpu-2 comes before gpu-10
 
 
-class Row(Struct, frozen=True):
+class PanelRow(Struct, frozen=True):
     title: str
     panels: Sequence[Panel]
     collapsed: bool = False  # its queries then run only when it is opened
@@ -25,8 +25,8 @@ class Row(Struct, frozen=True):
 class Board(Struct, frozen=True):
     uid: Uid
     variables: Sequence[Variable]
-    links: Sequence[Link]
-    rows: Sequence[Row]  # the first is titled with the question that it answers
+    links: Sequence[DashboardLink]
+    rows: Sequence[PanelRow]  # the first is titled with the question that it answers
     since: str = "now-6h"
     refresh: str = "1m"
 
@@ -54,7 +54,7 @@ def render(board: Board) -> Json:
     )
 
 
-def _link(link: Link) -> object:
+def _link(link: DashboardLink) -> object:
     return core.DashboardLink(
         type="link", icon="dashboard", title=link.title, uri=link.url(), keepTime=True
     )
@@ -77,7 +77,7 @@ def _template(variable: Variable) -> object:
     )
 
 
-def _laid_out(rows: Sequence[Row]) -> Iterator[object]:
+def _laid_out(rows: Sequence[PanelRow]) -> Iterator[object]:
     ids = count(1)
     top = 0
     for row in rows:

@@ -6,9 +6,9 @@ from gputally.config.settings import Config
 from gputally.model.fleet import State
 from gputally.monitoring import rollups
 from gputally.monitoring.dashboards import ledger, looks
-from gputally.monitoring.dashboards.board import Board, Row
-from gputally.monitoring.dashboards.navigation import TO_POOL, TO_QUEUE, Link
-from gputally.monitoring.dashboards.panels import Column, Line, Panel, graph, stat, table
+from gputally.monitoring.dashboards.board import Board, PanelRow
+from gputally.monitoring.dashboards.navigation import TO_POOL, TO_QUEUE, DashboardLink
+from gputally.monitoring.dashboards.panels import Line, Panel, TableColumn, graph, stat, table
 from gputally.monitoring.dashboards.scope import Scope, Variable
 from gputally.monitoring.links import Uid
 from gputally.monitoring.queries import Queries, equal
@@ -17,7 +17,7 @@ from gputally.monitoring.rollups import INTERVAL_SECONDS, Rollup
 _LINES = 10
 _WATT_HOURS = "watth"
 _IDLE = equal("state", State.IDLE)
-_TO_WORKLOADS = Link(Uid.WORKLOAD, ("namespace",))
+_TO_WORKLOADS = DashboardLink(Uid.WORKLOAD, ("namespace",))
 
 
 def board(config: Config) -> Board:
@@ -28,11 +28,11 @@ def board(config: Config) -> Board:
     return Board(
         Uid.COST,
         [s.cluster_variable(), Variable("namespace", "Namespace", offered, "namespace", "any")],
-        [Link(Uid.FLEET), Link(Uid.QUEUES), Link(Uid.WORKLOAD)],
+        [DashboardLink(Uid.FLEET), DashboardLink(Uid.QUEUES), DashboardLink(Uid.WORKLOAD)],
         [
-            Row("What did each team's GPUs cost?", _answer(s, money)),
-            Row("Over time", _over_time(s, money)),
-            Row("By pool and queue, for every namespace", _others(s, money)),
+            PanelRow("What did each team's GPUs cost?", _answer(s, money)),
+            PanelRow("Over time", _over_time(s, money)),
+            PanelRow("By pool and queue, for every namespace", _others(s, money)),
         ],
         since="now-7d",
         refresh="15m",
@@ -56,9 +56,9 @@ def _cost(s: Scope, cost: Rollup, priced: Rollup, labels: Sequence[str] = ()) ->
 
 def _state_columns(
     s: Scope, rollup: Rollup, states: Sequence[State], labels: Sequence[str]
-) -> list[Column]:
+) -> list[TableColumn]:
     return [
-        Column(
+        TableColumn(
             f"{state.capitalize()} hours",
             _in_state(s, rollup, state, labels),
             colour=looks.STATE_COLOURS[state],
@@ -106,12 +106,12 @@ def _answer(s: Scope, money: str) -> list[Panel]:
             "Cost covers the priced hours only, and is empty where there are none.",
             team,
             [
-                Column("GPU-hours", _hours(s, rollups.NAMESPACE_GPUS, team)),
+                TableColumn("GPU-hours", _hours(s, rollups.NAMESPACE_GPUS, team)),
                 *_state_columns(s, rollups.NAMESPACE_GPUS, ledger.HELD[1:], team),
-                Column("Busy hours", _hours(s, rollups.NAMESPACE_BUSY, team)),
-                Column("Energy", _hours(s, rollups.NAMESPACE_POWER, team), _WATT_HOURS),
-                Column("Priced hours", _hours(s, rollups.NAMESPACE_PRICED, team)),
-                Column(
+                TableColumn("Busy hours", _hours(s, rollups.NAMESPACE_BUSY, team)),
+                TableColumn("Energy", _hours(s, rollups.NAMESPACE_POWER, team), _WATT_HOURS),
+                TableColumn("Priced hours", _hours(s, rollups.NAMESPACE_PRICED, team)),
+                TableColumn(
                     "Cost", _cost(s, rollups.NAMESPACE_COST, rollups.NAMESPACE_PRICED, team), money
                 ),
             ],
@@ -143,11 +143,13 @@ def _others(s: Scope, money: str) -> list[Panel]:
             "Every card, held or not. A pool with no price has no cost.",
             pool,
             [
-                Column("GPU-hours", _hours(s, rollups.POOL_GPUS, pool)),
+                TableColumn("GPU-hours", _hours(s, rollups.POOL_GPUS, pool)),
                 *_state_columns(s, rollups.POOL_GPUS, states, pool),
-                Column("Energy", _hours(s, rollups.POOL_POWER, pool), _WATT_HOURS),
-                Column("Full cost", _hours(s, rollups.POOL_COST, pool), money),
-                Column("Cost of idle", _in_state(s, rollups.POOL_COST, State.IDLE, pool), money),
+                TableColumn("Energy", _hours(s, rollups.POOL_POWER, pool), _WATT_HOURS),
+                TableColumn("Full cost", _hours(s, rollups.POOL_COST, pool), money),
+                TableColumn(
+                    "Cost of idle", _in_state(s, rollups.POOL_COST, State.IDLE, pool), money
+                ),
             ],
             links={"pool": TO_POOL},
             sort="GPU-hours",
@@ -157,10 +159,12 @@ def _others(s: Scope, money: str) -> list[Panel]:
             "A pod can be in the queues of two schedulers, so never add across them.",
             queue,
             [
-                Column("GPU-hours", _hours(s, rollups.QUEUE_GPUS, queue)),
+                TableColumn("GPU-hours", _hours(s, rollups.QUEUE_GPUS, queue)),
                 *_state_columns(s, rollups.QUEUE_GPUS, ledger.HELD[1:], queue),
-                Column("Priced hours", _hours(s, rollups.QUEUE_PRICED, queue)),
-                Column("Cost", _cost(s, rollups.QUEUE_COST, rollups.QUEUE_PRICED, queue), money),
+                TableColumn("Priced hours", _hours(s, rollups.QUEUE_PRICED, queue)),
+                TableColumn(
+                    "Cost", _cost(s, rollups.QUEUE_COST, rollups.QUEUE_PRICED, queue), money
+                ),
             ],
             links={"queue": TO_QUEUE},
             sort="GPU-hours",

@@ -5,9 +5,9 @@ from gputally.metrics.catalogue import fleet
 from gputally.model.fleet import State
 from gputally.monitoring import rollups
 from gputally.monitoring.dashboards import ledger, looks
-from gputally.monitoring.dashboards.board import Board, Row
-from gputally.monitoring.dashboards.navigation import TO_POOL, WORKLOAD, Link
-from gputally.monitoring.dashboards.panels import Column, Line, Panel, graph, stat, table
+from gputally.monitoring.dashboards.board import Board, PanelRow
+from gputally.monitoring.dashboards.navigation import TO_POOL, WORKLOAD, DashboardLink
+from gputally.monitoring.dashboards.panels import Line, Panel, TableColumn, graph, stat, table
 from gputally.monitoring.dashboards.scope import Scope, Variable
 from gputally.monitoring.links import Uid
 from gputally.monitoring.queries import Queries
@@ -19,17 +19,22 @@ def board(config: Config) -> Board:
     cluster = Scope(Queries(config.monitoring))
     s = cluster.narrowed("pool")
     pools = Variable("pool", "Pool", cluster.fleet(fleet.POOL_NODES), "pool", "any")
-    others = (Link(Uid.QUEUES), Link(Uid.HEALTH, keep=("pool",)), Link(Uid.COST), Link(Uid.ITSELF))
+    others = (
+        DashboardLink(Uid.QUEUES),
+        DashboardLink(Uid.HEALTH, keep=("pool",)),
+        DashboardLink(Uid.COST),
+        DashboardLink(Uid.ITSELF),
+    )
     return Board(
         Uid.FLEET,
         [s.cluster_variable(), pools],
-        [Link(Uid.POOL), *others],
+        [DashboardLink(Uid.POOL), *others],
         [
-            Row("Where are all the GPUs?", _answer(s)),
-            Row("By pool", _by(s, "pool", TO_POOL)),
-            Row("By model", _by(s, "model")),
-            Row("Use", _use(s)),
-            Row("Who holds them, in every pool", _holders(s)),
+            PanelRow("Where are all the GPUs?", _answer(s)),
+            PanelRow("By pool", _by(s, "pool", TO_POOL)),
+            PanelRow("By model", _by(s, "model")),
+            PanelRow("Use", _use(s)),
+            PanelRow("Who holds them, in every pool", _holders(s)),
         ],
     )
 
@@ -48,9 +53,9 @@ def _answer(s: Scope) -> list[Panel]:
     ]
 
 
-def _by(s: Scope, label: str, link: Link | None = None) -> list[Panel]:
+def _by(s: Scope, label: str, link: DashboardLink | None = None) -> list[Panel]:
     columns = [
-        Column("GPUs", s.total(fleet.POOL_GPUS, label)),
+        TableColumn("GPUs", s.total(fleet.POOL_GPUS, label)),
         *ledger.state_columns(s, fleet.POOL_GPUS, ledger.STATES, label),
     ]
     about = f"Each {label}'s cards, by state."
@@ -82,7 +87,7 @@ def _use(s: Scope) -> list[Panel]:
             "Their cards are counted, but their use and health are unknown.",
             s.sum(silent),
             alarm=looks.BAD,
-            links=[Link(Uid.ITSELF)],
+            links=[DashboardLink(Uid.ITSELF)],
             width=6,
         ),
         stat(
@@ -124,11 +129,11 @@ def _holders(s: Scope) -> list[Panel]:
             "Cards held by each namespace's bound pods.",
             ["namespace"],
             [
-                Column("Held", s.total(fleet.NAMESPACE_GPUS, "namespace")),
-                Column("Busy", s.total(fleet.NAMESPACE_USE["busy_gpus"], "namespace")),
+                TableColumn("Held", s.total(fleet.NAMESPACE_GPUS, "namespace")),
+                TableColumn("Busy", s.total(fleet.NAMESPACE_USE["busy_gpus"], "namespace")),
                 *ledger.state_columns(s, fleet.NAMESPACE_GPUS, ledger.HELD, "namespace"),
             ],
-            links={"namespace": Link(Uid.COST, ("namespace",))},
+            links={"namespace": DashboardLink(Uid.COST, ("namespace",))},
             sort="Held",
         ),
         ledger.workload_table(

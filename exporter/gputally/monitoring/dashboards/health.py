@@ -8,7 +8,7 @@ from gputally.model.fleet import State
 from gputally.model.health import Verdict
 from gputally.monitoring import rollups
 from gputally.monitoring.dashboards import ledger, looks
-from gputally.monitoring.dashboards.board import Board, Row
+from gputally.monitoring.dashboards.board import Board, PanelRow
 from gputally.monitoring.dashboards.navigation import (
     TO_CARD,
     TO_NODE,
@@ -16,9 +16,9 @@ from gputally.monitoring.dashboards.navigation import (
     TO_QUEUE,
     TO_WORKLOAD,
     WORKLOAD,
-    Link,
+    DashboardLink,
 )
-from gputally.monitoring.dashboards.panels import Column, Line, Panel, graph, stat, table
+from gputally.monitoring.dashboards.panels import Line, Panel, TableColumn, graph, stat, table
 from gputally.monitoring.dashboards.scope import Scope, Variable
 from gputally.monitoring.links import Uid
 from gputally.monitoring.queries import Queries, equal
@@ -39,12 +39,16 @@ def board(config: Config) -> Board:
     return Board(
         Uid.HEALTH,
         variables,
-        [Link(Uid.FLEET, keep=("pool",)), Link(Uid.NODE), Link(Uid.ITSELF)],
         [
-            Row("What is broken, and whom does it hurt?", _answer(s)),
-            Row("Nodes", _nodes(s)),
-            Row("Whole pools over time, whichever nodes are chosen", _trends(pools)),
-            Row("Suspicions, in the whole cluster", _suspicions(cluster)),
+            DashboardLink(Uid.FLEET, keep=("pool",)),
+            DashboardLink(Uid.NODE),
+            DashboardLink(Uid.ITSELF),
+        ],
+        [
+            PanelRow("What is broken, and whom does it hurt?", _answer(s)),
+            PanelRow("Nodes", _nodes(s)),
+            PanelRow("Whole pools over time, whichever nodes are chosen", _trends(pools)),
+            PanelRow("Suspicions, in the whole cluster", _suspicions(cluster)),
         ],
     )
 
@@ -95,7 +99,7 @@ def _answer(s: Scope) -> list[Panel]:
             "Cards in trouble",
             f"What is wrong, whose fault it is, and what to do. {_AT_MOST}",
             ["pool", "node", "gpu", "verdict", "reason", "fault", "action", "uuid"],
-            [Column("", s.top(_ROWS, _failed_first(s)))],
+            [TableColumn("", s.top(_ROWS, _failed_first(s)))],
             links={"pool": TO_POOL, "node": TO_NODE, "gpu": TO_CARD},
             sort="verdict",
         ),
@@ -103,7 +107,7 @@ def _answer(s: Scope) -> list[Panel]:
             "Whom they hurt",
             f"A row for each card, workload and queue, so the cards do not add up. {_AT_MOST}",
             [*WORKLOAD, "scheduler", "queue", "node", "gpu", "reason"],
-            [Column("Workload's GPUs", s.top(_ROWS, hurt))],
+            [TableColumn("Workload's GPUs", s.top(_ROWS, hurt))],
             links={"workload": TO_WORKLOAD, "queue": TO_QUEUE, "gpu": TO_CARD},
             sort="Workload's GPUs",
         ),
@@ -124,7 +128,7 @@ def _nodes(s: Scope) -> list[Panel]:
             "Silent nodes",
             f"Their exporters do not report. {_AT_MOST}",
             ["pool", "node"],
-            [Column("", s.top(_ROWS, silent))],
+            [TableColumn("", s.top(_ROWS, silent))],
             links={"node": TO_NODE},
             width=8,
         ),
@@ -132,7 +136,7 @@ def _nodes(s: Scope) -> list[Panel]:
             "Withheld cards",
             f"{fleet.NODE_WITHHELD.help} {_AT_MOST}",
             ["node"],
-            [Column("Cards", s.top(_ROWS, f"({_here(s, fleet.NODE_WITHHELD)}) > 0"))],
+            [TableColumn("Cards", s.top(_ROWS, f"({_here(s, fleet.NODE_WITHHELD)}) > 0"))],
             links={"node": TO_NODE},
             sort="Cards",
             width=8,
@@ -141,7 +145,7 @@ def _nodes(s: Scope) -> list[Panel]:
             "NVSwitch errors",
             f"The latest of each kind. {_AT_MOST}",
             ["node", "sxid"],
-            [Column("Last", s.top(_ROWS, switches), looks.MOMENT)],
+            [TableColumn("Last", s.top(_ROWS, switches), looks.MOMENT)],
             links={"node": TO_NODE},
             sort="Last",
             width=8,
@@ -203,7 +207,7 @@ def _suspicions(s: Scope) -> list[Panel]:
             "Suspected hangs",
             f"Workloads whose cards spin and do no work. {evidence}",
             WORKLOAD,
-            [Column("", s.top(_ROWS, s.fleet(fleet.SUSPECTED_HANG)))],
+            [TableColumn("", s.top(_ROWS, s.fleet(fleet.SUSPECTED_HANG)))],
             links={"workload": TO_WORKLOAD},
             width=12,
         ),
@@ -211,7 +215,7 @@ def _suspicions(s: Scope) -> list[Panel]:
             "Suspected stragglers",
             f"Cards that seem to hold their workload back. {evidence}",
             [*WORKLOAD, "node", "gpu"],
-            [Column("", s.top(_ROWS, s.fleet(fleet.SUSPECTED_STRAGGLER)))],
+            [TableColumn("", s.top(_ROWS, s.fleet(fleet.SUSPECTED_STRAGGLER)))],
             links={"workload": TO_WORKLOAD, "gpu": TO_CARD},
             width=12,
         ),

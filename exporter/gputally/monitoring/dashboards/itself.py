@@ -5,9 +5,17 @@ from gputally.metrics.catalogue import fleet, own
 from gputally.metrics.metric import Metric
 from gputally.monitoring import rollups
 from gputally.monitoring.dashboards import looks
-from gputally.monitoring.dashboards.board import Board, Row
-from gputally.monitoring.dashboards.navigation import TO_NODE, Link
-from gputally.monitoring.dashboards.panels import Column, Line, Panel, graph, stat, table, timeline
+from gputally.monitoring.dashboards.board import Board, PanelRow
+from gputally.monitoring.dashboards.navigation import TO_NODE, DashboardLink
+from gputally.monitoring.dashboards.panels import (
+    Line,
+    Panel,
+    TableColumn,
+    graph,
+    stat,
+    table,
+    timeline,
+)
 from gputally.monitoring.dashboards.scope import Scope, Variable, chosen
 from gputally.monitoring.links import Uid
 from gputally.monitoring.queries import Queries, selector
@@ -29,11 +37,11 @@ def board(config: Config) -> Board:
     return Board(
         Uid.ITSELF,
         variables,
-        [Link(Uid.FLEET), Link(Uid.HEALTH), Link(Uid.NODE)],
+        [DashboardLink(Uid.FLEET), DashboardLink(Uid.HEALTH), DashboardLink(Uid.NODE)],
         [
-            Row("Can these numbers be trusted now?", _answer(s)),
-            Row("Exporters", _exporters(s)),
-            Row("Aggregators, each replica by itself", _aggregators(s)),
+            PanelRow("Can these numbers be trusted now?", _answer(s)),
+            PanelRow("Exporters", _exporters(s)),
+            PanelRow("Aggregators, each replica by itself", _aggregators(s)),
         ],
     )
 
@@ -60,7 +68,7 @@ def _answer(s: Scope) -> list[Panel]:
             "GPU nodes whose exporter does not answer the aggregator.",
             s.sum(f"1 - {s.fleet(fleet.EXPORTER_UP)}"),
             alarm=looks.BAD,
-            links=[Link(Uid.HEALTH)],
+            links=[DashboardLink(Uid.HEALTH)],
         ),
         stat(
             "Exporter sources down",
@@ -122,7 +130,7 @@ def _exporters(s: Scope) -> list[Panel]:
             "Where sources are down",
             f"At most {_ROWS} rows. The node's /api/v1/node says why.",
             ["node", "source"],
-            [Column("", s.top(_ROWS, s.rollup(rollups.SOURCES_DOWN)))],
+            [TableColumn("", s.top(_ROWS, s.rollup(rollups.SOURCES_DOWN)))],
             links={"node": TO_NODE},
             width=8,
         ),
@@ -139,7 +147,7 @@ def _exporters(s: Scope) -> list[Panel]:
             "Exporter versions",
             "More than one is a rollout that has not finished.",
             ["version"],
-            [Column("Nodes", s.sum(s.rollup(rollups.VERSIONS), "version"))],
+            [TableColumn("Nodes", s.sum(s.rollup(rollups.VERSIONS), "version"))],
             width=8,
         ),
     ]
@@ -154,10 +162,10 @@ def _aggregators(s: Scope) -> list[Panel]:
             "The records come from the replica with the oldest ledger.",
             ["instance", "version"],
             [
-                Column("", _each(s, own.BUILD_INFO, "version")),
-                Column("Recorded", recorded, words=looks.YES_IS_GOOD),
-                Column("Ledger since", _each(s, fleet.LEDGER_SINCE), looks.MOMENT),
-                Column("Data", _each(s, own.SIMULATED), words=looks.SIMULATED),
+                TableColumn("", _each(s, own.BUILD_INFO, "version")),
+                TableColumn("Recorded", recorded, words=looks.YES_IS_GOOD),
+                TableColumn("Ledger since", _each(s, fleet.LEDGER_SINCE), looks.MOMENT),
+                TableColumn("Data", _each(s, own.SIMULATED), words=looks.SIMULATED),
             ],
             width=12,
         ),
@@ -188,7 +196,7 @@ def _aggregators(s: Scope) -> list[Panel]:
             "Malformed objects",
             "API objects that could not be read, and were skipped, since the replica started.",
             ["instance", "resource"],
-            [Column("Objects", _each(s, fleet.MALFORMED, "resource"))],
+            [TableColumn("Objects", _each(s, fleet.MALFORMED, "resource"))],
             width=8,
         ),
     ]

@@ -7,7 +7,7 @@ from gputally.metrics.metric import Metric
 from gputally.model.fleet import ALLOCATED_STATES, State
 from gputally.monitoring.dashboards.looks import STATE_COLOURS
 from gputally.monitoring.dashboards.navigation import TO_WORKLOAD, WORKLOAD
-from gputally.monitoring.dashboards.panels import Column, Line, Panel, stat, table
+from gputally.monitoring.dashboards.panels import Line, Panel, TableColumn, stat, table
 from gputally.monitoring.dashboards.scope import Scope
 
 STATES = tuple(STATE_COLOURS)
@@ -41,24 +41,31 @@ def state_lines(s: Scope, metric: Metric, states: Sequence[State] = STATES) -> l
     return [Line(in_state(s, metric, each), each, STATE_COLOURS[each]) for each in states]
 
 
-def state_columns(s: Scope, metric: Metric, states: Sequence[State], *labels: str) -> list[Column]:
+def state_columns(
+    s: Scope, metric: Metric, states: Sequence[State], *labels: str
+) -> list[TableColumn]:
     return [
-        Column(each.capitalize(), in_state(s, metric, each, *labels), colour=STATE_COLOURS[each])
+        TableColumn(
+            each.capitalize(), in_state(s, metric, each, *labels), colour=STATE_COLOURS[each]
+        )
         for each in states
     ]
 
 
-def only_rows(s: Scope, rows: str, columns: Sequence[Column], *labels: str) -> list[Column]:
+def only_rows(
+    s: Scope, rows: str, columns: Sequence[TableColumn], *labels: str
+) -> list[TableColumn]:
     return [
-        Column(c.title, s.among(c.expr, rows, *labels), c.unit, c.words, c.colour) for c in columns
+        TableColumn(c.title, s.among(c.expr, rows, *labels), c.unit, c.words, c.colour)
+        for c in columns
     ]
 
 
 def workload_table(s: Scope, title: str, about: str, rows: str, sort: str) -> Panel:
     columns = [
-        Column("Held", s.total(fleet.WORKLOAD_GPUS, *WORKLOAD)),
-        Column("Busy", s.total(fleet.WORKLOAD_USE["busy_gpus"], *WORKLOAD)),
-        Column("Measured", s.total(fleet.WORKLOAD_USE["measured_gpus"], *WORKLOAD)),
+        TableColumn("Held", s.total(fleet.WORKLOAD_GPUS, *WORKLOAD)),
+        TableColumn("Busy", s.total(fleet.WORKLOAD_USE["busy_gpus"], *WORKLOAD)),
+        TableColumn("Measured", s.total(fleet.WORKLOAD_USE["measured_gpus"], *WORKLOAD)),
         *state_columns(s, fleet.WORKLOAD_GPUS, [State.IDLE], *WORKLOAD),
     ]
     kept = only_rows(s, rows, columns, *WORKLOAD)

@@ -17,7 +17,7 @@ TITLES = {
 }
 
 
-class Link(Struct, frozen=True):
+class DashboardLink(Struct, frozen=True):
     uid: Uid
     labels: tuple[str, ...] = ()  # variables set from the row or line that was clicked
     keep: tuple[str, ...] = ()  # variables passed on as they are
@@ -39,8 +39,8 @@ class Link(Struct, frozen=True):
 
 WORKLOAD = ("namespace", "workload", "workload_kind")
 
-TO_POOL = Link(Uid.POOL, ("pool",))
-TO_QUEUE = Link(Uid.QUEUES, ("scheduler", "queue"))
-TO_WORKLOAD = Link(Uid.WORKLOAD, WORKLOAD)
-TO_NODE = Link(Uid.NODE, ("node",))
-TO_CARD = Link(Uid.NODE, ("node", "gpu"))
+TO_POOL = DashboardLink(Uid.POOL, ("pool",))
+TO_QUEUE = DashboardLink(Uid.QUEUES, ("scheduler", "queue"))
+TO_WORKLOAD = DashboardLink(Uid.WORKLOAD, WORKLOAD)
+TO_NODE = DashboardLink(Uid.NODE, ("node",))
+TO_CARD = DashboardLink(Uid.NODE, ("node", "gpu"))

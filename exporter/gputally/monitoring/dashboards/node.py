@@ -8,11 +8,19 @@ from gputally.metrics.catalogue.cards import CARD
 from gputally.model.devices import Reading
 from gputally.model.health import Verdict
 from gputally.monitoring.dashboards import looks
-from gputally.monitoring.dashboards.board import Board, Row
-from gputally.monitoring.dashboards.navigation import TO_CARD, WORKLOAD, Link
+from gputally.monitoring.dashboards.board import Board, PanelRow
+from gputally.monitoring.dashboards.navigation import TO_CARD, WORKLOAD, DashboardLink
 from gputally.monitoring.dashboards.node_errors import driver_panels, error_panels
 from gputally.monitoring.dashboards.node_network import bus_panel, network_panels
-from gputally.monitoring.dashboards.panels import Column, Line, Panel, graph, stat, table, timeline
+from gputally.monitoring.dashboards.panels import (
+    Line,
+    Panel,
+    TableColumn,
+    graph,
+    stat,
+    table,
+    timeline,
+)
 from gputally.monitoring.dashboards.scope import Scope, Variable
 from gputally.monitoring.links import Uid
 from gputally.monitoring.queries import Queries
@@ -33,18 +41,22 @@ def board(config: Config) -> Board:
     return Board(
         Uid.NODE,
         variables,
-        [Link(Uid.FLEET), Link(Uid.SHARED, keep=("node",)), Link(Uid.HEALTH, keep=("node",))],
         [
-            Row("How are this node's cards?", _answer(s)),
-            Row("Who holds and uses them", _holders(s)),
-            Row("Compute", _compute(s)),
-            Row("Memory", _memory(s), collapsed=True),
-            Row("Power and heat", _power(s), collapsed=True),
-            Row("Clocks", _clocks(s), collapsed=True),
-            Row("PCIe and NVLink", _links(s), collapsed=True),
-            Row("InfiniBand and RoCE", network_panels(s), collapsed=True),
-            Row("Errors", error_panels(s), collapsed=True),
-            Row("Driver and exporter", [*driver_panels(s), bus_panel(s)], collapsed=True),
+            DashboardLink(Uid.FLEET),
+            DashboardLink(Uid.SHARED, keep=("node",)),
+            DashboardLink(Uid.HEALTH, keep=("node",)),
+        ],
+        [
+            PanelRow("How are this node's cards?", _answer(s)),
+            PanelRow("Who holds and uses them", _holders(s)),
+            PanelRow("Compute", _compute(s)),
+            PanelRow("Memory", _memory(s), collapsed=True),
+            PanelRow("Power and heat", _power(s), collapsed=True),
+            PanelRow("Clocks", _clocks(s), collapsed=True),
+            PanelRow("PCIe and NVLink", _links(s), collapsed=True),
+            PanelRow("InfiniBand and RoCE", network_panels(s), collapsed=True),
+            PanelRow("Errors", error_panels(s), collapsed=True),
+            PanelRow("Driver and exporter", [*driver_panels(s), bus_panel(s)], collapsed=True),
         ],
         since="now-3h",
     )
@@ -78,8 +90,8 @@ def _answer(s: Scope) -> list[Panel]:
     def now(reading: Reading) -> str:
         return s.exporter(_READINGS[reading])
 
-    def column(title: str, reading: Reading) -> Column:
-        return Column(title, now(reading), looks.unit_of(_READINGS[reading]))
+    def column(title: str, reading: Reading) -> TableColumn:
+        return TableColumn(title, now(reading), looks.unit_of(_READINGS[reading]))
 
     unwell = s.exporter(health.STATUS, f'verdict!="{Verdict.HEALTHY}"')
     use, heat = now(Reading.UTILIZATION), now(Reading.TEMPERATURE)
@@ -95,10 +107,10 @@ def _answer(s: Scope) -> list[Panel]:
             "An empty cell is a reading that the card does not give.",
             ["node", "gpu", "model", "verdict", "reason", "action"],
             [
-                Column("", s.by("group", s.targets(cards.GPU_INFO), *CARD, "model")),
-                Column("", s.exporter(health.INFO)),
-                Column("Answers", s.exporter(cards.GPU_UP), words=looks.YES_IS_GOOD),
-                Column("Allocated", s.exporter(holders.CARD_ALLOCATED), looks.RATIO),
+                TableColumn("", s.by("group", s.targets(cards.GPU_INFO), *CARD, "model")),
+                TableColumn("", s.exporter(health.INFO)),
+                TableColumn("Answers", s.exporter(cards.GPU_UP), words=looks.YES_IS_GOOD),
+                TableColumn("Allocated", s.exporter(holders.CARD_ALLOCATED), looks.RATIO),
                 column("Use", Reading.UTILIZATION),
                 column("Memory", Reading.MEMORY_USED),
                 column("Power", Reading.POWER),
@@ -121,13 +133,13 @@ def _holders(s: Scope) -> list[Panel]:
             " aggregator.",
             ["gpu", *WORKLOAD, "pod", "container", "mode", "reason"],
             [
-                Column("", owned),
-                Column("", s.exporter(holders.UNALLOCATED)),
-                Column("Share", s.exporter(holders.ALLOCATED)),
-                Column("Compute", s.exporter(holders.UTILIZATION), looks.RATIO),
-                Column("Memory", s.exporter(holders.MEMORY_USED), looks.BYTES),
+                TableColumn("", owned),
+                TableColumn("", s.exporter(holders.UNALLOCATED)),
+                TableColumn("Share", s.exporter(holders.ALLOCATED)),
+                TableColumn("Compute", s.exporter(holders.UTILIZATION), looks.RATIO),
+                TableColumn("Memory", s.exporter(holders.MEMORY_USED), looks.BYTES),
             ],
-            links={"workload": Link(Uid.WORKLOAD, (*WORKLOAD, "pod"))},
+            links={"workload": DashboardLink(Uid.WORKLOAD, (*WORKLOAD, "pod"))},
             sort="gpu",
             ascending=True,
         ),
@@ -156,10 +168,10 @@ def _holders(s: Scope) -> list[Panel]:
             "Only from an exporter with --per-process.",
             ["gpu", "namespace", "pod", "container", "pid", "command"],
             [
-                Column("Compute", s.exporter(holders.PROCESS_UTILIZATION), looks.RATIO),
-                Column("Memory", s.exporter(holders.PROCESS_MEMORY), looks.BYTES),
-                Column("Encoder", s.exporter(holders.PROCESS_ENCODER), looks.RATIO),
-                Column("Decoder", s.exporter(holders.PROCESS_DECODER), looks.RATIO),
+                TableColumn("Compute", s.exporter(holders.PROCESS_UTILIZATION), looks.RATIO),
+                TableColumn("Memory", s.exporter(holders.PROCESS_MEMORY), looks.BYTES),
+                TableColumn("Encoder", s.exporter(holders.PROCESS_ENCODER), looks.RATIO),
+                TableColumn("Decoder", s.exporter(holders.PROCESS_DECODER), looks.RATIO),
             ],
             sort="Memory",
         ),
@@ -247,9 +259,13 @@ def _links(s: Scope) -> list[Panel]:
             "On systems with NVSwitch. A status of 0 is success.",
             ["gpu"],
             [
-                Column("State", s.exporter(health.SIGNALS[Reading.FABRIC_STATE]), words=_JOINING),
-                Column("Status", s.exporter(health.SIGNALS[Reading.FABRIC_STATUS])),
-                Column("Health", s.exporter(health.SIGNALS[Reading.FABRIC_HEALTH]), words=_FABRIC),
+                TableColumn(
+                    "State", s.exporter(health.SIGNALS[Reading.FABRIC_STATE]), words=_JOINING
+                ),
+                TableColumn("Status", s.exporter(health.SIGNALS[Reading.FABRIC_STATUS])),
+                TableColumn(
+                    "Health", s.exporter(health.SIGNALS[Reading.FABRIC_HEALTH]), words=_FABRIC
+                ),
             ],
             width=8,
         ),

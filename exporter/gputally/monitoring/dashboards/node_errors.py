@@ -5,7 +5,15 @@ from gputally.metrics.catalogue.cards import CARD
 from gputally.metrics.metric import Metric
 from gputally.model.devices import Reading
 from gputally.monitoring.dashboards import looks
-from gputally.monitoring.dashboards.panels import Column, Line, Panel, graph, stat, table, timeline
+from gputally.monitoring.dashboards.panels import (
+    Line,
+    Panel,
+    TableColumn,
+    graph,
+    stat,
+    table,
+    timeline,
+)
 from gputally.monitoring.dashboards.scope import Scope
 from gputally.monitoring.queries import equal
 
@@ -27,8 +35,8 @@ def error_panels(s: Scope) -> list[Panel]:
     def rate(reading: Reading) -> str:
         return s.rate(health.SIGNALS[reading])
 
-    def column(title: str, reading: Reading, words: looks.Words | None = None) -> Column:
-        return Column(title, s.exporter(health.SIGNALS[reading]), words=words or {})
+    def column(title: str, reading: Reading, words: looks.Words | None = None) -> TableColumn:
+        return TableColumn(title, s.exporter(health.SIGNALS[reading]), words=words or {})
 
     ranked = " or ".join(
         f"{rank} * ({s.by('max', s.targets(health.STATUS, equal('verdict', verdict)), *CARD)} == 1)"
@@ -41,7 +49,7 @@ def error_panels(s: Scope) -> list[Panel]:
             "Findings",
             health.FINDING.help,
             ["gpu", *health.JUDGEMENT],
-            [Column("", s.exporter(health.FINDING))],
+            [TableColumn("", s.exporter(health.FINDING))],
             sort="gpu",
             ascending=True,
         ),
@@ -108,7 +116,7 @@ def error_panels(s: Scope) -> list[Panel]:
             "Cards that failed to start",
             health.INIT_FAILURE_TIME.help,
             ["pci_address"],
-            [Column("Last", s.exporter(health.INIT_FAILURE_TIME), looks.MOMENT)],
+            [TableColumn("Last", s.exporter(health.INIT_FAILURE_TIME), looks.MOMENT)],
             sort="Last",
             width=8,
         ),
@@ -116,14 +124,14 @@ def error_panels(s: Scope) -> list[Panel]:
             "Xids watched",
             health.XIDS_WATCHED.help,
             ["gpu"],
-            [Column("Watched", s.exporter(health.XIDS_WATCHED), words=looks.YES_IS_GOOD)],
+            [TableColumn("Watched", s.exporter(health.XIDS_WATCHED), words=looks.YES_IS_GOOD)],
             width=8,
         ),
         table(
             "Boards",
             cards.BOARD_INFO.help,
             ["gpu", "serial_number", "board_part_number"],
-            [Column("", s.exporter(cards.BOARD_INFO))],
+            [TableColumn("", s.exporter(cards.BOARD_INFO))],
             sort="gpu",
             ascending=True,
             width=8,
@@ -137,7 +145,10 @@ def _events(s: Scope, title: str, counter: Metric, moment: Metric) -> Panel:
         title,
         "Counted since the exporter started.",
         [label for label in counter.labels if label not in ("node", "uuid")],
-        [Column("Count", s.exporter(counter)), Column("Last", s.exporter(moment), looks.MOMENT)],
+        [
+            TableColumn("Count", s.exporter(counter)),
+            TableColumn("Last", s.exporter(moment), looks.MOMENT),
+        ],
         sort="Last",
         width=8,
     )
@@ -187,7 +198,7 @@ def driver_panels(s: Scope) -> list[Panel]:
             "Unresolved allocations",
             "Allocations that cannot be put on a card.",
             [*holders.HOLDER, "reason"],
-            [Column("Count", s.exporter(holders.UNRESOLVED_HOLDER))],
+            [TableColumn("Count", s.exporter(holders.UNRESOLVED_HOLDER))],
             width=12,
         ),
         table(
@@ -195,9 +206,13 @@ def driver_panels(s: Scope) -> list[Panel]:
             "Only a vGPU guest has a licence.",
             [label for label in cards.GPU_INFO.labels if label not in ("node", "model")],
             [
-                Column("", s.exporter(cards.GPU_INFO)),
-                Column("Licensed", s.exporter(licence[Reading.LICENSED]), words=looks.YES_IS_GOOD),
-                Column("Licence ends", s.exporter(licence[Reading.LICENSE_EXPIRY]), looks.MOMENT),
+                TableColumn("", s.exporter(cards.GPU_INFO)),
+                TableColumn(
+                    "Licensed", s.exporter(licence[Reading.LICENSED]), words=looks.YES_IS_GOOD
+                ),
+                TableColumn(
+                    "Licence ends", s.exporter(licence[Reading.LICENSE_EXPIRY]), looks.MOMENT
+                ),
             ],
             sort="gpu",
             ascending=True,

@@ -3,7 +3,7 @@
 from gputally.metrics.catalogue import hardware
 from gputally.model.hardware import PortCounter
 from gputally.monitoring.dashboards import looks
-from gputally.monitoring.dashboards.panels import Column, Line, Panel, graph, table, timeline
+from gputally.monitoring.dashboards.panels import Line, Panel, TableColumn, graph, table, timeline
 from gputally.monitoring.dashboards.scope import Scope
 
 _PORT = "{{device}}/{{port}}"
@@ -38,7 +38,7 @@ def network_panels(s: Scope) -> list[Panel]:
             "Ports in trouble",
             "Ports that were up, and are down or have lately lost their link.",
             ["device", "port", "reason"],
-            [Column("", s.exporter(hardware.FINDING, 'device!=""'))],
+            [TableColumn("", s.exporter(hardware.FINDING, 'device!=""'))],
             width=8,
         ),
         timeline(
@@ -63,7 +63,7 @@ def network_panels(s: Scope) -> list[Panel]:
             "Ports",
             hardware.PORT_INFO.help,
             [label for label in hardware.PORT_INFO.labels if label != "node"],
-            [Column("", s.exporter(hardware.PORT_INFO))],
+            [TableColumn("", s.exporter(hardware.PORT_INFO))],
             sort="device",
             ascending=True,
             width=16,

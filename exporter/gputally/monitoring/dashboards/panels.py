@@ -9,7 +9,7 @@ from grafanalib import core
 from msgspec import Struct
 
 from gputally.monitoring.dashboards.looks import MOMENT, NUMBER, PLAIN, Words
-from gputally.monitoring.dashboards.navigation import Link
+from gputally.monitoring.dashboards.navigation import DashboardLink
 from gputally.monitoring.dashboards.normalise import Json
 
 DATA_SOURCE = {"type": "prometheus", "uid": "${datasource}"}
@@ -30,7 +30,7 @@ class Line(Struct, frozen=True):
     reference: bool = False  # a limit: dashed, and left out of a stack
 
 
-class Column(Struct, frozen=True):
+class TableColumn(Struct, frozen=True):
     title: str  # empty for a query that only brings labels
     expr: str
     unit: str = NUMBER
@@ -47,7 +47,7 @@ def stat(
     colour: str = PLAIN,
     alarm: str = "",
     words: Words | None = None,
-    links: Sequence[Link] = (),
+    links: Sequence[DashboardLink] = (),
     width: int = 4,
 ) -> Panel:
     """The value at the end of the range. Any value above 0 takes the colour `alarm`."""
@@ -78,7 +78,7 @@ def graph(
     unit: str = NUMBER,
     *,
     stacked: bool = False,
-    links: Sequence[Link] = (),
+    links: Sequence[DashboardLink] = (),
     width: int = 12,
 ) -> Panel:
     overrides = [
@@ -126,9 +126,9 @@ def table(
     title: str,
     about: str,
     labels: Sequence[str],
-    columns: Sequence[Column],
+    columns: Sequence[TableColumn],
     *,
-    links: Mapping[str, Link] | None = None,
+    links: Mapping[str, DashboardLink] | None = None,
     sort: str = "",
     ascending: bool = False,
     width: int = 24,
@@ -155,7 +155,7 @@ def table(
     return _panel(core.Table, title, about, targets, extra, width, 8, filterable=True)
 
 
-def _column_properties(column: Column) -> Json:
+def _column_properties(column: TableColumn) -> Json:
     properties: Json = {"displayName": column.title, "unit": column.unit}
     if column.words or column.colour:
         properties["custom.cellOptions"] = {"type": "color-text"}
@@ -198,7 +198,7 @@ def _fields(
     defaults: Json,
     unit: str,
     words: Words | None = None,
-    links: Sequence[Link] = (),
+    links: Sequence[DashboardLink] = (),
     overrides: Sequence[Json] = (),
 ) -> Json:
     common = {

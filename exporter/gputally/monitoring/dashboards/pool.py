@@ -4,12 +4,12 @@ from gputally.config.settings import Config
 from gputally.metrics.catalogue import fleet
 from gputally.model.fleet import State
 from gputally.monitoring.dashboards import ledger, looks
-from gputally.monitoring.dashboards.board import Board, Row
-from gputally.monitoring.dashboards.navigation import TO_NODE, TO_QUEUE, Link
+from gputally.monitoring.dashboards.board import Board, PanelRow
+from gputally.monitoring.dashboards.navigation import TO_NODE, TO_QUEUE, DashboardLink
 from gputally.monitoring.dashboards.panels import (
-    Column,
     Line,
     Panel,
+    TableColumn,
     graph,
     name_stat,
     stat,
@@ -30,11 +30,15 @@ def board(config: Config) -> Board:
     return Board(
         Uid.POOL,
         [s.cluster_variable(), Variable("pool", "Pool", cluster.fleet(fleet.POOL_NODES), "pool")],
-        [Link(Uid.FLEET), Link(Uid.QUEUES), Link(Uid.HEALTH, keep=("pool",))],
         [
-            Row("Is it ready, full or fragmented?", _answer(s)),
-            Row("Room", _room(s)),
-            Row("Its queues and nodes", _members(s, config.currency)),
+            DashboardLink(Uid.FLEET),
+            DashboardLink(Uid.QUEUES),
+            DashboardLink(Uid.HEALTH, keep=("pool",)),
+        ],
+        [
+            PanelRow("Is it ready, full or fragmented?", _answer(s)),
+            PanelRow("Room", _room(s)),
+            PanelRow("Its queues and nodes", _members(s, config.currency)),
         ],
     )
 
@@ -119,9 +123,9 @@ def _room(s: Scope) -> list[Panel]:
 def _members(s: Scope, currency: str) -> list[Panel]:
     queue = ("scheduler", "queue")
     queue_columns = [
-        Column("Guarantee", s.total(fleet.QUEUE_GUARANTEED, *queue)),
-        Column("Allocated", s.total(fleet.QUEUE_GPUS, *queue)),
-        Column("Waiting", s.total(fleet.QUEUE_WAITING_GPUS, *queue)),
+        TableColumn("Guarantee", s.total(fleet.QUEUE_GUARANTEED, *queue)),
+        TableColumn("Allocated", s.total(fleet.QUEUE_GPUS, *queue)),
+        TableColumn("Waiting", s.total(fleet.QUEUE_WAITING_GPUS, *queue)),
     ]
     return [
         table(
@@ -129,9 +133,11 @@ def _members(s: Scope, currency: str) -> list[Panel]:
             "From the configuration file. A pool with no price has an empty cell.",
             fleet.POOL_INFO.labels,
             [
-                Column("", s.fleet(fleet.POOL_INFO)),
-                Column("Nodes", s.total(fleet.POOL_NODES, "pool")),
-                Column("Per GPU-hour", s.total(fleet.POOL_PRICE, "pool"), looks.money(currency)),
+                TableColumn("", s.fleet(fleet.POOL_INFO)),
+                TableColumn("Nodes", s.total(fleet.POOL_NODES, "pool")),
+                TableColumn(
+                    "Per GPU-hour", s.total(fleet.POOL_PRICE, "pool"), looks.money(currency)
+                ),
             ],
             width=12,
         ),
@@ -157,11 +163,11 @@ def _nodes(s: Scope) -> Panel:
     trouble = f"({reporting} == 0) + Inf or ({short} > 0) or -{reporting}"
     rows = s.top(_NODES, s.among(trouble, s.fleet(fleet.NODE_INFO), "node"))
     columns = [
-        Column("Reporting", reporting, words=looks.YES_IS_GOOD),
-        Column("Cards", cards),
-        Column("Advertised", s.total(fleet.NODE_ADVERTISED, "node")),
-        Column("Allocatable", allocatable),
-        Column("Withheld", s.total(fleet.NODE_WITHHELD, "node")),
+        TableColumn("Reporting", reporting, words=looks.YES_IS_GOOD),
+        TableColumn("Cards", cards),
+        TableColumn("Advertised", s.total(fleet.NODE_ADVERTISED, "node")),
+        TableColumn("Allocatable", allocatable),
+        TableColumn("Withheld", s.total(fleet.NODE_WITHHELD, "node")),
     ]
     return table(
         "Nodes",

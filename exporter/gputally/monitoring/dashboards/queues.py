@@ -5,16 +5,16 @@ from gputally.metrics.catalogue import fleet
 from gputally.model.fleet import State
 from gputally.monitoring import rollups
 from gputally.monitoring.dashboards import ledger, looks
-from gputally.monitoring.dashboards.board import Board, Row
-from gputally.monitoring.dashboards.navigation import TO_POOL, WORKLOAD, Link
-from gputally.monitoring.dashboards.panels import Column, Line, Panel, graph, stat, table
+from gputally.monitoring.dashboards.board import Board, PanelRow
+from gputally.monitoring.dashboards.navigation import TO_POOL, WORKLOAD, DashboardLink
+from gputally.monitoring.dashboards.panels import Line, Panel, TableColumn, graph, stat, table
 from gputally.monitoring.dashboards.scope import Scope, Variable
 from gputally.monitoring.links import Uid
 from gputally.monitoring.queries import Queries, selector
 from gputally.monitoring.recording import EVICTIONS
 
 _LINES, _WORKLOADS = 20, 100
-_TO_QUEUE = Link(Uid.QUEUES, ("queue",), keep=("scheduler",))
+_TO_QUEUE = DashboardLink(Uid.QUEUES, ("queue",), keep=("scheduler",))
 
 
 def board(config: Config) -> Board:
@@ -31,12 +31,12 @@ def board(config: Config) -> Board:
     return Board(
         Uid.QUEUES,
         variables,
-        [Link(Uid.FLEET), Link(Uid.WORKLOAD), Link(Uid.COST)],
+        [DashboardLink(Uid.FLEET), DashboardLink(Uid.WORKLOAD), DashboardLink(Uid.COST)],
         [
-            Row("What does each queue get, use and wait for?", _answer(s)),
-            Row("Over time", _over_time(s)),
-            Row("Waits and their reasons", _waits(s)),
-            Row("Quotas and workloads", _details(s)),
+            PanelRow("What does each queue get, use and wait for?", _answer(s)),
+            PanelRow("Over time", _over_time(s)),
+            PanelRow("Waits and their reasons", _waits(s)),
+            PanelRow("Quotas and workloads", _details(s)),
         ],
     )
 
@@ -73,15 +73,15 @@ def _answer(s: Scope) -> list[Panel]:
             " does not exist. A parent's guarantee covers its children's, so none are added up.",
             ["queue"],
             [
-                Column("Guarantee", s.total(fleet.QUEUE_GUARANTEED, "queue")),
-                Column("Limit", _limit(s)),
-                Column("Allocated", s.total(fleet.QUEUE_GPUS, "queue")),
-                Column("Busy", s.total(busy, "queue")),
+                TableColumn("Guarantee", s.total(fleet.QUEUE_GUARANTEED, "queue")),
+                TableColumn("Limit", _limit(s)),
+                TableColumn("Allocated", s.total(fleet.QUEUE_GPUS, "queue")),
+                TableColumn("Busy", s.total(busy, "queue")),
                 *ledger.state_columns(s, fleet.QUEUE_GPUS, [State.IDLE], "queue"),
-                Column("Waiting", s.total(fleet.QUEUE_WAITING_GPUS, "queue")),
-                Column("Pending workloads", s.total(fleet.QUEUE_PENDING, "queue")),
-                Column("Longest wait", s.by("max", oldest, "queue"), looks.SECONDS),
-                Column("Open", s.total(fleet.QUEUE_OPEN, "queue"), words=looks.YES_IS_GOOD),
+                TableColumn("Waiting", s.total(fleet.QUEUE_WAITING_GPUS, "queue")),
+                TableColumn("Pending workloads", s.total(fleet.QUEUE_PENDING, "queue")),
+                TableColumn("Longest wait", s.by("max", oldest, "queue"), looks.SECONDS),
+                TableColumn("Open", s.total(fleet.QUEUE_OPEN, "queue"), words=looks.YES_IS_GOOD),
             ],
             links={"queue": _TO_QUEUE},
             sort="Allocated",
@@ -151,8 +151,8 @@ def _waits(s: Scope) -> list[Panel]:
                 s,
                 f"{s.fleet(fleet.QUEUE_WAITING_WORKLOADS)} > 0",
                 [
-                    Column("Workloads", s.total(fleet.QUEUE_WAITING_WORKLOADS, *why)),
-                    Column("GPUs", s.total(fleet.QUEUE_WAITING_GPUS, *why)),
+                    TableColumn("Workloads", s.total(fleet.QUEUE_WAITING_WORKLOADS, *why)),
+                    TableColumn("GPUs", s.total(fleet.QUEUE_WAITING_GPUS, *why)),
                 ],
                 *why,
             ),
@@ -187,7 +187,7 @@ def _waits(s: Scope) -> list[Panel]:
             "Workloads that can never run",
             f"Waiting does not cure their reason. At most {_WORKLOADS} rows.",
             ["queue", *WORKLOAD, "reason"],
-            [Column("", s.top(_WORKLOADS, s.fleet(fleet.WORKLOAD_BLOCKED)))],
+            [TableColumn("", s.top(_WORKLOADS, s.fleet(fleet.WORKLOAD_BLOCKED)))],
         ),
     ]
 
@@ -210,11 +210,11 @@ def _details(s: Scope) -> list[Panel]:
             "In cards. Only Kueue has flavors.",
             flavor,
             [
-                Column("Guarantee", s.total(fleet.QUEUE_GUARANTEED, *flavor)),
-                Column("Limit", s.total(fleet.QUEUE_LIMIT, *flavor)),
-                Column("Allocated", s.total(fleet.QUEUE_GPUS, *flavor)),
-                Column("Borrowed", s.total(fleet.QUEUE_BORROWED, *flavor)),
-                Column("Lent", s.total(fleet.QUEUE_LENT, *flavor)),
+                TableColumn("Guarantee", s.total(fleet.QUEUE_GUARANTEED, *flavor)),
+                TableColumn("Limit", s.total(fleet.QUEUE_LIMIT, *flavor)),
+                TableColumn("Allocated", s.total(fleet.QUEUE_GPUS, *flavor)),
+                TableColumn("Borrowed", s.total(fleet.QUEUE_BORROWED, *flavor)),
+                TableColumn("Lent", s.total(fleet.QUEUE_LENT, *flavor)),
             ],
             width=10,
         ),
@@ -223,9 +223,9 @@ def _details(s: Scope) -> list[Panel]:
             "The fair share is Volcano's, and can be an estimate.",
             ["queue", "parent", "cohort"],
             [
-                Column("", s.fleet(fleet.QUEUE_INFO)),
-                Column("Fair share", s.total(fleet.QUEUE_DESERVED, "queue")),
-                Column("Nodes", s.total(fleet.QUEUE_NODES, "queue")),
+                TableColumn("", s.fleet(fleet.QUEUE_INFO)),
+                TableColumn("Fair share", s.total(fleet.QUEUE_DESERVED, "queue")),
+                TableColumn("Nodes", s.total(fleet.QUEUE_NODES, "queue")),
             ],
             width=9,
         ),
@@ -233,7 +233,7 @@ def _details(s: Scope) -> list[Panel]:
             "Pools",
             "Where each queue can run.",
             ["queue", "pool"],
-            [Column("", s.fleet(fleet.QUEUE_POOL))],
+            [TableColumn("", s.fleet(fleet.QUEUE_POOL))],
             links={"pool": TO_POOL},
             width=5,
         ),

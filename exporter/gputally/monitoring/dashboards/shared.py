@@ -6,9 +6,9 @@ from gputally.metrics.metric import Metric
 from gputally.model.devices import Reading
 from gputally.monitoring import rollups
 from gputally.monitoring.dashboards import ledger, looks
-from gputally.monitoring.dashboards.board import Board, Row
-from gputally.monitoring.dashboards.navigation import TO_CARD, Link
-from gputally.monitoring.dashboards.panels import Column, Line, Panel, graph, stat, table
+from gputally.monitoring.dashboards.board import Board, PanelRow
+from gputally.monitoring.dashboards.navigation import TO_CARD, DashboardLink
+from gputally.monitoring.dashboards.panels import Line, Panel, TableColumn, graph, stat, table
 from gputally.monitoring.dashboards.scope import Scope, Variable
 from gputally.monitoring.links import Uid
 from gputally.monitoring.queries import Queries
@@ -16,7 +16,7 @@ from gputally.monitoring.queries import Queries
 _NODES = 100
 _HOLDER = "GPU {{gpu}} {{namespace}}/{{pod}} {{container}}"
 _INSTANCE = "GPU {{gpu}} instance {{gpu_instance}}"
-_TO_CARD = Link(Uid.NODE, ("gpu",), keep=("node",))
+_TO_CARD = DashboardLink(Uid.NODE, ("gpu",), keep=("node",))
 
 
 def board(config: Config) -> Board:
@@ -26,20 +26,22 @@ def board(config: Config) -> Board:
     return Board(
         Uid.SHARED,
         [s.cluster_variable(), nodes],
-        [Link(Uid.FLEET), Link(Uid.NODE, keep=("node",))],
+        [DashboardLink(Uid.FLEET), DashboardLink(Uid.NODE, keep=("node",))],
         [
-            Row("Do this node's slices fit their limits, and its cards their slices?", _answer(s)),
-            Row("Oversubscription", _cards(s)),
-            Row("Other nodes", [_nodes(cluster)]),
-            Row("MIG instances", _mig(s), collapsed=True),
-            Row("NVIDIA vGPU instances, on a hypervisor", _vgpu(s), collapsed=True),
+            PanelRow(
+                "Do this node's slices fit their limits, and its cards their slices?", _answer(s)
+            ),
+            PanelRow("Oversubscription", _cards(s)),
+            PanelRow("Other nodes", [_nodes(cluster)]),
+            PanelRow("MIG instances", _mig(s), collapsed=True),
+            PanelRow("NVIDIA vGPU instances, on a hypervisor", _vgpu(s), collapsed=True),
         ],
         since="now-3h",
     )
 
 
-def _column(s: Scope, title: str, metric: Metric) -> Column:
-    return Column(title, s.exporter(metric), looks.unit_of(metric))
+def _column(s: Scope, title: str, metric: Metric) -> TableColumn:
+    return TableColumn(title, s.exporter(metric), looks.unit_of(metric))
 
 
 def _over(s: Scope, part: Metric, whole: Metric) -> str:
@@ -78,11 +80,11 @@ def _answer(s: Scope) -> list[Panel]:
             "An empty limit is no limit. Compute is of the whole card.",
             ["gpu", *holders.HOLDER, "mode"],
             [
-                Column("", s.exporter(holders.ALLOCATION_INFO)),
+                TableColumn("", s.exporter(holders.ALLOCATION_INFO)),
                 _column(s, "Share", holders.ALLOCATED),
                 _column(s, "Memory", holders.MEMORY_USED),
                 _column(s, "Memory limit", holders.MEMORY_LIMIT),
-                Column("Of the limit", memory, looks.RATIO),
+                TableColumn("Of the limit", memory, looks.RATIO),
                 _column(s, "Compute", holders.UTILIZATION),
                 _column(s, "Compute limit", holders.CORE_LIMIT),
             ],
@@ -146,13 +148,16 @@ def _cards(s: Scope) -> list[Panel]:
 def _nodes(s: Scope) -> Panel:
     count = s.sum(s.rollup(rollups.SHARED_CARDS), "node")
     nearest = s.by("max", s.rollup(rollups.LIMIT_USED), "node")
-    columns = [Column("Shared cards", count), Column("Nearest its limit", nearest, looks.RATIO)]
+    columns = [
+        TableColumn("Shared cards", count),
+        TableColumn("Nearest its limit", nearest, looks.RATIO),
+    ]
     return table(
         "Nodes with shared cards",
         f"The {_NODES} in the cluster that have a container nearest its memory limit.",
         ["node"],
         ledger.only_rows(s, s.top(_NODES, f"{nearest} or -{count}"), columns, "node"),
-        links={"node": Link(Uid.SHARED, ("node",))},
+        links={"node": DashboardLink(Uid.SHARED, ("node",))},
         sort="Nearest its limit",
     )
 
@@ -172,8 +177,8 @@ def _mig(s: Scope) -> list[Panel]:
             "Size is the instance's compute slices over the card's.",
             ["gpu", "gpu_instance", "profile", *holders.HOLDER],
             [
-                Column("", s.exporter(cards.MIG_INFO)),
-                Column("", s.exporter(cards.MIG_HOLDER)),
+                TableColumn("", s.exporter(cards.MIG_INFO)),
+                TableColumn("", s.exporter(cards.MIG_HOLDER)),
                 _column(s, "Size", cards.MIG_SHARE),
                 _column(s, "Memory", used),
                 _column(s, "Of", total),
@@ -216,13 +221,15 @@ def _vgpu(s: Scope) -> list[Panel]:
             "A guest that has not loaded its driver reports no use.",
             ["gpu", "vm", "vgpu_type", "vgpu_uuid"],
             [
-                Column("", s.exporter(cards.VGPU_INFO)),
+                TableColumn("", s.exporter(cards.VGPU_INFO)),
                 _column(s, "Memory", used),
                 _column(s, "Of", total),
                 _column(s, "Compute", readings[Reading.UTILIZATION]),
                 _column(s, "Encoder", readings[Reading.ENCODER_UTILIZATION]),
                 _column(s, "Decoder", readings[Reading.DECODER_UTILIZATION]),
-                Column("Licensed", s.exporter(readings[Reading.LICENSED]), words=looks.YES_IS_GOOD),
+                TableColumn(
+                    "Licensed", s.exporter(readings[Reading.LICENSED]), words=looks.YES_IS_GOOD
+                ),
                 _column(s, "Licence ends", readings[Reading.LICENSE_EXPIRY]),
             ],
             links={"gpu": _TO_CARD},

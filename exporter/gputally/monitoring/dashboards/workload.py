@@ -7,9 +7,9 @@ from gputally.metrics.metric import Metric
 from gputally.model.devices import Reading
 from gputally.monitoring import rollups
 from gputally.monitoring.dashboards import ledger, looks
-from gputally.monitoring.dashboards.board import Board, Row
-from gputally.monitoring.dashboards.navigation import TO_CARD, TO_QUEUE, WORKLOAD, Link
-from gputally.monitoring.dashboards.panels import Column, Line, Panel, graph, stat, table
+from gputally.monitoring.dashboards.board import Board, PanelRow
+from gputally.monitoring.dashboards.navigation import TO_CARD, TO_QUEUE, WORKLOAD, DashboardLink
+from gputally.monitoring.dashboards.panels import Line, Panel, TableColumn, graph, stat, table
 from gputally.monitoring.dashboards.scope import Scope, Variable
 from gputally.monitoring.links import Uid
 from gputally.monitoring.queries import Queries
@@ -38,12 +38,16 @@ def board(config: Config) -> Board:
     return Board(
         Uid.WORKLOAD,
         variables,
-        [Link(Uid.QUEUES), Link(Uid.HEALTH), Link(Uid.COST, keep=("namespace",))],
         [
-            Row("Is my job using what it holds?", _answer(s)),
-            Row("Rank against rank", _ranks(s)),
-            Row("The cards that it holds whole", _cards(s)),
-            Row("What is in its way", _trouble(s)),
+            DashboardLink(Uid.QUEUES),
+            DashboardLink(Uid.HEALTH),
+            DashboardLink(Uid.COST, keep=("namespace",)),
+        ],
+        [
+            PanelRow("Is my job using what it holds?", _answer(s)),
+            PanelRow("Rank against rank", _ranks(s)),
+            PanelRow("The cards that it holds whole", _cards(s)),
+            PanelRow("What is in its way", _trouble(s)),
         ],
         since="now-3h",
     )
@@ -103,12 +107,12 @@ def _ranks(s: Scope) -> list[Panel]:
     allocated = _own(s, holders.ALLOCATED)
     present = f"{compute} or -({allocated})"  # only an order: the unmeasured come first
     columns = [
-        Column("Share", s.exporter(holders.ALLOCATED)),
-        Column("Compute", s.exporter(holders.UTILIZATION), looks.RATIO),
-        Column("Memory", s.exporter(holders.MEMORY_USED), looks.BYTES),
-        Column("Memory limit", s.exporter(holders.MEMORY_LIMIT), looks.BYTES),
-        Column("Encoder", s.exporter(holders.ENCODER), looks.RATIO),
-        Column("Decoder", s.exporter(holders.DECODER), looks.RATIO),
+        TableColumn("Share", s.exporter(holders.ALLOCATED)),
+        TableColumn("Compute", s.exporter(holders.UTILIZATION), looks.RATIO),
+        TableColumn("Memory", s.exporter(holders.MEMORY_USED), looks.BYTES),
+        TableColumn("Memory limit", s.exporter(holders.MEMORY_LIMIT), looks.BYTES),
+        TableColumn("Encoder", s.exporter(holders.ENCODER), looks.RATIO),
+        TableColumn("Decoder", s.exporter(holders.DECODER), looks.RATIO),
     ]
     return [
         graph(
@@ -129,7 +133,7 @@ def _ranks(s: Scope) -> list[Panel]:
             f"One row for each container and card: the {_ROWS} least busy, unmeasured ones first.",
             ["pod", "container", "node", "gpu"],
             ledger.only_rows(s, s.top(_ROWS, present, "bottomk"), columns, *_RANK),
-            links={"pod": Link(Uid.WORKLOAD, ("pod",), keep=WORKLOAD), "gpu": TO_CARD},
+            links={"pod": DashboardLink(Uid.WORKLOAD, ("pod",), keep=WORKLOAD), "gpu": TO_CARD},
             sort="Compute",
             ascending=True,
         ),
@@ -165,15 +169,15 @@ def _trouble(s: Scope) -> list[Panel]:
             "Cards in trouble",
             "Those that hurt its pods now. Health says what to do.",
             ["pod", "node", "gpu", "reason"],
-            [Column("", s.fleet(fleet.INCIDENT_POD))],
-            links={"gpu": TO_CARD, "reason": Link(Uid.HEALTH, ("node",))},
+            [TableColumn("", s.fleet(fleet.INCIDENT_POD))],
+            links={"gpu": TO_CARD, "reason": DashboardLink(Uid.HEALTH, ("node",))},
             width=8,
         ),
         table(
             "Its own faults",
             health.BLAME.help,
             ["pod", "container", "node", "gpu", "reason"],
-            [Column("Since", s.top(_ROWS, _own(s, health.BLAME)), looks.MOMENT)],
+            [TableColumn("Since", s.top(_ROWS, _own(s, health.BLAME)), looks.MOMENT)],
             links={"gpu": TO_CARD},
             width=8,
         ),
@@ -181,7 +185,7 @@ def _trouble(s: Scope) -> list[Panel]:
             "Unmeasured containers",
             "Why their compute use cannot be known.",
             ["pod", "container", "node", "gpu", "reason"],
-            [Column("", s.top(_ROWS, _own(s, holders.UNMEASURED)))],
+            [TableColumn("", s.top(_ROWS, _own(s, holders.UNMEASURED)))],
             links={"gpu": TO_CARD},
             width=8,
         ),
@@ -201,7 +205,11 @@ def _trouble(s: Scope) -> list[Panel]:
             "Its queues",
             "A pod can be in the queues of two schedulers.",
             ["scheduler", "queue"],
-            [Column("", s.by("group", s.rollup(rollups.WORKLOAD_QUEUES), "scheduler", "queue"))],
+            [
+                TableColumn(
+                    "", s.by("group", s.rollup(rollups.WORKLOAD_QUEUES), "scheduler", "queue")
+                )
+            ],
             links={"queue": TO_QUEUE},
             width=8,
         ),

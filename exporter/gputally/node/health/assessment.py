@@ -11,10 +11,10 @@ from gputally.model.grouping import group_by
 from gputally.model.health import Action, CardHealth, DeviceErrors, Fault, InitFailure, Verdict
 from gputally.node.health import verdict, xids
 from gputally.node.health.conditions import recovery_reason
-from gputally.node.health.log_lines import Event, Origin, pci_address
+from gputally.node.health.log_lines import Event, EventSource, pci_address
 from gputally.node.health.verdict import History, Occurrence, rule_for
 from gputally.node.health.xids import XidBook
-from gputally.node.nvml.messages import XID_EVENTS, Sample
+from gputally.node.nvml.messages import XID_EVENTS, DriverSample
 
 _NVLINK5_XIDS = range(144, 151)
 
@@ -30,7 +30,7 @@ class Tenant(Struct, frozen=True):
 
 class Signals(Struct, frozen=True):
     cards: Sequence[Card]
-    sample: Sample
+    sample: DriverSample
     log_events: Sequence[Event] | None  # None while the kernel log cannot be read
     tenants: tuple[Tenant, ...]
 
@@ -57,10 +57,12 @@ def step(
 ) -> tuple[HealthMemory, Assessment]:
     devices = {card.uuid: pci_address(card.pci_bus_id) or card.uuid for card in signals.cards}
     from_nvml = [
-        Event(devices.get(x.uuid, x.uuid), x.code, x.at, Origin.NVML, gpu_instance=x.gpu_instance)
+        Event(
+            devices.get(x.uuid, x.uuid), x.code, x.at, EventSource.NVML, gpu_instance=x.gpu_instance
+        )
         for x in signals.sample.xids
     ]
-    from_log = [e for e in signals.log_events or () if e.origin is not Origin.LOG_INIT_FAILURE]
+    from_log = [e for e in signals.log_events or () if e.origin is not EventSource.LOG_INIT_FAILURE]
     events = [*from_nvml, *from_log]
     book, current = xids.step(memory.book, events, same_xid_within, now)
     counts = group_by(sorted(book.counts), lambda key: (key.device, key.switch))
@@ -99,7 +101,7 @@ def _init_failures(before: Mapping[str, InitFailure], signals: Signals) -> dict[
     logged = {
         event.device: InitFailure(event.at, event.init_codes)
         for event in signals.log_events or ()
-        if event.origin is Origin.LOG_INIT_FAILURE
+        if event.origin is EventSource.LOG_INIT_FAILURE
     }
     up = {pci_address(card.pci_bus_id) for card in signals.cards if card.state == CardState.UP}
     failures = {**before, **logged}

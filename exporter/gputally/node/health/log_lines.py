@@ -25,7 +25,7 @@ _RECOVERY = re.compile(r"recovery action changed from .* to 0x([0-9a-fA-F]{1,4})
 _LINES_IN_A_BUS_LOSS = 3
 
 
-class Origin(StrEnum):
+class EventSource(StrEnum):
     NVML = auto()
     LOG = auto()
     LOG_BUS_LOSS = auto()  # a line of its own, which may come with or without Xid 79
@@ -36,7 +36,7 @@ class Event(Struct, frozen=True):
     device: str  # a PCI address, or a UUID where the card has none
     code: int
     at: float
-    origin: Origin
+    origin: EventSource
     pid: int | None = None
     gpu_instance: int | None = None
     switch: bool = False
@@ -71,7 +71,7 @@ def parse_line(pending: Pending, line: str, at: float) -> tuple[Pending, Event |
             device=pci_address(match["address"]),
             code=int(match["code"]),
             at=at,
-            origin=Origin.LOG,
+            origin=EventSource.LOG,
             pid=pid,
             gpu_instance=instance,
             fatal=" Fatal " in match["rest"],
@@ -79,14 +79,16 @@ def parse_line(pending: Pending, line: str, at: float) -> tuple[Pending, Event |
         )
     if match := _SXID.match(line):
         address, fatal = pci_address(match["address"]), match["severity"] == "Fatal"
-        return pending, Event(address, int(match["code"]), at, Origin.LOG, switch=True, fatal=fatal)
+        return pending, Event(
+            address, int(match["code"]), at, EventSource.LOG, switch=True, fatal=fatal
+        )
     if match := _INIT_FAILED.match(line):
         address, codes = pci_address(match["address"]), match["codes"] or ""
-        return pending, Event(address, 0, at, Origin.LOG_INIT_FAILURE, init_codes=codes)
+        return pending, Event(address, 0, at, EventSource.LOG_INIT_FAILURE, init_codes=codes)
     if not line.startswith("NVRM:"):
         return pending, None
     if match := _GPU_NAMED.match(line):
         pending = Pending(pci_address(match["address"]), _LINES_IN_A_BUS_LOSS)
     if pending.lines_left and "fallen off the bus" in line:
-        return Pending(), Event(pending.address, OFF_THE_BUS, at, Origin.LOG_BUS_LOSS)
+        return Pending(), Event(pending.address, OFF_THE_BUS, at, EventSource.LOG_BUS_LOSS)
     return Pending(pending.address, max(0, pending.lines_left - 1)), None

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from msgspec import Struct
 
 from gputally.model.health import XidCount
-from gputally.node.health.log_lines import Event, Origin
+from gputally.node.health.log_lines import Event, EventSource
 
 _UNKNOWN_TO_NVML = 999
 _MOST_REMEMBERED = 2000
@@ -13,7 +13,7 @@ _MOST_REMEMBERED = 2000
 
 class _Counted(Struct, frozen=True):
     at: float
-    origins: frozenset[Origin]
+    origins: frozenset[EventSource]
 
 
 class Key(Struct, frozen=True, order=True):
@@ -39,9 +39,9 @@ def step(
     recent = {key: list(each) for key, each in book.recent.items()}
     current = []
     # The log first, since it has the true code of an Xid that NVML does not know.
-    for event in sorted(events, key=lambda each: each.origin is Origin.NVML):
+    for event in sorted(events, key=lambda each: each.origin is EventSource.NVML):
         key = Key(event.device, event.switch, event.code)
-        vague = event.origin is Origin.NVML and event.code == _UNKNOWN_TO_NVML
+        vague = event.origin is EventSource.NVML and event.code == _UNKNOWN_TO_NVML
         kin = [other for other in recent if other.device == key.device] if vague else [key]
         repeated = any(
             not event.replayed and _joins(recent.get(each, []), event, window) for each in kin

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from gputally.model.devices import Absence, Card, CardState, Reading, placeholder_uuid
 from gputally.node.nvml import mig, vgpu, window
 from gputally.node.nvml.calls import PERCENT, CardDownError, DriverGoneError, Sheet, call, optional
-from gputally.node.nvml.events import Events
+from gputally.node.nvml.events import XidListener
 from gputally.node.nvml.gauges import read_gauges, read_pcie_throughput
 from gputally.node.nvml.gpm import Gpm
 from gputally.node.nvml.messages import PROCESSES, XID_EVENTS, CardSample, Options
@@ -30,7 +30,7 @@ _RATES = {
 class CardReader:
     """Reads whichever card has this index. Only one thread may use it at a time."""
 
-    def __init__(self, index: int, events: Events, driver_version: str) -> None:
+    def __init__(self, index: int, events: XidListener, driver_version: str) -> None:
         self._events = events
         self._driver_version = driver_version
         self._identity = Card(index, placeholder_uuid(index), CardState.UP)

@@ -23,7 +23,7 @@ def _address(handle: Any) -> int | None:
     return ctypes.cast(handle, ctypes.c_void_p).value
 
 
-class Events:
+class XidListener:
     def __init__(self) -> None:
         self._set = call(nvml.nvmlEventSetCreate)
         self._uuids: dict[int | None, str] = {}

@@ -54,7 +54,7 @@ class Xid(Struct, frozen=True):
     gpu_instance: int | None = None
 
 
-class Sample(Struct, frozen=True):
+class DriverSample(Struct, frozen=True):
     driver: Driver = Driver()
     cards: tuple[CardSample, ...] = ()
     xids: tuple[Xid, ...] = ()  # since the last Sample

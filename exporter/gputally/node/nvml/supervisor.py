@@ -12,7 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from gputally.model.devices import CardState
-from gputally.node.nvml.messages import Options, Problem, Sample, Xid
+from gputally.node.nvml.messages import DriverSample, Options, Problem, Xid
 
 # Without persistence mode, the first client waits while the driver starts each card in turn.
 SLOWEST_START_SECONDS = 90
@@ -60,7 +60,7 @@ class _Worker:
         poller.register(self._replies, select.POLLIN)
         return bool(poller.poll(max(0, seconds) * 1000))
 
-    def ask(self, options: Options) -> Sample | None:
+    def ask(self, options: Options) -> DriverSample | None:
         """None if it is silent. Of a late reply only the Xids are kept: its readings are old."""
         timeout = options.card_deadline + _REPLY_GRACE_SECONDS
         if self._owes_reply:
@@ -74,7 +74,7 @@ class _Worker:
             sample, self._late_xids = replace(sample, xids=self._late_xids + sample.xids), ()
         return sample
 
-    def _receive(self, timeout: float) -> Sample | None:
+    def _receive(self, timeout: float) -> DriverSample | None:
         deadline = time.monotonic() + timeout
         self._owes_reply = True
         poller = select.poll()
@@ -85,11 +85,11 @@ class _Worker:
             chunk = os.read(self._replies.fileno(), 2**20)
             if not chunk:
                 problem = f"the NVML worker {self._ending()}"
-                return Sample(problem=problem, crashed=self._process.returncode in _CRASHES)
+                return DriverSample(problem=problem, crashed=self._process.returncode in _CRASHES)
             self._received += chunk
         line, _, self._received = self._received.partition(b"\n")
         self._owes_reply, self._start_deadline = False, None
-        return msgspec.json.decode(line, type=Sample)
+        return msgspec.json.decode(line, type=DriverSample)
 
     def _ending(self) -> str:
         with contextlib.suppress(subprocess.TimeoutExpired):
@@ -127,7 +127,7 @@ class Supervisor:
         self._worker: _Worker | None = None
         self._successor: _Worker | None = None
         self._leaving: list[_Worker] = []
-        self._failure = Sample(problem=_NO_ANSWER)
+        self._failure = DriverSample(problem=_NO_ANSWER)
         self._start_at = 0.0
         self._restart_delay = 0.0
         self._troubled_since: float | None = None
@@ -149,7 +149,7 @@ class Supervisor:
             )
             worker.wait_for_start(self._start_timeout - quietly)
 
-    def read(self) -> Sample:
+    def read(self) -> DriverSample:
         self._leaving = [each for each in self._leaving if not each.gone()]
         if self._worker is None:
             if time.monotonic() < self._start_at or len(self._leaving) > 1:
@@ -162,8 +162,8 @@ class Supervisor:
         self._restart_delay = 0
         self._replace_if_stuck(sample)
         if sample is None and self._worker.starting:
-            return Sample(problem=Problem.STARTING)
-        return sample or Sample(problem=_NO_ANSWER, silent=True)
+            return DriverSample(problem=Problem.STARTING)
+        return sample or DriverSample(problem=_NO_ANSWER, silent=True)
 
     def release(self) -> bool:
         """Lets go of NVML until the next read. False if a worker still holds it."""
@@ -175,7 +175,7 @@ class Supervisor:
         self.starts += 1
         return _Worker(self._command, first_wait, self._start_timeout)
 
-    def _ask(self, worker: _Worker) -> Sample | None:
+    def _ask(self, worker: _Worker) -> DriverSample | None:
         """Starting NVML touches every card, so the old worker serves until the new one answers."""
         fresh = self._successor.ask(self._options) if self._successor else None
         sample = worker.ask(self._options)
@@ -203,14 +203,14 @@ class Supervisor:
         self._dismiss(self._successor)
         self._worker = self._successor = self._troubled_since = None
 
-    def _give_up(self, failure: Sample) -> None:
+    def _give_up(self, failure: DriverSample) -> None:
         self._dismiss_all()
         self._failure = replace(failure, xids=())
         self._start_at = time.monotonic() + self._restart_delay
         longest = min(_LONGEST_RESTART_DELAY_SECONDS, 10 * self._options.interval)
         self._restart_delay = min(max(2 * self._restart_delay, self._options.interval), longest)
 
-    def _replace_if_stuck(self, sample: Sample | None) -> None:
+    def _replace_if_stuck(self, sample: DriverSample | None) -> None:
         """Each try waits twice as long as the last, so that a dead card causes no kill loop."""
         now = time.monotonic()
         well = sample and not any(each.card.state in _MAY_CLEAR_ON_RESTART for each in sample.cards)

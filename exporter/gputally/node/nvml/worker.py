@@ -22,8 +22,8 @@ from gputally.model.devices import CardState, Driver
 from gputally.model.errors import UserError
 from gputally.node.nvml.calls import DriverGoneError, optional
 from gputally.node.nvml.card import CardReader
-from gputally.node.nvml.events import Events
-from gputally.node.nvml.messages import CardSample, Options, Problem, Sample, Xid
+from gputally.node.nvml.events import XidListener
+from gputally.node.nvml.messages import CardSample, DriverSample, Options, Problem, Xid
 from gputally.node.nvml.unbind import UnbindWatch
 from gputally.node.nvml.window import fetches_per_cycle
 
@@ -72,23 +72,23 @@ class _Session:
     def __init__(self) -> None:
         self._lanes: list[_Lane] = []
         self._driver = Driver()
-        self._events: Events | None = None
+        self._events: XidListener | None = None
         self._has_worked = False
         self._unbind: UnbindWatch | None = None
         self._next_cycle = threading.Event()
 
-    def open(self, on_unbind: Callable[[], None]) -> Sample:
+    def open(self, on_unbind: Callable[[], None]) -> DriverSample:
         nvml.nvmlInit()
         cuda = optional(nvml.nvmlSystemGetCudaDriverVersion)
         self._driver = Driver(
             optional(nvml.nvmlSystemGetDriverVersion) or "",
             f"{cuda // 1000}.{cuda % 1000 // 10}" if cuda else "",
         )
-        self._events = Events()
+        self._events = XidListener()
         self._unbind = UnbindWatch(on_unbind)
-        return Sample(self._driver)
+        return DriverSample(self._driver)
 
-    def read(self, options: Options) -> Sample:
+    def read(self, options: Options) -> DriverSample:
         self._plan_fetches(options.interval)
         count = nvml.nvmlDeviceGetCount()
         assert self._events
@@ -110,7 +110,7 @@ class _Session:
             # Our access or the cards? A new worker tells: without access, it cannot even start.
             raise DriverGoneError(nvml.NVML_ERROR_UNKNOWN)
         self._has_worked = self._has_worked or not all(failing)
-        return Sample(self._driver, cards)
+        return DriverSample(self._driver, cards)
 
     def _plan_fetches(self, interval: float) -> None:
         """In a long interval, the driver's samples must be fetched between the cycles too."""
@@ -157,13 +157,13 @@ def run(load_library: Callable[[], None]) -> NoReturn:
     # The main thread makes no NVML call, so that it always notices the end of its input.
     driver = ThreadPoolExecutor(1, "driver")
 
-    def start() -> Sample:
+    def start() -> DriverSample:
         load_library()
         return session.open(let_go)
 
     def let_go() -> None:
         """The kernel is waiting, so this does not. The supervisor finds the reply when it asks."""
-        driver.submit(_answer, replies, session, lambda: Sample(problem=Problem.UNBINDING))
+        driver.submit(_answer, replies, session, lambda: DriverSample(problem=Problem.UNBINDING))
         end()
 
     def end() -> NoReturn:
@@ -180,7 +180,7 @@ def run(load_library: Callable[[], None]) -> NoReturn:
 
 
 def _answer(
-    replies: BinaryIO, session: _Session, step: Callable[..., Sample], *arguments: Options
+    replies: BinaryIO, session: _Session, step: Callable[..., DriverSample], *arguments: Options
 ) -> None:
     try:
         sample = step(*arguments)
@@ -189,16 +189,16 @@ def _answer(
     except DriverGoneError as error:
         sample = _failure(error.code)
     except UserError as error:  # of a simulation
-        sample = Sample(problem=str(error))
+        sample = DriverSample(problem=str(error))
     except Exception as error:
         traceback.print_exc()
-        sample = Sample(problem=f"reading NVML failed: {error!r}")
+        sample = DriverSample(problem=f"reading NVML failed: {error!r}")
     replies.write(msgspec.json.encode(replace(sample, xids=session.take_xids())) + b"\n")
     replies.flush()
 
 
-def _failure(code: int) -> Sample:
-    return Sample(
+def _failure(code: int) -> DriverSample:
+    return DriverSample(
         problem=_PROBLEMS.get(code, f"NVML gives error {code}"),
         refused=code == nvml.NVML_ERROR_UNKNOWN,
         unloaded=code == nvml.NVML_ERROR_DRIVER_NOT_LOADED,

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from gputally.model.hardware import NodeFinding, NodeReason, PortCounter, RdmaPort
 from gputally.model.health import Action, Fault, Verdict
-from gputally.model.text import counted
+from gputally.model.text import plural
 from gputally.node.sysfs.rdma import ETHERNET
 
 
@@ -95,7 +95,7 @@ def _finding(history: PortHistory, hold: float, now: float) -> NodeFinding | Non
         message = f"{name} was up, and is down"
     elif _dropped_lately(history, hold, now):
         reason, verdict, since = NodeReason.RDMA_PORT_FLAPPING, Verdict.DEGRADED, history.first_drop
-        message = f"{name} has lost its link {counted(history.drops, 'time')}, and is up again"
+        message = f"{name} has lost its link {plural(history.drops, 'time')}, and is up again"
     else:
         return None
     evidence = [f"its state is {', '.join(filter(None, (port.state, port.physical_state)))}"]

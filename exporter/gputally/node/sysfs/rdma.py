@@ -6,7 +6,7 @@ import time
 
 from gputally.model.hardware import PortCounter, RdmaPort
 from gputally.model.sources import Source
-from gputally.model.text import listed
+from gputally.model.text import join_names
 from gputally.node.sysfs.pci import PCI_DEVICES
 from gputally.node.sysfs.tree import SysTree
 
@@ -75,7 +75,7 @@ class RdmaReader:
             else:
                 ports += read.ports
         unread = sorted({port.device for port in ports if port.up is None})
-        problem = f"the state of {listed(unread)} cannot be read" if unread else ""
+        problem = f"the state of {join_names(unread)} cannot be read" if unread else ""
         return tuple(ports), (Source(SOURCE, not problem, problem),) if ports else ()
 
 

@@ -9,9 +9,9 @@ from google.protobuf.json_format import MessageToDict
 
 from gputally.model.allocations import Holder
 from gputally.node.cgroups import parse_cgroup
-from gputally.node.health.log_lines import Event, Origin
+from gputally.node.health.log_lines import Event, EventSource
 from gputally.node.kubelet import COUNTING_RESOURCES
-from gputally.node.owners import MPS_SERVER, Kind, LogLinks, identify, read_proc
+from gputally.node.owners import MPS_SERVER, LogLinks, OwnerKind, identify, read_proc
 from gputally.sharing.dra import DRIVER
 from gputally.sim.capture.masks import Masks
 from gputally.sim.fixture import FaultKind
@@ -63,7 +63,7 @@ def processes_and_links(
         if not (text := read_proc(proc_root, pid, "cgroup")):
             continue
         identity, cgroup = identify(pid, proc_root, links), parse_cgroup(text)
-        command = MPS_SERVER if identity.kind is Kind.MPS_SERVER else "process"
+        command = MPS_SERVER if identity.kind is OwnerKind.MPS_SERVER else "process"
         files[str(pid)] = {"comm": command, "cgroup": _without_names(text)}
         if identity.holder:
             holder = masks.holder(identity.holder)
@@ -87,9 +87,9 @@ def log_fault(event: Event) -> Object:
     if event.switch:
         severity = "Fatal" if event.fatal else "Non-fatal"
         text = f"nvidia-nvswitch0: SXid (PCI:{event.device}.0): {event.code}, {severity}"
-    elif event.origin is Origin.LOG_INIT_FAILURE:
+    elif event.origin is EventSource.LOG_INIT_FAILURE:
         text = f"NVRM: GPU {event.device}.0: RmInitAdapter failed! ({event.init_codes})"
-    elif event.origin is Origin.LOG_BUS_LOSS:
+    elif event.origin is EventSource.LOG_BUS_LOSS:
         text = f"NVRM: GPU {event.device}.0: GPU has fallen off the bus."
     else:
         instance = "" if event.gpu_instance is None else f" GPU-I:{event.gpu_instance:02}"

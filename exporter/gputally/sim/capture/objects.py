@@ -6,8 +6,8 @@ from gputally.model.grouping import group_by
 from gputally.model.objects import Container, DraDevice, Node, Pod, ResourceClaim, Role
 from gputally.sharing import kai, xgpu
 from gputally.sharing.dra import DRIVER
+from gputally.sharing.node_context import NodeContext
 from gputally.sharing.schedulers import POD_ANNOTATIONS
-from gputally.sharing.site import Site
 from gputally.sim.capture.masks import Masks
 from gputally.sim.objects import Object, api_object
 
@@ -15,12 +15,12 @@ _GPU_LABELS = ("nvidia.com/", "cloud.google.com/gke-gpu-", "cloud.google.com/gke
 _DRA = "resource.k8s.io/v1"
 
 
-def masked_objects(site: Site, masks: Masks) -> Iterator[Object]:
-    node = masks.name("node", site.node.name)
-    yield _node(site.node, node)
-    yield from (_pod(pod, node, masks) for pod in site.pods)
-    yield from (_claim(claim, masks) for claim in site.claims.values())
-    for pool, devices in group_by(site.dra_devices.values(), lambda each: each.ref.pool).items():
+def masked_objects(context: NodeContext, masks: Masks) -> Iterator[Object]:
+    node = masks.name("node", context.node.name)
+    yield _node(context.node, node)
+    yield from (_pod(pod, node, masks) for pod in context.pods)
+    yield from (_claim(claim, masks) for claim in context.claims.values())
+    for pool, devices in group_by(context.dra_devices.values(), lambda each: each.ref.pool).items():
         name = masks.name("node", pool)
         spec = {"driver": DRIVER, "nodeName": node, "pool": {"name": name}}
         listed = {"devices": list(map(_device, devices))}

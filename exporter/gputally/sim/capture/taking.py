@@ -17,7 +17,7 @@ from gputally.node.api import NodeApi
 from gputally.node.collector import KERNEL_LOG_OFF, Paths
 from gputally.node.health.kernel_log import KernelLog
 from gputally.node.kubelet import KubeletError, ask_kubelet
-from gputally.node.nvml.messages import Options, Sample
+from gputally.node.nvml.messages import DriverSample, Options
 from gputally.node.nvml.supervisor import Supervisor
 from gputally.node.owners import LogLinks, has_host_pids
 from gputally.sim.capture import host
@@ -25,8 +25,8 @@ from gputally.sim.capture.masks import Masks
 from gputally.sim.capture.objects import masked_objects
 from gputally.sim.capture.sysfs import record_sys
 from gputally.sim.fixture import FIXTURE_VERSION
+from gputally.sim.nvml_recording.recorder import read_journal
 from gputally.sim.recording import Recording, Tape
-from gputally.sim.tape.recorder import read_journal
 
 # The calls whose answer names a machine, with the kind of mask that each gets.
 _PRIVATE_ANSWERS = {"nvmlVgpuInstanceGetVmID": "vm", "nvmlDeviceGetSerial": "serial"}
@@ -78,10 +78,10 @@ def take(node: str, reader: Reader, paths: Paths, api: NodeApi | None) -> Captur
         recording = replace(recording, kernel_log=source.up)
         sources.append(source)
     if api:
-        site, read = api.read_settled()
+        context, read = api.read_settled()
         sources += read
         if read[0].up:
-            spec["objects"] = list(masked_objects(site, masks))
+            spec["objects"] = list(masked_objects(context, masks))
     fixture = {
         "version": FIXTURE_VERSION,
         "about": f"Captured by gputally {__version__}",
@@ -98,7 +98,7 @@ def _open_journal() -> IO[str]:
     return tempfile.TemporaryFile("r")
 
 
-def _record_nvml(reader: Reader) -> tuple[Tape, Sample]:
+def _record_nvml(reader: Reader) -> tuple[Tape, DriverSample]:
     with _open_journal() as journal:
         path = Path(f"/proc/{os.getpid()}/fd/{journal.fileno()}")
         command = [*reader.command, "--record", str(path)]

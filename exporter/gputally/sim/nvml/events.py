@@ -5,7 +5,7 @@ from typing import Any
 
 import pynvml as nvml
 
-from gputally.sim.fixture import Fault, FaultKind
+from gputally.sim.fixture import FaultKind, FaultSpec
 from gputally.sim.nvml.hardware import Device, RefusalError
 from gputally.sim.nvml.pointers import fill, number, target, write_handle
 from gputally.sim.script import Script
@@ -42,7 +42,7 @@ class EventSet:
             time.sleep(_POLL_SECONDS)
         raise RefusalError(nvml.NVML_ERROR_TIMEOUT)
 
-    def _xids(self, card: int) -> list[Fault]:
+    def _xids(self, card: int) -> list[FaultSpec]:
         """A caller without the MIG monitor privilege gets only the events of the whole card."""
         cards = self._script.scene.machines[self._node].cards
         errors = cards[card].spec.errors if card < len(cards) else {}

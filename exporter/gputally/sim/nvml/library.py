@@ -30,8 +30,8 @@ from gputally.sim.nvml.pointers import (
 )
 from gputally.sim.nvml.sensors import Function
 from gputally.sim.nvml.system_events import SystemEvents
+from gputally.sim.nvml_recording.player import Player
 from gputally.sim.script import Script
-from gputally.sim.tape.player import Player
 
 _HANDLES_PER_CARD = 16
 

@@ -1,0 +1,1 @@
+"""What is broken, and whom it hurts."""

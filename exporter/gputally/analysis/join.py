@@ -1,0 +1,94 @@
+"""Joins what the API server says with the exporters' reports. `step` lists the steps."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gputally.analysis.incidents import open_incidents
+from gputally.analysis.incidents.card_incidents import Watches
+from gputally.analysis.ledger.cluster_ledger import ClusterLedger, NodeMemories, cluster_ledger
+from gputally.analysis.rows import accounts, cards
+from gputally.analysis.rows.accounts import RowMemory
+from gputally.analysis.rows.queue_nodes import QueueNodes
+from gputally.analysis.waiting import why
+from gputally.analysis.waiting.waiting_work import WaitingWork, waiting_work
+from gputally.config.settings import Config
+from gputally.model.cards import CardRow, HolderRow
+from gputally.model.cluster import Cluster, QueueId
+from gputally.model.explanation import Explanation
+from gputally.model.fleet import Fleet, NodeRow
+from gputally.model.objects import Key
+from gputally.model.polls import Polls
+
+
+class JoinMemory(Struct, frozen=True):
+    """What one cycle leaves for the next."""
+
+    nodes: NodeMemories | None = None  # None before the first look
+    rows: RowMemory = RowMemory()
+    watches: Watches = {}
+    ledger_since: float | None = None
+
+
+class Joined(Struct, frozen=True):
+    """The rows, and what is needed to work out on request what few callers ask for."""
+
+    fleet: Fleet
+    cluster: Cluster
+    ledger: ClusterLedger
+    waiting: WaitingWork
+    queue_nodes: QueueNodes
+
+    def bound_nodes(self, wanted: QueueId) -> set[str]:
+        queues = (queue for schedule in self.cluster.schedules for queue in schedule.queues)
+        spans = (self.queue_nodes.of_queue(queue) for queue in queues if queue.id == wanted)
+        return {name for names, _ in spans for name in names}
+
+    def cards(self, node: NodeRow) -> list[CardRow]:
+        return cards.card_rows(self.ledger.gpu_nodes[node.name], node.pool, self.cluster.workloads)
+
+    def holders(self, node: str) -> list[HolderRow]:
+        ledger = self.ledger.gpu_nodes.get(node)
+        return cards.holder_rows(ledger, self.cluster.workloads) if ledger else []
+
+    def explain(self, key: Key) -> Explanation:
+        return why.explain(self.cluster, self.waiting.waits, key, self.fleet.use_measured)
+
+
+def step(
+    memory: JoinMemory, cluster: Cluster, polls: Polls | None, config: Config, now: float
+) -> tuple[JoinMemory, Joined]:
+    """`polls` is None when no exporter is asked. `now` runs on even where `cluster` is a dump."""
+    # 1. Put every fraction of every card in a state.
+    ledger = cluster_ledger(cluster, polls.reports if polls else {}, memory.nodes, config, now)
+    # 2. Find what waits, and why.
+    waiting = waiting_work(cluster, ledger)
+    # 3. Mark the free cards that waiting work cannot use.
+    ledger = ledger.with_stranded(waiting.stranded_nodes)
+    queue_nodes = QueueNodes(list(ledger.gpu_nodes.values()), ledger.pools)
+    fleet = _without_rows(cluster, polls, now)
+    if not cluster.synced:
+        joined = Joined(fleet, cluster, ledger, waiting, queue_nodes)
+        return replace(memory, ledger_since=None), joined
+    # 4. Add the ledger up by pool, queue, node, namespace and workload.
+    row_memory, rows = accounts.step(
+        memory.rows, cluster, ledger, waiting, queue_nodes, polls, config
+    )
+    # 5. Find what is broken, and whom it hurts.
+    watches, incidents = open_incidents.step(memory.watches, ledger, rows.workloads, config, now)
+    since = memory.ledger_since or now
+    fleet = replace(fleet, accounts=replace(rows, incidents=incidents), ledger_since=since)
+    remembered = JoinMemory(ledger.memory, row_memory, watches, since)
+    return remembered, Joined(fleet, cluster, ledger, waiting, queue_nodes)
+
+
+def _without_rows(cluster: Cluster, polls: Polls | None, now: float) -> Fleet:
+    reports = polls.reports if polls else {}
+    return Fleet(
+        taken_at=now,
+        simulated=any(report.simulated for report in reports.values()),
+        use_measured=bool(reports),
+        sources=(*cluster.sources, *(polls.sources if polls else ())),
+        accounts=None,
+        view_age_seconds=cluster.view_age_seconds,
+        malformed_objects=cluster.malformed_objects,
+    )

@@ -1,0 +1,1 @@
+"""Which state each fraction of each card is in, and who holds it."""

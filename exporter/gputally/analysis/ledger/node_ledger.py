@@ -1,0 +1,300 @@
+"""The ledger: every fraction of every card of one node, in exactly one state."""
+
+import math
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gputally.analysis.ledger import usage
+from gputally.analysis.ledger.plugin_supply import PluginSupply, supply
+from gputally.analysis.ledger.pod_allocations import node_allocations
+from gputally.analysis.ledger.usage import Usage
+from gputally.config.settings import Config
+from gputally.model.allocations import Allocation, Mode
+from gputally.model.amounts import EPSILON
+from gputally.model.devices import Card, CardState
+from gputally.model.fleet import State
+from gputally.model.grouping import group_by
+from gputally.model.objects import Key, Pod
+from gputally.model.report import Holding, NodeReport
+from gputally.sharing.inventory import PhysicalCard, inventory
+from gputally.sharing.node_context import NodeContext
+from gputally.sharing.resources import is_plugin_resource
+
+_BROKEN = (CardState.LOST, CardState.RESET_REQUIRED)
+_USABLE = (State.FREE, State.UNAVAILABLE)
+_START_UP_SECONDS = 60  # between a pod's creation and an exporter's first sight of it
+
+
+class IdleDuration(Struct, frozen=True, order=True):
+    seconds: float
+    at_least: bool  # it reaches back to when measuring began
+
+
+class LedgerEntry(Struct, frozen=True, gc=False):
+    card: PhysicalCard
+    state: State
+    gpus: float
+    pod: Key | None = None
+    idle: IdleDuration | None = None
+
+
+class NodeMemory(Struct, frozen=True):
+    """What stays known of a node while its exporter is silent, so that its death changes little."""
+
+    cards: Sequence[Card] = ()  # as last reported
+    out_of_service: frozenset[str] = frozenset()
+    short_since: float | None = None  # when it was first seen with too few allocatable cards
+    driver_failed: bool = False
+
+
+class NodeLedger(Struct, frozen=True):
+    context: NodeContext
+    report: NodeReport | None
+    memory: NodeMemory
+    supply: PluginSupply
+    cards: tuple[PhysicalCard, ...]
+    allocations: tuple[Allocation, ...]
+    entries: tuple[LedgerEntry, ...]
+    card_usage: tuple[Usage, ...]
+    pod_usage: dict[Key, list[Usage]]
+    pods: dict[Key, Pod]  # those that may hold or use its cards
+    holdings: Sequence[Holding]  # theirs
+    unknown_pods: frozenset[Key]  # whose claims cannot be read
+
+    @property
+    def name(self) -> str:
+        return self.context.node.name
+
+    @property
+    def unusable_cards(self) -> frozenset[str]:
+        """The UUIDs of cards on which a new job would fail, whatever the kubelet offers."""
+        return self.memory.out_of_service | _unresponsive(self.context)
+
+    @property
+    def has_usable_card(self) -> bool:
+        usable = (card.uuid not in self.unusable_cards for card in self.cards)
+        return not self.memory.driver_failed and any(usable)
+
+
+def node_ledger(
+    context: NodeContext, report: NodeReport | None, before: NodeMemory, config: Config, now: float
+) -> NodeLedger:
+    of_pod = group_by(report.holdings if report else (), lambda each: each.holder.pod_key)
+    pods = {p.key: p for p in context.pods if p.may_hold_gpus or p.key in of_pod}
+    holdings = [each for key, own in of_pod.items() if key in pods for each in own]
+    allocations = node_allocations(context, pods.values(), of_pod, report)
+    cards = _cards(context, allocations)
+    supplied = supply(context, cards, report)
+    short_since = now if before.short_since is None else before.short_since
+    memory = NodeMemory(
+        cards=context.cards,
+        out_of_service=_out_of_service(context, report, before),
+        short_since=short_since if supplied.withheld else None,
+        driver_failed=_driver_failed(report, before),
+    )
+    # A restarting kubelet or device plugin offers nothing for some seconds.
+    if now - short_since < config.health.withheld_after_seconds:
+        supplied = replace(supplied, withheld=0.0, withheld_cards=frozenset())
+    sick = memory.out_of_service | supplied.withheld_cards
+    unresponsive = _unresponsive(context)
+    known = {card.uuid for card in cards} - {""}
+    on_card = group_by(allocations, lambda each: each.uuid if each.uuid in known else "")
+    cardless = on_card.pop("", [])
+    entries: list[LedgerEntry] = []
+    gaps: list[LedgerEntry] = []
+    window = config.idle.window_seconds
+    for card in cards:
+        held, is_sick = 0.0, card.uuid in sick
+        for each in on_card[card.uuid]:
+            pod = pods[each.holder.pod_key]
+            state, idle_for = State.UNHEALTHY if is_sick else State.UNMEASURED, None
+            if report and not is_sick:
+                state, idle_for = _use_state(each, of_pod[pod.key], pod, report.taken_at, window)
+            entries.append(LedgerEntry(card, state, each.share, pod.key, idle_for))
+            held += each.share
+        if (room := 1 - held) > 0:
+            if is_sick:
+                gaps.append(LedgerEntry(card, State.UNHEALTHY, room))
+            elif memory.driver_failed or card.uuid in unresponsive:
+                gaps.append(LedgerEntry(card, State.UNAVAILABLE, room))
+            else:
+                gaps += _gaps(card, room, context)
+    gaps = _take(
+        gaps, supplied.withheld - sum(card.uuid in sick for card in cards), State.UNHEALTHY
+    )
+    outside = sum(each.gpus for each in gaps if each.state is State.STRANDED)
+    gaps = _take(gaps, supplied.outside_instances - outside, State.STRANDED)
+    entries += _fill(gaps, cardless) if cards else _off_ledger(cardless)
+    unknown = _with_unknown_claims(context, allocations) if cards else frozenset()
+    if unknown:  # any of the rest may be theirs
+        entries = _take(entries, math.inf, State.UNMEASURED)
+    shares: dict[tuple[Key, str], float] = {}
+    for entry in entries:
+        if entry.pod:
+            place = (entry.pod, entry.card.uuid)
+            shares[place] = shares.get(place, 0) + entry.gpus
+    return NodeLedger(
+        context=context,
+        report=report,
+        memory=memory,
+        supply=supplied,
+        cards=tuple(cards),
+        allocations=tuple(allocations),
+        entries=tuple(each for each in entries if each.gpus > EPSILON),
+        card_usage=tuple(usage.of_card(context.cards_by_uuid.get(card.uuid)) for card in cards),
+        pod_usage=usage.of_pods(shares, holdings, context.cards_by_uuid),
+        pods=pods,
+        holdings=holdings,
+        unknown_pods=unknown,
+    )
+
+
+def strand(ledger: NodeLedger) -> NodeLedger:
+    """Its free cards are of no use to the work that waits for them."""
+    entries = (
+        replace(e, state=State.STRANDED) if e.state is State.FREE else e for e in ledger.entries
+    )
+    return replace(ledger, entries=tuple(entries))
+
+
+def _cards(context: NodeContext, allocations: Sequence[Allocation]) -> list[PhysicalCard]:
+    """A count from capacity alone drops when cards vanish, while pods still hold them."""
+    cards = inventory(context)
+    held = math.ceil(sum(each.share for each in allocations if each.mode == Mode.WHOLE) - EPSILON)
+    from_capacity = (
+        cards and not cards[0].uuid and "nvidia.com/gpu.count" not in context.node.labels
+    )
+    return cards + cards[:1] * min(held - len(cards), len(cards)) if from_capacity else cards
+
+
+def _out_of_service(
+    context: NodeContext, report: NodeReport | None, before: NodeMemory
+) -> frozenset[str]:
+    judged = [each for each in (report.health if report else ()) if each.verdict]
+    sick = {each.uuid for each in judged if each.out_of_service}
+    sick.update(card.uuid for card in context.cards if card.state in _BROKEN and not judged)
+    silent = {card.uuid for card in context.cards if card.state == CardState.UNKNOWN}
+    return frozenset(sick | (before.out_of_service & silent))
+
+
+def _driver_failed(report: NodeReport | None, before: NodeMemory) -> bool:
+    """A driver that lists no card at all is of no more use than one that does not answer."""
+    if report is None:
+        return before.driver_failed
+    return report.driver_failed or (report.reads_nvml and not report.cards)
+
+
+def _unresponsive(context: NodeContext) -> frozenset[str]:
+    return frozenset(card.uuid for card in context.cards if card.state == CardState.UNRESPONSIVE)
+
+
+def _with_unknown_claims(context: NodeContext, allocations: Sequence[Allocation]) -> frozenset[Key]:
+    if any(is_plugin_resource(name) and n for name, n in context.node.capacity.items()):
+        return frozenset()  # its cards come from a device plugin, so claims are for other devices
+    placed = {each.holder.pod_key for each in allocations}
+    return frozenset(
+        pod.key
+        for pod in context.pods
+        if pod.needs.of_claims
+        for container in pod.containers
+        if any((pod.namespace, use.claim) not in context.claims for use in container.claims)
+        and pod.key not in placed
+    )
+
+
+def _use_state(
+    held: Allocation, holdings: Sequence[Holding], pod: Pod, now: float, window: float
+) -> tuple[State, IdleDuration | None]:
+    """Times are the exporter's. A pod can have the name of one that was here before it."""
+    born = pod.created or 0.0
+    recent = max(born, now - window)
+    own, unbound = [], []
+    for each in holdings:
+        # A container that holds nothing, such as an init container, works with what its pod holds.
+        if each.allocation is None:
+            unbound.append(each)
+        if each.uuid == held.uuid and (each.allocation is None or each.holder == held.holder):
+            if _works(each, recent, now):
+                return State.ACTIVE, None
+            own += [each] * (each.holder == held.holder)
+    since = own[0].observed_since if own else None
+    doubt = any(_works(each, recent, now) or each.use.compute is None for each in unbound)
+    if since is None or doubt or now - max(since, born) < window:
+        return State.UNMEASURED, None
+    last = max((each.last_active or 0.0 for each in (*own, *unbound)), default=0.0)
+    at_least = last < since and since > born + _START_UP_SECONDS
+    return State.IDLE, IdleDuration(now - max(since, born, last), at_least)
+
+
+def _works(holding: Holding, since: float, now: float) -> bool:
+    use, last = holding.use, holding.last_active
+    current = use.compute is not None or bool(use.encoder or use.decoder)
+    return current and last is not None and (last == now or last >= since)
+
+
+def _gaps(card: PhysicalCard, room: float, context: NodeContext) -> list[LedgerEntry]:
+    """The parts of a card that no known holder has."""
+    if context.node.cordoned or not context.node.ready:
+        return [LedgerEntry(card, State.UNAVAILABLE, room)]
+    seen, outside = context.cards_by_uuid.get(card.uuid), 0.0
+    if seen and seen.mig_slices and not _carved_on_demand(seen, context):
+        outside = min(room, max(0.0, 1 - sum(i.slices for i in seen.instances) / seen.mig_slices))
+    return [
+        LedgerEntry(card, State.FREE, room - outside),
+        LedgerEntry(card, State.STRANDED, outside),
+    ]
+
+
+def _carved_on_demand(card: Card, context: NodeContext) -> bool:
+    """Whether slices outside every instance are usable all the same, or not known to be so."""
+    dynamic = any(d.parent_uuid == card.uuid and not d.uuid for d in context.dra_devices.values())
+    return dynamic or context.register is not None or "mig_instances" in card.missing
+
+
+def _take(entries: Sequence[LedgerEntry], amount: float, state: State) -> list[LedgerEntry]:
+    """Moves an amount whose cards cannot be named out of the room that no known holder has."""
+    if amount <= 0:
+        return list(entries)
+    after = []
+    sources = (State.FREE,) if state is State.STRANDED else _USABLE
+    for each in entries:
+        part = min(each.gpus, max(0.0, amount)) if each.state in sources else 0.0
+        amount -= part
+        after += (
+            [replace(each, gpus=each.gpus - part), LedgerEntry(each.card, state, part)]
+            if part
+            else [each]
+        )
+    return after
+
+
+def _fill(gaps: Sequence[LedgerEntry], cardless: Sequence[Allocation]) -> list[LedgerEntry]:
+    """Holders whose cards are unknown take usable room first, scaled down if it is too little."""
+    order = (*_USABLE, State.STRANDED, State.UNHEALTHY)
+    wanted = sum(each.share for each in cardless)
+    scale = min(1.0, sum(gap.gpus for gap in gaps) / wanted) if wanted else 1.0
+    owed = sorted((each.holder.pod_key, each.share * scale) for each in cardless)
+    entries = []
+    for gap in sorted(gaps, key=lambda each: order.index(each.state)):
+        room = gap.gpus
+        state = State.UNHEALTHY if gap.state is State.UNHEALTHY else State.UNMEASURED
+        while owed and room > EPSILON:
+            pod, amount = owed.pop()
+            part = min(amount, room)
+            # Only an amount is known, so the entry names no card.
+            entries.append(LedgerEntry(PhysicalCard("", gap.card.model), state, part, pod))
+            room -= part
+            if amount - part > EPSILON:
+                owed.append((pod, amount - part))
+        entries.append(LedgerEntry(gap.card, gap.state, room))
+    return entries
+
+
+def _off_ledger(cardless: Sequence[Allocation]) -> list[LedgerEntry]:
+    """On a node with no known cards, pods still count towards their queues."""
+    return [
+        LedgerEntry(PhysicalCard("", ""), State.UNMEASURED, a.share, a.holder.pod_key)
+        for a in cardless
+    ]

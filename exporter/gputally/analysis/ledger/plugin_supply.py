@@ -1,0 +1,59 @@
+"""Physical cards against those that the device plugin advertises and the kubelet can give out."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from gputally.model.amounts import ROUNDING_ERROR
+from gputally.model.objects import Resources
+from gputally.model.report import NodeReport
+from gputally.sharing import resources
+from gputally.sharing.inventory import PhysicalCard
+from gputally.sharing.node_context import NodeContext
+
+
+class PluginSupply(Struct, frozen=True):
+    """In cards. None where no device plugin is expected, as under DRA."""
+
+    advertised: float | None = None
+    allocatable: float | None = None
+    withheld: float = 0.0
+    withheld_cards: frozenset[str] = frozenset()  # those of them that can be named
+    outside_instances: float = 0.0  # MIG slices that no instance covers
+
+
+def supply(
+    context: NodeContext, cards: Sequence[PhysicalCard], report: NodeReport | None
+) -> PluginSupply:
+    node = context.node
+    offered = {each.uuid: each.offered for each in report.tallies} if report else {}
+    refused = frozenset(uuid for uuid, is_offered in offered.items() if is_offered is False)
+    if context.register:
+        registered = context.register.cards
+        sick = frozenset(uuid for uuid, card in registered.items() if not card.healthy)
+        counts = (len(registered), len(registered) - len(sick))
+        return PluginSupply(*counts, len(sick), sick) if registered else PluginSupply()
+    # A restarting kubelet deletes the ResourceSlices, while claims still show that DRA has cards.
+    dra = context.dra_devices or [pod for pod in context.pods if pod.needs.of_claims]
+    if not any(map(resources.is_plugin_resource, node.capacity)):
+        unserved = len(refused) == len(cards) and not dra
+        return PluginSupply(0, 0, len(cards), refused) if unserved else PluginSupply()
+    advertised, allocatable = (
+        _in_cards(each, context) for each in (node.capacity, node.allocatable)
+    )
+    # The kubelet keeps a resource that is gone at 0.
+    live = [name for name, n in node.capacity.items() if n and resources.is_plugin_resource(name)]
+    under_mig = any(resources.profile_of(name, context) for name in live)
+    # MIG slices outside every instance, and cards under another name or DRA, are not withheld.
+    elsewhere = under_mig or dra or (offered and all(offered.values()))
+    expected = min(advertised, len(cards)) if elsewhere else len(cards)
+    outside = len(cards) - expected if under_mig and not dra else 0.0
+    if (short := expected - allocatable) < ROUNDING_ERROR:
+        return PluginSupply(advertised, allocatable, outside_instances=outside)
+    named = refused if len(refused) < short + 1 else frozenset()
+    return PluginSupply(advertised, allocatable, short, named, outside)
+
+
+def _in_cards(amounts: Resources, context: NodeContext) -> float:
+    names = filter(resources.is_plugin_resource, amounts)
+    return round(sum(amounts[name] * resources.unit_of(name, context).share for name in names), 9)

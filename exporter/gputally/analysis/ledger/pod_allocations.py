@@ -1,0 +1,82 @@
+"""How much each pod on a node holds, from its API object, and on which cards, from the exporter."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from gputally.model.allocations import Allocation, Holder, Mode, Obstacle
+from gputally.model.grouping import group_by
+from gputally.model.objects import Key, Pod
+from gputally.model.report import Holding, NodeReport, Standing
+from gputally.sharing import dra
+from gputally.sharing.node_context import NodeContext
+from gputally.sharing.resources import pod_pieces
+from gputally.sharing.schedulers import scheduled_allocations
+from gputally.sharing.shares import settle
+from gputally.sharing.text import UnreadableAnnotationError
+
+
+def node_allocations(
+    context: NodeContext,
+    pods: Collection[Pod],
+    holdings: Mapping[Key, list[Holding]],
+    report: NodeReport | None,
+) -> list[Allocation]:
+    unresolved = (report and report.unresolved) or ()
+    incomplete = {each.holder.pod_key for each in unresolved}
+    # A device that the driver does not know is one of the cards that it could not open.
+    on_unknown_devices = [
+        u.holder.pod_key for u in unresolved if u.reason == Obstacle.UNKNOWN_DEVICE
+    ]
+    unopened = [card.uuid for card in context.cards if not card.identified]
+    claiming = (pod for pod in pods if pod.needs.of_claims)
+    grants = [grant for pod in claiming for grant in dra.grants(pod, context)]
+    claimed = group_by(dra.allocations(grants, context), lambda each: each.holder.pod_key)
+    found = []
+    for pod in pods:
+        asked = _asked(pod, context) + claimed.get(pod.key, [])
+        given = [each.allocation for each in holdings[pod.key] if each.allocation]
+        whole = all(each.mode == Mode.WHOLE for each in asked + given)
+        if given and not (whole and asked) and pod.key not in incomplete:
+            found += given  # the exporter knows replica counts and MIG layouts exactly
+        else:
+            strangers = sum(each == pod.key for each in on_unknown_devices)
+            suspects, unopened = unopened[:strangers], unopened[strangers:]
+            found += _placed(asked, holdings[pod.key], suspects)
+    return settle(found)
+
+
+def _asked(pod: Pod, context: NodeContext) -> list[Allocation]:
+    try:
+        scheduled = scheduled_allocations(pod, context)
+    except UnreadableAnnotationError:
+        scheduled = None  # its requests still say how much
+    if scheduled is not None:
+        return scheduled
+    return [
+        Allocation(Holder(*pod.key, container), "", piece.mode, piece.count * piece.share)
+        for container, piece in pod_pieces(pod, context)
+    ]
+
+
+def _placed(
+    asked: list[Allocation], holdings: Sequence[Holding], unopened: Sequence[str]
+) -> list[Allocation]:
+    """Puts amounts on the cards that the pod was given, or failing that, where it runs."""
+    placed = [each for each in asked if each.uuid]
+    cardless = [each for each in asked if not each.uuid]
+    left = sum(each.share for each in cardless)
+    taken = {each.uuid for each in placed}
+    for holding in sorted(holdings, key=lambda each: each.allocation is None):
+        given = holding.allocation
+        guessed = holding.standing == Standing.UNKNOWN and holding.uuid not in taken
+        if left > 1e-9 and (guessed or (given and given.mode == cardless[0].mode)):
+            share = min(left, given.share if given else 1.0)
+            placed.append(Allocation(holding.holder, holding.uuid, cardless[0].mode, share))
+            taken.add(holding.uuid)
+            left -= share
+    for uuid in unopened:
+        if left > 1e-9:
+            placed.append(replace(cardless[0], uuid=uuid, share=min(left, 1.0)))
+            left -= placed[-1].share
+    return [*placed, replace(cardless[0], share=left)] if left > 1e-9 else placed

@@ -1,0 +1,100 @@
+"""Ledger entries added up."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from gputally.analysis.ledger.node_ledger import LedgerEntry, NodeLedger
+from gputally.analysis.ledger.usage import Usage
+from gputally.model.fleet import ALLOCATED_STATES, Held, State
+from gputally.model.grouping import group_by
+from gputally.model.objects import Key
+
+EVERY_STATE = tuple(map(str, State))
+_ALLOCATED = tuple(map(str, ALLOCATED_STATES))
+
+
+def rounded(amount: float) -> float:
+    """Without the noise of adding sevenths."""
+    return float(amount) if amount % 1 == 0 else round(amount, 9)  # rounding is slow
+
+
+def rounded_or_none(amount: float | None) -> float | None:
+    return None if amount is None else rounded(amount)
+
+
+def by_state(entries: Iterable[LedgerEntry], states: Iterable[str]) -> dict[str, float]:
+    amounts = dict.fromkeys(states, 0.0)
+    for each in entries:
+        if each.state in amounts:
+            amounts[each.state] += each.gpus
+    return {state: amount and rounded(amount) for state, amount in amounts.items()}
+
+
+def _at_least(parts: Sequence[float | None]) -> float | None:
+    """With a part unknown the sum is a lower bound, and a lower bound of 0 says nothing."""
+    known = sum(filter(None, parts))
+    return rounded(known) if known or None not in parts else None
+
+
+def _held(entries: Sequence[LedgerEntry], states: Iterable[str], usage: Sequence[Usage]) -> Held:
+    return Held(
+        allocated_gpus=rounded(sum([each.gpus for each in entries if each.pod])),
+        states=by_state(entries, states),
+        busy_gpus=_at_least([each.busy for each in usage]),
+        measured_gpus=rounded(sum([each.gpus for each in usage if each.busy is not None])),
+        memory_used_bytes=_at_least([each.memory_bytes for each in usage]),
+        power_watts=_at_least([each.watts for each in usage]),
+    )
+
+
+def _priced(held: Held, cards: Sequence[tuple[float, float]]) -> Held:
+    """`cards` has pairs of an amount and its price."""
+    return replace(
+        held,
+        allocated_cost_per_hour=rounded(sum(gpus * price for gpus, price in cards)),
+        priced_gpus=rounded(sum(gpus for gpus, _ in cards)),
+    )
+
+
+def of_nodes(ledgers: Sequence[NodeLedger], price: float | None) -> Held:
+    entries = [entry for ledger in ledgers for entry in ledger.entries]
+    held = _held(entries, EVERY_STATE, [each for ledger in ledgers for each in ledger.card_usage])
+    return held if price is None else _priced(held, [(held.allocated_gpus, price)])
+
+
+class PodLedger:
+    """The whole cluster's entries, by pod."""
+
+    def __init__(self, ledgers: Sequence[NodeLedger], prices: Mapping[str, float | None]) -> None:
+        """`prices` is by node."""
+        held = (entry for ledger in ledgers for entry in ledger.entries)
+        self.entries: Mapping[Key, list[LedgerEntry]] = {
+            pod: entries for pod, entries in group_by(held, lambda each: each.pod).items() if pod
+        }
+        self._usage = {pod: each for ledger in ledgers for pod, each in ledger.pod_usage.items()}
+        self._prices = {
+            pod: price
+            for ledger in ledgers
+            if (price := prices.get(ledger.context.node.name)) is not None
+            for pod in ledger.pods
+        }
+        self._any_price = any(each is not None for each in prices.values())
+        self.unknown = {pod for ledger in ledgers for pod in ledger.unknown_pods}
+        known = (pod for ledger in ledgers for pod in ledger.pods.values())
+        self.pods = sorted((pod for pod in known if self.involves(pod.key)), key=lambda p: p.key)
+        self._nothing = self._sums(())
+
+    def involves(self, pod: Key) -> bool:
+        return pod in self.entries or pod in self._usage
+
+    def sums(self, pods: Sequence[Key]) -> Held:
+        return self._sums(pods) if pods else self._nothing
+
+    def _sums(self, pods: Sequence[Key]) -> Held:
+        entries = [entry for pod in pods for entry in self.entries.get(pod, ())]
+        usage = [each for pod in pods for each in self._usage.get(pod, ())]
+        held = _held(entries, _ALLOCATED, usage)
+        priced = [(e.gpus, self._prices[e.pod]) for e in entries if e.pod in self._prices]
+        # Holding nothing costs 0, but not in a cluster that has no prices.
+        return _priced(held, priced) if priced or (self._any_price and not entries) else held

@@ -1,0 +1,1 @@
+"""Whether pods fit nodes. Every answer about room comes from here."""

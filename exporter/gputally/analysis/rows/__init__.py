@@ -1,0 +1,1 @@
+"""The rows that the API, the console and the terminal show."""

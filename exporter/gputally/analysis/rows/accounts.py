@@ -1,0 +1,71 @@
+"""Every row of the API but the incidents."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from gputally.analysis.ledger.cluster_ledger import ClusterLedger
+from gputally.analysis.ledger.totals import PodLedger
+from gputally.analysis.rows import events, evictions, holders
+from gputally.analysis.rows.events import RecentEvents
+from gputally.analysis.rows.evictions import Evictions
+from gputally.analysis.rows.idle import idle_rows
+from gputally.analysis.rows.pools import Conditions, pool_rows
+from gputally.analysis.rows.queue_nodes import QueueNodes
+from gputally.analysis.rows.queues import QueueInputs, queue_rows
+from gputally.analysis.waiting.waiting_work import WaitingWork
+from gputally.config.settings import Config
+from gputally.model.cluster import Cluster
+from gputally.model.fleet import Accounts, QueueRow
+from gputally.model.grouping import group_by
+from gputally.model.polls import Polls
+
+
+class RowMemory(Struct, frozen=True):
+    conditions: Conditions = {}
+    evictions: Evictions = Evictions()
+    events: RecentEvents = RecentEvents()
+
+
+def step(
+    memory: RowMemory,
+    cluster: Cluster,
+    ledger: ClusterLedger,
+    waiting: WaitingWork,
+    queue_nodes: QueueNodes,
+    polls: Polls | None,
+    config: Config,
+) -> tuple[RowMemory, Accounts]:
+    prices = {pool.name: pool.price_per_gpu_hour for pool in config.pools}
+    node_prices = {node: prices.get(pool) for node, pool in ledger.pools.items()}
+    by_pod = PodLedger(ledger.every_node, node_prices)
+    by_pool = group_by(ledger.gpu_nodes.values(), lambda node: ledger.pools[node.name])
+    pools = pool_rows(
+        cluster, by_pool, config.pools, queue_nodes, waiting.waits, bool(polls), memory.conditions
+    )
+    eviction_counts, eviction_rows = evictions.step(memory.evictions, cluster.schedules)
+    queue_inputs = QueueInputs(
+        by_pod, waiting.waits, queue_nodes, waiting.sizer, config.queues, eviction_rows
+    )
+    workloads = tuple(holders.workload_rows(cluster, by_pod, waiting.waits))
+    recent_events = events.step(memory.events, cluster)
+    accounts = Accounts(
+        pools=tuple(pools),
+        queues=tuple(_queues(cluster, queue_inputs)),
+        nodes=tuple(
+            holders.node_row(node, ledger.pools[name], node_prices[name], polls)
+            for name, node in ledger.gpu_nodes.items()
+        ),
+        namespaces=tuple(holders.namespace_rows(by_pod)),
+        workloads=workloads,
+        idle=tuple(idle_rows(waiting, workloads, ledger.pools, prices, config.currency)),
+        incidents=(),
+        events=recent_events.rows,
+    )
+    conditions = {(pool.name, c.name): c for pool in accounts.pools for c in pool.conditions}
+    return RowMemory(conditions, eviction_counts, recent_events), accounts
+
+
+def _queues(cluster: Cluster, inputs: QueueInputs) -> Sequence[QueueRow]:
+    rows = (row for schedule in cluster.schedules for row in queue_rows(schedule, inputs))
+    return sorted(rows, key=lambda row: (row.scheduler, row.name))

@@ -1,0 +1,127 @@
+"""A node's ledger, card by card and pod by pod."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from gputally.analysis.ledger.node_ledger import LedgerEntry, NodeLedger
+from gputally.analysis.ledger.totals import rounded
+from gputally.model.amounts import ROUNDING_ERROR
+from gputally.model.cards import CardRow, HolderRow, SliceRow
+from gputally.model.cluster import WorkloadId
+from gputally.model.devices import MigInstance, Reading
+from gputally.model.fleet import State
+from gputally.model.grouping import group_by
+from gputally.model.health import CardHealth
+from gputally.model.maybe import total
+from gputally.model.objects import Key
+
+_ORDER = {state: rank for rank, state in enumerate(State)}
+
+
+def card_states(ledger: NodeLedger) -> list[dict[str, float]]:
+    """For each card. Amounts that name no card are poured into the room that is left."""
+    named = group_by(ledger.entries, lambda each: each.card.uuid)
+    loose = list(reversed(_states(named.pop("", [])).items()))
+    found = []
+    for card in ledger.cards:
+        states = _states(named.get(card.uuid, ()))
+        while loose and (room := 1 - sum(states.values())) > ROUNDING_ERROR:
+            state, amount = loose.pop()
+            states[state] = rounded(states.get(state, 0) + min(room, amount))
+            if amount - room > ROUNDING_ERROR:
+                loose.append((state, amount - room))
+        found.append(states)
+    return found
+
+
+def placed_for_certain(ledger: NodeLedger) -> bool:
+    """With holders or withheld cards that cannot be named, only the amounts are facts."""
+    if len(ledger.cards) == 1 or len({each.state for each in ledger.entries}) == 1:
+        return True
+    supply = ledger.supply
+    named = all(each.card.uuid for each in ledger.entries)
+    return named and supply.withheld <= len(supply.withheld_cards)
+
+
+def _states(entries: Iterable[LedgerEntry]) -> dict[str, float]:
+    amounts: dict[str, float] = {}
+    for each in sorted(entries, key=lambda each: _ORDER[each.state]):
+        amounts[each.state] = rounded(amounts.get(each.state, 0) + each.gpus)
+    return amounts
+
+
+def holder_rows(ledger: NodeLedger, workloads: Mapping[Key, WorkloadId]) -> list[HolderRow]:
+    context = ledger.context
+    entries = group_by((e for e in ledger.entries if e.pod), lambda e: (e.pod, e.card.uuid))
+    given = group_by(ledger.allocations, lambda each: (each.holder.pod_key, each.uuid))
+    seen = group_by(ledger.holdings, lambda each: (each.holder.pod_key, each.uuid))
+    rows = []
+    for pod, uuid in sorted({(pod, uuid) for pod, uuid in (*entries, *seen) if pod}):
+        own, allocations, holdings = entries[pod, uuid], given[pod, uuid], seen[pod, uuid]
+        card = context.cards_by_uuid.get(uuid)
+        idle_for = min((e.idle for e in own if e.idle), default=None)
+        rows.append(
+            HolderRow(
+                namespace=pod[0],
+                pod=pod[1],
+                workload=workloads[pod].name,
+                workload_kind=workloads[pod].kind,
+                node=context.node.name,
+                gpu=card.index if card else None,
+                uuid=uuid,
+                modes=tuple(sorted({each.mode for each in allocations})),
+                allocated_gpus=rounded(sum(each.gpus for each in own)),
+                states=_states(own),
+                idle_seconds=idle_for.seconds if idle_for else None,
+                at_least=bool(idle_for and idle_for.at_least),
+                utilization=_sum([each.use.compute for each in holdings]),
+                memory_used_bytes=_sum([each.use.memory_bytes for each in holdings]),
+                memory_limit_bytes=_sum([each.memory_limit_bytes for each in allocations]),
+                gpu_instances=tuple(n for each in allocations for n in each.gpu_instances),
+                unmeasured=next((each.unmeasured for each in holdings if each.unmeasured), ""),
+            )
+        )
+    return rows
+
+
+def _sum(parts: Sequence[float | None]) -> float | None:
+    return total(parts) if parts else None
+
+
+def card_rows(ledger: NodeLedger, pool: str, workloads: Mapping[Key, WorkloadId]) -> list[CardRow]:
+    holders = group_by(holder_rows(ledger, workloads), lambda each: each.uuid)
+    health = {each.uuid: each for each in ledger.report.health} if ledger.report else {}
+    certain = placed_for_certain(ledger)
+    rows = []
+    for physical_card, states, usage in zip(
+        ledger.cards, card_states(ledger), ledger.card_usage, strict=True
+    ):
+        card = ledger.context.cards_by_uuid.get(physical_card.uuid)
+        judged = health.get(physical_card.uuid, CardHealth(physical_card.uuid, None))
+        rows.append(
+            CardRow(
+                node=ledger.context.node.name,
+                pool=pool,
+                gpu=card.index if card else None,
+                uuid=physical_card.uuid,
+                model=physical_card.model,
+                states=states,
+                certain=certain,
+                verdict=judged.verdict,
+                findings=judged.findings,
+                utilization=usage.busy,
+                memory_used_bytes=usage.memory_bytes,
+                memory_total_bytes=card.memory_bytes if card else None,
+                power_watts=usage.watts,
+                temperature_celsius=card.readings.get(Reading.TEMPERATURE) if card else None,
+                slices=tuple(map(slice_row, card.instances)) if card else (),
+                holders=tuple(holders[physical_card.uuid]) if physical_card.uuid else (),
+                serial_number=card.serial_number if card else "",
+                board_part_number=card.board_part_number if card else "",
+            )
+        )
+    return rows
+
+
+def slice_row(instance: MigInstance) -> SliceRow:
+    wanted = (Reading.GRAPHICS_ENGINE_ACTIVE, Reading.MEMORY_USED, Reading.MEMORY_TOTAL)
+    return SliceRow(instance.id, instance.profile, *map(instance.readings.get, wanted))

@@ -1,0 +1,206 @@
+"""A pool's named conditions, and the status that follows from them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec import Struct
+
+from gputally.analysis.ledger.node_ledger import NodeLedger
+from gputally.analysis.rows.queue_nodes import QueueNodes
+from gputally.model.cluster import Queue, Quota, Scheduler
+from gputally.model.fleet import ConditionRow, PoolStatus
+from gputally.model.grouping import group_by
+from gputally.model.text import join_names, number, plural
+
+_NEW_NODE_SECONDS = 900
+_SCHEDULER_LABELS = {
+    Scheduler.VOLCANO: "volcano.sh/nodegroup-name",
+    Scheduler.KAI: "kai.scheduler/node-pool",
+}
+
+
+class PoolCondition(Struct, frozen=True):
+    name: str
+    ok: bool | None  # None where it cannot be told
+    message: str
+    culprits: tuple[NodeLedger, ...] = ()
+    changed_at: float | None = None  # where the objects say
+
+
+class ClusterFacts(Struct, frozen=True):
+    """Of the whole cluster."""
+
+    queues: Sequence[Queue]
+    every_scheduler_read: bool
+    queue_nodes: QueueNodes
+    healthy_cards: Mapping[str, float]  # by pool
+    exporters_asked: bool
+
+
+def checks(
+    pool: str, members: Sequence[NodeLedger], scheduler: str | None, facts: ClusterFacts
+) -> Iterator[PoolCondition]:
+    if not members:
+        yield PoolCondition("HasNodes", False, "No GPU node matches its selector.")
+        return
+    nodes = [each.context.node for each in members]
+    first_joined = min(filter(None, (node.created for node in nodes)), default=None)
+    yield PoolCondition(
+        "HasNodes", True, f"It has {plural(len(nodes), 'GPU node')}.", (), first_joined
+    )
+    down = [each for each in members if not each.context.node.ready]
+    moments = [t for each in down or members if (t := each.context.node.ready_changed_at)]
+    check = _of_nodes("NodesReady", down, "Every node is ready.", "Not ready")
+    yield PoolCondition(
+        check.name,
+        check.ok,
+        check.message,
+        check.culprits,
+        (min if down else max)(moments, default=None),
+    )
+    yield _advertised(members)
+    yield _gpus_usable(members)
+    silent = [ledger for ledger in members if not _reports_cards(ledger)]
+    if facts.exporters_asked:
+        yield _of_nodes(
+            "ExportersReporting", silent, "Every node reports.", "No cards are reported by"
+        )
+    else:
+        yield PoolCondition("ExportersReporting", None, "No exporter is asked.")
+    yield _drivers(members)
+    yield _labels(members, scheduler, facts)
+    yield _guarantees(pool, facts)
+
+
+def _of_nodes(name: str, culprits: Sequence[NodeLedger], well: str, ill: str) -> PoolCondition:
+    names = join_names(each.context.node.name for each in culprits)
+    return PoolCondition(
+        name, not culprits, f"{ill}: {names}." if culprits else well, tuple(culprits)
+    )
+
+
+def _reports_cards(ledger: NodeLedger) -> bool:
+    """A failed driver is another condition's concern, and maintenance is no fault."""
+    report = ledger.report
+    if report is None:
+        return False
+    return report.reads_nvml or report.driver_failed or report.nvml_released
+
+
+def _lent_out(ledger: NodeLedger) -> bool:
+    """A node whose cards have all gone to virtual machines lists none, and is not broken."""
+    count = ledger.report.card_count if ledger.report else None
+    return count is not None and count.all_lent_out
+
+
+def _gpus_usable(members: Sequence[NodeLedger]) -> PoolCondition:
+    name = "GpusUsable"
+    if dead := [ledger for ledger in members if not (ledger.has_usable_card or _lent_out(ledger))]:
+        return _of_nodes(name, dead, "", "The driver or every card has failed on")
+    if not all(ledger.report and ledger.report.reads_nvml for ledger in members):
+        return PoolCondition(name, None, "The driver of some node is not being read.")
+    return PoolCondition(name, True, "Every node has a driver that answers and a card in service.")
+
+
+def _advertised(members: Sequence[NodeLedger]) -> PoolCondition:
+    short = [
+        each
+        for each in members
+        if each.supply.withheld or (each.supply.advertised is None and not each.context.dra_devices)
+    ]
+    return _of_nodes(
+        "CardsAdvertised", short, "Every card is advertised.", "Cards are not advertised on"
+    )
+
+
+def _drivers(members: Sequence[NodeLedger]) -> PoolCondition:
+    def version(ledger: NodeLedger) -> str:
+        labelled = ledger.context.node.labels.get("nvidia.com/cuda.driver-version.full", "")
+        return (ledger.report.driver.version if ledger.report else "") or labelled
+
+    groups = group_by(filter(version, members), version)
+    if len(groups) <= 1:
+        message = (
+            f"The driver is {join_names(groups)}." if groups else "No driver version is known."
+        )
+        return PoolCondition("DriverVersionsAgree", bool(groups) or None, message)
+    ranked = sorted(groups.items(), key=lambda each: (-len(each[1]), each[0]))
+    parts = (
+        f"{name} on {join_names(n.context.node.name for n in nodes)}" for name, nodes in ranked
+    )
+    odd = tuple(each for _, nodes in ranked[1:] for each in nodes)
+    return PoolCondition("DriverVersionsAgree", False, f"Drivers differ: {'; '.join(parts)}.", odd)
+
+
+def _labels(
+    members: Sequence[NodeLedger], scheduler: str | None, facts: ClusterFacts
+) -> PoolCondition:
+    name = "SchedulerLabelsMatch"
+    for owner, label in _SCHEDULER_LABELS.items():
+        values = {each.context.node.labels.get(label) for each in members}
+        if len(values) > 1 and scheduler in (None, owner):
+            shown = join_names(sorted(value or "unset" for value in values))
+            return PoolCondition(name, False, f"Its nodes disagree on {label}: {shown}.")
+    if scheduler in (None, Scheduler.NONE):
+        return PoolCondition(name, True, "Its nodes' scheduler labels agree.")
+    if not facts.every_scheduler_read:
+        return PoolCondition(name, None, "Not every scheduler can be read.")
+    quotas = (q for each in facts.queues if each.id.scheduler == scheduler for q in each.quotas)
+    reached = {node for nodes in {facts.queue_nodes.nodes(q) for q in quotas} for node in nodes}
+    outside = [each for each in members if each.context.node.name not in reached]
+    return _of_nodes(
+        name,
+        outside,
+        f"Queues of {scheduler} can use every node.",
+        f"No queue of {scheduler} can use",
+    )
+
+
+def _guarantees(pool: str, facts: ClusterFacts) -> PoolCondition:
+    """A quota that spans several pools is held against them together."""
+    name = "GuaranteesFit"
+    parents = {(each.id.scheduler, each.parent) for each in facts.queues}
+    leaves = (each for each in facts.queues if (each.id.scheduler, each.id.name) not in parents)
+    for scheduler, queues in group_by(leaves, lambda each: each.id.scheduler).items():
+        quotas: list[Quota] = [q for each in queues for q in each.quotas if q.guarantee]
+        spans = group_by(quotas, facts.queue_nodes.pools)
+        for span in sorted((each for each in spans if pool in each), key=sorted):
+            promised = sum(
+                q.guarantee or 0 for s, own in spans.items() if s and s <= span for q in own
+            )
+            healthy = sum(facts.healthy_cards[each] for each in span)
+            if promised > healthy + 1e-6:
+                return PoolCondition(
+                    name,
+                    False,
+                    f"Queues of {scheduler} are guaranteed {plural(promised, 'GPU')} in"
+                    f" {join_names(sorted(span))}, where {number(healthy)} are healthy.",
+                )
+    if not facts.every_scheduler_read:
+        return PoolCondition(name, None, "Not every scheduler can be read.")
+    return PoolCondition(name, True, "Its queues' guarantees fit its healthy cards.")
+
+
+def stamped(check: PoolCondition, before: ConditionRow | None, now: float) -> ConditionRow:
+    if before and before.ok == check.ok:
+        return ConditionRow(
+            check.name, check.ok, check.message, before.changed_at, before.or_earlier
+        )
+    at_first_look = before is None and check.changed_at is None
+    changed_at = check.changed_at if before is None and check.changed_at else now
+    return ConditionRow(check.name, check.ok, check.message, changed_at, at_first_look)
+
+
+def status(found: Sequence[PoolCondition], now: float) -> PoolStatus:
+    """It is preparing while it has no nodes, or all that is wrong is with nodes that are new."""
+
+    def is_new(ledger: NodeLedger) -> bool:
+        created = ledger.context.node.created
+        return created is not None and now - created < _NEW_NODE_SECONDS
+
+    failing = [each for each in found if each.ok is False]
+    if not failing:
+        return PoolStatus.READY
+    settling = all(
+        c.name == "HasNodes" or (c.culprits and all(map(is_new, c.culprits))) for c in failing
+    )
+    return PoolStatus.PREPARING if settling else PoolStatus.DEGRADED

@@ -1,0 +1,163 @@
+"""Each pool: what it has, what of that is taken, and whether it is well."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from msgspec.structs import asdict
+
+from gputally.analysis.ledger import totals
+from gputally.analysis.ledger.node_ledger import NodeLedger
+from gputally.analysis.ledger.totals import rounded, rounded_or_none
+from gputally.analysis.placement import node_capacity
+from gputally.analysis.rows import pool_conditions
+from gputally.analysis.rows.pool_conditions import ClusterFacts
+from gputally.analysis.rows.queue_nodes import QueueNodes
+from gputally.analysis.waiting.waits import Wait, once_per_workload, waiting_gpus
+from gputally.config.pools import Pool, as_text
+from gputally.model.allocations import Mode
+from gputally.model.cluster import Cluster, Queue, Scheduler
+from gputally.model.fleet import Capacity, ConditionRow, PoolRow, State
+from gputally.model.grouping import group_by
+from gputally.model.maybe import times, total
+from gputally.sharing import resources, xgpu
+
+Conditions = Mapping[tuple[str, str], ConditionRow]  # by pool and name
+
+_COMPUTE_MODES: dict[str, str] = {
+    Mode.WHOLE: "whole_card",
+    Mode.MIG: "mig",
+    Mode.TIME_SLICING: "time_sliced",
+    Mode.MPS: "time_sliced",
+}
+
+
+def pool_rows(
+    cluster: Cluster,
+    members: Mapping[str, Sequence[NodeLedger]],
+    configured: Sequence[Pool],
+    queue_nodes: QueueNodes,
+    waits: Sequence[Wait],
+    exporters_asked: bool,
+    before: Conditions,
+) -> Iterator[PoolRow]:
+    described = {pool.name: pool for pool in configured}
+    queues = [q for s in cluster.schedules for q in s.queues if q.id.scheduler != Scheduler.NONE]
+    prices = {pool.name: pool.price_per_gpu_hour for pool in configured}
+    held = {
+        name: totals.of_nodes(members.get(name, ()), prices.get(name))
+        for name in {*members, *described}
+    }
+    healthy = {
+        n: sum(each.states.values()) - each.states[State.UNHEALTHY] for n, each in held.items()
+    }
+    facts = ClusterFacts(
+        queues, cluster.every_scheduler_read, queue_nodes, healthy, exporters_asked
+    )
+    counted = once_per_workload(each for each in waits if each.submission.counted)
+    spans = [(queue, queue_nodes.of_queue(queue)[1]) for queue in queues]
+    for name in sorted(held):
+        own, about = members.get(name, ()), described.get(name, Pool(name, ""))
+        checks = list(pool_conditions.checks(name, own, about.scheduler, facts))
+        reaching = [queue for queue, pools in spans if name in pools]
+        waiting = [each for each in counted if name in each.nodes.pools]
+        by_model = group_by((e for each in own for e in each.entries), lambda e: e.card.model)
+        usable = (
+            each for each in own if each.context.node.ready and not each.context.node.cordoned
+        )
+        yield PoolRow(
+            **asdict(held[name]),
+            name=name,
+            display_name=about.display_name or name,
+            description=about.description,
+            configured=name in described,
+            scheduler=about.scheduler or _only_scheduler(reaching),
+            business_types=about.business_types,
+            sharing=about.sharing,
+            workspace=about.workspace,
+            lending=about.lending,
+            labels={key: as_text(value) for key, value in about.labels.items()},
+            price_per_gpu_hour=about.price_per_gpu_hour,
+            status=pool_conditions.status(checks, cluster.now),
+            conditions=tuple(
+                pool_conditions.stamped(c, before.get((name, c.name)), cluster.now) for c in checks
+            ),
+            nodes=len(own),
+            node_names=tuple(each.context.node.name for each in own),
+            gpus=sum(len(each.cards) for each in own),
+            models={
+                model: totals.by_state(by_model[model], totals.EVERY_STATE)
+                for model in sorted(by_model)
+            },
+            compute_modes=tuple(sorted({mode for each in own for mode in _compute_modes(each)})),
+            flavors=tuple(
+                sorted(
+                    {q.flavor for e in reaching for q in e.quotas if name in queue_nodes.pools(q)}
+                    - {""}
+                )
+            ),
+            queues=tuple(queue.id for queue in reaching),
+            cpu_cores=_host_capacity(own, "cpu"),
+            memory_bytes=_host_capacity(own, "memory"),
+            gpu_memory_bytes=_gpu_memory(own),
+            largest_fit_gpus=rounded(max(map(_largest_fit, usable), default=0)),
+            waiting_workloads=len(waiting) if cluster.every_scheduler_read else None,
+            waiting_gpus=waiting_gpus(waiting) if cluster.every_scheduler_read else None,
+        )
+
+
+def _only_scheduler(queues: Sequence[Queue]) -> str | None:
+    schedulers = {queue.id.scheduler for queue in queues} or {Scheduler.NONE}
+    return schedulers.pop() if len(schedulers) == 1 else None
+
+
+def _largest_fit(ledger: NodeLedger) -> float:
+    if ledger.memory.driver_failed:
+        return 0
+    if ledger.context.register:
+        return node_capacity.largest_request(ledger)
+    unheld = sum(e.gpus for e in ledger.entries if e.state in (State.FREE, State.STRANDED))
+    if ledger.supply.advertised is None:  # under DRA, the ledger is all that we have
+        return unheld
+    # A device plugin goes on offering a card whose failure it has not noticed.
+    return min(unheld, node_capacity.largest_request(ledger))
+
+
+def _compute_modes(ledger: NodeLedger) -> set[str]:
+    context = ledger.context
+    if context.register or context.node.capacity.get(xgpu.MEMORY):
+        return {"vgpu"}
+    offered = [r for r, n in context.node.capacity.items() if n and resources.is_plugin_resource(r)]
+    modes = {_COMPUTE_MODES[resources.unit_of(name, context).mode] for name in offered}
+    modes.update("mig" for name in offered if resources.profile_of(name, context))
+    modes.update("mig" for card in context.cards if card.mig_slices)
+    modes.update("vgpu" for each in ledger.allocations if each.mode in (Mode.KAI, Mode.XGPU))
+    return modes or {"whole_card"}
+
+
+def _host_capacity(members: Sequence[NodeLedger], resource: str) -> Capacity:
+    contexts = [each.context for each in members]
+    allocated = sum(context.requested.get(resource, 0) for context in contexts)
+    return Capacity(
+        rounded(sum(s.node.allocatable.get(resource, 0) for s in contexts)), rounded(allocated)
+    )
+
+
+def _gpu_memory(members: Sequence[NodeLedger]) -> Capacity:
+    """A holder with no memory limit counts by its share."""
+    sizes, parts = [], []
+    for ledger in members:
+        size_of = _card_sizes(ledger)
+        sizes += [size_of(card.uuid) for card in ledger.cards]
+        parts += [
+            a.memory_limit_bytes or times(size_of(a.uuid), a.share) for a in ledger.allocations
+        ]
+    allocated = total(parts)
+    return Capacity(rounded_or_none(total(sizes)), rounded_or_none(allocated))
+
+
+def _card_sizes(ledger: NodeLedger) -> Callable[[str], float | None]:
+    context = ledger.context
+    known = {card.uuid: size for card in context.cards if (size := card.memory_bytes)}
+    # Under the single MIG strategy the memory label describes an instance.
+    if not known and resources.uniform_mig_profile(context.node.labels):
+        return lambda _: None
+    return lambda uuid: known.get(uuid) or context.card_memory(uuid)

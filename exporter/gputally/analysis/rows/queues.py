@@ -1,0 +1,203 @@
+"""Each queue's quota against what its pods hold and use, and what waits in it."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from gputally.analysis.ledger.totals import PodLedger, rounded_or_none
+from gputally.analysis.rows.queue_nodes import QueueNodes
+from gputally.analysis.waiting.waits import Wait, gpus_of, waiting_gpus
+from gputally.config.pools import QueueDetails
+from gputally.model.cluster import Queue, QueueId, Quota, Schedule, Submission
+from gputally.model.fleet import EvictionRow, FlavorRow, Held, QueueRow, Waiting, WaitingWorkload
+from gputally.model.grouping import group_by
+from gputally.model.maybe import total
+from gputally.model.objects import Key
+from gputally.model.placement import describe
+from gputally.model.reasons import RANK, Reason
+from gputally.sharing.request_sizes import RequestSizer
+
+_MOST_NODES_NAMED = 100
+
+
+class QueueInputs(Struct, frozen=True):
+    """What every queue's row is drawn from."""
+
+    ledger: PodLedger
+    waits: Sequence[Wait]
+    queue_nodes: QueueNodes
+    sizer: RequestSizer
+    details: Sequence[QueueDetails]
+    evictions: Mapping[QueueId, tuple[EvictionRow, ...]]
+
+
+def queue_rows(schedule: Schedule, inputs: QueueInputs) -> Iterator[QueueRow]:
+    ledger = inputs.ledger
+    waiting = group_by(
+        (w for w in inputs.waits if w.submission.counted), lambda w: w.submission.queue
+    )
+    submissions = group_by(schedule.submissions, lambda each: each.queue)
+    holders = [pod for pod in schedule.members if ledger.involves(pod)]
+    pods_of = group_by(holders, lambda pod: schedule.members[pod].queue)
+    pods_in = group_by(holders, lambda pod: schedule.members[pod].submission)
+    # Work that names a missing queue is counted under the empty name.
+    named = {*pods_of, *(queue for queue in submissions if waiting[queue])}
+    queues = {each: Queue(each, state="missing") for each in named} | {
+        q.id: q for q in schedule.queues
+    }
+    held: dict[tuple[QueueId, str], Held] = {}
+    for queue in queues.values():
+        by_flavor = group_by(pods_of[queue.id], lambda pod: schedule.members[pod].flavor)
+        for flavor in sorted({*by_flavor, *(each.flavor for each in queue.quotas)}) or [""]:
+            held[queue.id, flavor] = ledger.sums(by_flavor[flavor])
+    lent = _lent(schedule, held)
+    flavors = group_by(held, lambda key: key[0])
+    # With a pod whose amount cannot be read, the queue's sums would be too low.
+    uncertain = {schedule.members[pod].queue for pod in ledger.unknown if pod in schedule.members}
+    parents = {queue.parent for queue in queues.values()}
+    for queue in (queues[each] for each in queues.keys() - uncertain):
+        quotas = {each.flavor: each for each in queue.quotas}
+        rows = tuple(
+            _flavor(quotas.get(key[1], Quota(key[1], None, None)), held[key], lent.get(key), inputs)
+            for key in flavors[queue.id]
+        )
+        unplaced = [_unplaced(each, pods_in[each.key], inputs) for each in submissions[queue.id]]
+        podless = sum(bool(each.reserved) and not _has_pods(each) for each in submissions[queue.id])
+        own = ledger.sums(pods_of[queue.id])
+        yield _row(queue, own, rows, waiting[queue.id], total(unplaced), podless, inputs, parents)
+
+
+def _has_pods(submission: Submission) -> bool:
+    return bool(submission.placed_pods or (submission.demand.wanted and not submission.pending))
+
+
+def _unplaced(submission: Submission, pods: Sequence[Key], inputs: QueueInputs) -> float | None:
+    """Quota that it holds, less what its pods have been given."""
+    reserved = gpus_of(submission.reserved, inputs.sizer)
+    if not reserved:
+        return reserved
+    placed = sum(entry.gpus for pod in pods for entry in inputs.ledger.entries.get(pod, ()))
+    all_placed = submission.placed_pods >= sum(each.count for each in submission.reserved)
+    return 0.0 if all_placed else max(0.0, reserved - placed)
+
+
+def _lent(
+    schedule: Schedule, held: Mapping[tuple[QueueId, str], Held]
+) -> dict[tuple[QueueId, str], float]:
+    """No scheduler says whose quota a borrower has, so lenders bear it by what they have spare."""
+    parents = {queue.parent for queue in schedule.queues}
+    borrowed: Counter[tuple[str, str]] = Counter()
+    spare: dict[tuple[str, str], dict[QueueId, float]] = {}
+    for queue in schedule.queues:
+        for quota in () if queue.id.name in parents and queue.lending_group else queue.quotas:
+            if quota.guarantee is None or quota.lendable is None:
+                continue
+            group = (queue.lending_group, quota.flavor)
+            unused = quota.guarantee - held[queue.id, quota.flavor].allocated_gpus
+            borrowed.update({group: max(0.0, -unused)})
+            spare.setdefault(group, {})[queue.id] = max(0.0, min(unused, quota.lendable))
+    lent: dict[tuple[QueueId, str], float] = {}
+    for group, lenders in spare.items():
+        owed, offered = borrowed[group] - schedule.common_gpus.get(group, 0), sum(lenders.values())
+        part = min(1.0, max(0.0, owed) / offered) if offered else 0.0
+        lent |= {(queue, group[1]): amount * part for queue, amount in lenders.items()}
+    return lent
+
+
+def _flavor(quota: Quota, held: Held, lent: float | None, inputs: QueueInputs) -> FlavorRow:
+    borrowed = None if quota.guarantee is None else max(0, held.allocated_gpus - quota.guarantee)
+    return FlavorRow(
+        **asdict(held),
+        name=quota.flavor,
+        guaranteed_gpus=rounded_or_none(quota.guarantee),
+        limit_gpus=rounded_or_none(quota.limit),
+        borrowed_gpus=rounded_or_none(borrowed),
+        lent_gpus=rounded_or_none(lent),
+        lendable_gpus=rounded_or_none(quota.lendable),
+        borrowing_limit_gpus=rounded_or_none(quota.borrowing_limit),
+        node_selector=describe(quota.nodes),
+        bound_nodes=len(inputs.queue_nodes.nodes(quota)),
+    )
+
+
+def _row(
+    queue: Queue,
+    held: Held,
+    flavors: tuple[FlavorRow, ...],
+    waits: Sequence[Wait],
+    unplaced: float | None,
+    podless: int,
+    inputs: QueueInputs,
+    parents: set[str],
+) -> QueueRow:
+    with_quota = [f for f in flavors if any(f.name == q.flavor for q in queue.quotas)] or flavors
+    name, scheduler = queue.id.name, queue.id.scheduler
+    described = (d for d in inputs.details if d.name == name and d.scheduler in (None, scheduler))
+    about = next(described, QueueDetails(name))
+    by_reason = group_by(waits, lambda each: each.reason)
+    nodes, pools = inputs.queue_nodes.of_queue(queue)
+    in_order = sorted(waits, key=lambda w: (w.submission.position or 0, w.submission.key))
+    return QueueRow(
+        **asdict(held),
+        scheduler=scheduler,
+        name=name,
+        uid=queue.uid,
+        display_name=queue.display_name or name,
+        description=about.description,
+        job_types=about.job_types,
+        workspace=about.workspace,
+        labels=queue.labels,
+        parent=queue.parent,
+        has_children=bool(name) and name in parents,
+        cohort=queue.cohort,
+        cohort_path=queue.cohort_path,
+        local_queues=queue.local_queues,
+        open=queue.open,
+        state=queue.state,
+        strategy=queue.strategy,
+        priority=queue.priority,
+        weight=queue.weight,
+        node_groups=queue.node_groups,
+        bound_nodes=len(nodes),
+        bound_node_names=nodes[:_MOST_NODES_NAMED],
+        pools=tuple(sorted(pools)),
+        guaranteed_gpus=rounded_or_none(total(each.guaranteed_gpus for each in with_quota)),
+        limit_gpus=rounded_or_none(total(each.limit_gpus for each in with_quota)),
+        deserved_gpus=rounded_or_none(queue.deserved),
+        deserved_is_estimate=queue.deserved_is_estimate,
+        borrowed_gpus=rounded_or_none(total(each.borrowed_gpus for each in with_quota)),
+        lent_gpus=rounded_or_none(total(each.lent_gpus for each in with_quota)),
+        unplaced_gpus=rounded_or_none(unplaced),
+        podless_workloads=podless,
+        pending_workloads=sum(each.submission.pending for each in waits),
+        waiting_workloads=len(waits),
+        waiting_gpus=waiting_gpus(waits),
+        oldest_wait_seconds=max((w.seconds for w in waits if w.seconds is not None), default=None),
+        # With nothing waiting there is one entry of 0, so that a sum over reasons is 0.
+        waiting=tuple(
+            Waiting(reason, len(by_reason[reason]), waiting_gpus(by_reason[reason]))
+            for reason in sorted({*by_reason, Reason.UNKNOWN}, key=RANK.__getitem__)
+        ),
+        line=tuple(map(_in_line, in_order)),
+        evictions=inputs.evictions.get(queue.id, ()),
+        flavors=flavors,
+    )
+
+
+def _in_line(wait: Wait) -> WaitingWorkload:
+    each, workload = wait.submission, wait.submission.workload
+    return WaitingWorkload(
+        namespace=workload.namespace,
+        name=workload.name,
+        kind=workload.kind,
+        reason=wait.reason,
+        pending=each.pending,
+        position=each.position,
+        priority=each.priority,
+        gpus=rounded_or_none(wait.gpus),
+        seconds=wait.seconds,
+        placed_pods=each.placed_pods,
+        unplaced_pods=sum(pod_set.count for pod_set in each.demand.wanted),
+    )

@@ -1,0 +1,124 @@
+"""The console's routes: an address in, a page or one of its tables out."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import jinja2
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import HTMLResponse
+from fastapi.staticfiles import StaticFiles
+
+from gputally import __version__
+from gputally.aggregator.service import Aggregator
+from gputally.console import links, widgets
+from gputally.console.pages import incidents, nodes, overview, pools, queues, report, workloads
+from gputally.console.tables import Table
+from gputally.console.view import ConsolePage, ConsoleView, PageAddress, PageError, not_found
+from gputally.model.cluster import QueueId
+
+_HERE = Path(__file__).parent
+# path: what draws it, and the entry of the menu that it lies under
+_PAGES: dict[str, tuple[Callable[[ConsoleView], ConsolePage], str]] = {
+    "": (overview.overview, "Overview"),
+    "pools": (pools.pools, "Pools"),
+    "pool": (pools.pool, "Pools"),
+    "queues": (queues.queues, "Queues"),
+    "queue": (queues.queue, "Queues"),
+    "workloads": (workloads.workloads, "Workloads"),
+    "workload": (workloads.workload, "Workloads"),
+    "nodes": (nodes.nodes, "Nodes"),
+    "node": (nodes.node, "Nodes"),
+    "incidents": (incidents.incidents, "Incidents"),
+    "idle": (workloads.idle, "Idle"),
+    "report": (report.report, "Report"),
+}
+_MENU = {title: path for path, (_, title) in reversed(_PAGES.items())}
+_HEADERS = {
+    # Bars have their widths in style attributes. No script runs but our own file.
+    "Content-Security-Policy": (
+        "default-src 'self'; style-src-attr 'unsafe-inline'; base-uri 'none'; form-action 'self'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+_templates = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(_HERE / "templates"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.globals.update(
+    w=widgets,
+    links=links,
+    version=__version__,
+    menu=dict(reversed(_MENU.items())),
+    QueueId=QueueId,
+    incident_subject=incidents.subject,
+    incident_verdict=incidents.verdict,
+)
+
+
+def add_console(app: FastAPI, aggregator: Aggregator) -> None:
+    def route(path: str) -> Callable[[Request], Response]:
+        def answer(request: Request) -> Response:
+            snapshot = aggregator.current()
+            parameters = dict(request.query_params)
+            export = parameters.pop("csv", None)
+            joined = snapshot.joined if snapshot else None
+            address = PageAddress(path, parameters)
+            view = ConsoleView(address, aggregator.config, joined, aggregator.peers, time.time())
+            return _respond(view, export, aggregator.interval)
+
+        return answer
+
+    for path in _PAGES:
+        app.add_api_route(f"/{path}", route(path), include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=_HERE / "static"))
+
+
+def _respond(view: ConsoleView, export: str | None, interval: float) -> Response:
+    draw, section = _PAGES[view.address.page]
+    fleet = view.latest.fleet if view.latest else None
+    simulated = bool(fleet and fleet.simulated) or any(each.simulated for each in view.peers)
+    try:
+        page = draw(view)
+        simulated = simulated or page.simulated
+        if export is not None:
+            return _export(page, export, view.address.page or "overview", simulated)
+    except PageError as error:
+        page = ConsolePage("error.html", error.title, {"error": error}, error.status)
+    html = _templates.get_template(page.template).render(
+        page.context,
+        title=page.title,
+        section=section,
+        address=view.address,
+        config=view.config,
+        now=view.now,
+        age=_age(view),
+        refresh_seconds=max(1, interval),
+        simulated=simulated,
+        measured=bool(fleet and fleet.use_measured),
+        has_ledger=bool(fleet and fleet.accounts),
+        problems=[each for each in (fleet.sources if fleet else ()) if not each.up],
+    )
+    return HTMLResponse(html, page.status, _HEADERS)
+
+
+def _age(view: ConsoleView) -> float | None:
+    """Of the oldest part. A dump is as old as its newest object."""
+    own = view.own
+    return max(0.0, view.now - own.now) + (own.view_age_seconds or 0) if own.now else None
+
+
+def _export(page: ConsolePage, name: str, subject: str, simulated: bool) -> Response:
+    tables = {each.name: each for each in page.context.values() if isinstance(each, Table)}
+    if name not in tables:
+        raise not_found(f"table {name} on this page")
+    file = "-".join(filter(None, ["gputally", subject, name, "simulated" * simulated]))
+    headers = _HEADERS | {"Content-Disposition": f'attachment; filename="{file}.csv"'}
+    return Response(tables[name].csv(), headers=headers, media_type="text/csv")

@@ -1,0 +1,113 @@
+"""What a page is given, and what it gives back."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from msgspec import Struct
+
+from gputally.analysis.join import Joined
+from gputally.config.settings import Config
+from gputally.console import links
+from gputally.model.fleet import Accounts, why_no_accounts
+from gputally.model.peers import ClusterSummary
+
+
+class PageError(Exception):
+    def __init__(self, status: HTTPStatus, title: str, message: str, advice: str) -> None:
+        self.status, self.title, self.message, self.advice = status, title, message, advice
+
+
+def not_found(what: str) -> PageError:
+    advice = "It may have finished or been deleted. Search for it in the lists above."
+    return PageError(HTTPStatus.NOT_FOUND, "Not found", f"There is no {what}.", advice)
+
+
+class PageAddress(Struct, frozen=True):
+    """A view's whole state is its address."""
+
+    page: str
+    parameters: Mapping[str, str]
+
+    def get(self, name: str) -> str:
+        return self.parameters.get(name, "")
+
+    def changed(self, changes: Mapping[str, str | None]) -> str:
+        return links.to(self.page, **{**self.parameters, **changes})
+
+
+class ConsoleView(Struct, frozen=True):
+    address: PageAddress
+    config: Config
+    latest: Joined | None
+    peers: tuple[ClusterSummary, ...]
+    now: float
+
+    @property
+    def joined(self) -> Joined:
+        if self.latest is None or self.latest.fleet.accounts is None:
+            raise _not_ready(self.own.problem)
+        return self.latest
+
+    @property
+    def accounts(self) -> Accounts:
+        accounts = self.joined.fleet.accounts
+        assert accounts is not None
+        return accounts
+
+    @property
+    def own(self) -> ClusterSummary:
+        name, fleet = self.config.cluster_name, self.latest.fleet if self.latest else None
+        if self.latest is None or fleet is None or fleet.accounts is None:
+            return ClusterSummary(name, None, why_no_accounts(fleet))
+        return ClusterSummary(
+            name=name,
+            console_url=None,
+            now=self.latest.cluster.now,
+            view_age_seconds=fleet.view_age_seconds,
+            simulated=fleet.simulated,
+            pools=fleet.accounts.pools,
+            queues=fleet.accounts.queues,
+        )
+
+    @property
+    def clusters(self) -> tuple[ClusterSummary, ...]:
+        if not self.peers and self.own.problem:
+            raise _not_ready(self.own.problem)
+        return (self.own, *self.peers)
+
+    def cluster(self) -> ClusterSummary:
+        """The one that the address names."""
+        name = self.address.get("cluster") or self.config.cluster_name
+        found = next((each for each in self.clusters if each.name == name), None)
+        if found is None:
+            raise not_found(f"cluster {name}")
+        if found.problem and found.console_url:
+            advice = "Check that aggregator, and its `url` under `peers`. This page tries again."
+            raise PageError(HTTPStatus.BAD_GATEWAY, f"{name} is down", found.problem, advice)
+        if found.problem:
+            raise _not_ready(found.problem)
+        return found
+
+
+def _not_ready(problem: str) -> PageError:
+    advice = (
+        "This page fills in by itself. If it does not, read the aggregator's log, and check that it"
+        " can reach the API server and may list nodes and pods."
+    )
+    return PageError(HTTPStatus.SERVICE_UNAVAILABLE, "Waiting for the cluster", problem, advice)
+
+
+class ConsolePage(Struct, frozen=True):
+    template: str
+    title: str
+    context: Mapping[str, Any]  # each Table in it can be exported by its name
+    status: HTTPStatus = HTTPStatus.OK
+    simulated: bool = False  # of data that is the page's own
+
+
+class Tab(Struct, frozen=True):
+    title: str
+    href: str
+    current: bool
+    note: str | int = ""

@@ -1,0 +1,79 @@
+"""Which Kueue Workload a pod belongs to."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from gputally.model.cluster import WorkloadId
+from gputally.model.objects import Owner, Pod
+from gputally.schedulers.kueue.workloads import Workload
+from gputally.schedulers.workloads import Ancestry, workload_id
+from gputally.sharing.resources import is_gpu_resource
+
+WORKLOAD = "kueue.x-k8s.io/workload"
+POD_GROUP = "kueue.x-k8s.io/pod-group-name"
+POD_SET = "kueue.x-k8s.io/podset"
+CLUSTER_QUEUE = "kueue.x-k8s.io/cluster-queue-name"
+
+_JOB_SET = "jobset.sigs.k8s.io/jobset-name"
+_LABELS = frozenset({POD_GROUP, CLUSTER_QUEUE, _JOB_SET})
+_MIDDLEMEN = ("Job", "RayCluster")  # their own owners can have the Workload
+_RAY_CLUSTER = re.compile(r"(.+?)(?:-raycluster)?-[a-z0-9]{5}")
+
+
+class Links:
+    def __init__(self, workloads: Sequence[Workload], ancestry: Ancestry) -> None:
+        self._ancestry = ancestry
+        # Finished ones first, so that a live Workload of the same owner replaces them.
+        ordered = sorted(workloads, key=lambda each: not each.finished)
+        self._by_key = {each.key: each for each in ordered}
+        self._by_uid = {uid: each for each in ordered for uid in each.owner_uids}
+        self._by_owner = {(w.key[0], w.owner.kind, w.owner.name): w for w in ordered if w.owner}
+
+    def candidates(self, pods: Sequence[Pod]) -> list[Pod]:
+        """Leaves out, at little cost, most of the pods that can have no Workload."""
+        return [
+            pod
+            for pod in pods
+            if pod.annotations
+            or not _LABELS.isdisjoint(pod.labels)
+            or pod.uid in self._by_uid
+            or (pod.owner and (pod.owner.uid in self._by_uid or pod.owner.kind in _MIDDLEMEN))
+        ]
+
+    def workload_of(self, pod: Pod) -> Workload | None:
+        return next(filter(None, self._possible(pod)), None)
+
+    def _possible(self, pod: Pod) -> Iterator[Workload | None]:
+        for name in (pod.annotations.get(WORKLOAD), (pod.labels | pod.annotations).get(POD_GROUP)):
+            yield self._by_key.get((pod.namespace, name or ""))
+        for owner in self._ancestry.of_pod(pod):
+            yield self._by_uid.get(owner.uid)
+        # Above these two, the chain runs through kinds that we do not watch, but follows names.
+        for kind in ("JobSet", "TrainJob"):
+            yield self._by_owner.get((pod.namespace, kind, pod.labels.get(_JOB_SET, "")))
+        in_ray = pod.owner and pod.owner.kind == "RayCluster"
+        if in_ray and pod.owner and (stem := _RAY_CLUSTER.fullmatch(pod.owner.name)):
+            for kind in ("RayJob", "RayService"):
+                yield self._by_owner.get((pod.namespace, kind, stem[1]))
+
+    def submitted_as(self, workload: Workload, pods: Sequence[Pod]) -> WorkloadId:
+        namespace, name = workload.key
+        if workload.owner and workload.owner.kind != "Pod":
+            return workload_id(namespace, self._ancestry.of_owner(namespace, workload.owner))
+        if pods and pods[0].owner:
+            return workload_id(namespace, self._ancestry.of_pod(pods[0]))
+        # A group of bare pods has no owner but its Workload.
+        grouped = bool(pods) and POD_GROUP in pods[0].labels | pods[0].annotations
+        owner = None if grouped else workload.owner
+        return workload_id(namespace, [owner or Owner("Workload", name)])
+
+
+def flavor_of(pod: Pod, workload: Workload) -> str:
+    own = [each for each in workload.pod_sets if each.name == pod.labels.get(POD_SET)]
+    flavors = {
+        flavor
+        for pod_set in own or workload.pod_sets
+        for resource, flavor in pod_set.flavors.items()
+        if is_gpu_resource(resource)
+    }
+    return flavors.pop() if len(flavors) == 1 else ""

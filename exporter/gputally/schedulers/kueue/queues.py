@@ -1,0 +1,76 @@
+"""A ClusterQueue's quotas, in cards."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+
+from gputally.model.cluster import Queue, QueueId, Quota, Scheduler
+from gputally.model.grouping import group_by
+from gputally.model.placement import term_of
+from gputally.schedulers.kueue.cohorts import Cohorts, FlavorResource, lendable
+from gputally.schedulers.kueue.objects import Flavor, QuotaHolder
+from gputally.sharing import hami
+from gputally.sharing.request_sizes import RequestSizer
+from gputally.sharing.resources import is_gpu_resource
+
+# Under HAMi, Kueue is set up to multiply a slice's size by its cards, under these names.
+_TOTALS = {"nvidia.com/total-gpumem": hami.MEMORY, "nvidia.com/total-gpucores": hami.CORES}
+
+
+def _resource(key: FlavorResource) -> str:
+    return _TOTALS.get(key[1], key[1])
+
+
+class Quotas:
+    def __init__(
+        self, cohorts: Cohorts, flavors: Mapping[str, Flavor], sizer: RequestSizer
+    ) -> None:
+        self._cohorts = cohorts
+        self._flavors = flavors
+        self._sizer = sizer
+
+    def queue(self, queue: QuotaHolder, local_queues: Sequence[str]) -> Queue:
+        path = self._cohorts.path(queue)
+        return Queue(
+            id=QueueId(Scheduler.KUEUE, queue.name),
+            state="inactive" if path is None else queue.state,
+            cohort=queue.cohort,
+            quotas=tuple(self._quotas(queue, looped=path is None)),
+            uid=queue.uid,
+            labels=queue.labels,
+            lending_group=self._cohorts.root(queue),
+            cohort_path=tuple(each.name for each in path or ()),
+            local_queues=tuple(local_queues),
+            strategy=queue.strategy,
+            weight=queue.weight,
+        )
+
+    def common_gpus(self, cohorts: Sequence[QuotaHolder]) -> dict[tuple[str, str], float]:
+        common: Counter[tuple[str, str]] = Counter()
+        for cohort in cohorts:
+            root = self._cohorts.root(cohort) or cohort.name
+            common.update({(root, q.flavor): q.guarantee or 0 for q in self._quotas(cohort, True)})
+        return dict(common)
+
+    def _quotas(self, holder: QuotaHolder, looped: bool) -> list[Quota]:
+        gpu_terms = (key for key in holder.terms if is_gpu_resource(_resource(key)))
+        by_flavor = group_by(gpu_terms, lambda key: key[0])
+        return [self._quota(holder, flavor, keys, looped) for flavor, keys in by_flavor.items()]
+
+    def _quota(
+        self, holder: QuotaHolder, flavor: str, keys: list[FlavorResource], looped: bool
+    ) -> Quota:
+        nodes = (term_of(self._flavors.get(flavor, Flavor(flavor)).node_labels),)
+        terms = holder.terms
+
+        def in_cards(amount: Callable[[FlavorResource], float | None]) -> float | None:
+            amounts = {_resource(key): known for key in keys if (known := amount(key)) is not None}
+            return self._sizer.quota(amounts, nodes) if len(amounts) == len(keys) else None
+
+        return Quota(
+            flavor=flavor,
+            guarantee=in_cards(lambda key: terms[key].nominal),
+            limit=None if looped else in_cards(lambda key: self._cohorts.ceiling(holder, key)),
+            nodes=nodes,
+            lendable=in_cards(lambda k: lendable(terms[k], terms[k].nominal) * bool(holder.cohort)),
+            borrowing_limit=in_cards(lambda key: terms[key].borrowing_limit),
+        )

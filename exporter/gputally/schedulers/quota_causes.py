@@ -1,0 +1,85 @@
+"""The causes that lie with a queue, worded the same for every scheduler."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Protocol, TypeVar
+
+from gputally.model.amounts import EPSILON
+from gputally.model.objects import Resources
+from gputally.model.reasons import Cause, Reason
+from gputally.model.text import quantity
+from gputally.sharing.resources import is_gpu_resource
+
+
+def gpus_first(resources: Iterable[str]) -> list[str]:
+    return sorted(sorted(resources), key=is_gpu_resource, reverse=True)
+
+
+def queue_missing(kind: str, name: str) -> Cause:
+    message = f"Its {kind} {name} does not exist." if name else f"It names no {kind}."
+    return Cause(Reason.QUEUE_MISSING, message, f"Create that {kind}, or submit to another.")
+
+
+def queue_stopped(kind: str, name: str, state: str) -> Cause:
+    return Cause(Reason.QUEUE_STOPPED, f"Its {kind} {name} is {state}.", f"Open that {kind} again.")
+
+
+def exceeds(resource: str, needed: float, limit: float, holder: str) -> Cause:
+    return Cause(
+        Reason.EXCEEDS_QUOTA,
+        f"Needs {quantity(resource, needed)}, and {holder} can never give more than"
+        f" {quantity(resource, limit)}.",
+        f"Waiting will not help: ask for less, or raise the limit to {quantity(resource, needed)}.",
+        resource,
+        {"needed": needed, "limit": limit},
+    )
+
+
+def short(
+    resource: str, needed: float, left: float, limit: float, holder: str, queues: Iterable[str]
+) -> Cause:
+    left = max(0.0, left)
+    return Cause(
+        Reason.WAITING_FOR_QUOTA,
+        f"Needs {quantity(resource, needed)}, and {holder} has {quantity(resource, left)} left of"
+        f" {quantity(resource, limit)}.",
+        f"It can start when other work gives back {quantity(resource, needed - left)}.",
+        resource,
+        {"needed": needed, "available": left, "limit": limit},
+        frozenset(queues),
+    )
+
+
+def against_limit(
+    whole: Resources,
+    step: Resources,
+    limits: Resources,
+    used: Mapping[str, float],
+    holder: str,
+    queues: Iterable[str],
+) -> Iterator[Cause]:
+    """`whole` is all that the workload needs to run, and `step` what it still lacks of that."""
+    for resource in gpus_first(limits.keys() & step.keys()):
+        limit, left = limits[resource], limits[resource] - used.get(resource, 0)
+        if whole.get(resource, 0) > limit + EPSILON:
+            yield exceeds(resource, whole[resource], limit, holder)
+        elif step[resource] > max(0, left) + EPSILON:
+            yield short(resource, step[resource], left, limit, holder, queues)
+
+
+class Child(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def parent(self) -> str: ...
+
+
+Branch = TypeVar("Branch", bound=Child)
+
+
+def lineage(name: str, queues: Mapping[str, Branch]) -> list[Branch]:
+    """That queue and those above it. A loop of parents ends where it would repeat."""
+    found: dict[str, Branch] = {}
+    while name in queues and name not in found:
+        found[name] = queues[name]
+        name = queues[name].parent
+    return list(found.values())

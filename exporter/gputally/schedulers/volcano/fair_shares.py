@@ -1,0 +1,33 @@
+"""An estimate of what Volcano's proportion plugin finds each queue to deserve, in one resource."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from gputally.model.amounts import EPSILON
+
+
+class Claimant(Struct, frozen=True):
+    weight: float
+    request: float
+    guarantee: float
+    ceiling: float
+
+
+def proportional(total: float, claimants: Mapping[str, Claimant]) -> dict[str, float]:
+    """Hands the total out by weight, again and again, until nobody can take more."""
+    deserved = dict.fromkeys(claimants, 0.0)
+    hungry, remaining = dict(claimants), total
+    while hungry and (weights := sum(each.weight for each in hungry.values())):
+        handed_out = 0.0
+        for name, each in list(hungry.items()):
+            offered = deserved[name] + remaining * each.weight / weights
+            share = max(min(offered, each.ceiling, each.request), each.guarantee)
+            if share >= each.request or abs(share - deserved[name]) < EPSILON:
+                del hungry[name]
+            handed_out += share - deserved[name]
+            deserved[name] = share
+        remaining -= handed_out
+        if remaining < EPSILON:
+            break
+    return deserved
