@@ -23,7 +23,7 @@ demo: setup
 test: lint programs
 	$(BIN)/pytest --numprocesses 3 --dist loadgroup
 
-# Needs an NVIDIA GPU, and skips without one. docs/real-gpus.md describes both targets.
+# Needs an NVIDIA GPU, and skips without one. docs/guides/real-gpus.md describes both targets.
 test-gpu:
 	@bash tests/gpu/run.sh $(ARGS)
 

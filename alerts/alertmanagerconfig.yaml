@@ -1,6 +1,6 @@
 # Written by `gputally generate alerts`. The receivers send nothing until you fill them in.
 # By default the operator applies this only to alerts about its own namespace, and most of
-# these have another or none. docs/kube-prometheus-stack.md has the setting that lifts that.
+# these have another or none. docs/guides/kube-prometheus-stack.md lifts that limit.
 apiVersion: monitoring.coreos.com/v1alpha1
 kind: AlertmanagerConfig
 metadata:

@@ -1,4 +1,4 @@
-# The chart with its default values, written by `make generate`. docs/install.md has the steps.
+# The chart with its default values, written by `make generate`. See docs/guides/install.md.
 apiVersion: v1
 kind: Namespace
 metadata:

@@ -1,5 +1,5 @@
 # For a Prometheus without the operator: add these to its configuration. It must be allowed to list
-# and watch pods in the namespace. With a token or TLS, see docs/security.md.
+# and watch pods in the namespace. With a token or TLS, see docs/guides/security.md.
 scrape_configs:
   - job_name: gputally-exporter
     honor_labels: true # `namespace`, `pod` and `container` name the workload

@@ -69,11 +69,11 @@ def check_form(scrape):
 
 
 def test_the_metric_reference_is_current():
-    matches(ROOT / "docs/metrics.md", reference())
+    matches(ROOT / "docs/reference/metrics.md", reference())
 
 
 def test_the_table_of_health_rules_is_current():
-    matches(ROOT / "docs/health-rules.md", rules_reference())
+    matches(ROOT / "docs/reference/health-rules.md", rules_reference())
 
 
 def test_the_configuration_schema_is_current():

@@ -1,4 +1,4 @@
-# docs/install.md has the steps, and docs/security.md says what each privilege buys.
+# docs/guides/install.md has the steps, and docs/guides/security.md says what each privilege buys.
 
 image:
   # No image is published: build daemonset/Containerfile, and name your copy here.
@@ -7,7 +7,7 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: [] # names
 
-# The configuration file (docs/configuration.md). The chart fills in `version` and `discovery`.
+# The configuration file (docs/reference/configuration.md). The chart fills in `version` and `discovery`.
 config: {}
 
 exporter:
@@ -30,7 +30,7 @@ exporter:
 
   # Where the NVIDIA runtime is not the default one.
   runtimeClassName: ""
-  # What that runtime is asked for. See "MIG in a container" in docs/troubleshooting.md.
+  # What that runtime is asked for. See "MIG in a container" in docs/guides/troubleshooting.md.
   visibleDevices: all
   # Where there is no NVIDIA runtime: the host's directory under which the driver is installed.
   # It makes the container privileged, since nothing else then opens the devices to it.
@@ -100,7 +100,7 @@ prometheusRule:
   labels: {} # those that your ruleSelector wants
   rules: "" # in place of the default ones: --set-file prometheusRule.rules=alerts/rules.yaml
 
-# It needs a setting on Alertmanager's side too: see docs/kube-prometheus-stack.md.
+# It needs a setting on Alertmanager's side too: see docs/guides/kube-prometheus-stack.md.
 alertmanagerConfig:
   enabled: false
   namespace: "" # Alertmanager's own; by default the release's

@@ -1,4 +1,4 @@
-# Values for the kube-prometheus-stack chart. docs/kube-prometheus-stack.md explains each.
+# Values for the kube-prometheus-stack chart. docs/guides/kube-prometheus-stack.md explains each.
 alertmanager:
   alertmanagerSpec:
     # By default an AlertmanagerConfig sees only alerts whose `namespace` label is its own namespace.

@@ -57,7 +57,7 @@ def test_the_table_of_alerts_is_current():
     by_name = group_by(declared, lambda each: each.name)
     for name, default in DEFAULTS.items():
         cells = (
-            f"[{name}](../alerts/runbooks/{name}.md)",
+            f"[{name}](../../alerts/runbooks/{name}.md)",
             " or ".join(each.severity for each in by_name[name]),
             by_name[name][0].audience,
             duration(default.for_seconds),
@@ -66,7 +66,7 @@ def test_the_table_of_alerts_is_current():
             by_name[name][0].summary.removesuffix("."),
         )
         rows.append(f"| {' | '.join(cells)} |")
-    path = ROOT / "docs/alerts.md"
+    path = ROOT / "docs/guides/alerts.md"
     text, tables = re.subn(r"\| Alert \|.*\n(\|.*\n)*", "\n".join(rows) + "\n", path.read_text())
     if os.environ.get("UPDATE_GENERATED"):
         path.write_text(text)
@@ -132,7 +132,9 @@ def test_the_order_of_settings_changes_nothing():
 
 
 def test_the_settings_in_the_manual_are_accepted(tmp_path):
-    examples = re.findall(r"```yaml\n(version.*?)```", (ROOT / "docs/alerts.md").read_text(), re.S)
+    examples = re.findall(
+        r"```yaml\n(version.*?)```", (ROOT / "docs/guides/alerts.md").read_text(), re.S
+    )
     assert examples
     for text in examples:
         (tmp_path / "config.yaml").write_text(text)
@@ -160,7 +162,7 @@ def test_the_settings_in_the_manual_are_accepted(tmp_path):
         ("runbook_url: 'https://wiki.test/{{ .x }}'", "`runbook_url` must be"),
         ("alerts: {GputallyGpuLots: {enabled: false}}", "did you mean `GputallyGPULost`?"),
         ("alerts: {Throttled: {}}", "did you mean `GputallyThrottled`?"),
-        ("alerts: {Zzz: {}}", "there is no alert `Zzz` (docs/alerts.md lists them)"),
+        ("alerts: {Zzz: {}}", "there is no alert `Zzz` (docs/guides/alerts.md lists them)"),
         ("alerts: {GputallyGPULost: {enable: false}}", "Did you mean `enabled`?"),
         ("alerts: {GputallyGPULost: {threshold: 2}}", "has no threshold"),
         ("alerts: {GputallyGPULost: {for_seconds: -1}}", ">= 0"),

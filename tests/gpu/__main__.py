@@ -1,4 +1,4 @@
-"""Holds the exporter against nvidia-smi on a real card. docs/real-gpus.md describes it."""
+"""Holds the exporter against nvidia-smi on a real card. docs/guides/real-gpus.md describes it."""
 
 import argparse
 import json

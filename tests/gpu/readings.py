@@ -255,7 +255,7 @@ FABRIC_MASK = (
 )
 FABRIC_MASK_WORDS = {"degraded": 1, "true": 1, "full": 2, "false": 2}
 
-# docs/real-gpus.md says why each of these is left out.
+# docs/guides/real-gpus.md says why each of these is left out.
 NEVER_COMPARED = (
     "throttled_thermal",
     "throttled_board_limit",

@@ -34,7 +34,7 @@ if [[ -f $pack && -z ${GPU_TEST_PYTHON:-} ]]; then
 else
   python=${GPU_TEST_PYTHON:-.venv/bin/python}
   if [[ -z ${GPU_TEST_PYTHON:-} ]] && ! make setup; then
-    echo "INCONCLUSIVE: there is no $pack, and make setup failed. See docs/real-gpus.md."
+    echo "INCONCLUSIVE: there is no $pack, and make setup failed. See docs/guides/real-gpus.md."
     exit 2
   fi
 fi

@@ -77,7 +77,7 @@ def with_processes(listed, served=None, loads=LOADS):
 def test_every_reading_is_compared_or_is_documented_as_left_out():
     compared = {row.reading for row in readings.ROWS} | {row[0] for row in readings.GPM}
     assert compared | {"energy", "fabric_health_mask", *readings.NEVER_COMPARED} == set(Reading)
-    page = (ROOT / "docs/real-gpus.md").read_text()
+    page = (ROOT / "docs/guides/real-gpus.md").read_text()
     assert [name for name in readings.NEVER_COMPARED if f"`{name}`" not in page] == []
 
 

@@ -1,4 +1,4 @@
-"""The chart, installed in the lab as docs/install.md says. Only NVML is simulated."""
+"""The chart, installed in the lab as docs/guides/install.md says. Only NVML is simulated."""
 
 import base64
 import json

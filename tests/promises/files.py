@@ -44,7 +44,7 @@ def commands():
 def catalogue():
     """Every metric, also those that no fixture brings about. The page is written from the code."""
     surface, shared_labels = {}, []
-    for line in (ROOT / "docs/metrics.md").read_text().splitlines():
+    for line in (ROOT / "docs/reference/metrics.md").read_text().splitlines():
         if line.startswith(("#", "Labels on each")):
             shared_labels = re.findall(r"`(\w+)`", line) if line.startswith("Labels") else []
         elif line.startswith("| `gputally_"):

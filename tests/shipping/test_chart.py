@@ -21,7 +21,7 @@ from tests.support.tiers import ROOT
 
 EXPORTER, AGGREGATOR = "DaemonSet/gputally-exporter", "Deployment/gputally-aggregator"
 _INSTALL_HEAD = """\
-# The chart with its default values, written by `make generate`. docs/install.md has the steps.
+# The chart with its default values, written by `make generate`. See docs/guides/install.md.
 apiVersion: v1
 kind: Namespace
 metadata:

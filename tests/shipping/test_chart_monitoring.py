@@ -92,7 +92,7 @@ def test_routes_that_would_lose_alerts_are_refused(values, config, named):
 
 
 def test_the_values_in_the_guide_install_all_that_the_stack_needs():
-    guide = (ROOT / "docs/kube-prometheus-stack.md").read_text()
+    guide = (ROOT / "docs/guides/kube-prometheus-stack.md").read_text()
     [values] = re.findall(r"```yaml\n(.*?)```", guide, re.S)
     objects = render(**yaml.safe_load(values))
     selected = {

@@ -137,7 +137,7 @@ def with_overrides(overrides: Mapping[str, Override]) -> dict[str, Rule]:
 
 
 def rules_reference() -> str:
-    """The table in docs/health-rules.md."""
+    """The table in docs/reference/health-rules.md."""
     lines = [
         "# Health rules\n",
         "<!-- Written from exporter/gputally/config/health_rules.py by `make generate`. -->\n",

@@ -79,5 +79,5 @@ def _alert_named(name: str) -> Name:
     # Without the prefix, which would make every name look alike.
     stems = {each.removeprefix(PREFIX).lower(): each for each in Name}
     close = difflib.get_close_matches(name.lower().removeprefix(PREFIX.lower()), stems, n=1)
-    hint = f"did you mean `{stems[close[0]]}`?" if close else "docs/alerts.md lists them"
+    hint = f"did you mean `{stems[close[0]]}`?" if close else "docs/guides/alerts.md lists them"
     raise ValueError(f"there is no alert `{name}` ({hint})")

@@ -132,7 +132,7 @@ def _definitions(access: dict[Kind[Any], _Access]) -> Iterator[Check]:
     }
     if not found:
         detail = "none of Kueue, Volcano or KAI is served, so pods count by namespace"
-        fix = "If you run one, install or upgrade its CRDs: docs/aggregator.md has the versions."
+        fix = "If you run one, install or upgrade its CRDs: see docs/reference/aggregator.md."
         yield Check("CRDs", CheckStatus.WARNING, detail, fix)
     for name, kinds in found.items():
         absent = [

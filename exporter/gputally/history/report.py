@@ -1,4 +1,4 @@
-"""A report. Its JSON is a stored format: docs/reports.md describes it."""
+"""A report. Its JSON is a stored format: docs/guides/reports.md describes it."""
 
 from datetime import datetime
 

@@ -1,4 +1,4 @@
-"""docs/metrics.md, written from the catalogue."""
+"""docs/reference/metrics.md, written from the catalogue."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""The fixture format, version 1. docs/simulation.md describes it."""
+"""The fixture format, version 1. docs/reference/simulation.md describes it."""
 
 from enum import StrEnum, auto
 from typing import Annotated, Any, Literal

@@ -30,7 +30,7 @@ _ROUTES_HEADER = (
 )
 _NAMESPACE_NOTE = (
     "# By default the operator applies this only to alerts about its own namespace, and most of\n"
-    "# these have another or none. docs/kube-prometheus-stack.md has the setting that lifts that.\n"
+    "# these have another or none. docs/guides/kube-prometheus-stack.md lifts that limit.\n"
 )
 
 
