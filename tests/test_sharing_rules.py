@@ -12,7 +12,7 @@ from gputally.model.objects import Container, Node, Pod, Role
 from gputally.node import reporting
 from gputally.node.cgroups import parse_cgroup
 from gputally.node.nvml.messages import CardSample, DriverSample
-from gputally.node.owners import Identity, OwnerKind
+from gputally.node.owners import OwnerKind, ProcessOwner
 from gputally.sharing.device_ids import parse_device_id
 from gputally.sharing.inventory import inventory
 from gputally.sharing.node_context import NodeContext
@@ -126,7 +126,7 @@ def test_a_cards_shares_never_sum_above_one(allocations):
 def test_the_remainder_is_the_cards_use_less_its_containers(card_use, owners):
     processes = tuple(Process(n, Use(MIB, sm / 100, 0, 0, 0)) for n, (_, sm) in enumerate(owners))
     identities = {
-        n: Identity(OwnerKind.CONTAINER if holder else OwnerKind.HOST, holder)
+        n: ProcessOwner(OwnerKind.CONTAINER if holder else OwnerKind.HOST, holder)
         for n, (holder, _) in enumerate(owners)
     }
     card = Card(0, "GPU-a", "up", readings={"utilization": card_use})

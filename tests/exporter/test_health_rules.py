@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from gputally.config.health_rules import DEFAULT_RULES
 from gputally.model.devices import Card
 from gputally.node.health import verdict, xids
-from gputally.node.health.log_lines import Event, EventSource, Pending, parse_line
+from gputally.node.health.log_lines import DriverEvent, EventSource, NamedCard, parse_line
 
 
 def parse(text):
-    pending, events = Pending(), []
+    pending, events = NamedCard(), []
     for line in text.split("\n"):
         pending, event = parse_line(pending, line, 0)
         events += [event] if event else []
@@ -19,10 +19,10 @@ def parse(text):
 
 
 def logged(device, code, **more):
-    return [Event(device, code, 0, EventSource.LOG, **more)]
+    return [DriverEvent(device, code, 0, EventSource.LOG, **more)]
 
 
-BUS_LOSS = [Event("0000:18:00", 79, 0, EventSource.LOG_BUS_LOSS)]
+BUS_LOSS = [DriverEvent("0000:18:00", 79, 0, EventSource.LOG_BUS_LOSS)]
 LINES = {
     "NVRM: Xid (0000:03:00): 14, Channel 00000001": logged("0000:03:00", 14),
     "NVRM: Xid (PCI:0000:9B:00): 119, pid=1240590, name=x, Timeout": logged(
@@ -65,23 +65,25 @@ def test_the_parser_never_raises(line, at, removed, inserted):
 
 @given(st.integers(0, 5), st.integers(0, 5), st.randoms())
 def test_an_xid_is_counted_once_however_its_reports_arrive(from_nvml, from_log, random):
-    events = [Event("a", 31, 100, EventSource.NVML)] * from_nvml + logged("a", 31) * from_log
+    events = [DriverEvent("a", 31, 100, EventSource.NVML)] * from_nvml + logged("a", 31) * from_log
     random.shuffle(events)
-    book = xids.XidBook()
+    book = xids.XidCounts()
     for event in events:
-        book, _ = xids.step(book, [Event("a", 31, 100 + random.random(), event.origin)], 10, 101)
+        book, _ = xids.step(
+            book, [DriverEvent("a", 31, 100 + random.random(), event.origin)], 10, 101
+        )
     assert sum(each.count for each in book.counts.values()) == max(from_nvml, from_log)
 
 
 def test_the_log_names_an_xid_that_nvml_does_not_know():
-    events = [Event("a", 999, 0, EventSource.NVML), *logged("a", 172)]
-    book, _ = xids.step(xids.XidBook(), events, 10, 0)
+    events = [DriverEvent("a", 999, 0, EventSource.NVML), *logged("a", 172)]
+    book, _ = xids.step(xids.XidCounts(), events, 10, 0)
     assert [(each.code, each.count) for each in book.counts.values()] == [(172, 1)]
 
 
 def play(seconds, readings_at, xid=None, state="up"):
     """The worst reason at each tenth second."""
-    history, seen = verdict.History(), {}
+    history, seen = verdict.CardHistory(), {}
     for now in range(0, seconds + 1, 10):
         happened = [(verdict.Occurrence(xid), 0)] if xid and now == 0 else []
         card = Card(0, "GPU-a", state, readings=readings_at(now))

@@ -19,7 +19,7 @@ class Check(Struct, frozen=True):
     fix: str = ""
 
 
-class Lack(Struct, frozen=True):
+class MissingMetrics(Struct, frozen=True):
     """Metrics that some cards cannot give, for one reason."""
 
     cards: tuple[str, ...]
@@ -33,7 +33,7 @@ class Diagnosis(Struct, frozen=True, kw_only=True):
     subject: str
     simulated: bool = False
     checks: tuple[Check, ...]
-    missing_metrics: tuple[Lack, ...] = ()
+    missing_metrics: tuple[MissingMetrics, ...] = ()
 
     @property
     def failures(self) -> int:

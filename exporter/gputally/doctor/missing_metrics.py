@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from gputally.doctor.checks import Lack
+from gputally.doctor.checks import MissingMetrics
 from gputally.metrics.catalogue import health
 from gputally.metrics.catalogue.cards import CARD_READINGS, MIG_INFO, MIG_READINGS, VGPU_READINGS
 from gputally.metrics.metric import Metric
@@ -36,11 +36,11 @@ _OF_CARD = (
 )
 
 
-def lacks(cards: Sequence[Card]) -> tuple[Lack, ...]:
+def missing_metrics(cards: Sequence[Card]) -> tuple[MissingMetrics, ...]:
     """Cards that lack the same metrics for the same reason are listed together."""
     found = [(f"GPU {card.index}", each) for card in cards for each in _by_reason(card)]
     return tuple(
-        Lack(tuple(name for name, _ in alike), reason, _WHY[reason], metrics)
+        MissingMetrics(tuple(name for name, _ in alike), reason, _WHY[reason], metrics)
         for (reason, metrics), alike in group_by(found, lambda each: each[1]).items()
     )
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gputally.doctor.checks import Check, CheckStatus, Diagnosis
 from gputally.doctor.hardware import hardware_checks
-from gputally.doctor.missing_metrics import lacks
+from gputally.doctor.missing_metrics import missing_metrics
 from gputally.model.allocations import Obstacle, Unresolved
 from gputally.model.devices import CardState
 from gputally.model.grouping import group_by
@@ -14,7 +14,7 @@ from gputally.model.report import NodeReport
 from gputally.model.sources import Source
 from gputally.model.text import join_names, plural
 from gputally.node.collector import Paths
-from gputally.node.measuring import Blindness
+from gputally.node.measuring import UnmeasuredReason
 from gputally.node.nvml.loading import FOLDERS, LIBRARY
 from gputally.node.nvml.messages import PROCESSES, Problem
 from gputally.node.owners import NO_LINK, LogLinks, has_host_pids
@@ -86,7 +86,7 @@ def diagnose_node(report: NodeReport, paths: Paths, in_pod: bool, has_kubelet: b
         subject=f"node {report.node}",
         simulated=report.simulated,
         checks=tuple(checks),
-        missing_metrics=lacks(report.cards),
+        missing_metrics=missing_metrics(report.cards),
     )
 
 
@@ -142,7 +142,9 @@ def _host_pids(report: NodeReport, sources: dict[str, Source], paths: Paths, in_
         fix = "Ask again. If it stays, point --proc-root at the host's /proc."
         return Check("host PIDs", CheckStatus.FAILED, message, fix)
     hidden = {
-        held.uuid for held in report.holdings if held.unmeasured == Blindness.PROCESSES_HIDDEN
+        held.uuid
+        for held in report.holdings
+        if held.unmeasured == UnmeasuredReason.PROCESSES_HIDDEN
     }
     if in_use := [f"GPU {card.index}" for card in report.cards if card.uuid in hidden]:
         detail = f"{join_names(in_use)}: in use, but the driver lists no process"

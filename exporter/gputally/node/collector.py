@@ -23,7 +23,7 @@ from gputally.node.nvml.messages import DriverSample, Problem
 from gputally.node.nvml.supervisor import Supervisor
 from gputally.node.owners import LogLinks, has_host_pids, identify
 from gputally.node.reporting import Inputs, ReportMemory, Settings
-from gputally.node.sysfs.watch import SysWatch
+from gputally.node.sysfs.watch import SysfsWatcher
 from gputally.sharing.node_context import NodeContext
 
 log = logging.getLogger(__name__)
@@ -61,7 +61,7 @@ class Collector:
         self._kernel_log = (
             None if paths.kernel_log == KERNEL_LOG_OFF else KernelLog(paths.kernel_log)
         )
-        self._sys = SysWatch(paths.sys_root, settings.simulated)
+        self._sys = SysfsWatcher(paths.sys_root, settings.simulated)
         self._memory = ReportMemory()
         self._unreadable: set[tuple[Key, str]] = set()
         self._unreadable_count = 0

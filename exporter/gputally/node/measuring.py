@@ -11,7 +11,7 @@ from gputally.model.devices import MIB, Card, CardState, MigInstance, Process, R
 from gputally.model.grouping import group_by
 from gputally.model.maybe import total
 from gputally.node.nvml.messages import CardSample
-from gputally.node.owners import Identity, OwnerKind
+from gputally.node.owners import OwnerKind, ProcessOwner
 
 # An empty card shows up to about 20 MiB, and the smallest CUDA context is larger than this.
 _EMPTY_BYTES = 64 * MIB
@@ -21,7 +21,7 @@ _BUSY = 0.05
 # The card and its processes are sampled over slightly different windows.
 _SAMPLING_TOLERANCE = 0.2
 
-_NONE_AT_ALL = astuple(Use(0, 0.0, 0.0, 0.0, 0.0))
+_NO_USE = astuple(Use(0, 0.0, 0.0, 0.0, 0.0))
 
 _ENGINES = {
     "compute": Reading.UTILIZATION,
@@ -30,7 +30,7 @@ _ENGINES = {
 }
 
 
-class Blindness(StrEnum):
+class UnmeasuredReason(StrEnum):
     """Why a container's compute use is unknown."""
 
     CARD_DOWN = auto()
@@ -49,12 +49,12 @@ class Measured(Struct, frozen=True):
     blindness: str = ""
 
 
-def add(uses: Iterable[Use]) -> Use:
-    memory, *ratios = map(total, zip(_NONE_AT_ALL, *map(astuple, uses), strict=True))
+def sum_uses(uses: Iterable[Use]) -> Use:
+    memory, *ratios = map(total, zip(_NO_USE, *map(astuple, uses), strict=True))
     return Use(memory, *(None if ratio is None else min(1.0, round(ratio, 9)) for ratio in ratios))
 
 
-def remainder(card: Mapping[str, float], containers: Sequence[Use]) -> Use:
+def unattributed_use(card: Mapping[str, float], containers: Sequence[Use]) -> Use:
     """The card's use less what its containers are known to use, and never negative."""
     memory, compute = card.get(Reading.MEMORY_USED), card.get(Reading.UTILIZATION)
     held = sum(each.memory_bytes or 0 for each in containers)
@@ -65,9 +65,12 @@ def remainder(card: Mapping[str, float], containers: Sequence[Use]) -> Use:
     )
 
 
-class Meter:
+class CardUseMeter:
     def __init__(
-        self, sample: CardSample, identities: Mapping[int, Identity], host_pids: bool | None = None
+        self,
+        sample: CardSample,
+        identities: Mapping[int, ProcessOwner],
+        host_pids: bool | None = None,
     ) -> None:
         self._card = sample.card
         self._samples_lost = sample.samples_lost
@@ -78,7 +81,7 @@ class Meter:
         self._identities = identities
         self._by_kind = group_by(self._all, lambda each: identities[each.pid].kind)
         self._by_holder = group_by(self._all, lambda each: identities[each.pid].holder)
-        self._seen = add(each.use for each in self._all)
+        self._seen = sum_uses(each.use for each in self._all)
 
     @property
     def holders(self) -> list[Holder]:
@@ -120,7 +123,7 @@ class Meter:
         """Whether the processes that we can name account for all the card's activity this cycle."""
         if self._card.mig_slices:
             return True  # an instance's activity is charged whole, or not at all
-        named = add(
+        named = sum_uses(
             p.use for p in self._all if self._identities[p.pid].kind is not OwnerKind.UNKNOWN
         )
         readings = self._card.readings
@@ -148,16 +151,16 @@ class Meter:
         self, own: list[Process], holder: Holder | None, gpu_instances: Collection[int]
     ) -> Measured:
         if self._card.state != CardState.UP:
-            return Measured(blindness=Blindness.CARD_DOWN)
+            return Measured(blindness=UnmeasuredReason.CARD_DOWN)
         if not self._listed:
-            return Measured(blindness=Blindness.NO_PROCESS_LIST)
+            return Measured(blindness=UnmeasuredReason.NO_PROCESS_LIST)
         if self.hidden:
-            return Measured(blindness=Blindness.PROCESSES_HIDDEN)
+            return Measured(blindness=UnmeasuredReason.PROCESSES_HIDDEN)
         if not own and self._by_kind[OwnerKind.UNKNOWN]:
-            return Measured(blindness=Blindness.UNIDENTIFIED_PROCESSES)
-        use = add(each.use for each in own)
+            return Measured(blindness=UnmeasuredReason.UNIDENTIFIED_PROCESSES)
+        use = sum_uses(each.use for each in own)
         if holder and not own and self._behind_mps(own):  # no client is listed, so it may be one
-            return Measured(blindness=Blindness.MPS)
+            return Measured(blindness=UnmeasuredReason.MPS)
         if self._card.mig_slices:
             ids = {*gpu_instances, *(each.gpu_instance for each in own)}
             return self._in_instances(use, holder, [i for i in self._card.instances if i.id in ids])
@@ -173,11 +176,11 @@ class Meter:
             and (readings.get(reading, _BUSY) >= _BUSY and not getattr(self._seen, name))
             and (own or reading not in readings or self._seen.compute is not None)
         }
-        blindness = Blindness.NO_PROCESS_SAMPLES if use.compute is None else ""
+        blindness = UnmeasuredReason.NO_PROCESS_SAMPLES if use.compute is None else ""
         if "compute" in doubted:
-            blindness = Blindness.UNEXPLAINED_ACTIVITY
+            blindness = UnmeasuredReason.UNEXPLAINED_ACTIVITY
         if self._behind_mps(own) and not use.compute and readings.get(Reading.UTILIZATION) != 0:
-            return Measured(Use(use.memory_bytes), Blindness.MPS)
+            return Measured(Use(use.memory_bytes), UnmeasuredReason.MPS)
         return Measured(replace(use, **doubted), blindness)
 
     def _behind_mps(self, own: list[Process]) -> bool:
@@ -190,21 +193,21 @@ class Meter:
     ) -> Measured:
         memory_only = Use(use.memory_bytes)
         if not instances:
-            return Measured(memory_only, Blindness.NO_MIG_ACTIVITY)
+            return Measured(memory_only, UnmeasuredReason.NO_MIG_ACTIVITY)
         compute = 0.0
         for instance in instances:
             activity = instance.readings.get(Reading.GRAPHICS_ENGINE_ACTIVE)
             if activity is None:
-                return Measured(memory_only, Blindness.NO_MIG_ACTIVITY)
+                return Measured(memory_only, UnmeasuredReason.NO_MIG_ACTIVITY)
             users = {
                 self._identities[each.pid].holder
                 for each in self._all
                 if each.gpu_instance == instance.id
             }
             if not users and self._looks_used(instance):
-                return Measured(blindness=Blindness.PROCESSES_HIDDEN)
+                return Measured(blindness=UnmeasuredReason.PROCESSES_HIDDEN)
             if holder in users and len(users) > 1 and activity:  # an MPS server is a user too
-                return Measured(memory_only, Blindness.SHARED_MIG_INSTANCE)
+                return Measured(memory_only, UnmeasuredReason.SHARED_MIG_INSTANCE)
             if holder in users:
                 compute += activity * instance.slices / (self._card.mig_slices or 1)
         return Measured(Use(use.memory_bytes, min(1.0, compute)))

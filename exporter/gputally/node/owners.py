@@ -29,7 +29,7 @@ class OwnerKind(StrEnum):
     UNKNOWN = auto()
 
 
-class Identity(Struct, frozen=True):
+class ProcessOwner(Struct, frozen=True):
     kind: OwnerKind
     holder: Holder | None = None
     command: str = ""
@@ -90,23 +90,23 @@ def has_host_pids(proc_root: Path) -> bool | None:
         return None
 
 
-def identify(pid: int, proc_root: Path, links: LogLinks) -> Identity:
+def identify(pid: int, proc_root: Path, links: LogLinks) -> ProcessOwner:
     """Nothing is cached, so a reused pid cannot inherit an owner."""
     cgroup_text = read_proc(proc_root, pid, "cgroup")
     if not cgroup_text:
         problem = f"a GPU process is not in {proc_root}: it has just ended"
         if not has_host_pids(proc_root):
             problem += ", or hostPID is not set"
-        return Identity(OwnerKind.UNKNOWN, problem=problem)
+        return ProcessOwner(OwnerKind.UNKNOWN, problem=problem)
     command = read_proc(proc_root, pid, "comm").strip()
     cgroup = parse_cgroup(cgroup_text)
     if command.startswith(MPS_SERVER):
-        return Identity(OwnerKind.MPS_SERVER, command=command)
+        return ProcessOwner(OwnerKind.MPS_SERVER, command=command)
     if holder := links.holder(cgroup):
-        return Identity(OwnerKind.CONTAINER, holder, command)
+        return ProcessOwner(OwnerKind.CONTAINER, holder, command)
     if cgroup.pod_uid:
-        return Identity(OwnerKind.UNKNOWN, command=command, problem=links.problem or NO_LINK)
-    return Identity(OwnerKind.HOST, command=command)
+        return ProcessOwner(OwnerKind.UNKNOWN, command=command, problem=links.problem or NO_LINK)
+    return ProcessOwner(OwnerKind.HOST, command=command)
 
 
 def read_proc(proc_root: Path, pid: int, name: str) -> str:

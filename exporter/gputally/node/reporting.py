@@ -27,12 +27,12 @@ from gputally.node import activity, known_cards
 from gputally.node.activity import Activities, Activity
 from gputally.node.allocating import Allocated, allocate, offers
 from gputally.node.health import assessment
-from gputally.node.health.assessment import HealthMemory, Signals, Tenant
-from gputally.node.health.log_lines import Event
+from gputally.node.health.assessment import CardUser, HealthInputs, HealthMemory
+from gputally.node.health.log_lines import DriverEvent
 from gputally.node.kubelet import KubeletListing
-from gputally.node.measuring import Meter, remainder
+from gputally.node.measuring import CardUseMeter, unattributed_use
 from gputally.node.nvml.messages import CardSample, DriverSample
-from gputally.node.owners import Identity
+from gputally.node.owners import ProcessOwner
 from gputally.sharing.node_context import NodeContext, ProcessLocation
 
 # In these modes no core limit means that no cores are set aside.
@@ -50,11 +50,11 @@ class Settings(Struct, frozen=True):
 
 class Inputs(Struct, frozen=True):
     sample: DriverSample
-    identities: Mapping[int, Identity]
+    identities: Mapping[int, ProcessOwner]
     kubelet: KubeletListing | None
     api: NodeContext  # what the API server says, which is only the node's name when there is none
     sources: tuple[Source, ...]
-    log_events: Sequence[Event] | None = None
+    log_events: Sequence[DriverEvent] | None = None
     host_pids: bool | None = None  # whether the exporter is in the host's PID namespace
 
 
@@ -70,7 +70,9 @@ def step(
 ) -> tuple[ReportMemory, NodeReport]:
     samples = known_cards.step(memory.cards, inputs.sample)
     cards = tuple(each.card for each in samples)
-    meters = {each.card.uuid: Meter(each, inputs.identities, inputs.host_pids) for each in samples}
+    meters = {
+        each.card.uuid: CardUseMeter(each, inputs.identities, inputs.host_pids) for each in samples
+    }
     context = replace(
         inputs.api, cards=cards, process_locations=_process_locations(samples, inputs.identities)
     )
@@ -88,12 +90,12 @@ def step(
         held = _holdings(card, meter, on_card[card.uuid], allocated, earlier, settings, now)
         holdings += held
         taken = _taken(card, held, allocated) if inputs.kubelet else None
-        unattributed = remainder(card.readings, [each.use for each in held])
+        unattributed = unattributed_use(card.readings, [each.use for each in held])
         offer = offered.get(card.uuid, Offer())
         is_offered = _is_offered(card, offer, inputs.kubelet)
         tallies.append(CardTally(card.uuid, offer, taken, meter.host(), unattributed, is_offered))
     tenants = _tenants(samples, inputs.identities, allocated.allocations)
-    signals = Signals(cards, inputs.sample, inputs.log_events, tenants)
+    signals = HealthInputs(cards, inputs.sample, inputs.log_events, tenants)
     health, assessed = assessment.step(
         memory.health,
         signals,
@@ -131,16 +133,16 @@ def _is_offered(card: Card, offer: Offer, kubelet: KubeletListing | None) -> boo
 
 def _tenants(
     samples: Sequence[CardSample],
-    identities: Mapping[int, Identity],
+    identities: Mapping[int, ProcessOwner],
     allocations: Sequence[Allocation],
-) -> tuple[Tenant, ...]:
+) -> tuple[CardUser, ...]:
     running = (
-        Tenant(sample.card.uuid, identities[each.pid].holder, each.pid, each.gpu_instance)
+        CardUser(sample.card.uuid, identities[each.pid].holder, each.pid, each.gpu_instance)
         for sample in samples
         for each in sample.processes or ()
     )
     given = (
-        Tenant(each.uuid, each.holder, None, instance)
+        CardUser(each.uuid, each.holder, None, instance)
         for each in allocations
         for instance in each.gpu_instances or (None,)
     )
@@ -148,7 +150,7 @@ def _tenants(
 
 
 def _process_locations(
-    samples: Sequence[CardSample], identities: Mapping[int, Identity]
+    samples: Sequence[CardSample], identities: Mapping[int, ProcessOwner]
 ) -> dict[Holder, frozenset[ProcessLocation]]:
     seen: defaultdict[Holder, frozenset[ProcessLocation]] = defaultdict(frozenset)
     for sample in samples:
@@ -160,7 +162,7 @@ def _process_locations(
 
 def _holdings(
     card: Card,
-    meter: Meter,
+    meter: CardUseMeter,
     on_card: list[Allocation],
     allocated: Allocated,
     earlier: Activities,
@@ -211,7 +213,7 @@ def _taken(card: Card, held: list[Holding], allocated: Allocated) -> Taken | Non
     )
 
 
-def _driver_sources(inputs: Inputs, meters: Mapping[str, Meter]) -> tuple[Source, Source]:
+def _driver_sources(inputs: Inputs, meters: Mapping[str, CardUseMeter]) -> tuple[Source, Source]:
     problems = [each.problem for each in inputs.identities.values() if each.problem]
     # On a hypervisor the work is that of VMs, which are not processes of the card.
     cards = [each.card for each in inputs.sample.cards if not each.card.vgpus]
@@ -231,7 +233,7 @@ def _driver_sources(inputs: Inputs, meters: Mapping[str, Meter]) -> tuple[Source
 
 
 def _processes(
-    samples: Sequence[CardSample], identities: Mapping[int, Identity]
+    samples: Sequence[CardSample], identities: Mapping[int, ProcessOwner]
 ) -> tuple[ProcessUse, ...]:
     uses = {
         (sample.card.uuid, process.pid): process.use

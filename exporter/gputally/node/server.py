@@ -15,7 +15,7 @@ from gputally.access.server import Guard
 from gputally.access.tokens import CHALLENGE, REFUSAL
 from gputally.model.report import FOR_FLEET, for_fleet
 from gputally.node.exporter import Exporter
-from gputally.node.landing import landing_page
+from gputally.node.landing_page import landing_page
 
 _TEXT = {"Content-Type": "text/plain; charset=utf-8"}
 _MOST_CONNECTIONS = 64  # each has a thread
@@ -23,7 +23,7 @@ _MOST_CONNECTIONS = 64  # each has a thread
 
 class NodeServer(ThreadingHTTPServer):
     def __init__(self, listener: socket.socket, exporter: Exporter, guard: Guard) -> None:
-        super().__init__(listener.getsockname(), _Handler, bind_and_activate=False)
+        super().__init__(listener.getsockname(), _NodeRequestHandler, bind_and_activate=False)
         self.socket.close()
         self.socket = Listener(listener, _MOST_CONNECTIONS, guard.tls)
         self.exporter, self.guard = exporter, guard
@@ -33,7 +33,7 @@ class NodeServer(ThreadingHTTPServer):
             super().handle_error(request, client_address)
 
 
-class _Head:
+class _LimitedHeaderReader:
     """Reads a request's headers. The library alone would take 6 MiB of them."""
 
     def __init__(self, file: BufferedIOBase) -> None:
@@ -47,7 +47,7 @@ class _Head:
         return line
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _NodeRequestHandler(BaseHTTPRequestHandler):
     server: NodeServer
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -55,7 +55,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def parse_request(self) -> bool:
         whole = self.rfile
-        self.rfile = _Head(whole)  # type: ignore[assignment]
+        self.rfile = _LimitedHeaderReader(whole)  # type: ignore[assignment]
         try:
             return super().parse_request()
         finally:

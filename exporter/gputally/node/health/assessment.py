@@ -11,15 +11,15 @@ from gputally.model.grouping import group_by
 from gputally.model.health import Action, CardHealth, DeviceErrors, Fault, InitFailure, Verdict
 from gputally.node.health import verdict, xids
 from gputally.node.health.conditions import recovery_reason
-from gputally.node.health.log_lines import Event, EventSource, pci_address
-from gputally.node.health.verdict import History, Occurrence, rule_for
-from gputally.node.health.xids import XidBook
+from gputally.node.health.log_lines import DriverEvent, EventSource, pci_address
+from gputally.node.health.verdict import CardHistory, Occurrence, rule_for
+from gputally.node.health.xids import XidCounts
 from gputally.node.nvml.messages import XID_EVENTS, DriverSample
 
 _NVLINK5_XIDS = range(144, 151)
 
 
-class Tenant(Struct, frozen=True):
+class CardUser(Struct, frozen=True):
     """A process on a card, or with no pid, a container that was given it."""
 
     uuid: str
@@ -28,18 +28,18 @@ class Tenant(Struct, frozen=True):
     gpu_instance: int | None = None
 
 
-class Signals(Struct, frozen=True):
+class HealthInputs(Struct, frozen=True):
     cards: Sequence[Card]
     sample: DriverSample
-    log_events: Sequence[Event] | None  # None while the kernel log cannot be read
-    tenants: tuple[Tenant, ...]
+    log_events: Sequence[DriverEvent] | None  # None while the kernel log cannot be read
+    tenants: tuple[CardUser, ...]
 
 
 class HealthMemory(Struct, frozen=True):
-    book: XidBook = XidBook()
-    histories: Mapping[str, History] = {}
+    book: XidCounts = XidCounts()
+    histories: Mapping[str, CardHistory] = {}
     # An Xid often kills its process, which only the last cycle has then seen.
-    tenants: tuple[Tenant, ...] = ()
+    tenants: tuple[CardUser, ...] = ()
     init_failures: Mapping[str, InitFailure] = {}  # by PCI address
 
 
@@ -50,14 +50,14 @@ class Assessment(Struct, frozen=True):
 
 def step(
     memory: HealthMemory,
-    signals: Signals,
+    signals: HealthInputs,
     rules: Mapping[str, Rule],
     same_xid_within: float,
     now: float,
 ) -> tuple[HealthMemory, Assessment]:
     devices = {card.uuid: pci_address(card.pci_bus_id) or card.uuid for card in signals.cards}
     from_nvml = [
-        Event(
+        DriverEvent(
             devices.get(x.uuid, x.uuid), x.code, x.at, EventSource.NVML, gpu_instance=x.gpu_instance
         )
         for x in signals.sample.xids
@@ -72,7 +72,7 @@ def step(
         device = devices[card.uuid]
         own = [each for each in tenants if each.uuid == card.uuid]
         happened = list(_occurrences(card, device, current, own, rules))
-        before = memory.histories.get(card.uuid, History())
+        before = memory.histories.get(card.uuid, CardHistory())
         unloaded = signals.sample.unloaded
         history = verdict.step(before, card, happened, unloaded, rules, now, signals.cards)
         histories[card.uuid] = history
@@ -96,7 +96,9 @@ def _nvml_sends_every_xid(card: Card) -> bool:
     return not card.mig_slices or any(part.placement is not None for part in card.instances)
 
 
-def _init_failures(before: Mapping[str, InitFailure], signals: Signals) -> dict[str, InitFailure]:
+def _init_failures(
+    before: Mapping[str, InitFailure], signals: HealthInputs
+) -> dict[str, InitFailure]:
     """Old lines count too: a card that has started since then answers, and so is dropped."""
     logged = {
         event.device: InitFailure(event.at, event.init_codes)
@@ -109,7 +111,7 @@ def _init_failures(before: Mapping[str, InitFailure], signals: Signals) -> dict[
 
 
 def _other_devices(
-    book: XidBook, failures: Mapping[str, InitFailure], card_addresses: set[str]
+    book: XidCounts, failures: Mapping[str, InitFailure], card_addresses: set[str]
 ) -> Iterator[DeviceErrors]:
     keys = (key for key in sorted(book.counts) if key.switch or key.device not in card_addresses)
     by_device = group_by(keys, lambda key: (key.device, key.switch))
@@ -121,8 +123,8 @@ def _other_devices(
 def _occurrences(
     card: Card,
     device: str,
-    events: Sequence[Event],
-    tenants: Sequence[Tenant],
+    events: Sequence[DriverEvent],
+    tenants: Sequence[CardUser],
     rules: Mapping[str, Rule],
 ) -> Iterator[tuple[Occurrence, float]]:
     own = [each for each in events if each.device == device and not each.switch]
@@ -133,7 +135,10 @@ def _occurrences(
         reason = xid_reason(event.code)
         rule = rule_for(reason, rules)
         its_own_job = rule.fault is Fault.APPLICATION or rule.action is Action.RESTART_JOB
-        yield Occurrence(reason, _culprit(event, tenants) if its_own_job else None), event.at
+        yield (
+            Occurrence(reason, _responsible_holder(event, tenants) if its_own_job else None),
+            event.at,
+        )
         if event.fatal and event.code in _NVLINK5_XIDS:
             yield Occurrence("nvlink_fatal"), event.at
         # Where the driver can be asked, its answer now is better than a line of the log.
@@ -144,7 +149,7 @@ def _occurrences(
         yield from ((Occurrence("nvswitch_fatal"), e.at) for e in events if e.switch and e.fatal)
 
 
-def _culprit(event: Event, tenants: Sequence[Tenant]) -> Holder | None:
+def _responsible_holder(event: DriverEvent, tenants: Sequence[CardUser]) -> Holder | None:
     """The owner of the pid if that was a process of this card; with no pid, its only tenant."""
     by_pid = {each.holder for each in tenants if each.pid and each.pid == event.pid}
     inside = {

@@ -80,7 +80,7 @@ def _pcie(card: Card, baseline: Baseline) -> dict[str, bool]:
     return {"pcie_downgraded": below} if pairs and (loaded or not below) else {}
 
 
-def rises(card: Card, baseline: Baseline, now: float) -> tuple[Baseline, set[str]]:
+def rising_counters(card: Card, baseline: Baseline, now: float) -> tuple[Baseline, set[str]]:
     """Counters that grew faster than they may. What one had at first sight is no finding."""
     readings = card.readings
     per_lane = _REPLAYS_PER_LANE_MINUTE.get(int(readings.get(Reading.PCIE_MAX_GENERATION, 0)))

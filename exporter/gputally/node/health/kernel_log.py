@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from gputally.model.sources import Source
-from gputally.node.health.log_lines import Event, Pending, parse_line
+from gputally.node.health.log_lines import DriverEvent, NamedCard, parse_line
 
 _RECORD = re.compile(rb"(?P<priority>\d{1,4}),\d+,(?P<usec>\d{1,20}),[^;]*;(?P<text>.*)")
 _KERNEL_PRIORITIES = 8  # those above are of lines that user space wrote
@@ -21,16 +21,16 @@ class KernelLog:
         self._path = path
         self._descriptor: int | None = None
         self._partial = b""
-        self._pending = Pending()
+        self._pending = NamedCard()
         self._backlog = self._read()[0]
 
-    def read(self) -> tuple[list[Event], Source]:
+    def read(self) -> tuple[list[DriverEvent], Source]:
         """What is new since the last call; the first gives all that the kernel still had."""
         events, source = self._read()
         backlog, self._backlog = self._backlog, []
         return backlog + events, source
 
-    def _read(self) -> tuple[list[Event], Source]:
+    def _read(self) -> tuple[list[DriverEvent], Source]:
         replayed = self._descriptor is None
         try:
             lines = self._new_lines()

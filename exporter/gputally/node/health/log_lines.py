@@ -32,7 +32,7 @@ class EventSource(StrEnum):
     LOG_INIT_FAILURE = auto()  # the driver could not start the card; this has no Xid
 
 
-class Event(Struct, frozen=True):
+class DriverEvent(Struct, frozen=True):
     device: str  # a PCI address, or a UUID where the card has none
     code: int
     at: float
@@ -55,19 +55,19 @@ def pci_address(text: str) -> str:
     return f"{int(domain, 16):04x}:{rest}"
 
 
-class Pending(Struct, frozen=True):
+class NamedCard(Struct, frozen=True):
     """A card just named, whose sentence may go on in the next lines."""
 
     address: str = ""
     lines_left: int = 0
 
 
-def parse_line(pending: Pending, line: str, at: float) -> tuple[Pending, Event | None]:
+def parse_line(pending: NamedCard, line: str, at: float) -> tuple[NamedCard, DriverEvent | None]:
     line = line.strip()
     if match := _XID.match(line):
         pid, instance = (int(match[key]) if match[key] else None for key in ("pid", "instance"))
         recovery = _RECOVERY.search(match["rest"])
-        return pending, Event(
+        return pending, DriverEvent(
             device=pci_address(match["address"]),
             code=int(match["code"]),
             at=at,
@@ -79,16 +79,16 @@ def parse_line(pending: Pending, line: str, at: float) -> tuple[Pending, Event |
         )
     if match := _SXID.match(line):
         address, fatal = pci_address(match["address"]), match["severity"] == "Fatal"
-        return pending, Event(
+        return pending, DriverEvent(
             address, int(match["code"]), at, EventSource.LOG, switch=True, fatal=fatal
         )
     if match := _INIT_FAILED.match(line):
         address, codes = pci_address(match["address"]), match["codes"] or ""
-        return pending, Event(address, 0, at, EventSource.LOG_INIT_FAILURE, init_codes=codes)
+        return pending, DriverEvent(address, 0, at, EventSource.LOG_INIT_FAILURE, init_codes=codes)
     if not line.startswith("NVRM:"):
         return pending, None
     if match := _GPU_NAMED.match(line):
-        pending = Pending(pci_address(match["address"]), _LINES_IN_A_BUS_LOSS)
+        pending = NamedCard(pci_address(match["address"]), _LINES_IN_A_BUS_LOSS)
     if pending.lines_left and "fallen off the bus" in line:
-        return Pending(), Event(pending.address, OFF_THE_BUS, at, EventSource.LOG_BUS_LOSS)
-    return Pending(pending.address, max(0, pending.lines_left - 1)), None
+        return NamedCard(), DriverEvent(pending.address, OFF_THE_BUS, at, EventSource.LOG_BUS_LOSS)
+    return NamedCard(pending.address, max(0, pending.lines_left - 1)), None

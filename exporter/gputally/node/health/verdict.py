@@ -29,7 +29,7 @@ class Occurrence(Struct, frozen=True):
     holder: Holder | None = None
 
 
-class History(Struct, frozen=True):
+class CardHistory(Struct, frozen=True):
     at: float = 0.0
     state: str = CardState.UP
     readings: Mapping[str, float] = {}  # the last that it gave
@@ -45,21 +45,21 @@ def rule_for(reason: str, rules: Mapping[str, Rule]) -> Rule:
 
 
 def step(
-    before: History,
+    before: CardHistory,
     card: Card,
     happened: Sequence[tuple[Occurrence, float]],
     unloaded: bool,
     rules: Mapping[str, Rule],
     now: float,
     neighbours: Sequence[Card] = (),
-) -> History:
+) -> CardHistory:
     up = card.state == CardState.UP
     returned = before.unloaded or before.state in _NEEDS_A_RESET_TO_RETURN
     if up and (returned or conditions.was_reset(before.readings, card.readings)):
         # Its best links are kept: a link that a reset did not bring back is still down.
-        before = History(baseline=replace(before.baseline, counters={}))
+        before = CardHistory(baseline=replace(before.baseline, counters={}))
     judged = conditions.states(card, before.baseline, neighbours)
-    baseline, risen = conditions.rises(card, before.baseline, now)
+    baseline, risen = conditions.rising_counters(card, before.baseline, now)
     occurrences = dict(before.occurrences)
     for each, at in (*happened, *((Occurrence(reason), now) for reason in sorted(risen))):
         first, last = occurrences.get(each, (at, at))
@@ -70,8 +70,8 @@ def step(
         for each, span in occurrences.items()
         if _still_counts(rule_for(each.reason, rules), now - span[1], driver_content)
     ]
-    current.sort(key=lambda each: (_gravity(rule_for(each[0].reason, rules)), each[1][1]))
-    return History(
+    current.sort(key=lambda each: (_severity(rule_for(each[0].reason, rules)), each[1][1]))
+    return CardHistory(
         at=now,
         state=before.state if card.state == CardState.UNKNOWN else card.state,
         readings=card.readings or before.readings,
@@ -91,7 +91,7 @@ def _still_counts(rule: Rule, age: float, driver_content: bool) -> bool:
 
 
 def _spans(
-    before: History, judged: Mapping[str, bool], rules: Mapping[str, Rule], now: float
+    before: CardHistory, judged: Mapping[str, bool], rules: Mapping[str, Rule], now: float
 ) -> dict[str, tuple[Span, ...]]:
     spans = dict(before.spans)
     for reason, holds in judged.items():
@@ -118,12 +118,12 @@ def _lasted(reason: str, spans: Sequence[Span], rule: Rule, now: float) -> bool:
     return sum(max(0, last - max(first, start)) for first, last in spans) >= rule.after_seconds
 
 
-def _gravity(rule: Rule) -> tuple[int, int, bool]:
+def _severity(rule: Rule) -> tuple[int, int, bool]:
     verdict, action = list(Verdict).index(rule.verdict), list(Action).index(rule.action)
     return verdict, action, rule.fault is not Fault.NONE
 
 
-def findings(history: History, rules: Mapping[str, Rule]) -> tuple[Finding, ...]:
+def findings(history: CardHistory, rules: Mapping[str, Rule]) -> tuple[Finding, ...]:
     """The worst first, and of equals the earliest, since later ones tend to follow from it."""
     found = {each: first for each, (first, _) in history.occurrences.items()}
     for reason, spans in history.spans.items():
@@ -131,7 +131,7 @@ def findings(history: History, rules: Mapping[str, Rule]) -> tuple[Finding, ...]
             found[Occurrence(reason)] = min(spans[0][0], found.get(Occurrence(reason), history.at))
     ranked = sorted(
         ((rule_for(each.reason, rules), each, since) for each, since in found.items()),
-        key=lambda each: (_gravity(each[0]), -each[2]),
+        key=lambda each: (_severity(each[0]), -each[2]),
         reverse=True,
     )
     return tuple(

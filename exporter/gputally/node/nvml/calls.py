@@ -66,7 +66,7 @@ MILLIWATTS = Unit(1e-3, 1, 1e7)
 MILLIJOULES = Unit(1e-3, 0, 2**63)
 KIBIBYTES = Unit(1024, 0, 2**53)
 MEBIBYTES = Unit(2**20, 0, 2**30)
-SMALL = Unit(1, 1, 64)
+PCIE_LINK = Unit(1, 1, 64)
 COUNT = Unit(1, 0, 2**53)
 FLAG = Unit(1, 0, 1)
 
@@ -95,7 +95,7 @@ def optional(function: Callable[..., Any], *arguments: Any) -> Any:
     return None if isinstance(result, Absence) else result
 
 
-def part(result: Any, name: str | int) -> Any:
+def field_of(result: Any, name: str | int) -> Any:
     """A struct's field or a list's item, with an Absence passed through."""
     if isinstance(result, Absence):
         return result
@@ -131,7 +131,7 @@ def in_base_units(raw: float | Absence, unit: Unit) -> float | Absence:
     return raw / round(1 / unit.factor) if unit.factor < 1 else raw * unit.factor
 
 
-class Sheet:
+class DeviceReadings:
     """One device's readings, and the reason for each that is absent."""
 
     def __init__(self) -> None:

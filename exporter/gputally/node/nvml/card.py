@@ -10,13 +10,20 @@ from msgspec.structs import replace
 
 from gputally.model.devices import Absence, Card, CardState, Reading, placeholder_uuid
 from gputally.node.nvml import mig, vgpu, window
-from gputally.node.nvml.calls import PERCENT, CardDownError, DriverGoneError, Sheet, call, optional
+from gputally.node.nvml.calls import (
+    PERCENT,
+    CardDownError,
+    DeviceReadings,
+    DriverGoneError,
+    call,
+    optional,
+)
 from gputally.node.nvml.events import XidListener
 from gputally.node.nvml.gauges import read_gauges, read_pcie_throughput
 from gputally.node.nvml.gpm import Gpm
+from gputally.node.nvml.health_readings import read_health_readings
 from gputally.node.nvml.messages import PROCESSES, XID_EVENTS, CardSample, Options
 from gputally.node.nvml.processes import levels_by_pid, list_processes
-from gputally.node.nvml.signals import read_signals
 
 # Drivers before R550 cannot say that a card is a NUMA node.
 _GRACE_SUPERCHIP = re.compile(r"\bG[HB]\d00\b")
@@ -38,7 +45,7 @@ class CardReader:
         self._read_at: float | None = None
         self._last_readings: dict[str, float] = {}
         self._keeps_freed_memory = False
-        self._stretches: list[window.Stretch] = []  # fetched since the last cycle
+        self._stretches: list[window.SampleBatch] = []  # fetched since the last cycle
 
     def down(self, state: CardState) -> CardSample:
         return CardSample(self._identity.without_readings(state))
@@ -91,16 +98,16 @@ class CardReader:
         return handle
 
     def _read(
-        self, handle: Any, options: Options, earlier: list[window.Stretch], seconds: float
+        self, handle: Any, options: Options, earlier: list[window.SampleBatch], seconds: float
     ) -> CardSample:
         """`seconds` is the time since the last of the `earlier` fetches."""
         since_us = window.microseconds_ago(seconds)
-        sheet = Sheet()
+        sheet = DeviceReadings()
         read_gauges(sheet, handle, since_us)
         if not sheet.readings and Absence.FAILED in sheet.missing.values():
             raise CardDownError(CardState.FAILING)
         card = self._identity
-        read_signals(sheet, handle, self._driver_version)
+        read_health_readings(sheet, handle, self._driver_version)
         if refusal := self._events.watch(handle, card.uuid):
             sheet.missing[XID_EVENTS] = refusal
         if slices := mig.mig_slices(handle):
@@ -113,7 +120,7 @@ class CardReader:
             self._gpm.read(sheet, handle, options.gpm, _WHOLE_CARD)
             processes = list_processes(handle, sheet.readings.get(Reading.MEMORY_TOTAL))
             level = sheet.readings.get(Reading.UTILIZATION)
-            latest = window.Stretch(
+            latest = window.SampleBatch(
                 seconds,
                 None if level is None else level * 100,
                 levels_by_pid(handle, since_us) if processes else {},

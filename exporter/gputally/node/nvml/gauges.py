@@ -9,7 +9,7 @@ import pynvml as nvml
 
 from gputally.model.devices import Absence, Reading
 from gputally.node.nvml import calls
-from gputally.node.nvml.calls import Sheet, Unit, call, field_values, part, union_value
+from gputally.node.nvml.calls import DeviceReadings, Unit, call, field_of, field_values, union_value
 
 ALL_LINKS = 0xFFFFFFFF
 
@@ -33,10 +33,10 @@ _CALLS: tuple[tuple[Reading, Unit, Callable[..., Any], tuple[int, ...]], ...] = 
     (Reading.POWER, calls.MILLIWATTS, nvml.nvmlDeviceGetPowerUsage, ()),
     (Reading.POWER_LIMIT, calls.MILLIWATTS, nvml.nvmlDeviceGetEnforcedPowerLimit, ()),
     (Reading.ENERGY, calls.MILLIJOULES, nvml.nvmlDeviceGetTotalEnergyConsumption, ()),
-    (Reading.PCIE_GENERATION, calls.SMALL, nvml.nvmlDeviceGetCurrPcieLinkGeneration, ()),
-    (Reading.PCIE_MAX_GENERATION, calls.SMALL, nvml.nvmlDeviceGetMaxPcieLinkGeneration, ()),
-    (Reading.PCIE_LANES, calls.SMALL, nvml.nvmlDeviceGetCurrPcieLinkWidth, ()),
-    (Reading.PCIE_MAX_LANES, calls.SMALL, nvml.nvmlDeviceGetMaxPcieLinkWidth, ()),
+    (Reading.PCIE_GENERATION, calls.PCIE_LINK, nvml.nvmlDeviceGetCurrPcieLinkGeneration, ()),
+    (Reading.PCIE_MAX_GENERATION, calls.PCIE_LINK, nvml.nvmlDeviceGetMaxPcieLinkGeneration, ()),
+    (Reading.PCIE_LANES, calls.PCIE_LINK, nvml.nvmlDeviceGetCurrPcieLinkWidth, ()),
+    (Reading.PCIE_MAX_LANES, calls.PCIE_LINK, nvml.nvmlDeviceGetMaxPcieLinkWidth, ()),
 )
 
 _FIELDS: tuple[tuple[Reading, Unit, int | tuple[int, int]], ...] = (
@@ -58,7 +58,7 @@ _FIELDS: tuple[tuple[Reading, Unit, int | tuple[int, int]], ...] = (
 )
 
 
-def read_gauges(sheet: Sheet, handle: Any, since_us: int) -> None:
+def read_gauges(sheet: DeviceReadings, handle: Any, since_us: int) -> None:
     for reading, unit, function, arguments in _CALLS:
         sheet.put(reading, call(function, handle, *arguments), unit)
     values = field_values(handle, [field for _, _, field in _FIELDS])
@@ -66,22 +66,22 @@ def read_gauges(sheet: Sheet, handle: Any, since_us: int) -> None:
         sheet.put(reading, value, unit)
     read_memory(sheet, handle)
     bar1 = call(nvml.nvmlDeviceGetBAR1MemoryInfo, handle)
-    sheet.put(Reading.BAR1_USED, part(bar1, "bar1Used"), calls.BYTES)
-    sheet.put(Reading.BAR1_TOTAL, part(bar1, "bar1Total"), calls.SIZE)
+    sheet.put(Reading.BAR1_USED, field_of(bar1, "bar1Used"), calls.BYTES)
+    sheet.put(Reading.BAR1_TOTAL, field_of(bar1, "bar1Total"), calls.SIZE)
     _read_utilization(sheet, handle, since_us)
     _read_temperature(sheet, handle)
     _read_nvlinks(sheet, handle)
 
 
-def read_memory(sheet: Sheet, handle: Any) -> None:
+def read_memory(sheet: DeviceReadings, handle: Any) -> None:
     memory = call(nvml.nvmlDeviceGetMemoryInfo, handle, nvml.nvmlMemory_v2)
-    reserved = part(memory, "reserved")
+    reserved = field_of(memory, "reserved")
     if memory is Absence.OLD_DRIVER:
         memory = call(nvml.nvmlDeviceGetMemoryInfo, handle)
-    sheet.put(Reading.MEMORY_TOTAL, part(memory, "total"), calls.SIZE)
+    sheet.put(Reading.MEMORY_TOTAL, field_of(memory, "total"), calls.SIZE)
     total = sheet.readings.get(Reading.MEMORY_TOTAL)
     for reading, raw in (
-        (Reading.MEMORY_USED, part(memory, "used")),
+        (Reading.MEMORY_USED, field_of(memory, "used")),
         (Reading.MEMORY_RESERVED, reserved),
     ):
         if total is None:  # the other figures of such a reply are zeros, not measurements
@@ -90,7 +90,7 @@ def read_memory(sheet: Sheet, handle: Any) -> None:
             sheet.put(reading, raw, Unit(1, 0, total))
 
 
-def read_pcie_throughput(sheet: Sheet, handle: Any, wanted: bool) -> None:
+def read_pcie_throughput(sheet: DeviceReadings, handle: Any, wanted: bool) -> None:
     """For cards without GPM. The driver sleeps 20 ms in each of these calls."""
     for reading, counter in (
         (Reading.PCIE_TRANSMIT_RATE, nvml.NVML_PCIE_UTIL_TX_BYTES),
@@ -101,16 +101,16 @@ def read_pcie_throughput(sheet: Sheet, handle: Any, wanted: bool) -> None:
             sheet.put(reading, Absence.SWITCHED_OFF if raw is None else raw, calls.KIBIBYTES)
 
 
-def _read_utilization(sheet: Sheet, handle: Any, since_us: int) -> None:
+def _read_utilization(sheet: DeviceReadings, handle: Any, since_us: int) -> None:
     rates = call(nvml.nvmlDeviceGetUtilizationRates, handle)
     mean = mean_utilization(handle, since_us)
-    sheet.put(Reading.UTILIZATION, part(rates, "gpu") if mean is None else mean, calls.PERCENT)
-    sheet.put(Reading.MEMORY_BANDWIDTH_UTILIZATION, part(rates, "memory"), calls.PERCENT)
+    sheet.put(Reading.UTILIZATION, field_of(rates, "gpu") if mean is None else mean, calls.PERCENT)
+    sheet.put(Reading.MEMORY_BANDWIDTH_UTILIZATION, field_of(rates, "memory"), calls.PERCENT)
     for reading, function in (
         (Reading.ENCODER_UTILIZATION, nvml.nvmlDeviceGetEncoderUtilization),
         (Reading.DECODER_UTILIZATION, nvml.nvmlDeviceGetDecoderUtilization),
     ):
-        sheet.put(reading, part(call(function, handle), 0), calls.PERCENT)
+        sheet.put(reading, field_of(call(function, handle), 0), calls.PERCENT)
 
 
 def mean_utilization(handle: Any, since_us: int) -> float | None:
@@ -124,14 +124,14 @@ def mean_utilization(handle: Any, since_us: int) -> float | None:
     return fmean(valid) if valid else None
 
 
-def _read_temperature(sheet: Sheet, handle: Any) -> None:
+def _read_temperature(sheet: DeviceReadings, handle: Any) -> None:
     temperature = call(nvml.nvmlDeviceGetTemperatureV, handle, nvml.NVML_TEMPERATURE_GPU)
     if temperature is Absence.OLD_DRIVER:
         temperature = call(nvml.nvmlDeviceGetTemperature, handle, nvml.NVML_TEMPERATURE_GPU)
     sheet.put(Reading.TEMPERATURE, temperature, calls.CELSIUS)
 
 
-def _read_nvlinks(sheet: Sheet, handle: Any) -> None:
+def _read_nvlinks(sheet: DeviceReadings, handle: Any) -> None:
     links = int(sheet.readings.get(Reading.NVLINKS, 0))
     if not links:
         reason = sheet.missing.get(Reading.NVLINKS, Absence.NOT_SUPPORTED)

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from gputally.model.devices import Absence, Reading
 from gputally.node.nvml import calls
-from gputally.node.nvml.calls import Sheet, call
+from gputally.node.nvml.calls import DeviceReadings, call
 
 _ACTIVITY = (
     (Reading.GRAPHICS_ENGINE_ACTIVE, nvml.NVML_GPM_METRIC_GRAPHICS_UTIL, calls.PERCENT),
@@ -28,7 +28,7 @@ _TRAFFIC = (
 _SHORTEST_SPAN_SECONDS = 0.1
 
 
-class _Taken(Struct, frozen=True):
+class _GpmSample(Struct, frozen=True):
     buffer: Any
     at: float
 
@@ -37,11 +37,16 @@ class Gpm:
     """One card's last samples: its own, or one for each of its GPU instances."""
 
     def __init__(self) -> None:
-        self._previous: dict[Hashable, _Taken] = {}
+        self._previous: dict[Hashable, _GpmSample] = {}
         self._request = nvml.c_nvmlGpmMetricsGet_t()
 
     def read(
-        self, sheet: Sheet, handle: Any, wanted: bool, key: Hashable, instance: int | None = None
+        self,
+        sheet: DeviceReadings,
+        handle: Any,
+        wanted: bool,
+        key: Hashable,
+        instance: int | None = None,
     ) -> None:
         """`key` must change whenever the thing sampled does, as instance ids are reused."""
         metrics = _ACTIVITY + _TRAFFIC if instance is None else _ACTIVITY
@@ -65,8 +70,8 @@ class Gpm:
         for key in self._previous.keys() - keys:
             call(nvml.nvmlGpmSampleFree, self._previous.pop(key).buffer)
 
-    def _take(self, handle: Any, instance: int | None) -> _Taken | Absence:
-        support = calls.part(call(nvml.nvmlGpmQueryDeviceSupport, handle), "isSupportedDevice")
+    def _take(self, handle: Any, instance: int | None) -> _GpmSample | Absence:
+        support = calls.field_of(call(nvml.nvmlGpmQueryDeviceSupport, handle), "isSupportedDevice")
         if isinstance(support, Absence) or not support:
             return support or Absence.NOT_SUPPORTED
         buffer = call(nvml.nvmlGpmSampleAlloc)
@@ -81,9 +86,11 @@ class Gpm:
         finally:
             if isinstance(result, Absence):
                 call(nvml.nvmlGpmSampleFree, buffer)
-        return result if isinstance(result, Absence) else _Taken(buffer, time.monotonic())
+        return result if isinstance(result, Absence) else _GpmSample(buffer, time.monotonic())
 
-    def _compare(self, older: _Taken, newer: _Taken, ids: list[int]) -> list[float | Absence]:
+    def _compare(
+        self, older: _GpmSample, newer: _GpmSample, ids: list[int]
+    ) -> list[float | Absence]:
         request = self._request
         request.version = nvml.NVML_GPM_METRICS_GET_VERSION
         request.numMetrics = len(ids)

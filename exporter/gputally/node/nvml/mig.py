@@ -7,13 +7,13 @@ from msgspec import Struct
 
 from gputally.model.devices import Absence, MigDevice, MigInstance, Process, Reading
 from gputally.model.grouping import group_by
-from gputally.node.nvml.calls import Sheet, call, optional
+from gputally.node.nvml.calls import DeviceReadings, call, optional
 from gputally.node.nvml.gauges import read_memory
 from gputally.node.nvml.gpm import Gpm
 from gputally.node.nvml.processes import list_processes
 
 
-class _Found(Struct, frozen=True):
+class _MigSlot(Struct, frozen=True):
     handle: Any
     instance: int
     instance_slices: int
@@ -37,11 +37,11 @@ def read_instances(
     if any(slot is not Absence.NO_DATA and isinstance(slot, Absence) for slot in slots):
         gpm.keep_only(())
         return None, None
-    found = [slot for slot in slots if isinstance(slot, _Found)]
+    found = [slot for slot in slots if isinstance(slot, _MigSlot)]
     instances, keys, lists = [], [], []
     for instance, parts in sorted(group_by(found, lambda each: each.instance).items()):
         first, devices = parts[0], tuple(each.device for each in parts)
-        sheet = Sheet()
+        sheet = DeviceReadings()
         read_memory(sheet, first.handle)
         keys.append((instance, devices))
         gpm.read(sheet, handle, gpm_wanted, keys[-1], instance)
@@ -63,7 +63,7 @@ def read_instances(
     return tuple(instances), None if None in lists else list(processes.values())
 
 
-def _read_slot(parent: Any, index: int) -> _Found | Absence:
+def _read_slot(parent: Any, index: int) -> _MigSlot | Absence:
     handle = call(nvml.nvmlDeviceGetMigDeviceHandleByIndex, parent, index)
     if isinstance(handle, Absence):
         return handle
@@ -85,7 +85,7 @@ def _read_slot(parent: Any, index: int) -> _Found | Absence:
         return Absence.OUT_OF_RANGE
     # "… MIG 1c.3g.40gb" is one compute instance of a 3g.40gb.
     profile = name.rpartition("MIG ")[2].removeprefix(f"{own}c.")
-    return _Found(handle, instance, shared, profile, MigDevice(uuid, compute_instance, own))
+    return _MigSlot(handle, instance, shared, profile, MigDevice(uuid, compute_instance, own))
 
 
 def _placement(parent: Any, instance: int) -> int | None:

@@ -9,7 +9,7 @@ import pynvml as nvml
 
 from gputally.model.devices import Absence, Reading, Vgpu
 from gputally.node.nvml import calls
-from gputally.node.nvml.calls import Sheet, call, optional, part
+from gputally.node.nvml.calls import DeviceReadings, call, field_of, optional
 
 VIRTUALIZATION = ("none", "passthrough", "vgpu_guest", "vgpu_host", "vsga_host")
 
@@ -23,7 +23,7 @@ _ENGINES = (
 )
 
 
-def read_guest_license(sheet: Sheet, handle: Any) -> None:
+def read_guest_license(sheet: DeviceReadings, handle: Any) -> None:
     answer = call(nvml.nvmlDeviceGetGridLicensableFeatures_v4, handle)
     if isinstance(answer, Absence) or not answer.isGridLicenseSupported:
         reason = answer if isinstance(answer, Absence) else Absence.NOT_SUPPORTED
@@ -63,7 +63,7 @@ def _read_vgpu(instance: int, rows: Any) -> Vgpu | None:
     type_id = _ask(nvml.nvmlVgpuInstanceGetType, instance)
     if not uuid or isinstance(type_id, Absence):
         return None  # its VM has just gone
-    sheet = Sheet()
+    sheet = DeviceReadings()
     sheet.put(Reading.MEMORY_TOTAL, _ask(nvml.nvmlVgpuTypeGetFramebufferSize, type_id), calls.SIZE)
     sheet.put(Reading.MEMORY_USED, _ask(_framebuffer_usage, instance), calls.BYTES)
     own = [] if isinstance(rows, Absence) else [r for r in rows if r.vgpuInstance == instance]
@@ -72,13 +72,13 @@ def _read_vgpu(instance: int, rows: Any) -> Vgpu | None:
         reason = rows if isinstance(rows, Absence) else Absence.NO_DATA
         sheet.put(reading, fmean(values) if values else reason, calls.PERCENT)
     info = _ask(nvml.nvmlVgpuInstanceGetLicenseInfo_v2, instance)
-    state = part(info, "currentState")
+    state = field_of(info, "currentState")
     known = state in _LICENSE_STATES_KNOWN
     sheet.put(Reading.LICENSED, state == _LICENSED if known else Absence.NO_DATA, calls.FLAG)
     expiry = _expiry(info.licenseExpiry) if state == _LICENSED else Absence.NO_DATA
     sheet.put(Reading.LICENSE_EXPIRY, expiry, calls.COUNT)
     name = _text(_ask(nvml.nvmlVgpuTypeGetName, type_id))
-    vm = _text(part(_ask(nvml.nvmlVgpuInstanceGetVmID, instance), 0))
+    vm = _text(field_of(_ask(nvml.nvmlVgpuInstanceGetVmID, instance), 0))
     return Vgpu(uuid, name, vm, sheet.readings, sheet.missing)
 
 

@@ -32,7 +32,7 @@ def microseconds_ago(seconds: float) -> int:
     return int((time.time() - max(seconds, SHORTEST_SECONDS)) * 1e6)
 
 
-class Stretch(Struct, frozen=True):
+class SampleBatch(Struct, frozen=True):
     """What one fetch found."""
 
     seconds: float
@@ -40,9 +40,9 @@ class Stretch(Struct, frozen=True):
     by_pid: dict[int, Levels | None] | None  # None if the driver would not say
 
 
-def fetch(handle: Any, seconds: float) -> Stretch:
+def fetch(handle: Any, seconds: float) -> SampleBatch:
     since_us = microseconds_ago(seconds)
-    return Stretch(seconds, mean_utilization(handle, since_us), levels_by_pid(handle, since_us))
+    return SampleBatch(seconds, mean_utilization(handle, since_us), levels_by_pid(handle, since_us))
 
 
 def is_covered(seconds_between_fetches: Iterable[float]) -> bool:
@@ -50,20 +50,20 @@ def is_covered(seconds_between_fetches: Iterable[float]) -> bool:
     return max(seconds_between_fetches) <= _KEPT_SECONDS
 
 
-def card_percent(stretches: list[Stretch]) -> float:
+def card_percent(stretches: list[SampleBatch]) -> float:
     """At least one of the stretches must have it."""
     known = [stretch for stretch in stretches if stretch.card_percent is not None]
     return fmean((s.card_percent or 0 for s in known), [s.seconds for s in known])
 
 
-def with_utilization(processes: list[Process], stretches: list[Stretch]) -> list[Process]:
+def with_utilization(processes: list[Process], stretches: list[SampleBatch]) -> list[Process]:
     return [
         replace(process, use=with_levels(process.use, _mean_levels(process.pid, stretches)))
         for process in processes
     ]
 
 
-def _mean_levels(pid: int, stretches: list[Stretch]) -> Levels | None:
+def _mean_levels(pid: int, stretches: list[SampleBatch]) -> Levels | None:
     """A process with no samples in a stretch was idle in it."""
     found = [None if s.by_pid is None else s.by_pid.get(pid, IDLE) for s in stretches]
     known = [levels for levels in found if levels is not None]

@@ -39,7 +39,7 @@ _PROBLEMS: dict[int, str] = {
 }
 
 
-class _Lane:
+class _CardThread:
     def __init__(self, reader: CardReader) -> None:
         self.reader = reader
         self._thread = ThreadPoolExecutor(1, "card")
@@ -68,9 +68,9 @@ class _Lane:
         return self._last
 
 
-class _Session:
+class _NvmlSession:
     def __init__(self) -> None:
-        self._lanes: list[_Lane] = []
+        self._lanes: list[_CardThread] = []
         self._driver = Driver()
         self._events: XidListener | None = None
         self._has_worked = False
@@ -95,7 +95,7 @@ class _Session:
         self._events.pace(options.interval)
         version = self._driver.version
         new = range(len(self._lanes), count)
-        self._lanes += [_Lane(CardReader(index, self._events, version)) for index in new]
+        self._lanes += [_CardThread(CardReader(index, self._events, version)) for index in new]
         lanes = self._lanes[:count]
         begun = [(lane, lane.begin(options, _HEAD_STARTS_SECONDS / count)) for lane in lanes]
         wait([future for _, future in begun if future], options.card_deadline)
@@ -153,7 +153,7 @@ def run(load_library: Callable[[], None]) -> NoReturn:
     # A signal to the whole process group must not cut short the orderly end that follows EOF.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2):
         signal.signal(number, signal.SIG_IGN)
-    session = _Session()
+    session = _NvmlSession()
     # The main thread makes no NVML call, so that it always notices the end of its input.
     driver = ThreadPoolExecutor(1, "driver")
 
@@ -180,7 +180,7 @@ def run(load_library: Callable[[], None]) -> NoReturn:
 
 
 def _answer(
-    replies: BinaryIO, session: _Session, step: Callable[..., DriverSample], *arguments: Options
+    replies: BinaryIO, session: _NvmlSession, step: Callable[..., DriverSample], *arguments: Options
 ) -> None:
     try:
         sample = step(*arguments)

@@ -16,7 +16,7 @@ from gputally.node.sysfs.pci import NVIDIA_DRIVER, BusCard
 _UUID = re.compile(r"(?:GPU|MIG)-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
-class Access(Enum):
+class CardAccess(Enum):
     """Which of the node's cards this process was given. /sys shows all of them regardless."""
 
     HOST = auto()
@@ -25,31 +25,31 @@ class Access(Enum):
     UNKNOWN = auto()
 
 
-class Witnesses(Struct, frozen=True):
+class CountContext(Struct, frozen=True):
     """What can explain why NVML does not list a card."""
 
-    access: Access
+    access: CardAccess
     nvml_problem: str
     kubelet: KubeletListing | None
     once_lent: Collection[str]  # slots that were kept for a virtual machine while we ran
     failed_starts: Collection[str]  # slots for which the kernel log has RmInitAdapter
 
 
-def access_of(visible_devices: str, in_container: bool, device_denied: bool) -> Access:
+def access_of(visible_devices: str, in_container: bool, device_denied: bool) -> CardAccess:
     """`visible_devices` is NVIDIA_VISIBLE_DEVICES, which CDI sets to `void` whatever it gives."""
     if device_denied:
-        return Access.SOME
+        return CardAccess.SOME
     if visible_devices == "all" or visible_devices.endswith("=all"):
-        return Access.ALL_AT_START
+        return CardAccess.ALL_AT_START
     if not visible_devices and not in_container:
-        return Access.HOST
+        return CardAccess.HOST
     if visible_devices in ("", "void") or visible_devices.startswith("/"):
-        return Access.UNKNOWN
-    return Access.SOME
+        return CardAccess.UNKNOWN
+    return CardAccess.SOME
 
 
 def count_cards(
-    bus: Sequence[BusCard] | None, cards: Sequence[Card], witnesses: Witnesses
+    bus: Sequence[BusCard] | None, cards: Sequence[Card], witnesses: CountContext
 ) -> CardCount | None:
     # Under WSL or a sandbox, NVML has cards that this bus does not show.
     if bus is None or (not bus and any(card.state == CardState.UP for card in cards)):
@@ -78,17 +78,17 @@ def count_cards(
     return CardCount(*totals, missing=len(certain) - unplaced, evidence=tuple(evidence))
 
 
-def _doubt(card: BusCard, cards: Sequence[Card], witnesses: Witnesses) -> str:
+def _doubt(card: BusCard, cards: Sequence[Card], witnesses: CountContext) -> str:
     """Why the card may be well although NVML does not list it here."""
     access = witnesses.access
-    if access is Access.SOME:
+    if access is CardAccess.SOME:
         return "this process was given only some of the cards"
     not_started = card.driver != NVIDIA_DRIVER or card.slot in witnesses.failed_starts
-    if access is Access.HOST or not_started:
+    if access is CardAccess.HOST or not_started:
         return ""
     if card.slot in witnesses.once_lent:
         return "a card is back from a virtual machine, and only a new container may get it"
-    if access is Access.UNKNOWN and not _sees_what_kubelet_offers(cards, witnesses.kubelet):
+    if access is CardAccess.UNKNOWN and not _sees_what_kubelet_offers(cards, witnesses.kubelet):
         return "this container may have been given only some of the cards"
     return ""
 
@@ -104,7 +104,7 @@ def _sees_what_kubelet_offers(cards: Sequence[Card], kubelet: KubeletListing | N
     return seen.issuperset([*_UUID.findall(offered), *re.findall(r"\bnvidia[0-9]+\b", offered)])
 
 
-def _evidence(card: BusCard, witnesses: Witnesses) -> str:
+def _evidence(card: BusCard, witnesses: CountContext) -> str:
     if card.slot in witnesses.failed_starts:
         return f"{card.address}: the kernel log says that RmInitAdapter failed"
     return f"{card.address}: bound to {card.driver or 'no driver'}"

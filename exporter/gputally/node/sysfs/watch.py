@@ -13,13 +13,13 @@ from gputally.model.report import NodeReport
 from gputally.node.health.log_lines import pci_address
 from gputally.node.kubelet import KubeletListing
 from gputally.node.sysfs import card_count, port_faults
-from gputally.node.sysfs.card_count import Access, Witnesses
+from gputally.node.sysfs.card_count import CardAccess, CountContext
 from gputally.node.sysfs.pci import NVIDIA_DRIVER, PCI_DEVICES, BusCard, PciBus
 from gputally.node.sysfs.rdma import RdmaReader
 from gputally.node.sysfs.tree import SysTree
 
 
-class SysWatch:
+class SysfsWatcher:
     def __init__(self, root: Path, simulated: bool) -> None:
         self._tree = SysTree(root)
         self._pci, self._rdma = PciBus(self._tree), RdmaReader(self._tree)
@@ -68,7 +68,7 @@ class SysWatch:
         self._once_lent -= working - self.lent_out
         failed = {device.pci_address for device in report.other_devices if device.init_failure}
         problem = next(source.message for source in report.sources if source.name == "nvml")
-        witnesses = Witnesses(self._access, problem, kubelet, self._once_lent, failed)
+        witnesses = CountContext(self._access, problem, kubelet, self._once_lent, failed)
         return card_count.count_cards(self._bus, report.cards, witnesses)
 
     def _missing(self, count: CardCount | None, wait: float, now: float) -> list[NodeFinding]:
@@ -84,7 +84,7 @@ class SysWatch:
         return [card_count.missing_finding(count, since if since > self._first_report_at else None)]
 
 
-def _access(simulated: bool) -> Access:
+def _access(simulated: bool) -> CardAccess:
     # A device cgroup, as Slurm sets up, leaves the files in place and refuses access to them.
     devices = () if simulated else Path("/dev").glob("nvidia[0-9]*")
     denied = any(not os.access(device, os.R_OK) for device in devices)

@@ -9,7 +9,7 @@ from google.protobuf.json_format import MessageToDict
 
 from gputally.model.allocations import Holder
 from gputally.node.cgroups import parse_cgroup
-from gputally.node.health.log_lines import Event, EventSource
+from gputally.node.health.log_lines import DriverEvent, EventSource
 from gputally.node.kubelet import COUNTING_RESOURCES
 from gputally.node.owners import MPS_SERVER, LogLinks, OwnerKind, identify, read_proc
 from gputally.sharing.dra import DRIVER
@@ -82,7 +82,7 @@ def _without_names(text: str) -> str:
     return line[: line.rindex(cgroup.container_id)] + cgroup.container_id
 
 
-def log_fault(event: Event) -> Object:
+def log_fault(event: DriverEvent) -> Object:
     """The line is written anew, since the kernel's names a process and can hold a serial number."""
     if event.switch:
         severity = "Fatal" if event.fatal else "Non-fatal"

@@ -9,7 +9,7 @@ import pynvml as nvml
 
 from gputally.model.devices import Absence, Reading
 from gputally.node.nvml import calls
-from gputally.node.nvml.calls import Sheet, Unit, call, field_values, part
+from gputally.node.nvml.calls import DeviceReadings, Unit, call, field_of, field_values
 
 _NANOSECONDS = Unit(1e-9, 0, 2**63)
 _CODE = Unit(1, 0, 1000)
@@ -65,7 +65,7 @@ _REMAPPED_ROWS = (
 )
 
 
-def read_signals(sheet: Sheet, handle: Any, driver_version: str) -> None:
+def read_health_readings(sheet: DeviceReadings, handle: Any, driver_version: str) -> None:
     release = tuple(map(int, re.findall(r"[0-9]+", driver_version)))
     fields = _FIELDS + _RENUMBERED_FIELDS if release >= _RENUMBERED_IN else _FIELDS
     sheet.missing |= {reading: Absence.OLD_DRIVER for reading, _, _ in _RENUMBERED_FIELDS}
@@ -74,7 +74,7 @@ def read_signals(sheet: Sheet, handle: Any, driver_version: str) -> None:
         sheet.put(reading, value, unit)
     rows = call(nvml.nvmlDeviceGetRemappedRows, handle)
     for index, (reading, unit) in enumerate(_REMAPPED_ROWS):
-        sheet.put(reading, part(rows, index), unit)
+        sheet.put(reading, field_of(rows, index), unit)
     reasons = call(nvml.nvmlDeviceGetCurrentClocksEventReasons, handle)
     if reasons is Absence.OLD_DRIVER:
         reasons = call(nvml.nvmlDeviceGetCurrentClocksThrottleReasons, handle)
@@ -82,7 +82,7 @@ def read_signals(sheet: Sheet, handle: Any, driver_version: str) -> None:
     sram = _filled(
         nvml.nvmlDeviceGetSramEccErrorStatus, handle, nvml.c_nvmlEccSramErrorStatus_v1_t()
     )
-    sheet.put(Reading.SRAM_THRESHOLD_EXCEEDED, part(sram, "bThresholdExceeded"), calls.FLAG)
+    sheet.put(Reading.SRAM_THRESHOLD_EXCEEDED, field_of(sram, "bThresholdExceeded"), calls.FLAG)
     _read_link_errors(sheet, handle, _LINK_FIELDS)
     sheet.missing[Reading.NVLINK_PACKET_ERRORS] = Absence.NOT_SUPPORTED
     if sheet.missing.get(Reading.NVLINK_REPLAYS) == Absence.NOT_SUPPORTED:
@@ -95,7 +95,9 @@ def _filled(function: Any, handle: Any, struct: Any) -> Any:
     return result if isinstance(result, Absence) else struct
 
 
-def _read_link_errors(sheet: Sheet, handle: Any, table: Mapping[Reading, tuple[int, ...]]) -> None:
+def _read_link_errors(
+    sheet: DeviceReadings, handle: Any, table: Mapping[Reading, tuple[int, ...]]
+) -> None:
     """A sum over links is absent unless every link answers, so that it never steps back."""
     links = range(int(sheet.readings.get(Reading.NVLINKS, 0)))
     asked = [(key, (f, link)) for key, fields in table.items() for f in fields for link in links]
@@ -111,16 +113,16 @@ def _read_link_errors(sheet: Sheet, handle: Any, table: Mapping[Reading, tuple[i
         sheet.put(key, amount, calls.COUNT)
 
 
-def _read_fabric(sheet: Sheet, handle: Any) -> None:
+def _read_fabric(sheet: DeviceReadings, handle: Any) -> None:
     """R535 gives the state and the status, R550 adds the health mask, and R580 the summary."""
     info = _filled(nvml.nvmlDeviceGetGpuFabricInfoV, handle, nvml.c_nvmlGpuFabricInfo_v3_t())
-    summary = part(info, "healthSummary")
+    summary = field_of(info, "healthSummary")
     if info is Absence.OLD_DRIVER:
         info = _filled(nvml.nvmlDeviceGetGpuFabricInfoV, handle, nvml.c_nvmlGpuFabricInfo_v2_t())
-    mask = part(info, "healthMask")
+    mask = field_of(info, "healthMask")
     if info is Absence.OLD_DRIVER:
         info = _filled(nvml.nvmlDeviceGetGpuFabricInfo, handle, nvml.c_nvmlGpuFabricInfo_t())
-    state, status = part(info, "state"), part(info, "status")
+    state, status = field_of(info, "state"), field_of(info, "status")
     if state == nvml.NVML_GPU_FABRIC_STATE_NOT_SUPPORTED:
         state = status = mask = summary = Absence.NOT_SUPPORTED
     elif state in _FABRIC_JOINING:  # the status is not set yet, and would read as success
