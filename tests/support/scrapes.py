@@ -2,39 +2,60 @@ import time
 
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.support.metric_names import labels_by_metric
+
 MIB = 2**20
 
 
 class Scrape:
-    """Parsed metrics. Names may be given without the gputally_ prefix."""
+    """Parsed metrics. Names may be given without the gputally_ prefix.
+
+    Asking for a metric or a label that gputally does not have raises LookupError. Otherwise a
+    misspelt name would pass every test that a series is absent.
+    """
 
     def __init__(self, text):
         self.text = text
-        self.samples = [s for f in text_string_to_metric_families(text) for s in f.samples]
+        families = text_string_to_metric_families(text)
+        self.samples = [sample for family in families for sample in family.samples]
 
     def find(self, metric, /, **labels):
+        name = _full_name(metric, labels)
         return [
-            each
-            for each in self.samples
-            if each.name in (metric, f"gputally_{metric}")
-            and all(each.labels.get(key, "") == str(value) for key, value in labels.items())
+            sample
+            for sample in self.samples
+            if sample.name == name
+            and all(sample.labels.get(key, "") == str(value) for key, value in labels.items())
         ]
 
     def value(self, metric, /, **labels):
-        """Of the one matching series; None if there is none."""
+        """The value of the one matching series, or None if there is none."""
         found = self.find(metric, **labels)
         assert len(found) <= 1, found
         return found[0].value if found else None
 
     def by(self, metric, *keys, **labels):
         """Values by one label, or by a tuple of several."""
-        found = self.find(metric, **labels)
-        names = [tuple(each.labels.get(key, "") for key in keys) for each in found]
-        assert len(set(names)) == len(names), found
-        return {n if len(keys) > 1 else n[0]: s.value for n, s in zip(names, found, strict=True)}
+        found = self.find(_full_name(metric, keys), **labels)
+        values = {}
+        for sample in found:
+            key = tuple(sample.labels.get(label, "") for label in keys)
+            values[key if len(keys) > 1 else key[0]] = sample.value
+        assert len(values) == len(found), found
+        return values
 
     def __repr__(self):
         return "\n".join(line for line in self.text.splitlines() if not line.startswith("#"))
+
+
+def _full_name(metric, labels):
+    known = labels_by_metric()
+    name = metric if metric in known else f"gputally_{metric}"
+    if name not in known:
+        raise LookupError(f"no metric is called {metric} or {name}")
+    if unknown := set(labels) - known[name]:
+        raise LookupError(f"{name} has the labels {sorted(known[name])}, not {sorted(unknown)}")
+    return name
 
 
 def until(read, holds=bool, seconds=45):
