@@ -39,6 +39,9 @@ class Subject(NamedTuple):
     def samples(self):
         return Scrape(self.scrape({}).decode())
 
+    def series_count(self, metric):
+        return sum(sample.name == metric for sample in self.samples().samples)
+
     def scrape_milliseconds(self):
         def one():
             time.sleep(0.02)
@@ -75,7 +78,7 @@ def peer(node, interval):
         try:
             assert any("Start the exporter" in line for line in process.stderr)
             subject = Subject([process.pid], http.client.HTTPConnection("127.0.0.1", port))
-            until(lambda: len(subject.samples().find("process_gpu_memory_MiB")) == 32)
+            until(lambda: subject.series_count("process_gpu_memory_MiB") == 32)
             yield subject
         finally:
             process.kill()

@@ -3,7 +3,7 @@
 import itertools
 import random
 
-from tests.support.objects import GPU, KUEUE, make
+from tests.support.objects import GPU, KUEUE, make, quota
 
 NODE = "soaked"
 CARDS = 2 + 8 * 4
@@ -91,8 +91,7 @@ def _job(name, **fields):
     return {"namespace": "team", "name": name} | queued | fields
 
 
-_FLAVOR = {"name": "any", "resources": [{"name": GPU, "nominalQuota": 24}]}
 _QUEUE = [
     make(KUEUE, "ResourceFlavor", "any"),
-    make(KUEUE, "ClusterQueue", "team", spec={"resourceGroups": [{"flavors": [_FLAVOR]}]}),
+    make(KUEUE, "ClusterQueue", "team", spec={"resourceGroups": quota(24, "any")}),
 ]

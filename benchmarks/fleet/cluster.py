@@ -7,7 +7,8 @@ Kueue runs eight of them, with a cohort for each, and Volcano two.
 import random
 from typing import NamedTuple
 
-from tests.support.objects import GPU, KUEUE, VOLCANO, make
+from gputally.sim import manifests
+from tests.support.objects import GPU, in_group, owned_by, with_uid
 
 POOLS = 10
 _KUEUE_POOLS = 8
@@ -49,14 +50,14 @@ class Holder(NamedTuple):
     idle: bool
 
 
-def _object(version, kind, name, namespace="", metadata=None, **fields):
-    common = {"creationTimestamp": _CREATED, "managedFields": _MANAGED}
-    return make(version, kind, name, namespace, common | (metadata or {}), **fields)
+def _as_stored(item):
+    return manifests.with_default_metadata(
+        with_uid(item), creationTimestamp=_CREATED, managedFields=_MANAGED
+    )
 
 
 def _owner(kind, name):
-    reference = {"kind": kind, "name": name, "uid": f"uid-{name}", "controller": True}
-    return {"ownerReferences": [reference]}
+    return owned_by(kind, name, controller=True)
 
 
 def _spec(gpus, cpu, pool=None):
@@ -64,20 +65,15 @@ def _spec(gpus, cpu, pool=None):
         {GPU: str(gpus)} if gpus else {}
     )
     resources = {"limits": amounts, "requests": amounts}
-    container = {
-        "name": "main",
-        "image": "example.com/a",
-        "env": _ENVIRONMENT,
-        "resources": resources,
-    }
+    container = manifests.container("main", resources, image="example.com/a", env=_ENVIRONMENT)
     selector = {"nodeSelector": {_POOL_LABEL: f"pool-{pool}"}} if pool is not None else {}
     return {"containers": [container], "tolerations": _TOLERATIONS, **selector}
 
 
 def _pod(namespace, name, node, spec, metadata):
-    status = {"phase": "Running", "conditions": _CONDITIONS}
-    return _object(
-        "v1", "Pod", name, namespace, metadata, spec=spec | {"nodeName": node}, status=status
+    spec = spec | {"nodeName": node}
+    return manifests.pod(
+        name, namespace, metadata=metadata, spec=spec, phase="Running", conditions=_CONDITIONS
     )
 
 
@@ -95,31 +91,27 @@ class Cluster:
                     [(1, 1), (1, 4), (2, 1), (4, 1), (8, 1), (8, 4), (8, 32)]
                 )
                 self._add_job(pool, gpus, count, gpus * self._random.choice([4, 8, 10]), [])
+        self.objects = [_as_stored(item) for item in self.objects]
 
     def _add_queues(self, pool, nodes):
         quota = nodes * 8 // self._queues
         if pool < _KUEUE_POOLS:
-            labels = {"nodeLabels": {_POOL_LABEL: f"pool-{pool}"}}
-            self.objects.append(_object(KUEUE, "ResourceFlavor", f"pool-{pool}", spec=labels))
-        for n in range(self._queues):
-            name = f"team-{pool}-{n}"
-            if pool >= _KUEUE_POOLS:
-                spec = {
-                    "guarantee": {"resource": {GPU: quota // 2}},
-                    "capability": {GPU: quota * 2},
-                }
+            labels = {_POOL_LABEL: f"pool-{pool}"}
+            self.objects.append(manifests.resource_flavor(f"pool-{pool}", nodeLabels=labels))
+        for number in range(self._queues):
+            name = f"team-{pool}-{number}"
+            if pool < _KUEUE_POOLS:
+                quotas = {GPU: quota, "cpu": quota * 12, "memory": f"{quota * 128}Gi"}
+                groups = manifests.resource_groups(f"pool-{pool}", quotas)
+                self.objects += [
+                    manifests.cluster_queue(name, groups, cohortName=f"cohort-{pool}"),
+                    manifests.local_queue(name, namespace=name),
+                ]
+            else:
+                guarantee, capability = {"resource": {GPU: quota // 2}}, {GPU: quota * 2}
                 self.objects.append(
-                    _object(VOLCANO, "Queue", name, spec=spec, status={"state": "Open"})
+                    manifests.volcano_queue(name, guarantee=guarantee, capability=capability)
                 )
-                continue
-            amounts = {GPU: quota, "cpu": quota * 12, "memory": f"{quota * 128}Gi"}
-            resources = [{"name": key, "nominalQuota": value} for key, value in amounts.items()]
-            groups = [{"flavors": [{"name": f"pool-{pool}", "resources": resources}]}]
-            spec = {"cohortName": f"cohort-{pool}", "resourceGroups": groups}
-            self.objects.append(_object(KUEUE, "ClusterQueue", name, spec=spec))
-            self.objects.append(
-                _object(KUEUE, "LocalQueue", name, name, spec={"clusterQueue": name})
-            )
 
     def _add_nodes(self, pool, count):
         names = [f"gpu-{pool}-{n}" for n in range(count)]
@@ -128,7 +120,7 @@ class Cluster:
             self.holders[name] = []
             self.objects += [
                 self._node(name, pool),
-                *self._others(name, _PODS_PER_NODE - len(layout)),
+                *self._pods_without_gpus(name, _PODS_PER_NODE - len(layout)),
             ]
         for n, name in enumerate(names):
             layout = _LAYOUTS[n % 10]
@@ -149,12 +141,10 @@ class Cluster:
             f"{GPU}.count": "8",
         }
         amounts = {"cpu": "96", "memory": "1Ti", "pods": "110", GPU: "8"}
-        status = {"capacity": amounts, "allocatable": amounts, "images": _IMAGES}
-        status["conditions"] = [{"type": "Ready", "status": "True"}]
-        return _object("v1", "Node", name, metadata={"labels": labels}, status=status)
+        return manifests.node(name, metadata={"labels": labels}, capacity=amounts, images=_IMAGES)
 
-    def _others(self, node, count):
-        """Eight of DaemonSets, and the rest of Deployments with about ten pods each."""
+    def _pods_without_gpus(self, node, count):
+        """Eight belong to DaemonSets, and the rest to Deployments with about ten pods each."""
         for n in range(count):
             if n < 8:
                 name, metadata = f"agent-{n}", _owner("DaemonSet", f"agent-{n}")
@@ -165,49 +155,37 @@ class Cluster:
             yield _pod("services", f"{name}-{node}-{n}", node, spec, metadata)
 
     def _add_job(self, pool, gpus, count, cpu, nodes):
-        """Admitted if it has nodes, and else pending."""
+        """The job is admitted if it has nodes, and pending otherwise."""
         name, team = next(self._names), f"team-{pool}-{self._random.randrange(self._queues)}"
         owned, template = _owner("Job", name), {"spec": _spec(gpus, cpu, pool)}
         if pool < _KUEUE_POOLS:
             self._add_kueue_job(name, team, pool, count, template, bool(nodes))
         else:
-            spec = {"queue": team, "tasks": [{"replicas": count, "template": template}]}
-            self.objects.append(_object("batch.volcano.sh/v1alpha1", "Job", name, team, spec=spec))
-            spec = {"queue": team, "minMember": count, "minResources": {GPU: gpus * count}}
-            status = {"phase": "Running" if nodes else "Pending"}
-            self.objects.append(
-                _object(VOLCANO, "PodGroup", name, team, owned, spec=spec, status=status)
-            )
-            owned = owned | {"annotations": {"scheduling.k8s.io/group-name": name}}
+            phase = "Running" if nodes else "Pending"
+            group = {"queue": team, "minMember": count, "minResources": {GPU: gpus * count}}
+            self.objects += [
+                manifests.volcano_job(name, team, queue=team, template=template, count=count),
+                manifests.pod_group(name, team, metadata=owned, phase=phase, **group),
+            ]
+            owned = owned | in_group(name)
         idle = self._random.random() < 0.1
         for n, node in enumerate(nodes):
             self.objects.append(_pod(team, f"{name}-{n}", node, template["spec"], owned))
             self.holders[node].append(Holder(team, f"{name}-{n}", gpus, idle))
 
     def _add_kueue_job(self, name, team, pool, count, template, admitted):
-        labels = {"labels": {"kueue.x-k8s.io/queue-name": team}}
-        spec = {"parallelism": count, "suspend": not admitted, "template": template}
-        self.objects.append(_object("batch/v1", "Job", name, team, labels, spec=spec))
-        status = {}
-        if admitted:
-            flavors = dict.fromkeys((GPU, "cpu", "memory"), f"pool-{pool}")
-            assignments = [{"name": "main", "flavors": flavors}]
-            status["admission"] = {"clusterQueue": team, "podSetAssignments": assignments}
-            status["conditions"] = [
-                {"type": t, "status": "True"} for t in ("QuotaReserved", "Admitted")
-            ]
-        spec = {
-            "queueName": team,
-            "podSets": [{"name": "main", "count": count, "template": template}],
-        }
-        self.objects.append(
-            _object(
-                KUEUE,
-                "Workload",
-                f"job-{name}",
+        in_queue = {"labels": {manifests.KUEUE_QUEUE_LABEL: team}}
+        status = manifests.admitted_status(team, f"pool-{pool}", (GPU, "cpu", "memory"))
+        self.objects += [
+            manifests.job(
+                name, team, metadata=in_queue, template=template, count=count, suspend=not admitted
+            ),
+            manifests.workload(
+                name,
                 team,
-                _owner("Job", name),
-                spec=spec,
-                status=status,
-            )
-        )
+                metadata=_owner("Job", name),
+                queue=team,
+                pods=manifests.pod_set(template, count),
+                status=status if admitted else {},
+            ),
+        ]

@@ -1,49 +1,41 @@
-"""Kubernetes objects for the lab."""
+"""Short forms of gputally.sim.manifests, for objects that a real API server must accept."""
+
+from gputally.sim import manifests
+from gputally.sim.manifests import manifest
 
 GPU = "nvidia.com/gpu"
 REPLICA = "nvidia.com/gpu.shared"
+_RBAC_GROUP = "rbac.authorization.k8s.io"
+_RBAC = f"{_RBAC_GROUP}/v1"
 
 
 def namespace(name):
-    """With its ServiceAccount, so that a pod need not wait for the controller."""
-    return (
-        {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}},
-        _account(name, "default"),
-    )
-
-
-def _account(namespace, name):
-    metadata = {"namespace": namespace, "name": name}
-    return {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata}
+    """It comes with its ServiceAccount, so that a pod need not wait for the controller."""
+    return manifest("v1", "Namespace", name), manifest("v1", "ServiceAccount", "default", name)
 
 
 def reader(namespace, name, resources_by_group):
     """A ServiceAccount that can list and watch these, and do nothing else."""
-    common = {"apiVersion": "rbac.authorization.k8s.io/v1", "metadata": {"name": name}}
     rules = [
         {"apiGroups": [group], "resources": resources, "verbs": ["list", "watch"]}
         for group, resources in resources_by_group.items()
     ]
-    binding = {
-        "kind": "ClusterRoleBinding",
-        "roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": name},
-        "subjects": [{"kind": "ServiceAccount", "namespace": namespace, "name": name}],
-    }
-    role = {"kind": "ClusterRole", "rules": rules}
-    return _account(namespace, name), common | role, common | binding
+    role = {"apiGroup": _RBAC_GROUP, "kind": "ClusterRole", "name": name}
+    account = {"kind": "ServiceAccount", "namespace": namespace, "name": name}
+    return (
+        manifest("v1", "ServiceAccount", name, namespace),
+        manifest(_RBAC, "ClusterRole", name, rules=rules),
+        manifest(_RBAC, "ClusterRoleBinding", name, roleRef=role, subjects=[account]),
+    )
 
 
 def container(name, limits=None, **fields):
-    resources = {"limits": limits or {}}
-    return {"name": name, "image": "localhost/sleep:lab", "resources": resources} | fields
+    defaults = {"image": "localhost/sleep:lab", "resources": {"limits": limits or {}}}
+    return manifests.container(name, **defaults | fields)
 
 
 def pod(path, *containers, metadata=None, **spec):
     namespace, name = path.split("/")
     quick = {"terminationGracePeriodSeconds": 1, "automountServiceAccountToken": False}
-    return {
-        "apiVersion": "v1",
-        "kind": "Pod",
-        "metadata": {"namespace": namespace, "name": name} | (metadata or {}),
-        "spec": {"containers": containers} | quick | spec,
-    }
+    spec = {"containers": containers} | quick | spec
+    return manifests.pod(name, namespace, metadata=metadata, spec=spec)

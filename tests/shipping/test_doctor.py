@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from gputally.sim.objects import api_object, endpoint_slice
+from gputally.sim.manifests import VOLCANO, manifest
+from gputally.sim.objects import endpoint_slice
 from tests.support.commands import run
 from tests.support.objects import node
 from tests.support.prometheus import Prometheus, job
@@ -154,7 +155,7 @@ def test_exporters_that_are_missing_or_unreachable(cluster):
 
 
 def test_a_scheduler_with_only_some_of_its_crds(cluster):
-    queue = api_object("scheduling.volcano.sh/v1beta1", "Queue", "", "default")
+    queue = manifest(VOLCANO, "Queue", "default")
     names_only(cluster(queue), "CRDs: Volcano lacks jobs.batch.volcano.sh")
 
 

@@ -1,83 +1,81 @@
-"""Kubernetes objects, as short as a test can write them."""
+"""Short forms of gputally.sim.manifests: the namespace is ml, and a UID follows from the name."""
 
 import json
 
+from gputally.sim import manifests
+
 GPU = "nvidia.com/gpu"
-KUEUE = "kueue.x-k8s.io/v1beta2"
-VOLCANO = "scheduling.volcano.sh/v1beta1"
+KUEUE = manifests.KUEUE
+VOLCANO = manifests.VOLCANO
+
+
+def with_uid(item):
+    return manifests.with_default_metadata(item, uid=f"uid-{item['metadata']['name']}")
 
 
 def make(api_version, kind, name, namespace="", metadata=None, **fields):
-    identity = {"name": name, "uid": f"uid-{name}"} | (
-        {"namespace": namespace} if namespace else {}
-    )
-    return {
-        "apiVersion": api_version,
-        "kind": kind,
-        "metadata": identity | (metadata or {}),
-    } | fields
+    return with_uid(manifests.manifest(api_version, kind, name, namespace, metadata, **fields))
 
 
-def owned_by(kind, name):
-    return {"ownerReferences": [{"kind": kind, "name": name, "uid": f"uid-{name}"}]}
+def owned_by(kind, name, **reference):
+    return manifests.owned_by(kind, name, f"uid-{name}", **reference)
 
 
 def node(name="n1", gpus=8, labels=None, capacity=None, annotations=None, ready=True, **spec):
-    resources = {"cpu": 64, "memory": "512Gi", "pods": 110} | (capacity or {GPU: str(gpus)})
-    status = {
-        "capacity": resources,
-        "allocatable": resources,
-        "conditions": [{"type": "Ready", "status": str(ready)}],
-    }
+    capacity = {"cpu": 64, "memory": "512Gi", "pods": 110} | (capacity or {GPU: str(gpus)})
     metadata = {"labels": labels or {}, "annotations": annotations or {}}
-    return make("v1", "Node", name, metadata=metadata, spec=spec, status=status)
+    return with_uid(
+        manifests.node(name, capacity=capacity, ready=ready, metadata=metadata, spec=spec)
+    )
 
 
 def template(gpus=1, requests=None, **spec):
-    resources = {"limits": {GPU: gpus} if requests is None else requests}
-    return {"spec": {"containers": [{"name": "main", "resources": resources}], **spec}}
+    return manifests.pod_template({GPU: gpus} if requests is None else requests, **spec)
 
 
 def pod(name, gpus=1, on="n1", phase="Running", metadata=None, namespace="ml", **spec):
-    body = template(gpus, nodeName=on, **spec)
-    return make("v1", "Pod", name, namespace, metadata, status={"phase": phase}, **body)
+    spec = template(gpus, nodeName=on, **spec)["spec"]
+    return with_uid(manifests.pod(name, namespace, metadata=metadata, spec=spec, phase=phase))
 
 
 def quota(nominal, flavor="default", resource=GPU, **limits):
-    resources = [{"name": resource, "nominalQuota": nominal, **limits}]
-    return [{"flavors": [{"name": flavor, "resources": resources}]}]
+    return manifests.resource_groups(flavor, {resource: nominal}, **limits)
 
 
 def kueue_queue(name, groups, version=KUEUE, **spec):
     """A ClusterQueue, and a LocalQueue of the same name in namespace ml."""
     return [
-        make(version, "ClusterQueue", name, spec={"resourceGroups": groups, **spec}),
-        make(version, "LocalQueue", name, "ml", spec={"clusterQueue": name}),
+        with_uid(manifests.cluster_queue(name, groups, version, **spec)),
+        with_uid(manifests.local_queue(name, "ml", version)),
     ]
 
 
 def workload(name, queue, gpus=1, count=1, conditions=(), version=KUEUE, metadata=None, **spec):
-    status = {"conditions": [{"type": each, "status": "True"} for each in conditions]}
-    if "Admitted" in conditions or "QuotaReserved" in conditions:
-        assignment = {"name": "main", "flavors": {GPU: "default"}}
-        status["admission"] = {"clusterQueue": queue, "podSetAssignments": [assignment]}
-    pod_sets = [{"name": "main", "count": count, "template": template(gpus)}]
-    spec = {"queueName": queue, "podSets": pod_sets, **spec}
-    metadata = owned_by("Job", name) if metadata is None else metadata
-    return make(version, "Workload", f"job-{name}", "ml", metadata, spec=spec, status=status)
+    has_quota = "Admitted" in conditions or "QuotaReserved" in conditions
+    status = manifests.admitted_status(queue, "default", [GPU]) if has_quota else {}
+    built = manifests.workload(
+        name,
+        "ml",
+        queue=queue,
+        pods=manifests.pod_set(template(gpus), count),
+        status=status | {"conditions": manifests.true_conditions(conditions)},
+        metadata=owned_by("Job", name) if metadata is None else metadata,
+        version=version,
+        **spec,
+    )
+    return with_uid(built)
 
 
 def volcano_queue(name, status=None, **spec):
-    return make(VOLCANO, "Queue", name, spec=spec, status=status or {"state": "Open"})
+    return with_uid(manifests.volcano_queue(name, status, **spec))
 
 
 def pod_group(name, queue, phase, **spec):
-    spec = {"queue": queue, **spec}
-    return make(VOLCANO, "PodGroup", name, "ml", spec=spec, status={"phase": phase})
+    return with_uid(manifests.pod_group(name, "ml", phase=phase, queue=queue, **spec))
 
 
 def in_group(name):
-    return {"annotations": {"scheduling.k8s.io/group-name": name}}
+    return {"annotations": {manifests.VOLCANO_GROUP_ANNOTATION: name}}
 
 
 def write_dump(path, *items):

@@ -1,22 +1,22 @@
-"""The same queue or job, as the objects that each scheduler would have for it."""
+"""The same queue or job, as the objects that item scheduler would have for it."""
 
 from datetime import UTC, datetime, timedelta
 
+from gputally.sim import manifests
 from tests.support.objects import (
     GPU,
-    KUEUE,
     in_group,
     kueue_queue,
     make,
     owned_by,
     template,
     volcano_queue,
+    with_uid,
 )
-from tests.support.objects import VOLCANO as POD_GROUPS
 
 QUEUED = ("kueue", "volcano", "kai")
 SCHEDULERS = (*QUEUED, "none")
-VOLCANO_JOBS = "batch.volcano.sh/v1alpha1"
+VOLCANO_JOBS = manifests.VOLCANO_JOBS
 
 
 def at(seconds):
@@ -30,7 +30,7 @@ def clock(seconds):
 
 
 def flavor(name="default", labels=None, **spec):
-    return make(KUEUE, "ResourceFlavor", name, spec={"nodeLabels": labels or {}, **spec})
+    return with_uid(manifests.resource_flavor(name, nodeLabels=labels or {}, **spec))
 
 
 def kai_queue(name, quota=0, limit=-1, cpu=-1, **spec):
@@ -43,17 +43,16 @@ def kai_queue(name, quota=0, limit=-1, cpu=-1, **spec):
 
 
 def queue(scheduler, name="q", gpus=1000, cpu=10_000, more=None, **spec):
-    """With those limits. In no scheduler, the queue is the namespace ml."""
+    """A queue with those limits. With no scheduler, the queue is the namespace ml."""
     limits = {GPU: gpus, "cpu": cpu} | (more or {})
     if scheduler == "kueue":
-        resources = [{"name": each, "nominalQuota": n} for each, n in limits.items()]
-        groups = [{"flavors": [{"name": "default", "resources": resources}]}]
+        groups = manifests.resource_groups("default", limits)
         return [flavor(), *kueue_queue(name, groups, **{"namespaceSelector": {}} | spec)]
     if scheduler == "volcano":
         return [volcano_queue(name, capability=limits, **spec)]
     if scheduler == "kai":
         return [kai_queue(name, limit=gpus, cpu=cpu * 1000, **spec)]
-    hard = {f"requests.{each}": n for each, n in limits.items()}
+    hard = {f"requests.{resource}": amount for resource, amount in limits.items()}
     return [make("v1", "ResourceQuota", name, "ml", spec={"hard": hard}, status=spec)]
 
 
@@ -76,65 +75,78 @@ def job(
 ):
     """Its first pods run `on` those nodes. It is admitted if any does, unless told otherwise."""
     admitted = bool(on) if admitted is None else admitted
-    shape = template(gpus, priority=priority, **pod_spec)
-    shape["metadata"] = {"annotations": annotations or {}}
-    owned, least = owned_by("Job", name) | at(created), least or count
-    has_pods = admitted or scheduler in ("kai", "none")
-    marks, spec = {}, {"parallelism": count, "template": shape}
-    status = {"active": count * has_pods}
-    found = [make("batch/v1", "Job", name, "ml", at(created), spec=spec, status=status)]
+    least = least or count
+    pod_template = template(gpus, priority=priority, **pod_spec)
+    pod_template["metadata"] = {"annotations": annotations or {}}
+    pods = {"template": pod_template, "count": count}
+    owned = owned_by("Job", name) | at(created)
+    pod_count = count if admitted or scheduler in ("kai", "none") else 0
+    group_spec = {"queue": queue, "minMember": least} | (group or {})
+    group_annotations = {}
+    batch_job = manifests.job(
+        name, "ml", metadata=at(created), status={"active": pod_count}, **pods
+    )
+    items = [batch_job]
     if scheduler == "kueue":
-        found[0]["metadata"]["labels"] = {"kueue.x-k8s.io/queue-name": queue}
-        spec["suspend"] = not admitted
-        pod_sets = [{"name": "main", "count": count, "minCount": least, "template": shape}]
-        asked = {"queueName": queue, "priority": priority, "podSets": pod_sets} | (group or {})
-        state = _admission(queue, shape, flavor) if admitted else {}
-        found.append(make(KUEUE, "Workload", f"job-{name}", "ml", owned, spec=asked, status=state))
+        batch_job["metadata"]["labels"] = {manifests.KUEUE_QUEUE_LABEL: queue}
+        batch_job["spec"]["suspend"] = not admitted
+        resources = pod_template["spec"]["containers"][0]["resources"]["limits"]
+        workload = manifests.workload(
+            name,
+            "ml",
+            metadata=owned,
+            queue=queue,
+            pods=manifests.pod_set(**pods, minCount=least),
+            status=manifests.admitted_status(queue, flavor, resources) if admitted else {},
+            priority=priority,
+        )
+        workload["spec"] |= group or {}
+        items.append(workload)
     elif scheduler == "volcano":
-        tasks = [{"replicas": count, "template": shape}]
-        spec = {"queue": queue, "minAvailable": least, "tasks": tasks}
         phase = "Running" if len(on) >= least else "Inqueue" if admitted else "Pending"
-        asked = {"queue": queue, "minMember": least} | (group or {})
-        state = {"state": {"phase": "Running" if on else "Pending"}}
-        found = [
-            make(VOLCANO_JOBS, "Job", name, "ml", at(created), spec=spec, status=state),
-            make(
-                POD_GROUPS,
-                "PodGroup",
-                f"{name}-g",
+        status = {"state": {"phase": "Running" if on else "Pending"}}
+        items = [
+            manifests.volcano_job(
+                name,
                 "ml",
-                owned,
-                spec=asked,
-                status={"phase": phase},
+                metadata=at(created),
+                queue=queue,
+                minAvailable=least,
+                status=status,
+                **pods,
             ),
+            manifests.pod_group(f"{name}-g", "ml", metadata=owned, phase=phase, **group_spec),
         ]
-        marks = in_group(f"{name}-g")["annotations"]
+        group_annotations = in_group(f"{name}-g")["annotations"]
     elif scheduler == "kai":
-        asked = {"queue": queue, "minMember": least} | (group or {})
         version = "scheduling.run.ai/v2alpha2"
-        found.append(make(version, "PodGroup", f"pg-{name}", "ml", owned, spec=asked))
-        marks = {"pod-group-name": f"pg-{name}"}
-    metadata = owned | {"annotations": marks | (annotations or {})}
-    for n, node in enumerate([*on, *[""] * (count - len(on))] if has_pods else ()):
-        body = {"spec": shape["spec"] | {"nodeName": node}}
-        body["status"] = {"phase": "Running" if node else "Pending"}
-        found.append(make("v1", "Pod", f"{name}-{n}", "ml", metadata, **body))
-    return found
+        items.append(make(version, "PodGroup", f"pg-{name}", "ml", owned, spec=group_spec))
+        group_annotations = {"pod-group-name": f"pg-{name}"}
+    if pod_count:
+        metadata = owned | {"annotations": group_annotations | (annotations or {})}
+        nodes = [*on, *[""] * (count - len(on))]
+        items += _pods(name, nodes, pod_template["spec"], metadata)
+    return [with_uid(item) for item in items]
 
 
-def _admission(queue, shape, flavor):
-    resources = shape["spec"]["containers"][0]["resources"]["limits"]
-    assignment = {"name": "main", "flavors": dict.fromkeys(resources, flavor)}
-    return {
-        "admission": {"clusterQueue": queue, "podSetAssignments": [assignment]},
-        "conditions": [{"type": each, "status": "True"} for each in ("QuotaReserved", "Admitted")],
-    }
+def _pods(job_name, nodes, spec, metadata):
+    """A pod whose node is "" is pending."""
+    return [
+        manifests.pod(
+            f"{job_name}-{number}",
+            "ml",
+            metadata=metadata,
+            spec=spec | {"nodeName": node},
+            phase="Running" if node else "Pending",
+        )
+        for number, node in enumerate(nodes)
+    ]
 
 
 def only(items, kind):
-    [found] = [each for each in items if each["kind"] == kind]
+    [found] = [item for item in items if item["kind"] == kind]
     return found
 
 
 def without(items, *kinds):
-    return [each for each in items if each["kind"] not in kinds]
+    return [item for item in items if item["kind"] not in kinds]

@@ -16,7 +16,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import msgspec
 
-from gputally.sim.objects import Object
+from gputally.sim.manifests import Object
 from gputally.sim.store import ObjectKey, Store
 
 _PATH = re.compile(

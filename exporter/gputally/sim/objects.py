@@ -4,17 +4,14 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import Any
 
 from gputally.sharing.dra import DRIVER
+from gputally.sim import manifests
 from gputally.sim.fixture import ContainerSpec, FaultKind, JobSpec, PodSpec
 from gputally.sim.machine import Machine, stable_uuid
+from gputally.sim.manifests import Object, manifest
 from gputally.sim.script import Script
 
-Object = dict[str, Any]
-
-_KUEUE = "kueue.x-k8s.io/v1beta2"
-_VOLCANO = "scheduling.volcano.sh/v1beta1"
 _AGE_SECONDS = 3600
 
 
@@ -22,10 +19,10 @@ def cluster_objects(script: Script) -> Iterator[Object]:
     created = datetime.fromtimestamp(script.epoch - _AGE_SECONDS, UTC).strftime(
         "%Y-%m-%dT%H:%M:%SZ"
     )
-    for each in _objects(script):
-        metadata = each.get("metadata", {})
+    for item in _objects(script):
+        metadata = item.get("metadata", {})
         uid = stable_uuid(metadata.get("namespace"), metadata.get("name"))
-        yield each | {"metadata": {"uid": uid, "creationTimestamp": created} | metadata}
+        yield manifests.with_default_metadata(item, uid=uid, creationTimestamp=created)
 
 
 def _objects(script: Script) -> Iterator[Object]:
@@ -45,88 +42,75 @@ def _objects(script: Script) -> Iterator[Object]:
         yield from _job(job, placed[key] + job.unplaced_pods)
 
 
-def api_object(api_version: str, kind: str, namespace: str, name: str, **rest: Any) -> Object:
-    metadata = {"name": name} | ({"namespace": namespace} if namespace else {})
-    return rest | {
-        "apiVersion": api_version,
-        "kind": kind,
-        "metadata": metadata | rest.get("metadata", {}),
-    }
-
-
 def _node(machine: Machine, script: Script) -> Object:
     spec = machine.spec
-    withheld = {each.card for each in script.faults(spec.name, FaultKind.WITHHELD)}
+    withheld = {fault.card for fault in script.faults(spec.name, FaultKind.WITHHELD)}
     capacity = Counter(resource for resource, _ in machine.devices.values())
-    healthy = Counter(r for r, card in machine.devices.values() if not withheld & {card, None})
+    healthy = Counter(
+        resource for resource, card in machine.devices.values() if not withheld & {card, None}
+    )
     host = {"cpu": "96", "memory": "1Ti", "pods": "110"}
-    labels = _discovered(machine) if spec.feature_discovery and machine.cards else {}
-    return api_object(
-        "v1",
-        "Node",
-        "",
+    labels = _feature_labels(machine) if spec.feature_discovery and machine.cards else {}
+    return manifests.node(
         spec.name,
         metadata={
             "labels": {"kubernetes.io/hostname": spec.name} | labels | spec.labels,
             "annotations": {key: machine.fill(text) for key, text in spec.annotations.items()},
         },
         spec={"unschedulable": spec.cordoned},
-        status={
-            "capacity": host | {name: str(n) for name, n in capacity.items()} | spec.capacity,
-            "allocatable": host | {name: str(healthy[name]) for name in capacity} | spec.capacity,
-            "conditions": [{"type": "Ready", "status": str(spec.ready)}],
-        },
+        capacity=host | {name: str(count) for name, count in capacity.items()} | spec.capacity,
+        allocatable=host | {name: str(healthy[name]) for name in capacity} | spec.capacity,
+        ready=spec.ready,
     )
 
 
-def _discovered(machine: Machine) -> dict[str, str]:
-    """The labels of NVIDIA's GPU feature discovery."""
+def _feature_labels(machine: Machine) -> dict[str, str]:
+    """Returns the labels that NVIDIA's GPU feature discovery would give the node."""
     card, plugin = machine.cards[0], machine.spec.plugin
     product, count = card.name.replace(" ", "-"), len(machine.cards)
     memory = card.profile.values.get("memory_total_mib", 0)
     if plugin.mig_strategy == "single" and card.partitions:
         product += f"-MIG-{card.partitions[0].name}"
-        count = sum(len(each.partitions) for each in machine.cards)
+        count = sum(len(other.partitions) for other in machine.cards)
         memory = card.profile.mig[card.partitions[0].profile].memory_mib
     replicas = 1 if plugin.ids == "tokens" else plugin.replicas
     if replicas > 1 and not plugin.resource.endswith(".shared"):
         product += "-SHARED"
     values = {"product": product, "count": count, "memory": f"{memory:.0f}", "replicas": replicas}
     return {f"nvidia.com/gpu.{key}": str(value) for key, value in values.items()} | {
-        f"nvidia.com/mig-{each.name}.replicas": str(replicas)
-        for each in card.partitions
+        f"nvidia.com/mig-{partition.name}.replicas": str(replicas)
+        for partition in card.partitions
         if plugin.mig_strategy == "mixed"
     }
 
 
 def _container(container: ContainerSpec, machine: Machine) -> Object:
-    devices = Counter(machine.resource_of(machine.fill(each)) for each in container.devices)
-    amounts = {name: str(n) for name, n in (dict(devices) | container.requests).items()}
+    devices = Counter(machine.resource_of(machine.fill(device)) for device in container.devices)
+    amounts = {name: str(amount) for name, amount in (dict(devices) | container.requests).items()}
     claims = [{"name": claim.name} for claim in container.claims]
     sidecar = {"restartPolicy": "Always"} if container.role == "sidecar" else {}
     resources = {"limits": amounts, "requests": amounts, "claims": claims}
-    return {"name": container.name, "resources": resources, **sidecar}
+    return manifests.container(container.name, resources, **sidecar)
 
 
 def _pod(pod: PodSpec, machine: Machine, job: JobSpec | None) -> Object:
-    metadata = _of_job(job) if job else {"annotations": {}}
+    metadata = _metadata_of_job_pods(job) if job else {"annotations": {}}
     metadata["annotations"] |= {key: machine.fill(text) for key, text in pod.annotations.items()}
-    claims = sorted({claim.name for each in pod.containers for claim in each.claims})
+    claims = sorted({claim.name for container in pod.containers for claim in container.claims})
+    main = [container for container in pod.containers if container.role == "main"]
+    init = [container for container in pod.containers if container.role != "main"]
     spec = {
         "nodeName": machine.spec.name,
-        "containers": [_container(c, machine) for c in pod.containers if c.role == "main"],
-        "initContainers": [_container(c, machine) for c in pod.containers if c.role != "main"],
+        "containers": [_container(container, machine) for container in main],
+        "initContainers": [_container(container, machine) for container in init],
         "resourceClaims": [{"name": name, "resourceClaimName": name} for name in claims],
     }
     metadata["labels"] = pod.labels
-    status = {"phase": pod.phase}
-    return api_object(
-        "v1", "Pod", pod.namespace, pod.name, metadata=metadata, spec=spec, status=status
-    )
+    return manifests.pod(pod.name, pod.namespace, metadata=metadata, spec=spec, phase=pod.phase)
 
 
 def _claims(pod: PodSpec, machine: Machine) -> Iterator[Object]:
-    for claim in (claim for each in pod.containers for claim in each.claims):
+    for claim in (claim for container in pod.containers for claim in container.claims):
         access = {"adminAccess": True} if claim.admin_access else {}
         request = {"deviceClassName": DRIVER, "count": len(claim.devices), **access}
         results = [
@@ -139,78 +123,87 @@ def _claims(pod: PodSpec, machine: Machine) -> Iterator[Object]:
             }
             for name in claim.devices
         ]
-        yield api_object(
-            "resource.k8s.io/v1",
+        yield manifest(
+            manifests.DRA,
             "ResourceClaim",
-            pod.namespace,
             claim.name,
+            pod.namespace,
             spec={"devices": {"requests": [{"name": "gpu", "exactly": request}]}},
             status={"allocation": {"devices": {"results": results}}},
         )
 
 
-def _job_version(job: JobSpec) -> str:
-    return "batch.volcano.sh/v1alpha1" if job.scheduler == "volcano" else "batch/v1"
-
-
-def _of_job(job: JobSpec) -> Object:
-    """The metadata of what a job owns."""
+def _owned_by(job: JobSpec) -> Object:
+    version = manifests.VOLCANO_JOBS if job.scheduler == "volcano" else "batch/v1"
     uid = stable_uuid(job.namespace, job.name)
-    owner = {"apiVersion": _job_version(job), "kind": "Job", "name": job.name, "uid": uid}
-    group = {"scheduling.k8s.io/group-name": f"{job.name}-{uid}"}
-    return {
-        "ownerReferences": [owner | {"controller": True}],
-        "annotations": group if job.scheduler == "volcano" else {},
-    }
+    return manifests.owned_by("Job", job.name, uid, apiVersion=version, controller=True)
+
+
+def _pod_group_name(job: JobSpec) -> str:
+    return f"{job.name}-{stable_uuid(job.namespace, job.name)}"
+
+
+def _metadata_of_job_pods(job: JobSpec) -> Object:
+    in_group = {manifests.VOLCANO_GROUP_ANNOTATION: _pod_group_name(job)}
+    return _owned_by(job) | {"annotations": in_group if job.scheduler == "volcano" else {}}
 
 
 def _job(job: JobSpec, count: int) -> Iterator[Object]:
     amounts = {name: str(amount) for name, amount in job.requests.items()}
-    containers = [{"name": "main", "resources": {"limits": amounts}}]
-    template = {"spec": {"containers": containers, "nodeSelector": job.node_selector}}
-    owned = {"ownerReferences": _of_job(job)["ownerReferences"]}
-    spec: Object = {"parallelism": count, "template": template}
+    template = manifests.pod_template(amounts, nodeSelector=job.node_selector)
     if job.scheduler == "volcano":
-        spec = {"queue": job.queue, "tasks": [{"replicas": count, "template": template}]}
-        phase = "Pending" if not job.admitted else "Inqueue" if job.unplaced_pods else "Running"
-        name = f"{job.name}-{stable_uuid(job.namespace, job.name)}"
-        group = {"spec": {"queue": job.queue, "minMember": count}, "status": {"phase": phase}}
-        yield api_object(_VOLCANO, "PodGroup", job.namespace, name, metadata=owned, **group)
-    elif job.scheduler == "kueue":
-        yield from _kueue_objects(job, count, template, owned)
-    yield api_object(_job_version(job), "Job", job.namespace, job.name, spec=spec)
-    for n in range(job.unplaced_pods if job.admitted else 0):
-        pod = {"metadata": _of_job(job), "status": {"phase": "Pending"}, **template}
-        yield api_object("v1", "Pod", job.namespace, f"{job.name}-unplaced-{n}", **pod)
+        yield from _volcano_objects(job, count, template)
+    else:
+        if job.scheduler == "kueue":
+            yield from _kueue_objects(job, count, template)
+        yield manifests.job(job.name, job.namespace, template=template, count=count)
+    for number in range(job.unplaced_pods if job.admitted else 0):
+        yield manifests.pod(
+            f"{job.name}-unplaced-{number}",
+            job.namespace,
+            metadata=_metadata_of_job_pods(job),
+            spec=template["spec"],
+            phase="Pending",
+        )
 
 
-def _kueue_objects(job: JobSpec, count: int, template: Object, owned: Object) -> Iterator[Object]:
-    """Each namespace reaches a ClusterQueue through a LocalQueue of the same name."""
-    yield api_object(
-        _KUEUE, "LocalQueue", job.namespace, job.queue, spec={"clusterQueue": job.queue}
+def _volcano_objects(job: JobSpec, count: int, template: Object) -> Iterator[Object]:
+    phase = "Pending" if not job.admitted else "Inqueue" if job.unplaced_pods else "Running"
+    yield manifests.pod_group(
+        _pod_group_name(job),
+        job.namespace,
+        metadata=_owned_by(job),
+        phase=phase,
+        queue=job.queue,
+        minMember=count,
     )
-    status: Object = {}
-    if job.admitted:
-        assignment = {"name": "main", "flavors": dict.fromkeys(job.requests, job.flavor)}
-        status = {
-            "admission": {"clusterQueue": job.queue, "podSetAssignments": [assignment]},
-            "conditions": [{"type": t, "status": "True"} for t in ("QuotaReserved", "Admitted")],
-        }
-    pod_sets = [{"name": "main", "count": count, "template": template}]
-    spec = {"queueName": job.queue, "podSets": pod_sets}
-    name = f"job-{job.name}"
-    yield api_object(
-        _KUEUE, "Workload", job.namespace, name, metadata=owned, spec=spec, status=status
+    yield manifests.volcano_job(
+        job.name, job.namespace, queue=job.queue, template=template, count=count
+    )
+
+
+def _kueue_objects(job: JobSpec, count: int, template: Object) -> Iterator[Object]:
+    """Each namespace reaches a ClusterQueue through a LocalQueue of the same name."""
+    yield manifests.local_queue(job.queue, job.namespace)
+    yield manifests.workload(
+        job.name,
+        job.namespace,
+        metadata=_owned_by(job),
+        queue=job.queue,
+        pods=manifests.pod_set(template, count),
+        status=manifests.admitted_status(job.queue, job.flavor, job.requests)
+        if job.admitted
+        else {},
     )
 
 
 def endpoint_slice(node: str, port: int) -> Object:
-    """One for each exporter, since here they share an address and differ in port."""
-    return api_object(
+    """Each exporter has its own slice, since simulated ones differ only in their port."""
+    return manifest(
         "discovery.k8s.io/v1",
         "EndpointSlice",
-        "gputally",
         f"gputally-exporter-{node}",
+        namespace="gputally",
         metadata={"labels": {"kubernetes.io/service-name": "gputally-exporter"}},
         addressType="IPv4",
         endpoints=[{"addresses": ["127.0.0.1"], "nodeName": node, "conditions": {"ready": True}}],

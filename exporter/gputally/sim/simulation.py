@@ -10,7 +10,8 @@ from typing import Self
 from gputally.sim.apiserver import ApiServer
 from gputally.sim.fixture import FaultKind
 from gputally.sim.host import SimulatedHost
-from gputally.sim.objects import Object, cluster_objects
+from gputally.sim.manifests import Object
+from gputally.sim.objects import cluster_objects
 from gputally.sim.script import Script
 
 _TICK_SECONDS = 0.05

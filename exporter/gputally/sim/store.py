@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from gputally.sim.objects import Object
+from gputally.sim.manifests import Object
 
 _HISTORY = 1000
 

@@ -17,7 +17,7 @@ from gputally.sim.capture.masks import Masks
 from gputally.sim.fixture import FaultKind
 from gputally.sim.host import log_link
 from gputally.sim.machine import digest, stable_uuid
-from gputally.sim.objects import Object
+from gputally.sim.manifests import Object
 
 
 def kubelet_reply(message: Any, masks: Masks) -> Object:

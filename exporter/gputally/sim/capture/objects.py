@@ -8,11 +8,11 @@ from gputally.sharing import kai, xgpu
 from gputally.sharing.dra import DRIVER
 from gputally.sharing.node_context import NodeContext
 from gputally.sharing.schedulers import POD_ANNOTATIONS
+from gputally.sim import manifests
 from gputally.sim.capture.masks import Masks
-from gputally.sim.objects import Object, api_object
+from gputally.sim.manifests import DRA, Object, manifest
 
 _GPU_LABELS = ("nvidia.com/", "cloud.google.com/gke-gpu-", "cloud.google.com/gke-accelerator")
-_DRA = "resource.k8s.io/v1"
 
 
 def masked_objects(context: NodeContext, masks: Masks) -> Iterator[Object]:
@@ -24,7 +24,7 @@ def masked_objects(context: NodeContext, masks: Masks) -> Iterator[Object]:
         name = masks.name("node", pool)
         spec = {"driver": DRIVER, "nodeName": node, "pool": {"name": name}}
         listed = {"devices": list(map(_device, devices))}
-        yield api_object(_DRA, "ResourceSlice", "", name, spec=spec | listed)
+        yield manifest(DRA, "ResourceSlice", name, spec=spec | listed)
 
 
 def _amounts(resources: Mapping[str, float]) -> dict[str, str]:
@@ -34,13 +34,13 @@ def _amounts(resources: Mapping[str, float]) -> dict[str, str]:
 def _node(node: Node, name: str) -> Object:
     labels = {key: value for key, value in node.labels.items() if key.startswith(_GPU_LABELS)}
     labels.pop("nvidia.com/gpu.clique", None)  # it names the fabric
-    status = {
-        "capacity": _amounts(node.capacity),
-        "allocatable": _amounts(node.allocatable),
-        "conditions": [{"type": "Ready", "status": str(node.ready)}],
-    }
-    metadata = {"labels": labels, "annotations": node.annotations}
-    return api_object("v1", "Node", "", name, metadata=metadata, status=status)
+    return manifests.node(
+        name,
+        metadata={"labels": labels, "annotations": node.annotations},
+        capacity=_amounts(node.capacity),
+        allocatable=_amounts(node.allocatable),
+        ready=node.ready,
+    )
 
 
 def _pod(pod: Pod, node: str, masks: Masks) -> Object:
@@ -59,9 +59,8 @@ def _pod(pod: Pod, node: str, masks: Masks) -> Object:
     }
     phase = "Succeeded" if pod.finished else "Running" if pod.initialized else "Pending"
     metadata = {"labels": labels, "annotations": annotations}
-    return api_object(
-        "v1", "Pod", *masks.pod(*pod.key), metadata=metadata, spec=spec, status={"phase": phase}
-    )
+    namespace, name = masks.pod(*pod.key)
+    return manifests.pod(name, namespace, metadata=metadata, spec=spec, phase=phase)
 
 
 def _container(container: Container, masks: Masks) -> Object:
@@ -69,10 +68,9 @@ def _container(container: Container, masks: Masks) -> Object:
         {"name": masks.name("claim", use.claim), "request": masks.name("request", use.request)}
         for use in container.claims
     ]
-    return {
-        "name": masks.name("container", container.name),
-        "resources": {"requests": _amounts(container.requests), "claims": claims},
-    } | ({"restartPolicy": "Always"} if container.role is Role.SIDECAR else {})
+    resources = {"requests": _amounts(container.requests), "claims": claims}
+    sidecar = {"restartPolicy": "Always"} if container.role is Role.SIDECAR else {}
+    return manifests.container(masks.name("container", container.name), resources, **sidecar)
 
 
 def _claim(claim: ResourceClaim, masks: Masks) -> Object:
@@ -86,9 +84,9 @@ def _claim(claim: ResourceClaim, masks: Masks) -> Object:
         }
         for each in claim.devices
     ]
-    key = masks.name("namespace", claim.namespace), masks.name("claim", claim.name)
+    namespace, name = masks.name("namespace", claim.namespace), masks.name("claim", claim.name)
     status = {"allocation": {"devices": {"results": results}}}
-    return api_object(_DRA, "ResourceClaim", *key, status=status)
+    return manifest(DRA, "ResourceClaim", name, namespace, status=status)
 
 
 def _device(device: DraDevice) -> Object:
