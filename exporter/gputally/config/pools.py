@@ -1,15 +1,19 @@
 """Pools and queue details, as the configuration file gives them."""
 
 import re
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from gputally.model.cluster import Scheduler
 from gputally.model.placement import Requirement, Term, term_of
 
 Name = Annotated[str, Meta(min_length=1, max_length=253)]
 BusinessType = Literal["container", "inference", "training", "development"]
-SchedulerName = Literal["kueue", "volcano", "kai", "none"]
+if TYPE_CHECKING:  # mypy cannot follow a Literal that is computed
+    SchedulerName = str
+else:
+    SchedulerName = Literal[tuple(scheduler.value for scheduler in Scheduler)]
 Scalar = str | int | float | bool
 
 _NAME = r"[A-Za-z0-9](?:[A-Za-z0-9._-]{0,61}[A-Za-z0-9])?"

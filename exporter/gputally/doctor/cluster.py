@@ -26,15 +26,11 @@ from gputally.model.report import NodeReport
 from gputally.model.sources import Source
 from gputally.model.text import join_names, plural
 from gputally.schedulers.assembly import KINDS
-from gputally.schedulers.kai import adapter as kai
-from gputally.schedulers.kueue import adapter as kueue
-from gputally.schedulers.volcano import adapter as volcano
+from gputally.schedulers.registry import ADAPTERS
 from gputally.sharing.inventory import inventory
 from gputally.sharing.node_context import node_contexts
 
 _SECONDS = 5
-_SCHEDULERS = {"Kueue": kueue.KINDS, "Volcano": volcano.KINDS, "KAI": kai.KINDS}
-_ABSENT_IN_OLD_RELEASES = ("cohorts.kueue.x-k8s.io",)
 
 _EXPORTER_FIXES = {
     "token": "Give --exporter-token-file the exporters' token.",
@@ -127,18 +123,22 @@ def _permissions(access: dict[Kind[Any], _Access]) -> Iterator[Check]:
 
 
 def _definitions(access: dict[Kind[Any], _Access]) -> Iterator[Check]:
-    found = {
-        name: kinds for name, kinds in _SCHEDULERS.items() if any(access[k].served for k in kinds)
-    }
+    found = [
+        adapter
+        for adapter in ADAPTERS.values()
+        if any(access[kind].served for kind in adapter.kinds)
+    ]
     if not found:
-        detail = "none of Kueue, Volcano or KAI is served, so pods count by namespace"
+        *others, last = (adapter.title for adapter in ADAPTERS.values())
+        detail = f"none of {', '.join(others)} or {last} is served, so pods count by namespace"
         fix = "If you run one, install or upgrade its CRDs: see docs/reference/aggregator.md."
         yield Check("CRDs", CheckStatus.WARNING, detail, fix)
-    for name, kinds in found.items():
+    for adapter in found:
+        name = adapter.title
         absent = [
             f"{kind.resource} ({' or '.join(kind.versions)})"
-            for kind in kinds
-            if not access[kind].served and kind.resource not in _ABSENT_IN_OLD_RELEASES
+            for kind in adapter.kinds
+            if not access[kind].served and kind not in adapter.newer_kinds
         ]
         if absent:
             fix = f"Apply all of {name}'s CRDs, from the release that you run."

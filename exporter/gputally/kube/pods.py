@@ -1,4 +1,4 @@
-from functools import lru_cache
+from functools import lru_cache, partial
 from sys import intern
 from typing import Any
 
@@ -14,15 +14,12 @@ from gputally.sharing.schedulers import POD_ANNOTATIONS
 
 # A large cluster has 150,000 pods, so only the labels and annotations that we read are kept, and
 # pods share the parts in which they are alike.
-_KEPT_PREFIXES = (
+_KEPT_LABEL_PREFIXES = (
     "kueue.x-k8s.io/",
-    "scheduling.k8s.io/group-name",
-    "scheduling.volcano.sh/queue-name",
     "volcano.sh/queue-name",
     "volcano.sh/gpu-num",
     "runai-gpu-group",
     "pod-template-hash",
-    "pod-group-name",
     "kai.scheduler/queue",
     "jobset.sigs.k8s.io/jobset-name",
 )
@@ -80,10 +77,10 @@ class PodShape(Shape, frozen=True):
     status: _Status = _Status()
 
 
-def _kept(entries: dict[str, str] | None) -> dict[str, str]:
+def _kept(entries: dict[str, str] | None, prefixes: tuple[str, ...]) -> dict[str, str]:
     pairs = (entries or {}).items()
     return _shared(
-        tuple((k, v) for k, v in pairs if k.startswith(_KEPT_PREFIXES) or k in POD_ANNOTATIONS)
+        tuple((k, v) for k, v in pairs if k.startswith(prefixes) or k in POD_ANNOTATIONS)
     )
 
 
@@ -121,7 +118,7 @@ def _shared_containers(described: tuple[tuple[Any, ...], ...]) -> tuple[Containe
     )
 
 
-def to_pod(pod: PodShape, namespace: str = "") -> Pod:
+def to_pod(pod: PodShape, namespace: str = "", annotation_prefixes: tuple[str, ...] = ()) -> Pod:
     metadata = pod.metadata
     conditions = pod.status.conditions or ()
     refusals = (c for c in conditions if (c.type, c.status) == ("PodScheduled", "False"))
@@ -135,8 +132,8 @@ def to_pod(pod: PodShape, namespace: str = "") -> Pod:
         terminating=metadata.deletion_timestamp is not None,
         initialized=pod.status.phase == "Running" or holds(pod.status.conditions, "Initialized"),
         owner=metadata.owner,
-        labels=_kept(metadata.labels),
-        annotations=_kept(metadata.annotations),
+        labels=_kept(metadata.labels, _KEPT_LABEL_PREFIXES),
+        annotations=_kept(metadata.annotations, annotation_prefixes),
         containers=_containers(pod),
         placement=_BOUND if pod.spec.node_name else _placement(pod.spec),
         overhead=parse_resources(pod.spec.overhead),
@@ -169,4 +166,11 @@ def to_template(template: PodShape, namespace: str) -> Pod:
     return replace(pod, placement=_alike(placement))
 
 
-PODS = Kind("Pod", "", ("v1",), "pods", reading(PodShape, to_pod))
+def pod_kind(annotation_prefixes: tuple[str, ...] = ()) -> Kind[Pod]:
+    """Pods keep the annotations of the sharing modes, and those with one of these prefixes."""
+    convert = partial(to_pod, annotation_prefixes=annotation_prefixes)
+    return Kind("Pod", "", ("v1",), "pods", reading(PodShape, convert))
+
+
+# Pods as the exporter reads them. The view of a whole cluster has schedulers.assembly.PODS instead.
+PODS = pod_kind()

@@ -12,10 +12,15 @@ from gputally.model.sources import Source
 
 
 class Scheduler(StrEnum):
+    """The list of schedulers. Each but NONE has a folder of its name in schedulers/.
+
+    One that admits work to other schedulers comes before them.
+    """
+
     KUEUE = auto()
     VOLCANO = auto()
     KAI = auto()
-    NONE = auto()
+    NONE = auto()  # stands for work that is in no queue
 
 
 class WorkloadId(Struct, frozen=True, order=True, gc=False):
@@ -111,6 +116,8 @@ class Submission(Struct, frozen=True):
     evictions: dict[tuple[str, str], int] = {}  # by reason and cause
     admitted_at: float | None = None  # where the scheduler records it
     eviction: Eviction | None = None  # while it stands evicted
+    # Its quota is for certain nodes, so GPUs that are given up on other nodes are of no use to it.
+    quota_follows_nodes: bool = False
     counted: bool = True  # False for CPU work in no queue, which only `why` knows
 
     @property
@@ -160,3 +167,5 @@ class Cluster(Struct, frozen=True):
     claims: dict[Key, ResourceClaim] = {}
     jobs: dict[Key, JobState] = {}  # finished ones too
     every_scheduler_read: bool = False
+    # The node label by which a scheduler groups nodes, for each scheduler that has one.
+    node_pool_labels: Mapping[str, str] = {}

@@ -1,1 +1,1 @@
-"""API objects turned into a Cluster, with one adapter per scheduler."""
+"""Turns API objects into a Cluster. Each scheduler has a folder, which follows interface.py."""

@@ -1,89 +1,81 @@
-"""A view of the API server, turned into a Cluster."""
+"""Turns a view of the API server into a Cluster, by asking each scheduler's adapter in turn."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gputally.kube.dra import CLAIMS, SLICES
 from gputally.kube.kinds import Kind
 from gputally.kube.nodes import NODES
-from gputally.kube.pods import PODS
+from gputally.kube.pods import pod_kind
 from gputally.kube.views import ApiView
-from gputally.model.cluster import Cluster, JobState, Scheduler, WorkloadId
+from gputally.model.cluster import Cluster, JobState, Schedule, WorkloadId
 from gputally.model.objects import Key
 from gputally.model.sources import Source
 from gputally.schedulers.inputs import SchedulerInputs
-from gputally.schedulers.kai import adapter as kai
-from gputally.schedulers.kueue import adapter as kueue
-from gputally.schedulers.unqueued import adapter as unqueued
-from gputally.schedulers.unqueued.adapter import RESOURCE_QUOTAS
-from gputally.schedulers.volcano import adapter as volcano
-from gputally.schedulers.workloads import JOBS, Ancestry, PodWorkloads
+from gputally.schedulers.registry import ADAPTERS
+from gputally.schedulers.unqueued import schedule as unqueued
+from gputally.schedulers.unqueued.schedule import RESOURCE_QUOTAS
+from gputally.schedulers.workloads import JOBS, Ancestry, BatchJob, PodWorkloads
 from gputally.sharing.node_context import node_contexts
 from gputally.sharing.request_sizes import RequestSizer
 
+# Pods as a cluster's view holds them: with the annotations that the schedulers ask for.
+PODS = pod_kind(
+    tuple(prefix for adapter in ADAPTERS.values() for prefix in adapter.pod_annotation_prefixes)
+)
+
 _CORE: tuple[Kind[Any], ...] = (NODES, PODS)
 _DRA: tuple[Kind[Any], ...] = (SLICES, CLAIMS)
-_SCHEDULERS = (
-    (Scheduler.KUEUE, kueue.KINDS, kueue.read),
-    (Scheduler.VOLCANO, volcano.KINDS, volcano.read),
-    (Scheduler.KAI, kai.KINDS, kai.read),
-)
+_JOB_QUEUE_LABELS = {adapter.job_queue_label for adapter in ADAPTERS.values()} - {""}
+_NODE_POOL_LABELS = {
+    name: adapter.node_pool_label for name, adapter in ADAPTERS.items() if adapter.node_pool_label
+}
 
 KINDS: tuple[Kind[Any], ...] = (
     *_CORE,
     JOBS,
     RESOURCE_QUOTAS,
     *_DRA,
-    *kueue.KINDS,
-    *volcano.KINDS,
-    *kai.KINDS,
+    *(kind for adapter in ADAPTERS.values() for kind in adapter.kinds),
 )
 
 
 def assemble(view: ApiView, max_age: float) -> Cluster:
-    """What is not listed yet, or is too old to trust, is left out with all that rests on it."""
-    sources = [_source("api_server", view, *_CORE, JOBS, RESOURCE_QUOTAS)]
-    optional: list[tuple[str, Sequence[Kind[Any]]]] = [
-        ("dra", _DRA),
-        *((name, kinds) for name, kinds, _ in _SCHEDULERS),
-    ]
-    for name, kinds in optional:
-        if any(view.listing(kind).served for kind in kinds):
-            sources.append(_source(name, view, *kinds))
+    """A kind that is not listed yet, or is too old to trust, is left out with what rests on it."""
+    sources = _sources(view)
     malformed = {kind.resource: view.listing(kind).malformed for kind in KINDS}
     age = view.age(*_CORE)
     if view.syncing or not view.usable(max_age, *_CORE):
-        return Cluster(view.now, False, age, tuple(sources), malformed)
+        return Cluster(
+            now=view.now,
+            synced=False,
+            view_age_seconds=age,
+            sources=sources,
+            malformed_objects=malformed,
+        )
 
     nodes = view.items(NODES)
     pods = tuple([pod for pod in view.items(PODS) if not pod.finished])
     dra_known = view.usable(max_age, *_DRA)
     slices = view.items(SLICES) if dra_known else ()
-    claims = {(c.namespace, c.name): c for c in view.items(CLAIMS)} if dra_known else {}
+    known_claims = view.items(CLAIMS) if dra_known else ()
+    claims = {(claim.namespace, claim.name): claim for claim in known_claims}
     sizer = RequestSizer(node_contexts(nodes, (), slices, claims), claims)
     ancestry = Ancestry(view.items(JOBS))
-    inputs = SchedulerInputs(view, nodes, pods, ancestry, sizer)
-    schedules = [read(inputs) for _, kinds, read in _SCHEDULERS if view.usable(max_age, *kinds)]
-    named: dict[Key, WorkloadId] = {}
-    # Kueue comes last: its Workload names the top owner even where we watch none of the chain.
-    for schedule in reversed(schedules):
-        submitted = {each.key: each.workload for each in schedule.submissions}
-        for pod, member in schedule.members.items():
-            if member.submission:
-                named[pod] = submitted[member.submission]
-    workloads = PodWorkloads(view.items(PODS), ancestry, named)
-    if complete := len(schedules) == len(_SCHEDULERS):  # else a pod may be in a queue unseen
-        queued = {pod for schedule in schedules for pod in schedule.members}
-        # Other pods hold no GPU and wait for nothing.
-        of_interest = (p for p in pods if p.may_hold_gpus or not p.node)
-        rest = [pod for pod in of_interest if pod.key not in queued]
-        recorded = {each.workload for schedule in schedules for each in schedule.submissions}
-        schedules.append(unqueued.read(inputs, rest, workloads, recorded))
+    inputs = SchedulerInputs(view=view, nodes=nodes, pods=pods, ancestry=ancestry, sizer=sizer)
+
+    readable = [adapter for adapter in ADAPTERS.values() if view.usable(max_age, *adapter.kinds)]
+    schedules = [adapter.read(inputs) for adapter in readable]
+    workloads = PodWorkloads(view.items(PODS), ancestry, _workloads_named_by(schedules))
+    # While a scheduler cannot be read, a pod that seems to be in no queue may be in one of its.
+    every_scheduler_read = len(readable) == len(ADAPTERS)
+    if every_scheduler_read:
+        schedules.append(_read_unqueued(inputs, schedules, workloads))
     return Cluster(
         now=view.now,
         synced=True,
         view_age_seconds=age,
-        sources=tuple(sources),
+        sources=sources,
         malformed_objects=malformed,
         nodes=nodes,
         pods=pods,
@@ -91,14 +83,58 @@ def assemble(view: ApiView, max_age: float) -> Cluster:
         schedules=tuple(schedules),
         slices=slices,
         claims=claims,
-        jobs={
-            job.key: JobState(ancestry.of_job(job), job.finished, job.suspended and not job.queued)
-            for job in view.items(JOBS)
-        },
-        every_scheduler_read=complete,
+        jobs={job.key: _job_state(job, ancestry) for job in view.items(JOBS)},
+        every_scheduler_read=every_scheduler_read,
+        node_pool_labels=_NODE_POOL_LABELS,
     )
 
 
-def _source(name: str, view: ApiView, *kinds: Kind[Any]) -> Source:
-    problem = view.problem(*kinds)
-    return Source(name, not problem, problem)
+def _sources(view: ApiView) -> tuple[Source, ...]:
+    """DRA and the schedulers are sources only in a cluster that serves some kind of theirs."""
+    optional = {"dra": _DRA} | {name: adapter.kinds for name, adapter in ADAPTERS.items()}
+    problems = {"api_server": view.problem(*_CORE, JOBS, RESOURCE_QUOTAS)}
+    for name, kinds in optional.items():
+        if any(view.listing(kind).served for kind in kinds):
+            problems[name] = view.problem(*kinds)
+    return tuple(Source(name, not problem, problem) for name, problem in problems.items())
+
+
+def _workloads_named_by(schedules: Sequence[Schedule]) -> dict[Key, WorkloadId]:
+    """Finds the workload of each pod that a scheduler has a record of.
+
+    Where two schedulers have one, the first wins. It admitted the whole workload, so it knows the
+    top owner even if we watch none of the kinds in between.
+    """
+    named: dict[Key, WorkloadId] = {}
+    for schedule in schedules:
+        workloads = {submission.key: submission.workload for submission in schedule.submissions}
+        for pod_key, member in schedule.members.items():
+            if member.submission:
+                named.setdefault(pod_key, workloads[member.submission])
+    return named
+
+
+def _read_unqueued(
+    inputs: SchedulerInputs, schedules: Sequence[Schedule], workloads: Mapping[Key, WorkloadId]
+) -> Schedule:
+    queued_pods = {pod_key for schedule in schedules for pod_key in schedule.members}
+    # The other pods hold no GPU and wait for nothing.
+    relevant = (pod for pod in inputs.pods if pod.may_hold_gpus or not pod.node)
+    return unqueued.read(
+        inputs,
+        pods=[pod for pod in relevant if pod.key not in queued_pods],
+        jobs=[job for job in inputs.view.items(JOBS) if not _names_a_queue(job)],
+        workloads=workloads,
+        queued={
+            submission.workload for schedule in schedules for submission in schedule.submissions
+        },
+    )
+
+
+def _names_a_queue(job: BatchJob) -> bool:
+    return not _JOB_QUEUE_LABELS.isdisjoint(job.labels)
+
+
+def _job_state(job: BatchJob, ancestry: Ancestry) -> JobState:
+    paused = job.suspended and not _names_a_queue(job)
+    return JobState(workload=ancestry.of_job(job), finished=job.finished, paused=paused)

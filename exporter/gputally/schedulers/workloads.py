@@ -16,7 +16,7 @@ class BatchJob(Struct, frozen=True):
     key: Key
     owner: Owner | None
     created: float | None
-    queued: bool  # it names a Kueue queue
+    labels: dict[str, str]
     suspended: bool
     finished: bool
     unmade: PodSet  # the pods that it should have now and has not
@@ -54,7 +54,7 @@ def _to_job(job: _Job) -> BatchJob:
         key=metadata.key,
         owner=metadata.owner,
         created=metadata.created,
-        queued="kueue.x-k8s.io/queue-name" in (metadata.labels or {}),
+        labels=metadata.labels or {},
         suspended=spec.suspend,
         finished=holds(status.conditions, "Complete") or holds(status.conditions, "Failed"),
         unmade=PodSet(unmade, to_template(spec.template, metadata.namespace)),

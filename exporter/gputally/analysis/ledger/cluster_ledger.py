@@ -64,7 +64,7 @@ def cluster_ledger(
         memory = NodeMemory(short_since=-math.inf) if before is None else before.get(name)
         report = reports.get(name) if name in present else None
         ledgers.append(_with_report(context, report, memory or NodeMemory(), config, now))
-    membership = PoolMembership(config.pools)
+    membership = PoolMembership(config.pools, cluster.node_pool_labels.values())
     pools = {
         ledger.name: membership.of(ledger.context.node, [card.model for card in ledger.cards])
         for ledger in ledgers

@@ -6,10 +6,7 @@ from gputally.config.pools import Pool, overlap, parse_selector
 from gputally.model.objects import Node
 from gputally.model.placement import selects
 
-# A scheduler's own grouping says more than the cloud's, so it comes first.
-POOL_LABELS = (
-    "kai.scheduler/node-pool",
-    "volcano.sh/nodegroup-name",
+_CLOUD_POOL_LABELS = (
     "cloud.google.com/gke-nodepool",
     "karpenter.sh/nodepool",
     "karpenter.sh/provisioner-name",
@@ -24,7 +21,10 @@ POOL_LABELS = (
 
 
 class PoolMembership:
-    def __init__(self, configured: tuple[Pool, ...]) -> None:
+    def __init__(self, configured: tuple[Pool, ...], scheduler_labels: Iterable[str] = ()) -> None:
+        # A scheduler's own grouping says more than the cloud's, so it comes first. A node with
+        # the labels of two schedulers goes by the label whose name sorts first.
+        self._pool_labels = (*sorted(scheduler_labels), *_CLOUD_POOL_LABELS)
         self._configured = configured
         self._selectors = [(parse_selector(pool.node_selector),) for pool in configured]
         self._names = {pool.name for pool in configured}
@@ -35,7 +35,7 @@ class PoolMembership:
     def of(self, node: Node, models: Sequence[str]) -> str:
         if found := self._selecting(node.labels):
             return self._configured[found[0]].name
-        name = next(filter(None, map(node.labels.get, POOL_LABELS)), None) or min(models)
+        name = next(filter(None, map(node.labels.get, self._pool_labels)), None) or min(models)
         # A configured pool has only the nodes that its selector names.
         return f"{name}-other" if name in self._names else name
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from gputally.model.cluster import Cluster, Phase, Submission
+from gputally.model.cluster import Cluster, Phase, Scheduler, Submission
 from gputally.model.fleet import EventRow
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key
@@ -33,7 +33,7 @@ def step(before: RecentEvents, cluster: Cluster) -> RecentEvents:
 
 
 def _is_admitted(submission: Submission) -> bool:
-    started = submission.placed_pods or submission.queue.scheduler != "none"
+    started = submission.placed_pods or submission.queue.scheduler != Scheduler.NONE
     return submission.phase is Phase.ADMITTED and bool(started)
 
 

@@ -13,7 +13,7 @@ from gputally.analysis.placement.fit import Case, Fitter, Host
 from gputally.analysis.placement.node_capacity import Room
 from gputally.analysis.waiting.waiting_work import WaitingWork
 from gputally.analysis.waiting.waits import Wait
-from gputally.model.cluster import QueueId, Scheduler, WorkloadId
+from gputally.model.cluster import QueueId, WorkloadId
 from gputally.model.fleet import IdleRow, WorkloadRow
 from gputally.model.grouping import group_by
 from gputally.model.maybe import times, total
@@ -120,8 +120,7 @@ class _Line:
         places: list[int] = []
         for kin in self._kins:
             submission, touched = kin.example.submission, not kin.hosts.isdisjoint(rooms_after)
-            # Kueue's quota is by flavor, so only what is given up on its own nodes is of use.
-            anywhere = submission.queue.scheduler != Scheduler.KUEUE
+            anywhere = not submission.quota_follows_nodes
             if touched:
                 if not self._fitter.fits(submission.demand.step, Case.NOW, changed):
                     continue

@@ -12,10 +12,6 @@ from gputally.model.grouping import group_by
 from gputally.model.text import join_names, number, plural
 
 _NEW_NODE_SECONDS = 900
-_SCHEDULER_LABELS = {
-    Scheduler.VOLCANO: "volcano.sh/nodegroup-name",
-    Scheduler.KAI: "kai.scheduler/node-pool",
-}
 
 
 class PoolCondition(Struct, frozen=True):
@@ -34,6 +30,7 @@ class ClusterFacts(Struct, frozen=True):
     queue_nodes: QueueNodes
     healthy_cards: Mapping[str, float]  # by pool
     exporters_asked: bool
+    node_pool_labels: Mapping[str, str]  # by scheduler
 
 
 def checks(
@@ -135,7 +132,7 @@ def _labels(
     members: Sequence[NodeLedger], scheduler: str | None, facts: ClusterFacts
 ) -> PoolCondition:
     name = "SchedulerLabelsMatch"
-    for owner, label in _SCHEDULER_LABELS.items():
+    for owner, label in facts.node_pool_labels.items():
         values = {each.context.node.labels.get(label) for each in members}
         if len(values) > 1 and scheduler in (None, owner):
             shown = join_names(sorted(value or "unset" for value in values))

@@ -50,7 +50,12 @@ def pool_rows(
         n: sum(each.states.values()) - each.states[State.UNHEALTHY] for n, each in held.items()
     }
     facts = ClusterFacts(
-        queues, cluster.every_scheduler_read, queue_nodes, healthy, exporters_asked
+        queues=queues,
+        every_scheduler_read=cluster.every_scheduler_read,
+        queue_nodes=queue_nodes,
+        healthy_cards=healthy,
+        exporters_asked=exporters_asked,
+        node_pool_labels=cluster.node_pool_labels,
     )
     counted = once_per_workload(each for each in waits if each.submission.counted)
     spans = [(queue, queue_nodes.of_queue(queue)[1]) for queue in queues]

@@ -11,6 +11,7 @@ from gputally.console.view import ConsolePage, ConsoleView, not_found
 from gputally.model.cluster import QueueId, WorkloadId
 from gputally.model.fleet import ALLOCATED_STATES, FlavorRow, QueueRow
 from gputally.model.peers import ClusterSummary
+from gputally.schedulers.registry import ADAPTERS
 
 
 def _id(row: QueueRow) -> QueueId:
@@ -121,6 +122,8 @@ def queue(view: ConsoleView) -> ConsolePage:
                 view, [each for each in view.accounts.nodes if each.name in bound], "nodes"
             ),
         }
+    adapter = ADAPTERS.get(row.scheduler)
+    context["records_evictions"] = adapter is not None and adapter.records_evictions
     return ConsolePage("queue.html", _title(row), context)
 
 

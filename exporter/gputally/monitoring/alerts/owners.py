@@ -6,9 +6,9 @@ value: they outlive the aggregator, and a pod that a fault has just killed.
 
 from gputally.metrics.catalogue import fleet, health, holders, own
 from gputally.metrics.catalogue.cards import CARD
-from gputally.model.cluster import Scheduler
 from gputally.monitoring.alerts.alert import label, where
 from gputally.monitoring.queries import Queries, either, equal
+from gputally.schedulers.registry import ADAPTERS
 
 NODE = ("node",)
 POD = ("namespace", "pod")
@@ -72,7 +72,10 @@ def records(q: Queries) -> dict[str, str]:
 
 
 def _pod_owners(q: Queries) -> str:
-    """A pod in two queues is under Kueue's, which admits it to the other."""
-    first = q.fleet(fleet.POD_QUEUE_INFO, equal("scheduler", Scheduler.KUEUE))
-    queue = q.join(first, "or", POD, q.fleet(fleet.POD_QUEUE_INFO))
+    """A pod in two queues is under that of the scheduler which admits it to the other."""
+    queue = q.fleet(fleet.POD_QUEUE_INFO)
+    for name, adapter in reversed(ADAPTERS.items()):
+        if adapter.admits_to_other_schedulers:
+            admitting = q.fleet(fleet.POD_QUEUE_INFO, equal("scheduler", name))
+            queue = q.join(admitting, "or", POD, queue)
     return q.adding(q.one(POD, q.fleet(fleet.POD_INFO)), POD, QUEUE, queue)

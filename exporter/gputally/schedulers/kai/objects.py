@@ -6,6 +6,8 @@ from gputally.kube.kinds import Kind, Metadata, Shape, reading
 from gputally.model.objects import Key, Owner, Resources
 
 GPU = "nvidia.com/gpu"
+GROUP_ANNOTATION = "pod-group-name"
+QUEUE_LABEL = "kai.scheduler/queue"
 NODE_POOL = "kai.scheduler/node-pool"
 
 _GROUP = "scheduling.run.ai"

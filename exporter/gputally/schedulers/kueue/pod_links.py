@@ -10,6 +10,7 @@ from gputally.schedulers.workloads import Ancestry, workload_id
 from gputally.sharing.resources import is_gpu_resource
 
 WORKLOAD = "kueue.x-k8s.io/workload"
+QUEUE_NAME = "kueue.x-k8s.io/queue-name"
 POD_GROUP = "kueue.x-k8s.io/pod-group-name"
 POD_SET = "kueue.x-k8s.io/podset"
 CLUSTER_QUEUE = "kueue.x-k8s.io/cluster-queue-name"

@@ -17,6 +17,9 @@ _JOB_ENDS = {
 }
 _DEFAULT_QUEUE = "default"
 
+GROUP_ANNOTATION = "scheduling.k8s.io/group-name"
+QUEUE_ANNOTATION = "scheduling.volcano.sh/queue-name"
+QUEUE_LABEL = "volcano.sh/queue-name"
 NODE_GROUP = "volcano.sh/nodegroup-name"
 
 

@@ -24,7 +24,7 @@ from gputally.model.placement import ANYWHERE
 from gputally.model.reasons import Cause
 from gputally.schedulers import gangs, quota_causes
 from gputally.schedulers.inputs import SchedulerInputs
-from gputally.schedulers.workloads import JOBS, BatchJob
+from gputally.schedulers.workloads import BatchJob
 from gputally.sharing.resources import is_gpu_resource
 
 
@@ -70,6 +70,7 @@ RESOURCE_QUOTAS: Kind[ResourceQuota] = Kind(
 def read(
     inputs: SchedulerInputs,
     pods: Sequence[Pod],
+    jobs: Sequence[BatchJob],
     workloads: Mapping[Key, WorkloadId],
     queued: Collection[WorkloadId],
 ) -> Schedule:
@@ -82,14 +83,14 @@ def read(
     of_interest = (pod for pod in pods if pod.key in with_gpus or not pod.node)
     pods_of = group_by(of_interest, lambda pod: workloads[pod.key])
     jobs_of = group_by(
-        (job for job in inputs.view.items(JOBS) if not job.queued and not job.finished),
+        (job for job in jobs if not job.finished),
         inputs.ancestry.of_job,
     )
     members: dict[Key, Membership] = {}
     submissions = []
     for workload in sorted({*pods_of, *(each for each in jobs_of if each not in queued)}):
-        jobs = () if workload in queued else jobs_of[workload]
-        own = _submission(workload, pods_of[workload], jobs, quotas[workload.namespace], inputs)
+        own_jobs = () if workload in queued else jobs_of[workload]
+        own = _submission(workload, pods_of[workload], own_jobs, quotas[workload.namespace], inputs)
         submissions.append(own)
         members |= {pod.key: Membership(own.queue, "", own.key) for pod in pods_of[workload]}
     in_use = {e.queue.name for e in submissions if e.counted and (e.placed_pods or e.waiting)}

@@ -36,8 +36,6 @@ from gputally.schedulers.kueue.pod_links import CLUSTER_QUEUE, Links, flavor_of
 from gputally.schedulers.kueue.queues import Quotas
 from gputally.schedulers.kueue.workloads import WORKLOADS, Workload, WorkloadPodSet
 
-KINDS = (CLUSTER_QUEUES, COHORTS, FLAVORS, LOCAL_QUEUES, WORKLOADS)
-
 
 def read(inputs: SchedulerInputs) -> Schedule:
     return _Kueue(inputs).schedule()
@@ -150,6 +148,7 @@ class _Kueue:
             evictions=workload.evictions,
             admitted_at=workload.admitted_at,
             eviction=workload.eviction,
+            quota_follows_nodes=True,
         )
 
     def _behind_head(self, workload: Workload, queue: QuotaHolder | None) -> bool:

@@ -24,9 +24,12 @@ from gputally.model.placement import ANYWHERE, Placement, Requirement, Terms, bo
 from gputally.schedulers import gangs, quota_causes
 from gputally.schedulers.inputs import SchedulerInputs
 from gputally.schedulers.volcano.objects import (
+    GROUP_ANNOTATION,
     JOBS,
     NODE_GROUP,
     POD_GROUPS,
+    QUEUE_ANNOTATION,
+    QUEUE_LABEL,
     QUEUES,
     PodGroup,
     VolcanoJob,
@@ -37,11 +40,6 @@ from gputally.schedulers.workloads import group_workload
 from gputally.sharing.request_sizes import RequestSizer
 from gputally.sharing.resources import is_gpu_resource, is_plugin_resource
 
-KINDS = (QUEUES, POD_GROUPS, JOBS)
-
-GROUP_NAME = "scheduling.k8s.io/group-name"
-_QUEUE_LABEL = "volcano.sh/queue-name"
-_QUEUE_ANNOTATION = "scheduling.volcano.sh/queue-name"
 # Older releases add these to minResources, for ResourceQuotas to read.
 _NOT_RESOURCES = ("count/", "requests.", "limits.", "pods")
 _PRIORITY = "its priority class, which can change its place in the queue"
@@ -57,11 +55,11 @@ def read(inputs: SchedulerInputs) -> Schedule:
         return QueueId(Scheduler.VOLCANO, name if name in queues else "")
 
     members: dict[Key, Membership] = {}
-    marked = inputs.marked(_QUEUE_LABEL) if queues or groups else ()
+    marked = inputs.marked(QUEUE_LABEL) if queues or groups else ()
     for pod in marked:
-        if group := groups.get((pod.namespace, pod.annotations.get(GROUP_NAME, ""))):
+        if group := groups.get((pod.namespace, pod.annotations.get(GROUP_ANNOTATION, ""))):
             members[pod.key] = Membership(queue_id(group.queue), "", group.key)
-        elif named := pod.labels.get(_QUEUE_LABEL) or pod.annotations.get(_QUEUE_ANNOTATION):
+        elif named := pod.labels.get(QUEUE_LABEL) or pod.annotations.get(QUEUE_ANNOTATION):
             members[pod.key] = Membership(queue_id(named))
     own = [pod for pod in marked if pod.key in members]
     pods_of = group_by(own, lambda pod: members[pod.key].submission)

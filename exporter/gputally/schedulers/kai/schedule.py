@@ -22,14 +22,19 @@ from gputally.model.placement import ANYWHERE, Terms, term_of
 from gputally.model.reasons import Cause
 from gputally.schedulers import gangs, quota_causes
 from gputally.schedulers.inputs import SchedulerInputs
-from gputally.schedulers.kai.objects import GPU, NODE_POOL, POD_GROUPS, QUEUES, KaiGroup, KaiQueue
+from gputally.schedulers.kai.objects import (
+    GPU,
+    GROUP_ANNOTATION,
+    NODE_POOL,
+    POD_GROUPS,
+    QUEUE_LABEL,
+    QUEUES,
+    KaiGroup,
+    KaiQueue,
+)
 from gputally.schedulers.workloads import group_workload
 from gputally.sharing.request_sizes import RequestSizer
 
-KINDS = (QUEUES, POD_GROUPS)
-
-GROUP_NAME = "pod-group-name"
-_QUEUE_LABEL = "kai.scheduler/queue"
 _LENDING_GROUP = "kai"
 _LOWEST_PROTECTED_PRIORITY = 100
 _UNEVALUATED = ("KAI's fair share above the quota, which matters when queues compete",)
@@ -43,12 +48,12 @@ def read(inputs: SchedulerInputs) -> Schedule:
         return QueueId(Scheduler.KAI, name if name in queues else "")
 
     members: dict[Key, Membership] = {}
-    marked = inputs.marked(_QUEUE_LABEL) if queues or groups else ()
+    marked = inputs.marked(QUEUE_LABEL) if queues or groups else ()
     for pod in marked:
-        if group := groups.get((pod.namespace, pod.annotations.get(GROUP_NAME, ""))):
+        if group := groups.get((pod.namespace, pod.annotations.get(GROUP_ANNOTATION, ""))):
             members[pod.key] = Membership(queue_id(group.queue), "", group.key)
-        elif _QUEUE_LABEL in pod.labels:
-            members[pod.key] = Membership(queue_id(pod.labels[_QUEUE_LABEL]))
+        elif QUEUE_LABEL in pod.labels:
+            members[pod.key] = Membership(queue_id(pod.labels[QUEUE_LABEL]))
     own = (pod for pod in marked if pod.key in members)
     pods_of = group_by(own, lambda pod: members[pod.key].submission)
     quotas = _Quotas(queues, groups.values(), pods_of, inputs.sizer)
