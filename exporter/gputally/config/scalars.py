@@ -1,4 +1,4 @@
-"""Unquoted YAML values, read as their key means them.
+"""Reads each unquoted YAML value as the type that its key takes.
 
 YAML alone would turn the label value `1.10` into 1.1, `on` into true and `010` into 8.
 """
@@ -18,8 +18,8 @@ class _Unquoted(Struct, frozen=True):
     value: Any
 
 
-class Loader(yaml.CSafeLoader):
-    """Keeps the spelling of what is not a string, until `as_meant` has chosen."""
+class SpellingLoader(yaml.CSafeLoader):
+    """Keeps both the spelling and the value of a scalar, for `resolve_unquoted` to choose from."""
 
 
 def _unquoted(loader: Any, node: Any) -> _Unquoted:
@@ -27,48 +27,56 @@ def _unquoted(loader: Any, node: Any) -> _Unquoted:
 
 
 for _name in ("bool", "int", "float", "timestamp"):
-    Loader.add_constructor(f"tag:yaml.org,2002:{_name}", _unquoted)
+    SpellingLoader.add_constructor(f"tag:yaml.org,2002:{_name}", _unquoted)
 
 
-def as_meant(document: Any, shape: type) -> Any:
-    return _read(document, _type_info(shape))
+def resolve_unquoted(document: Any, shape: type) -> Any:
+    return _resolve(document, _type_info(shape))
 
 
-def _read(value: Any, wanted: inspect.Type) -> Any:
-    options = _options(wanted)
+def _resolve(value: Any, wanted: inspect.Type) -> Any:
+    options = alternatives(wanted)
     if isinstance(value, _Unquoted):
-        takes_text = any(isinstance(each, inspect.StrType) for each in options)
-        only_text = all(isinstance(each, inspect.StrType | inspect.NoneType) for each in options)
-        respelt = str(value.value) != value.text or not isinstance(value.value, int | float)
-        return value.text if takes_text and (only_text or respelt) else value.value
+        takes_text = any(isinstance(option, inspect.StrType) for option in options)
+        only_text = all(
+            isinstance(option, inspect.StrType | inspect.NoneType) for option in options
+        )
+        loses_spelling = str(value.value) != value.text or not isinstance(value.value, int | float)
+        return value.text if takes_text and (only_text or loses_spelling) else value.value
     if isinstance(value, list):
-        item = next((t.item_type for t in options if hasattr(t, "item_type")), _ANYTHING)
-        return [_read(each, item) for each in value]
+        item = next(
+            (option.item_type for option in options if hasattr(option, "item_type")), _ANYTHING
+        )
+        return [_resolve(element, item) for element in value]
     if not isinstance(value, dict):
         return value
-    for each in options:
-        if isinstance(each, inspect.StructType):
-            return _read_fields(value, {field.encode_name: field for field in each.fields})
-        if isinstance(each, inspect.DictType):
-            return {_read(k, each.key_type): _read(v, each.value_type) for k, v in value.items()}
-    return {_read(k, _ANYTHING): _read(v, _ANYTHING) for k, v in value.items()}
+    for option in options:
+        if isinstance(option, inspect.StructType):
+            return _resolve_fields(value, {field.encode_name: field for field in option.fields})
+        if isinstance(option, inspect.DictType):
+            return {
+                _resolve(key, option.key_type): _resolve(entry, option.value_type)
+                for key, entry in value.items()
+            }
+    return {_resolve(key, _ANYTHING): _resolve(entry, _ANYTHING) for key, entry in value.items()}
 
 
-def _read_fields(given: dict[Any, Any], fields: dict[str, inspect.Field]) -> dict[str, Any]:
+def _resolve_fields(given: dict[Any, Any], fields: dict[str, inspect.Field]) -> dict[str, Any]:
     """A key with nothing under it, as when its lines are commented out, takes its default."""
     found = {}
     for key, value in given.items():
         field = fields.get(key)
         wanted = field.type if field else _ANYTHING
-        nullable = any(isinstance(each, inspect.NoneType) for each in _options(wanted))
+        nullable = any(isinstance(option, inspect.NoneType) for option in alternatives(wanted))
         if value is not None or field is None or field.required or nullable:
-            found[_read(key, inspect.StrType())] = _read(value, wanted)
+            found[_resolve(key, inspect.StrType())] = _resolve(value, wanted)
     return found
 
 
-def _options(wanted: inspect.Type) -> list[inspect.Type]:
+def alternatives(wanted: inspect.Type) -> list[inspect.Type]:
+    """Lists the types that a value may have, with unions and annotations taken apart."""
     if isinstance(wanted, inspect.Metadata):
-        return _options(wanted.type)
+        return alternatives(wanted.type)
     if isinstance(wanted, inspect.UnionType):
-        return [option for each in wanted.types for option in _options(each)]
+        return [option for member in wanted.types for option in alternatives(member)]
     return [wanted]

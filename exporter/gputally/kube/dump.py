@@ -10,7 +10,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from gputally.config.files import MAX_DEPTH, parse_documents, read_text
+from gputally.config.files import parse_documents, read_text
+from gputally.config.yaml_limits import MAX_DEPTH
 from gputally.kube.kinds import MALFORMED, Kind, Listing, read_header
 from gputally.kube.views import ApiView
 from gputally.model.errors import UserError
@@ -18,7 +19,7 @@ from gputally.model.objects import Key
 
 MAX_DUMP_BYTES = 1024 * 2**20
 
-_MOMENT = re.compile(rb'"(?:creationTimestamp|lastTransitionTime)":"([^"]{20,40})"')
+_TIMESTAMP = re.compile(rb'"(?:creationTimestamp|lastTransitionTime)":"([^"]{20,40})"')
 
 
 class Dump(Struct, frozen=True):
@@ -34,13 +35,13 @@ def read_dump(path: Path, kinds: Sequence[Kind[Any]]) -> Dump:
     objects: dict[Kind[Any], dict[Key, Any]] = {kind: {} for kind in kinds}
     malformed: Counter[Kind[Any]] = Counter()
     warnings = []
-    moments: set[bytes] = set()
+    timestamps: set[bytes] = set()
     for item in _items(documents, path):
         kind = by_type.get((str(item.get("apiVersion")).rpartition("/")[0], str(item.get("kind"))))
         name = "with no readable name"
         try:
             raw = msgspec.Raw(msgspec.json.encode(item))
-            moments.update(_MOMENT.findall(raw))
+            timestamps.update(_TIMESTAMP.findall(raw))
             if kind is not None:
                 key = read_header(raw).key
                 name = "/".join(filter(None, key))
@@ -49,7 +50,8 @@ def read_dump(path: Path, kinds: Sequence[Kind[Any]]) -> Dump:
             if kind is not None:
                 malformed[kind] += 1
                 warnings.append(f"{path}: skipped {kind.name} {name}: {error}")
-    now = max(map(_timestamp, moments), default=0.0)
+    # A dump does not say when it was taken, so its newest timestamp stands for now.
+    now = max(map(_unix_seconds, timestamps), default=0.0)
     listings = {
         kind: Listing(
             items=tuple(found[key] for key in sorted(found) if found[key] is not None),
@@ -78,15 +80,15 @@ def _items(documents: list[Any], path: Path, depth: int = 0) -> Iterator[dict[st
         else:
             # The API server's own lists name the kind once, at the top.
             kind = str(document.get("kind", "")).removesuffix("List")
-            typed = {"apiVersion": document.get("apiVersion"), "kind": kind}
+            type_fields = {"apiVersion": document.get("apiVersion"), "kind": kind}
             items = document["items"] or []
             if not isinstance(items, list):
                 raise UserError(f"{path}: `items` must be a list of Kubernetes objects")
-            items = [typed | each if isinstance(each, dict) else each for each in items]
+            items = [type_fields | item if isinstance(item, dict) else item for item in items]
             yield from _items(items, path, depth + 1)
 
 
-def _timestamp(text: bytes) -> float:
+def _unix_seconds(text: bytes) -> float:
     try:
         return datetime.fromisoformat(text.decode()).timestamp()
     except ValueError:
