@@ -7,13 +7,12 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from msgspec import Struct
 
 from gputally.history.spans import DAY, HOUR, MINUTE, SECOND, Span
+from gputally.model.durations import parse_duration
 from gputally.model.errors import UserError
 
 MOST_BUCKETS = 60
 LONGEST_DAYS = 1830
 
-_UNITS = {"s": SECOND, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
-_PART = re.compile(r"([0-9]{1,9}(?:\.[0-9]+)?)([smhdw])")
 _BUCKETS = (
     *(each * MINUTE for each in (1, 2, 5, 10, 15, 30)),
     *(each * HOUR for each in (1, 2, 3, 6, 12)),
@@ -83,8 +82,9 @@ def _time(text: str, zone: tzinfo, now: int) -> int:
     text = text.strip()
     if text == "now":
         return now
-    if text and not _PART.sub("", text):
-        at = now - round(sum(float(amount) * _UNITS[unit] for amount, unit in _PART.findall(text)))
+    if (seconds := parse_duration(text)) is not None:
+        # The cap keeps an endless duration from overflowing. It is refused below.
+        at = now - round(min(seconds * SECOND, now + 1))
     else:
         try:
             moment = datetime.fromisoformat(text + "-01" * bool(re.fullmatch(r"\d{4}-\d\d", text)))

@@ -1,6 +1,5 @@
 """The flags that choose rows. Each can be repeated, and then any of its values will do."""
 
-import re
 from enum import StrEnum, auto
 from typing import Annotated, Any
 
@@ -8,9 +7,8 @@ import typer
 
 from gputally.cli.commands.flags import flag
 from gputally.model.cluster import Scheduler
+from gputally.model.durations import parse_duration
 from gputally.model.fleet import PoolStatus, State
-
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
 class QueueStatus(StrEnum):
@@ -23,9 +21,9 @@ def _one_of(name: str, help: str, choices: type[StrEnum]) -> Any:
 
 
 def _seconds(text: str) -> float:
-    if not (match := re.fullmatch(r"([0-9]+(?:\.[0-9]+)?)([smhd])", text)):
-        raise typer.BadParameter("give a number and a unit, such as 90s, 30m, 2h or 1d")
-    return float(match[1]) * _SECONDS[match[2]]
+    if (seconds := parse_duration(text)) is None:
+        raise typer.BadParameter("give a number and a unit, such as 90s, 30m, 1h30m or 1d")
+    return seconds
 
 
 def _check_selectors(selectors: list[str] | None) -> list[str] | None:

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from gputally.model.durations import parse_duration
 from gputally.node.nvml.supervisor import SLOWEST_START_SECONDS
 
 _SHORTEST_INTERVAL, _LONGEST_INTERVAL = 0.1, 3600
@@ -22,15 +23,22 @@ def flag(name: str, help: str, metavar: str | None = None, *more: str, **setting
     return typer.Option(name, *more, help=help, metavar=metavar, envvar=variable, **settings)
 
 
-def _check_interval(seconds: float) -> float:
-    if not _SHORTEST_INTERVAL <= seconds <= _LONGEST_INTERVAL:
-        raise typer.BadParameter(f"give {_SHORTEST_INTERVAL} to {_LONGEST_INTERVAL} seconds")
+def _parse_interval(text: str) -> float:
+    """A bare number is in seconds. Typer also passes the default through here, as a number."""
+    try:
+        seconds: float | None = float(text)
+    except ValueError:
+        seconds = parse_duration(text)
+    if seconds is None or not _SHORTEST_INTERVAL <= seconds <= _LONGEST_INTERVAL:
+        raise typer.BadParameter(
+            f"give {_SHORTEST_INTERVAL} to {_LONGEST_INTERVAL} seconds, such as 15, 15s or 1m30s"
+        )
     return seconds
 
 
 Listen = Annotated[str, flag("--listen", "Address to serve on.", "HOST:PORT")]
 Interval = Annotated[
-    float, flag("--interval", "Time between collections.", "SECONDS", callback=_check_interval)
+    float, flag("--interval", "Time between collections.", "SECONDS", parser=_parse_interval)
 ]
 ConfigPath = Annotated[Path | None, flag("--config", "Configuration file.", "FILE")]
 Kubeconfig = Annotated[Path | None, flag("--kubeconfig", "Kubeconfig of the cluster.", "FILE")]
@@ -77,7 +85,7 @@ StartTimeout = Annotated[
         "--start-timeout",
         "How long the driver may take to start its cards.",
         "SECONDS",
-        callback=_check_interval,
+        parser=_parse_interval,
     ),
 ]
 START_TIMEOUT_SECONDS = SLOWEST_START_SECONDS
