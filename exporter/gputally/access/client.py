@@ -1,4 +1,4 @@
-"""What a caller of our servers sends, and whom it trusts."""
+"""The token that a client of our servers sends, and the certificates that it trusts."""
 
 import ssl
 from pathlib import Path
@@ -19,14 +19,14 @@ class Credentials:
 
     @property
     def scheme(self) -> str:
-        """For servers that were found, and not named by a URL."""
+        """The scheme for servers that were discovered, and so have no URL to give it."""
         return "https" if self._trust or self.server_name else "http"
 
     def headers(self) -> dict[str, str]:
         return self._tokens.header() if self._tokens else {}
 
     def tls(self) -> ssl.SSLContext | None:
-        """None trusts the system's authorities."""
+        """Returns None where the system's certificate authorities are to be trusted."""
         return self._trust.current() if self._trust else None
 
 

@@ -1,4 +1,4 @@
-"""A value made from files that are replaced while we run."""
+"""A value read from files that may be replaced while the program runs, as a Secret's are."""
 
 import logging
 import time
@@ -13,21 +13,24 @@ log = logging.getLogger(__name__)
 
 Value = TypeVar("Value")
 
-_LOOK_EVERY_SECONDS = 1
+_CHECK_EVERY_SECONDS = 1
 
 
 class Rotating(Generic[Value]):
-    """`load` raises UserError: at first that ends the program, later the old value stays."""
+    """Calls `load` again when a file changes.
+
+    A UserError from the first call ends the program. After a later one, the old value stays.
+    """
 
     def __init__(self, load: Callable[[], Value], *paths: Path) -> None:
         self._load, self._paths = load, paths
         self._stamps = list(map(stamp, paths))
         self._value = load()
-        self._looked = time.monotonic()
+        self._checked_at = time.monotonic()
 
     def current(self) -> Value:
-        if time.monotonic() - self._looked >= _LOOK_EVERY_SECONDS:
-            self._looked = time.monotonic()
+        if time.monotonic() - self._checked_at >= _CHECK_EVERY_SECONDS:
+            self._checked_at = time.monotonic()
             if (stamps := list(map(stamp, self._paths))) != self._stamps:
                 self._stamps = stamps
                 try:

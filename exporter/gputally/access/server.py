@@ -1,4 +1,4 @@
-"""What a server asks of its callers."""
+"""The TLS settings and the bearer tokens that a server requires of its callers."""
 
 import ssl
 from pathlib import Path
@@ -32,9 +32,9 @@ def _rotating_context(cert: Path, key: Path) -> ssl.SSLContext:
     def use_latest(connection: ssl.SSLSocket | ssl.SSLObject, *_: object) -> None:
         connection.context = latest.current()
 
-    front = _context(cert, key)
-    front.sni_callback = use_latest  # called at each handshake, with or without a name
-    return front
+    initial = _context(cert, key)
+    initial.sni_callback = use_latest  # It is called at each handshake, with or without a name.
+    return initial
 
 
 def _context(cert: Path, key: Path) -> ssl.SSLContext:

@@ -12,34 +12,38 @@ from gputally.model.errors import UserError
 
 OPEN_PATHS = ("/healthz", "/readyz")
 REFUSAL = b"this needs a token: send `Authorization: Bearer TOKEN`, or use it as the password\n"
-# Basic makes a browser ask for it.
+# Offering Basic makes a browser ask for the token.
 CHALLENGE = {"WWW-Authenticate": 'Basic realm="gputally", Bearer realm="gputally"'}
 
-_MOST_BYTES = 2**20
+_MAX_FILE_BYTES = 2**20
 
 
 class Tokens:
-    """One on each line. A server takes any and a client sends the first, so two can overlap."""
+    """The tokens in a file, one on each line.
+
+    A server accepts any of them and a client sends the first, so a token can be rotated with no
+    gap.
+    """
 
     def __init__(self, path: Path) -> None:
-        self._tokens = Rotating(lambda: _read(path), path)
+        self._tokens = Rotating(lambda: _read_tokens(path), path)
 
     def header(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {self._tokens.current()[0].decode()}"}
 
     def admit(self, authorization: str) -> bool:
-        offered = _offered(authorization)
-        return any(hmac.compare_digest(offered, each) for each in self._tokens.current())
+        offered = _token_in_header(authorization)
+        return any(hmac.compare_digest(offered, token) for token in self._tokens.current())
 
 
-def _read(path: Path) -> list[bytes]:
-    lines = [line.strip() for line in read_text(path, _MOST_BYTES).splitlines() if line.strip()]
+def _read_tokens(path: Path) -> list[bytes]:
+    lines = [line.strip() for line in read_text(path, _MAX_FILE_BYTES).splitlines() if line.strip()]
     if not lines or not all(re.fullmatch(r"[!-~]+", line) for line in lines):
         raise UserError(f"{path} must hold a token on each line: printable ASCII, with no spaces")
     return [line.encode() for line in lines]
 
 
-def _offered(authorization: str) -> bytes:
+def _token_in_header(authorization: str) -> bytes:
     scheme, _, rest = authorization.encode(errors="replace").strip().partition(b" ")
     if scheme.lower() == b"basic":
         try:

@@ -1,4 +1,4 @@
-"""The aggregator's routes. Each hands out part of the last snapshot."""
+"""The aggregator's routes, each of which serves a part of the latest snapshot."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -20,7 +20,7 @@ from gputally.model.explanation import Explanation
 from gputally.model.fleet import COLLECTIONS, Fleet, Page, page_of, why_no_accounts
 from gputally.monitoring.products import PRODUCTS
 
-_PAGES_AT_ONCE = 6  # more would only take the interpreter from the cycle and from scrapes
+_PAGES_AT_ONCE = 6  # More would only take the interpreter away from the cycle and from scrapes.
 
 
 def create_app(
@@ -46,8 +46,10 @@ def create_app(
 
     @app.get("/metrics", response_class=PlainTextResponse)
     async def metrics(request: Request) -> Response:
-        accept, encodings = (request.headers.get(h, "") for h in ("accept", "accept-encoding"))
-        # On asyncio's threads, not FastAPI's, so that a scrape never queues behind pages.
+        accept, encodings = (
+            request.headers.get(header, "") for header in ("accept", "accept-encoding")
+        )
+        # This runs on asyncio's threads and not FastAPI's, so a scrape never queues behind pages.
         headers, body = await asyncio.to_thread(aggregator.metrics().negotiate, accept, encodings)
         return Response(body, headers=headers)
 
@@ -67,7 +69,8 @@ def create_app(
     add_console(app, aggregator)
     for product in PRODUCTS:
         _add_generated(app, aggregator, product)
-    _add_api(app, ready)  # last: a later route would drop its schemas from /openapi.json
+    # This comes last, since a later route would drop its schemas from /openapi.json.
+    _add_api(app, ready)
     return app
 
 
@@ -107,8 +110,8 @@ def _add_api(app: FastAPI, ready: Callable[[], Joined]) -> None:
         """Each card with its holders. On a large cluster, name a node or a pool."""
         joined = ready()
         nodes = joined.fleet.accounts.nodes if joined.fleet.accounts else ()
-        chosen = (each for each in nodes if node in ("", each.name) and pool in ("", each.pool))
-        return reply(joined.fleet, tuple(card for each in chosen for card in joined.cards(each)))
+        chosen = (row for row in nodes if node in ("", row.name) and pool in ("", row.pool))
+        return reply(joined.fleet, tuple(card for row in chosen for card in joined.cards(row)))
 
     routes: list[tuple[str, Callable[..., Response], type]] = [
         *((name, listing(name), row) for name, row in COLLECTIONS.items()),

@@ -1,4 +1,4 @@
-"""Where the exporters are, from their Service's EndpointSlices."""
+"""Finds the exporters from their Service's EndpointSlices."""
 
 from collections.abc import Iterable
 
@@ -12,10 +12,11 @@ from gputally.kube.watch import WatchScope
 
 class Target(Struct, frozen=True):
     url: str
-    node: str = ""  # the only node that it may report for; empty when the user named the URL
+    # The exporter may report only for this node. It is empty when the user named the URL.
+    node: str = ""
 
 
-class _Conditions(Shape, frozen=True):
+class _EndpointConditions(Shape, frozen=True):
     ready: bool | None = None
     terminating: bool | None = None
 
@@ -23,10 +24,10 @@ class _Conditions(Shape, frozen=True):
 class _Endpoint(Shape, frozen=True):
     addresses: tuple[str, ...] = ()
     node_name: str = ""
-    conditions: _Conditions = _Conditions()
+    conditions: _EndpointConditions = _EndpointConditions()
 
 
-class _Port(Shape, frozen=True):
+class _EndpointPort(Shape, frozen=True):
     name: str = ""
     port: int | None = None
 
@@ -34,7 +35,7 @@ class _Port(Shape, frozen=True):
 class EndpointSlice(Shape, frozen=True):
     address_type: str = ""
     endpoints: tuple[_Endpoint, ...] | None = None
-    ports: tuple[_Port, ...] | None = None
+    ports: tuple[_EndpointPort, ...] | None = None
 
 
 ENDPOINT_SLICES: Kind[EndpointSlice] = Kind(
@@ -42,30 +43,32 @@ ENDPOINT_SLICES: Kind[EndpointSlice] = Kind(
     "discovery.k8s.io",
     ("v1",),
     "endpointslices",
-    reading(EndpointSlice, lambda each: each),
+    reading(EndpointSlice, lambda endpoint_slice: endpoint_slice),
 )
 
 
 def scope(settings: Discovery) -> WatchScope:
-    """In a pod, only its own namespace unless told otherwise: anyone can name a Service."""
+    """In a pod the default is its own namespace, since anyone can give a Service that name."""
     own = (SERVICE_ACCOUNT / "namespace").read_text().strip() if in_pod() else ""
     return WatchScope(settings.namespace or own, labels=settings.selector)
 
 
 def targets(slices: Iterable[EndpointSlice], port_name: str, scheme: str) -> list[Target]:
-    """One for each node. During a rollout, that is the pod that stays."""
+    """Returns one target for each node. During a rollout, that is the pod that will stay."""
     ranked = []
-    for each in slices:
-        ports = each.ports or ()
-        port = next((p.port for p in ports if p.name == port_name or len(ports) == 1), None)
-        for endpoint in each.endpoints or ():
+    for endpoint_slice in slices:
+        ports = endpoint_slice.ports or ()
+        port = next(
+            (named.port for named in ports if named.name == port_name or len(ports) == 1), None
+        )
+        for endpoint in endpoint_slice.endpoints or ():
             if port and endpoint.addresses and endpoint.node_name:
                 address, state = endpoint.addresses[0], endpoint.conditions
                 host = f"[{address}]" if ":" in address else address
                 rank = (
                     not state.terminating,
                     state.ready is not False,
-                    each.address_type == "IPv4",
+                    endpoint_slice.address_type == "IPv4",
                 )
                 ranked.append((rank, endpoint.node_name, f"{scheme}://{host}:{port}"))
     return list({node: Target(url, node) for _, node, url in sorted(ranked)}.values())

@@ -36,5 +36,6 @@ class WatchFeed:
         }
 
     def view(self) -> ApiView:
-        now = time.time()  # taken first, so that a watched kind has an age of exactly 0
-        return ApiView(now, {kind: each.listing() for kind, each in self._watchers.items()})
+        # The time is taken first, so that a watched kind has an age of exactly 0.
+        now = time.time()
+        return ApiView(now, {kind: watcher.listing() for kind, watcher in self._watchers.items()})

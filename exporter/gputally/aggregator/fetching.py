@@ -1,4 +1,4 @@
-"""One bounded GET, for exporters and peers alike."""
+"""A GET request with limits on time and size, for exporters and peers alike."""
 
 import asyncio
 from http import HTTPStatus
@@ -9,7 +9,7 @@ from gputally.access.client import Credentials
 
 
 class FetchError(Exception):
-    """Its text goes after the name of whom we asked."""
+    """A failed request. Its text is written to follow the name of the server that was asked."""
 
 
 def open_session(keep_seconds: float | None = None) -> aiohttp.ClientSession:
@@ -22,16 +22,20 @@ def open_session(keep_seconds: float | None = None) -> aiohttp.ClientSession:
         connector=connector,
         auto_decompress=False,
         cookie_jar=aiohttp.DummyCookieJar(),
-        timeout=aiohttp.ClientTimeout(),  # `fetch` has its own
+        timeout=aiohttp.ClientTimeout(),  # `fetch` sets its own time limit.
     )
 
 
 async def fetch(
-    session: aiohttp.ClientSession, url: str, credentials: Credentials, seconds: float, most: int
+    session: aiohttp.ClientSession,
+    url: str,
+    credentials: Credentials,
+    seconds: float,
+    max_bytes: int,
 ) -> bytes:
     request = session.get(
         url,
-        allow_redirects=False,  # one could take the token to another host
+        allow_redirects=False,  # A redirect could take the token to another host.
         headers={"Accept-Encoding": "identity"} | credentials.headers(),
         ssl=credentials.tls() or True,
         server_hostname=credentials.server_name or None if url.startswith("https:") else None,
@@ -47,12 +51,13 @@ async def fetch(
             body = bytearray()
             async for chunk in response.content.iter_any():
                 body += chunk
-                if len(body) > most:
-                    raise FetchError(f"its reply is larger than {most // 2**20} MiB")
+                if len(body) > max_bytes:
+                    raise FetchError(f"its reply is larger than {max_bytes // 2**20} MiB")
             return bytes(body)
     except TimeoutError:
         raise FetchError(f"it did not answer within {seconds:g} s") from None
-    except aiohttp.ClientResponseError:  # its text quotes the reply, which may repeat our token
+    # This error's text quotes the reply, which may repeat our token.
+    except aiohttp.ClientResponseError:
         raise FetchError("its reply is not HTTP") from None
     except (aiohttp.ClientError, OSError, ValueError) as error:
         raise FetchError(f"it cannot be reached: {error}") from None

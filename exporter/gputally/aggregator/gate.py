@@ -1,4 +1,4 @@
-"""What every request passes first: the path prefix, the token and the limit on size."""
+"""Middleware that handles the path prefix, checks the token and refuses request bodies."""
 
 from http import HTTPStatus
 
@@ -15,10 +15,10 @@ class Gate:
         self._app, self._guard, self._prefix = app, guard, prefix
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        answer = self._answerer(scope) if scope["type"] == "http" else self._app
-        await answer(scope, receive, send)
+        handler = self._handler_for(scope) if scope["type"] == "http" else self._app
+        await handler(scope, receive, send)
 
-    def _answerer(self, scope: Scope) -> ASGIApp:
+    def _handler_for(self, scope: Scope) -> ASGIApp:
         path, headers = scope["path"], Headers(scope=scope)
         # Routes stay at the root too, so that probes and scrapes need not know the prefix.
         if self._prefix and path.startswith(f"{self._prefix}/"):
@@ -28,6 +28,6 @@ class Gate:
         if headers.get("content-length", "0") != "0" or "transfer-encoding" in headers:
             status = HTTPStatus.REQUEST_ENTITY_TOO_LARGE
             return PlainTextResponse("no route takes a body\n", status, {"Connection": "close"})
-        if scope["path"] == self._prefix:  # the pages' relative links need the slash
+        if scope["path"] == self._prefix:  # The pages' relative links need the slash.
             return RedirectResponse(f"{self._prefix}/")
         return self._app

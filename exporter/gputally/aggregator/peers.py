@@ -1,4 +1,4 @@
-"""Asks other clusters' aggregators for their own pools and queues. Nothing is passed on."""
+"""Asks other clusters' aggregators for their own pools and queues, and never for their peers'."""
 
 import asyncio
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ async def _ask(session: aiohttp.ClientSession, peer: Peer, timeout: float) -> Cl
 
     console = (peer.console_url or peer.url).rstrip("/")
     try:
-        token, ca = (Path(each) if each else None for each in (peer.token_file, peer.ca_file))
+        token, ca = (Path(file) if file else None for file in (peer.token_file, peer.ca_file))
         credentials = Credentials(token, ca)
         pools, queues = await read("pools", Page[PoolRow]), await read("queues", Page[QueueRow])
     except (FetchError, UserError) as error:

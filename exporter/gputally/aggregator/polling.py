@@ -23,11 +23,12 @@ from gputally.model.report import (
 from gputally.model.sources import Source
 
 MAX_REPORT_BYTES = 4 * 2**20
-_AT_ONCE = 200
-_TURN_SECONDS = 0.5  # after this a slow exporter no longer holds up the next, and may still answer
-_MOST_OPEN = 1500
-_MOST_OPEN_WITH_TLS = 400  # asyncio holds a buffer of 256 KiB for each
-_KEEP_SECONDS = 75  # the exporter closes an unused connection after 90
+_WORKERS = 200
+# After this long a worker moves on to the next exporter, though the slow one may still answer.
+_WORKER_PATIENCE_SECONDS = 0.5
+_MAX_CONNECTIONS = 1500
+_MAX_TLS_CONNECTIONS = 400  # asyncio holds a buffer of 256 KiB for each.
+_KEEP_ALIVE_SECONDS = 75  # The exporter closes an unused connection after 90 seconds.
 _OTHER_DESCRIPTORS = 400
 
 
@@ -36,44 +37,49 @@ class Poller:
 
     def __init__(self, timeout: float, credentials: Credentials) -> None:
         self._timeout, self._credentials = timeout, credentials
-        self._nodes: dict[str, str] = {}  # that each URL which the user named last reported for
+        # A URL that the user named has no node until it has reported for one.
+        self._node_by_url: dict[str, str] = {}
         self._first_seen: dict[tuple[str, float], float] = {}
-        self._last: dict[Target, NodeReport | str] = {}
-        self._descriptors = max(_AT_ONCE, _most_descriptors() - _OTHER_DESCRIPTORS)
+        self._last_answers: dict[Target, NodeReport | str] = {}
+        self._descriptors = max(_WORKERS, _raise_descriptor_limit() - _OTHER_DESCRIPTORS)
 
     async def __aenter__(self) -> Self:
-        self._keeping, self._closing = open_session(_KEEP_SECONDS), open_session()
+        self._keep_alive_session, self._one_use_session = (
+            open_session(_KEEP_ALIVE_SECONDS),
+            open_session(),
+        )
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._keeping.close()
-        await self._closing.close()
+        await self._keep_alive_session.close()
+        await self._one_use_session.close()
 
     async def _ask_all(self, targets: Sequence[Target]) -> dict[Target, NodeReport | str]:
-        tls = any(each.url.startswith("https:") for each in targets)
-        keep = not tls and len(targets) + _MOST_OPEN <= self._descriptors
-        most = min(_MOST_OPEN_WITH_TLS if tls else _MOST_OPEN, self._descriptors)
-        # Some that failed go first and take no turn, since they may use up the whole timeout.
-        failures = (each for each in targets if isinstance(self._last.get(each), str))
-        failed = set(islice(failures, most - _AT_ONCE))
-        waiting = iter(sorted(targets, key=lambda each: each not in failed))
-        asking = asyncio.Semaphore(most)
+        tls = any(target.url.startswith("https:") for target in targets)
+        keep_alive = not tls and len(targets) + _MAX_CONNECTIONS <= self._descriptors
+        max_connections = min(_MAX_TLS_CONNECTIONS if tls else _MAX_CONNECTIONS, self._descriptors)
+        # Exporters that failed last time go first, and no worker waits for them, since they may use
+        # up the whole timeout.
+        failures = (target for target in targets if isinstance(self._last_answers.get(target), str))
+        failed = set(islice(failures, max_connections - _WORKERS))
+        waiting = iter(sorted(targets, key=lambda target: target not in failed))
+        connections = asyncio.Semaphore(max_connections)
         tasks: dict[Target, asyncio.Task[NodeReport | str]] = {}
 
-        async def take_turns() -> None:
+        async def worker() -> None:
             for target in waiting:
-                await asking.acquire()
-                task = asyncio.create_task(self._ask(target, keep))
-                task.add_done_callback(lambda _: asking.release())
+                await connections.acquire()
+                task = asyncio.create_task(self._ask(target, keep_alive))
+                task.add_done_callback(lambda _: connections.release())
                 tasks[target] = task
                 if target not in failed:
-                    await asyncio.wait([task], timeout=_TURN_SECONDS)
+                    await asyncio.wait([task], timeout=_WORKER_PATIENCE_SECONDS)
 
-        await asyncio.gather(*(take_turns() for _ in targets[:_AT_ONCE]))
-        return {each: await tasks[each] for each in targets}
+        await asyncio.gather(*(worker() for _ in targets[:_WORKERS]))
+        return {target: await tasks[target] for target in targets}
 
-    async def _ask(self, target: Target, keep: bool) -> NodeReport | str:
-        session = self._keeping if keep else self._closing
+    async def _ask(self, target: Target, keep_alive: bool) -> NodeReport | str:
+        session = self._keep_alive_session if keep_alive else self._one_use_session
         url = f"{target.url}/api/v1/node?{FOR_FLEET}"
         try:
             body = await fetch(session, url, self._credentials, self._timeout, MAX_REPORT_BYTES)
@@ -82,37 +88,45 @@ class Poller:
             return str(error)
         if target.node and report.node != target.node:
             return f"it reports for node {report.node[:253]!r}, and runs on {target.node!r}"
-        last = self._last.get(target)
+        last = self._last_answers.get(target)
         return sharing_parts(report, last) if isinstance(last, NodeReport) else report
 
     async def poll(self, targets: Sequence[Target]) -> Polls:
-        self._last = await self._ask_all(targets)
-        answers = self._last.items()
-        self._nodes |= {
-            t.url: a.node for t, a in answers if isinstance(a, NodeReport) and not t.node
-        }
-        failures = {
-            t.node or self._nodes.get(t.url, t.url): a for t, a in answers if isinstance(a, str)
-        }
-        received = [answer for _, answer in answers if isinstance(answer, NodeReport)]
-        # Age goes by our own clock, since a node's may be wrong.
-        now = time.monotonic()
-        stamps = ((each.node, each.taken_at) for each in received)
-        self._first_seen = {stamp: self._first_seen.get(stamp, now) for stamp in stamps}
-        reports = {}
-        for node, (report, *rivals) in group_by(received, lambda each: each.node).items():
-            if rivals:
-                failures[node] = f"{len(rivals) + 1} exporters report for this node"
-            elif now - self._first_seen[node, report.taken_at] > stale_seconds(
-                report.interval_seconds
-            ):
-                failures[node] = "it keeps sending the same old report"
-            else:
-                reports[node] = report
+        self._last_answers = await self._ask_all(targets)
+        received = []
+        failures = {}
+        for target, answer in self._last_answers.items():
+            if isinstance(answer, str):
+                failures[target.node or self._node_by_url.get(target.url, target.url)] = answer
+                continue
+            received.append(answer)
+            if not target.node:
+                self._node_by_url[target.url] = answer.node
+        reports, refused = self._trustworthy(received)
+        failures |= refused
         return Polls(reports, failures, (_summary(len(targets), failures),))
 
+    def _trustworthy(
+        self, received: Sequence[NodeReport]
+    ) -> tuple[dict[str, NodeReport], dict[str, str]]:
+        """Returns by node the reports that can be used, and why each of the others cannot."""
+        # Age goes by our own clock, since a node's may be wrong.
+        now = time.monotonic()
+        stamps = ((report.node, report.taken_at) for report in received)
+        self._first_seen = {stamp: self._first_seen.get(stamp, now) for stamp in stamps}
+        reports, refused = {}, {}
+        for node, (report, *others) in group_by(received, lambda report: report.node).items():
+            age = now - self._first_seen[node, report.taken_at]
+            if others:
+                refused[node] = f"{len(others) + 1} exporters report for this node"
+            elif age > stale_seconds(report.interval_seconds):
+                refused[node] = "it keeps sending the same old report"
+            else:
+                reports[node] = report
+        return reports, refused
 
-def _most_descriptors() -> int:
+
+def _raise_descriptor_limit() -> int:
     """The soft limit is often 1,024, and a process may raise it to the hard one."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = 2**16 if hard == resource.RLIM_INFINITY else min(hard, 2**16)

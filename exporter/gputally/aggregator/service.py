@@ -42,7 +42,7 @@ _SYNC_POLL_SECONDS = 0.1
 class FleetSnapshot(Struct, frozen=True):
     joined: Joined
     metrics: Exposition
-    published: float  # on the monotonic clock
+    published: float  # This is on the monotonic clock.
 
     @property
     def fleet(self) -> Fleet:
@@ -59,7 +59,7 @@ class Aggregator:
         credentials: Credentials,
     ) -> None:
         self._feed = feed
-        self._fixed = [Target(url) for url in dict.fromkeys(urls)]
+        self._named_targets = [Target(url) for url in dict.fromkeys(urls)]
         self._config = config
         self.interval = interval
         self._timeout = min(max(interval / 3, 2.0), 5.0)
@@ -67,7 +67,7 @@ class Aggregator:
         self._scheme = credentials.scheme
         self._peers: dict[Peer, ClusterSummary] = {}
         self._memory = join.JoinMemory()
-        self._sweeper = heap.Sweeper()
+        self._collector = heap.GarbageCollector()
         self._latest: FleetSnapshot | None = None
         self._started = time.monotonic()
 
@@ -78,8 +78,8 @@ class Aggregator:
     @property
     def peers(self) -> tuple[ClusterSummary, ...]:
         return tuple(
-            self._peers.get(each) or ClusterSummary(each.name, each.url, "it has not answered yet")
-            for each in self.config.peers
+            self._peers.get(peer) or ClusterSummary(peer.name, peer.url, "it has not answered yet")
+            for peer in self.config.peers
         )
 
     def current(self) -> FleetSnapshot | None:
@@ -97,7 +97,7 @@ class Aggregator:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """On an event loop of its own, so that thousands of polls hold up no scrape."""
+        """Runs the cycles on an event loop of their own, so that polls never hold up a scrape."""
         with closing(asyncio.new_event_loop()) as loop:
             task = loop.create_task(self._run())
             thread = threading.Thread(target=loop.run_until_complete, args=[asyncio.wait([task])])
@@ -114,38 +114,38 @@ class Aggregator:
             tasks.create_task(self._follow_peers())
 
     async def _follow_peers(self) -> None:
-        """Apart from the cycle, so that a slow peer delays nothing of our own."""
+        """Runs apart from the cycle, so that a slow peer cannot delay this cluster's figures."""
         while True:
             peers = self.config.peers
             try:
                 self._peers = dict(zip(peers, await poll_peers(peers, self._timeout), strict=True))
-            except Exception:  # they then show as not having answered
+            except Exception:  # The peers then show as not having answered.
                 self._peers = {}
                 log.exception("asking the peers failed")
             await asyncio.sleep(self.interval)
 
     async def _follow_cluster(self) -> None:
-        await self._first_lists()
+        await self._wait_for_first_lists()
         while True:
             began = time.monotonic()
             try:
                 polls = await self._poll(self._feed.view())
                 # Pods are read after the reports, so that every pod in a report is known.
-                with self._sweeper.joining(len(polls.failures) if polls else 0):
+                with self._collector.paused(len(polls.failures) if polls else 0):
                     await asyncio.to_thread(self._publish, self._feed.view(), polls, began)
-            except Exception:  # the snapshot then goes stale, and is withdrawn
+            except Exception:  # The snapshot then goes stale, and is withdrawn.
                 log.exception("a cycle failed")
             await asyncio.sleep(max(0, began + self.interval - time.monotonic()))
 
-    async def _first_lists(self) -> None:
-        """So that a quick sync does not wait a whole interval to be shown."""
+    async def _wait_for_first_lists(self) -> None:
+        """Delays the first cycle, which would otherwise show nothing for a whole interval."""
         deadline = time.monotonic() + self.interval
         while self._feed.view().syncing and time.monotonic() < deadline:
             await asyncio.sleep(_SYNC_POLL_SECONDS)
 
     async def _poll(self, view: ApiView) -> Polls | None:
         if ENDPOINT_SLICES not in view.listings:
-            return await self._poller.poll(self._fixed) if self._fixed else None
+            return await self._poller.poll(self._named_targets) if self._named_targets else None
         targets = discovery.targets(
             view.items(ENDPOINT_SLICES), self._config.config.discovery.port_name, self._scheme
         )
@@ -155,14 +155,14 @@ class Aggregator:
 
     def _publish(self, view: ApiView, polls: Polls | None, began: float) -> None:
         cluster = assemble(view, self._config.config.max_view_age_seconds)
-        own = self._config.refresh(partial(overlapping_pools, cluster))
-        cluster = replace(cluster, sources=(*cluster.sources, *own))
+        config_sources = self._config.refresh(partial(overlapping_pools, cluster))
+        cluster = replace(cluster, sources=(*cluster.sources, *config_sources))
         config = self._config.config
         self._memory, joined = join.step(self._memory, cluster, polls, config, time.time())
         last = self._latest
         for message in changes(last.fleet.sources if last else (), joined.fleet.sources):
             log.info("%s", message)
-        peers = (PEER_UP(not each.problem, each.name) for each in self.peers)
+        peers = (PEER_UP(not peer.problem, peer.name) for peer in self.peers)
         samples = chain(fleet_samples(joined.fleet, time.monotonic() - began), peers)
         metrics = Exposition(samples, like=last.metrics if last else None)
         self._latest = FleetSnapshot(joined, metrics, time.monotonic())

@@ -1,4 +1,4 @@
-"""Each alert's public name, when it fires by default, and how the file can change that."""
+"""Each alert's public name, its default timing, and what the configuration file may change."""
 
 from enum import StrEnum
 from typing import Annotated, Literal
@@ -47,7 +47,7 @@ class Name(StrEnum):
 
 
 class Default(Struct, frozen=True):
-    scope: Literal["pool", "queue"] | None  # the label by which it can be overridden
+    scope: Literal["pool", "queue"] | None  # It can be overridden by this label.
     for_seconds: int
     threshold: float | None = None
     unit: str = ""
@@ -57,9 +57,10 @@ RATIO = "of the limit"
 
 DEFAULTS = {
     Name.GPU_LOST: Default("pool", 120),
-    Name.DRIVER_UNRESPONSIVE: Default("pool", 0),  # the exporter has waited two minutes already
+    Name.DRIVER_UNRESPONSIVE: Default("pool", 0),  # The exporter has already waited two minutes.
     Name.FABRIC_UNHEALTHY: Default("pool", 120),
-    # Later than those, which then hold it back when its Xid was only their first sign.
+    # This fires later than the three above, so that they can inhibit it when its Xid was only their
+    # first sign.
     Name.GPU_NEEDS_RESET: Default("pool", 150),
     Name.GPU_NEEDS_REPLACEMENT: Default("pool", 180),
     Name.REMAP_PENDING: Default("pool", 300),
@@ -76,7 +77,7 @@ DEFAULTS = {
     Name.APPLICATION_XID: Default("queue", 180),
     Name.SUSPECTED_HANG: Default("queue", 120),
     Name.SUSPECTED_STRAGGLER: Default("queue", 120),
-    # With the default idle window, an hour in all.
+    # With the default idle window of ten minutes, this makes an hour in all.
     Name.ALLOCATED_IDLE: Default("queue", 3000, 0.1, "idle GPUs"),
     Name.VGPU_NEAR_MEMORY_LIMIT: Default("queue", 600, 0.95, RATIO),
     Name.WORKLOAD_CANNOT_RUN: Default("queue", 900),
@@ -104,12 +105,12 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     threshold: Annotated[float, Meta(gt=0, le=1e9)] | None = None
 
 
-Place = Annotated[str, Meta(min_length=1)]
+PoolOrQueueName = Annotated[str, Meta(min_length=1)]
 
 
 class Tuning(Limits, frozen=True, forbid_unknown_fields=True):
-    pools: dict[Place, Limits] = {}
-    queues: dict[Place, Limits] = {}
+    pools: dict[PoolOrQueueName, Limits] = {}
+    queues: dict[PoolOrQueueName, Limits] = {}
 
     @property
     def overrides(self) -> dict[str, Limits]:
@@ -122,7 +123,9 @@ def check_tuning(name: Name, tuning: Tuning) -> None:
         if given and scope != default.scope:
             instead = f"only by {default.scope}" if default.scope else "only for the whole cluster"
             raise ValueError(f"`{name}` cannot be set by {scope}, {instead}")
-    for threshold in filter(None, (e.threshold for e in (tuning, *tuning.overrides.values()))):
+    for threshold in filter(
+        None, (limits.threshold for limits in (tuning, *tuning.overrides.values()))
+    ):
         if default.threshold is None:
             raise ValueError(f"`{name}` has no threshold: it takes `enabled` and `for_seconds`")
         if default.unit == RATIO and threshold > 1:

@@ -1,4 +1,4 @@
-"""The one table behind every verdict. The configuration file can override any part of it."""
+"""The table of rules behind every health verdict. The configuration file can override any rule."""
 
 from collections.abc import Mapping
 from typing import Annotated
@@ -19,8 +19,8 @@ class Rule(Struct, frozen=True):
     fault: Fault
     action: Action
     meaning: str
-    after_seconds: float = 0  # how long a state must last before it counts
-    hold_seconds: float | None = None  # how long an event counts
+    after_seconds: float = 0  # A state must last this long before it counts.
+    hold_seconds: float | None = None  # An event counts for this long.
 
     @property
     def hold(self) -> float:
@@ -40,7 +40,8 @@ class Override(Struct, frozen=True, forbid_unknown_fields=True):
 
 UNKNOWN_XID = "xid_unknown"
 
-# reason or Xid codes: verdict, fault, action, meaning, and seconds before a state counts
+# A key is a reason, or some Xid codes. A value has the verdict, fault and action, then the meaning,
+# and then any seconds for which a state must last before it counts.
 _TABLE: dict[str | tuple[int, ...], tuple[str, str] | tuple[str, str, int]] = {
     "lost": ("failed hardware reboot", "The card is off the bus, or no longer listed"),
     "reset_required": ("failed driver reset", "The driver refuses calls until a reset"),
@@ -137,7 +138,7 @@ def with_overrides(overrides: Mapping[str, Override]) -> dict[str, Rule]:
 
 
 def rules_reference() -> str:
-    """The table in docs/reference/health-rules.md."""
+    """Returns the text of the page that lists the default rules."""
     lines = [
         "# Health rules\n",
         "<!-- Written from exporter/gputally/config/health_rules.py by `make generate`. -->\n",
@@ -151,5 +152,5 @@ def rules_reference() -> str:
         rule = _rule(*row)
         after = f"{rule.after_seconds:g} s" if rule.after_seconds else ""
         cells = (rule.verdict, rule.fault, rule.action, after, rule.meaning)
-        lines.append(f"| {', '.join(f'`{each}`' for each in reasons)} | {' | '.join(cells)} |")
+        lines.append(f"| {', '.join(f'`{reason}`' for reason in reasons)} | {' | '.join(cells)} |")
     return "\n".join(lines) + "\n"

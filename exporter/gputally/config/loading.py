@@ -13,7 +13,8 @@ from gputally.model.sources import Source
 
 log = logging.getLogger(__name__)
 
-Check = Callable[[Config], str]  # says what is wrong with it for this cluster
+# A check returns what is wrong with a configuration for this cluster, or an empty string.
+Check = Callable[[Config], str]
 
 
 class ConfigFile:
@@ -21,29 +22,29 @@ class ConfigFile:
         self._path = path
         self._stamp = stamp(path) if path else None
         self.config = load_versioned(path, Config, CONFIG_VERSION) if path else default or Config()
-        self._refusal = ""
+        self._reload_error = ""
 
     def refresh(self, check: Check = lambda _: "") -> tuple[Source, ...]:
-        """Takes up a changed file if it is good. With no file there is no source."""
+        """Loads the file again if it has changed and is valid, and returns its status."""
         if self._path is None:
             return ()
-        if (current := stamp(self._path)) != self._stamp or self._refusal:
+        if (current := stamp(self._path)) != self._stamp or self._reload_error:
             self._stamp = current
             try:
                 changed = load_versioned(self._path, Config, CONFIG_VERSION)
                 self.require(changed, check)
-                self.config, self._refusal = changed, ""
+                self.config, self._reload_error = changed, ""
                 log.info("read %s again", self._path)
             except UserError as error:
-                self._refusal = f"{error}. The last good configuration stays in use"
-        problem = self._refusal or self._placed(check(self.config))
+                self._reload_error = f"{error}. The last good configuration stays in use"
+        problem = self._reload_error or self._with_file_and_line(check(self.config))
         return (Source("config", not problem, problem),)
 
     def require(self, config: Config, check: Check) -> None:
-        if problem := self._placed(check(config)):
+        if problem := self._with_file_and_line(check(config)):
             raise UserError(problem)
 
-    def _placed(self, problem: str) -> str:
+    def _with_file_and_line(self, problem: str) -> str:
         return located(self._path, problem) if problem and self._path else problem
 
 
@@ -53,4 +54,5 @@ def json_schema() -> str:
     schema["$defs"]["Config"]["properties"]["version"] = {"const": CONFIG_VERSION}
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     text = msgspec.json.format(msgspec.json.encode(dialect | schema)).decode()
-    return text.replace(r"\\Z", "$") + "\n"  # the end of the text, outside Python
+    # Outside Python, `$` and not `\Z` marks the end of the text.
+    return text.replace(r"\\Z", "$") + "\n"

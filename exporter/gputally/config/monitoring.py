@@ -9,14 +9,14 @@ from msgspec import Meta, Struct
 from gputally.config.alerts import PREFIX, Name, Tuning, check_tuning
 from gputally.config.selectors import LABEL_NAME, check_selector
 
-# Labels that mean something else in the shipped queries.
+# These labels already mean something else in the shipped queries.
 TAKEN_LABELS = frozenset(
     "action alertname alertstate audience cause cohort condition container fault flavor gpu"  # noqa: SIM905
     " gpu_instance instance job mode model name namespace node parent pod pool profile queue reason"
     " scheduler severity source state status uuid verdict version vgpu_uuid workload workload_kind"
     " xid".split()
 )
-# No query, fragment, space or brace: a path is added to it, inside a Go template.
+# An address may have no query, fragment, space or brace, because a Go template adds a path to it.
 _ADDRESS = re.compile(r"https?://[\w.:\[\]-]+(/[\w.~%!$&'()*+,;=:@/-]*)?", re.ASCII)
 
 Word = Annotated[str, Meta(pattern=r"^[a-zA-Z0-9][a-zA-Z0-9_.-]*\Z")]
@@ -76,8 +76,8 @@ def _check_cluster_label(label: str) -> None:
 def _alert_named(name: str) -> Name:
     if name in set(Name):
         return Name(name)
-    # Without the prefix, which would make every name look alike.
-    stems = {each.removeprefix(PREFIX).lower(): each for each in Name}
+    # The common prefix is left out, since it would make every name look alike.
+    stems = {alert.removeprefix(PREFIX).lower(): alert for alert in Name}
     close = difflib.get_close_matches(name.lower().removeprefix(PREFIX.lower()), stems, n=1)
     hint = f"did you mean `{stems[close[0]]}`?" if close else "docs/guides/alerts.md lists them"
     raise ValueError(f"there is no alert `{name}` ({hint})")

@@ -12,7 +12,7 @@ Url = Annotated[str, Meta(pattern=r"^https?://[^\s/@?#]+(/[^\s?#]*)?$")]
 class Peer(Struct, frozen=True, forbid_unknown_fields=True):
     name: Name
     url: Url
-    console_url: Url | None = None  # where a browser reaches it, if not at `url`
+    console_url: Url | None = None  # Browsers use this address in place of `url`.
     token_file: str = ""
     ca_file: str = ""
 

@@ -27,7 +27,7 @@ _FORMS = "write `key=value`, `key!=value`, `key in (a,b)`, `key notin (a,b)`, `k
 
 
 def as_text(value: Scalar) -> str:
-    """YAML reads an unquoted `true` or `8` as no string, but a label's value is one."""
+    """Returns a label's value as a string, since YAML reads an unquoted `true` or `8` otherwise."""
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
@@ -37,10 +37,10 @@ def parse_selector(selector: str | dict[str, Scalar]) -> Term:
     else:
         clauses = _BETWEEN_CLAUSES.split(selector) if selector.strip() else []
         term = tuple(_requirement(clause.strip()) for clause in clauses)
-    for each in term:
-        if not re.fullmatch(_KEY, each.key):
-            raise ValueError(f"`{each.key}` in node_selector is not a label's name")
-        if bad := [value for value in each.values if not re.fullmatch(f"({_NAME})?", value)]:
+    for requirement in term:
+        if not re.fullmatch(_KEY, requirement.key):
+            raise ValueError(f"`{requirement.key}` in node_selector is not a label's name")
+        if bad := [value for value in requirement.values if not re.fullmatch(f"({_NAME})?", value)]:
             raise ValueError(
                 f"`{bad[0]}` in node_selector is not a label's value:"
                 " use letters, digits, `-`, `_` and `.`"
@@ -82,13 +82,14 @@ class Pool(Struct, frozen=True, forbid_unknown_fields=True):
 
 class QueueDetails(Struct, frozen=True, forbid_unknown_fields=True):
     name: Name
-    scheduler: SchedulerName | None = None  # None is a queue of that name in any scheduler
+    scheduler: SchedulerName | None = None  # None matches a queue of that name in any scheduler.
     description: str = ""
     job_types: tuple[str, ...] = ()
     workspace: str = ""
 
 
 def overlap(pools: tuple[Pool, ...], first: int, second: int, how: str) -> str:
+    """Words the error for two pools, given by index, that select the same node."""
     return (
         f"pools `{pools[first].name}` and `{pools[second].name}` overlap: {how}. A node is in one"
         f" pool only, so narrow one node_selector - at `$.pools[{second}].node_selector`"
@@ -104,15 +105,24 @@ def check_pools(pools: tuple[Pool, ...]) -> None:
                 raise ValueError(
                     f"two pools are named `{pool.name}`: rename one - at `$.pools[{second}].name`"
                 )
-            if _within(terms[first], terms[second]) or _within(terms[second], terms[first]):
+            if _selects_subset(terms[first], terms[second]) or _selects_subset(
+                terms[second], terms[first]
+            ):
                 raise ValueError(overlap(pools, first, second, "one selects all the other's nodes"))
 
 
-def _within(narrow: Term, wide: Term) -> bool:
+def _selects_subset(narrow: Term, wide: Term) -> bool:
+    """Tells whether `wide` selects every node that `narrow` does, whatever the nodes are."""
+
     def implied(wanted: Requirement) -> bool:
-        pinned = (each for each in narrow if each.key == wanted.key and each.operator == "In")
+        pinned = (
+            requirement
+            for requirement in narrow
+            if requirement.key == wanted.key and requirement.operator == "In"
+        )
         return wanted in narrow or any(
-            all(wanted.holds({wanted.key: value}) for value in each.values) for each in pinned
+            all(wanted.holds({wanted.key: value}) for value in requirement.values)
+            for requirement in pinned
         )
 
     return all(map(implied, wide))

@@ -1,7 +1,7 @@
 """Where reports read history from."""
 
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import replace
 
 
 class Prometheus(Struct, frozen=True, forbid_unknown_fields=True):
@@ -10,7 +10,9 @@ class Prometheus(Struct, frozen=True, forbid_unknown_fields=True):
     ca_file: str = ""
     tenant: str = ""
 
-    def overridden(self, *flags: str | None) -> "Prometheus":
-        """By those flags that were given, in the order of the fields."""
-        pairs = zip(flags, astuple(self), strict=True)
-        return Prometheus(*(own if given is None else given for given, own in pairs))
+    def overridden(
+        self, url: str | None, token_file: str | None, ca_file: str | None, tenant: str | None
+    ) -> "Prometheus":
+        """Returns these settings, with each flag that was given in place of the file's value."""
+        flags = {"url": url, "token_file": token_file, "ca_file": ca_file, "tenant": tenant}
+        return replace(self, **{key: value for key, value in flags.items() if value is not None})

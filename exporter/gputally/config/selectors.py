@@ -1,4 +1,4 @@
-"""Label matchers as a user writes them. They go into every query, so nothing else passes."""
+"""Checks the label matchers that a user writes, strictly, because they go into every query."""
 
 import re
 import warnings
@@ -9,12 +9,13 @@ LABEL_NAME = r"[a-zA-Z_][a-zA-Z0-9_]*"
 
 _TEXT = r"""\"(?:[^"\\]|\\["\\])*"|'(?:[^'\\]|\\['\\])*'"""
 _MATCHER = re.compile(rf" *({LABEL_NAME}) *(=~|!~|!=|=) *({_TEXT}) *")
-# What Python's expressions have and Prometheus's lack: look-around, back-references, and the like.
+# Python's regular expressions have these and Prometheus's do not: look-around, back-references and
+# the like.
 _NOT_RE2 = re.compile(r"\(\?(<?[=!]|[>#(]|P=)|\\[1-9Z]|[*+?}]\+")
 
 
 def check_selector(key: str, selector: str) -> set[tuple[str, str, str]]:
-    """Returns its matchers: label, operator and value."""
+    """Returns the label, operator and value of each matcher, or raises ValueError."""
     listed = re.fullmatch(f"{_MATCHER.pattern}(,{_MATCHER.pattern})*", selector)
     if not listed or not selector.isprintable():
         raise ValueError(
@@ -34,7 +35,8 @@ def check_selector(key: str, selector: str) -> set[tuple[str, str, str]]:
 
 def _regex_problem(pattern: str) -> str:
     try:
-        with warnings.catch_warnings(action="ignore"):  # of [[:alpha:]], which Prometheus reads
+        # Python warns of [[:alpha:]], which Prometheus reads.
+        with warnings.catch_warnings(action="ignore"):
             re.compile(pattern)
     except (re.error, OverflowError, RecursionError) as error:
         return str(error)

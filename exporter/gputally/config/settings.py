@@ -1,4 +1,4 @@
-"""What the configuration file can set. No I/O, so that pure code can take these values."""
+"""What the configuration file can set. It does no I/O, so pure code can take these values."""
 
 import difflib
 import re

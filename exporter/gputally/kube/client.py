@@ -22,14 +22,14 @@ _MAX_CONNECTIONS = 64
 
 
 class ApiError(Exception):
-    """Any failed request. `status` is 0 when there was no reply."""
+    """A request failed. `status` is 0 when there was no reply."""
 
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
         self.status = status
 
 
-class SilenceError(ApiError):
+class StreamTimeoutError(ApiError):
     """An open stream sent nothing for the whole of its read timeout."""
 
 
@@ -43,7 +43,7 @@ def in_container() -> bool:
 
 
 def in_pod() -> bool:
-    """In one that has been given a token."""
+    """Tells whether this runs in a pod that has a service account token."""
     return in_container() and (SERVICE_ACCOUNT / "token").exists()
 
 
@@ -54,7 +54,8 @@ class ApiClient:
         self._connect()
 
     def _connect(self) -> None:
-        # Imported here: it costs 25 MiB, which an exporter with no API access need not pay.
+        # It is imported here because it costs 25 MiB, which an exporter with no API access need not
+        # pay.
         from kubernetes import client, config
 
         settings = client.Configuration()
@@ -66,7 +67,7 @@ class ApiClient:
                 config.load_kube_config(path, client_configuration=settings, persist_config=False)
             settings.connection_pool_maxsize = _MAX_CONNECTIONS
             pool = client.rest.RESTClientObject(settings).pool_manager
-        except Exception as error:  # the loader raises whatever a bad file happens to cause
+        except Exception as error:  # The loader raises whatever a bad file happens to cause.
             raise UserError(_kubeconfig_problem(self._kubeconfig, error)) from None
         self._settings: Any = settings
         self._pool: urllib3.PoolManager = pool
@@ -76,10 +77,11 @@ class ApiClient:
             return response.read()
 
     def lacks(self, group_path: str, error: ApiError) -> bool:
-        """Whether a list failed because the server does not have its kind."""
+        """Tells whether a list failed because the server does not have its kind."""
         if error.status != HTTPStatus.FORBIDDEN:
             return error.status == HTTPStatus.NOT_FOUND
-        # RBAC answers before routing does; discovery, open to all, tells which it was.
+        # RBAC also refuses a kind that does not exist. Discovery, which is open to all, tells the
+        # two cases apart.
         try:
             self.get(group_path, {}, _DISCOVERY_SECONDS)
         except ApiError as discovery:
@@ -104,12 +106,12 @@ class ApiClient:
                 self._reload_credentials()
                 response = self._send(path, query, timeout)
             if response.status != HTTPStatus.OK:
-                raise ApiError(response.status, _refusal(response))
+                raise ApiError(response.status, _error_message(response))
             yield response
         except (urllib3.exceptions.HTTPError, OSError) as error:
             silent = response is not None and isinstance(error, urllib3.exceptions.ReadTimeoutError)
             cause = error.__cause__ or error
-            raise (SilenceError if silent else ApiError)(
+            raise (StreamTimeoutError if silent else ApiError)(
                 0, f"cannot reach the API server at {self._settings.host}: {cause}"
             ) from None
         finally:
@@ -150,7 +152,7 @@ def _lines(response: urllib3.BaseHTTPResponse) -> Iterator[bytes]:
         yield from filter(None, lines)
 
 
-def _refusal(response: urllib3.BaseHTTPResponse) -> str:
+def _error_message(response: urllib3.BaseHTTPResponse) -> str:
     try:
         message = msgspec.json.decode(response.read(2**16), type=ApiStatus).message
     except ValueError:

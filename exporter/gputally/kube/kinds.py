@@ -13,7 +13,8 @@ from gputally.model.objects import Key, Owner
 Value = TypeVar("Value")
 
 
-_owner = lru_cache(maxsize=1024)(Owner)  # pods of one owner are listed together, and share it
+# Pods of one owner are listed together, so a small cache lets them share one value.
+_owner = lru_cache(maxsize=1024)(Owner)
 
 
 class Shape(Struct, frozen=True, rename="camel", kw_only=True):
@@ -49,7 +50,7 @@ class Metadata(Shape, frozen=True):
     def owner(self) -> Owner | None:
         """The controller, or the only owner there is."""
         owners = self.owner_references or []
-        chosen = [each for each in owners if each.controller or len(owners) == 1]
+        chosen = [owner for owner in owners if owner.controller or len(owners) == 1]
         return _owner(chosen[0].kind, chosen[0].name, chosen[0].uid) if chosen else None
 
 
@@ -66,15 +67,18 @@ class Condition(Shape, frozen=True):
 
 
 def holds(conditions: list[Condition] | None, name: str) -> bool:
-    return any(each.type == name and each.status == "True" for each in conditions or ())
+    """Tells whether the condition of that type has the status True."""
+    return any(
+        condition.type == name and condition.status == "True" for condition in conditions or ()
+    )
 
 
 class Kind(Struct, Generic[Value], frozen=True, eq=False):
     name: str
     group: str
-    versions: tuple[str, ...]  # the first that the server has is read, and only that one
+    versions: tuple[str, ...]  # Only the first of these that the server has is read.
     plural: str
-    decode: Callable[[msgspec.Raw], Value | None]  # None for an object of no interest
+    decode: Callable[[msgspec.Raw], Value | None]  # It returns None for an object of no interest.
     optional: bool = False
 
     @property
@@ -90,6 +94,7 @@ class Kind(Struct, Generic[Value], frozen=True, eq=False):
 
 
 def reading(shape: type, convert: Callable[[Any], Value]) -> Callable[[msgspec.Raw], Value]:
+    """Returns a function that decodes an object's JSON as `shape`, and then converts it."""
     decoder: msgspec.json.Decoder[Any] = msgspec.json.Decoder(shape)
     return lambda raw: convert(decoder.decode(raw))
 
@@ -101,7 +106,7 @@ class _Identity(Shape, frozen=True):
 
 
 class Header(Shape, frozen=True):
-    """Enough to name an object whose other fields may be malformed."""
+    """The fields that name an object, which can be read even if the others are malformed."""
 
     api_version: str = ""
     kind: str = ""
@@ -114,15 +119,16 @@ class Header(Shape, frozen=True):
 
 read_header = msgspec.json.Decoder(Header).decode
 
-# What a malformed object can raise; msgspec's errors are ValueErrors.
+# Decoding a malformed object raises one of these. msgspec's errors are ValueErrors.
 MALFORMED = (ValueError, RecursionError)
 
 
 class Listing(Struct, Generic[Value], frozen=True):
-    """All objects of one kind, by namespace and name, so that the order of events is lost."""
+    """All objects of one kind, sorted by namespace and name, whatever order they arrived in."""
 
     items: tuple[Value, ...] = ()
-    current_at: float | None = None  # when it was last known to be current; None before a list
-    served: bool = True  # False for a CRD that is not installed
+    # It was last known to be current at this time, which is None before the first list.
+    current_at: float | None = None
+    served: bool = True  # This is False for a CRD that is not installed.
     problem: str = ""
     malformed: int = 0

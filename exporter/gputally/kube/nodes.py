@@ -1,3 +1,5 @@
+"""Reads Nodes."""
+
 from sys import intern
 
 from gputally.kube.kinds import Condition, Kind, Metadata, Shape, holds, reading
@@ -7,28 +9,28 @@ from gputally.model.placement import Taint
 from gputally.sharing.registers import REGISTERS
 
 
-class _Spec(Shape, frozen=True):
+class _NodeSpec(Shape, frozen=True):
     unschedulable: bool = False
     taints: tuple[Taint, ...] | None = None
 
 
-class _Status(Shape, frozen=True):
+class _NodeStatus(Shape, frozen=True):
     capacity: Quantities | None = None
     allocatable: Quantities | None = None
     conditions: list[Condition] | None = None
 
 
-class _Node(Shape, frozen=True):
+class _NodeShape(Shape, frozen=True):
     metadata: Metadata
-    spec: _Spec = _Spec()
-    status: _Status = _Status()
+    spec: _NodeSpec = _NodeSpec()
+    status: _NodeStatus = _NodeStatus()
 
 
-def _to_node(node: _Node) -> Node:
+def _to_node(node: _NodeShape) -> Node:
     annotations = node.metadata.annotations or {}
     return Node(
         name=node.metadata.name,
-        labels={intern(k): intern(v) for k, v in (node.metadata.labels or {}).items()},
+        labels={intern(key): intern(value) for key, value in (node.metadata.labels or {}).items()},
         annotations={key: annotations[key] for key in REGISTERS if key in annotations},
         capacity=parse_resources(node.status.capacity or node.status.allocatable),
         allocatable=parse_resources(node.status.allocatable or node.status.capacity),
@@ -37,9 +39,14 @@ def _to_node(node: _Node) -> Node:
         taints=node.spec.taints or (),
         created=node.metadata.created,
         ready_changed_at=next(
-            (c.changed_at for c in node.status.conditions or () if c.type == "Ready"), None
+            (
+                condition.changed_at
+                for condition in node.status.conditions or ()
+                if condition.type == "Ready"
+            ),
+            None,
         ),
     )
 
 
-NODES = Kind("Node", "", ("v1",), "nodes", reading(_Node, _to_node))
+NODES = Kind("Node", "", ("v1",), "nodes", reading(_NodeShape, _to_node))

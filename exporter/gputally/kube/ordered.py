@@ -7,23 +7,24 @@ from gputally.kube.kinds import Value
 from gputally.model.objects import Key
 
 
-class Ordered(Generic[Value]):
+class SortedObjects(Generic[Value]):
     def __init__(self) -> None:
         self._keys: list[Key] = []
         self._values: list[Value] = []
 
     def put(self, key: Key, value: Value | None) -> None:
-        """None removes it."""
+        """Stores the value, or removes the key if the value is None."""
         start = bisect_left(self._keys, key)
-        place = slice(start, start + (self._keys[start : start + 1] == [key]))
-        self._keys[place] = [] if value is None else [_own(key, value)]
+        present = self._keys[start : start + 1] == [key]
+        place = slice(start, start + 1 if present else start)
+        self._keys[place] = [] if value is None else [_shared_key(key, value)]
         self._values[place] = [] if value is None else [value]
 
     def in_order(self) -> tuple[Value, ...]:
         return tuple(self._values)
 
 
-def _own(key: Key, value: object) -> Key:
-    """The value's copy of its key, where it has one, so that only one is kept."""
+def _shared_key(key: Key, value: object) -> Key:
+    """Returns the value's own copy of its key, if it has one, which saves memory."""
     own: Key | None = getattr(value, "key", None)
     return own if own and own == key else key

@@ -1,3 +1,5 @@
+"""Parses Kubernetes quantities, such as `500m` and `16Gi`."""
+
 import re
 from collections.abc import Mapping
 from decimal import Decimal
@@ -8,7 +10,7 @@ from gputally.model.objects import Resources
 
 Quantities = dict[str, str | int | float]
 
-_LARGEST = 2**63 - 1  # as in Kubernetes
+_LARGEST = 2**63 - 1  # Kubernetes caps a quantity here too.
 _FORM = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,5})?)([A-Za-z]{0,2})")
 _SUFFIXES = {
     suffix: Decimal(10) ** power

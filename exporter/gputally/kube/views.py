@@ -24,10 +24,12 @@ class ApiView(Struct, frozen=True):
     @property
     def syncing(self) -> bool:
         """Whether some kind is on its first list, and has not failed yet."""
-        return any(each.current_at is None and not each.problem for each in self.listings.values())
+        return any(
+            listing.current_at is None and not listing.problem for listing in self.listings.values()
+        )
 
     def age(self, *kinds: Kind[Any]) -> float | None:
-        """Of the stalest of those kinds; None if one has never been listed."""
+        """Returns the age of the stalest of those kinds, or None if one has never been listed."""
         moments = [self.listing(kind).current_at for kind in kinds]
         known = [moment for moment in moments if moment is not None]
         return max(0.0, self.now - min(known)) if len(known) == len(moments) else None
@@ -48,8 +50,8 @@ def list_once(
     client: ApiClient, scopes: Mapping[Kind[Any], WatchScope]
 ) -> dict[Kind[Any], Listing[Any]]:
     watchers = [Watcher(client, kind, scope, 0) for kind, scope in scopes.items()]
-    # Daemons, so that Ctrl-C need not wait for a silent server.
-    threads = [threading.Thread(target=each.list_once, daemon=True) for each in watchers]
+    # The threads are daemons, so that Ctrl-C need not wait for a silent server.
+    threads = [threading.Thread(target=watcher.list_once, daemon=True) for watcher in watchers]
     for thread in threads:
         thread.start()
     for thread in threads:

@@ -1,4 +1,4 @@
-"""One list-and-watch for every kind."""
+"""Keeps a local copy of one kind of object, by listing it and then watching it."""
 
 import logging
 import random
@@ -10,9 +10,9 @@ from typing import Generic
 import msgspec
 from msgspec import Struct
 
-from gputally.kube.client import ApiClient, ApiError, ApiStatus, SilenceError
+from gputally.kube.client import ApiClient, ApiError, ApiStatus, StreamTimeoutError
 from gputally.kube.kinds import MALFORMED, Kind, Listing, Shape, Value, read_header
-from gputally.kube.ordered import Ordered
+from gputally.kube.ordered import SortedObjects
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +21,7 @@ _LIST_SECONDS = 60
 _WATCH_SECONDS = 300
 # Bookmarks come about once a minute, so a longer silence may be a dead connection.
 _SILENCE_SECONDS = 75
-_SETTLING_SECONDS = 2
+_MIN_WATCH_SECONDS = 2
 _FIRST_RETRY_SECONDS = 0.25
 _LONGEST_RETRY_SECONDS = 10
 
@@ -40,12 +40,12 @@ class _ListMetadata(Shape, frozen=True):
     next_page: str = msgspec.field(name="continue", default="")
 
 
-class _Page(Shape, frozen=True):
+class _ListPage(Shape, frozen=True):
     metadata: _ListMetadata
     items: list[msgspec.Raw] | None = None
 
 
-class _Event(Struct):
+class _WatchEvent(Struct):
     type: str
     object: msgspec.Raw
 
@@ -62,12 +62,12 @@ class Watcher(Generic[Value]):
         self._recheck_seconds = recheck_seconds
         self._lock = threading.Lock()
         self._stopping = threading.Event()
-        self._objects: Ordered[Value] = Ordered()
-        self._path = ""  # empty while the kind is not served
-        self._version = ""  # the resource version to watch from; empty when a list is due
-        self._heard_at: float | None = None
-        self._following = False
-        self._opened_at: float | None = None
+        self._objects: SortedObjects[Value] = SortedObjects()
+        self._path = ""  # This is empty while the kind is not served.
+        self._resource_version = ""  # The next watch starts here. It is empty when a list is due.
+        self._last_current_at: float | None = None
+        self._is_current = False
+        self._watch_opened_at: float | None = None
         self._problem = ""
         self._malformed = 0
         self.attempted = threading.Event()
@@ -81,12 +81,12 @@ class Watcher(Generic[Value]):
 
     def listing(self) -> Listing[Value]:
         with self._lock:
-            if self._settled() and not self._following:
-                self._confirm()
+            if self._watch_has_lasted() and not self._is_current:
+                self._mark_current()
             return Listing(
                 items=self._objects.in_order(),
-                current_at=time.time() if self._following else self._heard_at,
-                served=bool(self._path) or self._heard_at is None,
+                current_at=time.time() if self._is_current else self._last_current_at,
+                served=bool(self._path) or self._last_current_at is None,
                 problem=self._problem,
                 malformed=self._malformed,
             )
@@ -103,9 +103,10 @@ class Watcher(Generic[Value]):
             began = time.monotonic()
             try:
                 self._sync()
-            except SilenceError:
-                self._following = False
-            except Exception as error:  # whatever it was, a dead thread would freeze the view
+            except StreamTimeoutError:
+                self._is_current = False
+            # Any error is caught, since a dead thread would freeze the view.
+            except Exception as error:
                 self._note_failure(error)
             self.attempted.set()
             if time.monotonic() - began > _LONGEST_RETRY_SECONDS:
@@ -114,7 +115,7 @@ class Watcher(Generic[Value]):
             delay = min(delay * 2, _LONGEST_RETRY_SECONDS if self._problem else 2)
 
     def _sync(self) -> None:
-        if not self._version:
+        if not self._resource_version:
             self._list()
             self.attempted.set()
         if self._path:
@@ -125,12 +126,12 @@ class Watcher(Generic[Value]):
     def _note_failure(self, error: Exception) -> None:
         status = error.status if isinstance(error, ApiError) else None
         with self._lock:
-            if self._following:
-                self._heard_at, self._following = time.time(), False
+            if self._is_current:
+                self._last_current_at, self._is_current = time.time(), False
         # 504 is "too large resource version", from a server restored from a backup.
         if status in (None, HTTPStatus.GONE, HTTPStatus.NOT_FOUND, HTTPStatus.GATEWAY_TIMEOUT):
-            self._version = ""
-        if status not in (HTTPStatus.GONE, HTTPStatus.NOT_FOUND) or self._heard_at is None:
+            self._resource_version = ""
+        if status not in (HTTPStatus.GONE, HTTPStatus.NOT_FOUND) or self._last_current_at is None:
             if not self._problem:
                 log.warning("cannot watch %s: %r", self._kind.resource, str(error))
             self._problem = str(error) or type(error).__name__
@@ -148,15 +149,17 @@ class Watcher(Generic[Value]):
             except ApiError as error:
                 if not (kind.optional and self._client.lacks(kind.api_path(version), error)):
                     raise
-        self._replace("", Ordered(), "")
+        self._replace("", SortedObjects(), "")
 
-    def _read_pages(self, path: str) -> tuple[Ordered[Value], str]:
-        objects: Ordered[Value] = Ordered()
+    def _read_pages(self, path: str) -> tuple[SortedObjects[Value], str]:
+        objects: SortedObjects[Value] = SortedObjects()
         next_page = ""
         while True:
             query = self._query() | {"limit": str(PAGE_SIZE), "continue": next_page}
             try:
-                page = msgspec.json.decode(self._client.get(path, query, _LIST_SECONDS), type=_Page)
+                page = msgspec.json.decode(
+                    self._client.get(path, query, _LIST_SECONDS), type=_ListPage
+                )
             except MALFORMED as error:
                 raise ApiError(0, f"the reply for {path} is not a list: {error}") from None
             for raw in page.items or ():
@@ -165,46 +168,46 @@ class Watcher(Generic[Value]):
             if not next_page:
                 return objects, page.metadata.resource_version
 
-    def _replace(self, path: str, objects: Ordered[Value], version: str) -> None:
+    def _replace(self, path: str, objects: SortedObjects[Value], version: str) -> None:
         with self._lock:
-            self._path, self._objects, self._version = path, objects, version
-            self._heard_at, self._following, self._problem = time.time(), True, ""
+            self._path, self._objects, self._resource_version = path, objects, version
+            self._last_current_at, self._is_current, self._problem = time.time(), True, ""
 
     def _watch(self) -> None:
         query = self._query() | {
             "watch": "true",
             "allowWatchBookmarks": "true",
-            "resourceVersion": self._version,
+            "resourceVersion": self._resource_version,
             "timeoutSeconds": str(random.randint(_WATCH_SECONDS, 2 * _WATCH_SECONDS)),
         }
         with self._client.stream(self._path, query, _SILENCE_SECONDS) as lines:
             # A server can accept a watch and then send nothing: that must not count as current.
-            self._opened_at = time.monotonic()
+            self._watch_opened_at = time.monotonic()
             try:
                 for line in lines:
                     if self._stopping.is_set():
                         return
-                    self._apply(msgspec.json.decode(line, type=_Event))
+                    self._apply(msgspec.json.decode(line, type=_WatchEvent))
             finally:
-                lasted, self._opened_at = self._settled(), None
+                lasted, self._watch_opened_at = self._watch_has_lasted(), None
         if lasted:
-            self._confirm()
-        elif self._version == query["resourceVersion"]:
-            self._version = ""
+            self._mark_current()
+        elif self._resource_version == query["resourceVersion"]:
+            self._resource_version = ""
             raise ApiError(0, "the API server ended the watch at once")
 
-    def _settled(self) -> bool:
-        opened = self._opened_at
-        return opened is not None and time.monotonic() - opened > _SETTLING_SECONDS
+    def _watch_has_lasted(self) -> bool:
+        opened = self._watch_opened_at
+        return opened is not None and time.monotonic() - opened > _MIN_WATCH_SECONDS
 
-    def _confirm(self) -> None:
+    def _mark_current(self) -> None:
         if self._problem:
             log.info("watching %s again", self._kind.resource)
-        self._heard_at, self._following, self._problem = time.time(), True, ""
+        self._last_current_at, self._is_current, self._problem = time.time(), True, ""
 
-    def _apply(self, event: _Event) -> None:
+    def _apply(self, event: _WatchEvent) -> None:
         if event.type == "ERROR":
-            status, self._version = msgspec.json.decode(event.object, type=ApiStatus), ""
+            status, self._resource_version = msgspec.json.decode(event.object, type=ApiStatus), ""
             raise ApiError(status.code, f"the API server ended the watch: {status.message}")
         header = read_header(event.object)
         with self._lock:
@@ -212,10 +215,10 @@ class Watcher(Generic[Value]):
                 self._objects.put(header.key, None)
             elif event.type != "BOOKMARK":
                 self._store(self._objects, event.object)
-            self._version = header.metadata.resource_version or self._version
-            self._confirm()
+            self._resource_version = header.metadata.resource_version or self._resource_version
+            self._mark_current()
 
-    def _store(self, objects: Ordered[Value], raw: msgspec.Raw) -> None:
+    def _store(self, objects: SortedObjects[Value], raw: msgspec.Raw) -> None:
         key = ("", "")
         try:
             key = read_header(raw).key
