@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.asking import answer, pick
 from tests.support.objects import GPU, node, pod, volcano_queue
+from tests.support.recordings import EXPECTED, SCHEDULER_DUMPS
 from tests.support.schedulers import (
     QUEUED,
     SCHEDULERS,
@@ -15,9 +16,7 @@ from tests.support.schedulers import (
     queue,
     without,
 )
-from tests.support.tiers import SHARED, shared
 
-RECORDINGS = sorted(each.name for each in SHARED.glob("data/schedulers/*-*.json")) or ["none"]
 TAINT = {"key": "team", "value": "a", "effect": "NoSchedule"}
 
 every_scheduler = pytest.mark.parametrize("scheduler", SCHEDULERS)
@@ -30,10 +29,10 @@ def blanked(value):
     return [blanked(each) for each in value] if isinstance(value, list) else value
 
 
-@pytest.mark.parametrize("name", RECORDINGS)
+@pytest.mark.parametrize("name", EXPECTED)
 def test_recordings_of_real_schedulers_with_and_without_their_messages(saved, name):
-    expected = json.loads(shared("data/schedulers/expected.json").read_text())[name]["waiting"]
-    path = shared(f"data/schedulers/{name}")
+    expected = EXPECTED[name]["waiting"]
+    path = SCHEDULER_DUMPS / name
     items = json.loads(path.read_text())["items"]
     silent = saved(*blanked(items))
     jobs = ["{namespace}/{name}".format(**e["metadata"]) for e in items if e["kind"] == "Job"]

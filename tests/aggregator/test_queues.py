@@ -20,9 +20,8 @@ from tests.support.objects import (
     volcano_queue,
     workload,
 )
-from tests.support.tiers import SHARED, shared
+from tests.support.recordings import EXPECTED, SCHEDULER_DUMPS
 
-RECORDINGS = sorted(each.name for each in SHARED.glob("data/schedulers/*-*.json")) or ["none"]
 T4 = {"nvidia.com/gpu.product": "Tesla-T4", "nvidia.com/gpu.memory": "15360"}
 
 
@@ -31,10 +30,10 @@ def queues(tmp_path):
     return lambda *items: Dump(tmp_path, items).queues()
 
 
-@pytest.mark.parametrize("name", RECORDINGS)
+@pytest.mark.parametrize("name", EXPECTED)
 def test_recordings_of_real_schedulers(name):
-    expected = json.loads(shared("data/schedulers/expected.json").read_text())[name]
-    found = by_name(answer("queues", "--from", shared(f"data/schedulers/{name}")))
+    expected = EXPECTED[name]
+    found = by_name(answer("queues", "--from", SCHEDULER_DUMPS / name))
     assert {
         name: {
             "allocated_gpus": round(row["allocated_gpus"], 3),
@@ -104,7 +103,7 @@ def test_work_for_a_missing_or_stopped_queue(queues):
     assert (waiting(""), waiting("held")) == ({"queue_missing": 2}, {"queue_stopped": 1})
 
 
-def test_f32_volcano_groups_are_counted_and_its_counters_ignored(queues):
+def test_volcano_groups_are_counted_and_its_counters_ignored(queues):
     tasks = [{"replicas": 3, "template": template(2)}]
     found = queues(
         node(),
@@ -163,7 +162,7 @@ def test_init_containers_and_sidecars_count_as_the_scheduler_counts_them(queues)
     assert allocated == {"larger-init": 3, "sidecar": 3, "both": 5}
 
 
-def test_f9_four_quarter_pods_are_one_gpu(queues):
+def test_four_quarter_pods_are_one_gpu(queues):
     register = {"hami.io/node-nvidia-register": "GPU-a,10,15360,100,NVIDIA-Tesla T4,0,true:"}
     requests = {GPU: 1, "nvidia.com/gpucores": 25, "nvidia.com/gpumem-percentage": 25}
     given = {"annotations": {"hami.io/vgpu-devices-allocated": "GPU-a,NVIDIA,3840,25:;"}}

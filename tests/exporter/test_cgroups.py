@@ -3,7 +3,7 @@ import re
 import pytest
 
 from gputally.node.cgroups import Cgroup, parse_cgroup
-from tests.support.tiers import shared
+from tests.support.tiers import DATA
 
 UID = "237bda49-ccf1-4850-abf8-f43a8f9341f4"
 U_ID = UID.replace("-", "_")
@@ -36,7 +36,7 @@ def test_paths_with_no_ordinary_pod():
 
 @pytest.mark.parametrize("name", ["v1-cgroupfs", "v1-systemd", "v2-systemd"])
 def test_paths_recorded_from_a_real_kubelet(name):
-    text = shared(f"data/kubelet/cgroup-{name}.txt").read_text()
+    text = (DATA / f"kubelet/cgroup-{name}.txt").read_text()
     lines = re.findall(r"\d+:\S*pod[0-9a-f]{8}\S*[0-9a-f]{64}\S*", text)
     assert lines
     for line in lines:

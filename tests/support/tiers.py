@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
+DATA = ROOT / "tests/data"
 SHARED = ROOT.parent / "shared"
 CACHE = Path(
     os.environ.get("GPUTALLY_TEST_CACHE")
