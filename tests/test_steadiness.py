@@ -10,13 +10,13 @@ SERIES_PER_CONTAINER = 10  # for each card that it is on
 MOST_LABELS = 20  # Mimir takes 30, and Prometheus adds its own
 
 
-def test_f17_churn_and_faults_leave_nothing_behind(tmp_path):
+def test_churn_and_faults_leave_nothing_behind(tmp_path):
     figures = list(soak(tmp_path, 800, 200, changes=48, aggregator_interval=0.05))
     assert len(figures) == 10
     assert [each for each in figures if each.met is False] == []
 
 
-def test_f24_series_and_labels_stay_within_their_budgets(exporter):
+def test_series_and_labels_stay_within_their_budgets(exporter):
     counts = {"card": Counter(), "instance": Counter(), "container": Counter()}
     servers = [exporter(f"{name}.yaml") for name in ("card-profiles", "whole-cards", "mig", "hami")]
     for sample in (each for server in servers for each in server.settled().samples):

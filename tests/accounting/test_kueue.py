@@ -220,7 +220,7 @@ def test_a_quota_of_vgpu_memory_counts_in_cards(saved):
     assert saved(node(gpus=10, annotations=register), *limits).queues()["q"]["limit_gpus"] == 0.5
 
 
-def test_f26_an_admitted_job_that_no_node_can_take(saved):
+def test_an_admitted_job_that_no_node_can_take_is_shown_as_unplaced(saved):
     names = [f"n{n}" for n in range(4)]
     dump = saved(
         *map(node, names),
@@ -236,7 +236,7 @@ def test_f26_an_admitted_job_that_no_node_can_take(saved):
     assert (pool["largest_fit_gpus"], pool["states"]["stranded"]) == (2, 8)
 
 
-def test_f27_the_oldest_wait_and_the_waiting_gpus_of_each_queue(saved):
+def test_each_queue_gives_its_oldest_wait_and_its_waiting_gpus(saved):
     found = saved(
         node(),
         *queue("kueue", gpus=4),
@@ -249,7 +249,7 @@ def test_f27_the_oldest_wait_and_the_waiting_gpus_of_each_queue(saved):
     assert (pick(found["q"], *keys), pick(found["calm"], *keys)) == ((3600, 5, 2), (None, 0, 0))
 
 
-def test_f28_never_fitting_is_told_from_waiting_for_quota(saved):
+def test_never_fitting_is_told_from_waiting_for_quota(saved):
     dump = saved(
         *two_flavors(),
         *job("kueue", "running", 8, on=["a100"], flavor="a100"),

@@ -126,7 +126,7 @@ def test_what_a_group_asks_for_and_is_not_evaluated(saved):
     ]
 
 
-def test_f29_a_group_with_no_pods_names_the_resource_that_limits_it(saved):
+def test_a_group_with_no_pods_names_the_resource_that_limits_it(saved):
     asked = {GPU: 2, "memory": "64Gi", "pods": 2, "requests.memory": "64Gi"}
     dump = saved(
         node(),
@@ -138,7 +138,7 @@ def test_f29_a_group_with_no_pods_names_the_resource_that_limits_it(saved):
     assert found["numbers"] == {"needed": 64 * 2**30, "limit": 32 * 2**30}
 
 
-def test_f30_groups_that_hold_quota_with_no_pods(saved):
+def test_groups_that_hold_quota_with_no_pods_are_counted(saved):
     dump = saved(
         node(),
         *queue("volcano", gpus=6),

@@ -63,7 +63,7 @@ def test_a_card_lost_before_its_exporter_started_still_names_its_pod(cluster, fi
     assert stage.aggregator.scrape().value("pool_gpus", state="free") == 1
 
 
-def test_f21_a_withheld_card_is_shown_with_its_xid(stage):
+def test_a_withheld_card_is_shown_with_its_xid(stage):
     stage.fixture.save(clock=30)
     [incident] = until(lambda: incidents(stage))
     assert (incident["reason"], places(incident)) == ("withheld", [("gpu-1", 2)])

@@ -1,7 +1,5 @@
 """`gputally queues --from`."""
 
-import json
-
 import pytest
 
 from tests.support.asking import Dump, answer, by_name, pick

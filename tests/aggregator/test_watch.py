@@ -144,7 +144,7 @@ def test_a_malformed_object_is_skipped_and_counted(api, watching):
     assert server.until(held("ml", 2)).value("malformed_objects_total", resource="pods") == 2
 
 
-def test_f31_an_emptied_queue_reads_zero_and_a_deleted_one_goes(api, watching):
+def test_an_emptied_queue_reads_zero_and_a_deleted_one_goes(api, watching):
     queue = volcano_queue("q", {"state": "Open", "allocated": {"nvidia.com/gpu": 2}})
     api.store.put(queue, pod_group("g", "q", "Running"), pod("a", 2, metadata=in_group("g")))
     server = watching()
@@ -156,7 +156,7 @@ def test_f31_an_emptied_queue_reads_zero_and_a_deleted_one_goes(api, watching):
     server.until(lambda scrape: 'queue="q"' not in scrape.text)
 
 
-def test_f25_scrapes_and_pages_cause_no_request(api, aggregator):
+def test_scrapes_and_pages_cause_no_request(api, aggregator):
     groups = (*kueue_queue("k", quota(1)), volcano_queue("v"))
     api.store.put(node(), *groups)
     api.store.served |= {"batch.volcano.sh/v1alpha1", "resource.k8s.io/v1"}

@@ -149,7 +149,7 @@ def test_an_old_driver_gives_what_it_has(exporter):
     assert missing(server)["memory_reserved"] == "old_driver"
 
 
-def test_f11_unified_memory_has_no_memory_series_and_keeps_the_rest(exporter):
+def test_unified_memory_has_no_memory_series_and_keeps_the_rest(exporter):
     scrape = exporter("""
         cards:
           - {profile: h100, values: {memory_total_mib: null}}
@@ -165,7 +165,7 @@ def test_f11_unified_memory_has_no_memory_series_and_keeps_the_rest(exporter):
     assert scrape.value("container_memory_used_bytes", gpu=0) == 900 * MIB
 
 
-def test_f15_driver_text_stays_a_label_value(exporter):
+def test_driver_text_stays_a_label_value(exporter):
     name = 'Odd [us] "card"\\\n<b>'
     server = exporter("cards: [{profile: t4}]")
     usual = {each.name for each in server.settled().samples}

@@ -40,7 +40,7 @@ def test_allocation_and_use_are_separate_facts(exporter):
     assert scrape.value("gpu_unattributed_utilization_ratio", gpu=3) == 0.05
 
 
-def test_f2_an_init_container_is_measured_and_not_accused(exporter):
+def test_an_init_container_is_measured_and_not_accused(exporter):
     scrape = exporter("whole-cards.yaml").settled()
     assert scrape.value("container_memory_used_bytes", container="compile") == 700 * MIB
     assert scrape.by("container_unallocated_use", "pod", "reason") == {
@@ -51,7 +51,7 @@ def test_f2_an_init_container_is_measured_and_not_accused(exporter):
     assert scrape.value("gpu_allocated_ratio", gpu=3) == 0
 
 
-def test_f1_each_id_has_its_own_form_and_the_rest_are_shown(exporter):
+def test_each_device_id_is_read_in_its_own_form_and_unknown_ones_are_shown(exporter):
     server = exporter("gke.yaml")
     scrape = server.settled()
     assert scrape.by("container_allocated_gpus", "pod", "gpu") == {
@@ -83,7 +83,7 @@ def test_a_card_listed_for_two_pods_goes_to_the_one_that_runs_on_it(exporter):
     assert scrape.value("unresolved_allocations", reason="listed_twice") == 2
 
 
-def test_f10_the_wide_process_struct_of_driver_535_54(exporter, fixture):
+def test_the_wide_process_struct_of_driver_535_54_is_read_correctly(exporter, fixture):
     played = fixture(ONE_POD)
     played.node["driver"] = {"version": "535.54.03", "cuda": "12.2"}
     processes(played).extend([{"memory_mib": 200, "sm": 10}, {"memory_mib": 30, "sm": 1}])
@@ -94,7 +94,7 @@ def test_f10_the_wide_process_struct_of_driver_535_54(exporter, fixture):
 
 
 @pytest.mark.parametrize("garbage", [{"pid": 2**31}, {"pid": 0}, {"memory_mib": 10**9}])
-def test_f10_an_implausible_process_list_is_not_believed(exporter, fixture, garbage):
+def test_an_implausible_process_list_is_not_believed(exporter, fixture, garbage):
     played = fixture(ONE_POD)
     processes(played).append(garbage)
     played.save()
@@ -135,7 +135,7 @@ def test_a_name_too_long_for_its_log_link_is_still_found(exporter, fixture):
     assert exporter(played).settled().value("container_utilization_ratio", pod="p" * 240) == 0.5
 
 
-def test_f23_a_card_keeps_its_series_when_its_pod_changes(exporter):
+def test_a_card_keeps_its_series_when_its_pod_changes(exporter):
     def card_series(scrape):
         own = (each for each in scrape.samples if each.name.startswith("gputally_gpu_"))
         return {(each.name, *sorted(each.labels.items())) for each in own}
@@ -150,7 +150,7 @@ def test_f23_a_card_keeps_its_series_when_its_pod_changes(exporter):
     assert 'pod="a"' not in after.text
 
 
-def test_f24_labels_and_series_stay_within_budget(exporter, fixture):
+def test_labels_and_series_stay_within_budget(exporter, fixture):
     played = fixture(ONE_POD)
     played.node["cards"] = [{"profile": "h100"}]
     played.node["pods"][0]["labels"] = {f"label{n}": "x" for n in range(40)}

@@ -50,7 +50,7 @@ def test_a_stuck_call_takes_only_its_card(server, start):
     server.until(well)
 
 
-def test_f16_a_card_that_stays_stuck_causes_no_pile_up_and_no_kill_loop(server):
+def test_a_card_that_stays_stuck_causes_no_pile_up_and_no_kill_loop(server):
     [worker] = server.children()
     threads = len(list(Path(f"/proc/{worker}/task").iterdir()))
     server.fixture.save(clock=10)
@@ -109,7 +109,7 @@ def test_a_driver_upgraded_under_us_is_loaded_afresh(server):
     server.until(lambda s: well(s) and len(s.find("gpu_info", driver_version="595.80")) == 2)
 
 
-def test_f19_in_a_pod_lost_access_ends_the_process_only_if_it_had_access(exporter, fixture):
+def test_in_a_pod_lost_access_ends_the_process_only_if_it_had_access(exporter, fixture):
     in_pod = {"KUBERNETES_SERVICE_HOST": "127.0.0.1"}
     if Path("/var/run/secrets/kubernetes.io/serviceaccount").exists():
         pytest.skip("this machine is itself a pod, whose credentials a test must not use")
@@ -189,7 +189,7 @@ def test_a_node_label_lets_go_of_nvml(exporter, fixture, labels):
     server.until(well)
 
 
-def test_f12_failed_sampling_is_absent_and_starts_again(exporter):
+def test_failed_sampling_is_absent_and_starts_again(exporter):
     server = exporter("""
         cards: [{profile: h100}]
         pods: [{namespace: ml, name: a, containers: [{devices: [$gpu0], processes: [{sm: 80}]}]}]
@@ -204,7 +204,7 @@ def test_f12_failed_sampling_is_absent_and_starts_again(exporter):
     assert server.after(3).value("gpu_sm_active_ratio") == 0.72
 
 
-def test_f12_one_signal_at_zero_is_not_idleness(exporter):
+def test_one_signal_at_zero_is_not_idleness(exporter):
     server = exporter("""
         cards: [{profile: h100, values: {utilization: 0}}]
         pods: [{namespace: ml, name: a, containers: [{devices: [$gpu0], processes: [{}]}]}]
@@ -215,7 +215,7 @@ def test_f12_one_signal_at_zero_is_not_idleness(exporter):
     assert "observed_since" not in server.json("/api/v1/node")["holdings"][0]
 
 
-def test_f36_gpm_can_be_left_to_a_profiler(exporter):
+def test_gpm_can_be_left_to_a_profiler(exporter):
     # Any GPM sample would fail this card as lost.
     server = exporter("cards: [{profile: h100, errors: {nvmlGpmSampleGet: 15}}]", "--no-gpm")
     scrape = server.settled()
@@ -231,7 +231,7 @@ def test_cards_that_shift_and_fall_silent_are_each_listed_once(server):
     assert [(uuid[:4], up) for uuid, up in uuids.items()] == [("GPU-", 0), ("GPU-", 0)]
 
 
-def test_f20_a_container_that_came_before_the_driver_ends_once_and_only_then(exporter, tmp_path):
+def test_a_container_that_started_before_the_driver_exits_once_when_it_loads(exporter, tmp_path):
     def start():
         node = "{cards: [{profile: t4}], faults: [{kind: no_library}]}"
         server = exporter(node, "--proc-root", tmp_path, KUBERNETES_SERVICE_HOST="127.0.0.1")

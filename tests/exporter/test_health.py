@@ -125,7 +125,7 @@ def test_counters_of_newer_and_older_drivers(exporter):
     }
 
 
-def test_f13_an_applications_xid_is_counted_once_names_its_pod_and_clears(configured):
+def test_an_applications_xid_is_counted_once_names_its_pod_and_clears(configured):
     server = configured("xids.yaml", "{xid_31: {hold_seconds: 4}}", "--compat", "dcgm")
     began = time.time()
     server.fixture.save(clock=10)
@@ -150,7 +150,7 @@ def test_without_the_log_a_shared_cards_xid_names_nobody(configured):
     assert scrape.find("source_up", source="kernel_log") == []
 
 
-def test_f14_a_fatal_xid_outranks_its_follower_until_the_driver_is_reloaded(configured):
+def test_a_fatal_xid_outranks_its_follower_until_the_driver_is_reloaded(configured):
     server = configured("xids.yaml", "{}")
     server.fixture.save(clock=20)
     scrape = server.until(

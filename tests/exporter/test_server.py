@@ -38,7 +38,7 @@ def test_routes(exporter):
     assert "Simulated" in server.get("/").data.decode()
 
 
-def test_f25_a_scrape_asks_nobody(serve):
+def test_a_scrape_causes_no_request_to_any_source(serve):
     path = FIXTURES / "hami.yaml"
     with Simulation(Script(path), ["hami-1"], api=True) as stage:
         host = stage.hosts["hami-1"]
@@ -51,7 +51,7 @@ def test_f25_a_scrape_asks_nobody(serve):
         assert all("hami-1" in each for each in stage.api.requests)
 
 
-def test_f20_a_driver_that_loads_late_is_found(exporter):
+def test_a_driver_that_loads_late_is_found(exporter):
     server = exporter("""
         cards: [{profile: h100}]
         faults: [{kind: no_library, end: 1}, {kind: no_driver, start: 1, end: 2}]
@@ -98,7 +98,7 @@ def test_sigterm_ends_it_cleanly_with_its_worker(exporter, tmp_path):
     assert server.stop() == 0
     assert not Path(f"/proc/{worker}").exists()
     assert list(scratch.iterdir()) == []
-    assert "simulated NVML: shut down" in server.log  # F16
+    assert "simulated NVML: shut down" in server.log
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ def test_mig_shares_memory_and_activity(exporter):
     assert scrape.by("gpu_slices_allocated", "gpu") == {"0": 3, "1": 2}
 
 
-def test_f6_a100_mig_activity_is_unmeasured_not_idle(exporter):
+def test_a100_mig_activity_is_unmeasured_not_idle(exporter):
     scrape = exporter("mig.yaml").settled()
     assert scrape.by("container_utilization_ratio", "pod") == approx({"large": 0.3, "pair": 0.05})
     assert scrape.by("container_unmeasured", "pod", reason="no_mig_activity") == {
@@ -55,7 +55,7 @@ def test_f6_a100_mig_activity_is_unmeasured_not_idle(exporter):
     assert scrape.find("gpu_utilization_ratio") == scrape.find("mig_sm_active_ratio", gpu=1) == []
 
 
-def test_f7_card_facts_appear_once_for_each_card(exporter):
+def test_card_facts_appear_once_for_each_card(exporter):
     scrape = exporter("mig.yaml", "--compat", "dcgm").settled()
     assert len(scrape.find("gpu_power_watts")) == len(scrape.find("DCGM_FI_DEV_POWER_USAGE")) == 2
 
@@ -108,7 +108,7 @@ def test_mig_is_reconfigured_while_running(exporter):
         assert scrape.value("gpu_sm_active_ratio") == (None if layout else 0)
 
 
-def test_f5_time_sliced_pods_each_show_their_own_use(exporter, fixture):
+def test_time_sliced_pods_each_show_their_own_use(exporter, fixture):
     played = fixture("time-slicing.yaml")
     played.node["cards"][0]["values"] = {"utilization": 74}
     played.save()
@@ -172,7 +172,7 @@ def test_hami_limits_and_oversubscription(exporter):
     assert scrape.by("gpu_slices_offered", "gpu") == {"0": 10, "1": 10}
 
 
-def test_f4_the_card_assigned_and_the_card_used_are_kept_apart(exporter):
+def test_the_card_assigned_and_the_card_used_are_kept_apart(exporter):
     scrape = exporter("hami.yaml").settled()
     assert scrape.by("container_utilization_ratio", "gpu", pod="strayed") == {"0": 0, "1": 0.05}
     assert scrape.by("container_unallocated_use", "pod", "gpu", "reason") == {
@@ -180,7 +180,7 @@ def test_f4_the_card_assigned_and_the_card_used_are_kept_apart(exporter):
     }
 
 
-def test_f8_memory_falls_when_the_process_ends(exporter):
+def test_memory_falls_when_the_process_ends(exporter):
     server = exporter("hami.yaml")
     assert server.settled().value("container_memory_used_bytes", pod="quarter") == 3000 * MIB
     server.fixture.node["pods"][0]["containers"][1]["processes"] = []
@@ -278,7 +278,7 @@ DRA_SHARES = {
 }
 
 
-def test_f3_dra_claims_shared_claims_and_dynamic_mig(exporter):
+def test_dra_claims_shared_claims_and_dynamic_mig_are_attributed(exporter):
     server = exporter("dra.yaml")
     scrape = server.until(lambda s: len(shares(s)) == 5 and s.find("mig_sm_active_ratio"))
     assert shares(scrape) == approx(DRA_SHARES)
@@ -290,7 +290,7 @@ def test_f3_dra_claims_shared_claims_and_dynamic_mig(exporter):
     assert "watcher" not in server.after(2).text
 
 
-def test_f3_without_the_api_dra_goes_by_processes_or_says_unresolved(exporter, fixture):
+def test_without_the_api_dra_goes_by_processes_or_says_unresolved(exporter, fixture):
     scrape = without_api(exporter, fixture, "dra.yaml")
     assert shares(scrape) == approx(
         {k: v for k, v in DRA_SHARES.items() if k[0] != "carved-asleep"}

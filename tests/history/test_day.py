@@ -95,7 +95,7 @@ def test_without_rules_one_replica_is_read_at_a_time(folder):
     assert len(report.notes) == 2
 
 
-def test_f33_allocated_active_and_busy_hours_differ_and_unmeasured_time_is_stated(url):
+def test_allocated_active_and_busy_hours_differ_and_unmeasured_time_is_stated(url):
     rows = figures(report_of(url, "workload", cluster="east", namespace="ml"))
     notebook = rows["east", "ml", "notebook", "Job"]
     # Four cards: 5 h at 20%, 12 h idle less 90 min of outage, and 5 h 50 min unseen less 4 min.

@@ -66,7 +66,7 @@ def test_the_plain_manifests_pass_it_and_a_misspelt_field_does_not(lab):
     assert "hostPid" in try_out(lab, text.replace("hostPID:", "hostPid:")).stderr
 
 
-def test_f34_pod_security_objects_only_to_the_exporters_host_access(lab):
+def test_pod_security_objects_only_to_the_exporters_host_access(lab):
     def warnings(level, name):
         label = f"pod-security.kubernetes.io/warn={level}"
         lab.kubectl("label", "--overwrite", "namespace", NAMESPACE, label)
@@ -101,7 +101,7 @@ def installs(lab, values):
     helm(lab, "install", values)
     with release.scraping(lab, "plain") as prometheus:
         shows_the_scenario(prometheus, replicas=1)
-        # F22: a card's series has none of the exporter's own names.
+        # A card's series has none of the exporter's own names.
         labels = "namespace pod container instance"
         prometheus.expect('gputally_gpu_up{gpu="0"}', labels, {"///lab": 1})
         rule = yaml.safe_load((DAEMONSET / "examples/prometheus-adapter.yaml").read_text())
@@ -137,7 +137,7 @@ def upgrades(lab, values):
 
 
 def steps_aside(lab, values):
-    """F18. It comes back without hostPID, which the doctor must notice."""
+    """It comes back without hostPID, which the doctor must notice."""
     paused = "nvidia.com/gpu.deploy.device-plugin"
     lab.kubectl("label", "node/lab", f"{paused}=paused-for-driver-upgrade")
     eventually(lambda: pods(lab, "exporter"), lambda found: not found)

@@ -117,7 +117,7 @@ def test_no_file_is_overwritten(tmp_path):
     assert "different files" in run("capture", "--out", both, "--key", both).stderr
 
 
-def test_f18_it_keeps_off_a_node_under_maintenance(fixture):
+def test_a_capture_keeps_off_a_node_under_maintenance(fixture):
     played = fixture("labels: {nvidia.com/gpu.deploy.device-plugin: paused-for-mig-change}")
     played.save(api=True)
     assert "could block maintenance" in run("capture", "--fixture", played.path).stderr

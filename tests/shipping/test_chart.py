@@ -77,7 +77,7 @@ def test_the_chart_has_the_packages_version():
     assert (described["version"], described["appVersion"]) == (__version__, __version__)
 
 
-def test_f34_by_default_nothing_is_privileged_writable_or_capable():
+def test_by_default_nothing_is_privileged_writable_or_capable():
     objects = render()
     for name in (EXPORTER, AGGREGATOR):
         _, container = pod_and_container(objects[name])
@@ -135,7 +135,7 @@ def test_rbac_grants_exactly_what_is_read():
 
 
 @pytest.mark.parametrize("name", PRESETS)
-def test_f35_every_preset_sees_the_cards_and_requests_none(name):
+def test_every_preset_sees_the_cards_and_requests_none(name):
     pod, container = pod_and_container(render(preset(name))[EXPORTER])
     assert {key for each in container["resources"].values() for key in each} == {"cpu", "memory"}
     by_runtime = variables(container).get("NVIDIA_VISIBLE_DEVICES") == "all"
@@ -166,7 +166,7 @@ def test_the_configuration_loads_and_finds_the_releases_own_exporters(tmp_path):
     assert f"Service/{loaded.discovery.selector.partition('=')[2]}" in objects
 
 
-def test_f22_service_monitors_keep_the_workloads_labels_and_drop_their_own():
+def test_service_monitors_keep_the_workloads_labels_and_drop_their_own():
     objects = render(**EVERY_OPTION)
     for name in ("gputally-exporter", "gputally-aggregator"):
         monitor = objects[f"ServiceMonitor/{name}"]["spec"]

@@ -62,7 +62,7 @@ def test_a_sound_node_passes_and_its_missing_metrics_are_explained(fixture, expo
 @pytest.mark.parametrize(
     ("fault", "words"),
     [
-        ("no_library", ("library: libnvidia-ml.so.1", "runtimeClassName")),  # F35
+        ("no_library", ("library: libnvidia-ml.so.1", "runtimeClassName")),
         ("no_driver", ("driver: the NVIDIA driver is not loaded",)),
         ("version_mismatch", ("driver:", "different versions", "Delete this pod")),
         ("access_revoked", ("driver:", "systemd")),
@@ -177,7 +177,7 @@ def test_an_exporter_that_wants_a_token_or_has_a_source_down(exporter, tmp_path)
         ("pods", True, {}, ["jobs there are gputally-aggregator and pods"]),
     ],
 )
-def test_f22_labels_in_a_real_prometheus(
+def test_the_doctor_checks_the_labels_in_a_real_prometheus(
     exporter, serve, api, tmp_path, name, honored, target, causes
 ):
     server = exporter(NODE)
