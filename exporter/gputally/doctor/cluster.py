@@ -1,4 +1,4 @@
-"""Checks of what an aggregator needs. No pod is listed, so they fit beside one in its pod."""
+"""Checks of what an aggregator needs. They list no pods, so they fit in its pod's memory."""
 
 import asyncio
 from collections.abc import Iterator, Sequence
@@ -30,8 +30,9 @@ from gputally.schedulers.registry import ADAPTERS
 from gputally.sharing.inventory import inventory
 from gputally.sharing.node_context import node_contexts
 
-_SECONDS = 5
+_TIMEOUT_SECONDS = 5
 
+# The keys are parts of a failure's message. One lacks its first letter, which has either case.
 _EXPORTER_FIXES = {
     "token": "Give --exporter-token-file the exporters' token.",
     "ertificate": "Give --exporter-ca-file, and the certificate's name in --exporter-server-name.",
@@ -44,7 +45,7 @@ _UNREACHABLE = (
 )
 
 
-class _Access(Struct, frozen=True):
+class _KindAccess(Struct, frozen=True):
     served: bool
     status: int = HTTPStatus.OK
     message: str = ""
@@ -57,7 +58,7 @@ def check_cluster(
     if not urls:
         scopes[ENDPOINT_SLICES] = discovery.scope(settings)
     with ThreadPoolExecutor(len(scopes)) as pool:
-        probed = pool.map(lambda each: _probe(client, *each), scopes.items())
+        probed = pool.map(lambda kind: _probe(client, kind, scopes[kind]), scopes)
         access = dict(zip(scopes, probed, strict=True))
     if access[NODES].status not in (HTTPStatus.OK, HTTPStatus.FORBIDDEN):
         fix = "Check the address and the credentials: `kubectl get nodes` must work with them."
@@ -88,26 +89,26 @@ def check_cluster(
 
 
 def check_exporters(urls: Sequence[str], credentials: Credentials) -> Iterator[Check]:
-    """With no cluster to compare them with."""
+    """Checks exporters when there is no cluster whose nodes they could be compared with."""
     return _exporters([Target(url) for url in urls], (), credentials)
 
 
-def _probe(client: ApiClient, kind: Kind[Any], scope: WatchScope) -> _Access:
+def _probe(client: ApiClient, kind: Kind[Any], scope: WatchScope) -> _KindAccess:
     """Lists one object and opens a watch, since each verb is granted apart."""
     for version in kind.versions:
         path = kind.path(version, scope.namespace)
         try:
-            client.get(path, {"limit": "1"}, _SECONDS)
+            client.get(path, {"limit": "1"}, _TIMEOUT_SECONDS)
             nothing = {"watch": "true", "fieldSelector": "metadata.name=-"}
-            with client.stream(path, nothing, _SECONDS):
-                return _Access(served=True)
+            with client.stream(path, nothing, _TIMEOUT_SECONDS):
+                return _KindAccess(served=True)
         except ApiError as error:
             if not (kind.optional and client.lacks(kind.api_path(version), error)):
-                return _Access(True, error.status, str(error))
-    return _Access(served=False)
+                return _KindAccess(served=True, status=error.status, message=str(error))
+    return _KindAccess(served=False)
 
 
-def _permissions(access: dict[Kind[Any], _Access]) -> Iterator[Check]:
+def _permissions(access: dict[Kind[Any], _KindAccess]) -> Iterator[Check]:
     by_status = group_by(access, lambda kind: access[kind].status)
     allowed = [kind for kind in by_status.pop(HTTPStatus.OK, []) if access[kind].served]
     if not by_status:
@@ -122,7 +123,7 @@ def _permissions(access: dict[Kind[Any], _Access]) -> Iterator[Check]:
             yield Check("API server", CheckStatus.FAILED, f"{names}: {message}", fix)
 
 
-def _definitions(access: dict[Kind[Any], _Access]) -> Iterator[Check]:
+def _definitions(access: dict[Kind[Any], _KindAccess]) -> Iterator[Check]:
     found = [
         adapter
         for adapter in ADAPTERS.values()
@@ -151,22 +152,24 @@ def _exporters(
     targets: Sequence[Target], gpu_nodes: Sequence[str], credentials: Credentials
 ) -> Iterator[Check]:
     async def poll() -> Polls:
-        async with Poller(_SECONDS, credentials) as poller:
+        async with Poller(_TIMEOUT_SECONDS, credentials) as poller:
             return await poller.poll(targets)
 
     polls = asyncio.run(poll())
     if polls.reports:
         yield Check("exporters", CheckStatus.OK, f"{len(polls.reports)} of {len(targets)} report")
-    for fix, nodes in group_by(polls.failures, lambda n: _fix_for(polls.failures[n])).items():
+    for fix, nodes in group_by(polls.failures, lambda node: _fix_for(polls.failures[node])).items():
         yield Check(
             "exporters", CheckStatus.FAILED, f"{join_names(nodes)}: {polls.failures[nodes[0]]}", fix
         )
-    if bare := sorted({*gpu_nodes} - polls.reports.keys() - polls.failures.keys()):
-        detail = f"none on {plural(len(bare), 'GPU node')}: {join_names(bare)}"
+    if without_exporter := sorted({*gpu_nodes} - polls.reports.keys() - polls.failures.keys()):
+        detail = (
+            f"none on {plural(len(without_exporter), 'GPU node')}: {join_names(without_exporter)}"
+        )
         fix = "Compare exporter.gpuNodes with their labels, and see whether its pod is Pending."
         yield Check("exporters", CheckStatus.FAILED, detail, fix)
     down = [(node, source) for node, report in polls.reports.items() for source in _faults(report)]
-    for name, alike in group_by(down, lambda each: each[1].name).items():
+    for name, alike in group_by(down, lambda fault: fault[1].name).items():
         detail = (
             f"{name} is down on {join_names([node for node, _ in alike])}: {alike[0][1].message}"
         )
@@ -176,10 +179,13 @@ def _exporters(
 
 
 def _faults(report: NodeReport) -> list[Source]:
-    """The kernel log is optional, and processes are listed by NVML."""
-    down = {each.name: each for each in report.sources if not each.up}
-    excused = {"kernel_log", *["processes"] * ("nvml" in down), *["nvml"] * report.nvml_released}
-    return [each for name, each in down.items() if name not in excused]
+    down = {source.name: source for source in report.sources if not source.up}
+    excused = {"kernel_log"}  # it is optional
+    if "nvml" in down:
+        excused.add("processes")  # NVML lists them, so this is the same fault
+    if report.nvml_released:
+        excused.add("nvml")
+    return [source for name, source in down.items() if name not in excused]
 
 
 def _fix_for(failure: str) -> str:

@@ -14,7 +14,7 @@ from gputally.model.sources import Source
 from gputally.schedulers.inputs import SchedulerInputs
 from gputally.schedulers.registry import ADAPTERS
 from gputally.schedulers.unqueued import schedule as unqueued
-from gputally.schedulers.unqueued.schedule import RESOURCE_QUOTAS
+from gputally.schedulers.unqueued.resource_quotas import RESOURCE_QUOTAS
 from gputally.schedulers.workloads import JOBS, Ancestry, BatchJob, PodWorkloads
 from gputally.sharing.node_context import node_contexts
 from gputally.sharing.request_sizes import RequestSizer

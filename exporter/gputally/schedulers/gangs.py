@@ -22,15 +22,15 @@ def placed(pods: Iterable[Pod]) -> list[Pod]:
     return [pod for pod in pods if pod.node]
 
 
-def as_sets(pods: Iterable[Pod]) -> tuple[PodSet, ...]:
+def as_pod_sets(pods: Iterable[Pod]) -> tuple[PodSet, ...]:
     return tuple(PodSet(len(alike), alike[0]) for alike in group_by(pods, shape_of).values())
 
 
 def requests_of(pod_sets: Iterable[PodSet]) -> Resources:
     summed: Resources = {}
-    for each in pod_sets:
-        for name, amount in each.template.requests.items():
-            summed[name] = summed.get(name, 0) + amount * each.count
+    for pod_set in pod_sets:
+        for name, amount in pod_set.template.requests.items():
+            summed[name] = summed.get(name, 0) + amount * pod_set.count
     return summed
 
 
@@ -42,26 +42,30 @@ def _size(pod_set: PodSet) -> tuple[float, float, float]:
 
 def smallest(pod_sets: Sequence[PodSet], count: int) -> tuple[PodSet, ...]:
     taken = []
-    for each in sorted(pod_sets, key=_size):
-        if (part := min(count, each.count)) > 0:
-            taken.append(PodSet(part, each.template))
+    for pod_set in sorted(pod_sets, key=_size):
+        if (part := min(count, pod_set.count)) > 0:
+            taken.append(PodSet(part, pod_set.template))
             count -= part
     return tuple(taken)
 
 
-def less(pod_sets: Sequence[PodSet], pods: Sequence[Pod]) -> tuple[PodSet, ...]:
-    """Without those pods: each leaves the set that asks for the same, or else the largest."""
-    counts = [each.count for each in pod_sets]
+def without(pod_sets: Sequence[PodSet], pods: Sequence[Pod]) -> tuple[PodSet, ...]:
+    """Takes each pod out of the set that has the same requests, or else out of the largest."""
+    counts = [pod_set.count for pod_set in pod_sets]
     for pod in pods:
-        if left := [n for n, count in enumerate(counts) if count]:
-            alike = [n for n in left if pod_sets[n].template.requests == pod.requests]
-            counts[max(alike or left, key=lambda n: _size(pod_sets[n]))] -= 1
-    return tuple(PodSet(n, each.template) for n, each in zip(counts, pod_sets, strict=True))
+        if not_empty := [index for index, count in enumerate(counts) if count]:
+            alike = [
+                index for index in not_empty if pod_sets[index].template.requests == pod.requests
+            ]
+            counts[max(alike or not_empty, key=lambda index: _size(pod_sets[index]))] -= 1
+    return tuple(
+        PodSet(count, pod_set.template) for count, pod_set in zip(counts, pod_sets, strict=True)
+    )
 
 
 def demand_of(wanted: Sequence[PodSet], running: Sequence[Pod], min_member: int) -> Demand:
-    """A gang that is short needs its cheapest missing pods. Other work waits for its largest."""
-    sets = tuple(each for each in wanted if each.count > 0)
+    """A gang below `min_member` needs its smallest missing pods; other work, its largest pod."""
+    sets = tuple(pod_set for pod_set in wanted if pod_set.count > 0)
     missing = min_member - len(running)
     if not sets:
         return Demand()
@@ -72,22 +76,27 @@ def demand_of(wanted: Sequence[PodSet], running: Sequence[Pod], min_member: int)
     # A bound pod's constraints are not kept, so only those like a missing one are counted in.
     alike = Counter(frozenset(pod.requests.items()) for pod in running)
     gang = tuple(
-        PodSet(each.count + alike.pop(frozenset(each.template.requests.items()), 0), each.template)
-        for each in step
+        PodSet(
+            pod_set.count + alike.pop(frozenset(pod_set.template.requests.items()), 0),
+            pod_set.template,
+        )
+        for pod_set in step
     )
     return Demand(sets, step, gang)
 
 
 @lru_cache(maxsize=4096)
-def narrowed(own: Placement, terms: Terms, tolerations: tuple[Toleration, ...] = ()) -> Placement:
-    """With what a queue or a flavor adds to where a pod may go."""
+def narrow_placement(
+    own: Placement, terms: Terms, tolerations: tuple[Toleration, ...] = ()
+) -> Placement:
+    """Adds the node selector terms and tolerations of a queue or a flavor to a pod's own."""
     return replace(own, terms=both(own.terms, terms), tolerations=own.tolerations + tolerations)
 
 
-def restricted(pod_sets: Iterable[PodSet], terms: Terms) -> tuple[PodSet, ...]:
-    templates = ((each.count, each.template) for each in pod_sets)
+def restrict_to_nodes(pod_sets: Iterable[PodSet], terms: Terms) -> tuple[PodSet, ...]:
+    templates = ((pod_set.count, pod_set.template) for pod_set in pod_sets)
     return tuple(
-        PodSet(count, replace(pod, placement=narrowed(pod.placement, terms)))
+        PodSet(count, replace(pod, placement=narrow_placement(pod.placement, terms)))
         for count, pod in templates
     )
 
@@ -100,11 +109,18 @@ def scheduler_message(pods: Iterable[Pod]) -> str:
     return next((pod.message for pod in unplaced(pods) if pod.message), "")
 
 
-def positions(submissions: Iterable[Submission]) -> dict[Key, int]:
-    """By priority, then age. Volcano and KAI publish no order, and their plugins can change it."""
+def queue_positions(submissions: Iterable[Submission]) -> dict[Key, int]:
+    """Numbers each queue's waiting work from 1, by priority and then by age.
+
+    This is an estimate, for schedulers that publish no order and whose plugins can change it.
+    """
     waiting = sorted(
-        (each for each in submissions if each.waiting),
-        key=lambda each: (-(each.priority or 0), each.since or 0, each.key),
+        (submission for submission in submissions if submission.waiting),
+        key=lambda submission: (-(submission.priority or 0), submission.since or 0, submission.key),
     )
-    lines = group_by(waiting, lambda each: each.queue).values()
-    return {each.key: place for line in lines for place, each in enumerate(line, start=1)}
+    lines = group_by(waiting, lambda submission: submission.queue).values()
+    return {
+        submission.key: position
+        for line in lines
+        for position, submission in enumerate(line, start=1)
+    }

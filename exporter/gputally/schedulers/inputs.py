@@ -1,3 +1,5 @@
+"""What a scheduler's adapter reads from."""
+
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -9,7 +11,7 @@ from gputally.sharing.request_sizes import RequestSizer
 
 
 class SchedulerInputs(Struct, frozen=True):
-    """What every scheduler adapter is given. Objects are in the order of their names."""
+    """Every scheduler's adapter is given this. Objects are in the order of their names."""
 
     view: ApiView
     nodes: Sequence[Node]
@@ -17,6 +19,6 @@ class SchedulerInputs(Struct, frozen=True):
     ancestry: Ancestry
     sizer: RequestSizer
 
-    def marked(self, label: str) -> list[Pod]:
-        """The few pods that have that label, or any annotation that we keep."""
+    def pods_with_label_or_annotations(self, label: str) -> list[Pod]:
+        """This cheaply leaves out most pods, since few have an annotation of those that we keep."""
         return [pod for pod in self.pods if pod.annotations or label in pod.labels]

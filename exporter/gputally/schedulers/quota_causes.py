@@ -23,7 +23,7 @@ def queue_stopped(kind: str, name: str, state: str) -> Cause:
     return Cause(Reason.QUEUE_STOPPED, f"Its {kind} {name} is {state}.", f"Open that {kind} again.")
 
 
-def exceeds(resource: str, needed: float, limit: float, holder: str) -> Cause:
+def exceeds_quota(resource: str, needed: float, limit: float, holder: str) -> Cause:
     return Cause(
         Reason.EXCEEDS_QUOTA,
         f"Needs {quantity(resource, needed)}, and {holder} can never give more than"
@@ -34,8 +34,8 @@ def exceeds(resource: str, needed: float, limit: float, holder: str) -> Cause:
     )
 
 
-def short(
-    resource: str, needed: float, left: float, limit: float, holder: str, queues: Iterable[str]
+def waiting_for_quota(
+    resource: str, *, needed: float, left: float, limit: float, holder: str, queues: Iterable[str]
 ) -> Cause:
     left = max(0.0, left)
     return Cause(
@@ -50,6 +50,7 @@ def short(
 
 
 def against_limit(
+    *,
     whole: Resources,
     step: Resources,
     limits: Resources,
@@ -57,28 +58,38 @@ def against_limit(
     holder: str,
     queues: Iterable[str],
 ) -> Iterator[Cause]:
-    """`whole` is all that the workload needs to run, and `step` what it still lacks of that."""
+    """`whole` is all that the workload needs to run, and `step` what it still lacks of that.
+
+    `holder` names the owner of the limits in a sentence. Work in `queues` can make room by ending.
+    """
     for resource in gpus_first(limits.keys() & step.keys()):
         limit, left = limits[resource], limits[resource] - used.get(resource, 0)
         if whole.get(resource, 0) > limit + EPSILON:
-            yield exceeds(resource, whole[resource], limit, holder)
+            yield exceeds_quota(resource, whole[resource], limit, holder)
         elif step[resource] > max(0, left) + EPSILON:
-            yield short(resource, step[resource], left, limit, holder, queues)
+            yield waiting_for_quota(
+                resource,
+                needed=step[resource],
+                left=left,
+                limit=limit,
+                holder=holder,
+                queues=queues,
+            )
 
 
-class Child(Protocol):
+class QueueWithParent(Protocol):
     @property
     def name(self) -> str: ...
     @property
     def parent(self) -> str: ...
 
 
-Branch = TypeVar("Branch", bound=Child)
+TreeQueue = TypeVar("TreeQueue", bound=QueueWithParent)
 
 
-def lineage(name: str, queues: Mapping[str, Branch]) -> list[Branch]:
-    """That queue and those above it. A loop of parents ends where it would repeat."""
-    found: dict[str, Branch] = {}
+def with_ancestors(name: str, queues: Mapping[str, TreeQueue]) -> list[TreeQueue]:
+    """Lists that queue, then those above it. A loop of parents ends where it would repeat."""
+    found: dict[str, TreeQueue] = {}
     while name in queues and name not in found:
         found[name] = queues[name]
         name = queues[name].parent

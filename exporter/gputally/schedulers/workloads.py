@@ -19,29 +19,29 @@ class BatchJob(Struct, frozen=True):
     labels: dict[str, str]
     suspended: bool
     finished: bool
-    unmade: PodSet  # the pods that it should have now and has not
+    uncreated: PodSet  # the pods that it should have now but has not created
 
 
-class _Spec(Shape, frozen=True):
+class _BatchJobSpec(Shape, frozen=True):
     parallelism: int = 1
     completions: int | None = None
     suspend: bool = False
     template: PodShape = field(default_factory=PodShape)
 
 
-class _Status(Shape, frozen=True):
+class _BatchJobStatus(Shape, frozen=True):
     active: int = 0
     succeeded: int = 0
     conditions: list[Condition] | None = None
 
 
-class _Job(Shape, frozen=True):
+class _BatchJobShape(Shape, frozen=True):
     metadata: Metadata
-    spec: _Spec = field(default_factory=_Spec)
-    status: _Status = _Status()
+    spec: _BatchJobSpec = field(default_factory=_BatchJobSpec)
+    status: _BatchJobStatus = _BatchJobStatus()
 
 
-def _to_job(job: _Job) -> BatchJob:
+def _to_job(job: _BatchJobShape) -> BatchJob:
     metadata, spec, status = job.metadata, job.spec, job.status
     # With no count of completions, the first success ends the making of pods.
     left = (
@@ -49,7 +49,7 @@ def _to_job(job: _Job) -> BatchJob:
         if spec.completions or status.succeeded
         else spec.parallelism
     )
-    unmade = max(0, min(spec.parallelism, left) - status.active)
+    uncreated = max(0, min(spec.parallelism, left) - status.active)
     return BatchJob(
         key=metadata.key,
         owner=metadata.owner,
@@ -57,19 +57,21 @@ def _to_job(job: _Job) -> BatchJob:
         labels=metadata.labels or {},
         suspended=spec.suspend,
         finished=holds(status.conditions, "Complete") or holds(status.conditions, "Failed"),
-        unmade=PodSet(unmade, to_template(spec.template, metadata.namespace)),
+        uncreated=PodSet(uncreated, to_template(spec.template, metadata.namespace)),
     )
 
 
-JOBS = Kind("Job", "batch", ("v1",), "jobs", reading(_Job, _to_job))
+JOBS = Kind("Job", "batch", ("v1",), "jobs", reading(_BatchJobShape, _to_job))
 
 
 class Ancestry:
+    """Follows owner references upwards, through the few kinds that we watch."""
+
     def __init__(self, jobs: Iterable[BatchJob]) -> None:
         self._job_owners = {job.key: job.owner for job in jobs if job.owner}
 
     def of_owner(self, namespace: str, owner: Owner) -> list[Owner]:
-        """That owner and those above it, the top one last."""
+        """Lists that owner and those above it, with the top one last."""
         above = self._job_owners.get((namespace, owner.name)) if owner.kind == "Job" else None
         return [owner, above] if above else [owner]
 
@@ -94,7 +96,7 @@ def workload_id(namespace: str, chain: list[Owner]) -> WorkloadId:
 
 
 class PodWorkloads(Mapping[Key, WorkloadId]):
-    """Worked out when asked for, since most pods hold no GPU and never are."""
+    """Finds a pod's workload only when asked, since most pods hold no GPU."""
 
     def __init__(
         self, pods: Sequence[Pod], ancestry: Ancestry, named: Mapping[Key, WorkloadId]
@@ -120,7 +122,7 @@ class PodWorkloads(Mapping[Key, WorkloadId]):
 def group_workload(
     key: Key, owner: Owner | None, pods: Sequence[Pod], ancestry: Ancestry
 ) -> WorkloadId:
-    """Of a PodGroup: its pods' top owner, else its own, else the group itself."""
+    """A PodGroup's workload is its pods' top owner, else its own owner, else the group itself."""
     namespace, name = key
     if pods and pods[0].owner and (owner is None or owner.kind in ("Pod", pods[0].owner.kind)):
         return workload_id(namespace, ancestry.of_pod(pods[0]))

@@ -11,7 +11,9 @@ QUEUE_LABEL = "kai.scheduler/queue"
 NODE_POOL = "kai.scheduler/node-pool"
 
 _GROUP = "scheduling.run.ai"
+# For each of KAI's names, this gives the resource's name and the size of KAI's unit.
 _UNITS = {"gpu": (GPU, 1), "cpu": ("cpu", 1e-3), "memory": ("memory", 1e6)}
+_DEFAULT_PRIORITY = 100
 _NON_PREEMPTIBLE_CLASSES = ("build", "inference")
 
 
@@ -37,17 +39,17 @@ class KaiGroup(Struct, frozen=True):
     message: str
 
 
-class _Amounts(Shape, frozen=True):
+class _KaiAmounts(Shape, frozen=True):
     quota: float = 0
     limit: float = 0
     over_quota_weight: float = 0
 
 
-class _Spec(Shape, frozen=True):
+class _KaiSpec(Shape, frozen=True):
     display_name: str = ""
     parent_queue: str = ""
     priority: float | None = None
-    resources: dict[str, _Amounts] | None = None
+    resources: dict[str, _KaiAmounts] | None = None
     queue: str = ""
     min_member: int | None = None
     preemptibility: str = ""
@@ -58,34 +60,34 @@ class _SchedulingCondition(Shape, frozen=True):
     message: str = ""
 
 
-class _Status(Shape, frozen=True):
+class _KaiStatus(Shape, frozen=True):
     scheduling_conditions: tuple[_SchedulingCondition, ...] | None = None
 
 
-class _Object(Shape, frozen=True):
+class _KaiObject(Shape, frozen=True):
     metadata: Metadata
-    spec: _Spec = _Spec()
-    status: _Status = _Status()
+    spec: _KaiSpec = _KaiSpec()
+    status: _KaiStatus = _KaiStatus()
 
 
-def _to_queue(shape: _Object) -> KaiQueue:
+def _to_queue(shape: _KaiObject) -> KaiQueue:
     spec = shape.spec
-    amounts = {key: (spec.resources or {}).get(key, _Amounts()) for key in _UNITS}
-    scaled = [(*_UNITS[key], each) for key, each in amounts.items()]
+    amounts = {key: (spec.resources or {}).get(key, _KaiAmounts()) for key in _UNITS}
+    scaled = [(*_UNITS[key], amount) for key, amount in amounts.items()]
     return KaiQueue(
         name=shape.metadata.name,
         parent=spec.parent_queue,
-        quota={name: each.quota * unit for name, unit, each in scaled if each.quota >= 0},
-        limit={name: each.limit * unit for name, unit, each in scaled if each.limit >= 0},
+        quota={name: amount.quota * unit for name, unit, amount in scaled if amount.quota >= 0},
+        limit={name: amount.limit * unit for name, unit, amount in scaled if amount.limit >= 0},
         display_name=spec.display_name,
-        priority=100 if spec.priority is None else spec.priority,
+        priority=_DEFAULT_PRIORITY if spec.priority is None else spec.priority,
         weight=amounts["gpu"].over_quota_weight,
         uid=shape.metadata.uid,
         labels=shape.metadata.labels or {},
     )
 
 
-def _to_group(shape: _Object) -> KaiGroup:
+def _to_group(shape: _KaiObject) -> KaiGroup:
     spec, conditions = shape.spec, shape.status.scheduling_conditions
     by_class = False if spec.priority_class_name in _NON_PREEMPTIBLE_CLASSES else None
     return KaiGroup(
@@ -99,5 +101,7 @@ def _to_group(shape: _Object) -> KaiGroup:
     )
 
 
-QUEUES = Kind("Queue", _GROUP, ("v2",), "queues", reading(_Object, _to_queue), True)
-POD_GROUPS = Kind("PodGroup", _GROUP, ("v2alpha2",), "podgroups", reading(_Object, _to_group), True)
+QUEUES = Kind("Queue", _GROUP, ("v2",), "queues", reading(_KaiObject, _to_queue), optional=True)
+POD_GROUPS = Kind(
+    "PodGroup", _GROUP, ("v2alpha2",), "podgroups", reading(_KaiObject, _to_group), optional=True
+)

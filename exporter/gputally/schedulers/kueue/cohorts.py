@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from gputally.model.grouping import group_by
-from gputally.schedulers.kueue.objects import QuotaHolder, Terms
+from gputally.schedulers.kueue.objects import FlavorQuota, QuotaHolder
 
 FlavorResource = tuple[str, str]
 Usage = Mapping[tuple[str, FlavorResource], float]  # by ClusterQueue
-_Standing = tuple[float, float]  # all the quota that a queue or a cohort commands, and its use
+_QuotaAndUsage = tuple[float, float]  # of a queue, or of a cohort with its members
 
 
 class Cohorts:
@@ -16,11 +16,11 @@ class Cohorts:
         self, queues: Sequence[QuotaHolder], cohorts: Sequence[QuotaHolder], usage: Usage
     ) -> None:
         self._cohorts = {cohort.name: cohort for cohort in cohorts}
-        self._queues_in = group_by(queues, lambda each: each.cohort)
-        self._cohorts_in = group_by(cohorts, lambda each: each.cohort)
+        self._queues_in = group_by(queues, lambda queue: queue.cohort)
+        self._cohorts_in = group_by(cohorts, lambda cohort: cohort.cohort)
         self._usage = usage
-        self._standings: dict[tuple[str, FlavorResource], _Standing] = {}
-        self._reaches: dict[tuple[str, FlavorResource, bool], float] = {}
+        self._cohort_totals: dict[tuple[str, FlavorResource], _QuotaAndUsage] = {}
+        self._obtainable_cache: dict[tuple[str, FlavorResource, bool], float] = {}
         self._by_peers: dict[tuple[str, FlavorResource], float] = {}
         trees: defaultdict[str, set[str]] = defaultdict(set)
         for queue in queues:
@@ -28,7 +28,7 @@ class Cohorts:
         self._trees = {root: frozenset(names) for root, names in trees.items()}
 
     def path(self, holder: QuotaHolder) -> list[QuotaHolder] | None:
-        """Its cohort and those above. None in a cycle, where Kueue admits nothing."""
+        """Lists its cohort and those above. In a cycle, where nothing is admitted, it is None."""
         found: dict[str, QuotaHolder] = {}
         name = holder.cohort
         while name:
@@ -51,57 +51,65 @@ class Cohorts:
     def used_by_peers(self, queue: QuotaHolder, key: FlavorResource) -> float:
         if (queue.name, key) not in self._by_peers:
             others = self.peers(queue) - {queue.name}
-            self._by_peers[queue.name, key] = sum(self._usage.get((n, key), 0.0) for n in others)
+            self._by_peers[queue.name, key] = sum(
+                self._usage.get((name, key), 0.0) for name in others
+            )
         return self._by_peers[queue.name, key]
 
     def ceiling(self, queue: QuotaHolder, key: FlavorResource) -> float:
-        """The most it could hold, if the rest of its tree held nothing."""
-        return self._reach(queue, key, now=False)
+        """Gives the most that it could hold if the rest of its tree held nothing."""
+        return self._obtainable(queue, key, count_usage=False)
 
     def available(self, queue: QuotaHolder, key: FlavorResource) -> float:
-        return max(0.0, self._reach(queue, key, now=True))
+        return max(0.0, self._obtainable(queue, key, count_usage=True))
 
-    def _reach(self, queue: QuotaHolder, key: FlavorResource, now: bool) -> float:
-        if (queue.name, key, now) not in self._reaches:
-            self._reaches[queue.name, key, now] = self._walk_down(queue, key, now)
-        return self._reaches[queue.name, key, now]
+    def _obtainable(self, queue: QuotaHolder, key: FlavorResource, count_usage: bool) -> float:
+        if (queue.name, key, count_usage) not in self._obtainable_cache:
+            self._obtainable_cache[queue.name, key, count_usage] = self._walk_down(
+                queue, key, count_usage
+            )
+        return self._obtainable_cache[queue.name, key, count_usage]
 
-    def _walk_down(self, queue: QuotaHolder, key: FlavorResource, now: bool) -> float:
+    def _walk_down(self, queue: QuotaHolder, key: FlavorResource, count_usage: bool) -> float:
+        """Starts from what is free at the root, and applies each level's limits on the way down."""
         chain = [(queue, self._of_queue(queue, key))]
-        chain += [(each, self._of_cohort(each, key)) for each in self.path(queue) or ()]
-        *below, (_, (own, used)) = chain
-        queue_nodes = own - used * now
-        for holder, (own, used) in reversed(below):
-            terms, used = _terms(holder, key), used * now
-            kept = own - lendable(terms, own)
-            if terms.borrowing_limit is not None:
-                queue_nodes = min(
-                    queue_nodes, own - kept - max(0, used - kept) + terms.borrowing_limit
-                )
-            queue_nodes += max(0, kept - used)
-        return queue_nodes
+        chain += [(cohort, self._of_cohort(cohort, key)) for cohort in self.path(queue) or ()]
+        if not count_usage:
+            chain = [(holder, (own, 0.0)) for holder, (own, _) in chain]
+        *below_root, (_, (root_quota, root_used)) = chain
+        obtainable = root_quota - root_used
+        for holder, (own, used) in reversed(below_root):
+            quota = _quota_of(holder, key)
+            kept = own - lendable(quota, own)
+            if quota.borrowing_limit is not None:
+                lent_and_unused = own - kept - max(0, used - kept)
+                obtainable = min(obtainable, lent_and_unused + quota.borrowing_limit)
+            obtainable += max(0, kept - used)
+        return obtainable
 
-    def _of_queue(self, queue: QuotaHolder, key: FlavorResource) -> _Standing:
-        return _terms(queue, key).nominal, self.used(queue, key)
+    def _of_queue(self, queue: QuotaHolder, key: FlavorResource) -> _QuotaAndUsage:
+        return _quota_of(queue, key).nominal, self.used(queue, key)
 
-    def _of_cohort(self, cohort: QuotaHolder, key: FlavorResource) -> _Standing:
-        """Its own quota and what its members lend; what they use beyond what they keep."""
-        if (cohort.name, key) not in self._standings:
-            members = [(each, self._of_queue(each, key)) for each in self._queues_in[cohort.name]]
-            members += [
-                (each, self._of_cohort(each, key)) for each in self._cohorts_in[cohort.name]
+    def _of_cohort(self, cohort: QuotaHolder, key: FlavorResource) -> _QuotaAndUsage:
+        """Adds what members lend to its own quota. Its usage is theirs beyond what they keep."""
+        if (cohort.name, key) not in self._cohort_totals:
+            members = [
+                (member, self._of_queue(member, key)) for member in self._queues_in[cohort.name]
             ]
-            quota, usage = _terms(cohort, key).nominal, 0.0
+            members += [
+                (member, self._of_cohort(member, key)) for member in self._cohorts_in[cohort.name]
+            ]
+            quota, usage = _quota_of(cohort, key).nominal, 0.0
             for member, (own, used) in members:
-                lent = lendable(_terms(member, key), own)
+                lent = lendable(_quota_of(member, key), own)
                 quota, usage = quota + lent, usage + max(0, used - (own - lent))
-            self._standings[cohort.name, key] = (quota, usage)
-        return self._standings[cohort.name, key]
+            self._cohort_totals[cohort.name, key] = (quota, usage)
+        return self._cohort_totals[cohort.name, key]
 
 
-def _terms(holder: QuotaHolder, key: FlavorResource) -> Terms:
-    return holder.terms.get(key, Terms())
+def _quota_of(holder: QuotaHolder, key: FlavorResource) -> FlavorQuota:
+    return holder.quotas.get(key, FlavorQuota())
 
 
-def lendable(terms: Terms, own: float) -> float:
-    return own if terms.lending_limit is None else min(own, terms.lending_limit)
+def lendable(quota: FlavorQuota, own: float) -> float:
+    return own if quota.lending_limit is None else min(own, quota.lending_limit)

@@ -15,7 +15,7 @@ _STOPPED = {"Hold": "held", "HoldAndDrain": "draining"}
 Quantity = str | int | float
 
 
-class Terms(Struct, frozen=True):
+class FlavorQuota(Struct, frozen=True):
     """A quota of one resource in one flavor. A limit of None is no limit."""
 
     nominal: float = 0.0
@@ -23,7 +23,7 @@ class Terms(Struct, frozen=True):
     lending_limit: float | None = None
 
 
-class Group(Struct, frozen=True):
+class ResourceGroup(Struct, frozen=True):
     """Resources that a pod set takes from one and the same flavor."""
 
     resources: frozenset[str]
@@ -35,8 +35,8 @@ class QuotaHolder(Struct, frozen=True):
 
     name: str
     cohort: str = ""
-    terms: dict[tuple[str, str], Terms] = {}  # by flavor and resource
-    groups: tuple[Group, ...] = ()
+    quotas: dict[tuple[str, str], FlavorQuota] = {}  # by flavor and resource
+    groups: tuple[ResourceGroup, ...] = ()
     state: str = "open"
     strategy: str = ""
     weight: float | None = None
@@ -58,32 +58,32 @@ class LocalQueue(Struct, frozen=True):
     open: bool
 
 
-class _ResourceQuota(Shape, frozen=True):
+class _FlavorResourceShape(Shape, frozen=True):
     name: str
     nominal_quota: Quantity = 0
     borrowing_limit: Quantity | None = None
     lending_limit: Quantity | None = None
 
 
-class _FlavorQuotas(Shape, frozen=True):
+class _FlavorShape(Shape, frozen=True):
     name: str
-    resources: tuple[_ResourceQuota, ...] = ()
+    resources: tuple[_FlavorResourceShape, ...] = ()
 
 
-class _ResourceGroup(Shape, frozen=True):
-    flavors: tuple[_FlavorQuotas, ...] = ()
+class _ResourceGroupShape(Shape, frozen=True):
+    flavors: tuple[_FlavorShape, ...] = ()
 
 
 class _FairSharing(Shape, frozen=True):
     weight: Quantity = 1
 
 
-class _Spec(Shape, frozen=True):
+class _KueueSpec(Shape, frozen=True):
     cohort: str = ""  # v1beta1
     cohort_name: str = ""
     parent: str = ""  # v1alpha1
     parent_name: str = ""
-    resource_groups: tuple[_ResourceGroup, ...] = ()
+    resource_groups: tuple[_ResourceGroupShape, ...] = ()
     stop_policy: str | None = None
     queueing_strategy: str = "BestEffortFIFO"
     fair_sharing: _FairSharing | None = None
@@ -95,41 +95,43 @@ class _Spec(Shape, frozen=True):
     tolerations: tuple[Toleration, ...] = ()
 
 
-class _Status(Shape, frozen=True):
+class _KueueStatus(Shape, frozen=True):
     conditions: list[Condition] | None = None
 
 
-class _Object(Shape, frozen=True):
+class _KueueObject(Shape, frozen=True):
     metadata: Metadata
-    spec: _Spec = _Spec()
-    status: _Status = _Status()
+    spec: _KueueSpec = _KueueSpec()
+    status: _KueueStatus = _KueueStatus()
 
 
 def _limit(quantity: Quantity | None) -> float | None:
     return None if quantity is None else parse_quantity(quantity)
 
 
-def _to_quota_holder(shape: _Object) -> QuotaHolder:
+def _to_quota_holder(shape: _KueueObject) -> QuotaHolder:
     spec = shape.spec
-    terms = {
-        (flavor.name, each.name): Terms(
-            parse_quantity(each.nominal_quota),
-            _limit(each.borrowing_limit),
-            _limit(each.lending_limit),
+    quotas = {
+        (flavor.name, resource.name): FlavorQuota(
+            nominal=parse_quantity(resource.nominal_quota),
+            borrowing_limit=_limit(resource.borrowing_limit),
+            lending_limit=_limit(resource.lending_limit),
         )
         for group in spec.resource_groups
         for flavor in group.flavors
-        for each in flavor.resources
+        for resource in flavor.resources
     }
     groups = tuple(
-        Group(
-            frozenset(each.name for flavor in group.flavors for each in flavor.resources),
+        ResourceGroup(
+            frozenset(resource.name for flavor in group.flavors for resource in flavor.resources),
             tuple(flavor.name for flavor in group.flavors),
         )
         for group in spec.resource_groups
     )
     conditions = shape.status.conditions or ()
-    inactive = any(each.type == "Active" and each.status == "False" for each in conditions)
+    inactive = any(
+        condition.type == "Active" and condition.status == "False" for condition in conditions
+    )
     unevaluated = {
         "the ClusterQueue's namespace selector": spec.namespace_selector,
         "the ClusterQueue's namespace selector, which is unset and so admits nothing": (
@@ -140,7 +142,7 @@ def _to_quota_holder(shape: _Object) -> QuotaHolder:
     return QuotaHolder(
         name=shape.metadata.name,
         cohort=spec.cohort_name or spec.cohort or spec.parent_name or spec.parent,
-        terms=terms,
+        quotas=quotas,
         groups=groups,
         state=_STOPPED.get(spec.stop_policy or "", "inactive" if inactive else "open"),
         strategy=spec.queueing_strategy,
@@ -151,25 +153,50 @@ def _to_quota_holder(shape: _Object) -> QuotaHolder:
     )
 
 
-def _to_flavor(shape: _Object) -> Flavor:
+def _to_flavor(shape: _KueueObject) -> Flavor:
     spec = shape.spec
-    return Flavor(shape.metadata.name, spec.node_labels or {}, spec.node_taints, spec.tolerations)
+    return Flavor(
+        name=shape.metadata.name,
+        node_labels=spec.node_labels or {},
+        taints=spec.node_taints,
+        tolerations=spec.tolerations,
+    )
 
 
-def _to_local_queue(shape: _Object) -> LocalQueue:
+def _to_local_queue(shape: _KueueObject) -> LocalQueue:
     spec = shape.spec
     return LocalQueue(shape.metadata.key, spec.cluster_queue, spec.stop_policy not in _STOPPED)
 
 
 CLUSTER_QUEUES = Kind(
-    "ClusterQueue", GROUP, VERSIONS, "clusterqueues", reading(_Object, _to_quota_holder), True
+    "ClusterQueue",
+    GROUP,
+    VERSIONS,
+    "clusterqueues",
+    reading(_KueueObject, _to_quota_holder),
+    optional=True,
 )
 COHORTS = Kind(
-    "Cohort", GROUP, (*VERSIONS, "v1alpha1"), "cohorts", reading(_Object, _to_quota_holder), True
+    "Cohort",
+    GROUP,
+    (*VERSIONS, "v1alpha1"),
+    "cohorts",
+    reading(_KueueObject, _to_quota_holder),
+    optional=True,
 )
 FLAVORS = Kind(
-    "ResourceFlavor", GROUP, VERSIONS, "resourceflavors", reading(_Object, _to_flavor), True
+    "ResourceFlavor",
+    GROUP,
+    VERSIONS,
+    "resourceflavors",
+    reading(_KueueObject, _to_flavor),
+    optional=True,
 )
 LOCAL_QUEUES = Kind(
-    "LocalQueue", GROUP, VERSIONS, "localqueues", reading(_Object, _to_local_queue), True
+    "LocalQueue",
+    GROUP,
+    VERSIONS,
+    "localqueues",
+    reading(_KueueObject, _to_local_queue),
+    optional=True,
 )

@@ -17,18 +17,22 @@ CLUSTER_QUEUE = "kueue.x-k8s.io/cluster-queue-name"
 
 _JOB_SET = "jobset.sigs.k8s.io/jobset-name"
 _LABELS = frozenset({POD_GROUP, CLUSTER_QUEUE, _JOB_SET})
-_MIDDLEMEN = ("Job", "RayCluster")  # their own owners can have the Workload
+_INTERMEDIATE_OWNERS = ("Job", "RayCluster")  # their own owners can have the Workload
 _RAY_CLUSTER = re.compile(r"(.+?)(?:-raycluster)?-[a-z0-9]{5}")
 
 
-class Links:
+class PodLinks:
     def __init__(self, workloads: Sequence[Workload], ancestry: Ancestry) -> None:
         self._ancestry = ancestry
-        # Finished ones first, so that a live Workload of the same owner replaces them.
-        ordered = sorted(workloads, key=lambda each: not each.finished)
-        self._by_key = {each.key: each for each in ordered}
-        self._by_uid = {uid: each for each in ordered for uid in each.owner_uids}
-        self._by_owner = {(w.key[0], w.owner.kind, w.owner.name): w for w in ordered if w.owner}
+        # Finished ones come first, so that a live Workload of the same owner replaces them.
+        ordered = sorted(workloads, key=lambda workload: not workload.finished)
+        self._by_key = {workload.key: workload for workload in ordered}
+        self._by_uid = {uid: workload for workload in ordered for uid in workload.owner_uids}
+        self._by_owner = {
+            (workload.key[0], workload.owner.kind, workload.owner.name): workload
+            for workload in ordered
+            if workload.owner
+        }
 
     def candidates(self, pods: Sequence[Pod]) -> list[Pod]:
         """Leaves out, at little cost, most of the pods that can have no Workload."""
@@ -38,7 +42,10 @@ class Links:
             if pod.annotations
             or not _LABELS.isdisjoint(pod.labels)
             or pod.uid in self._by_uid
-            or (pod.owner and (pod.owner.uid in self._by_uid or pod.owner.kind in _MIDDLEMEN))
+            or (
+                pod.owner
+                and (pod.owner.uid in self._by_uid or pod.owner.kind in _INTERMEDIATE_OWNERS)
+            )
         ]
 
     def workload_of(self, pod: Pod) -> Workload | None:
@@ -49,7 +56,7 @@ class Links:
             yield self._by_key.get((pod.namespace, name or ""))
         for owner in self._ancestry.of_pod(pod):
             yield self._by_uid.get(owner.uid)
-        # Above these two, the chain runs through kinds that we do not watch, but follows names.
+        # We do not watch the owners of a JobSet's Jobs or of a RayCluster, but names reveal them.
         for kind in ("JobSet", "TrainJob"):
             yield self._by_owner.get((pod.namespace, kind, pod.labels.get(_JOB_SET, "")))
         in_ray = pod.owner and pod.owner.kind == "RayCluster"
@@ -70,7 +77,7 @@ class Links:
 
 
 def flavor_of(pod: Pod, workload: Workload) -> str:
-    own = [each for each in workload.pod_sets if each.name == pod.labels.get(POD_SET)]
+    own = [pod_set for pod_set in workload.pod_sets if pod_set.name == pod.labels.get(POD_SET)]
     flavors = {
         flavor
         for pod_set in own or workload.pod_sets

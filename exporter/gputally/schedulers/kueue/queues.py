@@ -1,6 +1,6 @@
 """A ClusterQueue's quotas, in cards."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
 from gputally.model.cluster import Queue, QueueId, Quota, Scheduler
@@ -20,7 +20,7 @@ def _resource(key: FlavorResource) -> str:
     return _TOTALS.get(key[1], key[1])
 
 
-class Quotas:
+class KueueQuotas:
     def __init__(
         self, cohorts: Cohorts, flavors: Mapping[str, Flavor], sizer: RequestSizer
     ) -> None:
@@ -34,43 +34,47 @@ class Quotas:
             id=QueueId(Scheduler.KUEUE, queue.name),
             state="inactive" if path is None else queue.state,
             cohort=queue.cohort,
-            quotas=tuple(self._quotas(queue, looped=path is None)),
+            quotas=tuple(self._quotas(queue, skip_limit=path is None)),
             uid=queue.uid,
             labels=queue.labels,
             lending_group=self._cohorts.root(queue),
-            cohort_path=tuple(each.name for each in path or ()),
+            cohort_path=tuple(cohort.name for cohort in path or ()),
             local_queues=tuple(local_queues),
             strategy=queue.strategy,
             weight=queue.weight,
         )
 
     def common_gpus(self, cohorts: Sequence[QuotaHolder]) -> dict[tuple[str, str], float]:
-        common: Counter[tuple[str, str]] = Counter()
+        common: defaultdict[tuple[str, str], float] = defaultdict(float)
         for cohort in cohorts:
             root = self._cohorts.root(cohort) or cohort.name
-            common.update({(root, q.flavor): q.guarantee or 0 for q in self._quotas(cohort, True)})
+            for quota in self._quotas(cohort, skip_limit=True):
+                common[root, quota.flavor] += quota.guarantee or 0
         return dict(common)
 
-    def _quotas(self, holder: QuotaHolder, looped: bool) -> list[Quota]:
-        gpu_terms = (key for key in holder.terms if is_gpu_resource(_resource(key)))
-        by_flavor = group_by(gpu_terms, lambda key: key[0])
-        return [self._quota(holder, flavor, keys, looped) for flavor, keys in by_flavor.items()]
+    def _quotas(self, holder: QuotaHolder, skip_limit: bool) -> list[Quota]:
+        gpu_keys = (key for key in holder.quotas if is_gpu_resource(_resource(key)))
+        by_flavor = group_by(gpu_keys, lambda key: key[0])
+        return [self._quota(holder, flavor, keys, skip_limit) for flavor, keys in by_flavor.items()]
 
     def _quota(
-        self, holder: QuotaHolder, flavor: str, keys: list[FlavorResource], looped: bool
+        self, holder: QuotaHolder, flavor: str, keys: list[FlavorResource], skip_limit: bool
     ) -> Quota:
         nodes = (term_of(self._flavors.get(flavor, Flavor(flavor)).node_labels),)
-        terms = holder.terms
+        quotas = holder.quotas
 
         def in_cards(amount: Callable[[FlavorResource], float | None]) -> float | None:
             amounts = {_resource(key): known for key in keys if (known := amount(key)) is not None}
             return self._sizer.quota(amounts, nodes) if len(amounts) == len(keys) else None
 
+        def lendable_to_cohort(key: FlavorResource) -> float:
+            return lendable(quotas[key], quotas[key].nominal) if holder.cohort else 0.0
+
         return Quota(
             flavor=flavor,
-            guarantee=in_cards(lambda key: terms[key].nominal),
-            limit=None if looped else in_cards(lambda key: self._cohorts.ceiling(holder, key)),
+            guarantee=in_cards(lambda key: quotas[key].nominal),
+            limit=None if skip_limit else in_cards(lambda key: self._cohorts.ceiling(holder, key)),
             nodes=nodes,
-            lendable=in_cards(lambda k: lendable(terms[k], terms[k].nominal) * bool(holder.cohort)),
-            borrowing_limit=in_cards(lambda key: terms[key].borrowing_limit),
+            lendable=in_cards(lendable_to_cohort),
+            borrowing_limit=in_cards(lambda key: quotas[key].borrowing_limit),
         )

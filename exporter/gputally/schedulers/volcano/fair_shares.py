@@ -17,14 +17,14 @@ class Claimant(Struct, frozen=True):
 def proportional(total: float, claimants: Mapping[str, Claimant]) -> dict[str, float]:
     """Hands the total out by weight, again and again, until nobody can take more."""
     deserved = dict.fromkeys(claimants, 0.0)
-    hungry, remaining = dict(claimants), total
-    while hungry and (weights := sum(each.weight for each in hungry.values())):
+    unsatisfied, remaining = dict(claimants), total
+    while unsatisfied and (weights := sum(claimant.weight for claimant in unsatisfied.values())):
         handed_out = 0.0
-        for name, each in list(hungry.items()):
-            offered = deserved[name] + remaining * each.weight / weights
-            share = max(min(offered, each.ceiling, each.request), each.guarantee)
-            if share >= each.request or abs(share - deserved[name]) < EPSILON:
-                del hungry[name]
+        for name, claimant in list(unsatisfied.items()):
+            offered = deserved[name] + remaining * claimant.weight / weights
+            share = max(min(offered, claimant.ceiling, claimant.request), claimant.guarantee)
+            if share >= claimant.request or abs(share - deserved[name]) < EPSILON:
+                del unsatisfied[name]
             handed_out += share - deserved[name]
             deserved[name] = share
         remaining -= handed_out

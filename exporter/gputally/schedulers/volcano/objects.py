@@ -53,7 +53,7 @@ class PodGroup(Struct, frozen=True):
 
     @property
     def job(self) -> Key | None:
-        """Its Volcano Job. The group that is made for a batch Job has another kind of name."""
+        """Finds its Volcano Job. The group of a batch Job is told apart by the form of its name."""
         namespace, name = self.key
         owner = self.owner
         own = owner and owner.kind == "Job" and name != f"podgroup-{owner.uid}"
@@ -74,18 +74,18 @@ class _Guarantee(Shape, frozen=True):
     resource: Quantities | None = None
 
 
-class _Groups(Shape, frozen=True):
+class _NodeGroups(Shape, frozen=True):
     required: tuple[str, ...] | None = field(
         name="requiredDuringSchedulingIgnoredDuringExecution", default=None
     )
 
 
-class _Affinity(Shape, frozen=True):
-    node_group_affinity: _Groups = _Groups()
-    node_group_anti_affinity: _Groups = _Groups()
+class _VolcanoAffinity(Shape, frozen=True):
+    node_group_affinity: _NodeGroups = _NodeGroups()
+    node_group_anti_affinity: _NodeGroups = _NodeGroups()
 
 
-class _QueueSpec(Shape, frozen=True):
+class _VolcanoQueueSpec(Shape, frozen=True):
     parent: str = ""
     guarantee: _Guarantee | None = None
     capability: Quantities | None = None
@@ -93,22 +93,22 @@ class _QueueSpec(Shape, frozen=True):
     weight: float = 1
     priority: float = 0
     dequeue_strategy: str = ""
-    affinity: _Affinity | None = None
+    affinity: _VolcanoAffinity | None = None
 
 
-class _QueueStatus(Shape, frozen=True):
+class _VolcanoQueueStatus(Shape, frozen=True):
     state: str = ""
 
 
-class _Queue(Shape, frozen=True):
+class _VolcanoQueue(Shape, frozen=True):
     metadata: Metadata
-    spec: _QueueSpec = _QueueSpec()
-    status: _QueueStatus = _QueueStatus()
+    spec: _VolcanoQueueSpec = _VolcanoQueueSpec()
+    status: _VolcanoQueueStatus = _VolcanoQueueStatus()
 
 
-def _to_queue(shape: _Queue) -> VolcanoQueue:
+def _to_queue(shape: _VolcanoQueue) -> VolcanoQueue:
     spec = shape.spec
-    affinity = spec.affinity or _Affinity()
+    affinity = spec.affinity or _VolcanoAffinity()
     return VolcanoQueue(
         name=shape.metadata.name,
         parent=spec.parent,
@@ -126,34 +126,35 @@ def _to_queue(shape: _Queue) -> VolcanoQueue:
     )
 
 
-class _Topology(Shape, frozen=True):
+class _VolcanoTopology(Shape, frozen=True):
     mode: str = "hard"
 
 
 class _GroupSpec(Shape, frozen=True):
     priority_class_name: str = ""
-    network_topology: _Topology | None = None
+    network_topology: _VolcanoTopology | None = None
     queue: str = ""
     min_member: int = 1
     min_resources: Quantities | None = None
 
 
-class _Phase(Shape, frozen=True):
+class _PhaseStatus(Shape, frozen=True):
     phase: str = ""
 
 
-class _GroupStatus(_Phase, frozen=True):
+class _GroupStatus(_PhaseStatus, frozen=True):
     conditions: list[Condition] | None = None
 
 
-class _Group(Shape, frozen=True):
+class _PodGroupShape(Shape, frozen=True):
     metadata: Metadata
     spec: _GroupSpec = _GroupSpec()
     status: _GroupStatus = _GroupStatus()
 
 
-def _to_group(shape: _Group) -> PodGroup:
+def _to_group(shape: _PodGroupShape) -> PodGroup:
     spec, conditions = shape.spec, shape.status.conditions or ()
+    hard_topology = spec.network_topology == _VolcanoTopology("hard")
     return PodGroup(
         key=shape.metadata.key,
         owner=shape.metadata.owner,
@@ -162,9 +163,11 @@ def _to_group(shape: _Group) -> PodGroup:
         min_member=max(1, spec.min_member),
         min_resources=parse_resources(spec.min_resources),
         created=shape.metadata.created,
-        message=next((each.message for each in conditions if each.type == "Unschedulable"), ""),
+        message=next(
+            (condition.message for condition in conditions if condition.type == "Unschedulable"), ""
+        ),
         has_priority=bool(spec.priority_class_name),
-        unevaluated=("its network topology",) * (spec.network_topology == _Topology("hard")),
+        unevaluated=("its network topology",) if hard_topology else (),
     )
 
 
@@ -173,39 +176,45 @@ class _Task(Shape, frozen=True):
     template: PodShape = field(default_factory=PodShape)
 
 
-class _JobSpec(Shape, frozen=True):
+class _VolcanoJobSpec(Shape, frozen=True):
     queue: str = ""
     min_available: int = 0
     tasks: tuple[_Task, ...] = ()
 
 
-class _JobStatus(Shape, frozen=True):
-    state: _Phase = _Phase()
+class _VolcanoJobStatus(Shape, frozen=True):
+    state: _PhaseStatus = _PhaseStatus()
 
 
-class _Job(Shape, frozen=True):
+class _VolcanoJob(Shape, frozen=True):
     metadata: Metadata
-    spec: _JobSpec = _JobSpec()
-    status: _JobStatus = _JobStatus()
+    spec: _VolcanoJobSpec = _VolcanoJobSpec()
+    status: _VolcanoJobStatus = _VolcanoJobStatus()
 
 
-def _to_job(shape: _Job) -> VolcanoJob:
+def _to_job(shape: _VolcanoJob) -> VolcanoJob:
     spec, phase = shape.spec, shape.status.state.phase
     namespace = shape.metadata.namespace
     pod_sets = tuple(
-        PodSet(max(0, t.replicas), to_template(t.template, namespace)) for t in spec.tasks
+        PodSet(max(0, task.replicas), to_template(task.template, namespace)) for task in spec.tasks
     )
     return VolcanoJob(
         key=shape.metadata.key,
         queue=spec.queue or _DEFAULT_QUEUE,
         ended_as=_JOB_ENDS.get(phase),
         unstarted=not phase,
-        min_member=spec.min_available or sum(each.count for each in pod_sets),
+        min_member=spec.min_available or sum(pod_set.count for pod_set in pod_sets),
         pod_sets=pod_sets,
         created=shape.metadata.created,
     )
 
 
-QUEUES = Kind("Queue", _GROUP, ("v1beta1",), "queues", reading(_Queue, _to_queue), True)
-POD_GROUPS = Kind("PodGroup", _GROUP, ("v1beta1",), "podgroups", reading(_Group, _to_group), True)
-JOBS = Kind("Job", "batch.volcano.sh", ("v1alpha1",), "jobs", reading(_Job, _to_job), True)
+QUEUES = Kind(
+    "Queue", _GROUP, ("v1beta1",), "queues", reading(_VolcanoQueue, _to_queue), optional=True
+)
+POD_GROUPS = Kind(
+    "PodGroup", _GROUP, ("v1beta1",), "podgroups", reading(_PodGroupShape, _to_group), optional=True
+)
+JOBS = Kind(
+    "Job", "batch.volcano.sh", ("v1alpha1",), "jobs", reading(_VolcanoJob, _to_job), optional=True
+)
