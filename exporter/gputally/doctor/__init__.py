@@ -1,1 +1,1 @@
-"""What `gputally doctor` checks, and the fix for each failure."""
+"""The checks behind `gputally doctor`, which say what is wrong with a setup and how to fix it."""

@@ -1,8 +1,10 @@
-"""The doctor's findings."""
+"""Defines the results that the doctor reports."""
 
 from enum import StrEnum, auto
 
 from msgspec import Struct
+
+REPORT_IT = "Report it, with the file that `gputally capture` writes."
 
 
 class CheckStatus(StrEnum):
@@ -20,7 +22,7 @@ class Check(Struct, frozen=True):
 
 
 class MissingMetrics(Struct, frozen=True):
-    """Metrics that some cards cannot give, for one reason."""
+    """Lists the metrics that some cards cannot give for one reason."""
 
     cards: tuple[str, ...]
     reason: str
@@ -37,4 +39,4 @@ class Diagnosis(Struct, frozen=True, kw_only=True):
 
     @property
     def failures(self) -> int:
-        return sum(each.status is CheckStatus.FAILED for each in self.checks)
+        return sum(check.status is CheckStatus.FAILED for check in self.checks)

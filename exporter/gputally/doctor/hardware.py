@@ -1,4 +1,4 @@
-"""Checks of a node's PCI bus and RDMA ports."""
+"""Checks a node's PCI bus and RDMA ports."""
 
 from collections.abc import Iterator
 

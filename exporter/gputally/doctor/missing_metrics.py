@@ -1,4 +1,4 @@
-"""Pure: each metric that a card cannot give, and why."""
+"""Lists each metric that a card cannot give, and says why."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -38,18 +38,18 @@ _OF_CARD = (
 
 def missing_metrics(cards: Sequence[Card]) -> tuple[MissingMetrics, ...]:
     """Cards that lack the same metrics for the same reason are listed together."""
-    found = [(f"GPU {card.index}", each) for card in cards for each in _by_reason(card)]
+    found = [(f"GPU {card.index}", missing) for card in cards for missing in _by_reason(card)]
     return tuple(
         MissingMetrics(tuple(name for name, _ in alike), reason, _WHY[reason], metrics)
-        for (reason, metrics), alike in group_by(found, lambda each: each[1]).items()
+        for (reason, metrics), alike in group_by(found, lambda entry: entry[1]).items()
     )
 
 
 def _by_reason(card: Card) -> Iterator[tuple[str, tuple[str, ...]]]:
     parts = [
         (_OF_CARD, card.missing),
-        *((_names(MIG_READINGS), each.missing) for each in card.instances),
-        *((_names(VGPU_READINGS), each.missing) for each in card.vgpus),
+        *((_names(MIG_READINGS), instance.missing) for instance in card.instances),
+        *((_names(VGPU_READINGS), vgpu.missing) for vgpu in card.vgpus),
     ]
     pairs = {
         (reason, names[reading])
@@ -57,5 +57,5 @@ def _by_reason(card: Card) -> Iterator[tuple[str, tuple[str, ...]]]:
         for reading, reason in missing.items()
         if reading in names  # the others only feed a verdict
     }
-    for reason, alike in group_by(sorted(pairs), lambda each: each[0]).items():
+    for reason, alike in group_by(sorted(pairs), lambda pair: pair[0]).items():
         yield reason, tuple(metric for _, metric in alike)

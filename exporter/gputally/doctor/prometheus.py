@@ -1,4 +1,4 @@
-"""Checks of how Prometheus stores our series."""
+"""Checks how Prometheus stores our series."""
 
 import time
 from collections.abc import Iterator
@@ -34,9 +34,9 @@ def check_prometheus(settings: Prometheus, monitoring: Monitoring) -> Iterator[C
 
 def _checks(client: Client, monitoring: Monitoring) -> Iterator[Check]:
     def jobs(*selectors: str) -> list[str]:
-        query = either(*(f"group by (job) ({each})" for each in selectors))
+        query = either(*(f"group by (job) ({series_selector})" for series_selector in selectors))
         found = client.query(query, round(time.time() * SECOND))
-        return sorted(each.metric.get("job", "(no job)") for each in found)
+        return sorted(series.metric.get("job", "(no job)") for series in found)
 
     scraped = jobs(BUILD_INFO.name)
     if not scraped:
@@ -51,9 +51,9 @@ def _checks(client: Client, monitoring: Monitoring) -> Iterator[Check]:
             fix = f"{_SHIPPED} Or set monitoring.{key}, and generate the rules and dashboards."
             yield Check("Prometheus", CheckStatus.FAILED, detail, fix)
     ours = f'__name__=~"{PREFIX}.+"'
-    renamed = jobs(*(f'{{{ours}, exported_{each}!=""}}' for each in (*_WORKLOAD_LABELS, "node")))
+    renamed = jobs(*(f'{{{ours}, exported_{label}!=""}}' for label in (*_WORKLOAD_LABELS, "node")))
     # The exporter gives this series none of these labels, so they are the target's.
-    inherited = jobs(*(selector(BUILD_INFO.name, f'{each}!=""') for each in _WORKLOAD_LABELS))
+    inherited = jobs(*(selector(BUILD_INFO.name, f'{label}!=""') for label in _WORKLOAD_LABELS))
     if renamed:
         detail = f"{join_names(renamed)}: renamed to exported_*, so `pod` is not the workload's"
         yield Check("labels", CheckStatus.FAILED, detail, f"Set honor_labels: true. {_SHIPPED}")

@@ -1,1 +1,1 @@
-"""The exporter: NVML, the kubelet and processes, joined into a NodeReport."""
+"""The exporter, which runs on every node and reports its cards and who uses them."""

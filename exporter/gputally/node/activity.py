@@ -1,10 +1,11 @@
-"""Pure: since when each holder has been watched, and when it last worked."""
+"""Tracks since when each holder has been watched, and when it last worked."""
 
 from collections.abc import Mapping
 
 from msgspec import Struct
 
 from gputally.model.allocations import Holder
+from gputally.model.amounts import EPSILON
 from gputally.model.devices import Use
 
 
@@ -21,7 +22,7 @@ def step(
 ) -> Activity:
     """Any cycle in which idleness could not be told starts the watch again."""
     working = bool(use.encoder or use.decoder) or (
-        bool(use.compute) and (use.compute or 0) >= threshold * share - 1e-9
+        bool(use.compute) and (use.compute or 0) >= threshold * share - EPSILON
     )
     observed = use.compute is not None and explained
     return Activity(

@@ -1,4 +1,4 @@
-"""What the API server says of this node alone: the Node, its pods, and their DRA objects."""
+"""Watches this node's Node, pods and DRA objects on the API server."""
 
 import time
 from typing import Any
@@ -34,11 +34,15 @@ class NodeApi:
             watcher.attempted.wait(_FIRST_LIST_SECONDS)
 
     def node(self) -> Node:
-        """As last seen, however long ago: maintenance does not end because the API is away."""
+        """Returns the Node as last seen, since maintenance does not end when the API server is
+        away.
+        """
         return next(iter(self._watchers[NODES].listing().items), Node(self._node))
 
     def read(self) -> tuple[NodeContext, list[Source]]:
-        view = ApiView(time.time(), {kind: each.listing() for kind, each in self._watchers.items()})
+        view = ApiView(
+            time.time(), {kind: watcher.listing() for kind, watcher in self._watchers.items()}
+        )
         problem = view.problem(PODS, NODES)
         if not view.usable(self._max_age, PODS):
             return NodeContext(Node(self._node)), [Source("api_server", False, problem)]
@@ -48,21 +52,27 @@ class NodeApi:
         sources = [Source("api_server", not problem, problem)]
         pods = view.items(PODS)
         self._follow_claims(pods)
-        claims = [each.listing() for each in self._claims.values()]
+        claims = [watcher.listing() for watcher in self._claims.values()]
         slices = self._slices.listing() if self._slices else None
         if slices is not None:
-            failed = slices.problem or next((each.problem for each in claims if each.problem), "")
+            failed = slices.problem or next(
+                (listing.problem for listing in claims if listing.problem), ""
+            )
             sources.append(Source("dra", not failed, failed))
         context = NodeContext(
             node=nodes[0] if nodes else Node(self._node),
             pods=pods,
             dra_devices=current_devices(slices.items if slices else ()),
-            claims={(c.namespace, c.name): c for listing in claims for c in listing.items},
+            claims={
+                (claim.namespace, claim.name): claim
+                for listing in claims
+                for claim in listing.items
+            },
         )
         return context, sources
 
     def read_settled(self) -> tuple[NodeContext, list[Source]]:
-        """For a single reading: it waits for the DRA objects that the pods turn out to need."""
+        """Waits for the DRA objects that the pods need, for a command that reads only once."""
         self.read()
         for watcher in filter(None, (*self._claims.values(), self._slices)):
             watcher.attempted.wait(_FIRST_LIST_SECONDS)

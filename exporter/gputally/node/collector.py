@@ -1,4 +1,4 @@
-"""One cycle: read every source, and join them."""
+"""Runs one cycle, which reads every source and joins them into a report."""
 
 import logging
 import time
@@ -71,7 +71,7 @@ class Collector:
             self._nvml.wait_for_start(say)
 
     def release_file_exists(self) -> bool | None:
-        """None if there is no such file to look for."""
+        """Returns None if no release file is configured."""
         return self._maintenance.release_file_exists if self._maintenance.release_file else None
 
     def _reason_to_let_go(self) -> str:
@@ -79,11 +79,11 @@ class Collector:
 
     def collect(self) -> NodeReport:
         self._follow_pci_bus()
-        # NVML before the kubelet: a process seen here belongs to a pod that is listed by then.
+        # NVML is read before the kubelet, so that the pod of every process is listed by then.
         sample, released = self._read_nvml()
         links = LogLinks(self._paths.container_log_dir)
         pids = {process.pid for card in sample.cards for process in card.processes or ()}
-        identities = {pid: identify(pid, self._paths.proc_root, links) for pid in pids}
+        owners = {pid: identify(pid, self._paths.proc_root, links) for pid in pids}
         listing, kubelet = self._read_kubelet(links)
         context, sources = self._read_api()
         events = None
@@ -96,7 +96,13 @@ class Collector:
         self.settings = replace(self.settings, idle_threshold=config.idle.threshold, rules=rules)
         host_pids = has_host_pids(self._paths.proc_root)
         inputs = Inputs(
-            sample, identities, listing, context, (kubelet, *sources), events, host_pids=host_pids
+            sample=sample,
+            owners=owners,
+            kubelet=listing,
+            api=context,
+            sources=(kubelet, *sources),
+            log_events=events,
+            host_pids=host_pids,
         )
         self._memory, report = reporting.step(self._memory, inputs, self.settings, time.time())
         self._note_unreadable(report)
@@ -115,7 +121,7 @@ class Collector:
         self._memory = replace(self._memory, cards=kept)
 
     def _read_nvml(self) -> tuple[DriverSample, bool]:
-        """Also says whether it has been let go of."""
+        """Returns the sample, and whether NVML has been let go of for maintenance."""
         if reason := self._reason_to_let_go():
             released = self._nvml.release()
             return DriverSample(problem=f"let go of for maintenance: {reason}"), released
@@ -147,9 +153,9 @@ class Collector:
         if report.unresolved is None:
             return
         current = {
-            (each.holder.pod_key, each.detail)
-            for each in report.unresolved
-            if each.reason == Obstacle.UNREADABLE_ANNOTATION
+            (unresolved.holder.pod_key, unresolved.detail)
+            for unresolved in report.unresolved
+            if unresolved.reason == Obstacle.UNREADABLE_ANNOTATION
         }
         for pod, detail in current - self._unreadable:
             log.warning("pod %s has an unreadable annotation: %r", "/".join(pod), detail)
@@ -164,4 +170,4 @@ def _still_starting(listing: KubeletListing, links: LogLinks) -> bool:
     expected = links.pods_from_api()
     if not listing.containers:
         return bool(expected or links.problem)
-    return bool(expected) and not expected & {each.pod_key for each in listing.containers}
+    return bool(expected) and not expected & {holder.pod_key for holder in listing.containers}

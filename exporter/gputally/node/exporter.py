@@ -1,4 +1,4 @@
-"""The collection loop, and the snapshot that it leaves for the server."""
+"""Runs the collection loop, which leaves a snapshot for the HTTP server."""
 
 import logging
 import threading
@@ -33,7 +33,7 @@ class Exporter:
         self._started = time.monotonic()
 
     def current(self) -> NodeSnapshot | None:
-        """None before the first cycle, and when the last is too old to be true."""
+        """Returns None before the first cycle, and when the last one is too old to be true."""
         return None if self.stalled else self._latest
 
     @property
@@ -63,7 +63,7 @@ class Exporter:
             self._collector.close()
 
     def _rest(self, stop: threading.Event, until: float, file_existed: bool | None) -> None:
-        """Ends early when the release file comes or goes, since its maker does not wait for us."""
+        """Ends early when the release file comes or goes, since its writer does not wait for us."""
         longest_wait = float("inf") if file_existed is None else _RELEASE_FILE_POLL_SECONDS
         while (left := until - time.monotonic()) > 0 and not stop.wait(min(left, longest_wait)):
             if self._collector.release_file_exists() != file_existed:

@@ -1,4 +1,4 @@
-"""Pure: the node's cards, including those that the driver has stopped listing."""
+"""Remembers the node's cards, so that one which the driver stops listing is still reported."""
 
 from collections.abc import Collection, Sequence
 
@@ -14,20 +14,20 @@ def step(known: tuple[Card, ...], sample: DriverSample) -> tuple[CardSample, ...
         state = CardState.UNRESPONSIVE if sample.silent else CardState.UNKNOWN
         return tuple(CardSample(_down(card, state)) for card in known)
     samples = _distinct(sample.cards)
-    present = {each.card.uuid for each in samples}
+    present = {current.card.uuid for current in samples}
     by_uuid = {card.uuid: card for card in known}
     absent = {card.uuid: card for card in known if card.identified and card.uuid not in present}
     cards = []
-    for each in samples:
-        card = each.card
-        unnamed = _at(card.index, absent) or next(iter(absent.values()), None)
+    for current in samples:
+        card = current.card
+        unnamed = _card_at_index(card.index, absent) or next(iter(absent.values()), None)
         before = by_uuid.get(card.uuid) if card.identified else unnamed
         if before and card.state != CardState.UP:
             absent.pop(before.uuid, None)
-            each = CardSample(_down(before, CardState(card.state)))
-        elif card.uuid not in by_uuid and (replaced := _at(card.index, absent)):
-            absent.pop(replaced.uuid)  # a new card in its place
-        cards.append(each)
+            current = CardSample(_down(before, CardState(card.state)))
+        elif card.uuid not in by_uuid and (replaced := _card_at_index(card.index, absent)):
+            absent.pop(replaced.uuid)  # A new card has taken its place.
+        cards.append(current)
     return (*cards, *(CardSample(_down(card, CardState.LOST)) for card in absent.values()))
 
 
@@ -37,23 +37,23 @@ def without_lent_out(known: tuple[Card, ...], slots: Collection[str]) -> tuple[C
 
 
 def _distinct(samples: Sequence[CardSample]) -> list[CardSample]:
-    """Indexes shift when a card leaves the list, so a silent index may hold another card now."""
-    named = {each.card.uuid for each in samples if each.card.state == CardState.UP}
+    """Removes duplicate UUIDs. They arise because indexes shift when a card leaves the list."""
+    named = {sample.card.uuid for sample in samples if sample.card.state == CardState.UP}
     found = []
-    for each in samples:
-        card = each.card
+    for sample in samples:
+        card = sample.card
         if card.state != CardState.UP and card.uuid in named:
-            each = CardSample(Card(card.index, placeholder_uuid(card.index), card.state))
+            sample = CardSample(Card(card.index, placeholder_uuid(card.index), card.state))
         named.add(card.uuid)
-        found.append(each)
+        found.append(sample)
     return found
 
 
-def _at(index: int, cards: dict[str, Card]) -> Card | None:
+def _card_at_index(index: int, cards: dict[str, Card]) -> Card | None:
     return next((card for card in cards.values() if card.index == index), None)
 
 
 def _down(card: Card, state: CardState) -> Card:
-    """Its MIG layout is kept, without readings, so that its holders can still be named."""
-    layout = tuple(replace(each, readings={}, missing={}) for each in card.instances)
+    """Drops the card's readings, but keeps its MIG layout so that its holders can be named."""
+    layout = tuple(replace(instance, readings={}, missing={}) for instance in card.instances)
     return replace(card.without_readings(state), mig_slices=card.mig_slices, instances=layout)

@@ -44,7 +44,7 @@ class KubeletError(Exception):
 
 
 def ask_kubelet(socket: Path) -> tuple[Any, Any | None]:
-    """Its replies to List and, if it gives one, to GetAllocatableResources."""
+    """Returns the kubelet's replies to List and, if it gives one, to GetAllocatableResources."""
     try:
         socket.stat()
     except OSError as error:
@@ -68,7 +68,11 @@ def read_kubelet(socket: Path) -> KubeletListing:
         for container in pod.containers
     ]
     # A set, because a device is listed once for each of its NUMA nodes.
-    assignments = {Assignment(h, *each) for h, c in containers for each in _device_ids(c.devices)}
+    assignments = {
+        Assignment(holder, *device)
+        for holder, container in containers
+        for device in _device_ids(container.devices)
+    }
     grants = tuple(
         dra.Grant(holder, claim.claim_name, DeviceRef(device.pool_name, device.device_name))
         for holder, container in containers
@@ -82,10 +86,10 @@ def read_kubelet(socket: Path) -> KubeletListing:
 
 def _device_ids(devices: Any) -> list[tuple[str, str]]:
     return [
-        (each.resource_name, device_id)
-        for each in devices
-        if each.resource_name not in COUNTING_RESOURCES
-        for device_id in each.device_ids
+        (group.resource_name, device_id)
+        for group in devices
+        if group.resource_name not in COUNTING_RESOURCES
+        for device_id in group.device_ids
     ]
 
 

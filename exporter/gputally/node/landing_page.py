@@ -1,4 +1,4 @@
-"""The exporter's page at /: its sources, its cards, and why each missing reading is missing."""
+"""Renders the exporter's page at /, with its sources, its cards and their missing readings."""
 
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -23,16 +23,33 @@ def landing_page(report: NodeReport | None) -> str:
         return parts[0] + "<p>There is no current reading.</p>"
     if report.simulated:
         parts.append("<p><strong>Simulated data.</strong></p>")
-    sources = ((s.name, "up" if s.up else "down", s.message) for s in report.sources)
-    cards = ((c.index, c.name, c.uuid, c.state, _reasons(c.missing)) for c in report.cards)
+    sources = (
+        (source.name, "up" if source.up else "down", source.message) for source in report.sources
+    )
+    cards = (
+        (card.index, card.name, card.uuid, card.state, _reasons(card.missing))
+        for card in report.cards
+    )
     unresolved = (
-        ("/".join(each.holder.pod_key), each.holder.container, each.reason, each.detail)
-        for each in report.unresolved or ()
+        (
+            "/".join(allocation.holder.pod_key),
+            allocation.holder.container,
+            allocation.reason,
+            allocation.detail,
+        )
+        for allocation in report.unresolved or ()
     )
     findings = (
-        (health.uuid, each.verdict, each.reason, each.message, each.fault, each.action)
+        (
+            health.uuid,
+            finding.verdict,
+            finding.reason,
+            finding.message,
+            finding.fault,
+            finding.action,
+        )
         for health in report.health
-        for each in health.findings
+        for finding in health.findings
     )
     parts += [
         _table("Findings", ("Card", "Verdict", "Reason", "Meaning", "Fault", "Action"), findings),
@@ -52,5 +69,5 @@ def _table(title: str, heads: Sequence[str], rows: Iterable[Sequence[object]]) -
     body = "".join(
         "<tr>" + "".join(f"<td>{escape(str(cell))}</td>" for cell in row) + "</tr>" for row in rows
     )
-    head = "".join(f"<th>{each}</th>" for each in heads)
+    head = "".join(f"<th>{heading}</th>" for heading in heads)
     return f"<h2>{escape(title)}</h2><table><tr>{head}</tr>{body}</table>" if body else ""

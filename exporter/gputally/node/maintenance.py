@@ -1,4 +1,4 @@
-"""When the exporter lets go of NVML, and when only a new container can get it back."""
+"""Decides when the exporter lets go of NVML, and when it must exit to get a new container."""
 
 import os
 from pathlib import Path
@@ -37,7 +37,7 @@ class Maintenance:
         return self.release_file is not None and os.path.exists(self.release_file)  # noqa: PTH110
 
     def reason(self, node: Node) -> str:
-        """Why NVML should be let go of now; empty if it should not."""
+        """Returns why NVML should be let go of now, or nothing if it should not."""
         if self.requested:
             return "SIGUSR1 asked for it, and SIGUSR2 ends it"
         if self.release_file_exists:
@@ -75,9 +75,9 @@ class Maintenance:
 
 
 def driver_loaded(proc_root: Path) -> bool | None:
-    """None if the kernel's list of modules cannot be read."""
+    """Returns None if the kernel's list of modules cannot be read."""
     try:
         modules = (proc_root / "modules").read_bytes().splitlines()
     except OSError:
         return None
-    return any(each.startswith(b"nvidia ") for each in modules)
+    return any(line.startswith(b"nvidia ") for line in modules)

@@ -1,4 +1,4 @@
-"""Pure: one card's processes turned into use per container, where that can be known."""
+"""Works out each container's use of one card from its processes, where that can be known."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import StrEnum, auto
@@ -31,7 +31,7 @@ _ENGINES = {
 
 
 class UnmeasuredReason(StrEnum):
-    """Why a container's compute use is unknown."""
+    """Says why a container's compute use is unknown."""
 
     CARD_DOWN = auto()
     NO_PROCESS_LIST = auto()
@@ -46,7 +46,7 @@ class UnmeasuredReason(StrEnum):
 
 class Measured(Struct, frozen=True):
     use: Use = Use()
-    blindness: str = ""
+    unmeasured: str = ""
 
 
 def sum_uses(uses: Iterable[Use]) -> Use:
@@ -55,10 +55,10 @@ def sum_uses(uses: Iterable[Use]) -> Use:
 
 
 def unattributed_use(card: Mapping[str, float], containers: Sequence[Use]) -> Use:
-    """The card's use less what its containers are known to use, and never negative."""
+    """Subtracts what the containers are known to use from the card's use, down to 0."""
     memory, compute = card.get(Reading.MEMORY_USED), card.get(Reading.UTILIZATION)
-    held = sum(each.memory_bytes or 0 for each in containers)
-    worked = sum(each.compute or 0 for each in containers)
+    held = sum(use.memory_bytes or 0 for use in containers)
+    worked = sum(use.compute or 0 for use in containers)
     return Use(
         None if memory is None else max(0, int(memory) - held),
         None if compute is None else max(0.0, round(compute - worked, 9)),
@@ -69,7 +69,7 @@ class CardUseMeter:
     def __init__(
         self,
         sample: CardSample,
-        identities: Mapping[int, ProcessOwner],
+        owners: Mapping[int, ProcessOwner],
         host_pids: bool | None = None,
     ) -> None:
         self._card = sample.card
@@ -78,10 +78,10 @@ class CardUseMeter:
         self._ignores_memory = sample.keeps_freed_memory and host_pids is not False
         self._listed = sample.processes is not None
         self._all = sample.processes or ()
-        self._identities = identities
-        self._by_kind = group_by(self._all, lambda each: identities[each.pid].kind)
-        self._by_holder = group_by(self._all, lambda each: identities[each.pid].holder)
-        self._seen = sum_uses(each.use for each in self._all)
+        self._identities = owners
+        self._by_kind = group_by(self._all, lambda process: owners[process.pid].kind)
+        self._by_holder = group_by(self._all, lambda process: owners[process.pid].holder)
+        self._seen = sum_uses(process.use for process in self._all)
 
     @property
     def holders(self) -> list[Holder]:
@@ -90,17 +90,17 @@ class CardUseMeter:
     @property
     def has_mps(self) -> bool:
         return bool(self._by_kind[OwnerKind.MPS_SERVER]) or any(
-            each.mps_client for each in self._all
+            process.mps_client for process in self._all
         )
 
     @property
     def hidden(self) -> bool:
-        """Newer drivers list only the processes of the caller's PID namespace."""
+        """Says whether the card is in use but lists no process, as in a separate PID namespace."""
         return self._listed and not self._all and any(map(self._looks_used, self._parts))
 
     @property
     def hides_memory(self) -> bool:
-        """Surer than `hidden`: a job that has just ended leaves activity in the mean, too."""
+        """This is surer than `hidden`, since a job that has just ended also leaves activity."""
         return self.hidden and any(map(self._holds_memory, self._parts))
 
     @property
@@ -120,11 +120,13 @@ class CardUseMeter:
 
     @property
     def explained(self) -> bool:
-        """Whether the processes that we can name account for all the card's activity this cycle."""
+        """Says whether the known processes account for all the card's activity in this cycle."""
         if self._card.mig_slices:
             return True  # an instance's activity is charged whole, or not at all
         named = sum_uses(
-            p.use for p in self._all if self._identities[p.pid].kind is not OwnerKind.UNKNOWN
+            process.use
+            for process in self._all
+            if self._identities[process.pid].kind is not OwnerKind.UNKNOWN
         )
         readings = self._card.readings
         if self._samples_lost or Reading.UTILIZATION not in readings:
@@ -151,19 +153,21 @@ class CardUseMeter:
         self, own: list[Process], holder: Holder | None, gpu_instances: Collection[int]
     ) -> Measured:
         if self._card.state != CardState.UP:
-            return Measured(blindness=UnmeasuredReason.CARD_DOWN)
+            return Measured(unmeasured=UnmeasuredReason.CARD_DOWN)
         if not self._listed:
-            return Measured(blindness=UnmeasuredReason.NO_PROCESS_LIST)
+            return Measured(unmeasured=UnmeasuredReason.NO_PROCESS_LIST)
         if self.hidden:
-            return Measured(blindness=UnmeasuredReason.PROCESSES_HIDDEN)
+            return Measured(unmeasured=UnmeasuredReason.PROCESSES_HIDDEN)
         if not own and self._by_kind[OwnerKind.UNKNOWN]:
-            return Measured(blindness=UnmeasuredReason.UNIDENTIFIED_PROCESSES)
-        use = sum_uses(each.use for each in own)
+            return Measured(unmeasured=UnmeasuredReason.UNIDENTIFIED_PROCESSES)
+        use = sum_uses(process.use for process in own)
         if holder and not own and self._behind_mps(own):  # no client is listed, so it may be one
-            return Measured(blindness=UnmeasuredReason.MPS)
+            return Measured(unmeasured=UnmeasuredReason.MPS)
         if self._card.mig_slices:
-            ids = {*gpu_instances, *(each.gpu_instance for each in own)}
-            return self._in_instances(use, holder, [i for i in self._card.instances if i.id in ids])
+            ids = {*gpu_instances, *(process.gpu_instance for process in own)}
+            return self._in_instances(
+                use, holder, [instance for instance in self._card.instances if instance.id in ids]
+            )
         return self._on_whole_card(use, own)
 
     def _on_whole_card(self, use: Use, own: list[Process]) -> Measured:
@@ -176,17 +180,17 @@ class CardUseMeter:
             and (readings.get(reading, _BUSY) >= _BUSY and not getattr(self._seen, name))
             and (own or reading not in readings or self._seen.compute is not None)
         }
-        blindness = UnmeasuredReason.NO_PROCESS_SAMPLES if use.compute is None else ""
+        unmeasured = UnmeasuredReason.NO_PROCESS_SAMPLES if use.compute is None else ""
         if "compute" in doubted:
-            blindness = UnmeasuredReason.UNEXPLAINED_ACTIVITY
+            unmeasured = UnmeasuredReason.UNEXPLAINED_ACTIVITY
         if self._behind_mps(own) and not use.compute and readings.get(Reading.UTILIZATION) != 0:
             return Measured(Use(use.memory_bytes), UnmeasuredReason.MPS)
-        return Measured(replace(use, **doubted), blindness)
+        return Measured(replace(use, **doubted), unmeasured)
 
     def _behind_mps(self, own: list[Process]) -> bool:
         """The driver charges a client's work to the server."""
-        clients_listed = any(each.mps_client for each in self._all)
-        return any(each.mps_client for each in own) if clients_listed else self.has_mps
+        clients_listed = any(process.mps_client for process in self._all)
+        return any(process.mps_client for process in own) if clients_listed else self.has_mps
 
     def _in_instances(
         self, use: Use, holder: Holder | None, instances: list[MigInstance]
@@ -200,12 +204,12 @@ class CardUseMeter:
             if activity is None:
                 return Measured(memory_only, UnmeasuredReason.NO_MIG_ACTIVITY)
             users = {
-                self._identities[each.pid].holder
-                for each in self._all
-                if each.gpu_instance == instance.id
+                self._identities[process.pid].holder
+                for process in self._all
+                if process.gpu_instance == instance.id
             }
             if not users and self._looks_used(instance):
-                return Measured(blindness=UnmeasuredReason.PROCESSES_HIDDEN)
+                return Measured(unmeasured=UnmeasuredReason.PROCESSES_HIDDEN)
             if holder in users and len(users) > 1 and activity:  # an MPS server is a user too
                 return Measured(memory_only, UnmeasuredReason.SHARED_MIG_INSTANCE)
             if holder in users:

@@ -1,4 +1,4 @@
-"""Whose a process is, from its cgroup and the kubelet's log links. Needs no API server."""
+"""Finds a process's container from its cgroup and the kubelet's log links, with no API server."""
 
 import os
 import re
@@ -37,7 +37,7 @@ class ProcessOwner(Struct, frozen=True):
 
 
 class LogLinks:
-    """/var/log/containers, as it is at one moment."""
+    """Holds the links in /var/log/containers as they are at one moment."""
 
     def __init__(self, directory: Path) -> None:
         self._directory = directory
@@ -54,7 +54,7 @@ class LogLinks:
         return self._by_id.get(cgroup.container_id) or self._by_shortened_name(cgroup)
 
     def pods_from_api(self) -> set[Key]:
-        """Those that have had a container here. A static pod's UID has no dashes."""
+        """Returns the pods that have run here, except static pods, whose UID has no dash."""
         return {holder.pod_key for _, holder, uid in self._targets(self._names) if "-" in uid}
 
     def _by_shortened_name(self, cgroup: Cgroup) -> Holder | None:
@@ -83,7 +83,7 @@ def _full_name(holder: Holder, cgroup: Cgroup) -> str:
 
 
 def has_host_pids(proc_root: Path) -> bool | None:
-    """Whether this process is in the host's PID namespace. None if that cannot be read."""
+    """Says whether this process is in the host's PID namespace, or None if that is unknown."""
     try:
         return str((proc_root / "self/ns/pid").readlink()) == HOST_PID_NAMESPACE
     except OSError:
@@ -110,7 +110,7 @@ def identify(pid: int, proc_root: Path, links: LogLinks) -> ProcessOwner:
 
 
 def read_proc(proc_root: Path, pid: int, name: str) -> str:
-    """Without pathlib and a text layer, which would take several times as long as the read."""
+    """Avoids pathlib and text mode, which would take several times as long as the read."""
     try:
         with open(f"{proc_root}/{pid}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
             return file.read().decode(errors="replace")

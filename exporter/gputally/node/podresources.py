@@ -1,4 +1,4 @@
-"""The messages of the kubelet's pod-resources v1 API, with only the fields that we read.
+"""Defines the messages of the kubelet's pod-resources v1 API, with only the fields that we read.
 
 They are built at import, so that no generated code ties us to one protobuf release.
 """
@@ -9,7 +9,7 @@ from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
 SERVICE = "v1.PodResourcesLister"
 
-# message: {field: (number, type)}; a type in a list is repeated
+# Each message maps its fields to a number and a type. A type in a list is repeated.
 Schema = dict[str, dict[str, tuple[int, str | list[str]]]]
 
 _SCHEMA: Schema = {
@@ -49,7 +49,7 @@ def _build(schema: Schema) -> dict[str, Any]:
                 field.type, field.type_name = field.TYPE_MESSAGE, f".{type_name}"
     pool: Any = descriptor_pool.DescriptorPool()
     built = pool.AddSerializedFile(file.SerializeToString()).message_types_by_name
-    return {name: message_factory.GetMessageClass(each) for name, each in built.items()}
+    return {name: message_factory.GetMessageClass(descriptor) for name, descriptor in built.items()}
 
 
 _MESSAGES = _build(_SCHEMA)

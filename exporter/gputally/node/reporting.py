@@ -1,4 +1,4 @@
-"""Pure: one cycle's inputs, and what is remembered of the last, joined into a NodeReport."""
+"""Joins one cycle's inputs, and what is remembered of the last cycle, into a NodeReport."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -8,35 +8,30 @@ from msgspec.structs import replace
 
 from gputally.config.health_rules import DEFAULT_RULES, Rule
 from gputally.config.settings import Idle
-from gputally.model.allocations import Allocation, Holder, Mode, Offer
+from gputally.model.allocations import Allocation, Holder, Offer
 from gputally.model.devices import Card
 from gputally.model.grouping import group_by
-from gputally.model.maybe import total
 from gputally.model.report import (
     REPORT_VERSION,
     CardTally,
     Holding,
     NodeReport,
     ProcessUse,
-    Standing,
-    Taken,
     stale_seconds,
 )
 from gputally.model.sources import Source
-from gputally.node import activity, known_cards
+from gputally.node import known_cards
 from gputally.node.activity import Activities, Activity
-from gputally.node.allocating import Allocated, allocate, offers
+from gputally.node.allocating import allocate, offers
 from gputally.node.health import assessment
 from gputally.node.health.assessment import CardUser, HealthInputs, HealthMemory
 from gputally.node.health.log_lines import DriverEvent
+from gputally.node.holdings import card_holdings, is_offered, taken_of
 from gputally.node.kubelet import KubeletListing
 from gputally.node.measuring import CardUseMeter, unattributed_use
 from gputally.node.nvml.messages import CardSample, DriverSample
 from gputally.node.owners import ProcessOwner
 from gputally.sharing.node_context import NodeContext, ProcessLocation
-
-# In these modes no core limit means that no cores are set aside.
-_UNCAPPED_IS_ZERO = (Mode.HAMI, Mode.VOLCANO_VGPU, Mode.XGPU)
 
 
 class Settings(Struct, frozen=True):
@@ -50,7 +45,7 @@ class Settings(Struct, frozen=True):
 
 class Inputs(Struct, frozen=True):
     sample: DriverSample
-    identities: Mapping[int, ProcessOwner]
+    owners: Mapping[int, ProcessOwner]
     kubelet: KubeletListing | None
     api: NodeContext  # what the API server says, which is only the node's name when there is none
     sources: tuple[Source, ...]
@@ -69,17 +64,18 @@ def step(
     memory: ReportMemory, inputs: Inputs, settings: Settings, now: float
 ) -> tuple[ReportMemory, NodeReport]:
     samples = known_cards.step(memory.cards, inputs.sample)
-    cards = tuple(each.card for each in samples)
+    cards = tuple(sample.card for sample in samples)
     meters = {
-        each.card.uuid: CardUseMeter(each, inputs.identities, inputs.host_pids) for each in samples
+        sample.card.uuid: CardUseMeter(sample, inputs.owners, inputs.host_pids)
+        for sample in samples
     }
     context = replace(
-        inputs.api, cards=cards, process_locations=_process_locations(samples, inputs.identities)
+        inputs.api, cards=cards, process_locations=_process_locations(samples, inputs.owners)
     )
     allocated = allocate(
-        context, inputs.kubelet, {u for u, meter in meters.items() if meter.has_mps}
+        context, inputs.kubelet, {uuid for uuid, meter in meters.items() if meter.has_mps}
     )
-    on_card = group_by(allocated.allocations, lambda each: each.uuid)
+    on_card = group_by(allocated.allocations, lambda allocation: allocation.uuid)
     offered = offers(context, inputs.kubelet)
     # After a pause, or a step of the clock, nobody was watching.
     earlier = memory.activities if 0 <= now - memory.at <= stale_seconds(settings.interval) else {}
@@ -87,15 +83,31 @@ def step(
     tallies = []
     for card in cards:
         meter = meters[card.uuid]
-        held = _holdings(card, meter, on_card[card.uuid], allocated, earlier, settings, now)
+        held = card_holdings(
+            card,
+            meter,
+            on_card=on_card[card.uuid],
+            allocated=allocated,
+            earlier=earlier,
+            idle_threshold=settings.idle_threshold,
+            now=now,
+        )
         holdings += held
-        taken = _taken(card, held, allocated) if inputs.kubelet else None
-        unattributed = unattributed_use(card.readings, [each.use for each in held])
+        taken = taken_of(card, held, allocated) if inputs.kubelet else None
+        unattributed = unattributed_use(card.readings, [holding.use for holding in held])
         offer = offered.get(card.uuid, Offer())
-        is_offered = _is_offered(card, offer, inputs.kubelet)
-        tallies.append(CardTally(card.uuid, offer, taken, meter.host(), unattributed, is_offered))
-    tenants = _tenants(samples, inputs.identities, allocated.allocations)
-    signals = HealthInputs(cards, inputs.sample, inputs.log_events, tenants)
+        tallies.append(
+            CardTally(
+                uuid=card.uuid,
+                offer=offer,
+                taken=taken,
+                host=meter.host(),
+                unattributed=unattributed,
+                offered=is_offered(card, offer, inputs.kubelet),
+            )
+        )
+    users = _card_users(samples, inputs.owners, allocated.allocations)
+    signals = HealthInputs(cards, inputs.sample, inputs.log_events, users)
     health, assessed = assessment.step(
         memory.health,
         signals,
@@ -115,111 +127,54 @@ def step(
         tallies=tuple(tallies),
         holdings=tuple(holdings),
         unresolved=allocated.unresolved if inputs.kubelet else None,
-        processes=_processes(samples, inputs.identities) if settings.per_process else (),
+        processes=_processes(samples, inputs.owners) if settings.per_process else (),
         health=assessed.cards,
         other_devices=assessed.other_devices,
         driver_failed=inputs.sample.driver_failed,
     )
-    activities = {(h.holder, h.uuid): Activity(h.observed_since, h.last_active) for h in holdings}
+    activities = {
+        (holding.holder, holding.uuid): Activity(holding.observed_since, holding.last_active)
+        for holding in holdings
+    }
     return ReportMemory(now, cards, activities, health), report
 
 
-def _is_offered(card: Card, offer: Offer, kubelet: KubeletListing | None) -> bool | None:
-    nothing_to_offer = card.mig_slices and not card.instances
-    if kubelet is None or kubelet.advertised is None or nothing_to_offer:
-        return None
-    return bool(offer.slots)
-
-
-def _tenants(
+def _card_users(
     samples: Sequence[CardSample],
-    identities: Mapping[int, ProcessOwner],
+    owners: Mapping[int, ProcessOwner],
     allocations: Sequence[Allocation],
 ) -> tuple[CardUser, ...]:
     running = (
-        CardUser(sample.card.uuid, identities[each.pid].holder, each.pid, each.gpu_instance)
+        CardUser(sample.card.uuid, owners[process.pid].holder, process.pid, process.gpu_instance)
         for sample in samples
-        for each in sample.processes or ()
+        for process in sample.processes or ()
     )
     given = (
-        CardUser(each.uuid, each.holder, None, instance)
-        for each in allocations
-        for instance in each.gpu_instances or (None,)
+        CardUser(allocation.uuid, allocation.holder, None, instance)
+        for allocation in allocations
+        for instance in allocation.gpu_instances or (None,)
     )
     return (*running, *given)
 
 
 def _process_locations(
-    samples: Sequence[CardSample], identities: Mapping[int, ProcessOwner]
+    samples: Sequence[CardSample], owners: Mapping[int, ProcessOwner]
 ) -> dict[Holder, frozenset[ProcessLocation]]:
     seen: defaultdict[Holder, frozenset[ProcessLocation]] = defaultdict(frozenset)
     for sample in samples:
         for process in sample.processes or ():
-            if holder := identities[process.pid].holder:
+            if holder := owners[process.pid].holder:
                 seen[holder] |= {ProcessLocation(sample.card.uuid, process.gpu_instance)}
     return dict(seen)
 
 
-def _holdings(
-    card: Card,
-    meter: CardUseMeter,
-    on_card: list[Allocation],
-    allocated: Allocated,
-    earlier: Activities,
-    settings: Settings,
-    now: float,
-) -> list[Holding]:
-    allocations = {each.holder: each for each in on_card}
-    explained = meter.explained
-    holdings = []
-    for holder in sorted({*allocations, *meter.holders}):
-        given = allocations.get(holder)
-        measured = meter.container(holder, given.gpu_instances if given else ())
-        before = earlier.get((holder, card.uuid), Activity())
-        # With its share unknown, any work at all must keep it from being called idle.
-        share = given.share if given else 0.0
-        after = activity.step(before, measured.use, share, explained, settings.idle_threshold, now)
-        standing = Standing.ALLOCATED if given else allocated.standing_without(holder)
-        holdings.append(
-            Holding(
-                holder=holder,
-                uuid=card.uuid,
-                standing=standing,
-                allocation=given,
-                use=measured.use,
-                processes=len(meter.processes_of(holder)),
-                unmeasured=measured.blindness,
-                observed_since=after.observed_since,
-                last_active=after.last_active,
-            )
-        )
-    return holdings
-
-
-def _taken(card: Card, held: list[Holding], allocated: Allocated) -> Taken | None:
-    on_card = [each.allocation for each in held if each.allocation]
-    if any(each.standing == Standing.UNKNOWN for each in held) and not on_card:
-        return None  # an init container's, perhaps, which the kubelet does not list
-    doubtful = any(each.cards is None or card.uuid in each.cards for each in allocated.unresolved)
-    if doubtful or card.uuid in allocated.shared_blindly or not card.identified:
-        return None
-    return Taken(
-        share=min(1.0, round(sum(each.share for each in on_card), 9)),
-        slots=sum(each.slots for each in on_card),
-        memory_bytes=total(each.memory_limit_bytes for each in on_card),
-        cores=total(
-            each.core_limit or (0.0 if each.mode in _UNCAPPED_IS_ZERO else None) for each in on_card
-        ),
-    )
-
-
 def _driver_sources(inputs: Inputs, meters: Mapping[str, CardUseMeter]) -> tuple[Source, Source]:
-    problems = [each.problem for each in inputs.identities.values() if each.problem]
+    problems = [owner.problem for owner in inputs.owners.values() if owner.problem]
     # On a hypervisor the work is that of VMs, which are not processes of the card.
-    cards = [each.card for each in inputs.sample.cards if not each.card.vgpus]
+    cards = [sample.card for sample in inputs.sample.cards if not sample.card.vgpus]
     if (
-        any(c.uuid in meters and meters[c.uuid].hides_memory for c in cards)
-        and not inputs.identities
+        any(card.uuid in meters and meters[card.uuid].hides_memory for card in cards)
+        and not inputs.owners
         and not inputs.host_pids
     ):
         advice = "is hostPID set?" if inputs.host_pids is None else "hostPID is not set"
@@ -233,7 +188,7 @@ def _driver_sources(inputs: Inputs, meters: Mapping[str, CardUseMeter]) -> tuple
 
 
 def _processes(
-    samples: Sequence[CardSample], identities: Mapping[int, ProcessOwner]
+    samples: Sequence[CardSample], owners: Mapping[int, ProcessOwner]
 ) -> tuple[ProcessUse, ...]:
     uses = {
         (sample.card.uuid, process.pid): process.use
@@ -241,6 +196,6 @@ def _processes(
         for process in sample.processes or ()
     }
     return tuple(
-        ProcessUse(uuid, pid, identities[pid].command, identities[pid].holder, use)
+        ProcessUse(uuid, pid, owners[pid].command, owners[pid].holder, use)
         for (uuid, pid), use in uses.items()
     )

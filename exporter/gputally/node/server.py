@@ -1,4 +1,4 @@
-"""The exporter's HTTP server. It only hands out what the last cycle left."""
+"""Serves what the last collection cycle left over HTTP. It never reads a source itself."""
 
 import socket
 import sys
@@ -82,7 +82,9 @@ class _NodeRequestHandler(BaseHTTPRequestHandler):
         exporter = self.server.exporter
         snapshot = exporter.current()
         if path == "/metrics":
-            accept, encodings = (self.headers.get(h, "") for h in ("Accept", "Accept-Encoding"))
+            accept, encodings = (
+                self.headers.get(name, "") for name in ("Accept", "Accept-Encoding")
+            )
             return HTTPStatus.OK, *exporter.metrics().negotiate(accept, encodings)
         if path == "/":
             page = landing_page(snapshot.report if snapshot else None)

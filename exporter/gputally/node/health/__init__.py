@@ -1,1 +1,1 @@
-"""Signals turned into a verdict for each card."""
+"""These modules turn a card's readings and Xids into a health verdict."""

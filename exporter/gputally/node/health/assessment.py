@@ -1,4 +1,4 @@
-"""Pure: a node's events and readings, turned into each card's health."""
+"""Turns a node's events and readings into each card's health."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -20,7 +20,7 @@ _NVLINK5_XIDS = range(144, 151)
 
 
 class CardUser(Struct, frozen=True):
-    """A process on a card, or with no pid, a container that was given it."""
+    """This is a process on a card or, with no PID, a container that was given the card."""
 
     uuid: str
     holder: Holder | None
@@ -32,14 +32,14 @@ class HealthInputs(Struct, frozen=True):
     cards: Sequence[Card]
     sample: DriverSample
     log_events: Sequence[DriverEvent] | None  # None while the kernel log cannot be read
-    tenants: tuple[CardUser, ...]
+    users: tuple[CardUser, ...]
 
 
 class HealthMemory(Struct, frozen=True):
-    book: XidCounts = XidCounts()
+    xid_counts: XidCounts = XidCounts()
     histories: Mapping[str, CardHistory] = {}
     # An Xid often kills its process, which only the last cycle has then seen.
-    tenants: tuple[CardUser, ...] = ()
+    users: tuple[CardUser, ...] = ()
     init_failures: Mapping[str, InitFailure] = {}  # by PCI address
 
 
@@ -50,42 +50,50 @@ class Assessment(Struct, frozen=True):
 
 def step(
     memory: HealthMemory,
-    signals: HealthInputs,
+    inputs: HealthInputs,
     rules: Mapping[str, Rule],
     same_xid_within: float,
     now: float,
 ) -> tuple[HealthMemory, Assessment]:
-    devices = {card.uuid: pci_address(card.pci_bus_id) or card.uuid for card in signals.cards}
+    devices = {card.uuid: pci_address(card.pci_bus_id) or card.uuid for card in inputs.cards}
     from_nvml = [
         DriverEvent(
-            devices.get(x.uuid, x.uuid), x.code, x.at, EventSource.NVML, gpu_instance=x.gpu_instance
+            devices.get(xid.uuid, xid.uuid),
+            xid.code,
+            xid.at,
+            EventSource.NVML,
+            gpu_instance=xid.gpu_instance,
         )
-        for x in signals.sample.xids
+        for xid in inputs.sample.xids
     ]
-    from_log = [e for e in signals.log_events or () if e.origin is not EventSource.LOG_INIT_FAILURE]
+    from_log = [
+        event
+        for event in inputs.log_events or ()
+        if event.origin is not EventSource.LOG_INIT_FAILURE
+    ]
     events = [*from_nvml, *from_log]
-    book, current = xids.step(memory.book, events, same_xid_within, now)
-    counts = group_by(sorted(book.counts), lambda key: (key.device, key.switch))
-    tenants = (*memory.tenants, *signals.tenants)
+    xid_counts, current = xids.step(memory.xid_counts, events, same_xid_within, now)
+    counts = group_by(sorted(xid_counts.counts), lambda key: (key.device, key.switch))
+    users = (*memory.users, *inputs.users)
     histories, cards = {}, []
-    for card in signals.cards:
+    for card in inputs.cards:
         device = devices[card.uuid]
-        own = [each for each in tenants if each.uuid == card.uuid]
+        own = [user for user in users if user.uuid == card.uuid]
         happened = list(_occurrences(card, device, current, own, rules))
         before = memory.histories.get(card.uuid, CardHistory())
-        unloaded = signals.sample.unloaded
-        history = verdict.step(before, card, happened, unloaded, rules, now, signals.cards)
+        unloaded = inputs.sample.unloaded
+        history = verdict.step(before, card, happened, unloaded, rules, now, inputs.cards)
         histories[card.uuid] = history
         findings = verdict.findings(history, rules)
         worst: str | None = findings[0].verdict if findings else Verdict.HEALTHY
         if not card.readings and worst == Verdict.HEALTHY:
             worst = None
-        watched = signals.log_events is not None or _nvml_sends_every_xid(card)
-        counted = tuple(book.counts[key] for key in counts[device, False])
+        watched = inputs.log_events is not None or _nvml_sends_every_xid(card)
+        counted = tuple(xid_counts.counts[key] for key in counts[device, False])
         cards.append(CardHealth(card.uuid, worst, findings, counted, watched))
-    failures = _init_failures(memory.init_failures, signals)
-    others = tuple(_other_devices(book, failures, set(devices.values())))
-    remembered = HealthMemory(book, histories, signals.tenants, failures)
+    failures = _init_failures(memory.init_failures, inputs)
+    others = tuple(_other_devices(xid_counts, failures, set(devices.values())))
+    remembered = HealthMemory(xid_counts, histories, inputs.users, failures)
     return remembered, Assessment(tuple(cards), others)
 
 
@@ -97,26 +105,28 @@ def _nvml_sends_every_xid(card: Card) -> bool:
 
 
 def _init_failures(
-    before: Mapping[str, InitFailure], signals: HealthInputs
+    before: Mapping[str, InitFailure], inputs: HealthInputs
 ) -> dict[str, InitFailure]:
-    """Old lines count too: a card that has started since then answers, and so is dropped."""
+    """Old log lines count too, unless the card answers now and so has started since."""
     logged = {
         event.device: InitFailure(event.at, event.init_codes)
-        for event in signals.log_events or ()
+        for event in inputs.log_events or ()
         if event.origin is EventSource.LOG_INIT_FAILURE
     }
-    up = {pci_address(card.pci_bus_id) for card in signals.cards if card.state == CardState.UP}
+    up = {pci_address(card.pci_bus_id) for card in inputs.cards if card.state == CardState.UP}
     failures = {**before, **logged}
     return {address: failure for address, failure in failures.items() if address not in up}
 
 
 def _other_devices(
-    book: XidCounts, failures: Mapping[str, InitFailure], card_addresses: set[str]
+    xid_counts: XidCounts, failures: Mapping[str, InitFailure], card_addresses: set[str]
 ) -> Iterator[DeviceErrors]:
-    keys = (key for key in sorted(book.counts) if key.switch or key.device not in card_addresses)
+    keys = (
+        key for key in sorted(xid_counts.counts) if key.switch or key.device not in card_addresses
+    )
     by_device = group_by(keys, lambda key: (key.device, key.switch))
     for address, switch in sorted({*by_device, *((address, False) for address in failures)}):
-        counted = tuple(book.counts[key] for key in by_device[address, switch])
+        counted = tuple(xid_counts.counts[key] for key in by_device[address, switch])
         yield DeviceErrors(address, switch, counted, None if switch else failures.get(address))
 
 
@@ -124,19 +134,19 @@ def _occurrences(
     card: Card,
     device: str,
     events: Sequence[DriverEvent],
-    tenants: Sequence[CardUser],
+    users: Sequence[CardUser],
     rules: Mapping[str, Rule],
 ) -> Iterator[tuple[Occurrence, float]]:
-    own = [each for each in events if each.device == device and not each.switch]
-    with_pid = {each.code for each in own if each.pid}
+    own = [event for event in events if event.device == device and not event.switch]
+    with_pid = {event.code for event in own if event.pid}
     for event in own:
         if event.code in with_pid and not event.pid:
-            continue  # NVML's word of what the log tells more fully
+            continue  # The log reports the same Xid with its PID.
         reason = xid_reason(event.code)
         rule = rule_for(reason, rules)
-        its_own_job = rule.fault is Fault.APPLICATION or rule.action is Action.RESTART_JOB
+        caused_by_job = rule.fault is Fault.APPLICATION or rule.action is Action.RESTART_JOB
         yield (
-            Occurrence(reason, _responsible_holder(event, tenants) if its_own_job else None),
+            Occurrence(reason, _responsible_holder(event, users) if caused_by_job else None),
             event.at,
         )
         if event.fatal and event.code in _NVLINK5_XIDS:
@@ -146,16 +156,20 @@ def _occurrences(
         if asked and Reading.RECOVERY_ACTION not in card.readings:
             yield Occurrence(asked), event.at
     if card.readings.get(Reading.NVLINKS):
-        yield from ((Occurrence("nvswitch_fatal"), e.at) for e in events if e.switch and e.fatal)
+        yield from (
+            (Occurrence("nvswitch_fatal"), event.at)
+            for event in events
+            if event.switch and event.fatal
+        )
 
 
-def _responsible_holder(event: DriverEvent, tenants: Sequence[CardUser]) -> Holder | None:
-    """The owner of the pid if that was a process of this card; with no pid, its only tenant."""
-    by_pid = {each.holder for each in tenants if each.pid and each.pid == event.pid}
+def _responsible_holder(event: DriverEvent, users: Sequence[CardUser]) -> Holder | None:
+    """Returns the owner of the event's PID or, if it has none, the card's only user."""
+    by_pid = {user.holder for user in users if user.pid and user.pid == event.pid}
     inside = {
-        each.holder
-        for each in tenants
-        if event.gpu_instance is None or each.gpu_instance == event.gpu_instance
+        user.holder
+        for user in users
+        if event.gpu_instance is None or user.gpu_instance == event.gpu_instance
     }
     suspects = by_pid if event.pid else inside
     return suspects.pop() if len(suspects) == 1 else None

@@ -1,4 +1,4 @@
-"""Pure: what one card's readings show, given what they showed before."""
+"""Finds the fault conditions that a card's readings show, given its earlier readings."""
 
 from collections.abc import Mapping, Sequence
 
@@ -50,7 +50,7 @@ def recovery_reason(action: float | None) -> str | None:
 
 
 def states(card: Card, baseline: Baseline, neighbours: Sequence[Card]) -> dict[str, bool]:
-    """Each condition that can be judged now. One that cannot is left out, and stays as it was."""
+    """Says whether each condition holds. One that cannot be judged now is left out."""
     found = {reason: card.state == state for state, reasons in _DOWN.items() for reason in reasons}
     readings = card.readings
     found |= {reason: bool(readings[key]) for reason, key in _FLAGS.items() if key in readings}
@@ -75,13 +75,15 @@ def _pcie(card: Card, baseline: Baseline) -> dict[str, bool]:
     }
     pairs = [(readings[key], best) for key, best in bests.items() if key in readings]
     below = any(now < best for now, best in pairs)
-    loads = (each.readings.get(Reading.GRAPHICS_ENGINE_ACTIVE, 0) for each in card.instances)
+    loads = (
+        instance.readings.get(Reading.GRAPHICS_ENGINE_ACTIVE, 0) for instance in card.instances
+    )
     loaded = max([readings.get(Reading.UTILIZATION, 0), *loads]) >= _UNDER_LOAD
     return {"pcie_downgraded": below} if pairs and (loaded or not below) else {}
 
 
 def rising_counters(card: Card, baseline: Baseline, now: float) -> tuple[Baseline, set[str]]:
-    """Counters that grew faster than they may. What one had at first sight is no finding."""
+    """Finds the counters that grew too fast. Errors from before the first reading do not count."""
     readings = card.readings
     per_lane = _REPLAYS_PER_LANE_MINUTE.get(int(readings.get(Reading.PCIE_MAX_GENERATION, 0)))
     replays = per_lane * readings.get(Reading.PCIE_MAX_LANES, 16) if per_lane else float("inf")

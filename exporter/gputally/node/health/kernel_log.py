@@ -25,7 +25,7 @@ class KernelLog:
         self._backlog = self._read()[0]
 
     def read(self) -> tuple[list[DriverEvent], Source]:
-        """What is new since the last call; the first gives all that the kernel still had."""
+        """Returns the new events. The first call returns all that the kernel has kept."""
         events, source = self._read()
         backlog, self._backlog = self._backlog, []
         return backlog + events, source
@@ -46,7 +46,8 @@ class KernelLog:
             age = max(0, time.monotonic() - int(record["usec"]) / 1e6) if replayed else 0
             for line in record["text"].decode(errors="replace").split("\\x0a"):
                 self._pending, event = parse_line(self._pending, line, now - age)
-                events += [replace(event, replayed=replayed)] if event else []
+                if event:
+                    events.append(replace(event, replayed=replayed))
         return events, Source("kernel_log", True)
 
     def _new_lines(self) -> list[bytes]:

@@ -1,4 +1,4 @@
-"""Pure: the NVIDIA driver's lines in the kernel log."""
+"""Parses the NVIDIA driver's lines in the kernel log."""
 
 import re
 from enum import StrEnum, auto
@@ -47,7 +47,7 @@ class DriverEvent(Struct, frozen=True):
 
 
 def pci_address(text: str) -> str:
-    """`0000:9b:00` for NVML's `00000000:9B:00.0` and the kernel's `0000:9b:00`."""
+    """Turns both NVML's `00000000:9B:00.0` and the kernel's `0000:9b:00` into `0000:9b:00`."""
     match = re.match(_ADDRESS, text)
     if not match:
         return ""
@@ -56,7 +56,7 @@ def pci_address(text: str) -> str:
 
 
 class NamedCard(Struct, frozen=True):
-    """A card just named, whose sentence may go on in the next lines."""
+    """This is the card that the last line named, since a message may go on for several lines."""
 
     address: str = ""
     lines_left: int = 0

@@ -1,4 +1,4 @@
-"""Pure: what a card's NVLinks and its place in the NVSwitch fabric show."""
+"""Judges a card's NVLinks and its membership of the NVSwitch fabric."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ _FABRIC_REASONS = ("fabric_not_ready", "fabric_unhealthy", "fabric_limited")
 
 
 def states(card: Card, most_links: float, neighbours: Sequence[Card]) -> dict[str, bool]:
-    """Each condition that can be judged now. `neighbours` are the cards of the same node."""
+    """Says whether each condition holds. `neighbours` are the cards of the same node."""
     if card.mig_slices:
         # MIG uses no NVLink. The driver suspends joining the fabric, and runs CUDA without it.
         return dict.fromkeys(("nvlink_down", "nvlinks_inactive", *_FABRIC_REASONS), False)

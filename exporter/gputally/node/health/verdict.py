@@ -1,4 +1,4 @@
-"""Pure: one card's findings, which come with their causes and go with them."""
+"""Tracks one card's findings, which appear and clear with their causes."""
 
 from collections.abc import Mapping, Sequence
 
@@ -23,7 +23,7 @@ _NEEDS_A_RESET_TO_RETURN = (CardState.LOST, CardState.RESET_REQUIRED, CardState.
 
 
 class Occurrence(Struct, frozen=True):
-    """Something that happened at one moment, as an Xid does."""
+    """An occurrence happens at one moment, as an Xid does, whereas a condition lasts."""
 
     reason: str
     holder: Holder | None = None
@@ -61,16 +61,18 @@ def step(
     judged = conditions.states(card, before.baseline, neighbours)
     baseline, risen = conditions.rising_counters(card, before.baseline, now)
     occurrences = dict(before.occurrences)
-    for each, at in (*happened, *((Occurrence(reason), now) for reason in sorted(risen))):
-        first, last = occurrences.get(each, (at, at))
-        occurrences[each] = (min(first, at), max(last, at))
-    driver_content = card.readings.get(Reading.RECOVERY_ACTION) == 0
+    for occurrence, at in (*happened, *((Occurrence(reason), now) for reason in sorted(risen))):
+        first, last = occurrences.get(occurrence, (at, at))
+        occurrences[occurrence] = (min(first, at), max(last, at))
+    driver_wants_no_recovery = card.readings.get(Reading.RECOVERY_ACTION) == 0
     current = [
-        (each, span)
-        for each, span in occurrences.items()
-        if _still_counts(rule_for(each.reason, rules), now - span[1], driver_content)
+        (occurrence, span)
+        for occurrence, span in occurrences.items()
+        if _still_counts(
+            rule_for(occurrence.reason, rules), now - span[1], driver_wants_no_recovery
+        )
     ]
-    current.sort(key=lambda each: (_severity(rule_for(each[0].reason, rules)), each[1][1]))
+    current.sort(key=lambda entry: (_severity(rule_for(entry[0].reason, rules)), entry[1][1]))
     return CardHistory(
         at=now,
         state=before.state if card.state == CardState.UNKNOWN else card.state,
@@ -83,9 +85,9 @@ def step(
     )
 
 
-def _still_counts(rule: Rule, age: float, driver_content: bool) -> bool:
+def _still_counts(rule: Rule, age: float, driver_wants_no_recovery: bool) -> bool:
     driver_decides = rule.hold_seconds is None and rule.action in (Action.RESET, Action.REBOOT)
-    if driver_decides and driver_content and age > _RECOVERY_GRACE_SECONDS:
+    if driver_decides and driver_wants_no_recovery and age > _RECOVERY_GRACE_SECONDS:
         return False
     return age <= rule.hold
 
@@ -105,7 +107,7 @@ def _spans(
             earlier = (*earlier, (now, now))
         if reason in INTERMITTENT:
             window = rules[reason].after_seconds / _INTERMITTENT_SHARE
-            earlier = tuple(each for each in earlier if each[1] >= now - window)
+            earlier = tuple(span for span in earlier if span[1] >= now - window)
         elif not holds:
             earlier = ()
         if earlier:
@@ -113,7 +115,7 @@ def _spans(
     return spans
 
 
-def _lasted(reason: str, spans: Sequence[Span], rule: Rule, now: float) -> bool:
+def _has_lasted(reason: str, spans: Sequence[Span], rule: Rule, now: float) -> bool:
     start = now - rule.after_seconds / _INTERMITTENT_SHARE if reason in INTERMITTENT else 0
     return sum(max(0, last - max(first, start)) for first, last in spans) >= rule.after_seconds
 
@@ -124,21 +126,30 @@ def _severity(rule: Rule) -> tuple[int, int, bool]:
 
 
 def findings(history: CardHistory, rules: Mapping[str, Rule]) -> tuple[Finding, ...]:
-    """The worst first, and of equals the earliest, since later ones tend to follow from it."""
-    found = {each: first for each, (first, _) in history.occurrences.items()}
+    """Lists the worst first. Of equals the earliest leads, since it tends to cause the rest."""
+    found = {occurrence: first for occurrence, (first, _) in history.occurrences.items()}
     for reason, spans in history.spans.items():
-        if _lasted(reason, spans, rules[reason], history.at):
+        if _has_lasted(reason, spans, rules[reason], history.at):
             found[Occurrence(reason)] = min(spans[0][0], found.get(Occurrence(reason), history.at))
     ranked = sorted(
-        ((rule_for(each.reason, rules), each, since) for each, since in found.items()),
-        key=lambda each: (_severity(each[0]), -each[2]),
+        (
+            (rule_for(occurrence.reason, rules), occurrence, since)
+            for occurrence, since in found.items()
+        ),
+        key=lambda entry: (_severity(entry[0]), -entry[2]),
         reverse=True,
     )
     return tuple(
         Finding(
-            each.reason, rule.verdict, rule.fault, rule.action, rule.meaning, since, each.holder
+            occurrence.reason,
+            rule.verdict,
+            rule.fault,
+            rule.action,
+            rule.meaning,
+            since,
+            occurrence.holder,
         )
-        for rule, each, since in ranked
+        for rule, occurrence, since in ranked
         if rule.verdict is not Verdict.HEALTHY
         or rule.action in OUT_OF_SERVICE
         or rule.fault is not Fault.NONE

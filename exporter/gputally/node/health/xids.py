@@ -1,4 +1,4 @@
-"""Pure: counts each Xid once, whether NVML reports it, or the kernel log, or both."""
+"""Counts each Xid once, whether NVML reports it, or the kernel log, or both."""
 
 from collections.abc import Iterable, Mapping
 
@@ -30,43 +30,49 @@ class XidCounts(Struct, frozen=True):
 
 
 def step(
-    book: XidCounts, events: Iterable[DriverEvent], window: float, now: float
+    xid_counts: XidCounts, events: Iterable[DriverEvent], window: float, now: float
 ) -> tuple[XidCounts, list[DriverEvent]]:
-    """Also returns the events of this exporter's life, including each source's word of one.
+    """Returns the new counts, and every event that happened while this exporter ran.
 
-    Two sources' words of one code within `window` seconds are one Xid.
-    The log replays older events, which an earlier exporter has counted: they set only the time.
+    Reports of one code from two sources within `window` seconds are one Xid. The log replays older
+    events, which an earlier exporter has counted, so they set only the time last seen.
     """
-    counts = dict(book.counts)
-    recent = {key: list(each) for key, each in book.recent.items()}
+    counts = dict(xid_counts.counts)
+    recent = {key: list(counted) for key, counted in xid_counts.recent.items()}
     current = []
-    # The log first, since it has the true code of an Xid that NVML does not know.
-    for event in sorted(events, key=lambda each: each.origin is EventSource.NVML):
+    # The log comes first, since it has the true code of an Xid that NVML does not know.
+    for event in sorted(events, key=lambda event: event.origin is EventSource.NVML):
         key = XidKey(event.device, event.switch, event.code)
-        vague = event.origin is EventSource.NVML and event.code == _UNKNOWN_TO_NVML
-        kin = [other for other in recent if other.device == key.device] if vague else [key]
-        repeated = any(
-            not event.replayed and _merge_with_counted(recent.get(each, []), event, window)
-            for each in kin
+        code_unknown = event.origin is EventSource.NVML and event.code == _UNKNOWN_TO_NVML
+        related_keys = (
+            [other for other in recent if other.device == key.device] if code_unknown else [key]
         )
-        if vague and repeated:
+        repeated = any(
+            not event.replayed and _merge_with_counted(recent.get(related_key, []), event, window)
+            for related_key in related_keys
+        )
+        if code_unknown and repeated:
             continue
         live = not event.replayed
         if live and not repeated:
             recent.setdefault(key, []).append(_CountedXid(event.at, frozenset([event.origin])))
             del recent[key][:-_MOST_REMEMBERED]
         before = counts.get(key, XidCount(event.code, 0, event.at))
-        count = before.count + (live and not repeated)
+        count = before.count + 1 if live and not repeated else before.count
         counts[key] = XidCount(event.code, count, max(before.last_seen, event.at))
-        current += [event] if live else []
-    kept = {key: tuple(c for c in each if c.at >= now - window) for key, each in recent.items()}
-    return XidCounts(counts, {key: each for key, each in kept.items() if each}), current
+        if live:
+            current.append(event)
+    kept = {
+        key: tuple(xid for xid in counted if xid.at >= now - window)
+        for key, counted in recent.items()
+    }
+    return XidCounts(counts, {key: counted for key, counted in kept.items() if counted}), current
 
 
 def _merge_with_counted(counted: list[_CountedXid], event: DriverEvent, window: float) -> bool:
-    """Marks the counted event that this one is another source's word of, if there is one."""
-    for position, each in enumerate(counted):
-        if event.origin not in each.origins and abs(each.at - event.at) <= window:
-            counted[position] = _CountedXid(each.at, each.origins | {event.origin})
+    """Says whether another source has reported this Xid, and if so adds this source to it."""
+    for position, xid in enumerate(counted):
+        if event.origin not in xid.origins and abs(xid.at - event.at) <= window:
+            counted[position] = _CountedXid(xid.at, xid.origins | {event.origin})
             return True
     return False

@@ -1,1 +1,1 @@
-"""NVML, read in a supervised worker process."""
+"""These modules read NVIDIA's management library (NVML) from a worker process."""

@@ -48,7 +48,7 @@ class DriverGoneError(Exception):
 
 
 class Unit(Struct, frozen=True):
-    """The factor to base units, and the range that a true raw value lies in."""
+    """Holds the factor to base units, and the range in which a true raw value lies."""
 
     factor: float
     low: float
@@ -80,7 +80,7 @@ def absence(code: int) -> Absence:
 
 
 def call(function: Callable[..., Any], *arguments: Any) -> Any:
-    """The result, or an Absence."""
+    """Returns the function's result, or the Absence that its error stands for."""
     try:
         return function(*arguments)
     except pynvml.NVMLError as error:
@@ -90,13 +90,13 @@ def call(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def optional(function: Callable[..., Any], *arguments: Any) -> Any:
-    """The result, or None."""
+    """Returns the function's result, or None if it has none."""
     result = call(function, *arguments)
     return None if isinstance(result, Absence) else result
 
 
 def field_of(result: Any, name: str | int) -> Any:
-    """A struct's field or a list's item, with an Absence passed through."""
+    """Returns a struct's field or a list's item, and passes an Absence through."""
     if isinstance(result, Absence):
         return result
     return result[name] if isinstance(name, int) else getattr(result, name)
@@ -132,7 +132,7 @@ def in_base_units(raw: float | Absence, unit: Unit) -> float | Absence:
 
 
 class DeviceReadings:
-    """One device's readings, and the reason for each that is absent."""
+    """Collects one device's readings, and the reason for each that is absent."""
 
     def __init__(self) -> None:
         self.readings: dict[str, float] = {}

@@ -45,7 +45,7 @@ class CardReader:
         self._read_at: float | None = None
         self._last_readings: dict[str, float] = {}
         self._keeps_freed_memory = False
-        self._stretches: list[window.SampleBatch] = []  # fetched since the last cycle
+        self._batches: list[window.SampleBatch] = []  # fetched since the last cycle
 
     def down(self, state: CardState) -> CardSample:
         return CardSample(self._identity.without_readings(state))
@@ -53,10 +53,10 @@ class CardReader:
     def read(self, options: Options) -> CardSample:
         now, last = time.monotonic(), self._read_at
         self._read_at = None
-        earlier, self._stretches = self._stretches, []
+        earlier, self._batches = self._batches, []
         elapsed = options.interval if last is None else now - last
-        unfetched = elapsed - sum(stretch.seconds for stretch in earlier)
-        lost = not window.is_covered([unfetched, *(stretch.seconds for stretch in earlier)])
+        unfetched = elapsed - sum(batch.seconds for batch in earlier)
+        lost = not window.is_covered([unfetched, *(batch.seconds for batch in earlier)])
         if last is None or elapsed > 3 * max(options.interval, window.SHORTEST_SECONDS):
             self._gpm.keep_only(())  # a mean across an outage is not a current reading
             last, self._last_readings = now - options.interval, {}
@@ -72,12 +72,12 @@ class CardReader:
         )
 
     def fetch_samples(self) -> None:
-        """Runs between cycles. After a failure, the next fetch or cycle has a longer stretch."""
+        """Runs between cycles. After a failure, the next fetch covers the longer time."""
         if self._read_at is None or Reading.UTILIZATION not in self._last_readings:
             return
-        fetched_until = self._read_at + sum(stretch.seconds for stretch in self._stretches)
+        fetched_until = self._read_at + sum(batch.seconds for batch in self._batches)
         with suppress(CardDownError, DriverGoneError):
-            self._stretches.append(window.fetch(self._open(), time.monotonic() - fetched_until))
+            self._batches.append(window.fetch(self._open(), time.monotonic() - fetched_until))
 
     def close(self) -> None:
         self._gpm.keep_only(())
@@ -100,26 +100,26 @@ class CardReader:
     def _read(
         self, handle: Any, options: Options, earlier: list[window.SampleBatch], seconds: float
     ) -> CardSample:
-        """`seconds` is the time since the last of the `earlier` fetches."""
+        """`seconds` is the time since the last of the `earlier` batches was fetched."""
         since_us = window.microseconds_ago(seconds)
-        sheet = DeviceReadings()
-        read_gauges(sheet, handle, since_us)
-        if not sheet.readings and Absence.FAILED in sheet.missing.values():
+        device = DeviceReadings()
+        read_gauges(device, handle, since_us)
+        if not device.readings and Absence.FAILED in device.missing.values():
             raise CardDownError(CardState.FAILING)
         card = self._identity
-        read_health_readings(sheet, handle, self._driver_version)
+        read_health_readings(device, handle, self._driver_version)
         if refusal := self._events.watch(handle, card.uuid):
-            sheet.missing[XID_EVENTS] = refusal
+            device.missing[XID_EVENTS] = refusal
         if slices := mig.mig_slices(handle):
             instances, processes = mig.read_instances(handle, slices, self._gpm, options.gpm)
             card = replace(card, mig_slices=slices, instances=instances or ())
             if instances is None:
-                sheet.missing["mig_instances"] = Absence.FAILED
+                device.missing["mig_instances"] = Absence.FAILED
         else:
             self._gpm.keep_only([_WHOLE_CARD])
-            self._gpm.read(sheet, handle, options.gpm, _WHOLE_CARD)
-            processes = list_processes(handle, sheet.readings.get(Reading.MEMORY_TOTAL))
-            level = sheet.readings.get(Reading.UTILIZATION)
+            self._gpm.read(device, handle, options.gpm, _WHOLE_CARD)
+            processes = list_processes(handle, device.readings.get(Reading.MEMORY_TOTAL))
+            level = device.readings.get(Reading.UTILIZATION)
             latest = window.SampleBatch(
                 seconds,
                 None if level is None else level * 100,
@@ -127,15 +127,15 @@ class CardReader:
             )
             processes = processes and window.with_utilization(processes, [*earlier, latest])
             if earlier and level is not None:
-                sheet.put(Reading.UTILIZATION, window.card_percent([*earlier, latest]), PERCENT)
+                device.put(Reading.UTILIZATION, window.card_percent([*earlier, latest]), PERCENT)
         if processes is None:
-            sheet.missing[PROCESSES] = Absence.FAILED
-        read_pcie_throughput(sheet, handle, options.pcie_throughput)
+            device.missing[PROCESSES] = Absence.FAILED
+        read_pcie_throughput(device, handle, options.pcie_throughput)
         if card.virtualization == "vgpu_host":
             card = replace(card, vgpus=vgpu.read_vgpus(handle, since_us))
         elif card.virtualization == "vgpu_guest":
-            vgpu.read_guest_license(sheet, handle)
-        card = replace(card, readings=sheet.readings, missing=sheet.missing)
+            vgpu.read_guest_license(device, handle)
+        card = replace(card, readings=device.readings, missing=device.missing)
         return CardSample(card, None if processes is None else tuple(processes))
 
 

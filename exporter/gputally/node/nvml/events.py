@@ -1,4 +1,4 @@
-"""Xid events, which a thread of their own waits for."""
+"""Listens for NVML's Xid events in a thread of its own."""
 
 import ctypes
 import threading
@@ -34,7 +34,7 @@ class XidListener:
         self._thread.start()
 
     def watch(self, handle: Any, uuid: str) -> Absence | None:
-        """Why this card's events cannot be had, if they cannot."""
+        """Registers for the card's events. Returns the reason if NVML refuses."""
         if isinstance(self._set, Absence):
             return self._set
         if self._uuids.get(_address(handle)) == uuid:

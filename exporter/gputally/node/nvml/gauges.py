@@ -1,4 +1,4 @@
-"""A card's plain readings. None of these calls sleeps, unless PCIe throughput is asked for."""
+"""Reads a card's gauges. None of these calls sleeps, unless PCIe throughput is asked for."""
 
 import struct
 from collections.abc import Callable
@@ -58,59 +58,59 @@ _FIELDS: tuple[tuple[Reading, Unit, int | tuple[int, int]], ...] = (
 )
 
 
-def read_gauges(sheet: DeviceReadings, handle: Any, since_us: int) -> None:
+def read_gauges(device: DeviceReadings, handle: Any, since_us: int) -> None:
     for reading, unit, function, arguments in _CALLS:
-        sheet.put(reading, call(function, handle, *arguments), unit)
+        device.put(reading, call(function, handle, *arguments), unit)
     values = field_values(handle, [field for _, _, field in _FIELDS])
     for (reading, unit, _), value in zip(_FIELDS, values, strict=True):
-        sheet.put(reading, value, unit)
-    read_memory(sheet, handle)
+        device.put(reading, value, unit)
+    read_memory(device, handle)
     bar1 = call(nvml.nvmlDeviceGetBAR1MemoryInfo, handle)
-    sheet.put(Reading.BAR1_USED, field_of(bar1, "bar1Used"), calls.BYTES)
-    sheet.put(Reading.BAR1_TOTAL, field_of(bar1, "bar1Total"), calls.SIZE)
-    _read_utilization(sheet, handle, since_us)
-    _read_temperature(sheet, handle)
-    _read_nvlinks(sheet, handle)
+    device.put(Reading.BAR1_USED, field_of(bar1, "bar1Used"), calls.BYTES)
+    device.put(Reading.BAR1_TOTAL, field_of(bar1, "bar1Total"), calls.SIZE)
+    _read_utilization(device, handle, since_us)
+    _read_temperature(device, handle)
+    _read_nvlinks(device, handle)
 
 
-def read_memory(sheet: DeviceReadings, handle: Any) -> None:
+def read_memory(device: DeviceReadings, handle: Any) -> None:
     memory = call(nvml.nvmlDeviceGetMemoryInfo, handle, nvml.nvmlMemory_v2)
     reserved = field_of(memory, "reserved")
     if memory is Absence.OLD_DRIVER:
         memory = call(nvml.nvmlDeviceGetMemoryInfo, handle)
-    sheet.put(Reading.MEMORY_TOTAL, field_of(memory, "total"), calls.SIZE)
-    total = sheet.readings.get(Reading.MEMORY_TOTAL)
+    device.put(Reading.MEMORY_TOTAL, field_of(memory, "total"), calls.SIZE)
+    total = device.readings.get(Reading.MEMORY_TOTAL)
     for reading, raw in (
         (Reading.MEMORY_USED, field_of(memory, "used")),
         (Reading.MEMORY_RESERVED, reserved),
     ):
         if total is None:  # the other figures of such a reply are zeros, not measurements
-            sheet.missing[reading] = sheet.missing[Reading.MEMORY_TOTAL]
+            device.missing[reading] = device.missing[Reading.MEMORY_TOTAL]
         else:
-            sheet.put(reading, raw, Unit(1, 0, total))
+            device.put(reading, raw, Unit(1, 0, total))
 
 
-def read_pcie_throughput(sheet: DeviceReadings, handle: Any, wanted: bool) -> None:
-    """For cards without GPM. The driver sleeps 20 ms in each of these calls."""
+def read_pcie_throughput(device: DeviceReadings, handle: Any, wanted: bool) -> None:
+    """This is for cards without GPM. The driver sleeps 20 ms in each of these calls."""
     for reading, counter in (
         (Reading.PCIE_TRANSMIT_RATE, nvml.NVML_PCIE_UTIL_TX_BYTES),
         (Reading.PCIE_RECEIVE_RATE, nvml.NVML_PCIE_UTIL_RX_BYTES),
     ):
-        if sheet.lacks(reading) and sheet.missing.get(reading) != Absence.FIRST_SAMPLE:
+        if device.lacks(reading) and device.missing.get(reading) != Absence.FIRST_SAMPLE:
             raw = call(nvml.nvmlDeviceGetPcieThroughput, handle, counter) if wanted else None
-            sheet.put(reading, Absence.SWITCHED_OFF if raw is None else raw, calls.KIBIBYTES)
+            device.put(reading, Absence.SWITCHED_OFF if raw is None else raw, calls.KIBIBYTES)
 
 
-def _read_utilization(sheet: DeviceReadings, handle: Any, since_us: int) -> None:
+def _read_utilization(device: DeviceReadings, handle: Any, since_us: int) -> None:
     rates = call(nvml.nvmlDeviceGetUtilizationRates, handle)
     mean = mean_utilization(handle, since_us)
-    sheet.put(Reading.UTILIZATION, field_of(rates, "gpu") if mean is None else mean, calls.PERCENT)
-    sheet.put(Reading.MEMORY_BANDWIDTH_UTILIZATION, field_of(rates, "memory"), calls.PERCENT)
+    device.put(Reading.UTILIZATION, field_of(rates, "gpu") if mean is None else mean, calls.PERCENT)
+    device.put(Reading.MEMORY_BANDWIDTH_UTILIZATION, field_of(rates, "memory"), calls.PERCENT)
     for reading, function in (
         (Reading.ENCODER_UTILIZATION, nvml.nvmlDeviceGetEncoderUtilization),
         (Reading.DECODER_UTILIZATION, nvml.nvmlDeviceGetDecoderUtilization),
     ):
-        sheet.put(reading, field_of(call(function, handle), 0), calls.PERCENT)
+        device.put(reading, field_of(call(function, handle), 0), calls.PERCENT)
 
 
 def mean_utilization(handle: Any, since_us: int) -> float | None:
@@ -124,21 +124,21 @@ def mean_utilization(handle: Any, since_us: int) -> float | None:
     return fmean(valid) if valid else None
 
 
-def _read_temperature(sheet: DeviceReadings, handle: Any) -> None:
+def _read_temperature(device: DeviceReadings, handle: Any) -> None:
     temperature = call(nvml.nvmlDeviceGetTemperatureV, handle, nvml.NVML_TEMPERATURE_GPU)
     if temperature is Absence.OLD_DRIVER:
         temperature = call(nvml.nvmlDeviceGetTemperature, handle, nvml.NVML_TEMPERATURE_GPU)
-    sheet.put(Reading.TEMPERATURE, temperature, calls.CELSIUS)
+    device.put(Reading.TEMPERATURE, temperature, calls.CELSIUS)
 
 
-def _read_nvlinks(sheet: DeviceReadings, handle: Any) -> None:
-    links = int(sheet.readings.get(Reading.NVLINKS, 0))
+def _read_nvlinks(device: DeviceReadings, handle: Any) -> None:
+    links = int(device.readings.get(Reading.NVLINKS, 0))
     if not links:
-        reason = sheet.missing.get(Reading.NVLINKS, Absence.NOT_SUPPORTED)
+        reason = device.missing.get(Reading.NVLINKS, Absence.NOT_SUPPORTED)
         for reading in (Reading.NVLINKS, Reading.NVLINKS_ACTIVE):
-            sheet.readings.pop(reading, None)
-            sheet.missing[reading] = reason
+            device.readings.pop(reading, None)
+            device.missing[reading] = reason
         return
     states = [call(nvml.nvmlDeviceGetNvLinkState, handle, link) for link in range(links)]
     unknown = next((state for state in states if isinstance(state, Absence)), None)
-    sheet.put(Reading.NVLINKS_ACTIVE, unknown or sum(map(bool, states)), calls.COUNT)
+    device.put(Reading.NVLINKS_ACTIVE, unknown or sum(map(bool, states)), calls.COUNT)

@@ -1,4 +1,4 @@
-"""Activity counters of Hopper and later, as the difference between one cycle and the next."""
+"""Reads the activity counters (GPM) of Hopper and later, as the change since the last cycle."""
 
 import time
 from collections.abc import Collection, Hashable
@@ -34,7 +34,7 @@ class _GpmSample(Struct, frozen=True):
 
 
 class Gpm:
-    """One card's last samples: its own, or one for each of its GPU instances."""
+    """Keeps one card's last samples: its own, or one for each of its GPU instances."""
 
     def __init__(self) -> None:
         self._previous: dict[Hashable, _GpmSample] = {}
@@ -42,7 +42,7 @@ class Gpm:
 
     def read(
         self,
-        sheet: DeviceReadings,
+        device: DeviceReadings,
         handle: Any,
         wanted: bool,
         key: Hashable,
@@ -64,7 +64,7 @@ class Gpm:
         if older:
             call(nvml.nvmlGpmSampleFree, older.buffer)
         for (reading, _, unit), value in zip(metrics, values, strict=True):
-            sheet.put(reading, value, unit)
+            device.put(reading, value, unit)
 
     def keep_only(self, keys: Collection[Hashable]) -> None:
         for key in self._previous.keys() - keys:
@@ -101,4 +101,7 @@ class Gpm:
         result = call(nvml.nvmlGpmMetricsGet, request)
         if isinstance(result, Absence):
             return [result] * len(ids)
-        return [calls.absence(e.nvmlReturn) if e.nvmlReturn else e.value for e in entries]
+        return [
+            calls.absence(entry.nvmlReturn) if entry.nvmlReturn else entry.value
+            for entry in entries
+        ]

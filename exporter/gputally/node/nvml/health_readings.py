@@ -1,4 +1,4 @@
-"""A card's error counters and health states."""
+"""Reads a card's error counters and health states."""
 
 import ctypes
 import re
@@ -42,7 +42,7 @@ _RENUMBERED_FIELDS = (
     (Reading.THROTTLED_HW_THERMAL, _NANOSECONDS, 270),
     (Reading.THROTTLED_POWER_BRAKE, _NANOSECONDS, 271),
 )
-# Each is read for every link. Blackwell has the second set in place of the first.
+# These are read for every link. Blackwell has the second set in place of the first.
 _LINK_FIELDS = {
     Reading.NVLINK_REPLAYS: (nvml.NVML_FI_DEV_NVLINK_ERROR_DL_REPLAY,),
     Reading.NVLINK_RECOVERIES: (nvml.NVML_FI_DEV_NVLINK_ERROR_DL_RECOVERY,),
@@ -65,29 +65,29 @@ _REMAPPED_ROWS = (
 )
 
 
-def read_health_readings(sheet: DeviceReadings, handle: Any, driver_version: str) -> None:
+def read_health_readings(device: DeviceReadings, handle: Any, driver_version: str) -> None:
     release = tuple(map(int, re.findall(r"[0-9]+", driver_version)))
     fields = _FIELDS + _RENUMBERED_FIELDS if release >= _RENUMBERED_IN else _FIELDS
-    sheet.missing |= {reading: Absence.OLD_DRIVER for reading, _, _ in _RENUMBERED_FIELDS}
+    device.missing |= {reading: Absence.OLD_DRIVER for reading, _, _ in _RENUMBERED_FIELDS}
     values = field_values(handle, [field for _, _, field in fields])
     for (reading, unit, _), value in zip(fields, values, strict=True):
-        sheet.put(reading, value, unit)
+        device.put(reading, value, unit)
     rows = call(nvml.nvmlDeviceGetRemappedRows, handle)
     for index, (reading, unit) in enumerate(_REMAPPED_ROWS):
-        sheet.put(reading, field_of(rows, index), unit)
+        device.put(reading, field_of(rows, index), unit)
     reasons = call(nvml.nvmlDeviceGetCurrentClocksEventReasons, handle)
     if reasons is Absence.OLD_DRIVER:
         reasons = call(nvml.nvmlDeviceGetCurrentClocksThrottleReasons, handle)
-    sheet.put(Reading.CLOCK_EVENT_REASONS, reasons, calls.COUNT)
+    device.put(Reading.CLOCK_EVENT_REASONS, reasons, calls.COUNT)
     sram = _filled(
         nvml.nvmlDeviceGetSramEccErrorStatus, handle, nvml.c_nvmlEccSramErrorStatus_v1_t()
     )
-    sheet.put(Reading.SRAM_THRESHOLD_EXCEEDED, field_of(sram, "bThresholdExceeded"), calls.FLAG)
-    _read_link_errors(sheet, handle, _LINK_FIELDS)
-    sheet.missing[Reading.NVLINK_PACKET_ERRORS] = Absence.NOT_SUPPORTED
-    if sheet.missing.get(Reading.NVLINK_REPLAYS) == Absence.NOT_SUPPORTED:
-        _read_link_errors(sheet, handle, _BLACKWELL_LINK_FIELDS)
-    _read_fabric(sheet, handle)
+    device.put(Reading.SRAM_THRESHOLD_EXCEEDED, field_of(sram, "bThresholdExceeded"), calls.FLAG)
+    _read_link_errors(device, handle, _LINK_FIELDS)
+    device.missing[Reading.NVLINK_PACKET_ERRORS] = Absence.NOT_SUPPORTED
+    if device.missing.get(Reading.NVLINK_REPLAYS) == Absence.NOT_SUPPORTED:
+        _read_link_errors(device, handle, _BLACKWELL_LINK_FIELDS)
+    _read_fabric(device, handle)
 
 
 def _filled(function: Any, handle: Any, struct: Any) -> Any:
@@ -96,11 +96,13 @@ def _filled(function: Any, handle: Any, struct: Any) -> Any:
 
 
 def _read_link_errors(
-    sheet: DeviceReadings, handle: Any, table: Mapping[Reading, tuple[int, ...]]
+    device: DeviceReadings, handle: Any, table: Mapping[Reading, tuple[int, ...]]
 ) -> None:
     """A sum over links is absent unless every link answers, so that it never steps back."""
-    links = range(int(sheet.readings.get(Reading.NVLINKS, 0)))
-    asked = [(key, (f, link)) for key, fields in table.items() for f in fields for link in links]
+    links = range(int(device.readings.get(Reading.NVLINKS, 0)))
+    asked = [
+        (key, (field, link)) for key, fields in table.items() for field in fields for link in links
+    ]
     values = field_values(handle, [field for _, field in asked]) if asked else []
     totals: dict[Reading, float | Absence] = dict.fromkeys(
         table, 0 if links else Absence.NOT_SUPPORTED
@@ -110,10 +112,10 @@ def _read_link_errors(
         if not isinstance(so_far, Absence):
             totals[key] = value if isinstance(value, Absence) else so_far + value
     for key, amount in totals.items():
-        sheet.put(key, amount, calls.COUNT)
+        device.put(key, amount, calls.COUNT)
 
 
-def _read_fabric(sheet: DeviceReadings, handle: Any) -> None:
+def _read_fabric(device: DeviceReadings, handle: Any) -> None:
     """R535 gives the state and the status, R550 adds the health mask, and R580 the summary."""
     info = _filled(nvml.nvmlDeviceGetGpuFabricInfoV, handle, nvml.c_nvmlGpuFabricInfo_v3_t())
     summary = field_of(info, "healthSummary")
@@ -127,7 +129,7 @@ def _read_fabric(sheet: DeviceReadings, handle: Any) -> None:
         state = status = mask = summary = Absence.NOT_SUPPORTED
     elif state in _FABRIC_JOINING:  # the status is not set yet, and would read as success
         status = Absence.NO_DATA
-    sheet.put(Reading.FABRIC_STATE, state, _CODE)
-    sheet.put(Reading.FABRIC_STATUS, status, _CODE)
-    sheet.put(Reading.FABRIC_HEALTH_MASK, mask, calls.COUNT)
-    sheet.put(Reading.FABRIC_HEALTH, summary or Absence.NOT_SUPPORTED, _CODE)
+    device.put(Reading.FABRIC_STATE, state, _CODE)
+    device.put(Reading.FABRIC_STATUS, status, _CODE)
+    device.put(Reading.FABRIC_HEALTH_MASK, mask, calls.COUNT)
+    device.put(Reading.FABRIC_HEALTH, summary or Absence.NOT_SUPPORTED, _CODE)

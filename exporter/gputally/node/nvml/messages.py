@@ -1,4 +1,4 @@
-"""What the supervisor and the worker say to each other, as one line of JSON each."""
+"""Defines the messages between the supervisor and the worker, each of which is a line of JSON."""
 
 from enum import StrEnum
 
@@ -11,7 +11,7 @@ PROCESSES = "processes"  # and when it will not list these
 
 
 class Problem(StrEnum):
-    """The failures of the whole driver that have a known cause."""
+    """These are the failures of the whole driver that have a known cause."""
 
     NO_LIBRARY = (
         "libnvidia-ml.so.1 was not found: install the NVIDIA driver, or in a container use the"
@@ -28,7 +28,7 @@ class Problem(StrEnum):
 
 
 class Options(Struct, frozen=True):
-    """Sent with every request."""
+    """The supervisor sends these with every request."""
 
     interval: float
     gpm: bool = True
@@ -36,7 +36,7 @@ class Options(Struct, frozen=True):
 
     @property
     def card_deadline(self) -> float:
-        """How long a card may take to answer before it counts as unresponsive."""
+        """Returns the seconds that a card may take to answer before it counts as unresponsive."""
         return min(max(self.interval, 1.0), 8.0)
 
 
@@ -66,6 +66,6 @@ class DriverSample(Struct, frozen=True):
 
     @property
     def driver_failed(self) -> bool:
-        """Whether a job would fail too. A missing library or permission may be ours alone."""
+        """Says whether a job would fail too. A missing library or permission may be ours alone."""
         mismatched = self.problem == Problem.VERSION_MISMATCH
         return self.silent or self.unloaded or self.crashed or mismatched

@@ -1,4 +1,4 @@
-"""MIG instances. Handles and ids are reused after a reconfiguration, so nothing is cached."""
+"""Reads MIG instances. Handles and IDs are reused after a reconfiguration, so none is cached."""
 
 from typing import Any
 
@@ -22,7 +22,7 @@ class _MigSlot(Struct, frozen=True):
 
 
 def mig_slices(handle: Any) -> int | None:
-    """The card's compute slices while MIG is on."""
+    """Returns the card's number of compute slices, or None while MIG is off."""
     mode = optional(nvml.nvmlDeviceGetMigMode, handle)
     if not mode or mode[0] != nvml.NVML_DEVICE_MIG_ENABLE:
         return None
@@ -32,21 +32,21 @@ def mig_slices(handle: Any) -> int | None:
 def read_instances(
     handle: Any, slices: int, gpm: Gpm, gpm_wanted: bool
 ) -> tuple[tuple[MigInstance, ...] | None, list[Process] | None]:
-    """The instances and their processes, each None unless all of them could be read."""
+    """Returns the instances and their processes. Either is None unless all could be read."""
     slots = [_read_slot(handle, index) for index in range(slices)]
     if any(slot is not Absence.NO_DATA and isinstance(slot, Absence) for slot in slots):
         gpm.keep_only(())
         return None, None
     found = [slot for slot in slots if isinstance(slot, _MigSlot)]
     instances, keys, lists = [], [], []
-    for instance, parts in sorted(group_by(found, lambda each: each.instance).items()):
-        first, devices = parts[0], tuple(each.device for each in parts)
-        sheet = DeviceReadings()
-        read_memory(sheet, first.handle)
+    for instance, parts in sorted(group_by(found, lambda slot: slot.instance).items()):
+        first, devices = parts[0], tuple(slot.device for slot in parts)
+        measured = DeviceReadings()
+        read_memory(measured, first.handle)
         keys.append((instance, devices))
-        gpm.read(sheet, handle, gpm_wanted, keys[-1], instance)
-        total = sheet.readings.get(Reading.MEMORY_TOTAL)
-        lists += [list_processes(each.handle, total, instance) for each in parts]
+        gpm.read(measured, handle, gpm_wanted, keys[-1], instance)
+        total = measured.readings.get(Reading.MEMORY_TOTAL)
+        lists += [list_processes(slot.handle, total, instance) for slot in parts]
         instances.append(
             MigInstance(
                 id=instance,
@@ -54,12 +54,14 @@ def read_instances(
                 slices=first.instance_slices,
                 devices=devices,
                 placement=_placement(handle, instance),
-                readings=sheet.readings,
-                missing=sheet.missing,
+                readings=measured.readings,
+                missing=measured.missing,
             )
         )
     gpm.keep_only(keys)
-    processes = {(p.pid, p.gpu_instance): p for listed in lists for p in listed or ()}
+    processes = {
+        (process.pid, process.gpu_instance): process for listed in lists for process in listed or ()
+    }
     return tuple(instances), None if None in lists else list(processes.values())
 
 
@@ -89,7 +91,7 @@ def _read_slot(parent: Any, index: int) -> _MigSlot | Absence:
 
 
 def _placement(parent: Any, instance: int) -> int | None:
-    """Needs the MIG monitor privilege."""
+    """Returns the instance's first slice, which needs the MIG monitor privilege."""
     handle = optional(nvml.nvmlDeviceGetGpuInstanceById, parent, instance)
     info = None if handle is None else optional(nvml.nvmlGpuInstanceGetInfo, handle)
     return None if info is None else int(info.placement.start)

@@ -1,4 +1,4 @@
-"""The processes on a card, with their memory and their use of its engines."""
+"""Lists the processes on a card, with their memory and their use of its engines."""
 
 import ctypes
 from collections.abc import Callable, Iterable
@@ -63,7 +63,7 @@ def _lister(kind: str) -> Callable[[Any], list[Any]]:
 def list_processes(
     handle: Any, memory_total: float | None, gpu_instance: int | None = None
 ) -> list[Process] | None:
-    """None if a list fails or cannot be true: a part of it would understate someone's use."""
+    """Returns None if any list fails or cannot be true, since a part would understate use."""
     found: dict[int, Process] = {}
     for kind in ("Compute", "Graphics", "MPSCompute"):
         entries = call(_lister(kind), handle)
@@ -77,14 +77,14 @@ def list_processes(
             if too_large or not 0 < entry.pid <= _PID_LIMIT:
                 return None
             if earlier := found.get(entry.pid):  # one process, in several lists
-                sizes = (each for each in (memory, earlier.use.memory_bytes) if each is not None)
+                sizes = (size for size in (memory, earlier.use.memory_bytes) if size is not None)
                 memory = max(sizes, default=None)
             found[entry.pid] = Process(entry.pid, Use(memory), gpu_instance, kind == "MPSCompute")
     return list(found.values())
 
 
 def levels_by_pid(handle: Any, since_us: int) -> dict[int, Levels | None] | None:
-    """None if the driver will not say. A process that did no work is left out."""
+    """Returns None if the driver will not say. A process that did no work is left out."""
     rows = call(nvml.nvmlDeviceGetProcessUtilization, handle, since_us)
     if rows is Absence.NO_DATA:
         return {}

@@ -24,7 +24,7 @@ _LONGEST_RESTART_DELAY_SECONDS = 30
 _FIRST_PATIENCE_INTERVALS = 6
 _LONGEST_PATIENCE_SECONDS = 3600
 
-# Exit statuses of a fault inside the library. SIGKILL is left out: that is the OOM killer.
+# These signals mean a fault inside the library. SIGKILL is left out: that is the OOM killer.
 _CRASHES = (-signal.SIGSEGV, -signal.SIGBUS, -signal.SIGABRT, -signal.SIGILL, -signal.SIGFPE)
 _NO_ANSWER = "the NVIDIA driver is not answering"
 # A fresh process may get through where a call is stuck or a handle has gone bad.
@@ -52,7 +52,7 @@ class _Worker:
 
     @property
     def starting(self) -> bool:
-        """Whether it has yet to say that NVML started, and still has time to."""
+        """Says whether the worker has yet to report that NVML started, and still has time to."""
         return self._start_deadline is not None and time.monotonic() < self._start_deadline
 
     def wait_for_start(self, seconds: float) -> bool:
@@ -61,7 +61,7 @@ class _Worker:
         return bool(poller.poll(max(0, seconds) * 1000))
 
     def ask(self, options: Options) -> DriverSample | None:
-        """None if it is silent. Of a late reply only the Xids are kept: its readings are old."""
+        """Returns None if the worker is silent. Of a late reply only the Xids are still true."""
         timeout = options.card_deadline + _REPLY_GRACE_SECONDS
         if self._owes_reply:
             late, self._patience = self._receive(self._patience), 0
@@ -98,7 +98,7 @@ class _Worker:
         return f"crashed ({signal.strsignal(-code)})" if code < 0 else f"ended with status {code}"
 
     def dismiss(self) -> None:
-        """At the end of its input it shuts NVML down and exits."""
+        """Closes the worker's input, which makes it shut NVML down and exit."""
         self._dismissed_at = time.monotonic()
         self._requests.close()
 
@@ -130,7 +130,7 @@ class Supervisor:
         self._failure = DriverSample(problem=_NO_ANSWER)
         self._start_at = 0.0
         self._restart_delay = 0.0
-        self._troubled_since: float | None = None
+        self._unwell_since: float | None = None
         self._patience = self._first_patience
         self._handed_over_at = 0.0
 
@@ -139,7 +139,7 @@ class Supervisor:
         return _FIRST_PATIENCE_INTERVALS * max(self._options.interval, 0.5)
 
     def wait_for_start(self, say: Callable[[str], None]) -> None:
-        """For a command that reads once, and so has no later cycle in which to find NVML up."""
+        """Waits for NVML to start, for a command that reads once and has no later cycle."""
         worker = self._worker = self._start(first_wait=0)
         quietly = min(_USUAL_START_SECONDS, self._start_timeout)
         if not worker.wait_for_start(quietly) and worker.starting:
@@ -150,7 +150,7 @@ class Supervisor:
             worker.wait_for_start(self._start_timeout - quietly)
 
     def read(self) -> DriverSample:
-        self._leaving = [each for each in self._leaving if not each.gone()]
+        self._leaving = [worker for worker in self._leaving if not worker.gone()]
         if self._worker is None:
             if time.monotonic() < self._start_at or len(self._leaving) > 1:
                 return self._failure
@@ -166,9 +166,9 @@ class Supervisor:
         return sample or DriverSample(problem=_NO_ANSWER, silent=True)
 
     def release(self) -> bool:
-        """Lets go of NVML until the next read. False if a worker still holds it."""
+        """Lets go of NVML until the next read. Returns False if a worker still holds it."""
         self._dismiss_all()
-        self._leaving = [each for each in self._leaving if not each.gone(_EXIT_SECONDS)]
+        self._leaving = [worker for worker in self._leaving if not worker.gone(_EXIT_SECONDS)]
         return not self._leaving
 
     def _start(self, first_wait: float) -> _Worker:
@@ -181,7 +181,7 @@ class Supervisor:
         sample = worker.ask(self._options)
         # For a moment both workers listen; what came then is taken from the old one.
         xids = tuple(
-            each for each in (sample.xids if sample else ()) if each.at > self._handed_over_at
+            xid for xid in (sample.xids if sample else ()) if xid.at > self._handed_over_at
         )
         if fresh and not fresh.problem:
             self._dismiss(worker)
@@ -201,7 +201,7 @@ class Supervisor:
     def _dismiss_all(self) -> None:
         self._dismiss(self._worker)
         self._dismiss(self._successor)
-        self._worker = self._successor = self._troubled_since = None
+        self._worker = self._successor = self._unwell_since = None
 
     def _give_up(self, failure: DriverSample) -> None:
         self._dismiss_all()
@@ -213,16 +213,18 @@ class Supervisor:
     def _replace_if_stuck(self, sample: DriverSample | None) -> None:
         """Each try waits twice as long as the last, so that a dead card causes no kill loop."""
         now = time.monotonic()
-        well = sample and not any(each.card.state in _MAY_CLEAR_ON_RESTART for each in sample.cards)
-        overdue = self._troubled_since is not None and now - self._troubled_since >= self._patience
+        well = sample and not any(
+            card_sample.card.state in _MAY_CLEAR_ON_RESTART for card_sample in sample.cards
+        )
+        overdue = self._unwell_since is not None and now - self._unwell_since >= self._patience
         if well or overdue:
             self._dismiss(self._successor)
             self._successor = None
         if well:
-            self._troubled_since, self._patience = None, self._first_patience
-        elif self._troubled_since is None:
-            self._troubled_since = now
+            self._unwell_since, self._patience = None, self._first_patience
+        elif self._unwell_since is None:
+            self._unwell_since = now
         elif overdue and not self._leaving:
-            self._troubled_since = now
+            self._unwell_since = now
             self._patience = min(2 * self._patience, _LONGEST_PATIENCE_SECONDS)
             self._successor = self._start(first_wait=0)

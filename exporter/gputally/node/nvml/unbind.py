@@ -12,7 +12,7 @@ _WAIT_SECONDS = 1
 
 
 class UnbindWatch:
-    """Does nothing before R575, which brought the event."""
+    """This does nothing on drivers before R575, which lack the event."""
 
     def __init__(self, on_unbind: Callable[[], None]) -> None:
         self._on_unbind = on_unbind

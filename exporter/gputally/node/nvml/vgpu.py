@@ -1,4 +1,4 @@
-"""NVIDIA vGPU: a host's instances, and a guest's licence."""
+"""Reads NVIDIA vGPU: the instances on a host, and the licence in a guest."""
 
 import ctypes
 from datetime import UTC, datetime
@@ -23,23 +23,24 @@ _ENGINES = (
 )
 
 
-def read_guest_license(sheet: DeviceReadings, handle: Any) -> None:
+def read_guest_license(device: DeviceReadings, handle: Any) -> None:
     answer = call(nvml.nvmlDeviceGetGridLicensableFeatures_v4, handle)
     if isinstance(answer, Absence) or not answer.isGridLicenseSupported:
         reason = answer if isinstance(answer, Absence) else Absence.NOT_SUPPORTED
-        sheet.missing |= {Reading.LICENSED: reason, Reading.LICENSE_EXPIRY: reason}
+        device.missing |= {Reading.LICENSED: reason, Reading.LICENSE_EXPIRY: reason}
         return
     features = answer.gridLicensableFeatures[: answer.licensableFeaturesCount]
-    licensed = [each for each in features if each.featureEnabled and each.featureState]
-    sheet.put(Reading.LICENSED, bool(licensed), calls.FLAG)
+    licensed = [feature for feature in features if feature.featureEnabled and feature.featureState]
+    device.put(Reading.LICENSED, bool(licensed), calls.FLAG)
     expiry = _expiry(licensed[0].licenseExpiry) if licensed else Absence.NO_DATA
-    sheet.put(Reading.LICENSE_EXPIRY, expiry, calls.COUNT)
+    device.put(Reading.LICENSE_EXPIRY, expiry, calls.COUNT)
 
 
 def read_vgpus(handle: Any, since_us: int) -> tuple[Vgpu, ...]:
     rows = call(nvml.nvmlDeviceGetVgpuUtilization, handle, since_us)
     found = (
-        _read_vgpu(each, rows) for each in optional(nvml.nvmlDeviceGetActiveVgpus, handle) or ()
+        _read_vgpu(instance, rows)
+        for instance in optional(nvml.nvmlDeviceGetActiveVgpus, handle) or ()
     )
     return tuple({vgpu.uuid: vgpu for vgpu in found if vgpu}.values())
 
@@ -63,23 +64,23 @@ def _read_vgpu(instance: int, rows: Any) -> Vgpu | None:
     type_id = _ask(nvml.nvmlVgpuInstanceGetType, instance)
     if not uuid or isinstance(type_id, Absence):
         return None  # its VM has just gone
-    sheet = DeviceReadings()
-    sheet.put(Reading.MEMORY_TOTAL, _ask(nvml.nvmlVgpuTypeGetFramebufferSize, type_id), calls.SIZE)
-    sheet.put(Reading.MEMORY_USED, _ask(_framebuffer_usage, instance), calls.BYTES)
-    own = [] if isinstance(rows, Absence) else [r for r in rows if r.vgpuInstance == instance]
+    device = DeviceReadings()
+    device.put(Reading.MEMORY_TOTAL, _ask(nvml.nvmlVgpuTypeGetFramebufferSize, type_id), calls.SIZE)
+    device.put(Reading.MEMORY_USED, _ask(_framebuffer_usage, instance), calls.BYTES)
+    own = [] if isinstance(rows, Absence) else [row for row in rows if row.vgpuInstance == instance]
     for reading, engine in _ENGINES:
         values = [getattr(row, engine).uiVal for row in own]
         reason = rows if isinstance(rows, Absence) else Absence.NO_DATA
-        sheet.put(reading, fmean(values) if values else reason, calls.PERCENT)
+        device.put(reading, fmean(values) if values else reason, calls.PERCENT)
     info = _ask(nvml.nvmlVgpuInstanceGetLicenseInfo_v2, instance)
     state = field_of(info, "currentState")
     known = state in _LICENSE_STATES_KNOWN
-    sheet.put(Reading.LICENSED, state == _LICENSED if known else Absence.NO_DATA, calls.FLAG)
+    device.put(Reading.LICENSED, state == _LICENSED if known else Absence.NO_DATA, calls.FLAG)
     expiry = _expiry(info.licenseExpiry) if state == _LICENSED else Absence.NO_DATA
-    sheet.put(Reading.LICENSE_EXPIRY, expiry, calls.COUNT)
+    device.put(Reading.LICENSE_EXPIRY, expiry, calls.COUNT)
     name = _text(_ask(nvml.nvmlVgpuTypeGetName, type_id))
     vm = _text(field_of(_ask(nvml.nvmlVgpuInstanceGetVmID, instance), 0))
-    return Vgpu(uuid, name, vm, sheet.readings, sheet.missing)
+    return Vgpu(uuid, name, vm, device.readings, device.missing)
 
 
 def _framebuffer_usage(instance: int) -> int:

@@ -1,4 +1,4 @@
-"""The driver's utilisation samples since the last cycle, fetched before it overwrites them.
+"""Fetches the driver's utilisation samples since the last cycle, before it overwrites them.
 
 The kernel module keeps 72 samples of each card, taken up to six times a second, and asks its
 clients to come for them every 10 s (ctrl2080perf.h in NVIDIA's open kernel modules).
@@ -28,12 +28,12 @@ def fetches_per_cycle(interval: float) -> int:
 
 
 def microseconds_ago(seconds: float) -> int:
-    """The time from which to ask for samples."""
+    """Returns the time from which to ask for samples."""
     return int((time.time() - max(seconds, SHORTEST_SECONDS)) * 1e6)
 
 
 class SampleBatch(Struct, frozen=True):
-    """What one fetch found."""
+    """Holds the mean utilisation that one fetch found, and the seconds that it covers."""
 
     seconds: float
     card_percent: float | None
@@ -46,30 +46,30 @@ def fetch(handle: Any, seconds: float) -> SampleBatch:
 
 
 def is_covered(seconds_between_fetches: Iterable[float]) -> bool:
-    """Whether no sample was overwritten before it was fetched."""
+    """Says whether every sample was fetched before it was overwritten."""
     return max(seconds_between_fetches) <= _KEPT_SECONDS
 
 
-def card_percent(stretches: list[SampleBatch]) -> float:
-    """At least one of the stretches must have it."""
-    known = [stretch for stretch in stretches if stretch.card_percent is not None]
-    return fmean((s.card_percent or 0 for s in known), [s.seconds for s in known])
+def card_percent(batches: list[SampleBatch]) -> float:
+    """Returns the mean over the batches, at least one of which must have a value."""
+    known = [batch for batch in batches if batch.card_percent is not None]
+    return fmean((batch.card_percent or 0 for batch in known), [batch.seconds for batch in known])
 
 
-def with_utilization(processes: list[Process], stretches: list[SampleBatch]) -> list[Process]:
+def with_utilization(processes: list[Process], batches: list[SampleBatch]) -> list[Process]:
     return [
-        replace(process, use=with_levels(process.use, _mean_levels(process.pid, stretches)))
+        replace(process, use=with_levels(process.use, _mean_levels(process.pid, batches)))
         for process in processes
     ]
 
 
-def _mean_levels(pid: int, stretches: list[SampleBatch]) -> Levels | None:
-    """A process with no samples in a stretch was idle in it."""
-    found = [None if s.by_pid is None else s.by_pid.get(pid, IDLE) for s in stretches]
+def _mean_levels(pid: int, batches: list[SampleBatch]) -> Levels | None:
+    """A process with no samples in a batch was idle during it."""
+    found = [None if batch.by_pid is None else batch.by_pid.get(pid, IDLE) for batch in batches]
     known = [levels for levels in found if levels is not None]
     if len(known) < len(found):
         return None
     if len(known) == 1:
         return known[0]
-    weights = [stretch.seconds for stretch in stretches]
+    weights = [batch.seconds for batch in batches]
     return tuple(fmean(engine, weights) for engine in zip(*known, strict=True))

@@ -1,8 +1,8 @@
-"""The process that holds NVML. It answers each request line on stdin with a Sample on stdout.
+"""This process holds NVML. It answers each request line on stdin with a DriverSample on stdout.
 
-A stuck call cannot be cancelled, so each card has one thread, and a card whose thread is still
-busy is asked nothing more. The library cannot be reloaded, so the process ends when the driver
-goes, and the supervisor starts another.
+A stuck call cannot be cancelled, so each card has one thread, and a card whose thread is still busy
+is asked nothing more. The library cannot be reloaded, so the process ends when the driver goes, and
+the supervisor starts another.
 """
 
 import os
@@ -60,7 +60,7 @@ class _CardThread:
             self._fetch = self._thread.submit(self.reader.fetch_samples)
 
     def begin(self, options: Options, head_start: float) -> Future[CardSample] | None:
-        """Threads that run at once spend more CPU on taking turns than on reading."""
+        """Gives the read a head start, since threads that run at once waste CPU on taking turns."""
         if self.busy:
             return None
         self._last = self._thread.submit(self.reader.read, options)
@@ -70,7 +70,7 @@ class _CardThread:
 
 class _NvmlSession:
     def __init__(self) -> None:
-        self._lanes: list[_CardThread] = []
+        self._card_threads: list[_CardThread] = []
         self._driver = Driver()
         self._events: XidListener | None = None
         self._has_worked = False
@@ -94,20 +94,25 @@ class _NvmlSession:
         assert self._events
         self._events.pace(options.interval)
         version = self._driver.version
-        new = range(len(self._lanes), count)
-        self._lanes += [_CardThread(CardReader(index, self._events, version)) for index in new]
-        lanes = self._lanes[:count]
-        begun = [(lane, lane.begin(options, _HEAD_STARTS_SECONDS / count)) for lane in lanes]
+        new = range(len(self._card_threads), count)
+        self._card_threads += [
+            _CardThread(CardReader(index, self._events, version)) for index in new
+        ]
+        card_threads = self._card_threads[:count]
+        begun = [
+            (card_thread, card_thread.begin(options, _HEAD_STARTS_SECONDS / count))
+            for card_thread in card_threads
+        ]
         wait([future for _, future in begun if future], options.card_deadline)
         cards = tuple(
             future.result()
             if future and future.done()
-            else lane.reader.down(CardState.UNRESPONSIVE)
-            for lane, future in begun
+            else card_thread.reader.down(CardState.UNRESPONSIVE)
+            for card_thread, future in begun
         )
-        failing = [each.card.state == CardState.FAILING for each in cards]
+        failing = [sample.card.state == CardState.FAILING for sample in cards]
         if failing and all(failing) and self._has_worked:
-            # Our access or the cards? A new worker tells: without access, it cannot even start.
+            # Either the cards or our access has failed. Without access, a new worker cannot start.
             raise DriverGoneError(nvml.NVML_ERROR_UNKNOWN)
         self._has_worked = self._has_worked or not all(failing)
         return DriverSample(self._driver, cards)
@@ -122,8 +127,8 @@ class _NvmlSession:
             for _ in range(fetches - 1):
                 if next_cycle.wait(interval / fetches):
                     return
-                for lane in self._lanes:
-                    lane.fetch_samples()
+                for card_thread in self._card_threads:
+                    card_thread.fetch_samples()
 
         if fetches > 1:
             threading.Thread(target=fetch_until_then, name="samples", daemon=True).start()
@@ -139,10 +144,10 @@ class _NvmlSession:
             self._events.close()
         if self._unbind:
             self._unbind.join()
-        for lane in self._lanes:
-            if not lane.in_a_call:
-                lane.reader.close()
-        if not any(lane.in_a_call for lane in self._lanes):
+        for card_thread in self._card_threads:
+            if not card_thread.in_a_call:
+                card_thread.reader.close()
+        if not any(card_thread.in_a_call for card_thread in self._card_threads):
             nvml.nvmlShutdown()
 
 
@@ -162,7 +167,7 @@ def run(load_library: Callable[[], None]) -> NoReturn:
         return session.open(let_go)
 
     def let_go() -> None:
-        """The kernel is waiting, so this does not. The supervisor finds the reply when it asks."""
+        """Exits at once, since the kernel is waiting. The supervisor finds the reply later."""
         driver.submit(_answer, replies, session, lambda: DriverSample(problem=Problem.UNBINDING))
         end()
 
@@ -188,7 +193,7 @@ def _answer(
         sample = _failure(error.value)
     except DriverGoneError as error:
         sample = _failure(error.code)
-    except UserError as error:  # of a simulation
+    except UserError as error:  # The library, or a simulation's fixture, cannot be loaded.
         sample = DriverSample(problem=str(error))
     except Exception as error:
         traceback.print_exc()

@@ -1,1 +1,1 @@
-"""What the exporter reads from /sys: the PCI bus, and InfiniBand and RoCE ports."""
+"""These modules read the PCI bus and the InfiniBand and RoCE ports from /sys."""

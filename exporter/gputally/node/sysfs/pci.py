@@ -1,4 +1,4 @@
-"""The NVIDIA cards on the PCI bus, whether or not their driver has started them."""
+"""Lists the NVIDIA cards on the PCI bus, whether or not their driver has started them."""
 
 from msgspec import Struct
 
@@ -8,7 +8,7 @@ from gputally.node.sysfs.tree import SysTree
 PCI_DEVICES = "bus/pci/devices"
 NVIDIA_VENDOR, NVIDIA_DRIVER = "0x10de", "nvidia"
 
-# Display and 3D controllers. NVSwitches and a card's audio function have other classes.
+# These are display and 3D controllers. NVSwitches and a card's audio function have other classes.
 _GPU_CLASSES = ("0x030000", "0x030200")
 _STUB_DRIVERS = ("pci-stub", "pciback")
 
@@ -20,7 +20,7 @@ class BusCard(Struct, frozen=True):
 
     @property
     def slot(self) -> str:
-        """Its address in the form in which NVML's and the kernel log's are compared."""
+        """Returns the address in the form that is compared with NVML's and the kernel log's."""
         return pci_address(self.address)
 
 
@@ -31,7 +31,7 @@ class PciBus:
         self._other_devices: set[str] = set()
 
     def read(self) -> tuple[BusCard, ...] | None:
-        """None where /sys shows no PCI bus."""
+        """Returns None where /sys shows no PCI bus."""
         addresses = self._tree.names(PCI_DEVICES)
         self._other_devices.intersection_update(addresses)
         cards = (self._card(name) for name in addresses if name not in self._other_devices)

@@ -1,4 +1,4 @@
-"""Pure: which RDMA ports were up and have gone down, for good or for a moment."""
+"""Finds the RDMA ports that were up and have gone down, for good or for a moment."""
 
 from collections.abc import Collection, Mapping, Sequence
 
@@ -29,7 +29,7 @@ _GONE = "gone from /sys/class/infiniband"
 def step(
     before: Histories, ports: Sequence[RdmaPort], moved: Collection[str], hold: float, now: float
 ) -> tuple[Histories, list[NodeFinding]]:
-    """`moved` are PCI addresses whose ports have left our sight while the adapter still works."""
+    """`moved` are the PCI addresses of working adapters that a pod or a virtual machine took."""
     # A virtual function comes and goes with its pod, and its link is its parent's.
     current = {_key(port): port for port in ports if not port.virtual_function}
     for key, history in before.items():
@@ -53,7 +53,7 @@ def _key(port: RdmaPort) -> PortKey:
 
 
 def _first(port: RdmaPort) -> PortHistory:
-    """Its counters tell a failed link from one never cabled, also after a restart of ours."""
+    """Uses the port's counters to tell a failed link from one that was never cabled."""
     if port.link_layer == ETHERNET:
         # A driver may count a loss of carrier as it starts, so that count proves nothing.
         used = bool(port.counters.get(PortCounter.RECEIVED_BYTES))
@@ -101,5 +101,14 @@ def _finding(history: PortHistory, hold: float, now: float) -> NodeFinding | Non
     evidence = [f"its state is {', '.join(filter(None, (port.state, port.physical_state)))}"]
     if (downs := port.counters.get(PortCounter.LINK_DOWNS)) is not None:
         evidence.append(f"its count of lost links is {downs}")
-    judgement = (reason, verdict, Fault.HARDWARE, Action.NONE)
-    return NodeFinding(*judgement, message, since, tuple(evidence), port.device, port.port)
+    return NodeFinding(
+        reason=reason,
+        verdict=verdict,
+        fault=Fault.HARDWARE,
+        action=Action.NONE,
+        message=message,
+        since=since,
+        evidence=tuple(evidence),
+        device=port.device,
+        port=port.port,
+    )

@@ -1,4 +1,4 @@
-"""The InfiniBand and RoCE ports under /sys/class/infiniband."""
+"""Reads the InfiniBand and RoCE ports under /sys/class/infiniband."""
 
 import re
 import threading
@@ -21,7 +21,7 @@ _STATE = re.compile(r"(?P<number>[0-9]+): (?P<name>.+)")
 _RATE = re.compile(r"(?P<gigabits>[0-9]+(?:\.[0-9]+)?) Gb/sec")
 _ACTIVE_STATES = ("4", "5")  # ACTIVE, and ACTIVE_DEFER while the link retrains
 
-# counter: its file, and what one count is worth
+# Each counter has a file, and a factor that turns its count into our unit.
 _FILES = {
     PortCounter.RECEIVED_BYTES: ("counters/port_rcv_data", _BYTES_PER_WORD),
     PortCounter.TRANSMITTED_BYTES: ("counters/port_xmit_data", _BYTES_PER_WORD),
@@ -38,7 +38,7 @@ _FILES = {
 
 
 class _DeviceRead(threading.Thread):
-    """A read of a port asks the adapter's firmware, which a broken one may never answer."""
+    """Reads one adapter in a thread of its own, since broken firmware may never answer."""
 
     def __init__(self, tree: SysTree, device: str) -> None:
         super().__init__(daemon=True)
@@ -56,7 +56,7 @@ class RdmaReader:
         self._unanswered: dict[str, _DeviceRead] = {}
 
     def read(self) -> tuple[tuple[RdmaPort, ...], tuple[Source, ...]]:
-        """A node without RDMA has no ports, and no such source."""
+        """Returns the ports and their source's state. A node without RDMA has neither."""
         devices = self._tree.names(RDMA_DEVICES)
         reads = {
             device: _DeviceRead(self._tree, device)
@@ -80,7 +80,7 @@ class RdmaReader:
 
 
 def _unread_ports(tree: SysTree, device: str) -> list[RdmaPort]:
-    """Names and links are the kernel's own, and need no answer from the adapter."""
+    """Lists a device's ports without their state, which needs no answer from the adapter."""
     address = tree.link(f"{RDMA_DEVICES}/{device}/device")
     virtual = bool(address and tree.link(f"{PCI_DEVICES}/{address}/physfn"))
     return [
@@ -103,10 +103,10 @@ def _read_port(tree: SysTree, port: RdmaPort) -> RdmaPort:
     # A port that is down shows a default rate, at which nothing can be sent.
     rate = _RATE.match(tree.text(f"{folder}/rate")) if up else None
     counters: dict[str, int] = {}
-    for counter, (file, worth) in _FILES.items():
+    for counter, (file, factor) in _FILES.items():
         count = tree.counter(f"{folder}/{file}")
-        if count is not None and count * worth <= _LARGEST_COUNT:
-            counters[counter] = count * worth
+        if count is not None and count * factor <= _LARGEST_COUNT:
+            counters[counter] = count * factor
     if link_layer == ETHERNET and (downs := _carrier_downs(tree, port)) is not None:
         counters[PortCounter.LINK_DOWNS] = downs
     return RdmaPort(

@@ -1,4 +1,4 @@
-"""The three kinds of read that are made of /sys."""
+"""Reads directories, links and small files under /sys."""
 
 import errno
 import os
@@ -21,7 +21,7 @@ class SysTree:
             return []
 
     def link(self, path: str) -> str:
-        """The last part of the link's target."""
+        """Returns the last part of the link's target."""
         try:
             return (self.root / path).readlink().name
         except OSError:

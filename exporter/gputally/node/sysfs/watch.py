@@ -32,7 +32,7 @@ class SysfsWatcher:
 
     @property
     def lent_out(self) -> set[str]:
-        """The slots of the cards that are kept for virtual machines."""
+        """Returns the PCI slots of the cards that are kept for virtual machines."""
         return {card.slot for card in self._bus or () if card.lent_out}
 
     def read_bus(self) -> bool:
@@ -64,15 +64,23 @@ class SysfsWatcher:
         )
 
     def _count(self, report: NodeReport, kubelet: KubeletListing | None) -> CardCount | None:
-        working = {pci_address(c.pci_bus_id) for c in report.cards if c.state == CardState.UP}
+        working = {
+            pci_address(card.pci_bus_id) for card in report.cards if card.state == CardState.UP
+        }
         self._once_lent -= working - self.lent_out
         failed = {device.pci_address for device in report.other_devices if device.init_failure}
         problem = next(source.message for source in report.sources if source.name == "nvml")
-        witnesses = CountContext(self._access, problem, kubelet, self._once_lent, failed)
-        return card_count.count_cards(self._bus, report.cards, witnesses)
+        context = CountContext(
+            access=self._access,
+            nvml_problem=problem,
+            kubelet=kubelet,
+            once_lent=self._once_lent,
+            failed_starts=failed,
+        )
+        return card_count.count_cards(self._bus, report.cards, context)
 
     def _missing(self, count: CardCount | None, wait: float, now: float) -> list[NodeFinding]:
-        """The wait lets a starting driver reach its last card, and a card change drivers."""
+        """Waits before it reports, since a driver may be starting or a card changing drivers."""
         if self._first_report_at is None:
             self._first_report_at = now
         if count is None or not count.missing:
