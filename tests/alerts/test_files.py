@@ -16,7 +16,7 @@ from gputally.model.grouping import group_by
 from gputally.monitoring import alerts
 from gputally.monitoring.alerts.alert import duration
 from gputally.monitoring.alerts.runbooks import runbooks
-from gputally.monitoring.queries import Queries
+from gputally.monitoring.scope import Scope
 from tests.alerts.generated import alert_rules, files, groups
 from tests.alerts.story import promtool
 from tests.support.commands import run
@@ -53,7 +53,7 @@ def test_the_alerts_directory_is_current(tmp_path):
 
 def test_the_table_of_alerts_is_current():
     rows = ["| Alert | Severity | To | For | Threshold | Set by | Meaning |", "|---" * 7 + "|"]
-    declared = (each for group in alerts.declared(Queries(Monitoring())).values() for each in group)
+    declared = (each for group in alerts.declared(Scope(Monitoring())).values() for each in group)
     by_name = group_by(declared, lambda each: each.name)
     for name, default in DEFAULTS.items():
         cells = (

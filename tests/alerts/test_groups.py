@@ -6,8 +6,9 @@ from gputally.config.monitoring import Monitoring
 from gputally.history.integrals import METRICS, RULE_GROUPS
 from gputally.monitoring import rollups
 from gputally.monitoring.alerts import owners
-from gputally.monitoring.queries import Queries, recorded_name
+from gputally.monitoring.queries import recorded_name
 from gputally.monitoring.recording import CHOSEN, EVICTIONS, GROUP_LABEL, GROUP_TOTAL, RECORDED
+from gputally.monitoring.scope import Scope
 from tests.alerts.generated import alert_rules, groups
 
 MANY_POOLS = {"GputallyThrottled": {"pools": {f"p{n}": {"for_seconds": n} for n in range(45)}}}
@@ -65,4 +66,4 @@ def test_a_page_sees_a_finding_and_its_owners_in_one_evaluation(shipped):
         if rule["labels"]["severity"] == "critical" and owners.FINDINGS in rule["expr"]
     ]
     assert pages
-    assert {*pages, *owners.records(Queries(Monitoring()))} <= set(names(shipped["gputally.cards"]))
+    assert {*pages, *owners.records(Scope(Monitoring()))} <= set(names(shipped["gputally.cards"]))

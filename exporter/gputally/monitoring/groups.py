@@ -10,7 +10,7 @@ Group = dict[str, Any]
 
 
 def limited_groups(name: str, rules: Sequence[Rule], **settings: str) -> Iterator[Group]:
-    """The rules in order. Those past the limit go on in `NAME.2`, `NAME.3` and so on.
+    """Keeps the rules in order. Those past the limit go into `NAME.2`, `NAME.3` and so on.
 
     Each group is evaluated at its own moment, so rules that need one timestamp must come first.
     """

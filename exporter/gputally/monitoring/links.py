@@ -4,7 +4,7 @@ from enum import StrEnum
 
 
 class Uid(StrEnum):
-    """A dashboard's variables are `cluster`, and the labels that its comment lists."""
+    """A dashboard's variables are `cluster`, and the labels that its comment below lists."""
 
     FLEET = "gputally-fleet"  # pool
     POOL = "gputally-pool"  # pool

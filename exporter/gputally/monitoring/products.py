@@ -1,4 +1,4 @@
-"""What `gputally generate` writes and the aggregator serves: text, by relative path."""
+"""The files that `gputally generate` writes and the aggregator serves, by relative path."""
 
 from collections.abc import Callable, Mapping
 

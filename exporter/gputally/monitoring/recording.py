@@ -9,15 +9,17 @@ from gputally.metrics.catalogue import fleet
 from gputally.metrics.metric import Metric
 from gputally.metrics.reference import SECTIONS
 from gputally.monitoring.groups import Group, Rule, limited_groups
-from gputally.monitoring.queries import Queries, recorded_name
+from gputally.monitoring.queries import recorded_name
+from gputally.monitoring.scope import Scope
 
+# Its `instance` label names the aggregator replica whose gauges are being recorded.
 CHOSEN = "instance:gputally_ledger_since_timestamp_seconds:oldest"
 EVICTIONS = "cluster:gputally_queue_evictions:increase1h"
 # Each group that reports read records this, with its own name in GROUP_LABEL. The timestamps say
 # when the group ran, and the value is what the report's rows should add up to at that moment.
 GROUP_TOTAL = "rule_group:gputally_pool_allocated_gpus:sum"
 GROUP_LABEL = "gputally_rule_group"
-_MOST_SECONDS_BEHIND = 75
+_MAX_SECONDS_BEHIND = 75
 
 POOLS_GROUP = "gputally.records"
 QUEUES_GROUP = "gputally.records.queues"
@@ -33,8 +35,8 @@ RECORDED = (
     ),
 )
 
-# Gauges that a report, a rule or a panel does arithmetic across.
-_TOGETHER: dict[str, tuple[Metric, ...]] = {
+# Reports, rules and panels do arithmetic across the gauges of one group.
+_GAUGES_BY_GROUP: dict[str, tuple[Metric, ...]] = {
     POOLS_GROUP: (
         fleet.POOL_GPUS,
         fleet.POOL_ALLOCATED,
@@ -68,60 +70,62 @@ _TOGETHER: dict[str, tuple[Metric, ...]] = {
     ),
 }
 # The other gauges are grouped by the start of their names.
-_SUBJECTS = {
+_PREFIXES_BY_GROUP = {
     "gputally.records.pools": ("gputally_pool_",),
     "gputally.records.nodes": ("gputally_node_", "gputally_incident_"),
     "gputally.records.other": ("",),
 }
 
 
-def recording_groups(q: Queries) -> Iterator[Group]:
-    for name, metrics in _TOGETHER.items():
+def recording_groups(scope: Scope) -> Iterator[Group]:
+    for name, metrics in _GAUGES_BY_GROUP.items():
         # The total comes first, so that a report never sees an evaluation that lacks it.
-        rules = [_group_total(q, name)]
+        rules = [_group_total(scope, name)]
         if name == POOLS_GROUP:
-            rules.append({"record": CHOSEN, "expr": _choice(q)})
-        rules += _records(q, metrics, CHOSEN if name == POOLS_GROUP else _choice(q))
+            rules.append({"record": CHOSEN, "expr": _chosen_replica(scope)})
+        rules += _records(scope, metrics, CHOSEN if name == POOLS_GROUP else _chosen_replica(scope))
         if name == QUEUES_GROUP:
-            rules.append({"record": EVICTIONS, "expr": _evictions(q)})
+            rules.append({"record": EVICTIONS, "expr": _evictions(scope)})
         yield from limited_groups(name, rules)
-    placed = {metric for metrics in _TOGETHER.values() for metric in metrics}
+    placed = {metric for metrics in _GAUGES_BY_GROUP.values() for metric in metrics}
     rest = [metric for metric in RECORDED if metric not in placed]
-    for name, prefixes in _SUBJECTS.items():
+    for name, prefixes in _PREFIXES_BY_GROUP.items():
         matching = [metric for metric in rest if metric.name.startswith(prefixes)]
         rest = [metric for metric in rest if metric not in matching]
-        yield from limited_groups(name, _records(q, matching, _choice(q)))
+        yield from limited_groups(name, _records(scope, matching, _chosen_replica(scope)))
 
 
-def _choice(q: Queries) -> str:
-    """The replica to record.
+def _chosen_replica(scope: Scope) -> str:
+    """Selects the aggregator replica whose gauges are recorded.
 
     Other groups repeat this expression. CHOSEN may be an interval old when they run, and they would
     record nothing if its replica had ended since.
     """
     # The oldest ledger remembers most, and the choice does not flap when a replica returns.
-    since = q.replicas(fleet.LEDGER_SINCE)
-    # One that ended while Prometheus was down is not marked stale, and would linger for minutes.
-    latest = f"max by {q.labels()} (timestamp({since})) - {_MOST_SECONDS_BEHIND}"
-    fresh = f"timestamp({since}) >= on {q.labels()} group_left () ({latest})"
-    return f"bottomk by {q.labels()} (1, {since} and ({fresh}))"
+    since = scope.replicas(fleet.LEDGER_SINCE)
+    # A replica that ended while Prometheus was down is not marked stale, and would linger.
+    latest = f"max by {scope.grouping()} (timestamp({since})) - {_MAX_SECONDS_BEHIND}"
+    fresh = f"timestamp({since}) >= on {scope.grouping()} group_left () ({latest})"
+    return f"bottomk by {scope.grouping()} (1, {since} and ({fresh}))"
 
 
-def _from_replica(q: Queries, metric: Metric, replica: str) -> str:
-    own = f"{q.replicas(metric)} and on {q.labels('instance')} {replica}"
-    return f"max by {q.labels(*metric.labels)} ({own})"
+def _from_replica(scope: Scope, metric: Metric, replica: str) -> str:
+    series = f"{scope.replicas(metric)} and on {scope.grouping('instance')} {replica}"
+    return scope.aggregate("max", series, by=metric.labels)
 
 
-def _records(q: Queries, metrics: Sequence[Metric], replica: str) -> list[Rule]:
+def _records(scope: Scope, metrics: Sequence[Metric], replica: str) -> list[Rule]:
     return [
-        {"record": recorded_name(metric), "expr": _from_replica(q, metric, replica)}
+        {"record": recorded_name(metric), "expr": _from_replica(scope, metric, replica)}
         for metric in metrics
     ]
 
 
-def _group_total(q: Queries, group: str) -> Rule:
-    allocated = q.by("sum", (), _from_replica(q, fleet.POOL_ALLOCATED, _choice(q)))
-    no_pools = f"0 * {q.by('group', (), q.replicas(fleet.LEDGER_SINCE))}"
+def _group_total(scope: Scope, group: str) -> Rule:
+    allocated = scope.aggregate(
+        "sum", _from_replica(scope, fleet.POOL_ALLOCATED, _chosen_replica(scope))
+    )
+    no_pools = f"0 * {scope.aggregate('group', scope.replicas(fleet.LEDGER_SINCE))}"
     return {
         "record": GROUP_TOTAL,
         "expr": f"{allocated}\nor\n{no_pools}",
@@ -129,19 +133,21 @@ def _group_total(q: Queries, group: str) -> Rule:
     }
 
 
-def _evictions(q: Queries) -> str:
+def _evictions(scope: Scope) -> str:
     """Each replica counts from its own start, so the one that saw most in the hour is taken.
 
     increase() would miss the first eviction of each kind, as its counter starts at 1. So this adds
     up each minute's rise, and a new counter counts in full if its queue was already being watched.
     """
-    count = q.replicas(fleet.QUEUE_EVICTIONS)
+    count = scope.replicas(fleet.QUEUE_EVICTIONS)
     before = f"last_over_time({count}[5m] offset 1m)"
     queue = ("scheduler", "queue")
-    watched = f"on {q.labels('instance', *queue)} {q.replicas(fleet.QUEUE_INFO)} offset 1m"
+    watched = (
+        f"on {scope.grouping('instance', *queue)} {scope.replicas(fleet.QUEUE_INFO)} offset 1m"
+    )
     # Adding 0 drops the name, so that both sides give the same series.
     rise = f"({count} - {before} >= 0) or (0 + {count} and {watched})"
     hour = f"sum_over_time(({rise})[1h:1m]) or 0 * {count}"
-    each = f"sum by {q.labels('instance', *queue, 'reason')} ({hour})"
-    known = f"on {q.labels(*queue)} {q.fleet(fleet.QUEUE_INFO)}"
-    return f"max by {q.labels(*queue, 'reason')} ({each}) and {known}"
+    per_replica = f"sum by {scope.grouping('instance', *queue, 'reason')} ({hour})"
+    known = f"on {scope.grouping(*queue)} {scope.recorded(fleet.QUEUE_INFO)}"
+    return f"max by {scope.grouping(*queue, 'reason')} ({per_replica}) and {known}"

@@ -20,9 +20,9 @@ from gputally.monitoring.alerts.alert import Alert, rules_of
 from gputally.monitoring.alerts.operator import alertmanager_config_spec
 from gputally.monitoring.alerts.routing import alertmanager_config
 from gputally.monitoring.groups import limited_groups
-from gputally.monitoring.queries import Queries
 from gputally.monitoring.recording import recording_groups
 from gputally.monitoring.rollups import rollup_groups
+from gputally.monitoring.scope import Scope
 
 _HEADER = "# Written by `gputally generate alerts`. Change its configuration file, not this one.\n"
 _ROUTES_HEADER = (
@@ -34,39 +34,46 @@ _NAMESPACE_NOTE = (
 )
 
 
-def declared(q: Queries) -> dict[str, list[Alert]]:
-    """By rule group."""
+def declared(scope: Scope) -> dict[str, list[Alert]]:
+    """Returns every alert, under the name of its rule group."""
     return {
-        "gputally.cards": [*cards.alerts(q)],
-        "gputally.nodes": [*nodes.alerts(q), *hardware.alerts(q)],
-        "gputally.workloads": [*workloads.alerts(q)],
-        "gputally.capacity": [*capacity.alerts(q)],
-        "gputally.itself": [*itself.alerts(q)],
+        "gputally.cards": [*cards.alerts(scope)],
+        "gputally.nodes": [*nodes.alerts(scope), *hardware.alerts(scope)],
+        "gputally.workloads": [*workloads.alerts(scope)],
+        "gputally.capacity": [*capacity.alerts(scope)],
+        "gputally.itself": [*itself.alerts(scope)],
     }
 
 
 def files(config: Config) -> dict[str, str]:
     settings = config.monitoring
-    q = Queries(settings)
-    alerts = declared(q)
+    scope = Scope(settings)
+    alerts = declared(scope)
     rules = {
-        group: [rule for each in members for rule in rules_of(each, settings)]
+        group: [rule for alert in members for rule in rules_of(alert, settings)]
         for group, members in alerts.items()
     }
-    # In one group with the card alerts, which then see a finding and its owners together.
-    rules["gputally.cards"][:0] = [{"record": n, "expr": e} for n, e in owners.records(q).items()]
-    groups = [*recording_groups(q), *rollup_groups(q)]
+    # The owner records lead the card alerts' group, so those see a finding and its owners together.
+    rules["gputally.cards"][:0] = [
+        {"record": name, "expr": expr} for name, expr in owners.records(scope).items()
+    ]
+    groups = [*recording_groups(scope), *rollup_groups(scope)]
     groups += [group for name, members in rules.items() for group in limited_groups(name, members)]
     routes = alertmanager_config(settings)
     operator_rules = _resource("v1", "PrometheusRule", {"groups": groups})
     operator_routes = _resource("v1alpha1", "AlertmanagerConfig", alertmanager_config_spec(routes))
-    by_name = group_by((each for group in alerts.values() for each in group), lambda a: a.name)
+    by_name = group_by(
+        (alert for group in alerts.values() for alert in group), lambda alert: alert.name
+    )
     return {
         "rules.yaml": _HEADER + _yaml({"groups": groups}),
         "prometheusrule.yaml": _HEADER + _yaml(operator_rules),
         "alertmanager.yaml": _ROUTES_HEADER + _yaml(routes),
         "alertmanagerconfig.yaml": _ROUTES_HEADER + _NAMESPACE_NOTE + _yaml(operator_routes),
-        **{f"runbooks/{name}.md": runbooks.page(each, settings) for name, each in by_name.items()},
+        **{
+            f"runbooks/{name}.md": runbooks.page(variants, settings)
+            for name, variants in by_name.items()
+        },
     }
 
 
@@ -79,13 +86,15 @@ def _resource(version: str, kind: str, spec: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-class _Dumper(yaml.CSafeDumper):
+class _BlockTextDumper(yaml.CSafeDumper):
     def represent_text(self, text: str) -> yaml.Node:
         return self.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
 
 
-_Dumper.add_representer(str, _Dumper.represent_text)
+_BlockTextDumper.add_representer(str, _BlockTextDumper.represent_text)
 
 
 def _yaml(data: dict[str, Any]) -> str:
-    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, width=10_000, allow_unicode=True)
+    return yaml.dump(
+        data, Dumper=_BlockTextDumper, sort_keys=False, width=10_000, allow_unicode=True
+    )

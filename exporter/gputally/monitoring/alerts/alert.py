@@ -36,9 +36,9 @@ class Alert(Struct, frozen=True):
     name: Name
     severity: Severity
     summary: str
-    description: str  # a Go template
+    description: str  # This is a Go template.
     link: AlertLink
-    expr: str | Callable[[str], str]  # of the threshold, where it has one
+    expr: str | Callable[[str], str]  # An alert with a threshold gives a function of it.
     audience: Audience = Audience.OPERATOR
     keep_firing_seconds: int = 0
 
@@ -47,8 +47,8 @@ def label(name: str) -> str:
     return f"{{{{ $labels.{name} }}}}"
 
 
-def where(name: str, text: str) -> str:
-    """Template text that shows only when the alert has that label."""
+def if_label(name: str, text: str) -> str:
+    """Returns template text that shows only when the alert has that label."""
     return f"{{{{ if $labels.{name} }}}}{text}{{{{ end }}}}"
 
 
@@ -56,26 +56,29 @@ VALUE = '{{ $value | printf "%.4g" }}'
 
 
 def duration(seconds: int) -> str:
-    size, unit = next(each for each in ((3600, "h"), (60, "m"), (1, "s")) if seconds % each[0] == 0)
+    units = ((3600, "h"), (60, "m"), (1, "s"))
+    size, unit = next((size, unit) for size, unit in units if seconds % size == 0)
     return f"{seconds // size}{unit}" if seconds else "0s"
 
 
 def limits_of(name: Name, settings: Monitoring) -> tuple[Limits, dict[str, Limits]]:
-    """The limits in force, and those of each pool or queue that has its own."""
+    """Returns the usual limits, and those of each pool or queue that has its own."""
     default, tuning = DEFAULTS[name], settings.alerts.get(name, Tuning())
-    usual = _over(Limits(True, default.for_seconds, default.threshold), tuning)
-    return usual, {place: _over(usual, own) for place, own in sorted(tuning.overrides.items())}
+    usual = _overridden(Limits(True, default.for_seconds, default.threshold), tuning)
+    return usual, {
+        place: _overridden(usual, own) for place, own in sorted(tuning.overrides.items())
+    }
 
 
-def _over(above: Limits, own: Limits) -> Limits:
-    given = {key: getattr(own, key) for key in asdict(above)}
-    return replace(above, **{key: value for key, value in given.items() if value is not None})
+def _overridden(base: Limits, own: Limits) -> Limits:
+    given = {key: getattr(own, key) for key in asdict(base)}
+    return replace(base, **{key: value for key, value in given.items() if value is not None})
 
 
 def rules_of(alert: Alert, settings: Monitoring) -> Iterator[dict[str, Any]]:
     """A rule has one `for`, so a pool or queue with its own limits has a rule of its own."""
     usual, overrides = limits_of(alert.name, settings)
-    scope = DEFAULTS[alert.name].scope or ""
+    override_label = DEFAULTS[alert.name].scope or ""
     variants = [(usual, "unless", list(overrides))]
     variants += [(own, "and", [place]) for place, own in overrides.items()]
     for limits, operator, places in variants:
@@ -83,8 +86,8 @@ def rules_of(alert: Alert, settings: Monitoring) -> Iterator[dict[str, Any]]:
             continue
         expr = alert.expr if isinstance(alert.expr, str) else alert.expr(str(limits.threshold))
         if places:
-            named = either(*(_constant(scope, each) for each in places))
-            expr = f"{bracketed(expr)}\n{operator} on ({scope})\n{bracketed(named)}"
+            named = either(*(_constant(override_label, place) for place in places))
+            expr = f"{bracketed(expr)}\n{operator} on ({override_label})\n{bracketed(named)}"
         waits = {"for": limits.for_seconds, "keep_firing_for": alert.keep_firing_seconds}
         yield {
             "alert": alert.name.value,
@@ -101,14 +104,14 @@ def rules_of(alert: Alert, settings: Monitoring) -> Iterator[dict[str, Any]]:
 
 
 def _constant(name: str, value: str) -> str:
-    """A series that has only this label, and needs no aggregator."""
+    """Makes a series that has only this label, and so needs no aggregator."""
     return f'label_replace(vector(1), "{name}", {quoted(value.replace("$", "$$"))}, "", "")'
 
 
 def _dashboard_url(link: AlertLink, settings: Monitoring) -> str:
-    label = settings.cluster_label  # under Thanos or Mimir it is often an external one
+    label = settings.cluster_label  # Under Thanos or Mimir it is often an external label.
     sources = {"cluster": f"or $labels.{label} $externalLabels.{label}"}
-    sources |= {each: f"$labels.{each}" for each in link.variables}
+    sources |= {name: f"$labels.{name}" for name in link.variables}
     variables = "".join(
         f"{{{{ with {source} }}}}&var-{variable}={{{{ . | urlquery }}}}{{{{ end }}}}"
         for variable, source in sources.items()

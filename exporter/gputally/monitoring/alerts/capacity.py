@@ -8,17 +8,18 @@ from gputally.model.cluster import Scheduler
 from gputally.model.fleet import PoolStatus, State
 from gputally.model.reasons import Reason
 from gputally.monitoring.alerts.alert import VALUE, Alert, AlertLink, Severity, label
-from gputally.monitoring.alerts.owners import QUEUE, THE_QUEUE
+from gputally.monitoring.alerts.owners import QUEUE, QUEUE_TEXT
 from gputally.monitoring.links import Uid
-from gputally.monitoring.queries import Queries, among, either, equal, selector
+from gputally.monitoring.queries import among, either, equal, selector
 from gputally.monitoring.recording import EVICTIONS
+from gputally.monitoring.scope import Scope
 
 _POOL = ("pool",)
 _GUARANTEES_FIT = "GuaranteesFit"
 _POOL_LINK, _QUEUE_LINK = AlertLink(Uid.POOL, _POOL), AlertLink(Uid.QUEUES, QUEUE)
 
-# Why work waits although GPUs are free; and, with the rest, although it could run some day.
-_BESIDE_FREE_GPUS = (
+# For these reasons, work can wait although GPUs are free.
+_REASONS_DESPITE_FREE_GPUS = (
     Reason.PREEMPTED,
     Reason.BEHIND_HEAD_OF_LINE,
     Reason.WAITING_FOR_QUOTA,
@@ -26,84 +27,114 @@ _BESIDE_FREE_GPUS = (
     Reason.FRAGMENTED,
     Reason.UNKNOWN,
 )
-_FOR_ROOM = (*_BESIDE_FREE_GPUS, Reason.NODES_UNAVAILABLE, Reason.WAITING_FOR_GPUS)
+# For these reasons, work waits but could run some day.
+_TEMPORARY_REASONS = (
+    *_REASONS_DESPITE_FREE_GPUS,
+    Reason.NODES_UNAVAILABLE,
+    Reason.WAITING_FOR_GPUS,
+)
 
 
-def alerts(q: Queries) -> Iterator[Alert]:
+def alerts(scope: Scope) -> Iterator[Alert]:
     def failing(matcher: str) -> str:
-        return f"{q.fleet(fleet.POOL_CONDITION, matcher)} == 0"
+        return f"{scope.recorded(fleet.POOL_CONDITION, matcher)} == 0"
 
     # A pool that is preparing has no nodes, or only new ones at fault.
-    degraded = f"{q.fleet(fleet.POOL_STATUS, equal('status', PoolStatus.DEGRADED))} == 1"
+    degraded = f"{scope.recorded(fleet.POOL_STATUS, equal('status', PoolStatus.DEGRADED))} == 1"
     yield Alert(
-        Name.POOL_NOT_READY,
-        Severity.WARNING,
-        "A pool is not ready.",
-        f"The condition {label('condition')} of pool {label('pool')} does not hold.",
-        _POOL_LINK,
-        q.join(failing(f'condition!="{_GUARANTEES_FIT}"'), "and", _POOL, degraded),
+        name=Name.POOL_NOT_READY,
+        severity=Severity.WARNING,
+        summary="A pool is not ready.",
+        description=f"The condition {label('condition')} of pool {label('pool')} does not hold.",
+        link=_POOL_LINK,
+        expr=scope.join(failing(f'condition!="{_GUARANTEES_FIT}"'), "and", degraded, on=_POOL),
     )
     yield Alert(
-        Name.GUARANTEES_EXCEED_CAPACITY,
-        Severity.WARNING,
-        "Queues are guaranteed more GPUs than are healthy.",
-        f"Pool {label('pool')} cannot meet all its queues' guarantees at once.",
-        _POOL_LINK,
-        q.by("max", _POOL, failing(equal("condition", _GUARANTEES_FIT))),
+        name=Name.GUARANTEES_EXCEED_CAPACITY,
+        severity=Severity.WARNING,
+        summary="Queues are guaranteed more GPUs than are healthy.",
+        description=f"Pool {label('pool')} cannot meet all its queues' guarantees at once.",
+        link=_POOL_LINK,
+        expr=scope.aggregate("max", failing(equal("condition", _GUARANTEES_FIT)), by=_POOL),
     )
     yield Alert(
-        Name.QUEUE_BELOW_GUARANTEE,
-        Severity.WARNING,
-        "A queue waits while it holds less than its guarantee.",
-        f"The {THE_QUEUE} is {VALUE} GPUs short of its guarantee, and has work that fits in it.",
-        _QUEUE_LINK,
-        lambda least: _below_guarantee(q, least),
+        name=Name.QUEUE_BELOW_GUARANTEE,
+        severity=Severity.WARNING,
+        summary="A queue waits while it holds less than its guarantee.",
+        description=(
+            f"The {QUEUE_TEXT} is {VALUE} GPUs short of its guarantee, and has work that fits"
+            " in it."
+        ),
+        link=_QUEUE_LINK,
+        expr=lambda threshold: _below_guarantee(scope, threshold),
     )
     yield Alert(
-        Name.STARVED_WITH_FREE_GPUS,
-        Severity.WARNING,
-        "Work waits beside free GPUs.",
-        f'{{{{ if eq $labels.scheduler "none" }}}}Namespace {label("queue")}{{{{ else }}}}The'
-        f" {THE_QUEUE}{{{{ end }}}} waits for {VALUE} GPUs, while a pool that it can use has some"
-        " free.",
-        _QUEUE_LINK,
-        lambda least: _beside_free_gpus(q, least),
+        name=Name.STARVED_WITH_FREE_GPUS,
+        severity=Severity.WARNING,
+        summary="Work waits beside free GPUs.",
+        description=(
+            f'{{{{ if eq $labels.scheduler "none" }}}}Namespace {label("queue")}{{{{ else }}}}The'
+            f" {QUEUE_TEXT}{{{{ end }}}} waits for {VALUE} GPUs, while a pool that it can use"
+            " has some free."
+        ),
+        link=_QUEUE_LINK,
+        expr=lambda threshold: _beside_free_gpus(scope, threshold),
     )
-    preemptions = q.by("sum", QUEUE, selector(EVICTIONS, equal("reason", "Preempted")))
+    preemptions = scope.aggregate(
+        "sum", selector(EVICTIONS, equal("reason", "Preempted")), by=QUEUE
+    )
     yield Alert(
-        Name.PREEMPTION_CHURN,
-        Severity.WARNING,
-        "A queue's work is preempted again and again.",
-        f"The {THE_QUEUE} has had {VALUE} preemptions in an hour.",
-        _QUEUE_LINK,
-        lambda least: f"{preemptions} >= {least}",
+        name=Name.PREEMPTION_CHURN,
+        severity=Severity.WARNING,
+        summary="A queue's work is preempted again and again.",
+        description=f"The {QUEUE_TEXT} has had {VALUE} preemptions in an hour.",
+        link=_QUEUE_LINK,
+        expr=lambda threshold: f"{preemptions} >= {threshold}",
     )
 
 
-def _below_guarantee(q: Queries, least: str) -> str:
+def _below_guarantee(scope: Scope, threshold: str) -> str:
     """No metric says which flavor work waits for, so every guaranteed flavor must be short.
 
-    If the mean waiting workload fits in what is short, so does the smallest.
+    If the mean waiting workload fits in the shortfall, so does the smallest.
     """
     flavor = (*QUEUE, "flavor")
-    held = q.by("sum", flavor, q.fleet(fleet.QUEUE_GPUS))
-    short = q.by("min", QUEUE, q.join(f"{q.fleet(fleet.QUEUE_GUARANTEED)} > 0", "-", flavor, held))
+    held = scope.aggregate("sum", scope.recorded(fleet.QUEUE_GPUS), by=flavor)
+    short = scope.aggregate(
+        "min",
+        scope.join(f"{scope.recorded(fleet.QUEUE_GUARANTEED)} > 0", "-", held, on=flavor),
+        by=QUEUE,
+    )
     gpus, workloads = (
-        q.by("sum", QUEUE, q.fleet(each, among("reason", _FOR_ROOM)))
-        for each in (fleet.QUEUE_WAITING_GPUS, fleet.QUEUE_WAITING_WORKLOADS)
+        scope.aggregate(
+            "sum", scope.recorded(metric, among("reason", _TEMPORARY_REASONS)), by=QUEUE
+        )
+        for metric in (fleet.QUEUE_WAITING_GPUS, fleet.QUEUE_WAITING_WORKLOADS)
     )
-    return q.join(f"{short} >= {least}", ">=", QUEUE, q.join(f"{gpus} > 0", "/", QUEUE, workloads))
+    return scope.join(
+        f"{short} >= {threshold}",
+        ">=",
+        scope.join(f"{gpus} > 0", "/", workloads, on=QUEUE),
+        on=QUEUE,
+    )
 
 
-def _beside_free_gpus(q: Queries, least: str) -> str:
-    free = q.by(
-        "sum", _POOL, q.fleet(fleet.POOL_GPUS, among("state", (State.FREE, State.STRANDED)))
+def _beside_free_gpus(scope: Scope, threshold: str) -> str:
+    free = scope.aggregate(
+        "sum",
+        scope.recorded(fleet.POOL_GPUS, among("state", (State.FREE, State.STRANDED))),
+        by=_POOL,
     )
-    wanted = q.join(f"{free} >= {least}", "and", _POOL, f"{q.fleet(fleet.POOL_WAITING_GPUS)} > 0")
+    wanted = scope.join(
+        f"{free} >= {threshold}", "and", f"{scope.recorded(fleet.POOL_WAITING_GPUS)} > 0", on=_POOL
+    )
     # Pods in no queue can use any pool.
-    unqueued = q.fleet(fleet.QUEUE_INFO, equal("scheduler", Scheduler.NONE))
-    in_reach = either(
-        q.join(q.fleet(fleet.QUEUE_POOL), "and", _POOL, wanted), q.join(unqueued, "and", (), wanted)
+    unqueued = scope.recorded(fleet.QUEUE_INFO, equal("scheduler", Scheduler.NONE))
+    able_to_use_them = either(
+        scope.join(scope.recorded(fleet.QUEUE_POOL), "and", wanted, on=_POOL),
+        scope.join(unqueued, "and", wanted),
     )
-    waiting = q.fleet(fleet.QUEUE_WAITING_GPUS, among("reason", _BESIDE_FREE_GPUS))
-    return q.join(f"{q.by('sum', QUEUE, waiting)} > 0", "and", QUEUE, in_reach)
+    waiting = scope.recorded(fleet.QUEUE_WAITING_GPUS, among("reason", _REASONS_DESPITE_FREE_GPUS))
+    return scope.join(
+        f"{scope.aggregate('sum', waiting, by=QUEUE)} > 0", "and", able_to_use_them, on=QUEUE
+    )

@@ -6,20 +6,21 @@ from gputally.config.alerts import Name
 from gputally.metrics.catalogue import health, holders
 from gputally.metrics.catalogue.cards import CARD
 from gputally.model.health import Action, Fault, Verdict
-from gputally.monitoring.alerts.alert import Alert, AlertLink, Audience, Severity, label, where
+from gputally.monitoring.alerts.alert import Alert, AlertLink, Audience, Severity, if_label, label
 from gputally.monitoring.alerts.owners import (
     BLAMED,
+    CARD_TEXT,
     FINDINGS,
     HOLDERS,
     OWNER,
-    THE_CARD,
-    THE_OWNER,
+    OWNER_TEXT,
     outside_maintenance,
 )
 from gputally.monitoring.links import Uid
-from gputally.monitoring.queries import Queries, among, bracketed, equal, selector
+from gputally.monitoring.queries import among, bracketed, equal, selector
+from gputally.monitoring.scope import Scope
 
-# The reasons that have an alert of their own. Any other goes by its action.
+# These reasons have an alert of their own. For any other, the action decides the alert.
 _REASONS = {
     Name.GPU_LOST: ("lost", "xid_79"),
     Name.DRIVER_UNRESPONSIVE: ("stuck",),
@@ -36,99 +37,122 @@ _REASONS = {
         "pcie_replays",
     ),
 }
-_PASSING = "unresponsive"  # it becomes `stuck` if it lasts
-_OTHER = among("reason", [_PASSING, *(r for each in _REASONS.values() for r in each)], "!~")
-_UNWELL = 'verdict!="healthy"'
+_TRANSIENT_REASON = "unresponsive"  # It becomes `stuck` if it lasts.
+_OTHER_REASONS = among(
+    "reason",
+    [_TRANSIENT_REASON, *(reason for reasons in _REASONS.values() for reason in reasons)],
+    "!~",
+)
+_NOT_HEALTHY = 'verdict!="healthy"'
 
-_SLOT = ("node", "gpu")
+_CARD_POSITION = ("node", "gpu")
 _FINDING = (*CARD, "reason")
 _DETAILS = ("pool", "reason", "action")
 # A restart of the exporter then ends no alert, and so sends no second page.
 _KEEP_FIRING_SECONDS = 300
 
 
-def alerts(q: Queries) -> Iterator[Alert]:
-    def named(name: Name) -> str:
-        return selector(FINDINGS, among("reason", _REASONS[name]), _UNWELL)
+def alerts(scope: Scope) -> Iterator[Alert]:
+    def by_reason(name: Name) -> str:
+        return selector(FINDINGS, among("reason", _REASONS[name]), _NOT_HEALTHY)
 
     def by_action(*actions: Action) -> str:
-        return selector(FINDINGS, among("action", actions), _OTHER)
+        return selector(FINDINGS, among("action", actions), _OTHER_REASONS)
 
     def page(name: Name, what: str, found: str) -> Alert:
-        return _alert(q, name, Severity.CRITICAL, what, outside_maintenance(q, found))
+        return _alert(scope, name, Severity.CRITICAL, what, outside_maintenance(scope, found))
 
-    def ticket(name: Name, what: str, found: str = "", victims: str = HOLDERS) -> Alert:
-        return _alert(q, name, Severity.WARNING, what, found or named(name), victims)
+    def ticket(name: Name, what: str, found: str = "", affected: str = HOLDERS) -> Alert:
+        return _alert(scope, name, Severity.WARNING, what, found or by_reason(name), affected)
 
-    yield page(Name.GPU_LOST, "has fallen off the bus", named(Name.GPU_LOST))
-    stuck = named(Name.DRIVER_UNRESPONSIVE)
+    yield page(Name.GPU_LOST, "has fallen off the bus", by_reason(Name.GPU_LOST))
+    stuck = by_reason(Name.DRIVER_UNRESPONSIVE)
     yield page(Name.DRIVER_UNRESPONSIVE, "has stopped answering", stuck)
-    # The exporter waits a minute for a bad fabric, and `for` two: this makes it ten.
+    # The exporter waits one minute for a bad fabric and `for` two, so seven more make it ten.
     bad = selector(FINDINGS, equal("reason", "fabric_unhealthy"))
-    recent = q.join(bad, "unless", CARD, f"{bad} offset 7m")
-    fabric = q.join(named(Name.FABRIC_UNHEALTHY), "unless", _FINDING, recent)
+    recent = scope.join(bad, "unless", f"{bad} offset 7m", on=CARD)
+    fabric = scope.join(by_reason(Name.FABRIC_UNHEALTHY), "unless", recent, on=_FINDING)
     yield page(Name.FABRIC_UNHEALTHY, "has no working NVLink fabric", fabric)
-    # Only as the worst finding, since other Xids follow a lost or stuck card.
-    reset = q.join(by_action(Action.RESET, Action.REBOOT), "and", _FINDING, q.exporter(health.INFO))
-    free = q.by("max", CARD, q.exporter(holders.CARD_ALLOCATED)) + " == 0"  # unknown is not free
+    # A reset counts only as the worst finding, since other Xids follow a lost or stuck card.
+    reset = scope.join(
+        by_action(Action.RESET, Action.REBOOT), "and", scope.exporter(health.INFO), on=_FINDING
+    )
+    # A card whose allocation is unknown does not count as free.
+    free = scope.aggregate("max", scope.exporter(holders.CARD_ALLOCATED), by=CARD) + " == 0"
     # A card that is only degraded, as after a contained memory error, can finish its job.
-    failed = q.exporter(health.INFO, equal("verdict", Verdict.FAILED))
-    urgent = q.join(failed, "unless", CARD, free)
-    yield page(Name.GPU_NEEDS_RESET, "needs a reset", q.join(reset, "and", CARD, urgent))
-    yield ticket(Name.GPU_NEEDS_RESET, "needs a reset", q.join(reset, "unless", CARD, urgent))
-    worn = selector(FINDINGS, equal("action", Action.REPLACE))
-    yield ticket(Name.GPU_NEEDS_REPLACEMENT, "needs replacing", worn)
+    failed = scope.exporter(health.INFO, equal("verdict", Verdict.FAILED))
+    urgent = scope.join(failed, "unless", free, on=CARD)
+    yield page(Name.GPU_NEEDS_RESET, "needs a reset", scope.join(reset, "and", urgent, on=CARD))
+    yield ticket(
+        Name.GPU_NEEDS_RESET, "needs a reset", scope.join(reset, "unless", urgent, on=CARD)
+    )
+    to_replace = selector(FINDINGS, equal("action", Action.REPLACE))
+    yield ticket(Name.GPU_NEEDS_REPLACEMENT, "needs replacing", to_replace)
     yield ticket(Name.REMAP_PENDING, "repairs its memory at the next reset")
     blamed = selector(BLAMED, among("reason", _REASONS[Name.CONTAINED_ECC]))
-    hit = q.join(q.by("group", (*CARD, *OWNER), blamed), "or", CARD, HOLDERS)
-    yield ticket(Name.CONTAINED_ECC, "had a contained memory error", victims=hit)
+    hit = scope.join(scope.aggregate("group", blamed, by=(*CARD, *OWNER)), "or", HOLDERS, on=CARD)
+    yield ticket(Name.CONTAINED_ECC, "had a contained memory error", affected=hit)
     yield ticket(Name.THROTTLED, "is slowed by heat or the power brake")
     yield ticket(Name.LINK_DEGRADED, "has a slow or faulty link")
-    rest = selector(FINDINGS, among("action", (Action.NONE, Action.RESTART_JOB)), _OTHER, _UNWELL)
+    rest = selector(
+        FINDINGS, among("action", (Action.NONE, Action.RESTART_JOB)), _OTHER_REASONS, _NOT_HEALTHY
+    )
     yield ticket(Name.GPU_DEGRADED, "is degraded", rest)
-    yield _application_xid(q)
+    yield _application_xid(scope)
 
 
 def _alert(
-    q: Queries, name: Name, severity: Severity, what: str, found: str, victims: str = HOLDERS
+    scope: Scope, name: Name, severity: Severity, what: str, found: str, affected: str = HOLDERS
 ) -> Alert:
-    """One alert for each workload on the card, or one for the card if there is none.
+    """Fires once for each workload on the card, or once for the card if there is none.
 
-    An alert is its labels. If they followed the pods, a job that died would start `for` again and
-    send a second page. So once an aggregator has had its say, they stay while the finding does.
+    Labels identify an alert. If they followed the pods, a job that died would restart `for` and
+    send a second page. So once the aggregator's labels are there, they last as long as the finding.
     """
     earlier = selector("ALERTS", equal("alertname", name), equal("severity", severity), 'pool!=""')
     # An exporter that starts after a card was lost knows neither its UUID nor its Xid.
-    same_card, same_finding = (_SLOT, _SLOT) if name is Name.GPU_LOST else (CARD, _FINDING)
-    kept = q.join(q.by("group", (*CARD, *_DETAILS, *OWNER), earlier), "and", same_finding, found)
-    card = q.one(CARD, q.by("group", (*CARD, *_DETAILS), found))
-    owned = (
-        f"{bracketed(victims)}\n* on {q.labels(*CARD)} group_left ({', '.join(_DETAILS)})\n{card}"
+    same_card, same_finding = (
+        (_CARD_POSITION, _CARD_POSITION) if name is Name.GPU_LOST else (CARD, _FINDING)
     )
-    expr = q.join(kept, "or", same_card, q.join(owned, "or", CARD, card))
-    description = f"{THE_CARD} {what}: {label('reason')}. Action: {label('action')}." + where(
-        "namespace", f" It hit {THE_OWNER}."
+    kept = scope.join(
+        scope.aggregate("group", earlier, by=(*CARD, *_DETAILS, *OWNER)),
+        "and",
+        found,
+        on=same_finding,
     )
-    link = AlertLink(Uid.NODE, _SLOT)
+    card = scope.one_series(scope.aggregate("group", found, by=(*CARD, *_DETAILS)), by=CARD)
+    matching = f"on {scope.grouping(*CARD)} group_left ({', '.join(_DETAILS)})"
+    owned = f"{bracketed(affected)}\n* {matching}\n{card}"
+    expr = scope.join(kept, "or", scope.join(owned, "or", card, on=CARD), on=same_card)
+    description = f"{CARD_TEXT} {what}: {label('reason')}. Action: {label('action')}." + if_label(
+        "namespace", f" It hit {OWNER_TEXT}."
+    )
+    link = AlertLink(Uid.NODE, _CARD_POSITION)
     summary = f"A GPU {what}."
     return Alert(
-        name, severity, summary, description, link, expr, keep_firing_seconds=_KEEP_FIRING_SECONDS
+        name=name,
+        severity=severity,
+        summary=summary,
+        description=description,
+        link=link,
+        expr=expr,
+        keep_firing_seconds=_KEEP_FIRING_SECONDS,
     )
 
 
-def _application_xid(q: Queries) -> Alert:
+def _application_xid(scope: Scope) -> Alert:
     """A card's other tenants are not told: with no culprit known, the alert has no owner."""
     fatal = selector(
         FINDINGS, equal("fault", Fault.APPLICATION), equal("action", Action.RESTART_JOB)
     )
-    blamed = q.join(BLAMED, "and", _FINDING, fatal)
+    blamed = scope.join(BLAMED, "and", fatal, on=_FINDING)
     return Alert(
-        Name.APPLICATION_XID,
-        Severity.WARNING,
-        "A program made a GPU error.",
-        f"{THE_CARD} reported {label('reason')}, which is a program's fault."
-        + where("namespace", f" It came from {THE_OWNER}."),
-        AlertLink(Uid.WORKLOAD, ("namespace", "workload")),
-        q.join(blamed, "or", _FINDING, q.by("group", _FINDING, fatal)),
-        Audience.OWNER,
+        name=Name.APPLICATION_XID,
+        severity=Severity.WARNING,
+        summary="A program made a GPU error.",
+        description=f"{CARD_TEXT} reported {label('reason')}, which is a program's fault."
+        + if_label("namespace", f" It came from {OWNER_TEXT}."),
+        link=AlertLink(Uid.WORKLOAD, ("namespace", "workload")),
+        expr=scope.join(blamed, "or", scope.aggregate("group", fatal, by=_FINDING), on=_FINDING),
+        audience=Audience.OWNER,
     )

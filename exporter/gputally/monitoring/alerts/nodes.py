@@ -1,4 +1,4 @@
-"""Alerts on a node's cards that are not findings: withheld, used without leave, unlicensed."""
+"""Alerts on cards that are withheld, unlicensed, or used by a pod that was not given them."""
 
 from collections.abc import Iterator
 
@@ -6,57 +6,68 @@ from gputally.config.alerts import Name
 from gputally.metrics.catalogue import cards, fleet, holders
 from gputally.metrics.catalogue.cards import CARD
 from gputally.model.devices import Reading
-from gputally.monitoring.alerts.alert import VALUE, Alert, AlertLink, Severity, label, where
+from gputally.monitoring.alerts.alert import VALUE, Alert, AlertLink, Severity, if_label, label
 from gputally.monitoring.alerts.owners import (
+    CARD_TEXT,
     POD,
-    THE_CARD,
     outside_maintenance,
     with_owner,
     with_pool,
 )
 from gputally.monitoring.links import Uid
-from gputally.monitoring.queries import Queries, either
+from gputally.monitoring.queries import either
+from gputally.monitoring.scope import Scope
 
-_THE_LICENSEE = where("vgpu_uuid", f"vGPU {label('vgpu_uuid')} on ") + THE_CARD
+_LICENSEE_TEXT = if_label("vgpu_uuid", f"vGPU {label('vgpu_uuid')} on ") + CARD_TEXT
 _CARD_LINK = AlertLink(Uid.NODE, ("node", "gpu"))
 
 
-def alerts(q: Queries) -> Iterator[Alert]:
+def alerts(scope: Scope) -> Iterator[Alert]:
     def licences(reading: Reading) -> str:
-        """As a guest sees its own, and as a hypervisor sees its guests'."""
-        both = (q.exporter(table[reading]) for table in (cards.CARD_READINGS, cards.VGPU_READINGS))
-        return q.by("max", (*CARD, "vgpu_uuid"), either(*both))
+        """Selects the reading from guests, for their own vGPU, and from hypervisors."""
+        both = (
+            scope.exporter(table[reading]) for table in (cards.CARD_READINGS, cards.VGPU_READINGS)
+        )
+        return scope.aggregate("max", either(*both), by=(*CARD, "vgpu_uuid"))
 
     yield Alert(
-        Name.GPU_WITHHELD,
-        Severity.WARNING,
-        "The device plugin keeps GPUs back.",
-        f"{VALUE} of the GPUs of {label('node')} cannot be given to pods.",
-        AlertLink(Uid.HEALTH, ("pool", "node")),
-        with_pool(q, outside_maintenance(q, f"{q.fleet(fleet.NODE_WITHHELD)} > 0")),
+        name=Name.GPU_WITHHELD,
+        severity=Severity.WARNING,
+        summary="The device plugin keeps GPUs back.",
+        description=f"{VALUE} of the GPUs of {label('node')} cannot be given to pods.",
+        link=AlertLink(Uid.HEALTH, ("pool", "node")),
+        expr=with_pool(
+            scope, outside_maintenance(scope, f"{scope.recorded(fleet.NODE_WITHHELD)} > 0")
+        ),
     )
-    stowaways = q.by("max", (*CARD, *POD, "reason"), q.exporter(holders.UNALLOCATED))
-    yield Alert(
-        Name.UNALLOCATED_USE,
-        Severity.WARNING,
-        "A pod uses a GPU that it was not given.",
-        f"Pod {label('namespace')}/{label('pod')} runs on {THE_CARD}: {label('reason')}.",
-        _CARD_LINK,
-        with_pool(q, with_owner(q, stowaways)),
+    unallocated_use = scope.aggregate(
+        "max", scope.exporter(holders.UNALLOCATED), by=(*CARD, *POD, "reason")
     )
     yield Alert(
-        Name.LICENSE_EXPIRING,
-        Severity.WARNING,
-        "A vGPU licence is not being renewed.",
-        f"The licence of {_THE_LICENSEE} ends in {{{{ $value | humanizeDuration }}}}.",
-        _CARD_LINK,
-        lambda most: with_pool(q, f"{licences(Reading.LICENSE_EXPIRY)} - time() > 0 < {most}"),
+        name=Name.UNALLOCATED_USE,
+        severity=Severity.WARNING,
+        summary="A pod uses a GPU that it was not given.",
+        description=(
+            f"Pod {label('namespace')}/{label('pod')} runs on {CARD_TEXT}: {label('reason')}."
+        ),
+        link=_CARD_LINK,
+        expr=with_pool(scope, with_owner(scope, unallocated_use)),
     )
     yield Alert(
-        Name.UNLICENSED,
-        Severity.WARNING,
-        "A vGPU has no licence.",
-        f"{_THE_LICENSEE} has no licence, so its driver will slow it down.",
-        _CARD_LINK,
-        with_pool(q, f"{licences(Reading.LICENSED)} == 0"),
+        name=Name.LICENSE_EXPIRING,
+        severity=Severity.WARNING,
+        summary="A vGPU licence is not being renewed.",
+        description=f"The licence of {_LICENSEE_TEXT} ends in {{{{ $value | humanizeDuration }}}}.",
+        link=_CARD_LINK,
+        expr=lambda threshold: with_pool(
+            scope, f"{licences(Reading.LICENSE_EXPIRY)} - time() > 0 < {threshold}"
+        ),
+    )
+    yield Alert(
+        name=Name.UNLICENSED,
+        severity=Severity.WARNING,
+        summary="A vGPU has no licence.",
+        description=f"{_LICENSEE_TEXT} has no licence, so its driver will slow it down.",
+        link=_CARD_LINK,
+        expr=with_pool(scope, f"{licences(Reading.LICENSED)} == 0"),
     )

@@ -6,8 +6,9 @@ value: they outlive the aggregator, and a pod that a fault has just killed.
 
 from gputally.metrics.catalogue import fleet, health, holders, own
 from gputally.metrics.catalogue.cards import CARD
-from gputally.monitoring.alerts.alert import label, where
-from gputally.monitoring.queries import Queries, either, equal
+from gputally.monitoring.alerts.alert import if_label, label
+from gputally.monitoring.queries import either, equal
+from gputally.monitoring.scope import Scope
 from gputally.schedulers.registry import ADAPTERS
 
 NODE = ("node",)
@@ -23,59 +24,65 @@ FINDINGS = "gpu:gputally_gpu_finding_info:max"
 HOLDERS = "gpu:gputally_container_allocated_gpus:owners"
 BLAMED = "gpu:gputally_container_fault_timestamp_seconds:owners"
 
-THE_CARD = f"GPU {label('gpu')} of {label('node')} ({label('uuid')})"
-THE_QUEUE = f"{label('scheduler')} queue {label('queue')}"
-_ITS_QUEUE = where("queue", f'{{{{ if ne $labels.scheduler "none" }}}} in {THE_QUEUE}{{{{ end }}}}')
-THE_OWNER = (
+CARD_TEXT = f"GPU {label('gpu')} of {label('node')} ({label('uuid')})"
+QUEUE_TEXT = f"{label('scheduler')} queue {label('queue')}"
+_IN_QUEUE_TEXT = if_label(
+    "queue", f'{{{{ if ne $labels.scheduler "none" }}}} in {QUEUE_TEXT}{{{{ end }}}}'
+)
+OWNER_TEXT = (
     "{{ if $labels.workload }}"
     f"{label('workload_kind')} {label('namespace')}/{label('workload')}"
-    f"{{{{ else }}}}a pod of namespace {label('namespace')}{{{{ end }}}}{_ITS_QUEUE}"
+    f"{{{{ else }}}}a pod of namespace {label('namespace')}{{{{ end }}}}{_IN_QUEUE_TEXT}"
 )
 
 
-def with_pool(q: Queries, expr: str) -> str:
-    return q.adding(expr, NODE, ("pool",), NODE_POOLS)
+def with_pool(scope: Scope, expr: str) -> str:
+    return scope.add_labels(expr, ("pool",), source=NODE_POOLS, on=NODE)
 
 
-def with_owner(q: Queries, of_pods: str) -> str:
-    return q.adding(of_pods, POD, OWNER[1:], POD_OWNERS)
+def with_owner(scope: Scope, of_pods: str) -> str:
+    return scope.add_labels(of_pods, OWNER[1:], source=POD_OWNERS, on=POD)
 
 
-def with_queue(q: Queries, of_workloads: str) -> str:
-    return q.adding(of_workloads, WORKLOAD, QUEUE, WORKLOAD_QUEUES)
+def with_queue(scope: Scope, of_workloads: str) -> str:
+    return scope.add_labels(of_workloads, QUEUE, source=WORKLOAD_QUEUES, on=WORKLOAD)
 
 
-def outside_maintenance(q: Queries, expr: str) -> str:
-    return q.join(expr, "unless", NODE, f"{q.exporter(health.RELEASED)} == 1")
+def outside_maintenance(scope: Scope, expr: str) -> str:
+    return scope.join(expr, "unless", f"{scope.exporter(health.RELEASED)} == 1", on=NODE)
 
 
-def records(q: Queries) -> dict[str, str]:
-    given, blame = q.exporter(holders.ALLOCATED), q.exporter(health.BLAME)
-    lately = f"last_over_time({given}[2m])"
-    pools = q.one(NODE, q.fleet(fleet.NODE_INFO))
-    kept_pools = q.join(NODE_POOLS, "and", NODE, q.exporter(own.BUILD_INFO))
-    kept_owners = q.join(POD_OWNERS, "and", POD, either(lately, blame))
-    queues = q.by("group", OWNER, POD_OWNERS)
+def records(scope: Scope) -> dict[str, str]:
+    allocated, blame = scope.exporter(holders.ALLOCATED), scope.exporter(health.BLAME)
+    recently_allocated = f"last_over_time({allocated}[2m])"
+    pools = scope.one_series(scope.recorded(fleet.NODE_INFO), by=NODE)
+    kept_pools = scope.join(NODE_POOLS, "and", scope.exporter(own.BUILD_INFO), on=NODE)
+    kept_owners = scope.join(POD_OWNERS, "and", either(recently_allocated, blame), on=POD)
+    queues = scope.aggregate("group", POD_OWNERS, by=OWNER)
     # Two exporters of one node, as in a rollout, are one after these aggregations.
-    findings = q.by("max", (*CARD, *health.JUDGEMENT), q.exporter(health.FINDING))
-    on_cards = q.join(q.join(given, "or", CARD, lately), "and", CARD, FINDINGS)
-    holding = q.by("group", (*CARD, *POD), on_cards)
-    blamed = q.by("group", (*CARD, *POD, "reason"), blame)
+    findings = scope.aggregate("max", scope.exporter(health.FINDING), by=(*CARD, *health.JUDGEMENT))
+    on_cards = scope.join(
+        scope.join(allocated, "or", recently_allocated, on=CARD), "and", FINDINGS, on=CARD
+    )
+    holding = scope.aggregate("group", on_cards, by=(*CARD, *POD))
+    blamed = scope.aggregate("group", blame, by=(*CARD, *POD, "reason"))
     return {
-        NODE_POOLS: q.join(pools, "or", NODE, kept_pools),
-        POD_OWNERS: q.join(_pod_owners(q), "or", POD, kept_owners),
-        WORKLOAD_QUEUES: q.one(WORKLOAD, queues),
-        FINDINGS: with_pool(q, findings),
-        HOLDERS: q.by("group", (*CARD, *OWNER), with_owner(q, holding)),
-        BLAMED: q.by("group", (*CARD, *OWNER, "reason"), with_owner(q, blamed)),
+        NODE_POOLS: scope.join(pools, "or", kept_pools, on=NODE),
+        POD_OWNERS: scope.join(_pod_owners(scope), "or", kept_owners, on=POD),
+        WORKLOAD_QUEUES: scope.one_series(queues, by=WORKLOAD),
+        FINDINGS: with_pool(scope, findings),
+        HOLDERS: scope.aggregate("group", with_owner(scope, holding), by=(*CARD, *OWNER)),
+        BLAMED: scope.aggregate("group", with_owner(scope, blamed), by=(*CARD, *OWNER, "reason")),
     }
 
 
-def _pod_owners(q: Queries) -> str:
-    """A pod in two queues is under that of the scheduler which admits it to the other."""
-    queue = q.fleet(fleet.POD_QUEUE_INFO)
+def _pod_owners(scope: Scope) -> str:
+    """A pod in two queues is listed under the scheduler that admits it to the other."""
+    queue = scope.recorded(fleet.POD_QUEUE_INFO)
     for name, adapter in reversed(ADAPTERS.items()):
         if adapter.admits_to_other_schedulers:
-            admitting = q.fleet(fleet.POD_QUEUE_INFO, equal("scheduler", name))
-            queue = q.join(admitting, "or", POD, queue)
-    return q.adding(q.one(POD, q.fleet(fleet.POD_INFO)), POD, QUEUE, queue)
+            admitting = scope.recorded(fleet.POD_QUEUE_INFO, equal("scheduler", name))
+            queue = scope.join(admitting, "or", queue, on=POD)
+    return scope.add_labels(
+        scope.one_series(scope.recorded(fleet.POD_INFO), by=POD), QUEUE, source=queue, on=POD
+    )

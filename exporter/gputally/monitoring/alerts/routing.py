@@ -10,22 +10,22 @@ from gputally.monitoring.queries import Labels, among, equal
 
 PAGE, TICKET, OWNER = "gputally-page", "gputally-ticket", "gputally-owner"
 
-_OURS = f'alertname=~"{PREFIX}.+"'
+_ANY_GPUTALLY_ALERT = f'alertname=~"{PREFIX}.+"'
 _CRITICAL = equal("severity", Severity.CRITICAL)
 _TO_OWNER = equal("audience", Audience.OWNER)
 
 
 def alertmanager_config(settings: Monitoring) -> dict[str, Any]:
-    receivers = dict.fromkeys((PAGE, TICKET, OWNER, *(e.receiver for e in settings.owners)))
+    receivers = dict.fromkeys((PAGE, TICKET, OWNER, *(owner.receiver for owner in settings.owners)))
     return {
         "route": {"receiver": TICKET, "routes": [_route(settings)]},
         "inhibit_rules": list(_inhibitions(settings.cluster_label)),
-        "receivers": [{"name": each} for each in receivers],
+        "receivers": [{"name": name} for name in receivers],
     }
 
 
 def _route(settings: Monitoring) -> dict[str, Any]:
-    """One subtree, so that it can be put into a configuration that exists."""
+    """Returns a single subtree, so that it can be put into an existing configuration."""
 
     def route(receiver: str, matcher: str, *group_by: str, **more: Any) -> dict[str, Any]:
         grouping = [settings.cluster_label, *group_by]
@@ -39,13 +39,13 @@ def _route(settings: Monitoring) -> dict[str, Any]:
     ]
     return route(
         TICKET,
-        _OURS,
+        _ANY_GPUTALLY_ALERT,
         "alertname",
         group_wait="30s",
         group_interval="5m",
         repeat_interval="24h",
         routes=[
-            # By node: its cards fail together, and a card has an alert for each of its workloads.
+            # A node's cards fail together, and a card has an alert for each of its workloads.
             route(PAGE, _CRITICAL, "node", repeat_interval="4h"),
             route(OWNER, _TO_OWNER, "namespace", "workload", routes=owners),
             route(TICKET, _named(Name.GPU_NEEDS_REPLACEMENT), "node", repeat_interval="4h"),
@@ -61,24 +61,24 @@ def _named(*names: Name) -> str:
 def _inhibitions(cluster: str) -> Iterator[dict[str, Any]]:
     def inhibit(source: list[str], target: list[str], same: Labels = ()) -> dict[str, Any]:
         # Alertmanager takes two absent labels as equal.
-        present = [f'{each}!=""' for each in same]
+        present = [f'{label}!=""' for label in same]
         return {
             "source_matchers": source + present,
             "target_matchers": target,
             "equal": [cluster, *same],
         }
 
-    def pool_lacks(condition: str) -> list[str]:
+    def pool_condition_fails(condition: str) -> list[str]:
         return [_named(Name.POOL_NOT_READY), equal("condition", condition)]
 
-    def ours_but(*names: Name) -> list[str]:
-        return [_OURS, among("alertname", names, "!~")]
+    def all_except(*names: Name) -> list[str]:
+        return [_ANY_GPUTALLY_ALERT, among("alertname", names, "!~")]
 
     lost, stuck = Name.GPU_LOST, Name.DRIVER_UNRESPONSIVE
-    yield inhibit([_named(lost)], ours_but(lost), ("node",))
-    yield inhibit([_named(stuck)], ours_but(lost, stuck), ("node",))
-    page = [_OURS, _CRITICAL]
-    lesser = [*ours_but(Name.GPU_NEEDS_REPLACEMENT), f'severity!="{Severity.CRITICAL}"']
+    yield inhibit([_named(lost)], all_except(lost), ("node",))
+    yield inhibit([_named(stuck)], all_except(lost, stuck), ("node",))
+    page = [_ANY_GPUTALLY_ALERT, _CRITICAL]
+    lesser = [*all_except(Name.GPU_NEEDS_REPLACEMENT), f'severity!="{Severity.CRITICAL}"']
     yield inhibit(page, lesser, ("uuid",))
     symptoms = _named(
         Name.APPLICATION_XID,
@@ -93,15 +93,17 @@ def _inhibitions(cluster: str) -> Iterator[dict[str, Any]]:
     broken = (Name.FABRIC_UNHEALTHY, Name.GPU_NEEDS_RESET, Name.GPU_NEEDS_REPLACEMENT)
     dead = (lost, stuck, *broken, Name.GPU_MISSING)
     yield inhibit([_named(*dead)], [_named(Name.GPU_WITHHELD)], ("node",))
-    yield inhibit([_named(*dead, Name.GPU_WITHHELD)], pool_lacks("CardsAdvertised"), ("pool",))
-    yield inhibit([_named(*dead)], pool_lacks("GpusUsable"), ("pool",))
+    yield inhibit(
+        [_named(*dead, Name.GPU_WITHHELD)], pool_condition_fails("CardsAdvertised"), ("pool",)
+    )
+    yield inhibit([_named(*dead)], pool_condition_fails("GpusUsable"), ("pool",))
     missing = _named(Name.EXPORTER_MISSING)
     yield inhibit([missing], [_named(Name.TELEMETRY_STALE, Name.SOURCE_DOWN)], ("node",))
-    yield inhibit([missing], pool_lacks("ExportersReporting"), ("pool",))
+    yield inhibit([missing], pool_condition_fails("ExportersReporting"), ("pool",))
     unplaced = [_named(Name.ADMITTED_BUT_UNPLACED)]
     yield inhibit([_named(Name.WORKLOAD_CANNOT_RUN)], unplaced, ("namespace", "workload"))
     starved = [_named(Name.STARVED_WITH_FREE_GPUS)]
     yield inhibit([_named(Name.QUEUE_BELOW_GUARANTEE)], starved, ("scheduler", "queue"))
     yield inhibit([_named(Name.AGGREGATOR_STALE)], [_named(Name.SOURCE_DOWN), 'node=""'])
     # With renamed labels, an owner's alert would go to the wrong owner.
-    yield inhibit([_named(Name.LABELS_RENAMED)], [_OURS, _TO_OWNER])
+    yield inhibit([_named(Name.LABELS_RENAMED)], [_ANY_GPUTALLY_ALERT, _TO_OWNER])

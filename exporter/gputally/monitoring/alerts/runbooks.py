@@ -16,7 +16,7 @@ from gputally.monitoring.alerts.alert import Alert, duration, limits_of
 
 class Runbook(Struct, frozen=True, forbid_unknown_fields=True):
     fires: str
-    quiet: str  # what it does not fire on
+    quiet: str  # This says what the alert does not fire on.
     steps: tuple[str, ...]
 
 
@@ -26,40 +26,44 @@ def runbooks() -> dict[Name, Runbook]:
     return msgspec.yaml.decode(text, type=dict[Name, Runbook])
 
 
-def page(forms: Sequence[Alert], settings: Monitoring) -> str:
-    """`forms` are one alert, at each of its severities."""
-    alert = forms[0]
-    book = runbooks()[alert.name]
-    severity = " or ".join(f"`{each.severity}`" for each in forms)
+def page(variants: Sequence[Alert], settings: Monitoring) -> str:
+    """`variants` holds the same alert at each of its severities."""
+    alert = variants[0]
+    runbook = runbooks()[alert.name]
+    severity = " or ".join(f"`{variant.severity}`" for variant in variants)
     blocks = [
         f"# {alert.name}",
         f"{alert.summary} Severity {severity}, for the {alert.audience}.",
         "## When it fires",
-        _wrapped(book.fires),
-        _wrapped(f"It stays quiet on: {book.quiet}"),
+        _wrapped(runbook.fires),
+        _wrapped(f"It stays quiet on: {runbook.quiet}"),
         "\n".join(_limits(alert.name, settings)),
         "## What to do",
-        "\n".join(_wrapped(step, f"{n}. ") for n, step in enumerate(book.steps, 1)),
+        "\n".join(_wrapped(step, f"{number}. ") for number, step in enumerate(runbook.steps, 1)),
     ]
     return "\n\n".join(blocks) + "\n"
 
 
 def _wrapped(text: str, marker: str = "") -> str:
     wrapper = textwrap.TextWrapper(
-        100, marker, " " * len(marker), break_long_words=False, break_on_hyphens=False
+        width=100,
+        initial_indent=marker,
+        subsequent_indent=" " * len(marker),
+        break_long_words=False,
+        break_on_hyphens=False,
     )
     return wrapper.fill(text)
 
 
 def _limits(name: Name, settings: Monitoring) -> Iterator[str]:
-    def told(limits: Limits) -> str:
+    def described(limits: Limits) -> str:
         if not limits.enabled:
             return "off"
         level = f", at {limits.threshold:g} {DEFAULTS[name].unit}" if limits.threshold else ""
         return f"after {duration(limits.for_seconds or 0)}{level}"
 
     usual, overrides = limits_of(name, settings)
-    yield f"- {'Elsewhere' if overrides else 'Everywhere'}: {told(usual)}."
+    yield f"- {'Elsewhere' if overrides else 'Everywhere'}: {described(usual)}."
     for place, own in overrides.items():
         code = printable(place).replace("`", "'")
-        yield f"- In {DEFAULTS[name].scope} `{code}`: {told(own)}."
+        yield f"- In {DEFAULTS[name].scope} `{code}`: {described(own)}."

@@ -8,102 +8,121 @@ from gputally.metrics.catalogue.cards import CARD
 from gputally.model.fleet import State
 from gputally.monitoring.alerts.alert import VALUE, Alert, AlertLink, Audience, Severity, label
 from gputally.monitoring.alerts.owners import (
+    CARD_TEXT,
+    OWNER_TEXT,
     POD,
     QUEUE,
-    THE_CARD,
-    THE_OWNER,
-    THE_QUEUE,
+    QUEUE_TEXT,
     WORKLOAD,
     with_owner,
     with_queue,
 )
 from gputally.monitoring.links import Uid
-from gputally.monitoring.queries import Queries, among, equal
+from gputally.monitoring.queries import among, equal
+from gputally.monitoring.scope import Scope
 
 _LINK = AlertLink(Uid.WORKLOAD, ("namespace", "workload"))
 _QUEUE_LINK = AlertLink(Uid.QUEUES, QUEUE)
 
 
-def alerts(q: Queries) -> Iterator[Alert]:
+def alerts(scope: Scope) -> Iterator[Alert]:
     yield Alert(
-        Name.SUSPECTED_HANG,
-        Severity.WARNING,
-        "A workload may be hung.",
-        f"The GPUs of {THE_OWNER} read busy, but draw little power and pass no data.",
-        _LINK,
-        with_queue(q, q.fleet(fleet.SUSPECTED_HANG)),
-        Audience.OWNER,
+        name=Name.SUSPECTED_HANG,
+        severity=Severity.WARNING,
+        summary="A workload may be hung.",
+        description=f"The GPUs of {OWNER_TEXT} read busy, but draw little power and pass no data.",
+        link=_LINK,
+        expr=with_queue(scope, scope.recorded(fleet.SUSPECTED_HANG)),
+        audience=Audience.OWNER,
     )
     yield Alert(
-        Name.SUSPECTED_STRAGGLER,
-        Severity.INFO,
-        "One GPU may be holding a workload back.",
-        f"{THE_CARD} runs slower than the other GPUs of {THE_OWNER}.",
-        _LINK,
-        with_queue(q, q.fleet(fleet.SUSPECTED_STRAGGLER)),
-        Audience.OWNER,
+        name=Name.SUSPECTED_STRAGGLER,
+        severity=Severity.INFO,
+        summary="One GPU may be holding a workload back.",
+        description=f"{CARD_TEXT} runs slower than the other GPUs of {OWNER_TEXT}.",
+        link=_LINK,
+        expr=with_queue(scope, scope.recorded(fleet.SUSPECTED_STRAGGLER)),
+        audience=Audience.OWNER,
     )
-    kinds = q.settings.standby_kinds
+    kinds = scope.settings.standby_kinds
     not_standby = among("workload_kind", kinds, "!~") if kinds else ""
-    idle = q.fleet(fleet.WORKLOAD_GPUS, equal("state", State.IDLE), not_standby)
+    idle = scope.recorded(fleet.WORKLOAD_GPUS, equal("state", State.IDLE), not_standby)
     yield Alert(
-        Name.ALLOCATED_IDLE,
-        Severity.INFO,
-        "A workload holds GPUs that it does not use.",
-        f"{VALUE} of the GPUs of {THE_OWNER} are idle.",
-        _LINK,
-        lambda least: with_queue(q, f"{q.by('max', WORKLOAD, idle)} >= {least}"),
-        Audience.OWNER,
+        name=Name.ALLOCATED_IDLE,
+        severity=Severity.INFO,
+        summary="A workload holds GPUs that it does not use.",
+        description=f"{VALUE} of the GPUs of {OWNER_TEXT} are idle.",
+        link=_LINK,
+        expr=lambda threshold: with_queue(
+            scope, f"{scope.aggregate('max', idle, by=WORKLOAD)} >= {threshold}"
+        ),
+        audience=Audience.OWNER,
     )
     yield Alert(
-        Name.IDLE_WHILE_OTHERS_WAIT,
-        Severity.WARNING,
-        "Idle GPUs keep another queue waiting.",
-        f"{VALUE} of the GPUs of {THE_OWNER} are idle, and work of another queue could use them.",
-        _LINK,
-        lambda least: with_queue(q, f"{q.fleet(fleet.IDLE_BLOCKING)} >= {least}"),
-        Audience.OWNER,
+        name=Name.IDLE_WHILE_OTHERS_WAIT,
+        severity=Severity.WARNING,
+        summary="Idle GPUs keep another queue waiting.",
+        description=(
+            f"{VALUE} of the GPUs of {OWNER_TEXT} are idle, and work of another queue"
+            " could use them."
+        ),
+        link=_LINK,
+        expr=lambda threshold: with_queue(
+            scope, f"{scope.recorded(fleet.IDLE_BLOCKING)} >= {threshold}"
+        ),
+        audience=Audience.OWNER,
     )
     yield Alert(
-        Name.VGPU_NEAR_MEMORY_LIMIT,
-        Severity.INFO,
-        "A container has nearly filled its share of a GPU's memory.",
-        f"Container {label('container')} of pod {label('namespace')}/{label('pod')} uses"
-        f" {{{{ $value | humanizePercentage }}}} of its memory limit on {THE_CARD}.",
-        AlertLink(Uid.SHARED, ("node",)),
-        lambda least: with_owner(q, f"({_memory_of_limit(q)}) >= {least}"),
-        Audience.OWNER,
+        name=Name.VGPU_NEAR_MEMORY_LIMIT,
+        severity=Severity.INFO,
+        summary="A container has nearly filled its share of a GPU's memory.",
+        description=(
+            f"Container {label('container')} of pod {label('namespace')}/{label('pod')} uses"
+            f" {{{{ $value | humanizePercentage }}}} of its memory limit on {CARD_TEXT}."
+        ),
+        link=AlertLink(Uid.SHARED, ("node",)),
+        expr=lambda threshold: with_owner(scope, f"({_memory_of_limit(scope)}) >= {threshold}"),
+        audience=Audience.OWNER,
     )
     yield Alert(
-        Name.WORKLOAD_CANNOT_RUN,
-        Severity.WARNING,
-        "A workload cannot start, however long it waits.",
-        f"{THE_OWNER} cannot start: {label('reason')}."
-        f" Run: gputally why {label('namespace')}/{label('workload')}",
-        _QUEUE_LINK,
-        q.fleet(fleet.WORKLOAD_BLOCKED),
-        Audience.OWNER,
+        name=Name.WORKLOAD_CANNOT_RUN,
+        severity=Severity.WARNING,
+        summary="A workload cannot start, however long it waits.",
+        description=(
+            f"{OWNER_TEXT} cannot start: {label('reason')}."
+            f" Run: gputally why {label('namespace')}/{label('workload')}"
+        ),
+        link=_QUEUE_LINK,
+        expr=scope.recorded(fleet.WORKLOAD_BLOCKED),
+        audience=Audience.OWNER,
     )
     # Quota can also be held by a workload that has no pods at all. Then only the queue is known.
-    podless = q.join(
-        f"{q.fleet(fleet.QUEUE_PODLESS)} > 0", "and", QUEUE, f"{q.fleet(fleet.QUEUE_UNPLACED)} > 0"
+    podless = scope.join(
+        f"{scope.recorded(fleet.QUEUE_PODLESS)} > 0",
+        "and",
+        f"{scope.recorded(fleet.QUEUE_UNPLACED)} > 0",
+        on=QUEUE,
     )
     yield Alert(
-        Name.ADMITTED_BUT_UNPLACED,
-        Severity.WARNING,
-        "Admitted work holds quota and does not run.",
-        f"{{{{ if $labels.workload }}}}{VALUE} of the pods of {THE_OWNER} have no node"
-        f"{{{{ else }}}}{VALUE} admitted workloads of {THE_QUEUE} have no pods{{{{ end }}}}.",
-        _QUEUE_LINK,
-        q.join(q.fleet(fleet.WORKLOAD_UNPLACED), "or", QUEUE, podless),
+        name=Name.ADMITTED_BUT_UNPLACED,
+        severity=Severity.WARNING,
+        summary="Admitted work holds quota and does not run.",
+        description=(
+            f"{{{{ if $labels.workload }}}}{VALUE} of the pods of {OWNER_TEXT} have no node"
+            f"{{{{ else }}}}{VALUE} admitted workloads of {QUEUE_TEXT} have no pods{{{{ end }}}}."
+        ),
+        link=_QUEUE_LINK,
+        expr=scope.join(scope.recorded(fleet.WORKLOAD_UNPLACED), "or", podless, on=QUEUE),
     )
 
 
-def _memory_of_limit(q: Queries) -> str:
-    """Of a part of a card. Programs fill a whole card on purpose."""
+def _memory_of_limit(scope: Scope) -> str:
+    """Covers only shares of a card, since programs fill a whole card on purpose."""
     holding = (*CARD, *POD, "container")
     used, limit, share = (
-        q.by("max", holding, q.exporter(each))
-        for each in (holders.MEMORY_USED, holders.MEMORY_LIMIT, holders.ALLOCATED)
+        scope.aggregate("max", scope.exporter(metric), by=holding)
+        for metric in (holders.MEMORY_USED, holders.MEMORY_LIMIT, holders.ALLOCATED)
     )
-    return q.join(q.join(used, "/", holding, f"{limit} > 0"), "and", holding, f"{share} < 1")
+    return scope.join(
+        scope.join(used, "/", f"{limit} > 0", on=holding), "and", f"{share} < 1", on=holding
+    )

@@ -1,118 +1,129 @@
-"""Cost: GPU-hours, idle hours, energy and money by team."""
+"""The Cost dashboard shows GPU-hours, idle hours, energy and money by team."""
 
 from collections.abc import Sequence
 
 from gputally.config.settings import Config
 from gputally.model.fleet import State
 from gputally.monitoring import rollups
-from gputally.monitoring.dashboards import ledger, looks
-from gputally.monitoring.dashboards.board import Board, PanelRow
+from gputally.monitoring.dashboards import ledger, styles
+from gputally.monitoring.dashboards.dashboard import Dashboard, PanelRow
 from gputally.monitoring.dashboards.navigation import TO_POOL, TO_QUEUE, DashboardLink
 from gputally.monitoring.dashboards.panels import Line, Panel, TableColumn, graph, stat, table
-from gputally.monitoring.dashboards.scope import Scope, Variable
+from gputally.monitoring.dashboards.scope import DashboardScope, Variable
 from gputally.monitoring.links import Uid
-from gputally.monitoring.queries import Queries, equal
+from gputally.monitoring.queries import Labels, equal
 from gputally.monitoring.rollups import INTERVAL_SECONDS, Rollup
 
-_LINES = 10
+_MAX_LINES = 10
 _WATT_HOURS = "watth"
 _IDLE = equal("state", State.IDLE)
 _TO_WORKLOADS = DashboardLink(Uid.WORKLOAD, ("namespace",))
 
 
-def board(config: Config) -> Board:
-    cluster = Scope(Queries(config.monitoring))
-    s = cluster.narrowed("namespace")
-    money = looks.money(config.currency)
-    offered = cluster.rollup(rollups.NAMESPACE_GPUS)
-    return Board(
+def dashboard(config: Config) -> Dashboard:
+    cluster = DashboardScope.of_cluster(config.monitoring)
+    scope = cluster.with_variables("namespace")
+    money = styles.money(config.currency)
+    namespaces = cluster.rollup(rollups.NAMESPACE_GPUS)
+    return Dashboard(
         Uid.COST,
-        [s.cluster_variable(), Variable("namespace", "Namespace", offered, "namespace", "any")],
+        [
+            scope.cluster_variable(),
+            Variable("namespace", "Namespace", namespaces, label="namespace", choice="any"),
+        ],
         [DashboardLink(Uid.FLEET), DashboardLink(Uid.QUEUES), DashboardLink(Uid.WORKLOAD)],
         [
-            PanelRow("What did each team's GPUs cost?", _answer(s, money)),
-            PanelRow("Over time", _over_time(s, money)),
-            PanelRow("By pool and queue, for every namespace", _others(s, money)),
+            PanelRow("What did each team's GPUs cost?", _summary(scope, money)),
+            PanelRow("Over time", _over_time(scope, money)),
+            PanelRow("By pool and queue, for every namespace", _by_pool_and_queue(scope, money)),
         ],
         since="now-7d",
         refresh="15m",
     )
 
 
-def _hours(s: Scope, rollup: Rollup, labels: Sequence[str] = (), *matchers: str) -> str:
-    """Each sample is one interval. A mean times the range would bill for gaps."""
-    samples = f"sum_over_time({s.rollup(rollup, *matchers)}[$__range])"
-    return f"{s.sum(samples, *labels)} * {INTERVAL_SECONDS} / 3600"
+def _hours(scope: DashboardScope, rollup: Rollup, labels: Labels = (), *matchers: str) -> str:
+    """Counts each sample as one interval, since a mean times the range would bill for gaps."""
+    samples = f"sum_over_time({scope.rollup(rollup, *matchers)}[$__range])"
+    return f"{scope.sum(samples, by=labels)} * {INTERVAL_SECONDS} / 3600"
 
 
-def _in_state(s: Scope, rollup: Rollup, state: State, labels: Sequence[str] = ()) -> str:
-    return s.unless_blind(lambda matcher: _hours(s, rollup, labels, matcher), state, *labels)
+def _in_state(scope: DashboardScope, rollup: Rollup, state: State, labels: Labels = ()) -> str:
+    return scope.unless_unmeasured(
+        lambda matcher: _hours(scope, rollup, labels, matcher), state, by=labels
+    )
 
 
-def _cost(s: Scope, cost: Rollup, priced: Rollup, labels: Sequence[str] = ()) -> str:
+def _cost(scope: DashboardScope, cost: Rollup, priced: Rollup, labels: Labels = ()) -> str:
     """Holding nothing costs 0, which must not pass for the cost of hours that had no price."""
-    return s.among(_hours(s, cost, labels), f"{_hours(s, priced, labels)} > 0", *labels)
+    return scope.matching(
+        _hours(scope, cost, labels), f"{_hours(scope, priced, labels)} > 0", on=labels
+    )
 
 
 def _state_columns(
-    s: Scope, rollup: Rollup, states: Sequence[State], labels: Sequence[str]
+    scope: DashboardScope, rollup: Rollup, states: Sequence[State], labels: Labels
 ) -> list[TableColumn]:
     return [
         TableColumn(
             f"{state.capitalize()} hours",
-            _in_state(s, rollup, state, labels),
-            colour=looks.STATE_COLOURS[state],
+            _in_state(scope, rollup, state, labels),
+            colour=styles.STATE_COLOURS[state],
         )
         for state in states
     ]
 
 
-def _answer(s: Scope, money: str) -> list[Panel]:
+def _summary(scope: DashboardScope, money: str) -> list[Panel]:
     team = ["namespace"]
-    minutes = s.by("max", f"count_over_time({s.rollup(rollups.LEDGER_KEPT)}[$__range])")
+    minutes = scope.aggregate(
+        "max", f"count_over_time({scope.rollup(rollups.LEDGER_KEPT)}[$__range])"
+    )
     return [
-        stat("GPU-hours", "Cards held, over the range.", _hours(s, rollups.NAMESPACE_GPUS)),
+        stat("GPU-hours", "Cards held, over the range.", _hours(scope, rollups.NAMESPACE_GPUS)),
         stat(
             "Idle GPU-hours",
             "Held, measured and not used. Unmeasured time is not counted as idle.",
-            _in_state(s, rollups.NAMESPACE_GPUS, State.IDLE),
-            colour=looks.STATE_COLOURS[State.IDLE],
+            _in_state(scope, rollups.NAMESPACE_GPUS, State.IDLE),
+            colour=styles.STATE_COLOURS[State.IDLE],
         ),
         stat(
             "Energy",
             "Of the held cards that report power; a shared card's is split by shares.",
-            _hours(s, rollups.NAMESPACE_POWER),
+            _hours(scope, rollups.NAMESPACE_POWER),
             _WATT_HOURS,
         ),
         stat(
             "Cost",
             "Of the priced GPU-hours only, at the price of their time.",
-            _cost(s, rollups.NAMESPACE_COST, rollups.NAMESPACE_PRICED),
+            _cost(scope, rollups.NAMESPACE_COST, rollups.NAMESPACE_PRICED),
             money,
         ),
         stat(
             "Priced GPU-hours",
             "Those in a pool that has a price.",
-            _hours(s, rollups.NAMESPACE_PRICED),
+            _hours(scope, rollups.NAMESPACE_PRICED),
         ),
         stat(
             "Range recorded",
             "The part of the range that has a ledger. The rest is in no figure here.",
             f"clamp_max({minutes} * {INTERVAL_SECONDS} / $__range_s, 1)",
-            looks.RATIO,
+            styles.RATIO,
         ),
         table(
             "By namespace",
             "Cost covers the priced hours only, and is empty where there are none.",
             team,
             [
-                TableColumn("GPU-hours", _hours(s, rollups.NAMESPACE_GPUS, team)),
-                *_state_columns(s, rollups.NAMESPACE_GPUS, ledger.HELD[1:], team),
-                TableColumn("Busy hours", _hours(s, rollups.NAMESPACE_BUSY, team)),
-                TableColumn("Energy", _hours(s, rollups.NAMESPACE_POWER, team), _WATT_HOURS),
-                TableColumn("Priced hours", _hours(s, rollups.NAMESPACE_PRICED, team)),
+                TableColumn("GPU-hours", _hours(scope, rollups.NAMESPACE_GPUS, team)),
+                *_state_columns(scope, rollups.NAMESPACE_GPUS, ledger.HELD_STATES[1:], team),
+                TableColumn("Busy hours", _hours(scope, rollups.NAMESPACE_BUSY, team)),
+                TableColumn("Energy", _hours(scope, rollups.NAMESPACE_POWER, team), _WATT_HOURS),
+                TableColumn("Priced hours", _hours(scope, rollups.NAMESPACE_PRICED, team)),
                 TableColumn(
-                    "Cost", _cost(s, rollups.NAMESPACE_COST, rollups.NAMESPACE_PRICED, team), money
+                    "Cost",
+                    _cost(scope, rollups.NAMESPACE_COST, rollups.NAMESPACE_PRICED, team),
+                    money,
                 ),
             ],
             links={"namespace": _TO_WORKLOADS},
@@ -121,20 +132,23 @@ def _answer(s: Scope, money: str) -> list[Panel]:
     ]
 
 
-def _over_time(s: Scope, money: str) -> list[Panel]:
-    def panel(title: str, series: str, unit: str = looks.NUMBER) -> Panel:
-        line = Line(s.top_lines(_LINES, s.sum(series, "namespace"), "namespace"), "{{namespace}}")
-        about = f"The {_LINES} namespaces with the most over the range."
-        return graph(title, about, [line], unit, links=[_TO_WORKLOADS], width=8)
+def _over_time(scope: DashboardScope, money: str) -> list[Panel]:
+    def panel(title: str, series: str, unit: str = styles.NUMBER) -> Panel:
+        line = Line(
+            scope.top_lines(_MAX_LINES, scope.sum(series, by=["namespace"]), by=["namespace"]),
+            "{{namespace}}",
+        )
+        description = f"The {_MAX_LINES} namespaces with the most over the range."
+        return graph(title, description, [line], unit, links=[_TO_WORKLOADS], width=8)
 
     return [
-        panel("GPUs held", s.rollup(rollups.NAMESPACE_GPUS)),
-        panel("GPUs idle", s.rollup(rollups.NAMESPACE_GPUS, _IDLE)),
-        panel("Cost per hour", s.rollup(rollups.NAMESPACE_COST), money),
+        panel("GPUs held", scope.rollup(rollups.NAMESPACE_GPUS)),
+        panel("GPUs idle", scope.rollup(rollups.NAMESPACE_GPUS, _IDLE)),
+        panel("Cost per hour", scope.rollup(rollups.NAMESPACE_COST), money),
     ]
 
 
-def _others(s: Scope, money: str) -> list[Panel]:
+def _by_pool_and_queue(scope: DashboardScope, money: str) -> list[Panel]:
     pool, queue = ["pool"], ["scheduler", "queue"]
     states = (State.ACTIVE, State.IDLE, State.FREE)
     return [
@@ -143,12 +157,12 @@ def _others(s: Scope, money: str) -> list[Panel]:
             "Every card, held or not. A pool with no price has no cost.",
             pool,
             [
-                TableColumn("GPU-hours", _hours(s, rollups.POOL_GPUS, pool)),
-                *_state_columns(s, rollups.POOL_GPUS, states, pool),
-                TableColumn("Energy", _hours(s, rollups.POOL_POWER, pool), _WATT_HOURS),
-                TableColumn("Full cost", _hours(s, rollups.POOL_COST, pool), money),
+                TableColumn("GPU-hours", _hours(scope, rollups.POOL_GPUS, pool)),
+                *_state_columns(scope, rollups.POOL_GPUS, states, pool),
+                TableColumn("Energy", _hours(scope, rollups.POOL_POWER, pool), _WATT_HOURS),
+                TableColumn("Full cost", _hours(scope, rollups.POOL_COST, pool), money),
                 TableColumn(
-                    "Cost of idle", _in_state(s, rollups.POOL_COST, State.IDLE, pool), money
+                    "Cost of idle", _in_state(scope, rollups.POOL_COST, State.IDLE, pool), money
                 ),
             ],
             links={"pool": TO_POOL},
@@ -159,11 +173,11 @@ def _others(s: Scope, money: str) -> list[Panel]:
             "A pod can be in the queues of two schedulers, so never add across them.",
             queue,
             [
-                TableColumn("GPU-hours", _hours(s, rollups.QUEUE_GPUS, queue)),
-                *_state_columns(s, rollups.QUEUE_GPUS, ledger.HELD[1:], queue),
-                TableColumn("Priced hours", _hours(s, rollups.QUEUE_PRICED, queue)),
+                TableColumn("GPU-hours", _hours(scope, rollups.QUEUE_GPUS, queue)),
+                *_state_columns(scope, rollups.QUEUE_GPUS, ledger.HELD_STATES[1:], queue),
+                TableColumn("Priced hours", _hours(scope, rollups.QUEUE_PRICED, queue)),
                 TableColumn(
-                    "Cost", _cost(s, rollups.QUEUE_COST, rollups.QUEUE_PRICED, queue), money
+                    "Cost", _cost(scope, rollups.QUEUE_COST, rollups.QUEUE_PRICED, queue), money
                 ),
             ],
             links={"queue": TO_QUEUE},

@@ -1,11 +1,11 @@
-"""gputally itself: sources, data age and cycle time."""
+"""The dashboard on gputally itself: its sources, the age of its data and its cycle time."""
 
 from gputally.config.settings import Config
 from gputally.metrics.catalogue import fleet, own
 from gputally.metrics.metric import Metric
 from gputally.monitoring import rollups
-from gputally.monitoring.dashboards import looks
-from gputally.monitoring.dashboards.board import Board, PanelRow
+from gputally.monitoring.dashboards import styles
+from gputally.monitoring.dashboards.dashboard import Dashboard, PanelRow
 from gputally.monitoring.dashboards.navigation import TO_NODE, DashboardLink
 from gputally.monitoring.dashboards.panels import (
     Line,
@@ -16,104 +16,109 @@ from gputally.monitoring.dashboards.panels import (
     table,
     timeline,
 )
-from gputally.monitoring.dashboards.scope import Scope, Variable, chosen
+from gputally.monitoring.dashboards.scope import DashboardScope, Variable
 from gputally.monitoring.links import Uid
-from gputally.monitoring.queries import Queries, selector
 from gputally.monitoring.recording import CHOSEN
 
-_ROWS = 200
-_TARGET = (chosen("job", "job"), chosen("instance", "instance"))
+_MAX_ROWS = 200
 
 
-def board(config: Config) -> Board:
-    s = Scope(Queries(config.monitoring))
-    jobs = s.q.replicas(own.BUILD_INFO, *s.matchers(()))
-    instances = s.q.replicas(own.BUILD_INFO, *s.matchers(()), _TARGET[0])
+def dashboard(config: Config) -> Dashboard:
+    scope = DashboardScope.of_cluster(config.monitoring)
+    jobs = scope.replicas(own.BUILD_INFO)
+    instances = scope.with_target_variables("job").replicas(own.BUILD_INFO)
     variables = [
-        s.cluster_variable(),
-        Variable("job", "Job", jobs, "job", "any"),
-        Variable("instance", "Instance", instances, "instance", "any"),
+        scope.cluster_variable(),
+        Variable("job", "Job", jobs, label="job", choice="any"),
+        Variable("instance", "Instance", instances, label="instance", choice="any"),
     ]
-    return Board(
+    return Dashboard(
         Uid.ITSELF,
         variables,
         [DashboardLink(Uid.FLEET), DashboardLink(Uid.HEALTH), DashboardLink(Uid.NODE)],
         [
-            PanelRow("Can these numbers be trusted now?", _answer(s)),
-            PanelRow("Exporters", _exporters(s)),
-            PanelRow("Aggregators, each replica by itself", _aggregators(s)),
+            PanelRow("Can these numbers be trusted now?", _summary(scope)),
+            PanelRow("Exporters", _exporters(scope)),
+            PanelRow("Aggregators, each replica by itself", _aggregators(scope)),
         ],
     )
 
 
-def _replicas(s: Scope, metric: Metric) -> str:
-    return s.q.replicas(metric, *s.matchers(()), *_TARGET)
+def _chosen_targets(scope: DashboardScope) -> DashboardScope:
+    return scope.with_target_variables("job", "instance")
 
 
-def _each(s: Scope, metric: Metric, *labels: str) -> str:
-    return s.by("max", _replicas(s, metric), "instance", *labels)
+def _per_replica(scope: DashboardScope, metric: Metric, *labels: str) -> str:
+    return scope.aggregate("max", _chosen_targets(scope).replicas(metric), by=["instance", *labels])
 
 
-def _sources_down(s: Scope, *labels: str) -> str:
-    every, up = (s.sum(s.rollup(each), *labels) for each in (rollups.SOURCES, rollups.SOURCES_UP))
+def _sources_down(scope: DashboardScope, *labels: str) -> str:
+    every, up = (
+        scope.sum(scope.rollup(rollup), by=labels)
+        for rollup in (rollups.SOURCES, rollups.SOURCES_UP)
+    )
     return f"{every} - {up}"
 
 
-def _answer(s: Scope) -> list[Panel]:
-    ledgers = s.count(_replicas(s, fleet.LEDGER_SINCE), "instance")
+def _summary(scope: DashboardScope) -> list[Panel]:
+    ledgers = scope.count(
+        _chosen_targets(scope).replicas(fleet.LEDGER_SINCE), distinct=["instance"]
+    )
     return [
-        stat("Nodes reporting", "GPU nodes whose exporter answers.", s.total(fleet.EXPORTER_UP)),
+        stat(
+            "Nodes reporting", "GPU nodes whose exporter answers.", scope.total(fleet.EXPORTER_UP)
+        ),
         stat(
             "Nodes not reporting",
             "GPU nodes whose exporter does not answer the aggregator.",
-            s.sum(f"1 - {s.fleet(fleet.EXPORTER_UP)}"),
-            alarm=looks.BAD,
+            scope.sum(f"1 - {scope.recorded(fleet.EXPORTER_UP)}"),
+            alarm=styles.BAD,
             links=[DashboardLink(Uid.HEALTH)],
         ),
         stat(
             "Exporter sources down",
             "Over all exporters. What depends on one is absent.",
-            _sources_down(s),
-            alarm=looks.WARNING,
+            _sources_down(scope),
+            alarm=styles.WARNING,
         ),
         stat(
             "Replicas with a ledger",
             "Aggregators that have read the cluster. The other dashboards read one of them.",
-            s.zero_while(ledgers, _replicas(s, own.BUILD_INFO)),
-            colour=looks.BAD,
-            alarm=looks.GOOD,
+            scope.zero_while(ledgers, _chosen_targets(scope).replicas(own.BUILD_INFO)),
+            colour=styles.BAD,
+            alarm=styles.GOOD,
         ),
         stat(
             "Oldest exporter data",
             "The age of the oldest figures that Prometheus has from a live exporter.",
-            s.by("max", s.rollup(rollups.OLDEST_DATA)),
-            looks.SECONDS,
+            scope.aggregate("max", scope.rollup(rollups.OLDEST_DATA)),
+            styles.SECONDS,
         ),
         stat(
             "Slowest exporter cycle",
             "It should stay well below the exporter's --interval.",
-            s.by("max", s.rollup(rollups.SLOWEST_CYCLE)),
-            looks.SECONDS,
+            scope.aggregate("max", scope.rollup(rollups.SLOWEST_CYCLE)),
+            styles.SECONDS,
         ),
     ]
 
 
-def _exporters(s: Scope) -> list[Panel]:
+def _exporters(scope: DashboardScope) -> list[Panel]:
     def largest(rollup: rollups.Rollup) -> str:
-        return s.by("max", s.rollup(rollup))
+        return scope.aggregate("max", scope.rollup(rollup))
 
     return [
         graph(
             "Sources down",
             "Exporters on which each is not being read.",
-            [Line(_sources_down(s, "source"), "{{source}}")],
+            [Line(_sources_down(scope, "source"), "{{source}}")],
             width=8,
         ),
         graph(
             "Exporter data age",
             "The oldest. It includes the time since Prometheus last scraped.",
             [Line(largest(rollups.OLDEST_DATA), "oldest")],
-            looks.SECONDS,
+            styles.SECONDS,
             width=8,
         ),
         graph(
@@ -123,14 +128,14 @@ def _exporters(s: Scope) -> list[Panel]:
                 Line(largest(rollups.SLOWEST_CYCLE), "slowest"),
                 Line(largest(rollups.MEAN_CYCLE), "mean"),
             ],
-            looks.SECONDS,
+            styles.SECONDS,
             width=8,
         ),
         table(
             "Where sources are down",
-            f"At most {_ROWS} rows. The node's /api/v1/node says why.",
+            f"At most {_MAX_ROWS} rows. The node's /api/v1/node says why.",
             ["node", "source"],
-            [TableColumn("", s.top(_ROWS, s.rollup(rollups.SOURCES_DOWN)))],
+            [TableColumn("", scope.top(_MAX_ROWS, scope.rollup(rollups.SOURCES_DOWN)))],
             links={"node": TO_NODE},
             width=8,
         ),
@@ -138,8 +143,14 @@ def _exporters(s: Scope) -> list[Panel]:
             "What cannot be measured or placed",
             "Containers whose use is unknown, and allocations that cannot be put on a card.",
             [
-                Line(s.sum(s.rollup(rollups.UNMEASURED), "reason"), "unmeasured: {{reason}}"),
-                Line(s.sum(s.rollup(rollups.UNRESOLVED), "reason"), "unresolved: {{reason}}"),
+                Line(
+                    scope.sum(scope.rollup(rollups.UNMEASURED), by=["reason"]),
+                    "unmeasured: {{reason}}",
+                ),
+                Line(
+                    scope.sum(scope.rollup(rollups.UNRESOLVED), by=["reason"]),
+                    "unresolved: {{reason}}",
+                ),
             ],
             width=8,
         ),
@@ -147,56 +158,60 @@ def _exporters(s: Scope) -> list[Panel]:
             "Exporter versions",
             "More than one is a rollout that has not finished.",
             ["version"],
-            [TableColumn("Nodes", s.sum(s.rollup(rollups.VERSIONS), "version"))],
+            [TableColumn("Nodes", scope.sum(scope.rollup(rollups.VERSIONS), by=["version"]))],
             width=8,
         ),
     ]
 
 
-def _aggregators(s: Scope) -> list[Panel]:
-    age = f"time() - {_each(s, own.SNAPSHOT_TIME)}"
-    recorded = s.by("group", selector(CHOSEN, *s.matchers(()), *_TARGET), "instance")
+def _aggregators(scope: DashboardScope) -> list[Panel]:
+    age = f"time() - {_per_replica(scope, own.SNAPSHOT_TIME)}"
+    recorded = scope.aggregate("group", _chosen_targets(scope).series(CHOSEN), by=["instance"])
     return [
         table(
             "Replicas",
             "The records come from the replica with the oldest ledger.",
             ["instance", "version"],
             [
-                TableColumn("", _each(s, own.BUILD_INFO, "version")),
-                TableColumn("Recorded", recorded, words=looks.YES_IS_GOOD),
-                TableColumn("Ledger since", _each(s, fleet.LEDGER_SINCE), looks.MOMENT),
-                TableColumn("Data", _each(s, own.SIMULATED), words=looks.SIMULATED),
+                TableColumn("", _per_replica(scope, own.BUILD_INFO, "version")),
+                TableColumn("Recorded", recorded, value_names=styles.YES_IS_GOOD),
+                TableColumn(
+                    "Ledger since", _per_replica(scope, fleet.LEDGER_SINCE), styles.TIMESTAMP
+                ),
+                TableColumn(
+                    "Data", _per_replica(scope, own.SIMULATED), value_names=styles.SIMULATED
+                ),
             ],
             width=12,
         ),
         timeline(
             "Aggregator sources",
             "What depends on a source that is down is absent.",
-            [Line(_each(s, own.SOURCE_UP, "source"), "{{instance}} {{source}}")],
-            looks.UP,
+            [Line(_per_replica(scope, own.SOURCE_UP, "source"), "{{instance}} {{source}}")],
+            styles.UP,
         ),
         graph(
             "Aggregator data age",
             "Of the served figures, and of the view of nodes and pods, which is 0 while watched.",
             [
                 Line(age, "{{instance}} figures"),
-                Line(_each(s, fleet.VIEW_AGE), "{{instance}} cluster view"),
+                Line(_per_replica(scope, fleet.VIEW_AGE), "{{instance}} cluster view"),
             ],
-            looks.SECONDS,
+            styles.SECONDS,
             width=8,
         ),
         graph(
             "Aggregator cycle time",
             own.CYCLE_DURATION.help,
-            [Line(_each(s, own.CYCLE_DURATION), "{{instance}}")],
-            looks.SECONDS,
+            [Line(_per_replica(scope, own.CYCLE_DURATION), "{{instance}}")],
+            styles.SECONDS,
             width=8,
         ),
         table(
             "Malformed objects",
             "API objects that could not be read, and were skipped, since the replica started.",
             ["instance", "resource"],
-            [TableColumn("Objects", _each(s, fleet.MALFORMED, "resource"))],
+            [TableColumn("Objects", _per_replica(scope, fleet.MALFORMED, "resource"))],
             width=8,
         ),
     ]

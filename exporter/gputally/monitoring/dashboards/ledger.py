@@ -2,20 +2,25 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from gputally.metrics.catalogue import fleet
 from gputally.metrics.metric import Metric
 from gputally.model.fleet import ALLOCATED_STATES, State
-from gputally.monitoring.dashboards.looks import STATE_COLOURS
 from gputally.monitoring.dashboards.navigation import TO_WORKLOAD, WORKLOAD
 from gputally.monitoring.dashboards.panels import Line, Panel, TableColumn, stat, table
-from gputally.monitoring.dashboards.scope import Scope
+from gputally.monitoring.dashboards.scope import DashboardScope
+from gputally.monitoring.dashboards.styles import STATE_COLOURS
+from gputally.monitoring.queries import Labels
 
 STATES = tuple(STATE_COLOURS)
-HELD = tuple(each for each in STATES if each in ALLOCATED_STATES)
+HELD_STATES = tuple(state for state in STATES if state in ALLOCATED_STATES)
 
-BUSY = "Measured compute use, in cards: two at 50% are one. With some unmeasured, a lower bound."
+BUSY_DESCRIPTION = (
+    "Measured compute use, in cards: two at 50% are one. With some unmeasured, a lower bound."
+)
 
-_MEANINGS = {
+_STATE_DESCRIPTIONS = {
     State.ACTIVE: "Allocated, and used within the idle window.",
     State.IDLE: "Allocated, measured for the whole idle window, and not used in it.",
     State.UNMEASURED: "Allocated, and not known to be either active or idle.",
@@ -26,47 +31,50 @@ _MEANINGS = {
 }
 
 
-def in_state(s: Scope, metric: Metric, state: State, *labels: str) -> str:
-    return s.unless_blind(lambda matcher: s.sum(s.fleet(metric, matcher), *labels), state, *labels)
+def in_state(scope: DashboardScope, metric: Metric, state: State, *, by: Labels = ()) -> str:
+    return scope.unless_unmeasured(
+        lambda matcher: scope.sum(scope.recorded(metric, matcher), by=by), state, by=by
+    )
 
 
-def state_stat(s: Scope, metric: Metric, state: State, width: int = 4) -> Panel:
-    expr = in_state(s, metric, state)
+def state_stat(scope: DashboardScope, metric: Metric, state: State, width: int = 4) -> Panel:
+    expr = in_state(scope, metric, state)
     colour = STATE_COLOURS[state]
-    return stat(state.capitalize(), _MEANINGS[state], expr, colour=colour, width=width)
+    return stat(state.capitalize(), _STATE_DESCRIPTIONS[state], expr, colour=colour, width=width)
 
 
-def state_lines(s: Scope, metric: Metric, states: Sequence[State] = STATES) -> list[Line]:
-    """A query each, so that the stack's order is fixed."""
-    return [Line(in_state(s, metric, each), each, STATE_COLOURS[each]) for each in states]
+def state_lines(
+    scope: DashboardScope, metric: Metric, states: Sequence[State] = STATES
+) -> list[Line]:
+    """Makes one query for each state, so that the order of the stack is fixed."""
+    return [Line(in_state(scope, metric, state), state, STATE_COLOURS[state]) for state in states]
 
 
 def state_columns(
-    s: Scope, metric: Metric, states: Sequence[State], *labels: str
+    scope: DashboardScope, metric: Metric, states: Sequence[State], *, by: Labels
 ) -> list[TableColumn]:
     return [
         TableColumn(
-            each.capitalize(), in_state(s, metric, each, *labels), colour=STATE_COLOURS[each]
+            state.capitalize(), in_state(scope, metric, state, by=by), colour=STATE_COLOURS[state]
         )
-        for each in states
+        for state in states
     ]
 
 
 def only_rows(
-    s: Scope, rows: str, columns: Sequence[TableColumn], *labels: str
+    scope: DashboardScope, rows: str, columns: Sequence[TableColumn], *, on: Labels
 ) -> list[TableColumn]:
-    return [
-        TableColumn(c.title, s.among(c.expr, rows, *labels), c.unit, c.words, c.colour)
-        for c in columns
-    ]
+    return [replace(column, expr=scope.matching(column.expr, rows, on=on)) for column in columns]
 
 
-def workload_table(s: Scope, title: str, about: str, rows: str, sort: str) -> Panel:
+def workload_table(
+    scope: DashboardScope, title: str, description: str, rows: str, sort: str
+) -> Panel:
     columns = [
-        TableColumn("Held", s.total(fleet.WORKLOAD_GPUS, *WORKLOAD)),
-        TableColumn("Busy", s.total(fleet.WORKLOAD_USE["busy_gpus"], *WORKLOAD)),
-        TableColumn("Measured", s.total(fleet.WORKLOAD_USE["measured_gpus"], *WORKLOAD)),
-        *state_columns(s, fleet.WORKLOAD_GPUS, [State.IDLE], *WORKLOAD),
+        TableColumn("Held", scope.total(fleet.WORKLOAD_GPUS, by=WORKLOAD)),
+        TableColumn("Busy", scope.total(fleet.WORKLOAD_USE["busy_gpus"], by=WORKLOAD)),
+        TableColumn("Measured", scope.total(fleet.WORKLOAD_USE["measured_gpus"], by=WORKLOAD)),
+        *state_columns(scope, fleet.WORKLOAD_GPUS, [State.IDLE], by=WORKLOAD),
     ]
-    kept = only_rows(s, rows, columns, *WORKLOAD)
-    return table(title, about, WORKLOAD, kept, links={"workload": TO_WORKLOAD}, sort=sort)
+    kept = only_rows(scope, rows, columns, on=WORKLOAD)
+    return table(title, description, WORKLOAD, kept, links={"workload": TO_WORKLOAD}, sort=sort)

@@ -19,15 +19,15 @@ TITLES = {
 
 class DashboardLink(Struct, frozen=True):
     uid: Uid
-    labels: tuple[str, ...] = ()  # variables set from the row or line that was clicked
-    keep: tuple[str, ...] = ()  # variables passed on as they are
+    labels: tuple[str, ...] = ()  # These variables are set from the clicked row or line.
+    keep: tuple[str, ...] = ()  # These variables are passed on as they are.
 
     @property
     def title(self) -> str:
         return TITLES[self.uid]
 
     def url(self) -> str:
-        """Without the time range, which a dashboard's own links add themselves."""
+        """Leaves out the time range, which Grafana adds to the links at the top of a dashboard."""
         kept = (f"${{{name}:queryparam}}" for name in ("datasource", "cluster", *self.keep))
         return f"/d/{self.uid}?{'&'.join(kept)}"
 

@@ -4,7 +4,8 @@ from gputally.metrics.catalogue import cards, health, holders, own
 from gputally.metrics.catalogue.cards import CARD
 from gputally.metrics.metric import Metric
 from gputally.model.devices import Reading
-from gputally.monitoring.dashboards import looks
+from gputally.model.health import Verdict
+from gputally.monitoring.dashboards import styles
 from gputally.monitoring.dashboards.panels import (
     Line,
     Panel,
@@ -14,7 +15,7 @@ from gputally.monitoring.dashboards.panels import (
     table,
     timeline,
 )
-from gputally.monitoring.dashboards.scope import Scope
+from gputally.monitoring.dashboards.scope import DashboardScope
 from gputally.monitoring.queries import equal
 
 _ACTIONS = (
@@ -26,21 +27,28 @@ _ACTIONS = (
     "bus reset",
     "system reboot",
 )
-_RECOVERY = {0: ("nothing", looks.GOOD)} | {
-    value: (text, looks.BAD) for value, text in enumerate(_ACTIONS, start=1)
+_RECOVERY = {0: ("nothing", styles.GOOD)} | {
+    value: (text, styles.BAD) for value, text in enumerate(_ACTIONS, start=1)
 }
 
 
-def error_panels(s: Scope) -> list[Panel]:
+def error_panels(scope: DashboardScope) -> list[Panel]:
     def rate(reading: Reading) -> str:
-        return s.rate(health.SIGNALS[reading])
+        return scope.rate(health.SIGNALS[reading])
 
-    def column(title: str, reading: Reading, words: looks.Words | None = None) -> TableColumn:
-        return TableColumn(title, s.exporter(health.SIGNALS[reading]), words=words or {})
+    def column(
+        title: str, reading: Reading, value_names: styles.ValueNames | None = None
+    ) -> TableColumn:
+        return TableColumn(
+            title, scope.deduplicated(health.SIGNALS[reading]), value_names=value_names or {}
+        )
+
+    def status(verdict: Verdict) -> str:
+        series = scope.exporter(health.STATUS, equal("verdict", verdict))
+        return scope.aggregate("max", series, by=CARD)
 
     ranked = " or ".join(
-        f"{rank} * ({s.by('max', s.targets(health.STATUS, equal('verdict', verdict)), *CARD)} == 1)"
-        for rank, verdict in enumerate(looks.VERDICT_COLOURS)
+        f"{rank} * ({status(verdict)} == 1)" for rank, verdict in enumerate(styles.VERDICT_COLOURS)
     )
     # Blackwell counts packet errors where earlier cards count CRC errors.
     corrupt = f"{rate(Reading.NVLINK_PACKET_ERRORS)} or {rate(Reading.NVLINK_CRC_ERRORS)}"
@@ -49,7 +57,7 @@ def error_panels(s: Scope) -> list[Panel]:
             "Findings",
             health.FINDING.help,
             ["gpu", *health.JUDGEMENT],
-            [TableColumn("", s.exporter(health.FINDING))],
+            [TableColumn("", scope.deduplicated(health.FINDING))],
             sort="gpu",
             ascending=True,
         ),
@@ -57,7 +65,7 @@ def error_panels(s: Scope) -> list[Panel]:
             "Verdict",
             "A gap is a time for which nothing can be said.",
             [Line(ranked, "GPU {{gpu}}")],
-            dict(enumerate(looks.VERDICT_COLOURS.items())),
+            dict(enumerate(styles.VERDICT_COLOURS.items())),
             width=8,
         ),
         graph(
@@ -101,22 +109,22 @@ def error_panels(s: Scope) -> list[Panel]:
             "What waits for a reset, and what the driver asks for.",
             ["gpu"],
             [
-                column("Remap pending", Reading.ROW_REMAP_PENDING, looks.YES_IS_BAD),
-                column("Remap failed", Reading.ROW_REMAP_FAILED, looks.YES_IS_BAD),
-                column("Retirement pending", Reading.PAGE_RETIREMENT_PENDING, looks.YES_IS_BAD),
-                column("SRAM over threshold", Reading.SRAM_THRESHOLD_EXCEEDED, looks.YES_IS_BAD),
+                column("Remap pending", Reading.ROW_REMAP_PENDING, styles.YES_IS_BAD),
+                column("Remap failed", Reading.ROW_REMAP_FAILED, styles.YES_IS_BAD),
+                column("Retirement pending", Reading.PAGE_RETIREMENT_PENDING, styles.YES_IS_BAD),
+                column("SRAM over threshold", Reading.SRAM_THRESHOLD_EXCEEDED, styles.YES_IS_BAD),
                 column("Driver asks for", Reading.RECOVERY_ACTION, _RECOVERY),
             ],
             width=12,
         ),
-        _events(s, "Xids", health.XIDS, health.XID_TIME),
-        _events(s, "NVSwitch errors", health.SXIDS, health.SXID_TIME),
-        _events(s, "Xids of unknown cards", health.STRAY_XIDS, health.STRAY_XID_TIME),
+        _events(scope, "Xids", health.XIDS, health.XID_TIME),
+        _events(scope, "NVSwitch errors", health.SXIDS, health.SXID_TIME),
+        _events(scope, "Xids of unknown cards", health.STRAY_XIDS, health.STRAY_XID_TIME),
         table(
             "Cards that failed to start",
             health.INIT_FAILURE_TIME.help,
             ["pci_address"],
-            [TableColumn("Last", s.exporter(health.INIT_FAILURE_TIME), looks.MOMENT)],
+            [TableColumn("Last", scope.deduplicated(health.INIT_FAILURE_TIME), styles.TIMESTAMP)],
             sort="Last",
             width=8,
         ),
@@ -124,14 +132,20 @@ def error_panels(s: Scope) -> list[Panel]:
             "Xids watched",
             health.XIDS_WATCHED.help,
             ["gpu"],
-            [TableColumn("Watched", s.exporter(health.XIDS_WATCHED), words=looks.YES_IS_GOOD)],
+            [
+                TableColumn(
+                    "Watched",
+                    scope.deduplicated(health.XIDS_WATCHED),
+                    value_names=styles.YES_IS_GOOD,
+                )
+            ],
             width=8,
         ),
         table(
             "Boards",
             cards.BOARD_INFO.help,
             ["gpu", "serial_number", "board_part_number"],
-            [TableColumn("", s.exporter(cards.BOARD_INFO))],
+            [TableColumn("", scope.deduplicated(cards.BOARD_INFO))],
             sort="gpu",
             ascending=True,
             width=8,
@@ -139,66 +153,65 @@ def error_panels(s: Scope) -> list[Panel]:
     ]
 
 
-def _events(s: Scope, title: str, counter: Metric, moment: Metric) -> Panel:
-    """As totals: increase() would miss the first of each kind, which is often the only one."""
+def _events(scope: DashboardScope, title: str, counter: Metric, last_seen: Metric) -> Panel:
+    """Shows totals, since increase() would miss the first event, which is often the only one."""
     return table(
         title,
         "Counted since the exporter started.",
         [label for label in counter.labels if label not in ("node", "uuid")],
         [
-            TableColumn("Count", s.exporter(counter)),
-            TableColumn("Last", s.exporter(moment), looks.MOMENT),
+            TableColumn("Count", scope.deduplicated(counter)),
+            TableColumn("Last", scope.deduplicated(last_seen), styles.TIMESTAMP),
         ],
         sort="Last",
         width=8,
     )
 
 
-def driver_panels(s: Scope) -> list[Panel]:
+def driver_panels(scope: DashboardScope) -> list[Panel]:
     def in_range(counter: Metric) -> str:
-        return f"round({s.by('max', f'increase({s.targets(counter)}[$__range])')})"
+        return f"round({scope.aggregate('max', f'increase({scope.exporter(counter)}[$__range])')})"
 
-    age = f"time() - {s.by('max', s.targets(own.SNAPSHOT_TIME))}"
-    cycle = s.by("max", s.targets(own.CYCLE_DURATION))
-    licence = cards.CARD_READINGS
+    age = f"time() - {scope.aggregate('max', scope.exporter(own.SNAPSHOT_TIME))}"
+    cycle = scope.aggregate("max", scope.exporter(own.CYCLE_DURATION))
     return [
-        stat("Data age", "Since the served figures were collected.", age, looks.SECONDS),
-        stat("Cycle time", own.CYCLE_DURATION.help, cycle, looks.SECONDS),
+        stat("Data age", "Since the served figures were collected.", age, styles.SECONDS),
+        stat("Cycle time", own.CYCLE_DURATION.help, cycle, styles.SECONDS),
         stat(
             "NVML let go of",
             health.RELEASED.help,
-            s.by("max", s.targets(health.RELEASED)),
-            words={0: ("no", looks.PLAIN), 1: ("yes", looks.WARNING)},
+            scope.aggregate("max", scope.exporter(health.RELEASED)),
+            value_names={0: ("no", styles.PLAIN), 1: ("yes", styles.WARNING)},
         ),
         stat(
             "NVML restarts",
             "Worker processes started again within the range.",
             in_range(health.WORKER_STARTS),
-            alarm=looks.WARNING,
+            alarm=styles.WARNING,
         ),
         stat(
             "Unreadable annotations",
             "Pods met within the range whose sharing annotation cannot be read.",
             in_range(holders.UNREADABLE),
-            alarm=looks.WARNING,
+            alarm=styles.WARNING,
         ),
         stat(
             "Data",
             own.SIMULATED.help,
-            s.by("max", s.targets(own.SIMULATED)),
-            words=looks.SIMULATED,
+            scope.aggregate("max", scope.exporter(own.SIMULATED)),
+            value_names=styles.SIMULATED,
         ),
         timeline(
             "Sources",
             "What depends on a source that is down is absent.",
-            [Line(s.exporter(own.SOURCE_UP), "{{source}}")],
-            looks.UP,
+            [Line(scope.deduplicated(own.SOURCE_UP), "{{source}}")],
+            styles.UP,
         ),
         table(
             "Unresolved allocations",
             "Allocations that cannot be put on a card.",
             [*holders.HOLDER, "reason"],
-            [TableColumn("Count", s.exporter(holders.UNRESOLVED_HOLDER))],
+            [TableColumn("Count", scope.deduplicated(holders.UNRESOLVED_HOLDER))],
             width=12,
         ),
         table(
@@ -206,12 +219,16 @@ def driver_panels(s: Scope) -> list[Panel]:
             "Only a vGPU guest has a licence.",
             [label for label in cards.GPU_INFO.labels if label not in ("node", "model")],
             [
-                TableColumn("", s.exporter(cards.GPU_INFO)),
+                TableColumn("", scope.deduplicated(cards.GPU_INFO)),
                 TableColumn(
-                    "Licensed", s.exporter(licence[Reading.LICENSED]), words=looks.YES_IS_GOOD
+                    "Licensed",
+                    scope.deduplicated(cards.CARD_READINGS[Reading.LICENSED]),
+                    value_names=styles.YES_IS_GOOD,
                 ),
                 TableColumn(
-                    "Licence ends", s.exporter(licence[Reading.LICENSE_EXPIRY]), looks.MOMENT
+                    "Licence ends",
+                    scope.deduplicated(cards.CARD_READINGS[Reading.LICENSE_EXPIRY]),
+                    styles.TIMESTAMP,
                 ),
             ],
             sort="gpu",

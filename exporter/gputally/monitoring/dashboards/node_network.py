@@ -2,11 +2,11 @@
 
 from gputally.metrics.catalogue import hardware
 from gputally.model.hardware import PortCounter
-from gputally.monitoring.dashboards import looks
+from gputally.monitoring.dashboards import styles
 from gputally.monitoring.dashboards.panels import Line, Panel, TableColumn, graph, table, timeline
-from gputally.monitoring.dashboards.scope import Scope
+from gputally.monitoring.dashboards.scope import DashboardScope
 
-_PORT = "{{device}}/{{port}}"
+_PORT_LEGEND = "{{device}}/{{port}}"
 _TRAFFIC = {"sent": PortCounter.TRANSMITTED_BYTES, "received": PortCounter.RECEIVED_BYTES}
 _ERRORS = {
     "link lost": PortCounter.LINK_DOWNS,
@@ -21,16 +21,16 @@ _RETRIES = {
     "congestion notices": PortCounter.CONGESTION_NOTICES,
 }
 # A port with no cable is down too, and is no fault.
-_LINK: looks.Words = {0: ("down", looks.PLAIN), 1: ("up", looks.GOOD)}
+_LINK: styles.ValueNames = {0: ("down", styles.PLAIN), 1: ("up", styles.GOOD)}
 
 
-def network_panels(s: Scope) -> list[Panel]:
-    def rates(title: str, about: str, counters: dict[str, PortCounter], unit: str) -> Panel:
+def network_panels(scope: DashboardScope) -> list[Panel]:
+    def rates(title: str, description: str, counters: dict[str, PortCounter], unit: str) -> Panel:
         lines = [
-            Line(s.rate(hardware.COUNTERS[counter]), f"{_PORT} {name}")
+            Line(scope.rate(hardware.COUNTERS[counter]), f"{_PORT_LEGEND} {name}")
             for name, counter in counters.items()
         ]
-        return graph(title, about, lines, unit, width=8)
+        return graph(title, description, lines, unit, width=8)
 
     waiting = {"": PortCounter.TRANSMIT_WAIT_TICKS}
     return [
@@ -38,20 +38,20 @@ def network_panels(s: Scope) -> list[Panel]:
             "Ports in trouble",
             "Ports that were up, and are down or have lately lost their link.",
             ["device", "port", "reason"],
-            [TableColumn("", s.exporter(hardware.FINDING, 'device!=""'))],
+            [TableColumn("", scope.deduplicated(hardware.FINDING, 'device!=""'))],
             width=8,
         ),
         timeline(
             "Port state",
             "Empty on a node without RDMA. A port with no cable is down, which is no fault.",
-            [Line(s.exporter(hardware.PORT_UP), _PORT)],
+            [Line(scope.deduplicated(hardware.PORT_UP), _PORT_LEGEND)],
             _LINK,
             width=8,
         ),
         graph(
             "Port rate",
             "A port below its peers has trained at a lower speed or width.",
-            [Line(s.exporter(hardware.PORT_RATE), _PORT)],
+            [Line(scope.deduplicated(hardware.PORT_RATE), _PORT_LEGEND)],
             "Bps",
             width=8,
         ),
@@ -63,7 +63,7 @@ def network_panels(s: Scope) -> list[Panel]:
             "Ports",
             hardware.PORT_INFO.help,
             [label for label in hardware.PORT_INFO.labels if label != "node"],
-            [TableColumn("", s.exporter(hardware.PORT_INFO))],
+            [TableColumn("", scope.deduplicated(hardware.PORT_INFO))],
             sort="device",
             ascending=True,
             width=16,
@@ -71,14 +71,14 @@ def network_panels(s: Scope) -> list[Panel]:
     ]
 
 
-def bus_panel(s: Scope) -> Panel:
+def bus_panel(scope: DashboardScope) -> Panel:
     return graph(
         "Cards on the PCI bus",
         "Missing cards are on the bus, and the driver does not list them.",
         [
-            Line(s.exporter(hardware.EXPECTED), "expected"),
-            Line(s.exporter(hardware.MISSING), "missing"),
-            Line(s.exporter(hardware.LENT_OUT), "kept for virtual machines"),
+            Line(scope.deduplicated(hardware.EXPECTED), "expected"),
+            Line(scope.deduplicated(hardware.MISSING), "missing"),
+            Line(scope.deduplicated(hardware.LENT_OUT), "kept for virtual machines"),
         ],
         width=24,
     )

@@ -1,87 +1,105 @@
-"""Queues: guarantee, limit, allocated, busy and waiting."""
+"""The Queues dashboard compares each queue's quota with what it holds, uses and waits for."""
 
 from gputally.config.settings import Config
 from gputally.metrics.catalogue import fleet
 from gputally.model.fleet import State
 from gputally.monitoring import rollups
-from gputally.monitoring.dashboards import ledger, looks
-from gputally.monitoring.dashboards.board import Board, PanelRow
+from gputally.monitoring.dashboards import ledger, styles
+from gputally.monitoring.dashboards.dashboard import Dashboard, PanelRow
 from gputally.monitoring.dashboards.navigation import TO_POOL, WORKLOAD, DashboardLink
 from gputally.monitoring.dashboards.panels import Line, Panel, TableColumn, graph, stat, table
-from gputally.monitoring.dashboards.scope import Scope, Variable
+from gputally.monitoring.dashboards.scope import DashboardScope, Variable
 from gputally.monitoring.links import Uid
-from gputally.monitoring.queries import Queries, selector
 from gputally.monitoring.recording import EVICTIONS
 
-_LINES, _WORKLOADS = 20, 100
+_MAX_LINES, _MAX_WORKLOADS = 20, 100
 _TO_QUEUE = DashboardLink(Uid.QUEUES, ("queue",), keep=("scheduler",))
 
 
-def board(config: Config) -> Board:
-    cluster = Scope(Queries(config.monitoring))
-    scheduler = cluster.narrowed("scheduler")
-    s = scheduler.narrowed("queue")
+def dashboard(config: Config) -> Dashboard:
+    cluster = DashboardScope.of_cluster(config.monitoring)
+    scheduler = cluster.with_variables("scheduler")
+    scope = scheduler.with_variables("queue")
     variables = [
-        s.cluster_variable(),
-        # One at a time, since a pod can be in the queues of two.
-        Variable("scheduler", "Scheduler", cluster.fleet(fleet.QUEUE_INFO), "scheduler"),
-        # Work for a queue that does not exist has the empty name, and All takes it in.
-        Variable("queue", "Queue", scheduler.fleet(fleet.QUEUE_INFO), "queue", "any", ".*"),
+        scope.cluster_variable(),
+        # Only one can be chosen, since a pod can be in the queues of two schedulers.
+        Variable("scheduler", "Scheduler", cluster.recorded(fleet.QUEUE_INFO), label="scheduler"),
+        # Work for a queue that does not exist has the empty name, and All includes it.
+        Variable(
+            "queue",
+            "Queue",
+            scheduler.recorded(fleet.QUEUE_INFO),
+            label="queue",
+            choice="any",
+            all_pattern=".*",
+        ),
     ]
-    return Board(
+    return Dashboard(
         Uid.QUEUES,
         variables,
         [DashboardLink(Uid.FLEET), DashboardLink(Uid.WORKLOAD), DashboardLink(Uid.COST)],
         [
-            PanelRow("What does each queue get, use and wait for?", _answer(s)),
-            PanelRow("Over time", _over_time(s)),
-            PanelRow("Waits and their reasons", _waits(s)),
-            PanelRow("Quotas and workloads", _details(s)),
+            PanelRow("What does each queue get, use and wait for?", _summary(scope)),
+            PanelRow("Over time", _over_time(scope)),
+            PanelRow("Waits and their reasons", _waits(scope)),
+            PanelRow("Quotas and workloads", _details(scope)),
         ],
     )
 
 
-def _limit(s: Scope) -> str:
+def _limit(scope: DashboardScope) -> str:
     """A queue with one unlimited flavor has no limit."""
-    limits = s.fleet(fleet.QUEUE_LIMIT)
-    unlimited = s.join(s.fleet(fleet.QUEUE_GPUS), "unless", limits, "queue", "flavor")
-    return s.join(s.sum(limits, "queue"), "unless", unlimited, "queue")
+    limits = scope.recorded(fleet.QUEUE_LIMIT)
+    unlimited = scope.join(
+        scope.recorded(fleet.QUEUE_GPUS), "unless", limits, on=["queue", "flavor"]
+    )
+    return scope.join(scope.sum(limits, by=["queue"]), "unless", unlimited, on=["queue"])
 
 
-def _answer(s: Scope) -> list[Panel]:
-    busy, oldest = fleet.QUEUE_USE["busy_gpus"], s.fleet(fleet.QUEUE_OLDEST)
+def _summary(scope: DashboardScope) -> list[Panel]:
+    busy, oldest = fleet.QUEUE_USE["busy_gpus"], scope.recorded(fleet.QUEUE_OLDEST)
     return [
-        stat("Allocated", "Cards held by the queues' own bound pods.", s.total(fleet.QUEUE_GPUS)),
-        stat("Busy", ledger.BUSY, s.total(busy)),
-        ledger.state_stat(s, fleet.QUEUE_GPUS, State.IDLE),
+        stat(
+            "Allocated", "Cards held by the queues' own bound pods.", scope.total(fleet.QUEUE_GPUS)
+        ),
+        stat("Busy", ledger.BUSY_DESCRIPTION, scope.total(busy)),
+        ledger.state_stat(scope, fleet.QUEUE_GPUS, State.IDLE),
         stat(
             "Waiting GPUs",
             "Cards that waiting workloads ask for.",
-            s.total(fleet.QUEUE_WAITING_GPUS),
-            alarm=looks.WARNING,
+            scope.total(fleet.QUEUE_WAITING_GPUS),
+            alarm=styles.WARNING,
         ),
         stat(
             "Waiting workloads",
             fleet.QUEUE_WAITING_WORKLOADS.help,
-            s.total(fleet.QUEUE_WAITING_WORKLOADS),
-            alarm=looks.WARNING,
+            scope.total(fleet.QUEUE_WAITING_WORKLOADS),
+            alarm=styles.WARNING,
         ),
-        stat("Longest wait", fleet.QUEUE_OLDEST.help, s.by("max", oldest), looks.SECONDS),
+        stat(
+            "Longest wait", fleet.QUEUE_OLDEST.help, scope.aggregate("max", oldest), styles.SECONDS
+        ),
         table(
             "Queues",
             "In cards. An empty limit is unlimited. The row with no name is work for a queue that"
             " does not exist. A parent's guarantee covers its children's, so none are added up.",
             ["queue"],
             [
-                TableColumn("Guarantee", s.total(fleet.QUEUE_GUARANTEED, "queue")),
-                TableColumn("Limit", _limit(s)),
-                TableColumn("Allocated", s.total(fleet.QUEUE_GPUS, "queue")),
-                TableColumn("Busy", s.total(busy, "queue")),
-                *ledger.state_columns(s, fleet.QUEUE_GPUS, [State.IDLE], "queue"),
-                TableColumn("Waiting", s.total(fleet.QUEUE_WAITING_GPUS, "queue")),
-                TableColumn("Pending workloads", s.total(fleet.QUEUE_PENDING, "queue")),
-                TableColumn("Longest wait", s.by("max", oldest, "queue"), looks.SECONDS),
-                TableColumn("Open", s.total(fleet.QUEUE_OPEN, "queue"), words=looks.YES_IS_GOOD),
+                TableColumn("Guarantee", scope.total(fleet.QUEUE_GUARANTEED, by=["queue"])),
+                TableColumn("Limit", _limit(scope)),
+                TableColumn("Allocated", scope.total(fleet.QUEUE_GPUS, by=["queue"])),
+                TableColumn("Busy", scope.total(busy, by=["queue"])),
+                *ledger.state_columns(scope, fleet.QUEUE_GPUS, [State.IDLE], by=["queue"]),
+                TableColumn("Waiting", scope.total(fleet.QUEUE_WAITING_GPUS, by=["queue"])),
+                TableColumn("Pending workloads", scope.total(fleet.QUEUE_PENDING, by=["queue"])),
+                TableColumn(
+                    "Longest wait", scope.aggregate("max", oldest, by=["queue"]), styles.SECONDS
+                ),
+                TableColumn(
+                    "Open",
+                    scope.total(fleet.QUEUE_OPEN, by=["queue"]),
+                    value_names=styles.YES_IS_GOOD,
+                ),
             ],
             links={"queue": _TO_QUEUE},
             sort="Allocated",
@@ -89,42 +107,46 @@ def _answer(s: Scope) -> list[Panel]:
     ]
 
 
-def _over_time(s: Scope) -> list[Panel]:
-    allocated = s.total(fleet.QUEUE_GPUS, "queue")
+def _over_time(scope: DashboardScope) -> list[Panel]:
+    allocated = scope.total(fleet.QUEUE_GPUS, by=["queue"])
 
     def largest(expr: str, legend: str, reference: bool = False) -> Line:
-        lines = s.among(expr, s.top_over_range(_LINES, allocated), "queue")
+        lines = scope.matching(expr, scope.top_over_range(_MAX_LINES, allocated), on=["queue"])
         return Line(lines, f"{{{{queue}}}} {legend}", reference=reference)
 
-    which = f"For the {_LINES} queues that held the most over the range."
+    top_note = f"For the {_MAX_LINES} queues that held the most over the range."
     return [
         graph(
             "Held, by state",
             "The chosen queues together.",
             [
-                *ledger.state_lines(s, fleet.QUEUE_GPUS, ledger.HELD),
-                Line(s.total(fleet.QUEUE_USE["busy_gpus"]), "busy", looks.PLAIN, reference=True),
+                *ledger.state_lines(scope, fleet.QUEUE_GPUS, ledger.HELD_STATES),
+                Line(
+                    scope.total(fleet.QUEUE_USE["busy_gpus"]), "busy", styles.PLAIN, reference=True
+                ),
             ],
             stacked=True,
             width=8,
         ),
         graph(
             "Allocated against guarantee and limit",
-            which,
+            top_note,
             [
                 largest(allocated, "allocated"),
-                largest(s.total(fleet.QUEUE_GUARANTEED, "queue"), "guarantee", reference=True),
-                largest(_limit(s), "limit", reference=True),
+                largest(
+                    scope.total(fleet.QUEUE_GUARANTEED, by=["queue"]), "guarantee", reference=True
+                ),
+                largest(_limit(scope), "limit", reference=True),
             ],
             links=[_TO_QUEUE],
             width=8,
         ),
         graph(
             "Borrowed and lent",
-            f"Cards above the guarantee, and an estimate of those that others use. {which}",
+            f"Cards above the guarantee, and an estimate of those that others use. {top_note}",
             [
-                largest(s.total(fleet.QUEUE_BORROWED, "queue"), "borrowed"),
-                largest(s.total(fleet.QUEUE_LENT, "queue"), "lent", reference=True),
+                largest(scope.total(fleet.QUEUE_BORROWED, by=["queue"]), "borrowed"),
+                largest(scope.total(fleet.QUEUE_LENT, by=["queue"]), "lent", reference=True),
             ],
             links=[_TO_QUEUE],
             width=8,
@@ -132,29 +154,35 @@ def _over_time(s: Scope) -> list[Panel]:
     ]
 
 
-def _waits(s: Scope) -> list[Panel]:
-    why = ("queue", "reason")
-    oldest = s.top_lines(_LINES, s.by("max", s.fleet(fleet.QUEUE_OLDEST), "queue"), "queue")
-    evictions = selector(EVICTIONS, *s.matchers(("scheduler", "queue")))
+def _waits(scope: DashboardScope) -> list[Panel]:
+    queue_and_reason = ("queue", "reason")
+    oldest = scope.top_lines(
+        _MAX_LINES,
+        scope.aggregate("max", scope.recorded(fleet.QUEUE_OLDEST), by=["queue"]),
+        by=["queue"],
+    )
+    evictions = scope.series(EVICTIONS, labels=["scheduler", "queue"])
     return [
         graph(
             "Waiting GPUs by reason",
             "Each workload counts under its first reason.",
-            [Line(s.total(fleet.QUEUE_WAITING_GPUS, "reason"), "{{reason}}")],
+            [Line(scope.total(fleet.QUEUE_WAITING_GPUS, by=["reason"]), "{{reason}}")],
             stacked=True,
         ),
         table(
             "Who waits, and why",
             "`gputally why NAMESPACE/NAME` explains one workload.",
-            why,
+            queue_and_reason,
             ledger.only_rows(
-                s,
-                f"{s.fleet(fleet.QUEUE_WAITING_WORKLOADS)} > 0",
+                scope,
+                f"{scope.recorded(fleet.QUEUE_WAITING_WORKLOADS)} > 0",
                 [
-                    TableColumn("Workloads", s.total(fleet.QUEUE_WAITING_WORKLOADS, *why)),
-                    TableColumn("GPUs", s.total(fleet.QUEUE_WAITING_GPUS, *why)),
+                    TableColumn(
+                        "Workloads", scope.total(fleet.QUEUE_WAITING_WORKLOADS, by=queue_and_reason)
+                    ),
+                    TableColumn("GPUs", scope.total(fleet.QUEUE_WAITING_GPUS, by=queue_and_reason)),
                 ],
-                *why,
+                on=queue_and_reason,
             ),
             links={"queue": _TO_QUEUE},
             sort="GPUs",
@@ -162,9 +190,9 @@ def _waits(s: Scope) -> list[Panel]:
         ),
         graph(
             "Longest wait by queue",
-            f"The {_LINES} longest. A line ends when nothing waits.",
+            f"The {_MAX_LINES} longest. A line ends when nothing waits.",
             [Line(oldest, "{{queue}}")],
-            looks.SECONDS,
+            styles.SECONDS,
             links=[_TO_QUEUE],
             width=8,
         ),
@@ -172,37 +200,39 @@ def _waits(s: Scope) -> list[Panel]:
             "Admitted but unplaced",
             "Quota that is held for pods with no node, and workloads that have no pod at all.",
             [
-                Line(s.total(fleet.QUEUE_UNPLACED), "unplaced GPUs"),
-                Line(s.total(fleet.QUEUE_PODLESS), "workloads with no pod"),
+                Line(scope.total(fleet.QUEUE_UNPLACED), "unplaced GPUs"),
+                Line(scope.total(fleet.QUEUE_PODLESS), "workloads with no pod"),
             ],
             width=8,
         ),
         graph(
             "Evictions in the hour before",
             "Kueue only. The reason Preempted is a preemption.",
-            [Line(s.sum(evictions, "reason"), "{{reason}}")],
+            [Line(scope.sum(evictions, by=["reason"]), "{{reason}}")],
             width=8,
         ),
         table(
             "Workloads that can never run",
-            f"Waiting does not cure their reason. At most {_WORKLOADS} rows.",
+            f"Waiting does not cure their reason. At most {_MAX_WORKLOADS} rows.",
             ["queue", *WORKLOAD, "reason"],
-            [TableColumn("", s.top(_WORKLOADS, s.fleet(fleet.WORKLOAD_BLOCKED)))],
+            [TableColumn("", scope.top(_MAX_WORKLOADS, scope.recorded(fleet.WORKLOAD_BLOCKED)))],
         ),
     ]
 
 
-def _details(s: Scope) -> list[Panel]:
+def _details(scope: DashboardScope) -> list[Panel]:
     flavor = ("queue", "flavor")
-    queued = s.among(
-        s.total(fleet.WORKLOAD_GPUS, *WORKLOAD), s.rollup(rollups.WORKLOAD_QUEUES), *WORKLOAD
+    queued = scope.matching(
+        scope.total(fleet.WORKLOAD_GPUS, by=WORKLOAD),
+        scope.rollup(rollups.WORKLOAD_QUEUES),
+        on=WORKLOAD,
     )
     return [
         ledger.workload_table(
-            s,
+            scope,
             "Workloads",
-            f"The {_WORKLOADS} in these queues that hold the most cards.",
-            s.top(_WORKLOADS, queued),
+            f"The {_MAX_WORKLOADS} in these queues that hold the most cards.",
+            scope.top(_MAX_WORKLOADS, queued),
             "Held",
         ),
         table(
@@ -210,11 +240,11 @@ def _details(s: Scope) -> list[Panel]:
             "In cards. Only Kueue has flavors.",
             flavor,
             [
-                TableColumn("Guarantee", s.total(fleet.QUEUE_GUARANTEED, *flavor)),
-                TableColumn("Limit", s.total(fleet.QUEUE_LIMIT, *flavor)),
-                TableColumn("Allocated", s.total(fleet.QUEUE_GPUS, *flavor)),
-                TableColumn("Borrowed", s.total(fleet.QUEUE_BORROWED, *flavor)),
-                TableColumn("Lent", s.total(fleet.QUEUE_LENT, *flavor)),
+                TableColumn("Guarantee", scope.total(fleet.QUEUE_GUARANTEED, by=flavor)),
+                TableColumn("Limit", scope.total(fleet.QUEUE_LIMIT, by=flavor)),
+                TableColumn("Allocated", scope.total(fleet.QUEUE_GPUS, by=flavor)),
+                TableColumn("Borrowed", scope.total(fleet.QUEUE_BORROWED, by=flavor)),
+                TableColumn("Lent", scope.total(fleet.QUEUE_LENT, by=flavor)),
             ],
             width=10,
         ),
@@ -223,9 +253,9 @@ def _details(s: Scope) -> list[Panel]:
             "The fair share is Volcano's, and can be an estimate.",
             ["queue", "parent", "cohort"],
             [
-                TableColumn("", s.fleet(fleet.QUEUE_INFO)),
-                TableColumn("Fair share", s.total(fleet.QUEUE_DESERVED, "queue")),
-                TableColumn("Nodes", s.total(fleet.QUEUE_NODES, "queue")),
+                TableColumn("", scope.recorded(fleet.QUEUE_INFO)),
+                TableColumn("Fair share", scope.total(fleet.QUEUE_DESERVED, by=["queue"])),
+                TableColumn("Nodes", scope.total(fleet.QUEUE_NODES, by=["queue"])),
             ],
             width=9,
         ),
@@ -233,7 +263,7 @@ def _details(s: Scope) -> list[Panel]:
             "Pools",
             "Where each queue can run.",
             ["queue", "pool"],
-            [TableColumn("", s.fleet(fleet.QUEUE_POOL))],
+            [TableColumn("", scope.recorded(fleet.QUEUE_POOL))],
             links={"pool": TO_POOL},
             width=5,
         ),

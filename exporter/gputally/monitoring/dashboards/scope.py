@@ -1,19 +1,21 @@
-"""A dashboard's variables, and the PromQL that they narrow."""
+"""A scope that follows a dashboard's variables, and the queries that only panels need."""
 
-from collections.abc import Callable, Iterable
-from typing import Literal
+from collections.abc import Callable
+from typing import Literal, Self
 
 from msgspec import Struct
 
+from gputally.config.monitoring import Monitoring
 from gputally.metrics.catalogue import fleet, own
 from gputally.metrics.metric import Metric
 from gputally.model.fleet import State
-from gputally.monitoring.queries import Queries, among, equal, selector
+from gputally.monitoring.queries import Labels, among, equal
 from gputally.monitoring.rollups import Rollup
+from gputally.monitoring.scope import Scope
 
-_OF_USE = (State.ACTIVE, State.IDLE)
-# A measured sum is absent where nothing was measured. Its `measured_gpus` is always there.
-_EXPECTED_BESIDE = {
+_MEASURED_STATES = (State.ACTIVE, State.IDLE)
+# These sums are absent where nothing was measured, but `measured_gpus` is always there.
+_MEASURED_GPUS_OF = {
     table[field]: table["measured_gpus"]
     for table in (fleet.POOL_USE, fleet.QUEUE_USE, fleet.NAMESPACE_USE, fleet.WORKLOAD_USE)
     for field in ("busy_gpus", "memory_used_bytes", "power_watts")
@@ -21,104 +23,99 @@ _EXPECTED_BESIDE = {
 
 
 class Variable(Struct, frozen=True):
+    """A Grafana variable, which offers the values that `label` has on `series`."""
+
     name: str
     title: str
-    series: str  # the selector whose values it offers
+    series: str
     label: str
-    # `any`: All matches every value. `listed`: All is the values on offer, and so bounds a query.
+    # With `any`, All stands for `all_pattern`. With `listed`, it stands for the values on offer,
+    # which keeps a query small. With `one`, there is no All.
     choice: Literal["one", "any", "listed"] = "one"
-    everything: str = ".+"
+    all_pattern: str = ".+"
     hidden: bool = False
 
 
-def chosen(label: str, variable: str) -> str:
-    """Grafana's escaping leaves a double quote as it is; in a raw string that does no harm."""
+def _variable_matcher(label: str, variable: str) -> str:
+    """Uses a raw string, since Grafana does not escape a double quote in a value."""
     return f"{label}=~`${{{variable}:regex}}`"
 
 
-class Scope(Struct, frozen=True):
-    """Selects the chosen cluster, and the chosen value of each of `names` that a series has."""
-
-    q: Queries
-    names: tuple[str, ...] = ()
-
-    def narrowed(self, *names: str) -> "Scope":
-        return Scope(self.q, (*self.names, *names))
-
-    def matchers(self, labels: Iterable[str]) -> list[str]:
+class DashboardScope(Scope, frozen=True):
+    @classmethod
+    def of_cluster(cls, settings: Monitoring) -> Self:
         # With no cluster label the variable is empty, which matches series without the label.
-        narrowing = (chosen(name, name) for name in labels if name in self.names)
-        return [chosen(self.q.cluster, "cluster"), *narrowing]
+        label = settings.cluster_label
+        return cls(settings).on_targets({label: _variable_matcher(label, "cluster")})
+
+    def with_variables(self, *labels: str) -> Self:
+        """Narrows the scope to the values chosen in the variables that are named after `labels`."""
+        return self.where({label: _variable_matcher(label, label) for label in labels})
+
+    def with_target_variables(self, *labels: str) -> Self:
+        return self.on_targets({label: _variable_matcher(label, label) for label in labels})
 
     def cluster_variable(self) -> Variable:
-        """From either server, so that a cluster stays on offer while one of them is away."""
-        return Variable("cluster", "Cluster", own.BUILD_INFO.name, self.q.cluster)
+        """Reads a series of both servers, so a cluster stays on offer while one of them is down."""
+        return Variable("cluster", "Cluster", own.BUILD_INFO.name, label=self.cluster_label)
 
-    def fleet(self, metric: Metric, *matchers: str) -> str:
-        return self.q.fleet(metric, *self.matchers(metric.labels), *matchers)
+    def join(self, left: str, operator: str, right: str, *, on: Labels = ()) -> str:
+        """Keeps to one line, since a panel's query is stored in a JSON string."""
+        return f"({left}) {operator} on {self.grouping(*on)} ({right})"
 
     def rollup(self, rollup: Rollup, *matchers: str) -> str:
-        return selector(rollup.name, *self.matchers(rollup.labels), *matchers)
-
-    def targets(self, metric: Metric, *matchers: str) -> str:
-        """An exporter's series as scraped."""
-        return self.q.exporter(metric, *self.matchers(metric.labels), *matchers)
-
-    def exporter(self, metric: Metric, *matchers: str) -> str:
-        """Without target labels, so that a card stays one line when its exporter is replaced."""
-        return self.by("max", self.targets(metric, *matchers), *metric.labels)
+        return self.series(rollup.name, *matchers, labels=rollup.labels)
 
     def rate(self, metric: Metric) -> str:
-        return self.by("max", f"rate({self.targets(metric)}[$__rate_interval])", *metric.labels)
+        rates = f"rate({self.exporter(metric)}[$__rate_interval])"
+        return self.aggregate("max", rates, by=metric.labels)
 
-    def by(self, operator: str, expr: str, *labels: str) -> str:
-        return f"{operator} by {self.q.labels(*labels)} ({expr})"
+    def sum(self, expr: str, *, by: Labels = ()) -> str:
+        return self.aggregate("sum", expr, by=by)
 
-    def sum(self, expr: str, *labels: str) -> str:
-        return self.by("sum", expr, *labels)
-
-    def total(self, metric: Metric, *labels: str) -> str:
-        summed = self.sum(self.fleet(metric), *labels)
-        if metric not in _EXPECTED_BESIDE:
+    def total(self, metric: Metric, *, by: Labels = ()) -> str:
+        """Adds up a recorded gauge."""
+        summed = self.sum(self.recorded(metric), by=by)
+        if metric not in _MEASURED_GPUS_OF:
             return summed
         # With a part unknown the sum is a lower bound, and a lower bound of 0 says nothing.
-        unknown = f"{self.fleet(_EXPECTED_BESIDE[metric])} unless {self.fleet(metric)}"
-        return f"({summed} > 0 or {self.join(summed, 'unless', unknown, *labels)})"
+        unknown = f"{self.recorded(_MEASURED_GPUS_OF[metric])} unless {self.recorded(metric)}"
+        return f"({summed} > 0 or {self.join(summed, 'unless', unknown, on=by)})"
 
-    def unless_blind(self, amount: Callable[[str], str], state: State, *labels: str) -> str:
-        """`amount` takes a matcher. Where no use is known, "0 idle" would read as good news."""
-        own = amount(equal("state", state))
-        if state not in _OF_USE:
-            return own
-        unmeasured, known = (
-            amount(equal("state", State.UNMEASURED)),
-            amount(among("state", _OF_USE)),
-        )
-        blind = self.join(f"{unmeasured} > 0", "unless", f"{known} > 0", *labels)
-        return f"({self.join(own, 'unless', blind, *labels)})"
+    def unless_unmeasured(
+        self, amount_for: Callable[[str], str], state: State, *, by: Labels = ()
+    ) -> str:
+        """Hides an active or idle amount where no use is measured, as "0 idle" would mislead.
 
-    def count(self, expr: str, *distinct: str) -> str:
-        return self.by("count", self.by("group", expr, *distinct))
+        `amount_for` takes a matcher on the state, and returns the query for that amount.
+        """
+        amount = amount_for(equal("state", state))
+        if state not in _MEASURED_STATES:
+            return amount
+        unmeasured = amount_for(equal("state", State.UNMEASURED))
+        measured = amount_for(among("state", _MEASURED_STATES))
+        only_unmeasured = self.join(f"{unmeasured} > 0", "unless", f"{measured} > 0", on=by)
+        return f"({self.join(amount, 'unless', only_unmeasured, on=by)})"
 
-    def join(self, left: str, operator: str, right: str, *labels: str) -> str:
-        return f"({left}) {operator} on {self.q.labels(*labels)} ({right})"
+    def count(self, expr: str, *, distinct: Labels) -> str:
+        return self.aggregate("count", self.aggregate("group", expr, by=distinct))
 
-    def among(self, expr: str, others: str, *labels: str) -> str:
-        return self.join(expr, "and", others, *labels)
+    def matching(self, expr: str, others: str, *, on: Labels = ()) -> str:
+        return self.join(expr, "and", others, on=on)
 
-    def ratio(self, part: str, whole: str, *labels: str) -> str:
-        return self.join(part, "/", f"({whole}) > 0", *labels)
+    def ratio(self, part: str, whole: str, *, on: Labels = ()) -> str:
+        return self.join(part, "/", f"({whole}) > 0", on=on)
 
     def zero_while(self, expr: str, watched: str) -> str:
-        """For a count of series that exist only in trouble: none is 0 only if someone looks."""
-        return f"({expr}) or 0 * {self.by('group', watched)}"
+        """Shows an empty count of faults as 0, but only while `watched` says that we would know."""
+        return f"({expr}) or 0 * {self.aggregate('group', watched)}"
 
     def top(self, count: int, expr: str, operator: str = "topk") -> str:
-        return self.by(operator, f"{count}, {expr}")
+        return self.aggregate(operator, f"{count}, {expr}")
 
     def top_over_range(self, count: int, expr: str, operator: str = "topk") -> str:
-        """Ranked once for the whole range. Ranking each step would cut gaps into the lines."""
+        """Ranks once for the whole range, since ranking each step would cut gaps into the lines."""
         return self.top(count, f"avg_over_time(({expr})[$__range:$__interval] @ end())", operator)
 
-    def top_lines(self, count: int, expr: str, *labels: str, operator: str = "topk") -> str:
-        return self.among(expr, self.top_over_range(count, expr, operator), *labels)
+    def top_lines(self, count: int, expr: str, *, by: Labels, operator: str = "topk") -> str:
+        return self.matching(expr, self.top_over_range(count, expr, operator), on=by)

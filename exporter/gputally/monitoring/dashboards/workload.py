@@ -1,4 +1,4 @@
-"""Workload and pod: is my job using what it holds?"""
+"""The Workload dashboard shows whether a job uses the GPUs that it holds."""
 
 from gputally.config.settings import Config
 from gputally.metrics.catalogue import fleet, health, holders
@@ -6,36 +6,50 @@ from gputally.metrics.catalogue.cards import CARD_READINGS
 from gputally.metrics.metric import Metric
 from gputally.model.devices import Reading
 from gputally.monitoring import rollups
-from gputally.monitoring.dashboards import ledger, looks
-from gputally.monitoring.dashboards.board import Board, PanelRow
+from gputally.monitoring.dashboards import ledger, styles
+from gputally.monitoring.dashboards.dashboard import Dashboard, PanelRow
 from gputally.monitoring.dashboards.navigation import TO_CARD, TO_QUEUE, WORKLOAD, DashboardLink
 from gputally.monitoring.dashboards.panels import Line, Panel, TableColumn, graph, stat, table
-from gputally.monitoring.dashboards.scope import Scope, Variable
+from gputally.monitoring.dashboards.scope import DashboardScope, Variable
 from gputally.monitoring.links import Uid
-from gputally.monitoring.queries import Queries
 
-_LINES, _ROWS = 32, 200
-_RANK = holders.ALLOCATED.labels
+_MAX_LINES, _MAX_ROWS = 32, 200
+_RANK_LABELS = holders.ALLOCATED.labels
 _LEGEND = "{{pod}} {{container}} GPU {{gpu}}"
 _CARD = ("node", "uuid")
 
 
-def board(config: Config) -> Board:
-    cluster = Scope(Queries(config.monitoring))
-    namespace = cluster.narrowed("namespace")
-    named = namespace.narrowed("workload")
-    owner = named.narrowed("workload_kind")
-    s = owner.narrowed("pod")
+def dashboard(config: Config) -> Dashboard:
+    cluster = DashboardScope.of_cluster(config.monitoring)
+    namespace = cluster.with_variables("namespace")
+    named = namespace.with_variables("workload")
+    owner = named.with_variables("workload_kind")
+    scope = owner.with_variables("pod")
     variables = [
-        s.cluster_variable(),
-        Variable("namespace", "Namespace", cluster.fleet(fleet.NAMESPACE_GPUS), "namespace"),
-        Variable("workload", "Workload", namespace.fleet(fleet.WORKLOAD_GPUS), "workload"),
-        Variable("workload_kind", "Kind", named.fleet(fleet.WORKLOAD_GPUS), "workload_kind", "any"),
+        scope.cluster_variable(),
+        Variable(
+            "namespace", "Namespace", cluster.recorded(fleet.NAMESPACE_GPUS), label="namespace"
+        ),
+        Variable("workload", "Workload", namespace.recorded(fleet.WORKLOAD_GPUS), label="workload"),
+        Variable(
+            "workload_kind",
+            "Kind",
+            named.recorded(fleet.WORKLOAD_GPUS),
+            label="workload_kind",
+            choice="any",
+        ),
         # These two keep every per-card selector to this workload's pods and nodes.
-        Variable("pod", "Pod", owner.fleet(fleet.POD_INFO), "pod", "listed"),
-        Variable("node", "Node", s.targets(holders.ALLOCATED), "node", "listed", hidden=True),
+        Variable("pod", "Pod", owner.recorded(fleet.POD_INFO), label="pod", choice="listed"),
+        Variable(
+            "node",
+            "Node",
+            scope.exporter(holders.ALLOCATED),
+            label="node",
+            choice="listed",
+            hidden=True,
+        ),
     ]
-    return Board(
+    return Dashboard(
         Uid.WORKLOAD,
         variables,
         [
@@ -44,38 +58,40 @@ def board(config: Config) -> Board:
             DashboardLink(Uid.COST, keep=("namespace",)),
         ],
         [
-            PanelRow("Is my job using what it holds?", _answer(s)),
-            PanelRow("Rank against rank", _ranks(s)),
-            PanelRow("The cards that it holds whole", _cards(s)),
-            PanelRow("What is in its way", _trouble(s)),
+            PanelRow("Is my job using what it holds?", _summary(scope)),
+            PanelRow("Rank against rank", _ranks(scope)),
+            PanelRow("The cards that it holds whole", _cards(scope)),
+            PanelRow("What is in its way", _problems(scope)),
         ],
         since="now-3h",
     )
 
 
-def _own(s: Scope, metric: Metric) -> str:
-    """Of this workload's containers: another workload can take a pod's name later."""
-    return s.among(s.exporter(metric), s.fleet(fleet.POD_INFO), "namespace", "pod")
+def _of_workload(scope: DashboardScope, metric: Metric) -> str:
+    """Keeps to this workload's containers, since another workload can reuse a pod's name."""
+    return scope.matching(
+        scope.deduplicated(metric), scope.recorded(fleet.POD_INFO), on=["namespace", "pod"]
+    )
 
 
-def _answer(s: Scope) -> list[Panel]:
-    use = {name: s.total(metric) for name, metric in fleet.WORKLOAD_USE.items()}
+def _summary(scope: DashboardScope) -> list[Panel]:
+    use = {name: scope.total(metric) for name, metric in fleet.WORKLOAD_USE.items()}
     return [
-        stat("Held", "Cards held by all its bound pods.", s.total(fleet.WORKLOAD_GPUS)),
-        stat("Busy", ledger.BUSY, use["busy_gpus"]),
+        stat("Held", "Cards held by all its bound pods.", scope.total(fleet.WORKLOAD_GPUS)),
+        stat("Busy", ledger.BUSY_DESCRIPTION, use["busy_gpus"]),
         stat(
             "Use of what is measured",
             "Busy cards over measured cards. Above 100%, it uses more than its share of a card.",
-            s.ratio(use["busy_gpus"], use["measured_gpus"]),
-            looks.RATIO,
+            scope.ratio(use["busy_gpus"], use["measured_gpus"]),
+            styles.RATIO,
         ),
-        *(ledger.state_stat(s, fleet.WORKLOAD_GPUS, state) for state in ledger.HELD[1:]),
+        *(ledger.state_stat(scope, fleet.WORKLOAD_GPUS, state) for state in ledger.HELD_STATES[1:]),
         graph(
             "Held, by state",
             "The whole workload, whichever pods are chosen.",
             [
-                *ledger.state_lines(s, fleet.WORKLOAD_GPUS, ledger.HELD),
-                Line(use["busy_gpus"], "busy", looks.PLAIN, reference=True),
+                *ledger.state_lines(scope, fleet.WORKLOAD_GPUS, ledger.HELD_STATES),
+                Line(use["busy_gpus"], "busy", styles.PLAIN, reference=True),
             ],
             stacked=True,
         ),
@@ -83,56 +99,73 @@ def _answer(s: Scope) -> list[Panel]:
             "GPU memory",
             "In use by all its pods. With some unmeasured, a lower bound.",
             [Line(use["memory_used_bytes"], "used")],
-            looks.BYTES,
+            styles.BYTES,
             width=6,
         ),
         graph(
             "Power",
             "Of its cards; a shared card's is split by shares.",
             [Line(use["power_watts"], "power")],
-            looks.WATTS,
+            styles.WATTS,
             width=6,
         ),
     ]
 
 
-def _per_rank(s: Scope, title: str, about: str, expr: str, unit: str, lowest: bool) -> Panel:
-    lines = s.top_lines(_LINES, expr, *_RANK, operator="bottomk" if lowest else "topk")
-    which = f"The {_LINES} {'lowest' if lowest else 'highest'} over the range."
-    return graph(title, f"{about} {which}", [Line(lines, _LEGEND)], unit, links=[TO_CARD], width=8)
+def _per_rank(
+    scope: DashboardScope, title: str, description: str, expr: str, unit: str, *, lowest: bool
+) -> Panel:
+    lines = scope.top_lines(
+        _MAX_LINES, expr, by=_RANK_LABELS, operator="bottomk" if lowest else "topk"
+    )
+    which = f"The {_MAX_LINES} {'lowest' if lowest else 'highest'} over the range."
+    return graph(
+        title, f"{description} {which}", [Line(lines, _LEGEND)], unit, links=[TO_CARD], width=8
+    )
 
 
-def _ranks(s: Scope) -> list[Panel]:
-    compute, memory = _own(s, holders.UTILIZATION), _own(s, holders.MEMORY_USED)
-    allocated = _own(s, holders.ALLOCATED)
-    present = f"{compute} or -({allocated})"  # only an order: the unmeasured come first
+def _ranks(scope: DashboardScope) -> list[Panel]:
+    compute, memory = (
+        _of_workload(scope, holders.UTILIZATION),
+        _of_workload(scope, holders.MEMORY_USED),
+    )
+    allocated = _of_workload(scope, holders.ALLOCATED)
+    # The value only ranks the rows, and puts the unmeasured containers first.
+    present = f"{compute} or -({allocated})"
     columns = [
-        TableColumn("Share", s.exporter(holders.ALLOCATED)),
-        TableColumn("Compute", s.exporter(holders.UTILIZATION), looks.RATIO),
-        TableColumn("Memory", s.exporter(holders.MEMORY_USED), looks.BYTES),
-        TableColumn("Memory limit", s.exporter(holders.MEMORY_LIMIT), looks.BYTES),
-        TableColumn("Encoder", s.exporter(holders.ENCODER), looks.RATIO),
-        TableColumn("Decoder", s.exporter(holders.DECODER), looks.RATIO),
+        TableColumn("Share", scope.deduplicated(holders.ALLOCATED)),
+        TableColumn("Compute", scope.deduplicated(holders.UTILIZATION), styles.RATIO),
+        TableColumn("Memory", scope.deduplicated(holders.MEMORY_USED), styles.BYTES),
+        TableColumn("Memory limit", scope.deduplicated(holders.MEMORY_LIMIT), styles.BYTES),
+        TableColumn("Encoder", scope.deduplicated(holders.ENCODER), styles.RATIO),
+        TableColumn("Decoder", scope.deduplicated(holders.DECODER), styles.RATIO),
     ]
     return [
         graph(
             "Spread of compute use",
             "Over every measured container and card. Ranks that keep step lie close together.",
             [
-                Line(s.by("max", compute), "busiest"),
-                Line(s.by("quantile", f"0.5, {compute}"), "median"),
-                Line(s.by("min", compute), "least busy"),
+                Line(scope.aggregate("max", compute), "busiest"),
+                Line(scope.aggregate("quantile", f"0.5, {compute}"), "median"),
+                Line(scope.aggregate("min", compute), "least busy"),
             ],
-            looks.RATIO,
+            styles.RATIO,
             width=8,
         ),
-        _per_rank(s, "Compute by rank", holders.UTILIZATION.help, compute, looks.RATIO, True),
-        _per_rank(s, "Memory by rank", holders.MEMORY_USED.help, memory, looks.BYTES, False),
+        _per_rank(
+            scope, "Compute by rank", holders.UTILIZATION.help, compute, styles.RATIO, lowest=True
+        ),
+        _per_rank(
+            scope, "Memory by rank", holders.MEMORY_USED.help, memory, styles.BYTES, lowest=False
+        ),
         table(
             "Ranks",
-            f"One row for each container and card: the {_ROWS} least busy, unmeasured ones first.",
+            f"One row for each container and card: the {_MAX_ROWS} least busy,"
+            " unmeasured ones first.",
             ["pod", "container", "node", "gpu"],
-            ledger.only_rows(s, s.top(_ROWS, present, "bottomk"), columns, *_RANK),
+            ledger.only_rows(
+                scope, scope.top(_MAX_ROWS, present, "bottomk"), columns, on=_RANK_LABELS
+            ),
             links={"pod": DashboardLink(Uid.WORKLOAD, ("pod",), keep=WORKLOAD), "gpu": TO_CARD},
             sort="Compute",
             ascending=True,
@@ -140,18 +173,19 @@ def _ranks(s: Scope) -> list[Panel]:
     ]
 
 
-def _cards(s: Scope) -> list[Panel]:
+def _cards(scope: DashboardScope) -> list[Panel]:
     """A shared card's readings are not any one holder's, so only whole cards are shown."""
-    on_nodes = s.narrowed("node")
-    whole = f"topk by {s.q.labels(*_CARD)} (1, ({_own(s, holders.ALLOCATED)}) == 1)"
+    on_nodes = scope.with_variables("node")
+    whole = scope.one_series(f"({_of_workload(scope, holders.ALLOCATED)}) == 1", by=_CARD)
 
     def panel(title: str, reading: Reading, lowest: bool = True) -> Panel:
         metric = CARD_READINGS[reading]
         counter = metric.type == "counter"
-        card = on_nodes.rate(metric) if counter else on_nodes.exporter(metric)
-        expr = f"{card} * on {s.q.labels(*_CARD)} group_left (namespace, pod, container) {whole}"
-        unit = looks.rate_unit_of(metric) if counter else looks.unit_of(metric)
-        return _per_rank(s, title, metric.help, expr, unit, lowest)
+        card = on_nodes.rate(metric) if counter else on_nodes.deduplicated(metric)
+        on_card = scope.grouping(*_CARD)
+        expr = f"{card} * on {on_card} group_left (namespace, pod, container) {whole}"
+        unit = styles.rate_unit_of(metric) if counter else styles.unit_of(metric)
+        return _per_rank(scope, title, metric.help, expr, unit, lowest=lowest)
 
     return [
         panel("SM activity", Reading.SM_ACTIVE),
@@ -163,13 +197,13 @@ def _cards(s: Scope) -> list[Panel]:
     ]
 
 
-def _trouble(s: Scope) -> list[Panel]:
+def _problems(scope: DashboardScope) -> list[Panel]:
     return [
         table(
             "Cards in trouble",
             "Those that hurt its pods now. Health says what to do.",
             ["pod", "node", "gpu", "reason"],
-            [TableColumn("", s.fleet(fleet.INCIDENT_POD))],
+            [TableColumn("", scope.recorded(fleet.INCIDENT_POD))],
             links={"gpu": TO_CARD, "reason": DashboardLink(Uid.HEALTH, ("node",))},
             width=8,
         ),
@@ -177,7 +211,13 @@ def _trouble(s: Scope) -> list[Panel]:
             "Its own faults",
             health.BLAME.help,
             ["pod", "container", "node", "gpu", "reason"],
-            [TableColumn("Since", s.top(_ROWS, _own(s, health.BLAME)), looks.MOMENT)],
+            [
+                TableColumn(
+                    "Since",
+                    scope.top(_MAX_ROWS, _of_workload(scope, health.BLAME)),
+                    styles.TIMESTAMP,
+                )
+            ],
             links={"gpu": TO_CARD},
             width=8,
         ),
@@ -185,7 +225,7 @@ def _trouble(s: Scope) -> list[Panel]:
             "Unmeasured containers",
             "Why their compute use cannot be known.",
             ["pod", "container", "node", "gpu", "reason"],
-            [TableColumn("", s.top(_ROWS, _own(s, holders.UNMEASURED)))],
+            [TableColumn("", scope.top(_MAX_ROWS, _of_workload(scope, holders.UNMEASURED)))],
             links={"gpu": TO_CARD},
             width=8,
         ),
@@ -193,9 +233,11 @@ def _trouble(s: Scope) -> list[Panel]:
             "Suspected hang or straggler",
             "A line while there is a suspicion. /api/v1/incidents has the evidence.",
             [
-                Line(s.by("max", s.fleet(fleet.SUSPECTED_HANG)), "looks hung"),
+                Line(scope.aggregate("max", scope.recorded(fleet.SUSPECTED_HANG)), "looks hung"),
                 Line(
-                    s.by("max", s.fleet(fleet.SUSPECTED_STRAGGLER), "node", "gpu"),
+                    scope.aggregate(
+                        "max", scope.recorded(fleet.SUSPECTED_STRAGGLER), by=["node", "gpu"]
+                    ),
                     "held back by {{node}} GPU {{gpu}}",
                 ),
             ],
@@ -207,7 +249,10 @@ def _trouble(s: Scope) -> list[Panel]:
             ["scheduler", "queue"],
             [
                 TableColumn(
-                    "", s.by("group", s.rollup(rollups.WORKLOAD_QUEUES), "scheduler", "queue")
+                    "",
+                    scope.aggregate(
+                        "group", scope.rollup(rollups.WORKLOAD_QUEUES), by=["scheduler", "queue"]
+                    ),
                 )
             ],
             links={"queue": TO_QUEUE},

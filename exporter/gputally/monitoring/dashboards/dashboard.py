@@ -13,43 +13,43 @@ from gputally.monitoring.dashboards.scope import Variable
 from gputally.monitoring.links import Uid
 
 _COLUMNS = 24
-_NATURAL_ORDER = 3  # Grafana's numerical sort: gpu-2 comes before gpu-10
+_NATURAL_ORDER = 3  # In Grafana's numerical sort, gpu-2 comes before gpu-10.
 
 
 class PanelRow(Struct, frozen=True):
     title: str
     panels: Sequence[Panel]
-    collapsed: bool = False  # its queries then run only when it is opened
+    collapsed: bool = False  # Its queries then run only when it is opened.
 
 
-class Board(Struct, frozen=True):
+class Dashboard(Struct, frozen=True):
     uid: Uid
     variables: Sequence[Variable]
     links: Sequence[DashboardLink]
-    rows: Sequence[PanelRow]  # the first is titled with the question that it answers
+    rows: Sequence[PanelRow]  # The first row's title is the question that the dashboard answers.
     since: str = "now-6h"
     refresh: str = "1m"
 
 
-def render(board: Board) -> Json:
+def render(dashboard: Dashboard) -> Json:
     source = core.Template(
         name="datasource", label="Data source", type="datasource", query="prometheus"
     )
-    title = TITLES[board.uid]
+    title = TITLES[dashboard.uid]
     return normalised(
         core.Dashboard(
-            uid=board.uid,
-            title=title if board.uid == Uid.ITSELF else f"gputally / {title}",
-            description=board.rows[0].title,
+            uid=dashboard.uid,
+            title=title if dashboard.uid == Uid.ITSELF else f"gputally / {title}",
+            description=dashboard.rows[0].title,
             tags=["gputally"],
             editable=False,
             graphTooltip=core.GRAPH_TOOLTIP_MODE_SHARED_CROSSHAIR,
             timezone="browser",
-            time=core.Time(board.since, "now"),
-            refresh=board.refresh,
-            templating=core.Templating([source, *map(_template, board.variables)]),
-            links=[_link(each) for each in board.links],
-            panels=list(_laid_out(board.rows)),
+            time=core.Time(dashboard.since, "now"),
+            refresh=dashboard.refresh,
+            templating=core.Templating([source, *map(_template, dashboard.variables)]),
+            links=[_link(link) for link in dashboard.links],
+            panels=list(_laid_out(dashboard.rows)),
         )
     )
 
@@ -61,16 +61,16 @@ def _link(link: DashboardLink) -> object:
 
 
 def _template(variable: Variable) -> object:
-    several = variable.choice != "one"
+    multiple = variable.choice != "one"
     return core.Template(
         name=variable.name,
         label=variable.title,
         dataSource=DATA_SOURCE,
         query=f"label_values({variable.series}, {variable.label})",
-        regex="/^[^`]*$/",  # the one character that would end a matcher's raw string
-        multi=several,
-        includeAll=several,
-        allValue=variable.everything if variable.choice == "any" else None,
+        regex="/^[^`]*$/",  # A backtick would end a matcher's raw string.
+        multi=multiple,
+        includeAll=multiple,
+        allValue=variable.all_pattern if variable.choice == "any" else None,
         hide=core.HIDE_VARIABLE if variable.hidden else core.SHOW,
         refresh=core.REFRESH_ON_TIME_RANGE_CHANGE,
         sort=_NATURAL_ORDER,
@@ -88,7 +88,7 @@ def _laid_out(rows: Sequence[PanelRow]) -> Iterator[object]:
             if x + panel.width > _COLUMNS:
                 x, y = 0, bottom
             position = core.GridPos(h=panel.height, w=panel.width, x=x, y=y)
-            placed.append(panel.place(id=next(ids), gridPos=position))
+            placed.append(panel.build(id=next(ids), gridPos=position))
             x, bottom = x + panel.width, max(bottom, y + panel.height)
         inside, below = (placed, []) if row.collapsed else ([], placed)
         yield core.RowPanel(title=row.title, collapsed=row.collapsed, panels=inside, **header)

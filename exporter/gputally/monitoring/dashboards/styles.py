@@ -15,21 +15,21 @@ STATE_COLOURS = {
     State.STRANDED: "#CC79A7",
     State.FREE: "#56B4E9",
 }
-GOOD, WARNING, BAD = (STATE_COLOURS[s] for s in (State.ACTIVE, State.IDLE, State.UNHEALTHY))
+GOOD, WARNING, BAD = (STATE_COLOURS[state] for state in (State.ACTIVE, State.IDLE, State.UNHEALTHY))
 PLAIN = "text"
 
 VERDICT_COLOURS = {Verdict.HEALTHY: GOOD, Verdict.DEGRADED: WARNING, Verdict.FAILED: BAD}
 STATUS_COLOURS = {PoolStatus.READY: GOOD, PoolStatus.PREPARING: WARNING, PoolStatus.DEGRADED: BAD}
 
-Words = Mapping[int, tuple[str, str]]  # by value: the text, and its colour
+ValueNames = Mapping[int, tuple[str, str]]  # Each value maps to its text and colour.
 
-YES_IS_GOOD: Words = {0: ("no", BAD), 1: ("yes", GOOD)}
-YES_IS_BAD: Words = {0: ("no", GOOD), 1: ("yes", BAD)}
-UP: Words = {0: ("down", BAD), 1: ("up", GOOD)}
-SIMULATED: Words = {0: ("real", PLAIN), 1: ("simulated", WARNING)}
+YES_IS_GOOD: ValueNames = {0: ("no", BAD), 1: ("yes", GOOD)}
+YES_IS_BAD: ValueNames = {0: ("no", GOOD), 1: ("yes", BAD)}
+UP: ValueNames = {0: ("down", BAD), 1: ("up", GOOD)}
+SIMULATED: ValueNames = {0: ("real", PLAIN), 1: ("simulated", WARNING)}
 
 NUMBER, RATIO, BYTES, SECONDS, WATTS = "none", "percentunit", "bytes", "s", "watt"
-MOMENT = "dateTimeAsIso"  # Grafana takes it in milliseconds
+TIMESTAMP = "dateTimeAsIso"  # Grafana takes it in milliseconds.
 
 _UNITS = {
     "": NUMBER,
@@ -38,7 +38,7 @@ _UNITS = {
     "bytes": BYTES,
     "bytes/s": "Bps",
     "seconds": SECONDS,
-    "Unix time": MOMENT,
+    "Unix time": TIMESTAMP,
     "°C": "celsius",
     "watts": WATTS,
     "joules": "joule",
