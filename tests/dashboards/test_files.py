@@ -29,13 +29,14 @@ def contents(directory):
 
 
 def test_the_dashboards_directory_is_current():
-    expected = {name: text.encode() for name, text in dashboards.files(Config()).items()}
+    """The ConfigMaps repeat the JSON files, so only `gputally generate` writes them."""
+    written = dashboards.files(Config())
+    expected = {name: text.encode() for name, text in written.items() if name.endswith(".json")}
     directory = ROOT / "dashboards"
     if os.environ.get("UPDATE_GENERATED"):
         for name in contents(directory).keys() - expected.keys():
             (directory / name).unlink()
         for name, data in expected.items():
-            (directory / name).parent.mkdir(parents=True, exist_ok=True)
             (directory / name).write_bytes(data)
     found = contents(directory)
     stale = [name for name in found | expected if found.get(name) != expected.get(name)]
@@ -63,7 +64,7 @@ def test_the_route_serves_the_bytes_that_the_command_writes(serve, tmp_path):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_config_map_holds_its_dashboard_and_can_be_applied(name):
-    text = (ROOT / f"dashboards/configmaps/gputally-{name}.yaml").read_text()
+    text = dashboards.files(Config())[f"configmaps/gputally-{name}.yaml"]
     manifest = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     file = f"gputally-{name}.json"
     assert (manifest["apiVersion"], manifest["kind"]) == ("v1", "ConfigMap")
