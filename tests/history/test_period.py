@@ -12,7 +12,9 @@ NOW = datetime.fromisoformat("2026-04-10T12:30:45Z").timestamp()
 
 def ends(since, until, zone):
     period = parse_period(since, until, zone, NOW)
-    return " ".join(period.moment(at).isoformat() for at in (period.span.start, period.span.end))
+    return " ".join(
+        period.local_time(at).isoformat() for at in (period.time_range.start, period.time_range.end)
+    )
 
 
 @pytest.mark.parametrize(
@@ -69,5 +71,5 @@ def test_a_few_buckets_tile_the_period(minutes):
     period = parse_period(f"{minutes}m", "now", "Asia/Kathmandu", NOW)
     buckets = period.buckets()
     assert len(buckets) <= 61
-    assert (buckets[0].start, buckets[-1].end) == (period.span.start, period.span.end)
+    assert (buckets[0].start, buckets[-1].end) == (period.time_range.start, period.time_range.end)
     assert all(one.end == other.start for one, other in pairwise(buckets))

@@ -1,165 +1,108 @@
-"""Builds a report, a day at a time."""
+"""Builds a report, reading a day at a time.
+
+For each day, `ledger_sources` finds the series that hold each cluster's ledger, `sample_intervals`
+works out how long their samples stand for, and `integrals` has the server add those up. At the end,
+`figures` turns the sums into rows and totals.
+"""
 
 import time
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from gputally.config.prometheus import Prometheus
 from gputally.config.settings import Config
 from gputally.history import figures
 from gputally.history.client import Client
-from gputally.history.integrals import RULE_GROUPS, Hours, Integrator, add_to, one_of
-from gputally.history.ledger_sources import (
-    Copy,
-    find_copies,
-    has_any_ledger,
-    is_simulated,
-    plan,
-    twin_labels,
-)
-from gputally.history.report import Bucket, Gap, Report, Timeline, Total
-from gputally.history.request import Grouping, Request
-from gputally.history.sample_intervals import LOOKBACK
-from gputally.history.spans import DAY, SECOND, Span, merged, uncovered
+from gputally.history.cluster_history import ClusterHistory
+from gputally.history.integrals import RULE_GROUPS, Integrator
+from gputally.history.ledger_sources import find_sources, has_any_ledger, is_simulated
+from gputally.history.report import Report
+from gputally.history.request import Request
+from gputally.history.time_ranges import DAY, SECOND, TimeRange
 from gputally.model.errors import UserError
-from gputally.model.text import duration, join_names
-from gputally.monitoring.queries import Queries
+from gputally.monitoring.queries import among
+from gputally.monitoring.scope import Scope
 
-Progress = Callable[[int, int], None]  # pieces done, and pieces in all. It may raise, to stop
+# It is given the days done and the days in all, and may raise to stop the report.
+Progress = Callable[[int, int], None]
 
 
 def build_report(
     settings: Prometheus, request: Request, config: Config, progress: Progress | None = None
 ) -> Report:
     """Blocks, and raises UserError. `config` gives the cluster label, selector and currency."""
-    q, whole = Queries(config.monitoring), request.period.span
+    all_clusters, whole = Scope(config.monitoring), request.period.time_range
     named = request.filters.get("cluster", ())
-    only = one_of(q.cluster, named)
-    pieces = whole.cut(range(whole.start, whole.end, DAY))
-    tallies = {name: _Tally(name, request) for name in named}
+    label = all_clusters.cluster_label
+    scope = all_clusters.on_targets({label: among(label, named)} if named else {})
+    days = whole.split_at(range(whole.start, whole.end, DAY))
+    clusters = {name: ClusterHistory(name, request) for name in named}
     simulated = False
     with Client(settings) as client:
-        integrator = Integrator(client, request)
-        for done, piece in enumerate(pieces):
+        integrator = Integrator(client, scope, request)
+        for done, day in enumerate(days):
             if progress:
-                progress(done, len(pieces))
-            found = find_copies(client, q, piece, only, RULE_GROUPS[request.by])
-            for name, copies in found.items():
-                tallies.setdefault(name, _Tally(name, request)).add(integrator, copies, piece)
-            simulated = simulated or (bool(found) and is_simulated(client, q, piece, only))
-        if not any(each.covered for each in tallies.values()):
-            _require_ledger(client, q, whole)
+                progress(done, len(days))
+            found = find_sources(client, scope, day, RULE_GROUPS[request.by])
+            for name, sources in found.items():
+                cluster = clusters.setdefault(name, ClusterHistory(name, request))
+                cluster.read(integrator, sources, day)
+            simulated = simulated or (bool(found) and is_simulated(client, scope, day))
+        if not any(cluster.covered for cluster in clusters.values()):
+            _require_ledger(client, all_clusters, whole)
     if progress:
-        progress(len(pieces), len(pieces))
-    # A cluster that was heard only just outside the period still has a gap to show.
-    clusters = [tallies[name] for name in sorted(tallies)] or [_Tally("", request)]
-    rows = [row for each in clusters for row in figures.rows_of(each.name, request.by, each.hours)]
+        progress(len(days), len(days))
+    return _report(
+        request,
+        # With no cluster found, one without a name shows the whole period as a gap.
+        [clusters[name] for name in sorted(clusters)] or [ClusterHistory("", request)],
+        currency=config.currency,
+        simulated=simulated,
+        server_warnings=list(client.warnings),
+    )
+
+
+def _report(
+    request: Request,
+    clusters: Sequence[ClusterHistory],
+    *,
+    currency: str,
+    simulated: bool,
+    server_warnings: Sequence[str],
+) -> Report:
+    whole = request.period.time_range
+    rows = [row for cluster in clusters for row in cluster.rows()]
     totals = tuple(figures.totals_of(rows))
     return Report(
-        since=request.period.moment(whole.start),
-        until=request.period.moment(whole.end),
+        since=request.period.local_time(whole.start),
+        until=request.period.local_time(whole.end),
         timezone=str(request.period.zone),
         by=request.by,
         filters=dict(request.filters),
-        currency=config.currency,
+        currency=currency,
         simulated=simulated,
-        coverage={each.name: each.coverage(whole) for each in clusters},
-        gaps=tuple(gap for each in clusters for gap in each.gaps()),
+        coverage={cluster.name: cluster.coverage(whole) for cluster in clusters},
+        gaps=tuple(gap for cluster in clusters for gap in cluster.gaps()),
         warnings=(
-            *(f"the server warns: {each}" for each in client.warnings),
-            *(warning for each in clusters for warning in each.warnings()),
+            *(f"the server warns: {warning}" for warning in server_warnings),
+            *(warning for cluster in clusters for warning in cluster.warnings()),
         ),
-        notes=tuple(note for each in clusters for note in each.notes()),
+        notes=tuple(note for cluster in clusters for note in cluster.notes()),
         rows=tuple(rows),
         totals=totals,
-        timelines=tuple(line for each in clusters for line in each.timelines(totals)),
+        timelines=tuple(line for cluster in clusters for line in cluster.timelines(totals)),
     )
 
 
-def _require_ledger(client: Client, q: Queries, whole: Span) -> None:
+def _require_ledger(client: Client, scope: Scope, whole: TimeRange) -> None:
     """Tells a period inside an outage from a server that has never heard of gputally."""
     if client.warnings or any(
-        has_any_ledger(client, q, at) for at in (whole.end, int(time.time() * SECOND))
+        has_any_ledger(client, scope, at) for at in (whole.end, int(time.time() * SECOND))
     ):
         return
+    job = scope.settings.aggregator_selector
     raise UserError(
         f"{client.url} has no gputally ledger, for that period or for now: neither the recording"
-        f" rules' series nor an aggregator's with {{{q.settings.aggregator_selector}}}. Have it"
+        f" rules' series nor an aggregator's with {{{job}}}. Have it"
         " scrape the aggregator and load the rules from `gputally generate alerts --out DIR`. If it"
         " does, check the tenant, and monitoring.aggregator_selector in the configuration file"
     )
-
-
-class _Tally:
-    """What has been read of one cluster."""
-
-    def __init__(self, name: str, request: Request) -> None:
-        self.name = name
-        self.covered: list[Span] = []
-        self.hours: Hours = {}
-        self._request = request
-        self._buckets: defaultdict[Span, Hours] = defaultdict(dict)
-        self._unrecorded = 0
-        self._twin_labels: set[str] = set()
-
-    def add(self, integrator: Integrator, copies: Sequence[Copy], piece: Span) -> None:
-        self._twin_labels |= twin_labels(copies)
-        for copy, run in plan(copies, piece):
-            add_to(self.hours, integrator.rows(copy, run))
-            self.covered.append(run.covers)
-            self._unrecorded += 0 if copy.recorded else run.covers.length
-        self.covered = merged(self.covered)
-        for bucket in self._request.period.buckets() if self._request.timelines else ():
-            if bucket.overlap(piece):
-                part = Span(max(bucket.start, piece.start), min(bucket.end, piece.end))
-                for copy, run in plan(copies, part):
-                    add_to(self._buckets[bucket], integrator.states(copy, run))
-
-    def coverage(self, span: Span) -> float:
-        return sum(map(span.overlap, self.covered)) / span.length
-
-    def gaps(self) -> Iterator[Gap]:
-        period = self._request.period
-        for gap in uncovered(period.span, self.covered):
-            ends = period.moment(gap.start), period.moment(gap.end)
-            yield Gap(self.name, *ends, gap.length / SECOND)
-
-    def warnings(self) -> Iterator[str]:
-        return map(self._placed, figures.doubts(self._request.by, self.hours))
-
-    def notes(self) -> Iterator[str]:
-        if self.name in self._request.filters.get("cluster", ()) and not self.covered:
-            yield self._placed("nothing was recorded. Check its name, and monitoring.cluster_label")
-        if self._twin_labels:
-            yield self._placed(
-                f"series that differ in {join_names(sorted(self._twin_labels))}"
-                " were taken as copies,"
-                " and only one was counted. If they are different clusters, set"
-                " monitoring.cluster_label in the configuration file"
-            )
-        # Rules always start a little after the first scrape.
-        if self._unrecorded > min(LOOKBACK, sum(each.length for each in self.covered) / 2):
-            yield self._placed(
-                f"{duration(self._unrecorded / SECOND)} had no recording rules, and came from one"
-                " aggregator replica at a time. `gputally generate alerts` writes the rules"
-            )
-
-    def timelines(self, totals: Sequence[Total]) -> Iterator[Timeline]:
-        if not self._request.timelines:
-            return
-        schedulers = [each.scheduler for each in totals if each.cluster == self.name]
-        for scheduler in schedulers if self._request.by is Grouping.QUEUE else [None]:
-            buckets = (self._bucket(each, scheduler) for each in self._request.period.buckets())
-            yield Timeline(self.name, scheduler, tuple(buckets))
-
-    def _bucket(self, span: Span, scheduler: str | None) -> Bucket:
-        period, coverage = self._request.period, self.coverage(span)
-        key = () if scheduler is None else (scheduler,)
-        found = {state: n for (of, _, state), n in self._buckets[span].items() if of == key}
-        states = (*figures.states_of(self._request.by), *found)
-        hours = {str(state): figures.tidy(found.get(state, 0.0)) for state in states}
-        ends = period.moment(span.start), period.moment(span.end)
-        return Bucket(*ends, coverage, hours if coverage else None)
-
-    def _placed(self, message: str) -> str:
-        return f"cluster {self.name}: {message}" if self.name else message

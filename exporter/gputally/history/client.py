@@ -14,12 +14,12 @@ from gputally import __version__
 from gputally.access.client import trusting
 from gputally.config.files import read_text
 from gputally.config.prometheus import Prometheus
-from gputally.history.spans import SECOND
+from gputally.history.time_ranges import SECOND
 from gputally.model.errors import UserError
 
 TOKEN_VARIABLE = "GPUTALLY_PROMETHEUS_TOKEN"
 
-# Longer than the two minutes after which Prometheus gives up and says why.
+# This is longer than the two minutes after which Prometheus gives up and says why.
 _TIMEOUT = urllib3.Timeout(connect=10, read=150)
 # A redirect could take the token to another host.
 _RETRY = urllib3.Retry(
@@ -36,7 +36,7 @@ _TOO_LARGE = re.compile(
     r"|maxSamplesPer|time range exceeds the limit"
 )
 _HEADER_TEXT = re.compile(r"[ -~]+")
-_MOST_QUOTED = 300
+_MAX_QUOTED_LENGTH = 300
 
 
 class TooLargeError(UserError):
@@ -49,20 +49,20 @@ class Series(Struct, frozen=True):
     values: list[tuple[float, str]] = []
 
 
-class _Data(Struct):
+class _QueryData(Struct):
     result: list[Series] | None = None
 
 
-class _Reply(Struct, rename="camel"):
+class _QueryReply(Struct, rename="camel"):
     status: str
-    data: _Data | None = None
+    data: _QueryData | None = None
     error: str = ""
     warnings: list[str] | None = None
-    is_partial: bool = False  # VictoriaMetrics
+    is_partial: bool = False  # Only VictoriaMetrics sets this.
 
 
 class Client:
-    """A context manager. `warnings` gathers what the server says of its own answers."""
+    """Use it as a context manager. `warnings` gathers what the server says of its own answers."""
 
     def __init__(self, settings: Prometheus) -> None:
         self.url = _base_url(settings.url)
@@ -97,19 +97,19 @@ class Client:
         except urllib3.exceptions.HTTPError as error:
             raise self._unreachable(getattr(error, "reason", None) or error) from None
         try:
-            reply = msgspec.json.decode(response.data, type=_Reply)
+            reply = msgspec.json.decode(response.data, type=_QueryReply)
         except (ValueError, RecursionError):
             raise self._refusal(response, "") from None
         if response.status != HTTPStatus.OK or reply.status != "success" or reply.data is None:
             raise self._refusal(response, reply.error)
-        partial = ["the response is partial"] * reply.is_partial
+        partial = ["the response is partial"] if reply.is_partial else []
         self.warnings |= dict.fromkeys(map(self._quote, [*(reply.warnings or ()), *partial]))
         return reply.data.result or []
 
     def _quote(self, text: str) -> str:
-        """A server's words, which may repeat what it was sent."""
+        """Shortens a server's message, and hides the token in case the message repeats it."""
         text = text.replace(self._token, "(the token)") if self._token else text
-        return " ".join(text.split())[:_MOST_QUOTED]
+        return " ".join(text.split())[:_MAX_QUOTED_LENGTH]
 
     def _unreachable(self, error: BaseException) -> UserError:
         cause = self._quote(str(error.__cause__ or error))
@@ -123,7 +123,7 @@ class Client:
             said = self._quote(response.data.decode(errors="replace"))
         else:
             said = self._quote(error)
-        answer = f"status {status}" + f": {said}" * bool(said)
+        answer = f"status {status}: {said}" if said else f"status {status}"
         if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
             advice = (
                 "Check the token and the tenant"
@@ -151,7 +151,7 @@ class Client:
 
 
 def _base_url(url: str) -> str:
-    """A bad one is not repeated, as it may hold a secret."""
+    """The error does not repeat a bad URL, as it may hold a secret."""
     try:
         parts = urlsplit(url)
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -165,7 +165,7 @@ def _base_url(url: str) -> str:
 
 
 def _token(file: str) -> str:
-    """Read for each report, since Kubernetes rotates the tokens that it mounts."""
+    """The token is read for each report, since Kubernetes rotates the tokens that it mounts."""
     token = (read_text(Path(file), 2**20) if file else os.environ.get(TOKEN_VARIABLE, "")).strip()
     if (file or token) and not _HEADER_TEXT.fullmatch(token):
         raise UserError(f"{file or TOKEN_VARIABLE} must hold a token: one line of printable ASCII")

@@ -1,25 +1,26 @@
-"""Gauges integrated over a run of beats, by the server."""
+"""Turns gauges into hours: the server adds up a batch of samples, and we weigh the sum."""
 
 import math
 from collections.abc import Mapping, Sequence
 from enum import StrEnum, auto
 
 from gputally.history.client import Client, TooLargeError
-from gputally.history.ledger_sources import Copy
+from gputally.history.ledger_sources import LedgerSource
 from gputally.history.request import KEYS, Grouping, Request
-from gputally.history.sample_intervals import Run
-from gputally.history.spans import HOUR
+from gputally.history.sample_intervals import SampleBatch
+from gputally.history.time_ranges import HOUR, TimeRange
 from gputally.metrics.catalogue import fleet
 from gputally.metrics.metric import Metric
 from gputally.model.errors import UserError
 from gputally.monitoring.queries import among
 from gputally.monitoring.recording import POOLS_GROUP, QUEUES_GROUP, WORKLOADS_GROUP
+from gputally.monitoring.scope import Scope
 
-_TAG = "gputally_measure"
+_MEASURE_LABEL = "gputally_measure"
 
 
 class Measure(StrEnum):
-    GPUS = auto()  # by state
+    GPUS = auto()  # This one alone is kept by state.
     ALLOCATED = auto()
     BUSY = auto()
     MEASURED = auto()
@@ -27,9 +28,9 @@ class Measure(StrEnum):
     COST = auto()
     PRICED = auto()
     CAPACITY_COST = auto()
-    TIME = auto()  # for which a pool existed
+    TIME = auto()  # This is the time for which a pool existed.
     TIME_PRICED = auto()
-    ALL_ALLOCATED = auto()  # of the whole cluster, to check the rows against
+    ALL_ALLOCATED = auto()  # This is the whole cluster's allocation, to check the rows against.
 
 
 def _measures(gpus: Metric, use: Mapping[str, Metric]) -> dict[Measure, Metric]:
@@ -55,7 +56,7 @@ METRICS = {
     Grouping.NAMESPACE: _measures(fleet.NAMESPACE_GPUS, fleet.NAMESPACE_USE),
     Grouping.WORKLOAD: _measures(fleet.WORKLOAD_GPUS, fleet.WORKLOAD_USE),
 }
-# The rule group that records those metrics.
+# This names the rule group that records each report's metrics.
 RULE_GROUPS = {
     Grouping.POOL: POOLS_GROUP,
     Grouping.QUEUE: QUEUES_GROUP,
@@ -63,13 +64,10 @@ RULE_GROUPS = {
     Grouping.WORKLOAD: WORKLOADS_GROUP,
 }
 
-_OVER_TIME = dict.fromkeys(Measure, "sum_over_time") | dict.fromkeys(
-    (Measure.TIME, Measure.TIME_PRICED), "count_over_time"
-)
-
-Key = tuple[str, ...]
-# Value times hours, by row, measure and state. A measure with no sample has no entry.
-Hours = dict[tuple[Key, str, str], float]
+RowKey = tuple[str, ...]  # These are the values of the labels in request.KEYS.
+# This holds a gauge's value times hours, by row, measure and state. A measure that had no sample
+# has no entry.
+Hours = dict[tuple[RowKey, str, str], float]
 
 
 def add_to(hours: Hours, more: Hours) -> None:
@@ -77,58 +75,74 @@ def add_to(hours: Hours, more: Hours) -> None:
         hours[key] = hours.get(key, 0.0) + amount
 
 
-def one_of(label: str, values: Sequence[str]) -> str:
-    """With no values it is empty, and matches all."""
-    return among(label, values) if values else ""
-
-
 class Integrator:
-    def __init__(self, client: Client, request: Request) -> None:
+    def __init__(self, client: Client, scope: Scope, request: Request) -> None:
         self._client = client
         self._by = request.by
-        self._matchers = [one_of(*pair) for pair in request.filters.items() if pair[0] != "cluster"]
-        self._last: tuple[object, Hours] = (None, {})
+        # A source's own labels already name its cluster.
+        self._filters = {
+            label: among(label, values)
+            for label, values in request.filters.items()
+            if label != "cluster"
+        }
+        self._scope = scope.where(self._filters)
+        self._last_query: tuple[str, TimeRange] | None = None
+        self._last_sums: Hours = {}
 
-    def rows(self, copy: Copy, run: Run) -> Hours:
-        selectors = {m: copy.select(each, *self._matchers) for m, each in METRICS[self._by].items()}
-        if self._by is not Grouping.POOL and not self._matchers:
-            selectors[Measure.ALL_ALLOCATED] = copy.all_allocated()
-        return self._integrate(selectors, KEYS[self._by], run)
+    def rows(self, source: LedgerSource, batch: SampleBatch) -> Hours:
+        selectors = {
+            measure: source.select(self._scope, metric)
+            for measure, metric in METRICS[self._by].items()
+        }
+        if self._by is not Grouping.POOL and not self._filters:
+            selectors[Measure.ALL_ALLOCATED] = source.select_cluster_allocation(self._scope)
+        return self._integrate(selectors, KEYS[self._by], batch)
 
-    def states(self, copy: Copy, run: Run) -> Hours:
-        """Of all rows together, but for the scheduler."""
-        gpus = copy.select(METRICS[self._by][Measure.GPUS], *self._matchers)
-        keys = [each for each in KEYS[self._by] if each == "scheduler"]
-        return self._integrate({Measure.GPUS: gpus}, keys, run)
+    def states(self, source: LedgerSource, batch: SampleBatch) -> Hours:
+        """Returns the GPU-hours of all rows together, though still apart by scheduler."""
+        gpus = source.select(self._scope, METRICS[self._by][Measure.GPUS])
+        keys = [label for label in KEYS[self._by] if label == "scheduler"]
+        return self._integrate({Measure.GPUS: gpus}, keys, batch)
 
-    def _integrate(self, selectors: Mapping[Measure, str], keys: Sequence[str], run: Run) -> Hours:
+    def _integrate(
+        self, selectors: Mapping[Measure, str], keys: Sequence[str], batch: SampleBatch
+    ) -> Hours:
         hours: Hours = {}
         try:
-            for key, amount in self._sums(selectors, keys, run).items():
-                hours[key] = amount * run.weight / HOUR
+            for key, amount in self._sums(selectors, keys, batch.query_range).items():
+                hours[key] = amount * batch.milliseconds_per_sample / HOUR
         except TooLargeError:
-            if not run.halves():
+            if not batch.halves():
                 raise
-            for half in run.halves():
+            for half in batch.halves():
                 add_to(hours, self._integrate(selectors, keys, half))
         return hours
 
-    def _sums(self, selectors: Mapping[Measure, str], keys: Sequence[str], run: Run) -> Hours:
+    def _sums(
+        self, selectors: Mapping[Measure, str], keys: Sequence[str], within: TimeRange
+    ) -> Hours:
         # A range takes real samples only. An instant selector would look back over an outage.
         expr = " or ".join(
             f"label_replace(sum by ({', '.join([*keys, 'state'])})"
-            f" ({_OVER_TIME[measure]}({selector}[{run.window.length}ms])),"
-            f' "{_TAG}", "{measure}", "", "")'
+            f" ({_range_function(measure)}({selector}[{within.length}ms])),"
+            f' "{_MEASURE_LABEL}", "{measure}", "", "")'
             for measure, selector in selectors.items()
         )
-        if self._last[0] != (expr, run.window):  # a beat on an edge is asked for from both sides
+        # A sample whose interval crosses the edge between two buckets is asked for twice in a row.
+        if self._last_query != (expr, within):
             sums: Hours = {}
-            for each in self._client.query(expr, run.window.end):
-                labels = each.metric
+            for series in self._client.query(expr, within.end):
+                labels = series.metric
                 key = tuple(labels.get(name, "") for name in keys)
-                sums[key, labels.get(_TAG, ""), labels.get("state", "")] = _number(each.value)
-            self._last = (expr, run.window), sums
-        return self._last[1]
+                measure, state = labels.get(_MEASURE_LABEL, ""), labels.get("state", "")
+                sums[key, measure, state] = _number(series.value)
+            self._last_query, self._last_sums = (expr, within), sums
+        return self._last_sums
+
+
+def _range_function(measure: Measure) -> str:
+    counts_time = measure in (Measure.TIME, Measure.TIME_PRICED)
+    return "count_over_time" if counts_time else "sum_over_time"
 
 
 def _number(sample: tuple[float, str] | None) -> float:

@@ -1,13 +1,15 @@
-"""The copies of a cluster's ledger that a server holds. Each moment is read from just one.
+"""Finds the sets of series from which a cluster's ledger can be read, and picks one at a time.
 
-The recording rules make one copy, or one for each Prometheus of a pair that nothing deduplicates.
-Each aggregator replica's own series are a copy too, and serve where the rules recorded nothing.
+A server often holds the same ledger several times, and adding them up would double the hours:
 
-A recorded copy has the beats of the rule group that holds the report's gauges. History from rules
-that had a single group has no GROUP_TOTAL, and there CHOSEN gives the beats.
+- The recording rules write it once, or once for each Prometheus of a pair that is not deduplicated.
+- Each aggregator replica's scraped series hold it too, and serve where the rules recorded nothing.
+
+Each rule group runs at its own moment. The timestamps of its GROUP_TOTAL series say when. Rules
+that had a single group wrote no GROUP_TOTAL, and for their history those of CHOSEN are used.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,153 +18,224 @@ from gputally.history.client import Client, Series, TooLargeError
 from gputally.history.sample_intervals import (
     LONGEST_INTERVAL,
     MARGIN,
-    Run,
-    beats_of,
-    runs_within,
-    without_echoes,
+    SampleBatch,
+    batches_within,
+    sample_intervals,
+    without_stale_repeats,
 )
-from gputally.history.spans import SECOND, Span, uncovered
+from gputally.history.time_ranges import SECOND, TimeRange, uncovered
 from gputally.metrics.catalogue import fleet, own
 from gputally.metrics.metric import Metric
 from gputally.model.grouping import group_by
 from gputally.monitoring import rollups
-from gputally.monitoring.queries import Queries, among, equal, recorded_name, selector
+from gputally.monitoring.queries import among, equal
 from gputally.monitoring.recording import CHOSEN, GROUP_LABEL, GROUP_TOTAL, POOLS_GROUP
+from gputally.monitoring.scope import Scope
 
-Labels = Mapping[str, str]
+LabelValues = Mapping[str, str]
 
 
-class Copy(Struct, frozen=True):
-    labels: Labels  # what tells it from the others
+class LedgerSource(Struct, frozen=True, kw_only=True):
+    """One Prometheus's recorded series, or one aggregator replica's scraped series."""
+
+    labels: LabelValues  # These tell its series from those of the other sources.
     recorded: bool
-    beats: Sequence[Span]
-    rule_group: str = ""  # empty where all the gauges share their timestamps
+    intervals: Sequence[TimeRange]
+    rule_group: str = ""  # This is empty where all the gauges share their timestamps.
 
-    def select(self, metric: Metric, *matchers: str) -> str:
-        # A target's `namespace` label, say, gives way to the metric's own.
-        mine = (equal(*pair) for pair in self.labels.items() if pair[0] not in metric.labels)
-        return selector(recorded_name(metric) if self.recorded else metric.name, *mine, *matchers)
+    def select(self, scope: Scope, metric: Metric) -> str:
+        scope = self._narrowed(scope)
+        if self.recorded:
+            return scope.recorded(metric)
+        return scope.series(metric.name, labels=metric.labels)
 
-    def all_allocated(self) -> str:
-        """Selects series that have this copy's beats, and add up to the cluster's allocation."""
+    def select_cluster_allocation(self, scope: Scope) -> str:
+        """Selects series that have this source's timestamps, and add up to all allocated GPUs."""
         if not self.rule_group:
-            return self.select(fleet.POOL_ALLOCATED)
-        labels = {**self.labels, GROUP_LABEL: self.rule_group}
-        return selector(GROUP_TOTAL, *(equal(*pair) for pair in labels.items()))
+            return self.select(scope, fleet.POOL_ALLOCATED)
+        return self._narrowed(scope).series(GROUP_TOTAL, equal(GROUP_LABEL, self.rule_group))
+
+    def _narrowed(self, scope: Scope) -> Scope:
+        return scope.on_targets({name: equal(name, value) for name, value in self.labels.items()})
 
 
-def find_copies(
-    client: Client, q: Queries, span: Span, only: str, rule_group: str
-) -> dict[str, list[Copy]]:
-    """By cluster, best first. `only` is a matcher for clusters, or empty."""
-    wide = Span(span.start - MARGIN, span.end + MARGIN)
-    chosen = _read(client, selector(CHOSEN, only) + "[{range}]", wide)
-    scraped = _read(client, q.replicas(fleet.LEDGER_SINCE, only) + "[{range}]", wide)
-    pools = f"group without (pool) (count_over_time({q.fleet(fleet.POOL_NODES, only)}[{{range}}]))"
-    recorders = _read(client, pools, wide) if chosen else []
-    groups = among(GROUP_LABEL, sorted({POOLS_GROUP, rule_group}))
-    totals = _read(client, selector(GROUP_TOTAL, only, groups) + "[{range}]", wide)
-    by_cluster = [
-        group_by(found, lambda each: each.metric.get(q.cluster, ""))
-        for found in (chosen, totals, scraped, recorders)
-    ]
+class _MarkerSeries(Struct, frozen=True, kw_only=True):
+    """The series whose labels and timestamps show which sources exist, and when they had data."""
+
+    chosen: list[Series]
+    group_totals: list[Series]
+    scraped: list[Series]
+    recorders: list[Series]  # There is one for each Prometheus that recorded pools.
+
+    def of_cluster(self, cluster: LabelValues) -> "_MarkerSeries":
+        return _MarkerSeries(
+            chosen=_with_labels(self.chosen, cluster),
+            group_totals=_with_labels(self.group_totals, cluster),
+            scraped=_with_labels(self.scraped, cluster),
+            recorders=_with_labels(self.recorders, cluster),
+        )
+
+
+def find_sources(
+    client: Client, scope: Scope, within: TimeRange, rule_group: str
+) -> dict[str, list[LedgerSource]]:
+    """Returns each cluster's sources, best first. `rule_group` records the report's gauges."""
+    markers = _read_markers(client, scope, within, rule_group)
+    label = scope.cluster_label
+    names = {series.metric.get(label, "") for series in (*markers.chosen, *markers.scraped)}
     return {
-        name: _copies({q.cluster: name}, rule_group, *(each[name] for each in by_cluster))
-        for name in sorted({*by_cluster[0], *by_cluster[2]})
+        name: _sources_of({label: name}, markers.of_cluster({label: name}), rule_group)
+        for name in sorted(names)
     }
 
 
-def _copies(
-    cluster: Labels,
-    rule_group: str,
-    chosen: list[Series],
-    totals: list[Series],
-    scraped: list[Series],
-    recorders: list[Series],
-) -> list[Copy]:
-    # As in the rules, the replica with the oldest ledger comes first.
-    oldest = sorted(scraped, key=lambda each: float(each.values[0][1]) if each.values else 0)
-    raw = [
-        Copy(labels, False, beats_of(sorted(_times(labels, scraped))))
-        for labels in _identities(cluster, oldest)
-    ]
-    heard = [beat for copy in raw for beat in copy.beats]
+def _read_markers(
+    client: Client, scope: Scope, within: TimeRange, rule_group: str
+) -> _MarkerSeries:
+    wide = TimeRange(within.start - MARGIN, within.end + MARGIN)
+
+    def samples_of(selector: str) -> list[Series]:
+        return _query_over(client, lambda length: f"{selector}[{length}]", wide)
+
+    def recorders_query(length: str) -> str:
+        pools = scope.recorded(fleet.POOL_NODES)
+        return f"group without (pool) (count_over_time({pools}[{length}]))"
+
+    # A group records its total first, so reading the totals last finds one for each CHOSEN sample.
+    chosen = samples_of(scope.series(CHOSEN))
+    groups = among(GROUP_LABEL, sorted({POOLS_GROUP, rule_group}))
+    return _MarkerSeries(
+        chosen=chosen,
+        scraped=samples_of(scope.replicas(fleet.LEDGER_SINCE)),
+        recorders=_query_over(client, recorders_query, wide) if chosen else [],
+        group_totals=samples_of(scope.series(GROUP_TOTAL, groups)),
+    )
+
+
+def _sources_of(
+    cluster: LabelValues, markers: _MarkerSeries, rule_group: str
+) -> list[LedgerSource]:
+    replicas = _replica_sources(cluster, markers.scraped)
+    scrapes = [interval for replica in replicas for interval in replica.intervals]
+    recorders = _distinct_labels(cluster, markers.recorders)
     # With no pool recorded, either the cluster has no GPUs or only some of the rules are loaded.
-    identities = _identities(cluster, recorders) or ([] if raw else [cluster])
+    if not recorders and not replicas:
+        recorders = [cluster]
     recorded = [
-        copy for labels in identities for copy in _recorded(labels, rule_group, chosen, totals)
+        replace(source, intervals=without_stale_repeats(source.intervals, scrapes))
+        for labels in recorders
+        for source in _recorded_sources(labels, markers, rule_group)
     ]
-    recorded = [replace(each, beats=without_echoes(each.beats, heard)) for each in recorded]
-    return [*sorted(recorded, key=lambda each: -len(each.beats)), *raw]
+    return [*sorted(recorded, key=lambda source: -len(source.intervals)), *replicas]
 
 
-def _identities(cluster: Labels, found: Sequence[Series]) -> list[Labels]:
-    """Each names every label that any has, so that none selects another's series."""
-    names = sorted({name for each in found for name in each.metric} - {"__name__"})
-    values = dict.fromkeys(tuple(each.metric.get(name, "") for name in names) for each in found)
-    return [{**cluster, **dict(zip(names, each, strict=True))} for each in values]
+def _replica_sources(cluster: LabelValues, scraped: Sequence[Series]) -> list[LedgerSource]:
+    """As in the rules, the replica with the oldest ledger comes first."""
 
+    def ledger_since(series: Series) -> float:
+        return float(series.values[0][1]) if series.values else 0
 
-def _recorded(
-    labels: Labels, rule_group: str, chosen: Sequence[Series], totals: Sequence[Series]
-) -> list[Copy]:
-    """One server's records: from that rule group, and from when a single group held them all."""
-    grouped = _times({**labels, GROUP_LABEL: rule_group}, totals)
-    single = _times(labels, chosen) - _times({**labels, GROUP_LABEL: POOLS_GROUP}, totals)
-    # Both write the same series, so the last beat of one must end where the other's first begins.
-    beats = beats_of(sorted(grouped | single))
     return [
-        Copy(labels, True, [beat for beat in beats if beat.start in grouped], rule_group),
-        Copy(labels, True, [beat for beat in beats if beat.start not in grouped]),
+        LedgerSource(
+            labels=labels,
+            recorded=False,
+            intervals=sample_intervals(sorted(_timestamps(scraped, labels))),
+        )
+        for labels in _distinct_labels(cluster, sorted(scraped, key=ledger_since))
     ]
 
 
-def _times(labels: Labels, found: Iterable[Series]) -> set[int]:
-    mine = (s for s in found if all(s.metric.get(k, "") == v for k, v in labels.items()))
-    return {round(at * SECOND) for series in mine for at, _ in series.values}
+def _recorded_sources(
+    labels: LabelValues, markers: _MarkerSeries, rule_group: str
+) -> list[LedgerSource]:
+    """Returns one server's records from `rule_group`, and from when one group held all rules."""
+    group_times = _timestamps(markers.group_totals, {**labels, GROUP_LABEL: rule_group})
+    pools_times = _timestamps(markers.group_totals, {**labels, GROUP_LABEL: POOLS_GROUP})
+    single_group_times = _timestamps(markers.chosen, labels) - pools_times
+    # Both write the same series, so at an upgrade one's last interval ends at the other's first.
+    intervals = sample_intervals(sorted(group_times | single_group_times))
+    is_of_group = group_by(intervals, lambda interval: interval.start in group_times)
+    return [
+        LedgerSource(
+            labels=labels, recorded=True, intervals=is_of_group[True], rule_group=rule_group
+        ),
+        LedgerSource(labels=labels, recorded=True, intervals=is_of_group[False]),
+    ]
 
 
-def _read(client: Client, template: str, span: Span) -> list[Series]:
-    """A series can come more than once, and so can a sample."""
-    before, _, after = template.rpartition("{range}")
+def _distinct_labels(cluster: LabelValues, found: Sequence[Series]) -> list[LabelValues]:
+    """Each result names every label that any series has, so none selects another's series."""
+    names = sorted({name for series in found for name in series.metric} - {"__name__"})
+    rows = dict.fromkeys(tuple(series.metric.get(name, "") for name in names) for series in found)
+    return [{**cluster, **dict(zip(names, values, strict=True))} for values in rows]
+
+
+def _with_labels(found: Iterable[Series], labels: LabelValues) -> list[Series]:
+    return [
+        series
+        for series in found
+        if all(series.metric.get(name, "") == value for name, value in labels.items())
+    ]
+
+
+def _timestamps(found: Iterable[Series], labels: LabelValues) -> set[int]:
+    return {round(at * SECOND) for series in _with_labels(found, labels) for at, _ in series.values}
+
+
+def _query_over(client: Client, query_for: Callable[[str], str], within: TimeRange) -> list[Series]:
+    """Splits a query that is too large, so the result can repeat a series or a sample.
+
+    `query_for` takes the length of the range as a PromQL duration.
+    """
     try:
-        return client.query(f"{before}{span.length}ms{after}", span.end)
+        return client.query(query_for(f"{within.length}ms"), within.end)
     except TooLargeError:
-        if span.length < LONGEST_INTERVAL:
+        if within.length < LONGEST_INTERVAL:
             raise
-    halves = span.cut([span.start + span.length // 2])
-    return [series for half in halves for series in _read(client, template, half)]
+    halves = within.split_at([within.start + within.length // 2])
+    return [series for half in halves for series in _query_over(client, query_for, half)]
 
 
-def plan(copies: Sequence[Copy], span: Span) -> Iterator[tuple[Copy, Run]]:
-    """Runs that never overlap. What they leave of the span is a gap."""
-    covered: list[Span] = []
-    for copy in copies:
-        for hole in uncovered(span, covered):
-            for run in runs_within(copy.beats, hole):
-                covered.append(run.covers)
-                yield copy, run
+def batches_to_read(
+    sources: Sequence[LedgerSource], within: TimeRange
+) -> Iterator[tuple[LedgerSource, SampleBatch]]:
+    """Takes each moment from the first source that has it, so that no time is counted twice."""
+    covered: list[TimeRange] = []
+    for source in sources:
+        for missing in uncovered(within, covered):
+            for batch in batches_within(source.intervals, missing):
+                covered.append(batch.covers)
+                yield source, batch
 
 
-def twin_labels(copies: Sequence[Copy]) -> set[str]:
-    """The labels in which recorded copies of the same moments differ."""
-    recorded = [each for each in copies if each.recorded and each.beats]
+def replica_labels(sources: Sequence[LedgerSource]) -> set[str]:
+    """Returns the labels that differ between servers which recorded the same time."""
+    recorded = [source for source in sources if source.recorded and source.intervals]
     if not recorded:
         return set()
     best, *others = recorded
-    during = Span(best.beats[0].start, best.beats[-1].end)
-    twins = [e for e in others if sum(map(during.overlap, e.beats)) > LONGEST_INTERVAL]
+    during = TimeRange(best.intervals[0].start, best.intervals[-1].end)
     return {
-        name for each in twins for name in best.labels if each.labels[name] != best.labels[name]
+        name
+        for other in others
+        if sum(map(during.overlap, other.intervals)) > LONGEST_INTERVAL
+        for name in best.labels
+        if other.labels[name] != best.labels[name]
     }
 
 
-def is_simulated(client: Client, q: Queries, span: Span, only: str) -> bool:
-    flags = (q.replicas(own.SIMULATED, only), selector(rollups.SIMULATED.name, only))
-    return any(_read(client, f"max(max_over_time({flag}[{{range}}])) > 0", span) for flag in flags)
+def is_simulated(client: Client, scope: Scope, within: TimeRange) -> bool:
+    def was_set(flag: str) -> bool:
+        found = _query_over(
+            client, lambda length: f"max(max_over_time({flag}[{length}])) > 0", within
+        )
+        return bool(found)
+
+    return was_set(scope.replicas(own.SIMULATED)) or was_set(scope.series(rollups.SIMULATED.name))
 
 
-def has_any_ledger(client: Client, q: Queries, at: int) -> bool:
-    """In the day before that time."""
-    pulses = (CHOSEN, q.replicas(fleet.LEDGER_SINCE))
-    return bool(client.query(" or ".join(f"count(last_over_time({p}[1d]))" for p in pulses), at))
+def has_any_ledger(client: Client, scope: Scope, at: int) -> bool:
+    """Looks at the day before that time."""
+    selectors = (scope.series(CHOSEN), scope.replicas(fleet.LEDGER_SINCE))
+    query = " or ".join(f"count(last_over_time({selector}[1d]))" for selector in selectors)
+    return bool(client.query(query, at))

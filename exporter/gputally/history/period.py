@@ -6,17 +6,17 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from msgspec import Struct
 
-from gputally.history.spans import DAY, HOUR, MINUTE, SECOND, Span
+from gputally.history.time_ranges import DAY, HOUR, MINUTE, SECOND, TimeRange
 from gputally.model.durations import parse_duration
 from gputally.model.errors import UserError
 
-MOST_BUCKETS = 60
-LONGEST_DAYS = 1830
+MAX_BUCKETS = 60
+MAX_DAYS = 1830
 
-_BUCKETS = (
-    *(each * MINUTE for each in (1, 2, 5, 10, 15, 30)),
-    *(each * HOUR for each in (1, 2, 3, 6, 12)),
-    *(each * DAY for each in (1, 2, 7, 14, 28, 56)),
+_BUCKET_SIZES = (
+    *(minutes * MINUTE for minutes in (1, 2, 5, 10, 15, 30)),
+    *(hours * HOUR for hours in (1, 2, 3, 6, 12)),
+    *(days * DAY for days in (1, 2, 7, 14, 28, 56)),
 )
 
 
@@ -25,23 +25,26 @@ class BadRequestError(UserError):
 
 
 class Period(Struct, frozen=True):
-    span: Span
+    time_range: TimeRange
     zone: tzinfo = UTC
 
-    def moment(self, at: int) -> datetime:
-        """With a fixed offset, since Python subtracts two times of one zone by the wall clock."""
+    def local_time(self, at: int) -> datetime:
+        """Has a fixed offset, since Python subtracts two times of one zone by the wall clock."""
         local = datetime.fromtimestamp(at / SECOND, self.zone)
         return local.astimezone(timezone(local.utcoffset() or timedelta()))
 
-    def buckets(self) -> list[Span]:
-        """They start at round local times, so the first and last can be short."""
-        size = next(each for each in _BUCKETS if self.span.length <= each * MOST_BUCKETS)
-        first = datetime.fromtimestamp(self.span.start / SECOND, self.zone)
+    def buckets(self) -> list[TimeRange]:
+        """Buckets start at round local times, so the first and last can be short."""
+        size = next(size for size in _BUCKET_SIZES if self.time_range.length <= size * MAX_BUCKETS)
+        first = datetime.fromtimestamp(self.time_range.start / SECOND, self.zone)
         midnight = first.replace(hour=0, minute=0, second=0, microsecond=0)
-        steps = range(0, self.span.length + 2 * DAY, size)
+        steps = range(0, self.time_range.length + 2 * DAY, size)
+        # Long buckets follow the wall clock, so days start at midnight when the clocks change.
         if size < 6 * HOUR:
-            return self.span.cut(_instant(midnight) + step for step in steps)
-        return self.span.cut(_instant(midnight + timedelta(milliseconds=step)) for step in steps)
+            return self.time_range.split_at(_milliseconds(midnight) + step for step in steps)
+        return self.time_range.split_at(
+            _milliseconds(midnight + timedelta(milliseconds=step)) for step in steps
+        )
 
 
 def parse_period(since: str, until: str, zone_name: str, now: float) -> Period:
@@ -49,18 +52,18 @@ def parse_period(since: str, until: str, zone_name: str, now: float) -> Period:
     zone = _zone(zone_name)
     # The newest samples may still be on their way, and their absence is no outage.
     settled = int(now * SECOND) // MINUTE * MINUTE - MINUTE
-    start, end = _time(since, zone, settled), _time(until, zone, settled)
+    start, end = _parse_time(since, zone, settled), _parse_time(until, zone, settled)
     if end > now * SECOND:
         end = settled
     if start >= end:
-        period = Period(Span(start, end), zone)
+        period = Period(TimeRange(start, end), zone)
         raise BadRequestError(
-            f"the period is empty: it starts at {period.moment(start):%Y-%m-%d %H:%M:%S} and ends"
-            f" at {period.moment(end):%Y-%m-%d %H:%M:%S} ({zone})"
+            f"the period is empty: it starts at {period.local_time(start):%Y-%m-%d %H:%M:%S} and"
+            f" ends at {period.local_time(end):%Y-%m-%d %H:%M:%S} ({zone})"
         )
-    if end - start > LONGEST_DAYS * DAY:
-        raise BadRequestError(f"a period can have at most {LONGEST_DAYS} days")
-    return Period(Span(start, end), zone)
+    if end - start > MAX_DAYS * DAY:
+        raise BadRequestError(f"a period can have at most {MAX_DAYS} days")
+    return Period(TimeRange(start, end), zone)
 
 
 def _zone(name: str) -> tzinfo:
@@ -74,11 +77,11 @@ def _zone(name: str) -> tzinfo:
         ) from None
 
 
-def _instant(moment: datetime) -> int:
+def _milliseconds(moment: datetime) -> int:
     return round(moment.timestamp() * SECOND)
 
 
-def _time(text: str, zone: tzinfo, now: int) -> int:
+def _parse_time(text: str, zone: tzinfo, now: int) -> int:
     text = text.strip()
     if text == "now":
         return now
@@ -87,8 +90,9 @@ def _time(text: str, zone: tzinfo, now: int) -> int:
         at = now - round(min(seconds * SECOND, now + 1))
     else:
         try:
-            moment = datetime.fromisoformat(text + "-01" * bool(re.fullmatch(r"\d{4}-\d\d", text)))
-            at = _instant(moment if moment.tzinfo else moment.replace(tzinfo=zone))
+            is_month = re.fullmatch(r"\d{4}-\d\d", text)
+            moment = datetime.fromisoformat(f"{text}-01" if is_month else text)
+            at = _milliseconds(moment if moment.tzinfo else moment.replace(tzinfo=zone))
         except (ValueError, OverflowError):
             raise BadRequestError(
                 f"{text!r} is not a time: give a duration such as 7d or 1h30m, a date such as"

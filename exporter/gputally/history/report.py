@@ -8,19 +8,28 @@ from gputally.history.request import Grouping
 
 REPORT_VERSION = 1
 
+# Figures are long sums that are rounded to six places, so equal amounts can differ by this much.
+_RELATIVE_TOLERANCE = 1e-6
+_ROUNDING_TOLERANCE_HOURS = 1e-5
+
 
 class Figures(Struct, frozen=True, kw_only=True):
-    """Over the time that has data. None is not known."""
+    """The figures cover only the time that has data, and None means unknown.
 
-    gpu_hours: dict[str, float]  # by ledger state
+    Busy hours and energy are lower bounds while some hours are not measured. `cost` is that of the
+    allocated hours that had a price. `capacity_cost` is that of all a pool's cards, held or not,
+    and `capacity_priced` says whether all their hours had a price.
+    """
+
+    gpu_hours: dict[str, float]  # The keys are the ledger's states.
     allocated_gpu_hours: float | None
-    busy_gpu_hours: float | None  # a lower bound while some hours are not measured
+    busy_gpu_hours: float | None
     measured_gpu_hours: float | None
-    energy_kwh: float | None  # likewise
-    cost: float | None  # of the allocated hours that had a price
+    energy_kwh: float | None
+    cost: float | None
     priced_gpu_hours: float
-    capacity_cost: float | None  # of all a pool's cards, held or not
-    capacity_priced: bool  # whether that covers all their hours
+    capacity_cost: float | None
+    capacity_priced: bool
 
     @property
     def all_measured(self) -> bool:
@@ -32,17 +41,19 @@ class Figures(Struct, frozen=True, kw_only=True):
 
 
 def covers(part: float | None, whole: float | None) -> bool:
-    return part is not None and whole is not None and part >= whole * (1 - 1e-6) - 1e-5
+    if part is None or whole is None:
+        return False
+    return part >= whole * (1 - _RELATIVE_TOLERANCE) - _ROUNDING_TOLERANCE_HOURS
 
 
 class ReportRow(Figures, frozen=True, kw_only=True):
     cluster: str
-    labels: dict[str, str]  # those of request.KEYS
+    labels: dict[str, str]  # The keys are those of request.KEYS.
 
 
 class Total(Figures, frozen=True, kw_only=True):
     cluster: str
-    scheduler: str | None  # by queue, there is a total for each
+    scheduler: str | None  # A report by queue has a total for each scheduler.
 
 
 class Gap(Struct, frozen=True):
@@ -56,7 +67,7 @@ class Bucket(Struct, frozen=True):
     since: datetime
     until: datetime
     coverage: float
-    gpu_hours: dict[str, float] | None  # None where nothing was recorded
+    gpu_hours: dict[str, float] | None  # This is None where nothing was recorded.
 
 
 class Timeline(Struct, frozen=True):
@@ -76,11 +87,11 @@ class Report(Struct, frozen=True, kw_only=True):
     filters: dict[str, tuple[str, ...]]
     currency: str
     simulated: bool
-    coverage: dict[str, float]  # by cluster, the part of the period that has data
+    coverage: dict[str, float]  # This is the part of the period with data, for each cluster.
     gaps: tuple[Gap, ...]
-    warnings: tuple[str, ...]  # other reasons why figures may be too low
+    warnings: tuple[str, ...]  # Like gaps, these say why figures may be too low.
     notes: tuple[str, ...]
-    rows: tuple[ReportRow, ...]  # by cluster and scheduler, then most allocated first
+    rows: tuple[ReportRow, ...]  # The order is cluster, scheduler, then most allocated first.
     totals: tuple[Total, ...]
     timelines: tuple[Timeline, ...]
 

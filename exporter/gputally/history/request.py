@@ -16,7 +16,7 @@ class Grouping(StrEnum):
     WORKLOAD = auto()
 
 
-# The labels that name a row, beside its cluster. Each can be filtered on, as can `cluster`.
+# These labels name a row within its cluster. Each can be filtered on, as can `cluster`.
 KEYS = {
     Grouping.POOL: ("pool",),
     Grouping.QUEUE: ("scheduler", "queue"),
@@ -28,15 +28,13 @@ KEYS = {
 class Request(Struct, frozen=True):
     period: Period
     by: Grouping = Grouping.POOL
-    filters: Mapping[str, tuple[str, ...]] = {}  # a label, and the exact values that it may have
-    timelines: bool = True  # False saves their queries
+    filters: Mapping[str, tuple[str, ...]] = {}  # Each label maps to the exact values allowed.
+    timelines: bool = True  # Turning these off saves their queries.
 
     def __post_init__(self) -> None:
         for label in sorted(self.filters.keys() - {"cluster", *KEYS[self.by]}):
             others = join_names(by for by, keys in KEYS.items() if label in keys)
-            raise BadRequestError(
-                f"a report by {self.by} cannot be filtered by {label.replace('_', ' ')}"
-                + f": reports by {others} can" * bool(others)
-            )
+            problem = f"a report by {self.by} cannot be filtered by {label.replace('_', ' ')}"
+            raise BadRequestError(f"{problem}: reports by {others} can" if others else problem)
         if not all(self.filters.values()):
             raise BadRequestError("a filter needs a value")
