@@ -7,7 +7,7 @@ from gputally.config.monitoring import Monitoring
 from gputally.config.prometheus import Prometheus
 from gputally.doctor.checks import Check, CheckStatus
 from gputally.history.client import Client
-from gputally.history.spans import SECOND
+from gputally.history.time_ranges import SECOND
 from gputally.metrics.catalogue.own import BUILD_INFO
 from gputally.metrics.metric import PREFIX
 from gputally.model.errors import UserError

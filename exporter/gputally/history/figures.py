@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import asdict, replace
 
-from gputally.history.integrals import METRICS, Hours, RowKey, Measure
+from gputally.history.integrals import METRICS, Hours, Measure, RowKey
 from gputally.history.report import Figures, ReportRow, Total, covers
 from gputally.history.request import KEYS, Grouping
 from gputally.model.fleet import ALLOCATED_STATES, State
