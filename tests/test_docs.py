@@ -8,21 +8,57 @@ from gputally.config.loading import ConfigFile
 from gputally.sim.script import Scene
 from tests.support.tiers import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+MANUAL = sorted((ROOT / "docs").rglob("*.md"))
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *MANUAL]
+OTHER_PAGES = sorted([*ROOT.glob("alerts/runbooks/*.md"), *ROOT.glob("tests/data/*/README.md")])
+# What users read besides the manual: messages, chart notes, comments in manifests and scripts.
+SHIPPED = ("exporter/gputally", "daemonset", "alerts", "dashboards", "fixtures", "tests/gpu")
 
 
 def anchors(page):
-    titles = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+    titles = re.findall(r"^#+ (.*)", prose, re.M)
     return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
 
 
-@each_page
+def links(page):
+    """Each link to a file of the project, as that file and the anchor in it."""
+    found = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text())
+    return [((page.parent / path).resolve() if path else page, anchor) for path, anchor in found]
+
+
+def resolves(target, anchor):
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
+@pytest.mark.parametrize("page", PAGES + OTHER_PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-        target = page.parent / path if path else page
-        assert target.exists(), path
-        assert not anchor or anchor in anchors(target), (path, anchor)
+    assert [link for link in links(page) if not resolves(*link)] == []
+
+
+def test_every_page_that_a_message_or_a_manifest_names_exists():
+    files = [ROOT / "Makefile", *(path for top in SHIPPED for path in (ROOT / top).rglob("*"))]
+    named = {
+        (str(path.relative_to(ROOT)), page, anchor)
+        for path in files
+        if path.is_file() and path.suffix != ".pyc"
+        for page, anchor in re.findall(
+            r"(?<![\w/])(docs/[\w/.-]+\.(?:md|json))#?([\w-]*)", path.read_text(errors="replace")
+        )
+    }
+    assert len(named) > 10
+    assert [found for found in named if not resolves(ROOT / found[1], found[2])] == []
+
+
+def test_every_runbook_that_an_alert_links_to_exists():
+    urls = re.findall(r"runbook_url: /(\S+)", (ROOT / "alerts/rules.yaml").read_text())
+    assert len(urls) > 30
+    assert [url for url in urls if not (ROOT / url).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    listed = {target for target, _ in links(ROOT / "README.md")}
+    assert [page for page in MANUAL if page.resolve() not in listed] == []
 
 
 def test_every_example_of_a_configuration_or_a_fixture_loads(tmp_path):
