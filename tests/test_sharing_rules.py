@@ -15,11 +15,15 @@ from gputally.node.nvml.messages import CardSample, DriverSample
 from gputally.node.owners import OwnerKind, ProcessOwner
 from gputally.sharing.device_ids import parse_device_id
 from gputally.sharing.inventory import inventory
+from gputally.sharing.known_modes import (
+    NODE_ANNOTATIONS,
+    POD_ANNOTATIONS,
+    read_register,
+    scheduled_allocations,
+)
+from gputally.sharing.mode import UnreadableAnnotationError
 from gputally.sharing.node_context import NodeContext
-from gputally.sharing.registers import REGISTERS, read_register
-from gputally.sharing.schedulers import POD_ANNOTATIONS, scheduled_allocations
-from gputally.sharing.shares import settle
-from gputally.sharing.text import UnreadableAnnotationError
+from gputally.sharing.shares import merge_and_cap
 
 GPU = {"nvidia.com/gpu": 1.0}
 A, B = "GPU-a,NVIDIA,1000,0:", "GPU-a,NVIDIA,4000,0:"
@@ -46,7 +50,9 @@ def test_hami_node_encodings(key, text):
 
 
 def test_hami_json_with_no_health_is_unhealthy():
-    register = read_register({"hami.io/node-nvidia-register": '[{"id":"GPU-a"}]'})
+    register = read_register(
+        Node("n", annotations={"hami.io/node-nvidia-register": '[{"id":"GPU-a"}]'})
+    )
     assert register.cards["GPU-a"].healthy is False
 
 
@@ -95,7 +101,7 @@ def test_id_and_cgroup_parsers_never_raise(text):
 
 
 @given(
-    st.dictionaries(st.sampled_from(sorted(REGISTERS)), texts),
+    st.dictionaries(st.sampled_from(sorted(NODE_ANNOTATIONS)), texts),
     st.dictionaries(st.sampled_from(sorted(POD_ANNOTATIONS)), texts),
     texts,
 )
@@ -114,7 +120,7 @@ ratios = st.integers(0, 100).map(lambda percent: percent / 100)
 
 @given(st.lists(st.builds(Allocation, holders, st.sampled_from("AB"), st.just("hami"), ratios)))
 def test_a_cards_shares_never_sum_above_one(allocations):
-    settled = settle(allocations)
+    settled = merge_and_cap(allocations)
     assert len({(each.holder, each.uuid) for each in settled}) == len(settled)
     for uuid in "AB":
         before = sum(each.share for each in allocations if each.uuid == uuid)

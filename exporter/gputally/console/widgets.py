@@ -11,6 +11,7 @@ from gputally.model import text as wording
 from gputally.model.cluster import QueueId, Scheduler
 from gputally.model.fleet import Capacity, FlavorRow, Held, QueueRow, State, shown_amount
 from gputally.model.peers import ClusterSummary
+from gputally.sharing.known_modes import MODE_SPELLINGS
 
 UNKNOWN = Markup('<span class="unknown" title="Not known, or not set">&ndash;</span>')
 
@@ -29,9 +30,7 @@ _TONES = {
     **dict.fromkeys(("failed", "fails", "down", "not ready", "missing"), "bad"),
     **dict.fromkeys(("unknown", "preparing", "finished"), "plain"),
 }
-_SPELLINGS = {"gpus": "GPUs", "vgpu": "vGPU", "xgpu": "xGPU", "hami": "HAMi"} | {
-    word: word.upper() for word in ("mig", "mps", "kai", "dra")
-}
+_SPELLINGS = {"gpus": "GPUs", "vgpu": "vGPU"} | MODE_SPELLINGS
 _LONGEST_CELL = 300
 
 

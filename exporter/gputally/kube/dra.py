@@ -9,7 +9,7 @@ from gputally.model.objects import (
     ResourceClaim,
     ResourceSlice,
 )
-from gputally.sharing.dra import DRIVER
+from gputally.vendors.known_vendors import DRA_DRIVERS
 
 _GROUP = "resource.k8s.io"
 _VERSIONS = ("v1", "v1beta2", "v1beta1")
@@ -44,18 +44,20 @@ class _Slice(Shape, frozen=True):
     spec: _SliceSpec
 
 
-def _to_device(device: _Device, pool: str) -> DraDevice:
+def _to_device(device: _Device, pool: str, driver: str) -> DraDevice:
     attributes = (device.basic or device).attributes
-    text = {key.removeprefix(f"{DRIVER}/"): value.string for key, value in attributes.items()}
+    text = {key.removeprefix(f"{driver}/"): value.string for key, value in attributes.items()}
     fields = (text.get(key, "") for key in ("uuid", "parentUUID", "profile", "productName"))
     return DraDevice(DeviceRef(pool, device.name), *fields)
 
 
 def _to_slice(shape: _Slice) -> ResourceSlice | None:
     spec = shape.spec
-    if spec.driver != DRIVER:
+    if spec.driver not in DRA_DRIVERS:
         return None
-    devices = tuple(_to_device(each, spec.pool.name) for each in spec.devices or ())
+    devices = tuple(
+        _to_device(device, spec.pool.name, spec.driver) for device in spec.devices or ()
+    )
     return ResourceSlice(spec.node_name, spec.pool.name, spec.pool.generation, devices)
 
 
@@ -101,7 +103,7 @@ class _Claim(Shape, frozen=True):
 def _requested_gpus(request: _Exactly) -> int | None:
     if request.admin_access or request.device_class_name.startswith("compute-domain"):
         return 0
-    if request.device_class_name == DRIVER and request.allocation_mode == "ExactCount":
+    if request.device_class_name in DRA_DRIVERS and request.allocation_mode == "ExactCount":
         return request.count
     return None  # any other class may or may not select GPUs
 
@@ -116,7 +118,7 @@ def _to_claim(claim: _Claim) -> ResourceClaim:
             bool(each.admin_access) or each.request in admin,
         )
         for each in claim.status.allocation.devices.results
-        if each.driver == DRIVER
+        if each.driver in DRA_DRIVERS
     )
     requested = total(map(_requested_gpus, requests.values()))
     return ResourceClaim(*claim.metadata.key, devices, requested)

@@ -6,7 +6,7 @@ from gputally.kube.kinds import Condition, Kind, Metadata, Shape, holds, reading
 from gputally.kube.quantity import Quantities, parse_resources
 from gputally.model.objects import Node
 from gputally.model.placement import Taint
-from gputally.sharing.registers import REGISTERS
+from gputally.sharing.known_modes import NODE_ANNOTATIONS
 
 
 class _NodeSpec(Shape, frozen=True):
@@ -31,7 +31,7 @@ def _to_node(node: _NodeShape) -> Node:
     return Node(
         name=node.metadata.name,
         labels={intern(key): intern(value) for key, value in (node.metadata.labels or {}).items()},
-        annotations={key: annotations[key] for key in REGISTERS if key in annotations},
+        annotations={key: annotations[key] for key in NODE_ANNOTATIONS if key in annotations},
         capacity=parse_resources(node.status.capacity or node.status.allocatable),
         allocatable=parse_resources(node.status.allocatable or node.status.capacity),
         ready=holds(node.status.conditions, "Ready"),

@@ -10,15 +10,14 @@ from gputally.kube.kinds import Condition, Kind, Metadata, Shape, holds, reading
 from gputally.kube.quantity import Quantities, parse_resources
 from gputally.model.objects import ClaimUse, Container, Pod, Role
 from gputally.model.placement import Placement, Toleration
-from gputally.sharing.schedulers import POD_ANNOTATIONS
+from gputally.sharing.known_modes import POD_ANNOTATIONS, POD_LABEL_PREFIXES
 
 # A large cluster has 150,000 pods, so only the labels and annotations that we read are kept, and
 # pods share the parts in which they are alike.
 _KEPT_LABEL_PREFIXES = (
     "kueue.x-k8s.io/",
     "volcano.sh/queue-name",
-    "volcano.sh/gpu-num",
-    "runai-gpu-group",
+    *POD_LABEL_PREFIXES,
     "pod-template-hash",
     "kai.scheduler/queue",
     "jobset.sigs.k8s.io/jobset-name",

@@ -10,8 +10,8 @@ from gputally.metrics.metric import Metric, Sample
 from gputally.metrics.own_samples import own_samples
 from gputally.model.allocations import Holder, Obstacle, Unresolved
 from gputally.model.devices import Card, CardState, Driver, Reading
-from gputally.model.names import model_name
 from gputally.model.report import CardTally, Holding, NodeReport, ProcessUse, Standing
+from gputally.vendors.known_vendors import model_name
 
 Table = Callable[[NodeReport], Iterable[Sample]]
 Labels = tuple[str, ...]

@@ -20,24 +20,12 @@ class Holder(Struct, frozen=True, order=True, gc=False):
         return self.namespace, self.pod
 
 
-class Mode(StrEnum):
-    WHOLE = auto()
-    MIG = auto()
-    TIME_SLICING = auto()
-    MPS = auto()
-    HAMI = auto()
-    VOLCANO_VGPU = auto()
-    KAI = auto()
-    XGPU = auto()
-    DRA = auto()
-
-
 class Allocation(Struct, frozen=True, omit_defaults=True, gc=False):
     """What every sharing mode yields."""
 
     holder: Holder
     uuid: str  # empty when the amount is known and the card is not
-    mode: str
+    mode: str  # the name of one of `sharing.known_modes.MODES`
     share: Amount
     memory_limit_bytes: Count | None = None
     core_limit: Amount | None = None

@@ -1,6 +1,6 @@
 """Works out who holds each card, how much they use, and how much of the card is taken."""
 
-from gputally.model.allocations import Allocation, Mode, Offer
+from gputally.model.allocations import Allocation, Offer
 from gputally.model.devices import Card
 from gputally.model.maybe import total
 from gputally.model.report import (
@@ -10,12 +10,10 @@ from gputally.model.report import (
 )
 from gputally.node import activity
 from gputally.node.activity import Activities, Activity
-from gputally.node.allocating import Allocated
+from gputally.node.allocating import NodeAllocations
 from gputally.node.kubelet import KubeletListing
 from gputally.node.measuring import CardUseMeter
-
-# In these modes no core limit means that no cores are set aside.
-_UNCAPPED_IS_ZERO = (Mode.HAMI, Mode.VOLCANO_VGPU, Mode.XGPU)
+from gputally.sharing.known_modes import mode_named
 
 
 def is_offered(card: Card, offer: Offer, kubelet: KubeletListing | None) -> bool | None:
@@ -30,7 +28,7 @@ def card_holdings(
     meter: CardUseMeter,
     *,
     on_card: list[Allocation],
-    allocated: Allocated,
+    allocated: NodeAllocations,
     earlier: Activities,
     idle_threshold: float,
     now: float,
@@ -62,7 +60,7 @@ def card_holdings(
     return holdings
 
 
-def taken_of(card: Card, held: list[Holding], allocated: Allocated) -> Taken | None:
+def taken_of(card: Card, held: list[Holding], allocated: NodeAllocations) -> Taken | None:
     on_card = [holding.allocation for holding in held if holding.allocation]
     if any(holding.standing == Standing.UNKNOWN for holding in held) and not on_card:
         return None  # An init container may hold it, and the kubelet does not list those.
@@ -70,14 +68,14 @@ def taken_of(card: Card, held: list[Holding], allocated: Allocated) -> Taken | N
         unresolved.cards is None or card.uuid in unresolved.cards
         for unresolved in allocated.unresolved
     )
-    if doubtful or card.uuid in allocated.shared_blindly or not card.identified:
+    if doubtful or card.uuid in allocated.cards_with_unseen_sharers or not card.identified:
         return None
     return Taken(
         share=min(1.0, round(sum(allocation.share for allocation in on_card), 9)),
         slots=sum(allocation.slots for allocation in on_card),
         memory_bytes=total(allocation.memory_limit_bytes for allocation in on_card),
         cores=total(
-            allocation.core_limit or (0.0 if allocation.mode in _UNCAPPED_IS_ZERO else None)
+            allocation.core_limit or (0.0 if mode_named(allocation.mode).is_vgpu else None)
             for allocation in on_card
         ),
     )

@@ -11,7 +11,9 @@ from msgspec import Struct
 from gputally.model.allocations import Holder
 from gputally.model.objects import DeviceRef
 from gputally.node.podresources import SERVICE, AllocatableResponse, ListResponse
-from gputally.sharing import dra
+from gputally.sharing.known_modes import IGNORED_KUBELET_RESOURCES
+from gputally.sharing.modes import dra
+from gputally.vendors.known_vendors import DRA_DRIVERS
 
 _TIMEOUT_SECONDS = 3
 _RATE_LIMIT_RETRIES = (0.05, 0.2)
@@ -23,7 +25,6 @@ _CHANNEL_OPTIONS = (
     ("grpc.enable_http_proxy", 0),
     ("grpc.default_authority", "localhost"),
 )
-COUNTING_RESOURCES = ("volcano.sh/vgpu-memory", "volcano.sh/vgpu-cores")
 
 
 class Assignment(Struct, frozen=True, order=True):
@@ -78,7 +79,7 @@ def read_kubelet(socket: Path) -> KubeletListing:
         for holder, container in containers
         for claim in container.dynamic_resources
         for device in claim.claim_resources
-        if device.driver_name == dra.DRIVER
+        if device.driver_name in DRA_DRIVERS
     )
     holders = frozenset(holder for holder, _ in containers)
     return KubeletListing(holders, tuple(sorted(assignments)), grants, advertised)
@@ -88,7 +89,7 @@ def _device_ids(devices: Any) -> list[tuple[str, str]]:
     return [
         (group.resource_name, device_id)
         for group in devices
-        if group.resource_name not in COUNTING_RESOURCES
+        if group.resource_name not in IGNORED_KUBELET_RESOURCES
         for device_id in group.device_ids
     ]
 

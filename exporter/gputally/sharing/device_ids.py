@@ -1,4 +1,4 @@
-"""Device IDs as the kubelet reports them. The form is told from each ID alone."""
+"""Reads the device IDs that the kubelet reports. An ID's own text shows which form it has."""
 
 import re
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ _FORMS = (
     re.compile(rf"nvidia(?P<minor>{_NUMBER})(?:/gi(?P<gi>{_NUMBER}))?"),
 )
 # HAMi and Volcano advertise these, and then mount whichever card their scheduler chose.
-_TOKEN = re.compile(rf"GPU-{_UUID}-(?:memory-|core-)?[0-9]+")
+_SLOT_ID = re.compile(rf"GPU-{_UUID}-(?:memory-|core-)?[0-9]+")
 
 
 class DeviceId(Struct, frozen=True):
@@ -38,9 +38,9 @@ class DeviceLocation(Struct, frozen=True):
     device: MigDevice | None = None
 
 
-def is_token(text: str) -> bool:
+def is_slot_id(text: str) -> bool:
     """Whether this ID only counts a slot, and may name the wrong card."""
-    return bool(_TOKEN.fullmatch(text))
+    return bool(_SLOT_ID.fullmatch(text))
 
 
 def parse_device_id(text: str) -> DeviceId | None:
@@ -49,21 +49,31 @@ def parse_device_id(text: str) -> DeviceId | None:
     for form in _FORMS:
         if match := form.fullmatch(device):
             parts = match.groupdict()
-            minor, gi, ci = (int(parts[k]) if parts.get(k) else None for k in ("minor", "gi", "ci"))
-            uuid, mig_uuid = parts.get("uuid"), parts.get("mig_uuid")
-            return DeviceId(device, bool(replica), uuid, mig_uuid, minor, gi, ci)
+            return DeviceId(
+                device,
+                replicated=bool(replica),
+                uuid=parts.get("uuid"),
+                mig_uuid=parts.get("mig_uuid"),
+                minor=_optional_int(parts.get("minor")),
+                gpu_instance=_optional_int(parts.get("gi")),
+                compute_instance=_optional_int(parts.get("ci")),
+            )
     return None
+
+
+def _optional_int(digits: str | None) -> int | None:
+    return int(digits) if digits else None
 
 
 def locate(device_id: DeviceId, cards: Sequence[Card]) -> DeviceLocation | None:
     for card in cards:
-        named = card.uuid == device_id.uuid or (
+        is_its_card = card.uuid == device_id.uuid or (
             device_id.minor is not None and card.minor == device_id.minor
         )
-        if named and device_id.gpu_instance is None:
+        if is_its_card and device_id.gpu_instance is None:
             return DeviceLocation(card)
         for instance in card.instances:
-            in_instance = named and instance.id == device_id.gpu_instance
+            in_instance = is_its_card and instance.id == device_id.gpu_instance
             if in_instance and device_id.compute_instance is None:
                 return DeviceLocation(card, instance)
             for device in instance.devices:

@@ -6,8 +6,8 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from gputally.model.allocations import Holder, Mode
-from gputally.model.devices import MIB, Card
+from gputally.model.allocations import Holder
+from gputally.model.devices import Card
 from gputally.model.grouping import group_by
 from gputally.model.objects import (
     DeviceRef,
@@ -20,8 +20,9 @@ from gputally.model.objects import (
     ResourceSlice,
 )
 from gputally.model.placement import NODE_NAME
-from gputally.sharing.registers import Register, read_register
-from gputally.sharing.text import whole_number
+from gputally.sharing.registers import Register, RegisteredCard
+from gputally.vendors.known_vendors import vendor_of_node
+from gputally.vendors.vendor import Vendor
 
 
 class ProcessLocation(Struct, frozen=True, gc=False):
@@ -35,13 +36,14 @@ class CardShares(Struct, frozen=True):
     """`count` parts of cards, each of the same share."""
 
     resource: str
-    mode: Mode
+    mode: str
     count: float
     share: float
+    partition_mode: str = ""  # set for hardware partitions, even if those are time-sliced too
 
 
 class NodeContext(Struct, frozen=True, dict=True):
-    """The exporter may lack the API objects, and the aggregator the cards and sightings."""
+    """The exporter may lack the API objects, and the aggregator the cards and processes."""
 
     node: Node
     cards: Sequence[Card] = ()
@@ -52,11 +54,18 @@ class NodeContext(Struct, frozen=True, dict=True):
 
     @cached_property
     def register(self) -> Register | None:
-        return read_register(self.node.annotations)
+        # Every mode imports this class, so their list cannot be imported before it is defined.
+        from gputally.sharing.known_modes import read_register
+
+        return read_register(self.node)
+
+    @cached_property
+    def vendor(self) -> Vendor:
+        return vendor_of_node(self.node)
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        """What selectors and affinity can match."""
+        """The node's labels and its name, which is all that selectors and affinity match."""
         return self.node.labels | {NODE_NAME: self.node.name}
 
     @cached_property
@@ -65,7 +74,7 @@ class NodeContext(Struct, frozen=True, dict=True):
 
     @cached_property
     def requested(self) -> Resources:
-        """By all of its pods together."""
+        """The sum of the requests of the node's pods."""
         summed = {"pods": float(len(self.pods))}
         for pod in self.pods:
             for name, amount in pod.needs.requests.items():
@@ -73,31 +82,36 @@ class NodeContext(Struct, frozen=True, dict=True):
         return summed
 
     @cached_property
-    def units(self) -> dict[str, CardShares]:
-        """Filled by `unit_of`."""
+    def unit_cache(self) -> dict[str, CardShares]:
+        """`resources.unit_of` keeps its answers here."""
         return {}
 
-    def seen_on(self, holder: Holder) -> list[str]:
-        return sorted({each.uuid for each in self.process_locations.get(holder, ())})
+    def cards_used_by(self, holder: Holder) -> list[str]:
+        return sorted({location.uuid for location in self.process_locations.get(holder, ())})
+
+    def registered_card(self, uuid: str = "") -> RegisteredCard | None:
+        """That card's entry in the register, or else the first, since a node's cards are alike."""
+        if self.register is None:
+            return None
+        return self.register.cards.get(uuid) or next(iter(self.register.cards.values()), None)
 
     def card_memory(self, uuid: str = "") -> int | None:
-        """Physical memory of that card, or with no UUID, of this node's cards."""
+        """The physical bytes of that card or, with no UUID, of any card of this node."""
         cards = [self.cards_by_uuid[uuid]] if uuid in self.cards_by_uuid else self.cards
         sizes = {card.memory_bytes for card in cards} - {None}
         if len(sizes) == 1:
             return sizes.pop()
-        labelled = whole_number(self.node.labels.get("nvidia.com/gpu.memory", ""))
-        return labelled * MIB if labelled else None
+        return self.vendor.card_memory(self.node)
 
 
 def current_devices(slices: Iterable[ResourceSlice]) -> dict[DeviceRef, DraDevice]:
-    """A pool's older generations linger while its driver rewrites it."""
+    """Takes each pool's newest generation, since older ones stay while a driver rewrites it."""
     return {
         device.ref: device
-        for pool in group_by(slices, lambda each: each.pool).values()
-        for each in pool
-        if each.generation == max(other.generation for other in pool)
-        for device in each.devices
+        for pool in group_by(slices, attrgetter("pool")).values()
+        for resource_slice in pool
+        if resource_slice.generation == max(other.generation for other in pool)
+        for device in resource_slice.devices
     }
 
 
@@ -107,10 +121,15 @@ def node_contexts(
     slices: Iterable[ResourceSlice],
     claims: Mapping[Key, ResourceClaim],
 ) -> list[NodeContext]:
-    """As the API server alone describes them."""
+    """Builds contexts from the API server's objects alone, with nothing from the exporters."""
     pods_on = group_by(pods, attrgetter("node"))
-    slices_on = group_by(slices, lambda each: each.node)
+    slices_on = group_by(slices, attrgetter("node"))
     return [
-        NodeContext(node, (), {}, pods_on[node.name], current_devices(slices_on[node.name]), claims)
+        NodeContext(
+            node,
+            pods=pods_on[node.name],
+            dra_devices=current_devices(slices_on[node.name]),
+            claims=claims,
+        )
         for node in nodes
     ]

@@ -1,34 +1,56 @@
-"""Quotas, and requests that have no node yet, in cards."""
+"""Counts quotas, and requests that have no node yet, in physical cards."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from gputally.model.grouping import group_by
 from gputally.model.maybe import total
 from gputally.model.objects import Key, Node, Pod, ResourceClaim, Resources
 from gputally.model.placement import Terms, selects
-from gputally.sharing import kai, resources, volcano, xgpu
 from gputally.sharing.inventory import inventory
+from gputally.sharing.known_modes import (
+    MEMORY_ANNOTATIONS,
+    POD_ANNOTATIONS,
+    SCHEDULER_MODES,
+    placeholder_mode,
+)
+from gputally.sharing.mode import UnreadableAnnotationError
 from gputally.sharing.node_context import NodeContext
-from gputally.sharing.schedulers import POD_ANNOTATIONS
-from gputally.sharing.text import UnreadableAnnotationError
+from gputally.sharing.resources import (
+    MODE_OF_SLICE_RESOURCE,
+    is_gpu_resource,
+    requested_shares,
+    slicing_mode_of,
+    unit_of,
+)
 
-_PLAIN = NodeContext(Node(""))
-_SIZING_ANNOTATIONS = (kai.FRACTION, kai.MEMORY, kai.DEVICES)
+# A request that no node could take is sized as on a node of which nothing is known.
+_UNKNOWN_NODE = NodeContext(Node(""))
+
+_SIZING_LABELS = tuple(key for mode in SCHEDULER_MODES for key in mode.sizing_labels)
+_SIZING_ANNOTATIONS = tuple(key for mode in SCHEDULER_MODES for key in mode.sizing_annotations)
+_RESOURCE_OF_ANNOTATION = {
+    key: resource for mode in SCHEDULER_MODES for key, resource in mode.request_annotations.items()
+}
+_MEMORY_RESOURCE_OF = {
+    resource: mode.memory_resource for mode in SCHEDULER_MODES for resource in mode.resources
+}
 
 
 def shape_of(pod: Pod) -> Hashable:
     """Pods of one shape need the same room on the same nodes."""
-    by_label = pod.labels.get(xgpu.CARDS_LABEL)
-    by_annotation = tuple(map(pod.annotations.get, _SIZING_ANNOTATIONS)) if pod.annotations else ()
-    claims = pod.needs.of_claims and tuple(
-        (pod.namespace, use.claim) for each in pod.containers for use in each.claims
-    )
-    return pod.needs.sizes, pod.placement, by_label, any(by_annotation) and by_annotation, claims
+    labels = tuple(map(pod.labels.get, _SIZING_LABELS))
+    annotations = tuple(map(pod.annotations.get, _SIZING_ANNOTATIONS)) if pod.annotations else ()
+    claims = tuple(_claim_keys(pod)) if pod.needs.of_claims else ()
+    return pod.needs.sizes, pod.placement, labels, annotations if any(annotations) else (), claims
+
+
+def _claim_keys(pod: Pod) -> Iterator[Key]:
+    return ((pod.namespace, use.claim) for container in pod.containers for use in container.claims)
 
 
 class RequestSizer:
-    """Sizes requests by the nodes that could take them; where those differ, by the largest."""
+    """Sizes a request on the nodes that could take it. Where they differ, the largest counts."""
 
     def __init__(
         self, contexts: Sequence[NodeContext], claims: Mapping[Key, ResourceClaim]
@@ -36,7 +58,7 @@ class RequestSizer:
         self._contexts = contexts
         self._claims = claims
         self._has_dra = any(context.dra_devices for context in contexts)
-        self._kinds: dict[Terms, list[NodeContext]] = {}
+        self._sample_nodes: dict[Terms, list[NodeContext]] = {}
         self._demands: dict[Hashable, float | None] = {}
 
     @cached_property
@@ -44,31 +66,37 @@ class RequestSizer:
         return sum(len(inventory(context)) for context in self._contexts)
 
     def wants_gpus(self, pod: Pod) -> bool:
-        if kai.is_placeholder(*pod.key):
+        if placeholder_mode(pod.namespace, pod.name):
             return False
-        uses = (use for each in pod.containers for use in each.claims)
-        claims = filter(None, (self._claims.get((pod.namespace, use.claim)) for use in uses))
         return (
-            any(map(resources.is_gpu_resource, pod.requests))
+            any(map(is_gpu_resource, pod.requests))
             or not POD_ANNOTATIONS.isdisjoint(pod.annotations)
-            or any(c.requested_gpus or any(not d.admin_access for d in c.devices) for c in claims)
+            or any(
+                claim.requested_gpus or any(not device.admin_access for device in claim.devices)
+                for claim in filter(None, map(self._claims.get, _claim_keys(pod)))
+            )
         )
 
     def quota(self, amounts: Resources, nodes: Terms) -> float | None:
-        """A quota of vGPUs goes by their memory, since their number is no part of a card."""
+        """A quota of slices goes by their memory, since their number says nothing of their size."""
         parts: list[float | None] = []
         for resource, amount in amounts.items():
-            if not resources.is_gpu_resource(resource):
+            if not is_gpu_resource(resource):
                 continue
-            contexts = self._offering([resource], nodes)
-            if resource in resources.VGPU_MEMORY:
-                sizes = (resources.memory_units_per_card(resource, context) for context in contexts)
-                size = min(filter(None, sizes), default=None)
-                parts.append(amount and size and amount / size)
-            elif resources.VGPU_MEMORY_OF.get(resource) not in amounts:
-                fixed = [s for s in contexts if not resources.sized_by_memory(resource, s)]
-                unit = max((resources.unit_of(resource, s).share for s in fixed), default=None)
-                parts.append(amount and unit and amount * unit)
+            contexts = self._nodes_offering([resource], nodes)
+            memory_resource = _MEMORY_RESOURCE_OF.get(resource)
+            if resource == memory_resource:
+                sizes = map(MODE_OF_SLICE_RESOURCE[resource].memory_units_per_card, contexts)
+                card_size = min(filter(None, sizes), default=None)
+                parts.append(amount and card_size and amount / card_size)
+            elif memory_resource not in amounts:
+                shares = (
+                    unit_of(resource, context).share
+                    for context in contexts
+                    if not slicing_mode_of(resource, context)
+                )
+                share = max(shares, default=None)
+                parts.append(amount and share and amount * share)
         return total(parts)
 
     def demand(self, pod: Pod) -> float | None:
@@ -77,57 +105,71 @@ class RequestSizer:
         return self._demands[shape]
 
     def _requested(self, pod: Pod) -> float | None:
-        names = [name for name in pod.requests if resources.is_gpu_resource(name)]
-        by_memory = kai.MEMORY in pod.annotations
-        if not names and not by_memory and kai.FRACTION not in pod.annotations:
+        resources = [name for name in pod.requests if is_gpu_resource(name)] or [
+            resource for key, resource in _RESOURCE_OF_ANNOTATION.items() if key in pod.annotations
+        ]
+        if not resources:
             return 0.0
-        contexts = self._offering(names or [resources.GPU], pod.placement.terms)
-        if contexts == [_PLAIN] and (
-            by_memory or any(resources.sized_by_memory(name, _PLAIN) for name in names)
+        contexts = self._nodes_offering(resources, pod.placement.terms)
+        if contexts == [_UNKNOWN_NODE] and (
+            not MEMORY_ANNOTATIONS.isdisjoint(pod.annotations)
+            or any(resource in MODE_OF_SLICE_RESOURCE for resource in resources)
         ):
-            return None
+            return None  # Memory is no share of a card until the card's size is known.
         try:
-            return max(_size(pod, context) for context in contexts)
+            return max(_size_on(pod, context) for context in contexts)
         except UnreadableAnnotationError:
             return None
 
     def _claimed(self, pod: Pod) -> float | None:
-        names = {use.claim for each in pod.containers for use in each.claims if self._has_dra}
-        claims = [self._claims.get((pod.namespace, name)) for name in names]
-        return total(claim.requested_gpus if claim else None for claim in claims)
+        keys = set(_claim_keys(pod)) if self._has_dra else ()
+        return total(
+            claim.requested_gpus if claim else None for claim in map(self._claims.get, keys)
+        )
 
     @cached_property
-    def _by_kind(self) -> list[list[NodeContext]]:
-        return list(group_by(self._contexts, _kind).values())
+    def _nodes_by_kind(self) -> list[list[NodeContext]]:
+        return list(group_by(self._contexts, _kind_of_node).values())
 
-    def _offering(self, names: Sequence[str], nodes: Terms) -> list[NodeContext]:
-        """One node of each kind that the terms match and that has those resources."""
-        if nodes not in self._kinds:
-            found = ((s for s in alike if selects(nodes, s.labels)) for alike in self._by_kind)
-            self._kinds[nodes] = [context for each in found if (context := next(each, None))]
-        contexts = self._kinds[nodes]
-        if any(name != resources.GPU and resources.sized_by_memory(name, _PLAIN) for name in names):
-            return [s for s in contexts if any(resources.slices_by(n, s) for n in names)] or [
-                _PLAIN
+    def _one_node_of_each_kind(self, terms: Terms) -> list[NodeContext]:
+        if terms not in self._sample_nodes:
+            firsts = (
+                next((context for context in alike if selects(terms, context.labels)), None)
+                for alike in self._nodes_by_kind
+            )
+            self._sample_nodes[terms] = [context for context in firsts if context]
+        return self._sample_nodes[terms]
+
+    def _nodes_offering(self, resources: Sequence[str], terms: Terms) -> list[NodeContext]:
+        contexts = self._one_node_of_each_kind(terms)
+        modes = [
+            MODE_OF_SLICE_RESOURCE[name] for name in resources if name in MODE_OF_SLICE_RESOURCE
+        ]
+        if modes:
+            offering = [
+                context for context in contexts if any(mode.runs_on(context) for mode in modes)
             ]
-        return [s for s in contexts if any(map(s.node.capacity.get, names))] or [_PLAIN]
+        else:
+            offering = [
+                context for context in contexts if any(map(context.node.capacity.get, resources))
+            ]
+        return offering or [_UNKNOWN_NODE]
 
 
-def _kind(context: NodeContext) -> object:
-    offered = [name for name in context.node.capacity if resources.is_gpu_resource(name)]
+def _kind_of_node(context: NodeContext) -> Hashable:
+    """Any request has the same size on all nodes of one kind."""
     units = frozenset(
-        resources.unit_of(name, context) for name in offered if context.node.capacity[name]
+        unit_of(resource, context)
+        for resource, count in context.node.capacity.items()
+        if count and is_gpu_resource(resource)
     )
-    return (
-        units,
-        context.card_memory(),
-        context.register and context.register.mode,
-        volcano.card_units(context),
-    )
+    card = context.registered_card()
+    slicing_mode = context.register.mode if context.register else None
+    return units, context.card_memory(), slicing_mode, card.memory if card else None
 
 
-def _size(pod: Pod, context: NodeContext) -> float:
-    for mode in (kai.allocations, xgpu.allocations):
-        if (found := mode(pod, context)) is not None:
-            return sum(each.share for each in found)
-    return sum(piece.count * piece.share for _, piece in resources.pod_pieces(pod, context))
+def _size_on(pod: Pod, context: NodeContext) -> float:
+    for mode in SCHEDULER_MODES:
+        if mode.sizes_waiting_pods and (allocations := mode.allocations(pod, context)) is not None:
+            return sum(allocation.share for allocation in allocations)
+    return sum(shares.count * shares.share for _, shares in requested_shares(pod, context))

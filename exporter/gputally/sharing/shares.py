@@ -10,34 +10,37 @@ from gputally.model.maybe import total
 
 
 def vgpu_share(memory: float, card_memory: float | None, core_limit: float | None) -> float:
-    """The larger of the two fractions. A slice of a card of unknown size counts as all of it."""
-    memory_fraction = memory / card_memory if card_memory else float(memory > 0)
+    """A slice's share is the larger of its fractions of the card's memory and cores."""
+    if not card_memory and memory > 0:
+        return 1.0  # Any memory on a card of unknown size counts as all of the card.
+    memory_fraction = memory / card_memory if card_memory else 0.0
     return min(1.0, max(memory_fraction, core_limit or 0.0))
 
 
-def settle(allocations: Iterable[Allocation]) -> list[Allocation]:
-    """Gives one allocation per container and card, and no card's shares a sum above 1."""
-    settled = []
-    for uuid, on_card in group_by(allocations, lambda each: each.uuid).items():
+def merge_and_cap(allocations: Iterable[Allocation]) -> list[Allocation]:
+    """Gives one allocation per container and card, scaled so that no card's sum is above 1."""
+    found = []
+    for uuid, on_card in group_by(allocations, lambda held: held.uuid).items():
         if not uuid:
-            settled += on_card
+            found += on_card
             continue
-        merged = [_merge(parts) for parts in group_by(on_card, lambda each: each.holder).values()]
-        excess = sum(each.share for each in merged)
-        if excess > 1:
-            merged = [replace(each, share=each.share / excess) for each in merged]
-        settled += merged
-    return settled
+        merged = [_merge(parts) for parts in group_by(on_card, lambda held: held.holder).values()]
+        total_share = sum(held.share for held in merged)
+        if total_share > 1:
+            merged = [replace(held, share=held.share / total_share) for held in merged]
+        found += merged
+    return found
 
 
 def _merge(parts: list[Allocation]) -> Allocation:
     if len(parts) == 1:
         return parts[0]
+    instances = {instance for part in parts for instance in part.gpu_instances}
     return replace(
         parts[0],
         share=sum(part.share for part in parts),
         memory_limit_bytes=total(part.memory_limit_bytes for part in parts),
         core_limit=total(part.core_limit for part in parts),
         slots=sum(part.slots for part in parts),
-        gpu_instances=tuple(sorted({each for part in parts for each in part.gpu_instances})),
+        gpu_instances=tuple(sorted(instances)),
     )

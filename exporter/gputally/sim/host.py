@@ -13,12 +13,12 @@ from gputally.model.allocations import Holder
 from gputally.node.collector import Paths
 from gputally.node.owners import HOST_PID_NAMESPACE
 from gputally.node.podresources import SERVICE, AllocatableResponse, ListResponse
-from gputally.sharing.dra import DRIVER
 from gputally.sim.fixture import ContainerSpec, FaultKind
 from gputally.sim.machine import Machine, SimProcess
 from gputally.sim.recording import SysFiles
 from gputally.sim.script import Script
 from gputally.sim.sysfs import sys_files, write_changes
+from gputally.vendors.nvidia import DRA_DRIVER
 
 
 class SimulatedHost:
@@ -205,7 +205,7 @@ def _container(container: ContainerSpec, machine: Machine) -> dict[str, Any]:
         {
             "claim_name": claim.name,
             "claim_resources": [
-                {"driver_name": DRIVER, "pool_name": machine.spec.name, "device_name": name}
+                {"driver_name": DRA_DRIVER, "pool_name": machine.spec.name, "device_name": name}
                 for name in claim.devices
             ],
         }

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from gputally.sharing.dra import DRIVER
 from gputally.sim import manifests
 from gputally.sim.fixture import ContainerSpec, FaultKind, JobSpec, PodSpec
 from gputally.sim.machine import Machine, stable_uuid
 from gputally.sim.manifests import Object, manifest
 from gputally.sim.script import Script
+from gputally.vendors.nvidia import DRA_DRIVER
 
 _AGE_SECONDS = 3600
 
@@ -112,11 +112,11 @@ def _pod(pod: PodSpec, machine: Machine, job: JobSpec | None) -> Object:
 def _claims(pod: PodSpec, machine: Machine) -> Iterator[Object]:
     for claim in (claim for container in pod.containers for claim in container.claims):
         access = {"adminAccess": True} if claim.admin_access else {}
-        request = {"deviceClassName": DRIVER, "count": len(claim.devices), **access}
+        request = {"deviceClassName": DRA_DRIVER, "count": len(claim.devices), **access}
         results = [
             {
                 "request": "gpu",
-                "driver": DRIVER,
+                "driver": DRA_DRIVER,
                 "pool": machine.spec.name,
                 "device": name,
                 **access,

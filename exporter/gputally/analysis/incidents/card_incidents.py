@@ -6,12 +6,12 @@ from gputally.analysis.incidents import suspicions
 from gputally.analysis.incidents.suspicions import Rank, Suspected, WorkloadHistory
 from gputally.analysis.ledger.node_ledger import NodeLedger
 from gputally.config.settings import Suspicion as Settings
-from gputally.model.allocations import Mode
 from gputally.model.cluster import WorkloadId
 from gputally.model.fleet import HANG, CardRef, HurtPod, Incident, WorkloadRow
 from gputally.model.grouping import group_by
 from gputally.model.health import Action, CardHealth, Fault, Finding, Verdict
 from gputally.model.objects import Key
+from gputally.sharing.known_modes import is_whole_card
 
 Watches = Mapping[WorkloadId, WorkloadHistory]
 
@@ -129,7 +129,7 @@ def _ranks(ledger: NodeLedger) -> Iterator[tuple[Key, Rank]]:
     }
     for holding in ledger.holdings:
         given, card = holding.allocation, ledger.context.cards_by_uuid.get(holding.uuid)
-        if card and given and given.mode in (Mode.WHOLE, Mode.DRA) and given.share == 1:
+        if card and given and is_whole_card(given):
             yield holding.holder.pod_key, Rank(report.node, card, findings.get(card.uuid, ()))
 
 

@@ -11,7 +11,7 @@ from gputally.analysis.ledger.plugin_supply import PluginSupply, supply
 from gputally.analysis.ledger.pod_allocations import node_allocations
 from gputally.analysis.ledger.usage import Usage
 from gputally.config.settings import Config
-from gputally.model.allocations import Allocation, Mode
+from gputally.model.allocations import Allocation
 from gputally.model.amounts import EPSILON
 from gputally.model.devices import Card, CardState
 from gputally.model.fleet import State
@@ -19,6 +19,7 @@ from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Pod
 from gputally.model.report import Holding, NodeReport
 from gputally.sharing.inventory import PhysicalCard, inventory
+from gputally.sharing.known_modes import mode_named
 from gputally.sharing.node_context import NodeContext
 from gputally.sharing.resources import is_plugin_resource
 
@@ -162,9 +163,10 @@ def strand(ledger: NodeLedger) -> NodeLedger:
 def _cards(context: NodeContext, allocations: Sequence[Allocation]) -> list[PhysicalCard]:
     """A count from capacity alone drops when cards vanish, while pods still hold them."""
     cards = inventory(context)
-    held = math.ceil(sum(each.share for each in allocations if each.mode == Mode.WHOLE) - EPSILON)
+    shares = (given.share for given in allocations if mode_named(given.mode).whole_cards)
+    held = math.ceil(sum(shares) - EPSILON)
     from_capacity = (
-        cards and not cards[0].uuid and "nvidia.com/gpu.count" not in context.node.labels
+        cards and not cards[0].uuid and context.vendor.count_label not in context.node.labels
     )
     return cards + cards[:1] * min(held - len(cards), len(cards)) if from_capacity else cards
 

@@ -43,11 +43,11 @@ def supply(
     )
     # The kubelet keeps a resource that is gone at 0.
     live = [name for name, n in node.capacity.items() if n and resources.is_plugin_resource(name)]
-    under_mig = any(resources.profile_of(name, context) for name in live)
+    partitioned = any(resources.unit_of(name, context).partition_mode for name in live)
     # MIG slices outside every instance, and cards under another name or DRA, are not withheld.
-    elsewhere = under_mig or dra or (offered and all(offered.values()))
+    elsewhere = partitioned or dra or (offered and all(offered.values()))
     expected = min(advertised, len(cards)) if elsewhere else len(cards)
-    outside = len(cards) - expected if under_mig and not dra else 0.0
+    outside = len(cards) - expected if partitioned and not dra else 0.0
     if (short := expected - allocatable) < ROUNDING_ERROR:
         return PluginSupply(advertised, allocatable, outside_instances=outside)
     named = refused if len(refused) < short + 1 else frozenset()

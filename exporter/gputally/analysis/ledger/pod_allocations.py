@@ -4,16 +4,16 @@ from collections.abc import Collection, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from gputally.model.allocations import Allocation, Holder, Mode, Obstacle
+from gputally.model.allocations import Allocation, Holder, Obstacle
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Pod
 from gputally.model.report import Holding, NodeReport, Standing
-from gputally.sharing import dra
+from gputally.sharing.known_modes import mode_named, scheduled_allocations
+from gputally.sharing.mode import UnreadableAnnotationError
+from gputally.sharing.modes import dra
 from gputally.sharing.node_context import NodeContext
-from gputally.sharing.resources import pod_pieces
-from gputally.sharing.schedulers import scheduled_allocations
-from gputally.sharing.shares import settle
-from gputally.sharing.text import UnreadableAnnotationError
+from gputally.sharing.resources import requested_shares
+from gputally.sharing.shares import merge_and_cap
 
 
 def node_allocations(
@@ -36,14 +36,14 @@ def node_allocations(
     for pod in pods:
         asked = _asked(pod, context) + claimed.get(pod.key, [])
         given = [each.allocation for each in holdings[pod.key] if each.allocation]
-        whole = all(each.mode == Mode.WHOLE for each in asked + given)
+        whole = all(mode_named(held.mode).whole_cards for held in asked + given)
         if given and not (whole and asked) and pod.key not in incomplete:
             found += given  # the exporter knows replica counts and MIG layouts exactly
         else:
             strangers = sum(each == pod.key for each in on_unknown_devices)
             suspects, unopened = unopened[:strangers], unopened[strangers:]
             found += _placed(asked, holdings[pod.key], suspects)
-    return settle(found)
+    return merge_and_cap(found)
 
 
 def _asked(pod: Pod, context: NodeContext) -> list[Allocation]:
@@ -54,8 +54,8 @@ def _asked(pod: Pod, context: NodeContext) -> list[Allocation]:
     if scheduled is not None:
         return scheduled
     return [
-        Allocation(Holder(*pod.key, container), "", piece.mode, piece.count * piece.share)
-        for container, piece in pod_pieces(pod, context)
+        Allocation(Holder(*pod.key, container), "", shares.mode, shares.count * shares.share)
+        for container, shares in requested_shares(pod, context)
     ]
 
 

@@ -7,24 +7,17 @@ from functools import cached_property
 from msgspec import Struct
 
 from gputally.analysis.ledger.node_ledger import NodeLedger
-from gputally.model.allocations import Allocation, Mode
 from gputally.model.amounts import EPSILON
-from gputally.model.devices import MIB
-from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Pod, Resources
-from gputally.sharing import hami, kai, resources, volcano, xgpu
+from gputally.sharing.known_modes import (
+    MEMORY_ANNOTATIONS,
+    MODE_WITHOUT_NODE_SETUP,
+    SCHEDULER_MODES,
+    slicing_mode_of_node,
+)
+from gputally.sharing.mode import UNLIMITED, CardRoom
 from gputally.sharing.node_context import NodeContext
-from gputally.sharing.text import decimal, whole_number
-
-_PLENTY = 10**6
-_HAMI = (hami.CARDS, hami.MEMORY, hami.MEMORY_PERCENT, hami.CORES)
-_VOLCANO = (volcano.CARDS, volcano.MEMORY, volcano.MEMORY_PERCENT, volcano.CORES)
-
-
-class CardRoom(Struct, frozen=True, order=True):
-    memory: float  # of what the card offers
-    cores: float
-    slots: float
+from gputally.sharing.resources import is_gpu_resource, is_plugin_resource, unit_of
 
 
 class Room(Struct, frozen=True):
@@ -34,144 +27,140 @@ class Room(Struct, frozen=True):
 
 class Need(Struct, frozen=True, dict=True):
     resources: Resources
-    cards: int = 0  # distinct ones, on each of which it takes a slice
-    memory: float = 0.0
+    cards: int = 0  # how many different cards it takes a slice of
+    memory: float = 0.0  # of each slice, as a fraction of the card
     cores: float = 0.0
 
     @cached_property
     def of_gpus_alone(self) -> "Need":
-        gpus = {name: n for name, n in self.resources.items() if resources.is_gpu_resource(name)}
-        return Need(gpus, self.cards, self.memory, self.cores)
+        return Need(_gpus_in(self.resources), self.cards, self.memory, self.cores)
+
+
+def _gpus_in(resources: Resources) -> Resources:
+    return {name: amount for name, amount in resources.items() if is_gpu_resource(name)}
 
 
 def empty_room(context: NodeContext) -> Room:
-    """A card that is withheld now may come back, so it counts."""
-    node = context.node
-    gpus = {name: n for name, n in node.capacity.items() if resources.is_gpu_resource(name)}
-    if context.register:
-        cards = [CardRoom(1, c.cores / 100, c.slots) for c in context.register.cards.values()]
-    else:
-        cards = [CardRoom(1, 1, _PLENTY)] * int(min(gpus.get(resources.GPU, 0), 256))
-    return Room(node.allocatable | gpus, tuple(cards))
+    """The room with no pod on the node. A card that is withheld now may come back, so it counts."""
+    resources = context.node.allocatable | _gpus_in(context.node.capacity)
+    return Room(resources, tuple(slicing_mode_of_node(context).empty_cards(context)))
 
 
 def free_room(ledger: NodeLedger, freed: Mapping[Key, float] = {}) -> Room:
-    """`freed` is the part of its GPUs that a pod gives up; with all of them, it is gone."""
+    """The room now. `freed` has the part of its GPUs that a pod gives up; at 1 the pod is gone."""
     context = ledger.context
     used = dict(context.requested)
     for key, part in freed.items():
-        requests = ledger.pods[key].requests
-        gpus = filter(resources.is_plugin_resource, requests)
-        some = {name: math.floor(requests[name] * part + EPSILON) for name in gpus}
-        for name, amount in (some if part < 1 else requests | {"pods": 1}).items():
+        for name, amount in _released(ledger.pods[key], part).items():
             used[name] -= amount
-    free = {name: max(0.0, n - used.get(name, 0)) for name, n in context.node.allocatable.items()}
-    sliced = (each for each in ledger.allocations if context.register or each.mode == Mode.KAI)
-    kept = (each for each in sliced if freed.get(each.holder.pod_key, 0) < 1)
-    on_card = group_by(kept, lambda each: each.uuid)
-    if context.register:
-        healthy = (uuid for uuid, card in context.register.cards.items() if card.healthy)
-        return Room(free, tuple(_vgpu_room(context, uuid, on_card[uuid]) for uuid in healthy))
-    # KAI takes a whole free card for a fraction, unless one that it has taken has room.
-    taken = [each for uuid, each in on_card.items() if uuid]
-    cards = [CardRoom(1 - sum(a.share for a in each), 1, _PLENTY) for each in taken]
-    cards += [CardRoom(1, 1, _PLENTY)] * int(min(free.get(resources.GPU, 0), 256))
-    return Room(free, tuple(cards))
+    free = {
+        name: max(0.0, amount - used.get(name, 0))
+        for name, amount in context.node.allocatable.items()
+    }
+    kept = ledger.allocations
+    if freed:
+        kept = tuple(held for held in kept if freed.get(held.holder.pod_key, 0) < 1)
+    return Room(free, tuple(slicing_mode_of_node(context).free_cards(context, kept, free)))
 
 
-def _vgpu_room(context: NodeContext, uuid: str, held: list[Allocation]) -> CardRoom:
-    assert context.register
-    card = context.register.cards[uuid]
-    unit = MIB if context.register.mode is Mode.HAMI else volcano.unit_bytes(context, uuid)
-    offered = card.memory * (unit or 0)
-    memory = sum(
-        each.memory_limit_bytes / offered if each.memory_limit_bytes and offered else each.share
-        for each in held
-    )
-    cores = card.cores / 100 - sum(each.core_limit or 0 for each in held)
-    return CardRoom(1 - memory, cores, card.slots - len(held))
+def _released(pod: Pod, part: float) -> Resources:
+    if part >= 1:
+        return pod.requests | {"pods": 1}
+    return {
+        name: math.floor(amount * part + EPSILON)
+        for name, amount in pod.requests.items()
+        if is_plugin_resource(name)
+    }
 
 
 def depends_on_node(pod: Pod) -> bool:
-    """Whether it needs a different room on two nodes that have no vGPU register."""
-    return kai.MEMORY in pod.annotations
+    """Whether its need can differ between two nodes even if neither has a register."""
+    return not MEMORY_ANNOTATIONS.isdisjoint(pod.annotations)
 
 
 def need_of(pod: Pod, context: NodeContext) -> Need:
     requests = pod.requests | {"pods": 1}
-    register = context.register
-    sliced = register and (_HAMI if register.mode is Mode.HAMI else _VOLCANO)
-    if register and sliced and requests.keys() & sliced:
-        count, memory, percent, cores = (requests.get(name, 0) for name in sliced)
-        size = max((card.memory for card in register.cards.values()), default=0)
-        by_percent = percent and (register.mode is Mode.VOLCANO_VGPU or not memory)
-        part = percent / 100 if by_percent else memory / size if memory and size else 1.0
-        rest = {name: n for name, n in requests.items() if name not in sliced}
-        return Need(rest, int(min(count, _PLENTY)) or 1, part, cores / 100)
-    fraction = decimal(pod.annotations.get(kai.FRACTION, ""))
-    mib = whole_number(pod.annotations.get(kai.MEMORY, ""))
-    if fraction or mib:
-        part = fraction or (mib or 0) * MIB / (context.card_memory() or EPSILON)
-        return Need(requests, whole_number(pod.annotations.get(kai.DEVICES, "")) or 1, part)
-    return Need(requests)
+    mode = slicing_mode_of_node(context)
+    wanted = mode.slice_request(pod, context)
+    if wanted is None and mode is not MODE_WITHOUT_NODE_SETUP:
+        mode = MODE_WITHOUT_NODE_SETUP
+        wanted = mode.slice_request(pod, context)
+    if wanted is None:
+        return Need(requests)
+    # The mode's own resources are judged card by card, and not against the node's totals.
+    others = {name: amount for name, amount in requests.items() if name not in mode.resources}
+    return Need(others, cards=wanted.cards, memory=wanted.memory, cores=wanted.cores)
 
 
 def unjudged(pod: Pod) -> tuple[str, ...]:
-    by_node = xgpu.MEMORY in pod.requests or 0 < pod.requests.get(resources.GPU, 0) < 1
-    return (*pod.placement.unevaluated, *("the room on each xGPU card",) * by_node)
+    """Names what could keep the pod off a node that seems to have room for it."""
+    of_modes = (name for mode in SCHEDULER_MODES for name in mode.unjudged(pod))
+    return (*pod.placement.unevaluated, *of_modes)
 
 
-def _on_card(card: CardRoom, need: Need) -> int:
-    if card.cores <= EPSILON:  # a card whose cores are all taken admits not even uncapped work
+def _slices_that_fit(card: CardRoom, need: Need) -> int:
+    # A card whose cores are all taken does not even admit work that asks for none.
+    if card.cores <= EPSILON:
         return 0
-    limits = [card.slots, card.memory / max(need.memory, EPSILON)]
-    limits += [card.cores / need.cores] if need.cores else []
-    return max(0, int(min(limits) + EPSILON))
+    most = min(card.slots, card.memory / max(need.memory, EPSILON))
+    if need.cores:
+        most = min(most, card.cores / need.cores)
+    return max(0, int(most + EPSILON))
 
 
 def how_many(room: Room, need: Need) -> int:
-    """Such pods that fit at once."""
-    most = _PLENTY
+    """The number of pods with that need that fit at once."""
+    most = UNLIMITED
     for name, amount in need.resources.items():
         # A node that lists no pod limit has none that we know of.
-        available = room.resources.get(name, _PLENTY if name == "pods" else 0)
+        available = room.resources.get(name, UNLIMITED if name == "pods" else 0)
         if (fitting := available / amount + EPSILON) < most:
             most = int(fitting)
     if need.cards and most:
-        counts = sorted((_on_card(card, need) for card in room.cards), reverse=True)
-        # No pod takes two slices of one card, so the roomiest cards cannot serve more than all.
-        bounds = (
-            sum(counts[n:]) // (need.cards - n) for n in range(min(need.cards, len(counts) + 1))
-        )
-        most = min(most, *bounds)
+        slices = sorted((_slices_that_fit(card, need) for card in room.cards), reverse=True)
+        # No pod takes two slices of one card. So even if the emptiest few cards serve every pod,
+        # the other cards must supply the rest of each pod's slices.
+        for emptiest in range(min(need.cards, len(slices) + 1)):
+            most = min(most, sum(slices[emptiest:]) // (need.cards - emptiest))
     return most
 
 
 def after(room: Room, need: Need, count: int = 1) -> Room:
-    """With that many such pods placed, each on the fullest cards that take it."""
-    left = {name: n - need.resources.get(name, 0) * count for name, n in room.resources.items()}
+    """The room that is left once `count` pods with that need are placed."""
+    left = {
+        name: amount - need.resources.get(name, 0) * count
+        for name, amount in room.resources.items()
+    }
+    if not need.cards:
+        return Room(left, room.cards)
     cards = list(room.cards)
-    for _ in range(count if need.cards else 0):
-        # Several cards at a time are spread, so that the last pods still find distinct ones.
+    for _ in range(count):
+        # One slice goes on the fullest card that takes it. Several go on the emptiest cards, so
+        # that the last pods still find enough different ones.
         cards.sort(reverse=need.cards > 1)
-        fitting = [n for n, card in enumerate(cards) if _on_card(card, need)][: need.cards]
-        for n in fitting:
-            card = cards[n]
-            cards[n] = CardRoom(card.memory - need.memory, card.cores - need.cores, card.slots - 1)
+        fitting = [index for index, card in enumerate(cards) if _slices_that_fit(card, need)]
+        for index in fitting[: need.cards]:
+            card = cards[index]
+            cards[index] = CardRoom(
+                memory=card.memory - need.memory,
+                cores=card.cores - need.cores,
+                slots=card.slots - 1,
+            )
     return Room(left, tuple(cards))
 
 
 def largest_request(ledger: NodeLedger) -> float:
-    """In cards: the most that one pod could be given on that node now."""
+    """The most that one pod could be given on that node now, in cards."""
     room, context = free_room(ledger), ledger.context
     if context.register:
-        offered = (uuid for uuid, card in context.register.cards.items() if card.healthy)
+        healthy = (uuid for uuid, card in context.register.cards.items() if card.healthy)
         open_cards = [
             card
-            for uuid, card in zip(offered, room.cards, strict=True)
+            for uuid, card in zip(healthy, room.cards, strict=True)
             if card.slots >= 1 and card.cores > EPSILON and uuid not in ledger.unusable_cards
         ]
+        # A pod gets the same slice of each of its cards, so the fullest of them sets the size.
         sizes = sorted((min(1.0, card.memory) for card in open_cards), reverse=True)
-        return max((size * (n + 1) for n, size in enumerate(sizes)), default=0.0)
-    names = filter(resources.is_plugin_resource, room.resources)
-    return sum(room.resources[name] * resources.unit_of(name, context).share for name in names)
+        return max((size * count for count, size in enumerate(sizes, start=1)), default=0.0)
+    names = filter(is_plugin_resource, room.resources)
+    return sum(room.resources[name] * unit_of(name, context).share for name in names)

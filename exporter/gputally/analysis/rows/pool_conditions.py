@@ -111,7 +111,8 @@ def _advertised(members: Sequence[NodeLedger]) -> PoolCondition:
 
 def _drivers(members: Sequence[NodeLedger]) -> PoolCondition:
     def version(ledger: NodeLedger) -> str:
-        labelled = ledger.context.node.labels.get("nvidia.com/cuda.driver-version.full", "")
+        context = ledger.context
+        labelled = context.node.labels.get(context.vendor.driver_version_label, "")
         return (ledger.report.driver.version if ledger.report else "") or labelled
 
     groups = group_by(filter(version, members), version)

@@ -13,21 +13,13 @@ from gputally.analysis.rows.pool_conditions import ClusterFacts
 from gputally.analysis.rows.queue_nodes import QueueNodes
 from gputally.analysis.waiting.waits import Wait, once_per_workload, waiting_gpus
 from gputally.config.pools import Pool, as_text
-from gputally.model.allocations import Mode
 from gputally.model.cluster import Cluster, Queue, Scheduler
 from gputally.model.fleet import Capacity, ConditionRow, PoolRow, State
 from gputally.model.grouping import group_by
 from gputally.model.maybe import times, total
-from gputally.sharing import resources, xgpu
+from gputally.sharing.resources import compute_modes
 
 Conditions = Mapping[tuple[str, str], ConditionRow]  # by pool and name
-
-_COMPUTE_MODES: dict[str, str] = {
-    Mode.WHOLE: "whole_card",
-    Mode.MIG: "mig",
-    Mode.TIME_SLICING: "time_sliced",
-    Mode.MPS: "time_sliced",
-}
 
 
 def pool_rows(
@@ -92,7 +84,7 @@ def pool_rows(
                 model: totals.by_state(by_model[model], totals.EVERY_STATE)
                 for model in sorted(by_model)
             },
-            compute_modes=tuple(sorted({mode for each in own for mode in _compute_modes(each)})),
+            compute_modes=tuple(sorted(_compute_modes(own))),
             flavors=tuple(
                 sorted(
                     {q.flavor for e in reaching for q in e.quotas if name in queue_nodes.pools(q)}
@@ -126,16 +118,10 @@ def _largest_fit(ledger: NodeLedger) -> float:
     return min(unheld, node_capacity.largest_request(ledger))
 
 
-def _compute_modes(ledger: NodeLedger) -> set[str]:
-    context = ledger.context
-    if context.register or context.node.capacity.get(xgpu.MEMORY):
-        return {"vgpu"}
-    offered = [r for r, n in context.node.capacity.items() if n and resources.is_plugin_resource(r)]
-    modes = {_COMPUTE_MODES[resources.unit_of(name, context).mode] for name in offered}
-    modes.update("mig" for name in offered if resources.profile_of(name, context))
-    modes.update("mig" for card in context.cards if card.mig_slices)
-    modes.update("vgpu" for each in ledger.allocations if each.mode in (Mode.KAI, Mode.XGPU))
-    return modes or {"whole_card"}
+def _compute_modes(members: Sequence[NodeLedger]) -> set[str]:
+    return {
+        mode for ledger in members for mode in compute_modes(ledger.context, ledger.allocations)
+    }
 
 
 def _host_capacity(members: Sequence[NodeLedger], resource: str) -> Capacity:
@@ -162,7 +148,6 @@ def _gpu_memory(members: Sequence[NodeLedger]) -> Capacity:
 def _card_sizes(ledger: NodeLedger) -> Callable[[str], float | None]:
     context = ledger.context
     known = {card.uuid: size for card in context.cards if (size := card.memory_bytes)}
-    # Under the single MIG strategy the memory label describes an instance.
-    if not known and resources.uniform_mig_profile(context.node.labels):
+    if not known and context.vendor.labels_describe_partitions(context.node):
         return lambda _: None
     return lambda uuid: known.get(uuid) or context.card_memory(uuid)

@@ -17,7 +17,7 @@ from gputally.model.placement import Placement, describe, selects, untolerated
 from gputally.model.reasons import Cause, Reason
 from gputally.model.text import duration, join_names, number, plural, quantity
 from gputally.sharing.request_sizes import RequestSizer, shape_of
-from gputally.sharing.resources import GPU, is_gpu_resource, is_plugin_resource
+from gputally.sharing.resources import is_gpu_resource, is_plugin_resource
 
 _NO_NODES = "whether it fits a node, since none is known"
 _SEARCH_CUT = "every way to pack its pods, which differ in shape"
@@ -299,7 +299,8 @@ class PlacementExplainer:
         notes = ((f"{w.namespace}/{w.name}", _idleness(held[w])) for w in ranked)
         names = [form.format(name, note) if note else name for name, note in notes]
         amount = rounded(sum(each.gpus for each in entries))
-        rest = rounded(amount + host.free.resources.get(GPU, 0)) == len(host.ledger.cards)
+        free = host.free.resources.get(host.ledger.context.vendor.card_resource, 0)
+        rest = rounded(amount + free) == len(host.ledger.cards)
         subject = f"The other {number(amount)}" if rest else plural(amount, "GPU")
         return f" {subject} there {_is(amount)} held by {join_names(names)}."
 

@@ -16,10 +16,10 @@ from gputally.model.fleet import NodeRow, State
 from gputally.model.grouping import group_by
 from gputally.model.health import CardHealth, Finding
 from gputally.model.maybe import total
-from gputally.model.names import model_name
 from gputally.model.report import Holding, NodeReport, ProcessUse, Standing
 from gputally.model.sources import Source
 from gputally.model.text import join_names
+from gputally.vendors.known_vendors import model_name
 
 MOST_NODES = 32  # whose cards are listed; more are shown as one line each
 

@@ -11,16 +11,15 @@ from gputally.metrics.compat.common import (
     sole_holder,
 )
 from gputally.metrics.metric import Metric, Sample
-from gputally.model.allocations import Mode
 from gputally.model.devices import MIB, Card, CardState, Reading
 from gputally.model.grouping import group_by
 from gputally.model.health import Verdict
 from gputally.model.maybe import times
 from gputally.model.report import Holding, NodeReport
+from gputally.sharing.known_modes import mode_named
 
 LABELS = ("node", "gpu_index", "UUID", "modelName", "namespace", "pod", "container")
 
-_VGPU_MODES = (Mode.XGPU, Mode.HAMI, Mode.VOLCANO_VGPU)
 _TRANSFERS_PER_LANE = {1: 2.5e9, 2: 5e9, 3: 8e9, 4: 16e9, 5: 32e9, 6: 64e9}
 _MEMORY_ISOLATED, _BOTH_ISOLATED, _NO_XGPU = 0, 1, 2
 
@@ -122,7 +121,8 @@ def samples(report: NodeReport) -> Iterator[Sample]:
 
 
 def _policy(holdings: Sequence[Holding]) -> int:
-    slices = [h.allocation for h in holdings if h.allocation and h.allocation.mode in _VGPU_MODES]
+    allocations = (holding.allocation for holding in holdings)
+    slices = [given for given in allocations if given and mode_named(given.mode).is_vgpu]
     if not slices:
         return _NO_XGPU
     return _BOTH_ISOLATED if any(each.core_limit for each in slices) else _MEMORY_ISOLATED
@@ -147,7 +147,7 @@ def _holding(
     yield _POD_CORES_USED(_percent(compute), *labels)
     yield _POD_MEMORY_TOTAL(given.memory_limit_bytes, *labels)
     yield _POD_MEMORY_USED(memory, *labels)
-    if given.mode in _VGPU_MODES:
+    if mode_named(given.mode).is_vgpu:
         yield _XGPU_CORES_TOTAL(_percent(given.core_limit), *labels)
         yield _XGPU_CORES_USED(_percent(use.compute), *labels)
         yield _XGPU_MEMORY_TOTAL(times(given.memory_limit_bytes, 1 / MIB), *labels)

@@ -1,14 +1,12 @@
 from collections.abc import Callable, Mapping, Sequence
 
-from gputally.model.allocations import Mode
 from gputally.model.devices import Card, MigInstance, Reading
 from gputally.model.maybe import times
 from gputally.model.report import Holding
+from gputally.sharing.known_modes import mode_named
 
 Readings = Mapping[str, float]
 Formula = Callable[[Readings], float | None]
-
-_EXCLUSIVE_MODES = (Mode.WHOLE, Mode.MIG, Mode.DRA)
 
 
 def scaled(reading: Reading, factor: float = 1) -> Formula:
@@ -40,7 +38,7 @@ def sole_holder(
         if each.allocation and (instance is None or instance.id in each.allocation.gpu_instances)
     ]
     whole = (instance is None) == (card.mig_slices is None)
-    if not whole or len(given) != 1 or given[0].mode not in _EXCLUSIVE_MODES:
+    if not whole or len(given) != 1 or not mode_named(given[0].mode).exclusive:
         return None, None, None
     if instance and given[0].memory_limit_bytes is None:  # one of several compute instances
         return None, None, None

@@ -8,16 +8,13 @@ from gputally.model.grouping import group_by
 from gputally.model.placement import term_of
 from gputally.schedulers.kueue.cohorts import Cohorts, FlavorResource, lendable
 from gputally.schedulers.kueue.objects import Flavor, QuotaHolder
-from gputally.sharing import hami
+from gputally.sharing.known_modes import QUOTA_ALIASES
 from gputally.sharing.request_sizes import RequestSizer
 from gputally.sharing.resources import is_gpu_resource
 
-# Under HAMi, Kueue is set up to multiply a slice's size by its cards, under these names.
-_TOTALS = {"nvidia.com/total-gpumem": hami.MEMORY, "nvidia.com/total-gpucores": hami.CORES}
-
 
 def _resource(key: FlavorResource) -> str:
-    return _TOTALS.get(key[1], key[1])
+    return QUOTA_ALIASES.get(key[1], key[1])
 
 
 class KueueQuotas:

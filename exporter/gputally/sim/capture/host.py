@@ -10,14 +10,14 @@ from google.protobuf.json_format import MessageToDict
 from gputally.model.allocations import Holder
 from gputally.node.cgroups import parse_cgroup
 from gputally.node.health.log_lines import DriverEvent, EventSource
-from gputally.node.kubelet import COUNTING_RESOURCES
 from gputally.node.owners import MPS_SERVER, LogLinks, OwnerKind, identify, read_proc
-from gputally.sharing.dra import DRIVER
+from gputally.sharing.known_modes import IGNORED_KUBELET_RESOURCES
 from gputally.sim.capture.masks import Masks
 from gputally.sim.fixture import FaultKind
 from gputally.sim.host import log_link
 from gputally.sim.machine import digest, stable_uuid
 from gputally.sim.manifests import Object
+from gputally.vendors.nvidia import DRA_DRIVER
 
 
 def kubelet_reply(message: Any, masks: Masks) -> Object:
@@ -37,7 +37,9 @@ def kubelet_reply(message: Any, masks: Masks) -> Object:
 def _drop_counters(owner: Object) -> None:
     """Volcano lists an ID for each MiB of memory, and the exporter reads none of them."""
     if listed := owner.get("devices"):
-        owner["devices"] = [d for d in listed if d.get("resource_name") not in COUNTING_RESOURCES]
+        owner["devices"] = [
+            d for d in listed if d.get("resource_name") not in IGNORED_KUBELET_RESOURCES
+        ]
 
 
 def _mask_claim(claim: Object, masks: Masks) -> None:
@@ -46,7 +48,7 @@ def _mask_claim(claim: Object, masks: Masks) -> None:
     claim["claim_resources"] = [
         each | {"pool_name": masks.name("node", each.get("pool_name", ""))}
         for each in claim.get("claim_resources", ())
-        if each.get("driver_name") == DRIVER
+        if each.get("driver_name") == DRA_DRIVER
     ]
 
 

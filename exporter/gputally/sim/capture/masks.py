@@ -6,7 +6,7 @@ from typing import Any
 
 from gputally.model.allocations import Holder
 from gputally.model.objects import Key
-from gputally.sharing.kai import is_placeholder
+from gputally.sharing.known_modes import placeholder_mode
 
 # A UUID, also as systemd writes it, or a container's or a static pod's ID.
 _IDENTIFIER = re.compile(
@@ -28,7 +28,7 @@ class Masks:
         return original and self._give(kind, original, f"{kind}-{{}}")
 
     def pod(self, namespace: str, name: str) -> Key:
-        if is_placeholder(namespace, name):  # KAI's are known by their names
+        if placeholder_mode(namespace, name):  # Placeholders are recognized by their names.
             return namespace, self.name("gpu-reservation", name)
         return self.name("namespace", namespace), self.name("pod", name)
 

@@ -4,15 +4,12 @@ from collections.abc import Iterator, Mapping
 
 from gputally.model.grouping import group_by
 from gputally.model.objects import Container, DraDevice, Node, Pod, ResourceClaim, Role
-from gputally.sharing import kai, xgpu
-from gputally.sharing.dra import DRIVER
+from gputally.sharing.known_modes import POD_ANNOTATIONS, SCHEDULER_MODES
 from gputally.sharing.node_context import NodeContext
-from gputally.sharing.schedulers import POD_ANNOTATIONS
 from gputally.sim import manifests
 from gputally.sim.capture.masks import Masks
 from gputally.sim.manifests import DRA, Object, manifest
-
-_GPU_LABELS = ("nvidia.com/", "cloud.google.com/gke-gpu-", "cloud.google.com/gke-accelerator")
+from gputally.vendors.nvidia import DRA_DRIVER, is_safe_to_capture
 
 
 def masked_objects(context: NodeContext, masks: Masks) -> Iterator[Object]:
@@ -22,7 +19,7 @@ def masked_objects(context: NodeContext, masks: Masks) -> Iterator[Object]:
     yield from (_claim(claim, masks) for claim in context.claims.values())
     for pool, devices in group_by(context.dra_devices.values(), lambda each: each.ref.pool).items():
         name = masks.name("node", pool)
-        spec = {"driver": DRIVER, "nodeName": node, "pool": {"name": name}}
+        spec = {"driver": DRA_DRIVER, "nodeName": node, "pool": {"name": name}}
         listed = {"devices": list(map(_device, devices))}
         yield manifest(DRA, "ResourceSlice", name, spec=spec | listed)
 
@@ -32,8 +29,7 @@ def _amounts(resources: Mapping[str, float]) -> dict[str, str]:
 
 
 def _node(node: Node, name: str) -> Object:
-    labels = {key: value for key, value in node.labels.items() if key.startswith(_GPU_LABELS)}
-    labels.pop("nvidia.com/gpu.clique", None)  # it names the fabric
+    labels = {key: value for key, value in node.labels.items() if is_safe_to_capture(key)}
     return manifests.node(
         name,
         metadata={"labels": labels, "annotations": node.annotations},
@@ -45,11 +41,10 @@ def _node(node: Node, name: str) -> Object:
 
 def _pod(pod: Pod, node: str, masks: Masks) -> Object:
     annotations = {key: text for key, text in pod.annotations.items() if key in POD_ANNOTATIONS}
-    if kai.CONTAINER in annotations:
-        annotations[kai.CONTAINER] = masks.name("container", annotations[kai.CONTAINER])
-    labels = {key: value for key, value in pod.labels.items() if key == xgpu.CARDS_LABEL}
-    for group in (masks.name("group", each) for each in sorted(kai.groups(pod))):
-        labels[f"{kai.GROUP_LABEL}/{group}"] = group
+    labels: dict[str, str] = {}
+    for mode in SCHEDULER_MODES:
+        annotations |= mode.masked_annotations(pod, masks.name)
+        labels |= mode.captured_labels(pod, masks.name)
     claims = sorted({masks.name("claim", u.claim) for each in pod.containers for u in each.claims})
     spec = {
         "nodeName": node,
@@ -77,7 +72,7 @@ def _claim(claim: ResourceClaim, masks: Masks) -> Object:
     results = [
         {
             "request": masks.name("request", each.request.partition("/")[0]),
-            "driver": DRIVER,
+            "driver": DRA_DRIVER,
             "pool": masks.name("node", each.ref.pool),
             "device": each.ref.name,
             "adminAccess": each.admin_access,

@@ -1,14 +1,9 @@
-"""Numbers in labels and annotations, which anyone may have written."""
+"""Reads numbers out of labels and annotations, where anyone may have written anything."""
 
 import re
 
 _WHOLE = re.compile(r"[0-9]{1,9}")
 _DECIMAL = re.compile(r"[0-9]{1,9}(\.[0-9]{0,17})?|\.[0-9]{1,17}")
-
-
-class UnreadableAnnotationError(ValueError):
-    def __init__(self, key: str, problem: str) -> None:
-        super().__init__(f"{key}: {problem}")
 
 
 def whole_number(text: str) -> int | None:

@@ -1,0 +1,170 @@
+"""What the rest of the program may ask about a way of sharing a card."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from msgspec import Struct
+
+from gputally.model.allocations import Allocation
+from gputally.model.devices import MIB
+from gputally.model.grouping import group_by
+from gputally.model.objects import Node, Pod, Resources
+from gputally.sharing.node_context import CardShares, NodeContext
+from gputally.sharing.registers import RegisteredCard
+
+UNLIMITED = 10**6
+
+# It takes the kind of a name and the name, and returns what a capture has in its place.
+NameMask = Callable[[str, str], str]
+
+
+class UnreadableAnnotationError(ValueError):
+    def __init__(self, key: str, problem: str) -> None:
+        super().__init__(f"{key}: {problem}")
+
+
+class CardRoom(Struct, frozen=True, order=True):
+    """What is left on one card. Memory and cores are fractions, in which 1 is the card."""
+
+    memory: float
+    cores: float
+    slots: float
+
+
+class SliceRequest(Struct, frozen=True):
+    """A pod's request for the same slice of each of several cards, in CardRoom's fractions."""
+
+    cards: int
+    memory: float
+    cores: float = 0.0
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SharingMode:
+    """A mode in which the kubelet says what a container holds needs only these fields."""
+
+    name: str  # as in `Allocation.mode`, and so in the `mode` label of metrics
+    compute_mode: str  # what a pool says that it offers: whole_card, mig, time_sliced or vgpu
+    spelling: str = ""  # how the console writes the name, if not in lower case
+    exclusive: bool = False  # A device's only holder has all of the device.
+    whole_cards: bool = False  # Every device is a card.
+    partitions: bool = False  # Every device is a hardware partition of a card.
+    is_vgpu: bool = False  # Memory is limited, and cores are set aside only if they are asked for.
+
+    @property
+    def title(self) -> str:
+        return self.spelling or self.name
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SchedulerMode(SharingMode):
+    """A mode in which a scheduler, and not the kubelet, says what a pod holds.
+
+    A subclass overrides `allocations`, and whichever other methods apply to it.
+    """
+
+    compute_mode: str = "vgpu"
+
+    # The extended resources with which a pod asks for a slice, and the one of them that is memory.
+    resources: tuple[str, ...] = ()
+    memory_resource: str = ""
+    # Other names that a queue's quota may have for those resources.
+    quota_aliases: Mapping[str, str] = field(default_factory=dict)
+
+    # Annotations are dropped when an object is read, unless they are listed here.
+    node_annotations: tuple[str, ...] = ()
+    pod_annotations: tuple[str, ...] = ()
+    # So are a pod's labels, unless they are in `sizing_labels` or begin like one of these.
+    pod_label_prefixes: tuple[str, ...] = ()
+    # Pods that differ in one of these need different room.
+    sizing_annotations: tuple[str, ...] = ()
+    sizing_labels: tuple[str, ...] = ()
+    # Annotations that ask for a slice on their own, each with the resource of the cards to slice.
+    request_annotations: Mapping[str, str] = field(default_factory=dict)
+    # Those of them that give bytes, and so are a different share of each model of card.
+    memory_annotations: tuple[str, ...] = ()
+    # Whether `allocations` also answers for a pod that has no node yet.
+    sizes_waiting_pods: bool = False
+    # Pods that only reserve a card for others, as a namespace and a part of their names.
+    placeholder_pods: Mapping[str, str] = field(default_factory=dict)
+
+    # The kubelet's device IDs for these resources are too many to keep, and are dropped.
+    ignored_kubelet_resources: tuple[str, ...] = ()
+    # The IDs for these name no card, but show that the container has a slice.
+    cardless_kubelet_resources: tuple[str, ...] = ()
+    # A device whose resource begins like this is reported if its ID cannot be read.
+    resource_prefixes: tuple[str, ...] = ()
+    slots_per_card: int = 0  # for a mode that has no register to give the number
+
+    def allocations(self, pod: Pod, context: NodeContext) -> list[Allocation] | None:
+        """What the pod holds, or None if it is not this mode's.
+
+        Raises UnreadableAnnotationError.
+        """
+        raise NotImplementedError
+
+    def registered_cards(self, node: Node) -> list[RegisteredCard] | None:
+        """The cards that this mode slices: None if it has no list there, [] if it is unreadable."""
+        return None
+
+    def runs_on(self, context: NodeContext) -> bool:
+        return context.register is not None and context.register.mode == self.name
+
+    def memory_unit_bytes(self, context: NodeContext, uuid: str = "") -> int | None:
+        """The size of the unit in which this mode counts memory."""
+        return MIB
+
+    def memory_units_per_card(self, context: NodeContext) -> float | None:
+        """How much of `memory_resource` makes one card on that node."""
+        card = context.registered_card()
+        return card.memory if card else None
+
+    def requested_shares(self, requests: Resources, context: NodeContext) -> list[CardShares]:
+        """What one container's requests amount to on that node, before a card is chosen."""
+        return []
+
+    def slice_request(self, pod: Pod, context: NodeContext) -> SliceRequest | None:
+        """The room that the pod needs on that node's cards, or None if it asks for no slice."""
+        return None
+
+    def unjudged(self, pod: Pod) -> tuple[str, ...]:
+        """Names what could keep this pod off a node, and is not in `slice_request`."""
+        return ()
+
+    def empty_cards(self, context: NodeContext) -> list[CardRoom]:
+        """The room on each card, healthy or not, if no pod ran on the node."""
+        cards = context.register.cards.values() if context.register else ()
+        return [CardRoom(memory=1, cores=card.cores / 100, slots=card.slots) for card in cards]
+
+    def free_cards(
+        self, context: NodeContext, allocations: Iterable[Allocation], free: Resources
+    ) -> list[CardRoom]:
+        """The room that these allocations leave on each healthy card, in the register's order."""
+        cards = context.register.cards.values() if context.register else ()
+        on_card = group_by(allocations, lambda allocation: allocation.uuid)
+        return [self._room_on(card, on_card[card.uuid], context) for card in cards if card.healthy]
+
+    def _room_on(
+        self, card: RegisteredCard, allocations: list[Allocation], context: NodeContext
+    ) -> CardRoom:
+        offered_bytes = card.memory * (self.memory_unit_bytes(context, card.uuid) or 0)
+        memory_taken = sum(
+            allocation.memory_limit_bytes / offered_bytes
+            if allocation.memory_limit_bytes and offered_bytes
+            else allocation.share
+            for allocation in allocations
+        )
+        cores_taken = sum(allocation.core_limit or 0 for allocation in allocations)
+        return CardRoom(
+            memory=1 - memory_taken,
+            cores=card.cores / 100 - cores_taken,
+            slots=card.slots - len(allocations),
+        )
+
+    def captured_labels(self, pod: Pod, mask: NameMask) -> dict[str, str]:
+        """The pod's labels that a capture needs for this mode, with the site's names masked."""
+        return {key: pod.labels[key] for key in self.sizing_labels if key in pod.labels}
+
+    def masked_annotations(self, pod: Pod, mask: NameMask) -> dict[str, str]:
+        """What a capture has in place of those `pod_annotations` that hold the site's names."""
+        return {}

@@ -1,0 +1,1 @@
+"""Each vendor's resource names, node labels, models and card counts, in a file of its own."""
