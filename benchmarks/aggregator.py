@@ -14,7 +14,7 @@ from typing import NamedTuple
 import urllib3
 
 from benchmarks.figures import Figure, at_most, print_table
-from benchmarks.fleet.world import world
+from benchmarks.fleet.surroundings import simulated_cluster
 from benchmarks.processes import AS_PROMETHEUS, cpu_seconds, peak_mib, percentile
 from tests.support.commands import Server
 from tests.support.scrapes import until
@@ -29,9 +29,9 @@ _PAGES = (
 )
 
 
-class Subject(NamedTuple):
+class RunningAggregator(NamedTuple):
     server: Server
-    order: object
+    send_command: object
     seconds_to_ready: float
 
     @property
@@ -39,7 +39,7 @@ class Subject(NamedTuple):
         return self.server.process.pid
 
     def next_cycle(self):
-        """Waits for it to end, asking little meanwhile."""
+        """Waits for the next cycle to end, asking little meanwhile."""
 
         def taken_at():
             time.sleep(0.25)
@@ -50,7 +50,9 @@ class Subject(NamedTuple):
 
     def metric(self, name):
         text = self.server.get("/metrics").data.decode()
-        return [float(v) for v in re.findall(rf"^gputally_{name}(?:{{.*}})? (\S+)$", text, re.M)]
+        return [
+            float(value) for value in re.findall(rf"^gputally_{name}(?:{{.*}})? (\S+)$", text, re.M)
+        ]
 
 
 @contextmanager
@@ -58,8 +60,8 @@ def running(source):
     cores = sorted(os.sched_getaffinity(0))
     with tempfile.TemporaryDirectory() as name:
         try:
-            os.sched_setaffinity(0, cores[:-1] or cores)  # children inherit it
-            with world(source, Path(name)) as (kubeconfig, order):
+            os.sched_setaffinity(0, cores[:-1] or cores)  # Child processes inherit it.
+            with simulated_cluster(source, Path(name)) as (kubeconfig, send_command):
                 os.sched_setaffinity(0, cores[-1:])
                 began, arguments = time.monotonic(), ("aggregator", "--kubeconfig", kubeconfig)
                 server = Server(arguments, Path(name) / "aggregator.log")
@@ -68,10 +70,10 @@ def running(source):
                     until(
                         lambda: time.sleep(0.2) or server.get("/readyz").status == 200, seconds=600
                     )
-                    subject = Subject(server, order, time.monotonic() - began)
-                    order("churn")
+                    aggregator = RunningAggregator(server, send_command, time.monotonic() - began)
+                    send_command("churn")
                     server.get("/metrics", **AS_PROMETHEUS)
-                    yield subject
+                    yield aggregator
                 finally:
                     server.stop()
                 assert "Traceback" not in server.log, server.log
@@ -79,42 +81,51 @@ def running(source):
             os.sched_setaffinity(0, cores)
 
 
-def cpu_per_cycle(subject):
-    """All of the process's CPU, so the watches and one scrape in each cycle are in it."""
-    subject.next_cycle()
-    before = cpu_seconds(subject.pid)
+def cpu_per_cycle(aggregator):
+    """Counts all of the process's CPU, which includes the watches and one scrape in each cycle."""
+    aggregator.next_cycle()
+    before = cpu_seconds(aggregator.pid)
     for _ in range(CYCLES):
-        subject.server.get("/metrics", **AS_PROMETHEUS)
-        subject.next_cycle()
-    return (cpu_seconds(subject.pid) - before) / CYCLES
+        aggregator.server.get("/metrics", **AS_PROMETHEUS)
+        aggregator.next_cycle()
+    return (cpu_seconds(aggregator.pid) - before) / CYCLES
 
 
-def latencies(subject):
-    """One caller asks for each in turn, five times a second. Only those that meet a cycle count."""
-    workloads = subject.server.json("/api/v1/workloads")["items"]
-    chosen = (next(w for w in workloads if w["waiting"] is waiting) for waiting in (True, False))
-    pages = [*_PAGES, *(f"workload?namespace={w['namespace']}&name={w['name']}" for w in chosen)]
+def latencies(aggregator):
+    """Asks for pages and scrapes in turn, five a second. Only those during a cycle count."""
+    workloads = aggregator.server.json("/api/v1/workloads")["items"]
+    chosen = (
+        next(row for row in workloads if row["waiting"] is waiting) for waiting in (True, False)
+    )
+    pages = [
+        *_PAGES,
+        *(f"workload?namespace={row['namespace']}&name={row['name']}" for row in chosen),
+    ]
     asked, cycles = [], {}
     end = time.time() + 2 * CYCLES * INTERVAL
     with urllib3.PoolManager(retries=False) as pool:
-        for page in itertools.cycle(p for each in pages for p in (each, "metrics")):
+        for page in itertools.cycle(path for listed in pages for path in (listed, "metrics")):
             if (began := time.time()) > end:
                 break
-            url = f"{subject.server.url}/{page}"
+            url = f"{aggregator.server.url}/{page}"
             reply = pool.request("GET", url, headers=AS_PROMETHEUS, decode_content=False)
             asked.append((page, began, time.time() - began))
             assert reply.status == 200, page
             cycles |= _cycle_of(reply) if page == "metrics" else {}
             time.sleep(max(0, began + 0.2 - time.time()))
-    during = [e for e in asked if any(a - e[2] <= e[1] <= b for a, b in cycles.items())]
+    during = [
+        (page, seconds)
+        for page, began, seconds in asked
+        if any(start - seconds <= began <= stop for start, stop in cycles.items())
+    ]
     return (
-        [1000 * seconds for page, _, seconds in during if page == "metrics"],
-        [1000 * seconds for page, _, seconds in during if page != "metrics"],
+        [1000 * seconds for page, seconds in during if page == "metrics"],
+        [1000 * seconds for page, seconds in during if page != "metrics"],
     )
 
 
 def _cycle_of(reply):
-    """When it ran. The timestamp lies somewhere inside it, so this is wider by its length."""
+    """Returns bounds on when the cycle ran. Its timestamp may lie anywhere inside it."""
     head = zlib.decompressobj(31).decompress(reply.data, 4096).decode(errors="ignore")
     taken, took = (
         float(re.search(rf"^gputally_{name} (\S+)$", head, re.M)[1])
@@ -124,24 +135,28 @@ def _cycle_of(reply):
 
 
 def large(small_cpu):
-    with running(5000) as subject:
-        cpu = cpu_per_cycle(subject)
-        assert sum(subject.metric("pool_gpus")) == 40_000
-        assert sum(subject.metric("node_exporter_up")) == 5000
-        assert sum(subject.metric("queue_pending_workloads")) == 10_000
-        series = len(subject.metric(r"\w+"))
-        subject.order("forget requests")
-        scrapes, pages = latencies(subject)
-        lists = [each for each in subject.order("hang a fifth") if "watch=true" not in each]
+    with running(5000) as aggregator:
+        cpu = cpu_per_cycle(aggregator)
+        assert sum(aggregator.metric("pool_gpus")) == 40_000
+        assert sum(aggregator.metric("node_exporter_up")) == 5000
+        assert sum(aggregator.metric("queue_pending_workloads")) == 10_000
+        series = len(aggregator.metric(r"\w+"))
+        aggregator.send_command("forget requests")
+        scrapes, pages = latencies(aggregator)
+        lists = [
+            request
+            for request in aggregator.send_command("hang a fifth")
+            if "watch=true" not in request
+        ]
         durations = []
         for _ in range(CYCLES):
-            subject.next_cycle()
-            durations += subject.metric("cycle_duration_seconds")
-        assert sum(subject.metric("node_exporter_up")) == 4000
+            aggregator.next_cycle()
+            durations += aggregator.metric("cycle_duration_seconds")
+        assert sum(aggregator.metric("node_exporter_up")) == 4000
         return [
             at_most("CPU for a cycle", cpu, 5, "s", 2),
             at_most("The same, over that of 500 nodes", cpu / small_cpu, 12, "times", 1),
-            at_most("Peak memory, from the start", peak_mib(subject.pid), 750, "MiB"),
+            at_most("Peak memory, from the start", peak_mib(aggregator.pid), 750, "MiB"),
             at_most(
                 f"Scrape in a cycle, 99th percentile of {len(scrapes)}",
                 percentile(scrapes, 0.99),
@@ -163,16 +178,16 @@ def large(small_cpu):
                 1,
             ),
             at_most("API requests other than watches, over those scrapes and pages", len(lists), 0),
-            Figure("From start to ready", f"{subject.seconds_to_ready:.0f} s"),
+            Figure("From start to ready", f"{aggregator.seconds_to_ready:.0f} s"),
             Figure("Series", f"{series:,}"),
         ]
 
 
 def smaller(source, cards):
-    with running(source) as subject:
-        cpu = cpu_per_cycle(subject)
-        assert round(sum(subject.metric("pool_gpus")), 3) == cards
-        memory = Figure("Peak memory, from the start", f"{peak_mib(subject.pid):.0f} MiB")
+    with running(source) as aggregator:
+        cpu = cpu_per_cycle(aggregator)
+        assert round(sum(aggregator.metric("pool_gpus")), 3) == cards
+        memory = Figure("Peak memory, from the start", f"{peak_mib(aggregator.pid):.0f} MiB")
         return cpu, [Figure("CPU for a cycle", f"{cpu:.2f} s"), memory]
 
 

@@ -12,7 +12,7 @@ from statistics import median
 from typing import NamedTuple
 
 from benchmarks.figures import Figure, at_most, print_table
-from benchmarks.node import stage
+from benchmarks.node import simulated_node
 from benchmarks.processes import AS_PROMETHEUS, cpu_seconds, peak_mib, pss_mib
 from tests.support.commands import Server, environment
 from tests.support.scrapes import Scrape, until
@@ -22,7 +22,7 @@ DEFAULT_INTERVAL = 10
 _PEER = CACHE / "nvitop-exporter"
 
 
-class Subject(NamedTuple):
+class RunningExporter(NamedTuple):
     pids: list[int]
     connection: http.client.HTTPConnection
 
@@ -61,7 +61,7 @@ def ours(node, interval, containers):
         assert set(scrape.by("source_up", "source").values()) == {1}, server.log
         assert len(scrape.find("container_utilization_ratio")) == containers
         connection = http.client.HTTPConnection(server.url.removeprefix("http://"))
-        yield Subject([server.process.pid, *server.children()], connection)
+        yield RunningExporter([server.process.pid, *server.children()], connection)
     finally:
         server.stop()
 
@@ -77,32 +77,35 @@ def peer(node, interval):
     ) as process:
         try:
             assert any("Start the exporter" in line for line in process.stderr)
-            subject = Subject([process.pid], http.client.HTTPConnection("127.0.0.1", port))
-            until(lambda: subject.series_count("process_gpu_memory_MiB") == 32)
-            yield subject
+            exporter = RunningExporter([process.pid], http.client.HTTPConnection("127.0.0.1", port))
+            until(lambda: exporter.series_count("process_gpu_memory_MiB") == 32)
+            yield exporter
         finally:
             process.kill()
 
 
 def install_peer():
-    """In an environment of its own, as it needs an older NVML binding."""
+    """It gets an environment of its own, as it needs an older NVML binding."""
     requirements = Path(__file__).with_name("peer-requirements.txt")
     if not (_PEER / "bin/nvitop-exporter").exists():
         subprocess.run([sys.executable, "-m", "venv", _PEER], check=True)
         subprocess.run([_PEER / "bin/pip", "install", "--quiet", "-r", requirements], check=True)
 
 
-def milliseconds_per_cycle(subjects, interval, cycles):
-    """All CPU over so many intervals, with one scrape in each. Idle threads are in it too."""
-    for each in subjects:
-        each.scrape()
+def milliseconds_per_cycle(exporters, interval, cycles):
+    """Counts all CPU, that of idle threads too, with one scrape in each interval."""
+    for exporter in exporters:
+        exporter.scrape()
     time.sleep(1.5 * interval)
-    began, before = time.monotonic(), [each.cpu() for each in subjects]
+    began, before = time.monotonic(), [exporter.cpu() for exporter in exporters]
     for cycle in range(1, cycles + 1):
-        for each in subjects:
-            each.scrape()
+        for exporter in exporters:
+            exporter.scrape()
         time.sleep(began + cycle * interval - time.monotonic())
-    return [1000 * (s.cpu() - cpu) / cycles for s, cpu in zip(subjects, before, strict=True)]
+    return [
+        1000 * (exporter.cpu() - cpu) / cycles
+        for exporter, cpu in zip(exporters, before, strict=True)
+    ]
 
 
 def against(name, own, theirs, most):
@@ -112,7 +115,9 @@ def against(name, own, theirs, most):
 
 def beside_the_peer(directory, interval, cycles):
     with (
-        stage.simulated(directory / f"peer-{interval}", stage.whole_cards, 32) as node,
+        simulated_node.simulated(
+            directory / f"peer-{interval}", simulated_node.whole_cards, 32
+        ) as node,
         ours(node, interval, containers=8) as own,
         peer(node, interval) as other,
     ):
@@ -120,19 +125,19 @@ def beside_the_peer(directory, interval, cycles):
         yield against(f"CPU for a collection and a scrape, every {interval} s", *cpu, 0.6)
         if interval != DEFAULT_INTERVAL:
             return
-        well = own.scrape_milliseconds()
-        yield against("Scrape, median", well, other.scrape_milliseconds(), 0.25)
+        healthy = own.scrape_milliseconds()
+        yield against("Scrape, median", healthy, other.scrape_milliseconds(), 0.25)
         yield at_most("Memory, summed PSS, pod watch on", own.memory(), 80, "MiB")
         yield Figure("Summed peak RSS", f"{sum(map(peak_mib, own.pids)):.0f} MiB")
         yield Figure("The peer's PSS", f"{other.memory():.0f} MiB")
-        series = (len(each.samples().samples) for each in (own, other))
+        series = (len(exporter.samples().samples) for exporter in (own, other))
         yield Figure("Series, ours and the peer's", "{} and {}".format(*series))
         node.hang_a_card()
         until(lambda: time.sleep(1) or own.samples().value("gpu_up", gpu=0) == 0)
         stuck = own.scrape_milliseconds()
-        shown = f"{stuck:.2f} ms against {well:.2f}"
+        shown = f"{stuck:.2f} ms against {healthy:.2f}"
         yield Figure(
-            "Scrape while a card hangs", shown, "no slower, within 10%", stuck <= 1.1 * well
+            "Scrape while a card hangs", shown, "no slower, within 10%", stuck <= 1.1 * healthy
         )
 
 
@@ -140,7 +145,9 @@ def growth(directory, name, layout, few, many):
     costs = []
     for count in (few, many):
         with (
-            stage.simulated(directory / f"{layout.__name__}-{count}", layout, count) as node,
+            simulated_node.simulated(
+                directory / f"{layout.__name__}-{count}", layout, count
+            ) as node,
             ours(node, 1, containers=count) as own,
         ):
             costs += milliseconds_per_cycle([own], 1, 20)
@@ -157,7 +164,7 @@ def main():
         figures = [
             *beside_the_peer(directory, 1, cycles=40),
             *beside_the_peer(directory, DEFAULT_INTERVAL, cycles=12),
-            growth(directory, "MIG instances", stage.mig_instances, 8, 56),
-            growth(directory, "sharing containers", stage.time_slices, 40, 400),
+            growth(directory, "MIG instances", simulated_node.mig_instances, 8, 56),
+            growth(directory, "sharing containers", simulated_node.time_slices, 40, 400),
         ]
     print_table("Exporter, 8 H100s and 32 processes", figures)

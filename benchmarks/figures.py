@@ -16,8 +16,8 @@ def at_most(name, value, limit, unit="", places=0):
 
 
 def print_table(title, figures):
-    """As Markdown, which docs/performance.md quotes."""
+    """Prints Markdown, which docs/performance.md quotes."""
     print(f"\n| {title} | Measured | Target | |\n|---|---|---|---|", flush=True)
-    for each in figures:
-        verdict = {True: "met", False: "**missed**", None: ""}[each.met]
-        print(f"| {each.name} | {each.value} | {each.target} | {verdict} |", flush=True)
+    for figure in figures:
+        verdict = {True: "met", False: "**missed**", None: ""}[figure.met]
+        print(f"| {figure.name} | {figure.value} | {figure.target} | {verdict} |", flush=True)

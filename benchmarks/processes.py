@@ -8,7 +8,7 @@ AS_PROMETHEUS = {"Accept": "application/openmetrics-text;version=1.0.0", "Accept
 
 
 def cpu_seconds(pid):
-    """Of all its threads, ended ones too. This is the clock of clock_getcpuclockid(3)."""
+    """Counts all its threads, ended ones too. This is the clock of clock_getcpuclockid(3)."""
     return time.clock_gettime(~pid << 3 | 2)
 
 
@@ -29,7 +29,7 @@ def percentile(values, part):
 
 
 def anonymous_mib(pid):
-    """What it has allocated. Unlike PSS, this does not move when another process starts."""
+    """Returns what it has allocated. Unlike PSS, this does not move when another process starts."""
     return _mib(f"/proc/{pid}/status", "RssAnon")
 
 

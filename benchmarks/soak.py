@@ -1,4 +1,4 @@
-"""Both servers, accelerated, through churn and faults. They are measured in calm spells between."""
+"""Both servers, accelerated, through churn and faults. They are measured in calm periods."""
 
 import json
 import multiprocessing
@@ -14,7 +14,7 @@ import urllib3
 from msgspec.structs import asdict
 
 from benchmarks.churn import servers
-from benchmarks.churn.story import CONFIG, NODE, Story
+from benchmarks.churn.scenario import CONFIG, NODE, Scenario
 from benchmarks.figures import Figure, at_most, print_table
 from benchmarks.processes import AS_PROMETHEUS, anonymous_mib, descriptors, threads
 from gputally.sim.script import Scene, Script
@@ -22,12 +22,13 @@ from gputally.sim.simulation import Simulation
 from tests.support.commands import children
 from tests.support.scrapes import Scrape, until
 
-_SPELLS = 4  # the first ends the warm-up, and the second the faults that replace the worker
+# The first round is the warm-up. After the second, no fault replaces the worker.
+_ROUNDS = 4
 _SPAWN = multiprocessing.get_context("spawn")
-_POOLED = 3  # thread pools fill on demand, and a watch may be between two connections
+_SPARE = 3  # Thread pools fill on demand, and a watch may be between two connections.
 
 
-class Level(NamedTuple):
+class Usage(NamedTuple):
     mib: float
     threads: int
     descriptors: int
@@ -53,78 +54,82 @@ class _Server:
     def scrape(self):
         return Scrape(self.get("/metrics").data.decode())
 
-    def run_on(self, cycles):
+    def wait_for_cycles(self, cycles):
         wanted = self.cycles.value + cycles
         until(lambda: self.cycles.value >= wanted, seconds=120)
 
 
-def _level(pid, server=None):
-    """The least of several looks, since a request in flight has a thread and a socket too."""
-    looks = [time.sleep(0.1) or (threads(pid), descriptors(pid)) for _ in range(8)]
+def _usage(pid, server=None):
+    """Takes the least of several counts, since a request in flight has a thread and a socket."""
+    counts = [time.sleep(0.1) or (threads(pid), descriptors(pid)) for _ in range(8)]
     series = len(server.scrape().samples) if server else 0
-    return Level(anonymous_mib(pid), *map(min, zip(*looks, strict=True)), series)
+    return Usage(anonymous_mib(pid), *map(min, zip(*counts, strict=True)), series)
 
 
 def _is_calm(exporter, aggregator, fixture):
-    exporter.run_on(4)
+    exporter.wait_for_cycles(4)
     own, joined = exporter.scrape(), aggregator.scrape()
     pods = {pod["name"] for pod in fixture["nodes"][0]["pods"]}
-    measured = {each.labels["pod"] for each in own.find("container_utilization_ratio")}
+    measured = {sample.labels["pod"] for sample in own.find("container_utilization_ratio")}
     active = {
-        f"{s.labels['workload']}-0" for s in joined.find("workload_gpus", state="active") if s.value
+        f"{sample.labels['workload']}-0"
+        for sample in joined.find("workload_gpus", state="active")
+        if sample.value
     }
-    sources = [each.value for scrape in (own, joined) for each in scrape.find("source_up")]
+    sources = [sample.value for scrape in (own, joined) for sample in scrape.find("source_up")]
     troubled = own.find("gpu_finding_info") or joined.find("incident_info")
     one_worker = len(children(exporter.process.pid)) == 1
     return pods == measured == active and all(sources) and one_worker and not troubled
 
 
 def soak(directory, exporter_cycles, aggregator_cycles, changes, aggregator_interval):
-    story, path = Story(), directory / "fixture.json"
+    scenario, path = Scenario(), directory / "fixture.json"
 
     def play(fixture):
         path.with_suffix(".new").write_text(json.dumps(fixture))
-        Scene(path.with_suffix(".new"))  # a player would only warn of a bad one
+        Scene(path.with_suffix(".new"))  # This raises where the servers would only warn.
         path.with_suffix(".new").replace(path)
         return fixture
 
-    play(story.calm())
+    play(scenario.calm())
     (directory / "config.yaml").write_text(json.dumps(CONFIG))
     imbalances, pause = (_SPAWN.Value(kind, 0, lock=False) for kind in "qd")
     with ExitStack() as stack:
-        stage = stack.enter_context(Simulation(Script(path), [NODE], api=True))
-        paths, kubeconfig = stage.hosts[NODE].paths, stage.kubeconfig
+        simulation = stack.enter_context(Simulation(Script(path), [NODE], api=True))
+        paths, kubeconfig = simulation.hosts[NODE].paths, simulation.kubeconfig
         exporter = _Server(stack, servers.run_exporter, directory, asdict(paths), kubeconfig, pause)
         settings = (exporter.url, kubeconfig, aggregator_interval, imbalances)
         aggregator = _Server(stack, servers.run_aggregator, directory, *settings)
-        exporter.run_on(3)
-        play(story.with_every_xid())  # each code has a counter from then on
+        exporter.wait_for_cycles(3)
+        play(scenario.with_every_xid())  # Each code has a counter from then on.
         until(lambda: len(exporter.scrape().find("gpu_xid_errors_total")) == 6)
-        idle_times = []
-        for idle_for in range(_SPELLS):
-            for change in range(changes // _SPELLS):
-                play(story.next(driver_faults=idle_for < 2))
-                done = (idle_for * (changes // _SPELLS) + change + 1) / changes
-                exporter.run_on(done * exporter_cycles - exporter.cycles.value)
-                aggregator.run_on(max(1, done * aggregator_cycles - aggregator.cycles.value))
+        usage_by_round = []
+        for round_number in range(_ROUNDS):
+            for change in range(changes // _ROUNDS):
+                play(scenario.next(driver_faults=round_number < 2))
+                done = (round_number * (changes // _ROUNDS) + change + 1) / changes
+                exporter.wait_for_cycles(done * exporter_cycles - exporter.cycles.value)
+                aggregator.wait_for_cycles(
+                    max(1, done * aggregator_cycles - aggregator.cycles.value)
+                )
                 for server in (exporter, aggregator):
                     server.get("/metrics", AS_PROMETHEUS)
                 aggregator.get(("/", "/queues", "/workloads", f"/node?name={NODE}")[change % 4])
-                _collect_logs(paths.container_log_dir)
-            pause.value = 0.25  # GPM gives nothing over a shorter span
-            until(partial(_is_calm, exporter, aggregator, play(story.calm())), seconds=120)
+                _remove_old_log_links(paths.container_log_dir)
+            pause.value = 0.25  # GPM gives nothing over a shorter span.
+            until(partial(_is_calm, exporter, aggregator, play(scenario.calm())), seconds=120)
             [worker] = children(exporter.process.pid)
-            idle_times.append(
+            usage_by_round.append(
                 {
-                    "Exporter": _level(exporter.process.pid, exporter),
-                    "Aggregator": _level(aggregator.process.pid, aggregator),
-                    worker: _level(worker),
+                    "Exporter": _usage(exporter.process.pid, exporter),
+                    "Aggregator": _usage(aggregator.process.pid, aggregator),
+                    worker: _usage(worker),
                 }
             )
             pause.value = 0
     for server in (exporter, aggregator):
         assert "Traceback" not in server.log.read_text(), server.log.read_text()
-    first, second, *_, last = idle_times
+    first, second, *_, last = usage_by_round
     yield Figure("Cycles", f"{exporter.cycles.value:,} and {aggregator.cycles.value:,}")
     for name in ("Exporter", "Aggregator"):
         yield from _compared(name, first[name], last[name])
@@ -132,9 +137,9 @@ def soak(directory, exporter_cycles, aggregator_cycles, changes, aggregator_inte
     yield at_most("Cycles in which the ledger did not balance", imbalances.value, 0)
 
 
-def _collect_logs(directory, most=40):
-    """As the kubelet does, for containers that have gone."""
-    for link in sorted(directory.iterdir(), key=lambda each: each.lstat().st_mtime)[:-most]:
+def _remove_old_log_links(directory, most=40):
+    """Removes old log links, as the kubelet does for containers that have gone."""
+    for link in sorted(directory.iterdir(), key=lambda path: path.lstat().st_mtime)[:-most]:
         link.unlink()
 
 
@@ -144,9 +149,7 @@ def _compared(name, before, after):
     yield Figure(f"{name}'s memory", shown, "grows less than 5%", growth < 5)
     shown = f"{before.threads} to {after.threads}, {before.descriptors} to {after.descriptors}"
     more = max(after.threads - before.threads, after.descriptors - before.descriptors)
-    yield Figure(
-        f"{name}'s threads, descriptors", shown, f"at most {_POOLED} more", more <= _POOLED
-    )
+    yield Figure(f"{name}'s threads, descriptors", shown, f"at most {_SPARE} more", more <= _SPARE)
     if before.series:
         shown = f"{before.series} to {after.series}"
         yield Figure(f"{name}'s series", shown, "no more", after.series <= before.series)

@@ -5,7 +5,7 @@ import sys
 import time
 from pathlib import Path
 
-from benchmarks.churn.story import CARDS, NODE
+from benchmarks.churn.scenario import CARDS, NODE
 from gputally.access.client import Credentials
 from gputally.access.server import Guard
 from gputally.aggregator.service import Aggregator
@@ -26,7 +26,7 @@ def _after_each_call(owner, method, then):
 
 
 def _log_to(path):
-    """The worker inherits it."""
+    """The NVML worker inherits this log."""
     with path.open("w") as log:
         os.dup2(log.fileno(), sys.stderr.fileno())
 
@@ -48,7 +48,7 @@ def run_aggregator(directory: Path, cycles, url, kubeconfig, interval, imbalance
         if accounts := service.current().fleet.accounts:
             cycles.value += 1
             total = sum(sum(pool.states.values()) for pool in accounts.pools)
-            uneven = (abs(sum(each.states.values()) - each.gpus) > 1e-6 for each in accounts.nodes)
+            uneven = (abs(sum(node.states.values()) - node.gpus) > 1e-6 for node in accounts.nodes)
             imbalances.value += abs(total - CARDS) > 1e-6 or any(uneven)
 
     _log_to(directory / "aggregator.log")

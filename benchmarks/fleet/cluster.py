@@ -20,10 +20,16 @@ _LAYOUTS = ([8],) * 4 + ([4, 2, 1],) * 3 + ([1] * 8,) * 3
 
 # What real objects carry and gputally must skip. It brings a pod to about 5 KB.
 _MANAGED = [
-    {"manager": name, "operation": "Update", "fieldsV1": {f"f:field-{n}": {} for n in range(60)}}
+    {
+        "manager": name,
+        "operation": "Update",
+        "fieldsV1": {f"f:field-{number}": {} for number in range(60)},
+    }
     for name in ("kube-controller-manager", "kubelet")
 ]
-_ENVIRONMENT = [{"name": f"SETTING_{n}", "value": f"value-of-setting-{n}"} for n in range(20)]
+_ENVIRONMENT = [
+    {"name": f"SETTING_{number}", "value": f"value-of-setting-{number}"} for number in range(20)
+]
 _CONDITIONS = [
     {"type": kind, "status": "True", "lastTransitionTime": _CREATED}
     for kind in (
@@ -39,7 +45,8 @@ _TOLERATIONS = [
     for key in ("not-ready", "unreachable")
 ]
 _IMAGES = [
-    {"names": [f"example.com/image-{n}@sha256:{n:064}"], "sizeBytes": 10**9} for n in range(30)
+    {"names": [f"example.com/image-{number}@sha256:{number:064}"], "sizeBytes": 10**9}
+    for number in range(30)
 ]
 
 
@@ -81,7 +88,7 @@ class Cluster:
     def __init__(self, nodes):
         self._random = random.Random(1)
         self._queues = max(1, nodes // 10 // POOLS)  # in each pool
-        self._names = (f"job-{n}" for n in range(10**9))
+        self._names = (f"job-{number}" for number in range(10**9))
         self.objects, self.holders = [], {}
         for pool in range(POOLS):
             self._add_queues(pool, nodes // POOLS)
@@ -114,9 +121,9 @@ class Cluster:
                 )
 
     def _add_nodes(self, pool, count):
-        names = [f"gpu-{pool}-{n}" for n in range(count)]
-        for n, name in enumerate(names):
-            layout = _LAYOUTS[n % 10]
+        names = [f"gpu-{pool}-{number}" for number in range(count)]
+        for position, name in enumerate(names):
+            layout = _LAYOUTS[position % 10]
             self.holders[name] = []
             self.objects += [
                 self._node(name, pool),
@@ -134,7 +141,9 @@ class Cluster:
                     self._add_job(pool, 1, 4, 8, [name] * 4)
 
     def _node(self, name, pool):
-        labels = {f"feature.node.kubernetes.io/feature-{n}": "true" for n in range(40)} | {
+        labels = {
+            f"feature.node.kubernetes.io/feature-{number}": "true" for number in range(40)
+        } | {
             "kubernetes.io/hostname": name,
             _POOL_LABEL: f"pool-{pool}",
             f"{GPU}.product": "NVIDIA-H100-80GB-HBM3",
@@ -145,14 +154,14 @@ class Cluster:
 
     def _pods_without_gpus(self, node, count):
         """Eight belong to DaemonSets, and the rest to Deployments with about ten pods each."""
-        for n in range(count):
-            if n < 8:
-                name, metadata = f"agent-{n}", _owner("DaemonSet", f"agent-{n}")
+        for number in range(count):
+            if number < 8:
+                name, metadata = f"agent-{number}", _owner("DaemonSet", f"agent-{number}")
             else:
                 name = f"service-{self._random.randrange(self._queues * 200)}-5d9c"
                 metadata = _owner("ReplicaSet", name) | {"labels": {"pod-template-hash": "5d9c"}}
             spec = _spec(0, self._random.choice([0.1, 0.25, 0.5, 1]))
-            yield _pod("services", f"{name}-{node}-{n}", node, spec, metadata)
+            yield _pod("services", f"{name}-{node}-{number}", node, spec, metadata)
 
     def _add_job(self, pool, gpus, count, cpu, nodes):
         """The job is admitted if it has nodes, and pending otherwise."""
@@ -169,9 +178,9 @@ class Cluster:
             ]
             owned = owned | in_group(name)
         idle = self._random.random() < 0.1
-        for n, node in enumerate(nodes):
-            self.objects.append(_pod(team, f"{name}-{n}", node, template["spec"], owned))
-            self.holders[node].append(Holder(team, f"{name}-{n}", gpus, idle))
+        for position, node in enumerate(nodes):
+            self.objects.append(_pod(team, f"{name}-{position}", node, template["spec"], owned))
+            self.holders[node].append(Holder(team, f"{name}-{position}", gpus, idle))
 
     def _add_kueue_job(self, name, team, pool, count, template, admitted):
         in_queue = {"labels": {manifests.KUEUE_QUEUE_LABEL: team}}

@@ -13,13 +13,13 @@ from gputally.model.devices import Use
 from gputally.model.report import FOR_FLEET, decode_report
 from tests.support.commands import Server
 
-_NOW = 1234567890.5  # stands for the time of each reply
+_NOW = 1234567890.5  # Each reply has its own time in place of this.
 
 
 def real_report(directory: Path):
-    """Of 8 H100s, all held and working."""
-    devices = [f"$gpu{n}" for n in range(8)]
-    processes = [{"card": n, "sm": 90, "memory_mib": 70_000} for n in range(8)]
+    """Returns a real exporter's report of 8 H100s, all held and working."""
+    devices = [f"$gpu{card}" for card in range(8)]
+    processes = [{"card": card, "sm": 90, "memory_mib": 70_000} for card in range(8)]
     pods = [
         {
             "namespace": "a",
@@ -40,13 +40,13 @@ def real_report(directory: Path):
 
 def report_of(model, node, holders):
     holdings, cards = [], iter(model.holdings)
-    for each in holders:
-        for _ in range(each.cards):
-            held, holder = next(cards), Holder(each.namespace, each.pod, "main")
+    for pod in holders:
+        for _ in range(pod.cards):
+            held, holder = next(cards), Holder(pod.namespace, pod.pod, "main")
             held = replace(held, holder=holder, allocation=replace(held.allocation, holder=holder))
             held = replace(held, observed_since=time.time() - 3600, last_active=_NOW)
             unused = replace(held, use=Use(2**30, 0.0, 0.0, 0.0, 0.0), last_active=None)
-            holdings.append(unused if each.idle else held)
+            holdings.append(unused if pod.idle else held)
     report = replace(model, node=node, taken_at=_NOW, interval_seconds=10, holdings=tuple(holdings))
     stem = model.cards[0].uuid[:12].encode()
     own = b"GPU-" + f"{hash(node) % 16**8:08x}".encode()
@@ -71,8 +71,8 @@ async def serve(reports, hanging):
         return answer
 
     addresses, port = {}, 0
-    for n, node in enumerate(reports):
-        host = f"127.1.{n // 250}.{n % 250 + 1}"
+    for position, node in enumerate(reports):
+        host = f"127.1.{position // 250}.{position % 250 + 1}"
         server = await asyncio.start_server(answering(node), host, port)
         port = server.sockets[0].getsockname()[1]
         addresses[node] = host

@@ -28,14 +28,14 @@ _PAGED_LISTS_KEPT = 64
 
 class ApiServer(ThreadingHTTPServer):
     request_queue_size = 128
-    bookmark_seconds = 1  # a real one takes 60
+    bookmark_seconds = 1  # A real API server takes 60.
 
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.store = Store()
         self.token = secrets.token_hex(16)
-        self.down = False  # it then drops every connection
-        self.forbidden: set[str] = set()  # plurals
+        self.down = False  # While this is set, every connection is dropped.
+        self.forbidden: set[str] = set()  # These are plural resource names.
         self.requests: deque[str] = deque(maxlen=10_000)
         self.paged: dict[str, tuple[int, list[Object]]] = {}
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
@@ -69,23 +69,26 @@ class _Selection:
         self.api_version = path["core"] or path["group"]
         self.plural = path["plural"]
         self._namespace = path["namespace"]
-        self._labels = _pairs(query.get("labelSelector", ""))
-        self._fields = _pairs(query.get("fieldSelector", ""))
+        self._labels = _selector_terms(query.get("labelSelector", ""))
+        self._fields = _selector_terms(query.get("fieldSelector", ""))
 
-    def matches(self, address: ObjectKey, item: Object) -> bool:
+    def matches(self, object_key: ObjectKey, item: Object) -> bool:
         return (
-            (address.api_version, address.plural) == (self.api_version, self.plural)
-            and self._namespace in (None, address.namespace)
-            and all(_at(item, "metadata", "labels", key) == value for key, value in self._labels)
-            and all(_at(item, *path.split(".")) == value for path, value in self._fields)
+            (object_key.api_version, object_key.plural) == (self.api_version, self.plural)
+            and self._namespace in (None, object_key.namespace)
+            and all(
+                _field_at(item, "metadata", "labels", key) == value for key, value in self._labels
+            )
+            and all(_field_at(item, *path.split(".")) == value for path, value in self._fields)
         )
 
 
-def _pairs(selector: str) -> list[tuple[str, str]]:
-    return [(key, value) for key, _, value in (p.partition("=") for p in selector.split(",") if p)]
+def _selector_terms(selector: str) -> list[tuple[str, str]]:
+    terms = (term.partition("=") for term in selector.split(",") if term)
+    return [(key, value) for key, _, value in terms]
 
 
-def _at(item: Any, *path: str) -> Any:
+def _field_at(item: Any, *path: str) -> Any:
     for key in path:
         item = item.get(key) if isinstance(item, dict) else None
     return item
@@ -140,8 +143,8 @@ class _Handler(BaseHTTPRequestHandler):
                 version, items = paged.pop(query["continue"], (0, []))
             else:
                 version = store.version
-                found = sorted(at for at, i in store.objects.items() if selection.matches(at, i))
-                items = [store.objects[at] for at in found]
+                found = [key for key, item in store.objects.items() if selection.matches(key, item)]
+                items = [store.objects[key] for key in sorted(found)]
             limit = int(query.get("limit", 0)) or len(items)
             token = secrets.token_hex(8) if items[limit:] else ""
             if token:
@@ -171,11 +174,11 @@ class _Handler(BaseHTTPRequestHandler):
                 seen = store.version
             if self.server.down:
                 raise ConnectionAbortedError
-            if too_old:  # as in the real one, this comes inside a reply of status 200
+            if too_old:  # A real API server also sends this inside a reply of status 200.
                 self._event("ERROR", _status(HTTPStatus.GONE, "too old resource version"))
                 break
             for change in changes:
-                if selection.matches(change.address, change.object):
+                if selection.matches(change.object_key, change.object):
                     self._event(change.type, change.object)
             if time.monotonic() >= bookmark_at:
                 bookmark_at = time.monotonic() + self.server.bookmark_seconds
@@ -188,4 +191,4 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
 
     def log_message(self, format: str, *args: Any) -> None:
-        """`requests` has them."""
+        """Nothing is logged, since the server keeps its `requests`."""

@@ -10,7 +10,7 @@ from gputally.sim.recording import Recording, SysName
 FIXTURE_VERSION = 1
 
 Index = Annotated[int, Meta(ge=0, le=255)]
-Percent = Annotated[int, Meta(ge=0, le=2**32 - 1)]  # drivers do give more than 100
+Percent = Annotated[int, Meta(ge=0, le=2**32 - 1)]  # Real drivers do give more than 100.
 Requests = dict[str, str | int | float]
 ProcessList = Literal["compute", "graphics", "mps"]
 
@@ -20,13 +20,13 @@ class FixturePart(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def _check_objects(objects: tuple[dict[str, Any], ...]) -> None:
-    if not all(isinstance(each.get("metadata", {}), dict) for each in objects):
+    if not all(isinstance(item.get("metadata", {}), dict) for item in objects):
         raise ValueError("the `metadata` of each of `objects` must be a mapping")
 
 
 class ProcessSpec(FixturePart, frozen=True):
     card: Index = 0
-    instance: Index | None = None  # position in the card's `mig`
+    instance: Index | None = None  # This is a position in the card's `mig`.
     pid: Annotated[int, Meta(ge=0, le=2**32 - 1)] | None = None
     command: str = "python"
     memory_mib: Annotated[int, Meta(ge=0)] | None = 1024
@@ -34,8 +34,8 @@ class ProcessSpec(FixturePart, frozen=True):
     memory_bandwidth: Percent = 0
     encoder: Percent = 0
     decoder: Percent = 0
-    wave_seconds: float = 0  # its load then swings between half and all of the above
-    burst: tuple[float, float] | None = None  # it then works only between these seconds
+    wave_seconds: float = 0  # If set, its load swings between half and all of the above.
+    burst: tuple[float, float] | None = None  # If set, it works only between these seconds.
     lists: tuple[ProcessList, ...] = ("compute",)
     visible: Literal["yes", "not_in_proc", "not_listed"] = "yes"
 
@@ -44,9 +44,9 @@ class VgpuSpec(FixturePart, frozen=True):
     type: str
     vm: str
     memory_mib: int
-    used_mib: int | None = None  # None until the guest loads its driver
+    used_mib: int | None = None  # It is None until the guest loads its driver.
     sm: Percent | None = None
-    licensed_until: str = ""  # a UTC time, `permanent`, or empty for no licence
+    licensed_until: str = ""  # It is a UTC time, `permanent`, or empty for no licence.
 
 
 class CardSpec(FixturePart, frozen=True):
@@ -55,8 +55,8 @@ class CardSpec(FixturePart, frozen=True):
     uuid: str = ""
     minor: Index | None = None
     name: str = ""
-    values: dict[str, float | None] = {}  # over the profile's; null is unsupported
-    errors: dict[str, int] = {}  # an NVML error code, by value or by symbol
+    values: dict[str, float | None] = {}  # These override the profile's. Null means unsupported.
+    errors: dict[str, int] = {}  # A reading or an NVML function named here fails with that code.
     utilization_samples: tuple[Percent, ...] = ()
     mig: tuple[str, ...] | None = None
     first_instance_id: Index = 1
@@ -109,7 +109,7 @@ class PortSpec(FixturePart, frozen=True):
     link_layer: Literal["InfiniBand", "Ethernet"] = "InfiniBand"
     gigabits: Annotated[int, Meta(ge=1)] = 400
     cabled: bool = True
-    counters: dict[SysName, Annotated[int, Meta(ge=0)]] = {}  # by the name of the kernel's file
+    counters: dict[SysName, Annotated[int, Meta(ge=0)]] = {}  # The keys are sysfs file names.
 
 
 class FaultKind(StrEnum):
@@ -135,15 +135,15 @@ class FaultKind(StrEnum):
 
 class FaultSpec(FixturePart, frozen=True):
     kind: FaultKind
-    card: Index | None = None  # None is the whole driver
+    card: Index | None = None  # None means the whole driver.
     start: float = 0
     end: float = float("inf")
     values: dict[str, float | None] = {}
     xid: int = 0
-    gpu_instance: Index | None = None  # the MIG instance that an Xid is confined to
+    gpu_instance: Index | None = None  # An Xid is confined to this MIG instance.
     text: str = ""
-    device: str = ""  # the RDMA device of `port_down`; empty is every one
-    driver: SysName | None = "nvidia"  # what a `vanished` card is bound to
+    device: str = ""  # `port_down` hits this RDMA device, or every one if it is empty.
+    driver: SysName | None = "nvidia"  # A `vanished` card is bound to this kernel driver.
 
 
 class NodeSpec(FixturePart, frozen=True):
@@ -161,10 +161,10 @@ class NodeSpec(FixturePart, frozen=True):
     cordoned: bool = False
     ready: bool = True
     pods: tuple[PodSpec, ...] = ()
-    processes: tuple[ProcessSpec, ...] = ()  # in no pod of this file
+    processes: tuple[ProcessSpec, ...] = ()  # These run in no pod of this file.
     objects: tuple[dict[str, Any], ...] = ()
     faults: tuple[FaultSpec, ...] = ()
-    recording: Recording | None = None  # in place of its cards, pods and processes
+    recording: Recording | None = None  # It replaces the cards, pods and processes.
 
     def __post_init__(self) -> None:
         _check_objects(self.objects)
@@ -188,11 +188,11 @@ class Fixture(FixturePart, frozen=True):
     version: int
     nodes: Annotated[tuple[NodeSpec, ...], Meta(min_length=1)]
     about: str = ""
-    clock: float | None = None  # holds the script at this second
-    api: bool = False  # whether `exporter --fixture` gets a simulated API server too
+    clock: float | None = None  # If set, time stands still at this second.
+    api: bool = False  # If true, `exporter --fixture` gets a simulated API server too.
     jobs: tuple[JobSpec, ...] = ()
     objects: tuple[dict[str, Any], ...] = ()
-    faults: tuple[FaultSpec, ...] = ()  # on every node
+    faults: tuple[FaultSpec, ...] = ()  # These happen on every node.
 
     def __post_init__(self) -> None:
         _check_objects(self.objects)
@@ -205,9 +205,10 @@ class MigProfile(FixturePart, frozen=True):
 
 class CardProfile(FixturePart, frozen=True):
     name: str
-    values: dict[str, float | tuple[float, float] | None]  # a pair is idle and fully loaded
+    # A pair gives the value when idle and the value under full load.
+    values: dict[str, float | tuple[float, float] | None]
     mig: dict[str, MigProfile] = {}
-    board_part_number: str = ""  # a card without one has no serial number either
+    board_part_number: str = ""  # A card without one has no serial number either.
 
 
 class Profiles(FixturePart, frozen=True):

@@ -14,7 +14,7 @@ from gputally.node.collector import Paths
 from gputally.node.owners import HOST_PID_NAMESPACE
 from gputally.node.podresources import SERVICE, AllocatableResponse, ListResponse
 from gputally.sim.fixture import ContainerSpec, FaultKind
-from gputally.sim.machine import Machine, SimProcess
+from gputally.sim.machine import SimMachine, SimProcess
 from gputally.sim.recording import SysFiles
 from gputally.sim.script import Script
 from gputally.sim.sysfs import sys_files, write_changes
@@ -26,11 +26,11 @@ class SimulatedHost:
         self._script = script
         self._node = node
         self.paths = Paths(
-            directory / "kubelet.sock",
-            directory / "proc",
-            directory / "containers",
-            directory / "kmsg",
-            directory / "sys",
+            kubelet_socket=directory / "kubelet.sock",
+            proc_root=directory / "proc",
+            container_log_dir=directory / "containers",
+            kernel_log=directory / "kmsg",
+            sys_root=directory / "sys",
         )
         self.paths.proc_root.mkdir(parents=True)
         recording = self._machine.spec.recording
@@ -39,12 +39,12 @@ class SimulatedHost:
         self._logged = 0
         self._sys_files = SysFiles()
         self._sys_written_for: object = None
-        self._written: Machine | None = None
+        self._written: SimMachine | None = None
         self._kubelet: grpc.Server | None = None
         self.requests = 0
 
     @property
-    def _machine(self) -> Machine:
+    def _machine(self) -> SimMachine:
         return self._script.scene.machines[self._node]
 
     def sync(self) -> None:
@@ -92,14 +92,18 @@ class SimulatedHost:
             {
                 "name": pod.name,
                 "namespace": pod.namespace,
-                "containers": [_container(c, machine) for c in pod.containers if c.role != "init"],
+                "containers": [
+                    _container(container, machine)
+                    for container in pod.containers
+                    if container.role != "init"
+                ],
             }
             for pod in machine.spec.pods
         ]
         return ListResponse(pod_resources=pods)
 
     def _allocatable(self) -> Any:
-        withheld = {each.card for each in self._script.faults(self._node, FaultKind.WITHHELD)}
+        withheld = {fault.card for fault in self._script.faults(self._node, FaultKind.WITHHELD)}
         if self._script.faults(self._node, FaultKind.KUBELET_EMPTY) or None in withheld:
             return AllocatableResponse()
         if recording := self._machine.spec.recording:
@@ -112,27 +116,27 @@ class SimulatedHost:
         return AllocatableResponse(devices=devices)
 
     def _write_kernel_log(self) -> None:
-        """In the form of /dev/kmsg. A fault with a negative start is from before the script."""
-        faults = self._script.faults(self._node, FaultKind.KERNEL_LOG, ended_too=True)
-        for fault in sorted(faults, key=lambda each: each.start)[self._logged :]:
+        """Writes as /dev/kmsg does. A fault with a negative start is from before the run."""
+        faults = self._script.faults(self._node, FaultKind.KERNEL_LOG, include_ended=True)
+        for fault in sorted(faults, key=lambda fault: fault.start)[self._logged :]:
             self._logged += 1
             usec = max(0, int((time.monotonic() + min(0, fault.start)) * 1e6))
             text = fault.text.strip().replace("\n", "\\x0a")
             with self.paths.kernel_log.open("a", encoding="utf-8") as log:
                 log.write(f"4,{self._logged},{usec},-;{text}\n SUBSYSTEM=pci\n")
 
-    def _write_sys(self, machine: Machine) -> None:
+    def _write_sys(self, machine: SimMachine) -> None:
         faults = [
-            self._script.faults(self._node, kind, ended_too)
+            self._script.faults(self._node, kind, include_ended)
             for kind in (FaultKind.VANISHED, FaultKind.PORT_DOWN)
-            for ended_too in (False, True)
+            for include_ended in (False, True)
         ]
         if (machine, faults) != self._sys_written_for:
             files = sys_files(self._script, self._node)
             write_changes(self.paths.sys_root, self._sys_files, files)
             self._sys_files, self._sys_written_for = files, (machine, faults)
 
-    def _write_links(self, machine: Machine) -> None:
+    def _write_links(self, machine: SimMachine) -> None:
         recording = machine.spec.recording
         links = recording.log_links if recording else _log_links(machine)
         if links is None:
@@ -140,10 +144,10 @@ class SimulatedHost:
         self.paths.container_log_dir.mkdir(exist_ok=True)
         for name, target in links.items():
             link = self.paths.container_log_dir / name
-            if not link.is_symlink():  # those of exited containers remain
+            if not link.is_symlink():  # The links of exited containers remain.
                 link.symlink_to(target)
 
-    def _write_proc(self, machine: Machine) -> None:
+    def _write_proc(self, machine: SimMachine) -> None:
         recording = machine.spec.recording
         live = recording.proc if recording else _proc_files(machine)
         for directory in self.paths.proc_root.iterdir():
@@ -157,7 +161,7 @@ class SimulatedHost:
                 (directory / "new").write_text(f"{text}\n", encoding="utf-8")
                 (directory / "new").replace(directory / name)
 
-    def _write_pid_namespace(self, machine: Machine) -> None:
+    def _write_pid_namespace(self, machine: SimMachine) -> None:
         """A process is hidden from the exporter only where it has a PID namespace of its own."""
         recording = machine.spec.recording
         all_visible = all(process.spec.visible == "yes" for process in machine.processes)
@@ -170,13 +174,13 @@ class SimulatedHost:
 
 
 def log_link(holder: Holder, container_id: str, pod_uid: str) -> tuple[str, str]:
-    """The name and the target, as the kubelet makes them."""
+    """Returns the name and the target of a container's log link, as the kubelet makes them."""
     name = f"{holder.pod}_{holder.namespace}_{holder.container}-{container_id}".replace("/", "")
     pod = f"{holder.namespace}_{holder.pod}_{pod_uid}"
     return f"{name[:251]}.log", f"/var/log/pods/{pod}/{holder.container}/0.log"
 
 
-def _log_links(machine: Machine) -> dict[str, str] | None:
+def _log_links(machine: SimMachine) -> dict[str, str] | None:
     links = (
         log_link(
             Holder(pod.namespace, pod.name, container.name),
@@ -189,18 +193,21 @@ def _log_links(machine: Machine) -> dict[str, str] | None:
     return dict(links) if machine.spec.kubernetes else None
 
 
-def _proc_files(machine: Machine) -> dict[str, dict[str, str]]:
+def _proc_files(machine: SimMachine) -> dict[str, dict[str, str]]:
     return {
-        str(each.pid): {"comm": each.spec.command[:15], "cgroup": _cgroup(each, machine)}
-        for each in machine.processes
-        if each.spec.visible != "not_in_proc"
+        str(process.pid): {"comm": process.spec.command[:15], "cgroup": _cgroup(process, machine)}
+        for process in machine.processes
+        if process.spec.visible != "not_in_proc"
     }
 
 
-def _container(container: ContainerSpec, machine: Machine) -> dict[str, Any]:
-    ids = [machine.fill(each) for each in container.devices]
-    # One entry for each device and NUMA node: the first device here spans two.
-    devices = [{"resource_name": machine.resource_of(i), "device_ids": [i]} for i in ids + ids[:1]]
+def _container(container: ContainerSpec, machine: SimMachine) -> dict[str, Any]:
+    ids = [machine.fill(device) for device in container.devices]
+    # The kubelet lists a device once for each NUMA node. The first device here spans two.
+    devices = [
+        {"resource_name": machine.resource_of(device_id), "device_ids": [device_id]}
+        for device_id in ids + ids[:1]
+    ]
     claims = [
         {
             "claim_name": claim.name,
@@ -214,7 +221,7 @@ def _container(container: ContainerSpec, machine: Machine) -> dict[str, Any]:
     return {"name": container.name, "devices": devices, "dynamic_resources": claims}
 
 
-def _cgroup(process: SimProcess, machine: Machine) -> str:
+def _cgroup(process: SimProcess, machine: SimMachine) -> str:
     if process.pod is None or process.container is None:
         return "0::/system.slice/work.service"
     uid, identity = (

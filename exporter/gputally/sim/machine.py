@@ -41,7 +41,7 @@ _IN_NO_PROFILE = {
 
 
 def shipped(name: str) -> Path:
-    """A file of fixtures/: in the wheel, or else in the checkout."""
+    """Finds a file of fixtures/ in the installed package, or else in the checkout."""
     here = Path(__file__).parent
     packaged = here / "fixtures" / name
     return packaged if packaged.exists() else here.parents[2] / "fixtures" / name
@@ -61,7 +61,7 @@ def stable_uuid(*parts: object) -> str:
 
 
 class Partition(Struct, frozen=True):
-    """One compute instance."""
+    """One MIG compute instance. `slices` are its GPU instance's, and `own_slices` its own."""
 
     uuid: str
     name: str
@@ -97,11 +97,11 @@ class SimProcess(Struct, frozen=True):
     container: ContainerSpec | None = None
 
 
-class Machine:
+class SimMachine:
     def __init__(self, spec: NodeSpec) -> None:
         self.spec = spec
         specs = [card for card in spec.cards for _ in range(card.count)]
-        self.cards = [_card(spec.name, index, each) for index, each in enumerate(specs)]
+        self.cards = [_card(spec.name, index, card) for index, card in enumerate(specs)]
         owned: list[tuple[ProcessSpec, PodSpec | None, ContainerSpec | None]] = [
             (process, pod, container)
             for pod in spec.pods
@@ -110,14 +110,19 @@ class Machine:
         ]
         owned += [(process, None, None) for process in spec.processes]
         self.processes = [
-            SimProcess(_FIRST_PID + n if each.pid is None else each.pid, each, pod, container)
-            for n, (each, pod, container) in enumerate(owned)
+            SimProcess(
+                _FIRST_PID + position if process.pid is None else process.pid,
+                process,
+                pod,
+                container,
+            )
+            for position, (process, pod, container) in enumerate(owned)
         ]
         self._check()
         self._names = {f"gpu{card.index}": card.uuid for card in self.cards} | {
-            f"mig{card.index}_{position}": each.uuid
+            f"mig{card.index}_{position}": partition.uuid
             for card in self.cards
-            for position, each in enumerate(card.partitions)
+            for position, partition in enumerate(card.partitions)
         }
         self.devices = {
             device_id: (resource, card.index)
@@ -139,7 +144,7 @@ class Machine:
         return digest(pod.namespace, pod.name, container.name)
 
     def _check(self) -> None:
-        for process in (each.spec for each in self.processes):
+        for process in (process.spec for process in self.processes):
             if process.card >= len(self.cards):
                 raise UserError(f"a process is on card {process.card}, which the node lacks")
             partitions = self.cards[process.card].partitions
@@ -153,24 +158,28 @@ class Machine:
         if plugin.ids == "none":
             return []
         if plugin.ids == "tokens":
-            return [(f"{card.uuid}-{n}", plugin.resource) for n in range(plugin.replicas)]
+            return [
+                (f"{card.uuid}-{replica}", plugin.resource) for replica in range(plugin.replicas)
+            ]
         whole = f"nvidia{card.minor}" if plugin.ids == "gke" else card.uuid
         devices = [(whole, plugin.resource)] if card.spec.mig is None else []
-        for each in card.partitions:
+        for partition in card.partitions:
             device_id = {
-                "uuid": each.uuid,
-                "gke": f"{whole}/gi{each.instance}",
-                "old_mig": f"MIG-{whole}/{each.instance}/{each.compute_instance}",
+                "uuid": partition.uuid,
+                "gke": f"{whole}/gi{partition.instance}",
+                "old_mig": f"MIG-{whole}/{partition.instance}/{partition.compute_instance}",
             }[plugin.ids]
             single = plugin.mig_strategy == "single" or plugin.ids == "gke"
             suffix = ".shared" if plugin.resource.endswith(".shared") else ""
-            mixed = f"nvidia.com/mig-{each.name}{suffix}"
+            mixed = f"nvidia.com/mig-{partition.name}{suffix}"
             devices.append((device_id, plugin.resource if single else mixed))
         if plugin.replicas == 1:
             return devices
-        mark = "/vgpu" if plugin.ids == "gke" else "::"
+        separator = "/vgpu" if plugin.ids == "gke" else "::"
         return [
-            (f"{each}{mark}{n}", name) for each, name in devices for n in range(plugin.replicas)
+            (f"{device_id}{separator}{replica}", name)
+            for device_id, name in devices
+            for replica in range(plugin.replicas)
         ]
 
 
@@ -178,31 +187,40 @@ def _card(node: str, index: int, spec: CardSpec) -> SimCard:
     known = profiles()
     if spec.profile not in known:
         raise UserError(f"there is no card profile `{spec.profile}`: use one of {', '.join(known)}")
-    names = _IN_NO_PROFILE.union(*(each.values for each in known.values()))
+    names = _IN_NO_PROFILE.union(*(profile.values for profile in known.values()))
     if unknown := sorted(spec.values.keys() - names):
         raise UserError(f"a card has no value `{unknown[0]}`: see fixtures/cards/profiles.yaml")
     uuid = spec.uuid or f"GPU-{digest(node)[:8]}-0000-4000-8000-{index:012d}"
     minor = index if spec.minor is None else spec.minor
-    card = SimCard(index, uuid, minor, spec, known[spec.profile], ())
+    card = SimCard(index, uuid, minor, spec, profile=known[spec.profile], partitions=())
     return replace(card, partitions=tuple(_partitions(card)))
 
 
 def _partitions(card: SimCard) -> list[Partition]:
     """Names like 1c.3g.40gb that follow one another share a GPU instance until it is full."""
     found: list[Partition] = []
-    instance, start, end, room = card.spec.first_instance_id - 1, 0, 0, 0
+    instance, start, end, free_slices = card.spec.first_instance_id - 1, 0, 0, 0
     for name in card.spec.mig or ():
         match = _MIG_NAME.fullmatch(name)
         if not match or match[2] not in card.profile.mig:
             raise UserError(f"{card.spec.profile} has no MIG profile `{name}`")
         slices, own = int(match[3]), int(match[1] or match[3])
-        if own > room or found[-1].profile != match[2]:
-            instance, start, room = instance + 1, end, slices
+        if own > free_slices or found[-1].profile != match[2]:
+            instance, start, free_slices = instance + 1, end, slices
             end += _MEMORY_SLICES.get(slices, slices)
-        room -= own
-        compute_instance = sum(each.instance == instance for each in found)
+        free_slices -= own
+        compute_instance = sum(partition.instance == instance for partition in found)
         uuid = f"MIG-{stable_uuid(card.uuid, name, instance, compute_instance, start)}"
         found.append(
-            Partition(uuid, name, match[2], instance, compute_instance, slices, own, start)
+            Partition(
+                uuid=uuid,
+                name=name,
+                profile=match[2],
+                instance=instance,
+                compute_instance=compute_instance,
+                slices=slices,
+                own_slices=own,
+                start=start,
+            )
         )
     return found

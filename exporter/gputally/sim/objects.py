@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from gputally.sim import manifests
 from gputally.sim.fixture import ContainerSpec, FaultKind, JobSpec, PodSpec
-from gputally.sim.machine import Machine, stable_uuid
+from gputally.sim.machine import SimMachine, stable_uuid
 from gputally.sim.manifests import Object, manifest
 from gputally.sim.script import Script
 from gputally.vendors.nvidia import DRA_DRIVER
@@ -42,7 +42,7 @@ def _objects(script: Script) -> Iterator[Object]:
         yield from _job(job, placed[key] + job.unplaced_pods)
 
 
-def _node(machine: Machine, script: Script) -> Object:
+def _node(machine: SimMachine, script: Script) -> Object:
     spec = machine.spec
     withheld = {fault.card for fault in script.faults(spec.name, FaultKind.WITHHELD)}
     capacity = Counter(resource for resource, _ in machine.devices.values())
@@ -64,7 +64,7 @@ def _node(machine: Machine, script: Script) -> Object:
     )
 
 
-def _feature_labels(machine: Machine) -> dict[str, str]:
+def _feature_labels(machine: SimMachine) -> dict[str, str]:
     """Returns the labels that NVIDIA's GPU feature discovery would give the node."""
     card, plugin = machine.cards[0], machine.spec.plugin
     product, count = card.name.replace(" ", "-"), len(machine.cards)
@@ -84,7 +84,7 @@ def _feature_labels(machine: Machine) -> dict[str, str]:
     }
 
 
-def _container(container: ContainerSpec, machine: Machine) -> Object:
+def _container(container: ContainerSpec, machine: SimMachine) -> Object:
     devices = Counter(machine.resource_of(machine.fill(device)) for device in container.devices)
     amounts = {name: str(amount) for name, amount in (dict(devices) | container.requests).items()}
     claims = [{"name": claim.name} for claim in container.claims]
@@ -93,7 +93,7 @@ def _container(container: ContainerSpec, machine: Machine) -> Object:
     return manifests.container(container.name, resources, **sidecar)
 
 
-def _pod(pod: PodSpec, machine: Machine, job: JobSpec | None) -> Object:
+def _pod(pod: PodSpec, machine: SimMachine, job: JobSpec | None) -> Object:
     metadata = _metadata_of_job_pods(job) if job else {"annotations": {}}
     metadata["annotations"] |= {key: machine.fill(text) for key, text in pod.annotations.items()}
     claims = sorted({claim.name for container in pod.containers for claim in container.claims})
@@ -109,7 +109,7 @@ def _pod(pod: PodSpec, machine: Machine, job: JobSpec | None) -> Object:
     return manifests.pod(pod.name, pod.namespace, metadata=metadata, spec=spec, phase=pod.phase)
 
 
-def _claims(pod: PodSpec, machine: Machine) -> Iterator[Object]:
+def _claims(pod: PodSpec, machine: SimMachine) -> Iterator[Object]:
     for claim in (claim for container in pod.containers for claim in container.claims):
         access = {"adminAccess": True} if claim.admin_access else {}
         request = {"deviceClassName": DRA_DRIVER, "count": len(claim.devices), **access}

@@ -28,19 +28,19 @@ class _Recorded(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
 
 
 class Answer(_Recorded, frozen=True):
-    code: int = 0  # NVML's return code
-    out: list[Any] = []  # what it wrote to each pointer
+    code: int = 0  # This is NVML's return code.
+    out: list[Any] = []  # NVML wrote these to the pointers that it was given.
     hangs: bool = False
-    per_second: float = 0  # how fast a counter rises
+    per_second: float = 0  # A counter rises at this rate when it is played.
 
 
-class Tape(_Recorded, frozen=True):
-    answers: dict[str, Answer]  # by function and arguments
+class RecordedNvml(_Recorded, frozen=True):
+    answers: dict[str, Answer]  # A key is a function with its arguments.
     absent_symbols: tuple[str, ...] = ()
 
 
 class SysFiles(_Recorded, frozen=True):
-    """By path under /sys. Of a link, only the last part of its target is kept."""
+    """The keys are paths under /sys. Of a link, only the last part of its target is kept."""
 
     files: dict[str, str] = {}
     links: dict[str, SysName] = {}
@@ -59,10 +59,10 @@ class SysFiles(_Recorded, frozen=True):
 class Recording(_Recorded, frozen=True):
     """None stands for what could not be read."""
 
-    nvml: Tape
+    nvml: RecordedNvml
     pod_resources: dict[str, Any] | None = None
     allocatable: dict[str, Any] | None = None
-    proc: dict[_FileName, dict[_FileName, str]] = {}  # files, by PID
+    proc: dict[_FileName, dict[_FileName, str]] = {}  # These are the files of each PID.
     log_links: dict[_FileName, _Target] | None = None
     kernel_log: bool = False
     host_pids: bool | None = None

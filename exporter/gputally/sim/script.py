@@ -1,4 +1,4 @@
-"""A fixture as it plays: read again when its file changes, with a clock that faults follow."""
+"""Follows a fixture through time: reads it again when it changes, and says which faults are on."""
 
 import logging
 import threading
@@ -9,28 +9,28 @@ from gputally.config.files import load_versioned, stamp
 from gputally.model.errors import UserError
 from gputally.model.grouping import group_by
 from gputally.sim.fixture import FIXTURE_VERSION, FaultKind, FaultSpec, Fixture
-from gputally.sim.machine import Machine
+from gputally.sim.machine import SimMachine
 
 log = logging.getLogger(__name__)
 
-_LOOK_SECONDS = 0.02  # every call into the fake library asks for the scene
+_RECHECK_SECONDS = 0.02  # Every NVML call asks for the fixture, so this is cached.
 
 
 class Scene:
-    """One reading of the file."""
+    """The fixture as its file was at one moment."""
 
     def __init__(self, path: Path) -> None:
         self.fixture = load_versioned(path, Fixture, FIXTURE_VERSION)
-        self.machines: dict[str, Machine] = {}
+        self.machines: dict[str, SimMachine] = {}
         for node in self.fixture.nodes:
             try:
-                self.machines[node.name] = Machine(node)
+                self.machines[node.name] = SimMachine(node)
             except UserError as error:
                 raise UserError(f"{path}: node {node.name}: {error}") from None
-        own = {"": ()} | {node.name: node.faults for node in self.fixture.nodes}
+        faults_by_node = {"": ()} | {node.name: node.faults for node in self.fixture.nodes}
         self.faults = {
-            node: group_by((*self.fixture.faults, *faults), lambda each: each.kind)
-            for node, faults in own.items()
+            node: group_by((*self.fixture.faults, *faults), lambda fault: fault.kind)
+            for node, faults in faults_by_node.items()
         }
 
 
@@ -42,11 +42,11 @@ class Script:
         self._lock = threading.Lock()
         self._stamp = stamp(path)
         self._scene = Scene(path)
-        self._next_look = 0.0
+        self._next_check = 0.0
 
     @property
     def scene(self) -> Scene:
-        if time.monotonic() < self._next_look:
+        if time.monotonic() < self._next_check:
             return self._scene
         with self._lock:
             if (current := stamp(self.path)) != self._stamp:
@@ -55,17 +55,19 @@ class Script:
                     self._scene = Scene(self.path)
                 except UserError as error:
                     log.warning("keeping the last good fixture: %s", error)
-            self._next_look = time.monotonic() + _LOOK_SECONDS
+            self._next_check = time.monotonic() + _RECHECK_SECONDS
             return self._scene
 
     @property
     def clock(self) -> float:
-        held = self.scene.fixture.clock
-        return time.time() - self.epoch if held is None else held
+        frozen_at = self.scene.fixture.clock
+        return time.time() - self.epoch if frozen_at is None else frozen_at
 
-    def faults(self, node: str, kind: FaultKind, ended_too: bool = False) -> list[FaultSpec]:
+    def faults(self, node: str, kind: FaultKind, include_ended: bool = False) -> list[FaultSpec]:
         scripted = self.scene.faults[node].get(kind)
         if not scripted:
             return []
         now = self.clock
-        return [each for each in scripted if each.start <= now and (ended_too or now < each.end)]
+        return [
+            fault for fault in scripted if fault.start <= now and (include_ended or now < fault.end)
+        ]

@@ -21,7 +21,7 @@ class ObjectKey(Struct, frozen=True, order=True):
 class Change(Struct, frozen=True):
     version: int
     type: str
-    address: ObjectKey
+    object_key: ObjectKey
     object: Object
 
 
@@ -41,23 +41,23 @@ class Store:
         self.history: deque[Change] = deque()
         # A CRD's group is served from when its first object is put.
         self.served = {"v1", "batch/v1", "discovery.k8s.io/v1"}
-        self._given: dict[ObjectKey, Object] = {}
+        self._as_put: dict[ObjectKey, Object] = {}
 
     def put(self, *items: Object) -> None:
         with self.changed:
             for item in items:
-                address = address_of(item)
-                if self._given.get(address) != item:
-                    kind = "MODIFIED" if address in self.objects else "ADDED"
-                    self._given[address] = item
-                    self.served.add(address.api_version)
-                    self.objects[address] = self._record(kind, address, item)
+                object_key = address_of(item)
+                if self._as_put.get(object_key) != item:
+                    kind = "MODIFIED" if object_key in self.objects else "ADDED"
+                    self._as_put[object_key] = item
+                    self.served.add(object_key.api_version)
+                    self.objects[object_key] = self._record(kind, object_key, item)
 
-    def delete(self, *addresses: ObjectKey) -> None:
+    def delete(self, *object_keys: ObjectKey) -> None:
         with self.changed:
-            for address in addresses:
-                del self._given[address]
-                self._record("DELETED", address, self.objects.pop(address))
+            for object_key in object_keys:
+                del self._as_put[object_key]
+                self._record("DELETED", object_key, self.objects.pop(object_key))
 
     def replace_all(self, items: Iterable[Object]) -> None:
         wanted = {address_of(item): item for item in items}
@@ -70,11 +70,11 @@ class Store:
             self.history.clear()
             self.oldest_version = self.version
 
-    def _record(self, kind: str, address: ObjectKey, item: Object) -> Object:
+    def _record(self, kind: str, object_key: ObjectKey, item: Object) -> Object:
         self.version += 1
         metadata = item.get("metadata", {}) | {"resourceVersion": str(self.version)}
         stored = item | {"metadata": metadata}
-        self.history.append(Change(self.version, kind, address, stored))
+        self.history.append(Change(self.version, kind, object_key, stored))
         if len(self.history) > _HISTORY:
             self.oldest_version = self.history.popleft().version
         self.changed.notify_all()

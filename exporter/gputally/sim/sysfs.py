@@ -41,27 +41,29 @@ def sys_files(script: Script, node: str) -> SysFiles:
 
 
 def _port_files(port: PortSpec, address: str, script: Script, node: str) -> dict[str, str]:
-    def faults(ended_too: bool) -> int:
-        started = script.faults(node, FaultKind.PORT_DOWN, ended_too)
+    def outages(include_ended: bool) -> int:
+        started = script.faults(node, FaultKind.PORT_DOWN, include_ended)
         return sum(port.cabled and fault.device in ("", port.device) for fault in started)
 
-    up, roce = port.cabled and not faults(ended_too=False), port.link_layer == ETHERNET
+    up, roce = port.cabled and not outages(include_ended=False), port.link_layer == ETHERNET
     counters = dict.fromkeys(_COUNTERS, 0) | port.counters
-    counters["link_downed"] += 0 if roce else faults(ended_too=True)
-    own = {
+    counters["link_downed"] += 0 if roce else outages(include_ended=True)
+    port_files = {
         "state": "4: ACTIVE" if up else "1: DOWN",
         "phys_state": "5: LinkUp" if up else "3: Disabled" if roce else "2: Polling",
         "link_layer": port.link_layer,
         "rate": f"{port.gigabits} Gb/sec (4X NDR)" if up else "10 Gb/sec (4X SDR)",
     }
     for name, count in counters.items():
-        own[f"{'counters' if name in _COUNTERS else 'hw_counters'}/{name}"] = str(count)
-    files = {f"{RDMA_DEVICES}/{port.device}/ports/1/{name}": text for name, text in own.items()}
+        port_files[f"{'counters' if name in _COUNTERS else 'hw_counters'}/{name}"] = str(count)
+    files = {
+        f"{RDMA_DEVICES}/{port.device}/ports/1/{name}": text for name, text in port_files.items()
+    }
     files[f"{PCI_DEVICES}/{address}/vendor"] = "0x15b3"
     if roce:
         interface = f"{PCI_DEVICES}/{address}/net/eth0"
         files[f"{interface}/dev_port"] = "0"
-        files[f"{interface}/carrier_down_count"] = str(1 + faults(ended_too=True))
+        files[f"{interface}/carrier_down_count"] = str(1 + outages(include_ended=True))
     return files
 
 
@@ -69,7 +71,7 @@ def write_changes(root: Path, before: SysFiles, after: SysFiles) -> None:
     """A reader sees each file and link whole, old or new."""
     for path in {*before.files, *before.links} - {*after.files, *after.links}:
         (root / path).unlink()
-        with contextlib.suppress(OSError):  # up to the first directory that is not empty
+        with contextlib.suppress(OSError):  # This stops at the first directory that is not empty.
             for parent in Path(path).parents[:-1]:
                 (root / parent).rmdir()
     draft = root.with_name("sys-draft")

@@ -21,7 +21,7 @@ from gputally.vendors.nvidia import DRA_DRIVER
 
 
 def kubelet_reply(message: Any, masks: Masks) -> Object:
-    """Of either call. The message has kept only the fields that we read."""
+    """Masks a reply to List or GetAllocatableResources. It has only the fields that we read."""
     reply = MessageToDict(message, preserving_proto_field_name=True)
     _drop_counters(reply)
     for pod in reply.get("pod_resources", ()):
@@ -38,7 +38,9 @@ def _drop_counters(owner: Object) -> None:
     """Volcano lists an ID for each MiB of memory, and the exporter reads none of them."""
     if listed := owner.get("devices"):
         owner["devices"] = [
-            d for d in listed if d.get("resource_name") not in IGNORED_KUBELET_RESOURCES
+            device
+            for device in listed
+            if device.get("resource_name") not in IGNORED_KUBELET_RESOURCES
         ]
 
 
@@ -46,9 +48,9 @@ def _mask_claim(claim: Object, masks: Masks) -> None:
     claim["claim_name"] = masks.name("claim", claim.get("claim_name", ""))
     claim["claim_namespace"] = masks.name("namespace", claim.get("claim_namespace", ""))
     claim["claim_resources"] = [
-        each | {"pool_name": masks.name("node", each.get("pool_name", ""))}
-        for each in claim.get("claim_resources", ())
-        if each.get("driver_name") == DRA_DRIVER
+        device | {"pool_name": masks.name("node", device.get("pool_name", ""))}
+        for device in claim.get("claim_resources", ())
+        if device.get("driver_name") == DRA_DRIVER
     ]
 
 
@@ -57,7 +59,7 @@ def processes_and_links(
 ) -> tuple[dict[str, dict[str, str]], dict[str, str]]:
     files: dict[str, dict[str, str]] = {}
     targets: dict[str, str] = {}
-    # A link of each pod, by which the exporter knows that a kubelet with no pods is only starting.
+    # Each pod keeps a link: that tells the exporter that a kubelet with no pods is only starting.
     for key in sorted(links.pods_from_api()):
         holder = Holder(*masks.pod(*key), "other")
         targets.update([log_link(holder, digest(holder), stable_uuid(holder))])
@@ -78,7 +80,7 @@ def _without_names(text: str) -> str:
     cgroup = parse_cgroup(text)
     if not cgroup.pod_uid:
         return f"0::/{cgroup.container_id}"
-    line = next(each for each in text.splitlines() if parse_cgroup(each) == cgroup)
+    line = next(line for line in text.splitlines() if parse_cgroup(line) == cgroup)
     if not cgroup.container_id:
         return f"0::/pod{cgroup.pod_uid}"
     return line[: line.rindex(cgroup.container_id)] + cgroup.container_id
@@ -97,7 +99,7 @@ def log_fault(event: DriverEvent) -> Object:
         instance = "" if event.gpu_instance is None else f" GPU-I:{event.gpu_instance:02}"
         text = f"NVRM: Xid (PCI:{event.device}{instance}): {event.code},"
         text += "" if event.pid is None else f" pid={event.pid},"
-        text += " Fatal error" * event.fatal
+        text += " Fatal error" if event.fatal else ""
         if event.recovery_action is not None:
             text += f" GPU recovery action changed from 0x0 to {event.recovery_action:#x}"
     return {

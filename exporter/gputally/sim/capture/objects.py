@@ -17,7 +17,9 @@ def masked_objects(context: NodeContext, masks: Masks) -> Iterator[Object]:
     yield _node(context.node, node)
     yield from (_pod(pod, node, masks) for pod in context.pods)
     yield from (_claim(claim, masks) for claim in context.claims.values())
-    for pool, devices in group_by(context.dra_devices.values(), lambda each: each.ref.pool).items():
+    for pool, devices in group_by(
+        context.dra_devices.values(), lambda device: device.ref.pool
+    ).items():
         name = masks.name("node", pool)
         spec = {"driver": DRA_DRIVER, "nodeName": node, "pool": {"name": name}}
         listed = {"devices": list(map(_device, devices))}
@@ -45,11 +47,21 @@ def _pod(pod: Pod, node: str, masks: Masks) -> Object:
     for mode in SCHEDULER_MODES:
         annotations |= mode.masked_annotations(pod, masks.name)
         labels |= mode.captured_labels(pod, masks.name)
-    claims = sorted({masks.name("claim", u.claim) for each in pod.containers for u in each.claims})
+    claims = sorted(
+        {masks.name("claim", use.claim) for container in pod.containers for use in container.claims}
+    )
     spec = {
         "nodeName": node,
-        "containers": [_container(c, masks) for c in pod.containers if c.role is Role.MAIN],
-        "initContainers": [_container(c, masks) for c in pod.containers if c.role is not Role.MAIN],
+        "containers": [
+            _container(container, masks)
+            for container in pod.containers
+            if container.role is Role.MAIN
+        ],
+        "initContainers": [
+            _container(container, masks)
+            for container in pod.containers
+            if container.role is not Role.MAIN
+        ],
         "resourceClaims": [{"name": name, "resourceClaimName": name} for name in claims],
     }
     phase = "Succeeded" if pod.finished else "Running" if pod.initialized else "Pending"
@@ -71,13 +83,13 @@ def _container(container: Container, masks: Masks) -> Object:
 def _claim(claim: ResourceClaim, masks: Masks) -> Object:
     results = [
         {
-            "request": masks.name("request", each.request.partition("/")[0]),
+            "request": masks.name("request", device.request.partition("/")[0]),
             "driver": DRA_DRIVER,
-            "pool": masks.name("node", each.ref.pool),
-            "device": each.ref.name,
-            "adminAccess": each.admin_access,
+            "pool": masks.name("node", device.ref.pool),
+            "device": device.ref.name,
+            "adminAccess": device.admin_access,
         }
-        for each in claim.devices
+        for device in claim.devices
     ]
     namespace, name = masks.name("namespace", claim.namespace), masks.name("claim", claim.name)
     status = {"allocation": {"devices": {"results": results}}}

@@ -26,15 +26,15 @@ from gputally.sim.capture.objects import masked_objects
 from gputally.sim.capture.sysfs import record_sys
 from gputally.sim.fixture import FIXTURE_VERSION
 from gputally.sim.nvml_recording.recorder import read_journal
-from gputally.sim.recording import Recording, Tape
+from gputally.sim.recording import RecordedNvml, Recording
 
-# The calls whose answer names a machine, with the kind of mask that each gets.
+# The answers to these calls identify a machine, so each gets this kind of mask.
 _PRIVATE_ANSWERS = {"nvmlVgpuInstanceGetVmID": "vm", "nvmlDeviceGetSerial": "serial"}
 
 
 class Capture(Struct, frozen=True):
     fixture: dict[str, Any]
-    key: dict[str, str]  # what each mask stands for
+    key: dict[str, str]  # It maps each mask to the name that it hides.
     sources: tuple[Source, ...]
     cards: int
 
@@ -51,13 +51,13 @@ class Reader(Struct, frozen=True):
 def take(node: str, reader: Reader, paths: Paths, api: NodeApi | None) -> Capture:
     masks = Masks()
     spec: dict[str, Any] = {"name": masks.name("node", node)}
-    tape, sample = _record_nvml(reader)
+    recorded, sample = _record_nvml(reader)
     sources = [Source("nvml", not sample.problem, sample.problem)]
     links = LogLinks(paths.container_log_dir)
-    pids = sorted({each.pid for card in sample.cards for each in card.processes or ()})
+    pids = sorted({process.pid for card in sample.cards for process in card.processes or ()})
     proc, targets = host.processes_and_links(pids, paths.proc_root, links, masks)
     recording = Recording(
-        _with_masked_text(tape, masks),
+        _with_masked_text(recorded, masks),
         proc=proc,
         log_links=None if links.problem else targets,
         host_pids=has_host_pids(paths.proc_root),
@@ -93,12 +93,12 @@ def take(node: str, reader: Reader, paths: Paths, api: NodeApi | None) -> Captur
 
 def _open_journal() -> IO[str]:
     """The journal is kept in memory if possible, because a pod's file system is read-only."""
-    if hasattr(os, "memfd_create"):  # conda-forge's Python is built without it
+    if hasattr(os, "memfd_create"):  # conda-forge's Python is built without it.
         return os.fdopen(os.memfd_create("journal"))
     return tempfile.TemporaryFile("r")
 
 
-def _record_nvml(reader: Reader) -> tuple[Tape, DriverSample]:
+def _record_nvml(reader: Reader) -> tuple[RecordedNvml, DriverSample]:
     with _open_journal() as journal:
         path = Path(f"/proc/{os.getpid()}/fd/{journal.fileno()}")
         command = [*reader.command, "--record", str(path)]
@@ -106,7 +106,7 @@ def _record_nvml(reader: Reader) -> tuple[Tape, DriverSample]:
         try:
             supervisor.wait_for_start(reader.say)
             sample = supervisor.read()
-            if not sample.problem:  # rates and activity are the difference of two readings
+            if not sample.problem:  # Rates and activity are the difference of two readings.
                 time.sleep(reader.options.interval)
                 sample = supervisor.read()
         finally:
@@ -114,10 +114,10 @@ def _record_nvml(reader: Reader) -> tuple[Tape, DriverSample]:
         return read_journal(journal.read()), sample
 
 
-def _with_masked_text(tape: Tape, masks: Masks) -> Tape:
+def _with_masked_text(recorded: RecordedNvml, masks: Masks) -> RecordedNvml:
     masked = {
         question: replace(answer, out=[masks.name(kind, answer.out[0]), *answer.out[1:]])
-        for question, answer in tape.answers.items()
+        for question, answer in recorded.answers.items()
         if (kind := _PRIVATE_ANSWERS.get(question.partition("(")[0])) and answer.out
     }
-    return replace(tape, answers=tape.answers | masked)
+    return replace(recorded, answers=recorded.answers | masked)

@@ -14,11 +14,11 @@ import pynvml as nvml
 
 from gputally.model.devices import MIB
 from gputally.sim.fixture import FaultKind, VgpuSpec
-from gputally.sim.machine import Machine, SimCard, stable_uuid
-from gputally.sim.nvml import sensors, tenants
+from gputally.sim.machine import SimCard, SimMachine, stable_uuid
+from gputally.sim.nvml import card_users, sensors
+from gputally.sim.nvml.device import Device, NvmlCallError
 from gputally.sim.nvml.events import EventSet
 from gputally.sim.nvml.gpm import GpmBuffers
-from gputally.sim.nvml.hardware import Device, RefusalError
 from gputally.sim.nvml.pointers import (
     address,
     fill,
@@ -35,7 +35,7 @@ from gputally.sim.script import Script
 
 _HANDLES_PER_CARD = 16
 
-# The first driver to export each of these.
+# Each function is first exported by this driver version.
 _INTRODUCED = {
     "nvmlDeviceGetMemoryInfo_v2": (510, 0),
     "nvmlDeviceGetComputeRunningProcesses_v3": (510, 0),
@@ -73,20 +73,20 @@ def _handle_of(card: SimCard) -> int:
 
 
 def _unsupported(*_: Any) -> None:
-    raise RefusalError
+    raise NvmlCallError
 
 
 class FakeLibrary:
     def __init__(self, script: Script, node: str) -> None:
         self._script = script
         self._node = node
-        self._driver = self._machine.spec.driver  # a loaded library never changes
+        self._driver = self._machine.spec.driver  # A loaded library never changes.
         self._initialized = False
         gpm = GpmBuffers()
         events = EventSet(script, node)
         self._on_device: dict[str, Function] = {
             f"nvmlDevice{name}": function
-            for name, function in (sensors.FUNCTIONS | tenants.FUNCTIONS).items()
+            for name, function in (sensors.FUNCTIONS | card_users.FUNCTIONS).items()
         } | {
             "nvmlDeviceGetMigDeviceHandleByIndex": self._mig_handle,
             "nvmlDeviceGetGpuInstanceById": self._instance_handle,
@@ -101,7 +101,7 @@ class FakeLibrary:
             "nvmlGpmMigSampleGet": gpm.sample_instance,
         }
         major, minor = map(int, self._driver.cuda.split("."))
-        self._others: dict[str, Function] = {
+        self._without_device: dict[str, Function] = {
             "nvmlInitWithFlags": self._initialize,
             "nvmlShutdown": self._shut_down,
             "nvmlSystemGetDriverVersion": lambda out, _: write_text(out, self._driver.version),
@@ -120,29 +120,29 @@ class FakeLibrary:
 
     def __getattr__(self, symbol: str) -> Callable[..., int]:
         release = tuple(int(part) for part in self._driver.version.split(".")[:2] if part.isdigit())
-        exported = symbol in self._on_device or symbol in self._others
+        exported = symbol in self._on_device or symbol in self._without_device
         too_new = release < _INTRODUCED.get(symbol, ())
         if not exported or too_new or symbol in self._driver.missing_symbols:
             raise AttributeError(symbol)
         return partial(self._call, symbol)
 
     @property
-    def _machine(self) -> Machine:
+    def _machine(self) -> SimMachine:
         return self._script.scene.machines[self._node]
 
     def _call(self, symbol: str, *arguments: Any) -> int:
         try:
-            self._meet_faults(None)
+            self._apply_faults(None)
             if not self._initialized and symbol != "nvmlInitWithFlags":
-                raise RefusalError(nvml.NVML_ERROR_UNINITIALIZED)
-            if symbol in self._others:
-                self._others[symbol](*arguments)
+                raise NvmlCallError(nvml.NVML_ERROR_UNINITIALIZED)
+            if symbol in self._without_device:
+                self._without_device[symbol](*arguments)
             else:
                 device = self._device(arguments[0])
                 if code := device.card.spec.errors.get(symbol):
-                    raise RefusalError(code)
+                    raise NvmlCallError(code)
                 self._on_device[symbol](device, *arguments[1:])
-        except RefusalError as refusal:
+        except NvmlCallError as refusal:
             return refusal.code
         return int(nvml.NVML_SUCCESS)
 
@@ -154,61 +154,65 @@ class FakeLibrary:
 
     def _shut_down(self) -> None:
         self._initialized = False
-        if os.environ.get("SIMULATED_NVML_TRACE"):  # a clean shutdown leaves no other sign
+        if os.environ.get("SIMULATED_NVML_TRACE"):  # A clean shutdown leaves no other sign.
             print("simulated NVML: shut down", file=sys.stderr, flush=True)
 
-    def _suffers(self, kind: FaultKind, card: int | None) -> bool:
-        return any(each.card == card for each in self._script.faults(self._node, kind))
+    def _has_fault(self, kind: FaultKind, card: int | None) -> bool:
+        return any(fault.card == card for fault in self._script.faults(self._node, kind))
 
     def _stall(self, card: int | None) -> None:
-        if self._suffers(FaultKind.HANG, card):
-            threading.Event().wait()  # this call never returns, even when the fault ends
-        while self._suffers(FaultKind.SLOW, card):
+        if self._has_fault(FaultKind.HANG, card):
+            threading.Event().wait()  # This call never returns, even when the fault ends.
+        while self._has_fault(FaultKind.SLOW, card):
             time.sleep(0.05)
 
-    def _meet_faults(self, card: int | None) -> None:
-        if self._suffers(FaultKind.CRASH, card):
+    def _apply_faults(self, card: int | None) -> None:
+        if self._has_fault(FaultKind.CRASH, card):
             os.kill(os.getpid(), signal.SIGSEGV)
         self._stall(card)
         if card is not None:
-            if self._suffers(FaultKind.LOST, card) or self._suffers(FaultKind.VANISHED, card):
-                raise RefusalError(nvml.NVML_ERROR_GPU_IS_LOST)
+            if self._has_fault(FaultKind.LOST, card) or self._has_fault(FaultKind.VANISHED, card):
+                raise NvmlCallError(nvml.NVML_ERROR_GPU_IS_LOST)
             return
         for kind, code in _DRIVER_FAULTS.items():
-            if self._suffers(kind, None):
-                raise RefusalError(code)
+            if self._has_fault(kind, None):
+                raise NvmlCallError(code)
         if self._machine.spec.driver != self._driver:
-            raise RefusalError(nvml.NVML_ERROR_LIB_RM_VERSION_MISMATCH)
+            raise NvmlCallError(nvml.NVML_ERROR_LIB_RM_VERSION_MISMATCH)
 
     def _present(self) -> list[SimCard]:
-        return [c for c in self._machine.cards if not self._suffers(FaultKind.VANISHED, c.index)]
+        return [
+            card
+            for card in self._machine.cards
+            if not self._has_fault(FaultKind.VANISHED, card.index)
+        ]
 
     def _device(self, handle: Any) -> Device:
         index, slot = divmod(address(handle) - _HANDLES_PER_CARD, _HANDLES_PER_CARD)
-        self._meet_faults(index)
+        self._apply_faults(index)
         cards = (machine := self._machine).cards
         if not 0 <= index < len(cards) or slot > len(cards[index].partitions):
-            raise RefusalError(nvml.NVML_ERROR_INVALID_ARGUMENT)
+            raise NvmlCallError(nvml.NVML_ERROR_INVALID_ARGUMENT)
         partition = cards[index].partitions[slot - 1] if slot else None
         return Device(self._script, machine, cards[index], partition)
 
     def _card_handle(self, index: Any, out: Any) -> None:
         cards = self._present()
         if number(index) >= len(cards):
-            raise RefusalError(nvml.NVML_ERROR_INVALID_ARGUMENT)
+            raise NvmlCallError(nvml.NVML_ERROR_INVALID_ARGUMENT)
         card = cards[number(index)]
-        self._meet_faults(card.index)
+        self._apply_faults(card.index)
         if code := card.spec.errors.get("nvmlDeviceGetHandleByIndex_v2"):
-            raise RefusalError(code)
+            raise NvmlCallError(code)
         write_handle(out, _handle_of(card))
 
     def _mig_handle(self, device: Device, slot: Any, out: Any) -> None:
         if number(slot) >= len(device.card.partitions):
-            raise RefusalError(nvml.NVML_ERROR_NOT_FOUND)
+            raise NvmlCallError(nvml.NVML_ERROR_NOT_FOUND)
         write_handle(out, _handle_of(device.card) + number(slot) + 1)
 
     def _instance_handle(self, device: Device, instance: Any, out: Any) -> None:
-        ids = [each.instance for each in device.card.partitions]
+        ids = [partition.instance for partition in device.card.partitions]
         self._mig_handle(device, ids.index(number(instance)) if instance in ids else len(ids), out)
 
     def _instance_info(self, device: Device, out: Any) -> None:
@@ -218,29 +222,29 @@ class FakeLibrary:
 
     def _vgpu_functions(self) -> dict[str, Function]:
         def spec(instance: Any) -> VgpuSpec:
-            card, position = tenants.vgpu_place(number(instance))
+            card, position = card_users.vgpu_card_and_position(number(instance))
             vgpus = self._machine.cards[card].spec.vgpus
             if position >= len(vgpus):
-                raise RefusalError(nvml.NVML_ERROR_NOT_FOUND)
+                raise NvmlCallError(nvml.NVML_ERROR_NOT_FOUND)
             return vgpus[position]
 
         def license_info(instance: Any, out: Any) -> None:
             until = spec(instance).licensed_until
             fill(out, isLicensed=bool(until), currentState=5 if until else 3)
-            tenants.write_expiry(target(out).licenseExpiry, until)
+            card_users.write_expiry(target(out).licenseExpiry, until)
 
         return {
-            "nvmlVgpuInstanceGetUUID": lambda i, out, _: write_text(
-                out, stable_uuid(spec(i).vm, i)
+            "nvmlVgpuInstanceGetUUID": lambda instance, out, _: write_text(
+                out, stable_uuid(spec(instance).vm, instance)
             ),
-            "nvmlVgpuInstanceGetVmID": lambda i, out, *_: write_text(out, spec(i).vm),
-            "nvmlVgpuInstanceGetType": lambda i, out: write(out, number(i)),
-            "nvmlVgpuInstanceGetFbUsage": lambda i, out: tenants.write_framebuffer_usage(
-                out, spec(i).used_mib
+            "nvmlVgpuInstanceGetVmID": lambda instance, out, *_: write_text(out, spec(instance).vm),
+            "nvmlVgpuInstanceGetType": lambda instance, out: write(out, number(instance)),
+            "nvmlVgpuInstanceGetFbUsage": lambda instance, out: card_users.write_framebuffer_usage(
+                out, spec(instance).used_mib
             ),
             "nvmlVgpuInstanceGetLicenseInfo_v2": license_info,
-            "nvmlVgpuTypeGetName": lambda i, out, _: write_text(out, spec(i).type),
-            "nvmlVgpuTypeGetFramebufferSize": lambda i, out: write(
-                out, spec(i).memory_mib * MIB, ctypes.c_ulonglong
+            "nvmlVgpuTypeGetName": lambda instance, out, _: write_text(out, spec(instance).type),
+            "nvmlVgpuTypeGetFramebufferSize": lambda instance, out: write(
+                out, spec(instance).memory_mib * MIB, ctypes.c_ulonglong
             ),
         }

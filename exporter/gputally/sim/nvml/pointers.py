@@ -6,11 +6,11 @@ from typing import Any
 
 import pynvml as nvml
 
-from gputally.sim.nvml.hardware import RefusalError
+from gputally.sim.nvml.device import NvmlCallError
 
 
 def target(reference: Any) -> Any:
-    """What byref() points to."""
+    """Returns what byref() points to."""
     return getattr(reference, "_obj", reference)
 
 
@@ -40,9 +40,9 @@ def fill(struct: Any, **fields: Any) -> None:
         setattr(target(struct), name, value)
 
 
-def size_list(items: Sequence[Any], count: Any, array: Any) -> None:
-    """NVML's two-call convention: too little room is an error that gives the size needed."""
+def report_length(items: Sequence[Any], count: Any, array: Any) -> None:
+    """NVML reports the length of a list, and fails if the caller's array is too short for it."""
     room = 0 if array is None else target(count).value
     write(count, len(items))
     if len(items) > room:
-        raise RefusalError(nvml.NVML_ERROR_INSUFFICIENT_SIZE)
+        raise NvmlCallError(nvml.NVML_ERROR_INSUFFICIENT_SIZE)

@@ -9,19 +9,19 @@ import pynvml as nvml
 
 from gputally.model.devices import MIB
 from gputally.sim.machine import digest
-from gputally.sim.nvml.hardware import Device, Odometers, RefusalError
+from gputally.sim.nvml.device import Device, NvmlCallError, RisingCounters
 from gputally.sim.nvml.pointers import fill, number, target, write, write_text
 
 Function = Callable[..., None]
 
-_odometers = Odometers()
+_counters = RisingCounters()
 
 _SAMPLES_PER_SECOND = 6
 _SAMPLES_KEPT = 100
 _PCIE_SAMPLE_SECONDS = 0.02
 _MEMORY_V2 = 0x02000028
 
-# field id: (value, factor); a signed one is marked by its name
+# Each field ID has a fixture value and a factor. Only the margins are signed.
 _FIELDS = {
     3: ("ecc_corrected", 1),
     4: ("ecc_uncorrected", 1),
@@ -59,50 +59,51 @@ _LINK_FIELDS = {
 } | dict.fromkeys((206, 207, 208, 211), "nvlink5_errors")
 
 
-def _plain(name: str, factor: float = 1) -> Function:
-    return lambda device, out: write(out, device.whole(name, factor))
+def _reading(name: str, factor: float = 1) -> Function:
+    return lambda device, out: write(out, device.integer(name, factor))
 
 
-def _chosen(*names: str) -> Function:
-    return lambda device, which, out: write(out, device.whole(names[number(which)]))
+def _reading_by_index(*names: str) -> Function:
+    return lambda device, which, out: write(out, device.integer(names[number(which)]))
 
 
 def _codec(name: str) -> Function:
     def read(device: Device, out: Any, period: Any) -> None:
-        write(out, device.whole(name))
+        write(out, device.integer(name))
         write(period, 167_000)
 
     return read
 
 
 def _name(device: Device, buffer: Any, _size: Any) -> None:
-    write_text(buffer, device.card.name + (f" MIG {p.name}" if (p := device.partition) else ""))
+    suffix = f" MIG {device.partition.name}" if device.partition else ""
+    write_text(buffer, device.card.name + suffix)
 
 
 def _memory_mib(device: Device) -> tuple[int, int, int]:
     if partition := device.partition:
         total = device.card.profile.mig[partition.profile].memory_mib
-        return total, 0, device.held_mib(partition.instance)
+        return total, 0, device.used_mib(partition.instance)
     names = ("memory_total_mib", "memory_reserved_mib", "memory_used_mib")
-    total, reserved, used = map(device.whole, names)
+    total, reserved, used = map(device.integer, names)
     return total, reserved, used
 
 
 def _memory_v2(device: Device, out: Any) -> None:
     if target(out).version != _MEMORY_V2:
-        raise RefusalError(nvml.NVML_ERROR_ARGUMENT_VERSION_MISMATCH)
-    total, reserved, used = (each * MIB for each in _memory_mib(device))
+        raise NvmlCallError(nvml.NVML_ERROR_ARGUMENT_VERSION_MISMATCH)
+    total, reserved, used = (mib * MIB for mib in _memory_mib(device))
     fill(out, total=total, reserved=reserved, used=used, free=max(0, total - reserved - used))
 
 
 def _memory_v1(device: Device, out: Any) -> None:
     """From R510 on, this `used` includes the reservation."""
-    total, reserved, used = (each * MIB for each in _memory_mib(device))
-    used += reserved if branch(device) >= 510 else 0
+    total, reserved, used = (mib * MIB for mib in _memory_mib(device))
+    used += reserved if driver_branch(device) >= 510 else 0
     fill(out, total=total, used=used, free=max(0, total - used))
 
 
-def branch(device: Device) -> int:
+def driver_branch(device: Device) -> int:
     return _release(device)[0]
 
 
@@ -113,34 +114,37 @@ def _release(device: Device) -> tuple[int, ...]:
 
 def _board_part_number(device: Device, buffer: Any, _size: Any) -> None:
     if not device.card.profile.board_part_number:
-        raise RefusalError
+        raise NvmlCallError
     write_text(buffer, device.card.profile.board_part_number)
 
 
 def _serial_number(device: Device, buffer: Any, _size: Any) -> None:
     if not device.card.profile.board_part_number:
-        raise RefusalError
+        raise NvmlCallError
     write_text(buffer, f"{int(digest(device.card.uuid), 16) % 10**13:013d}")
 
 
 def _bar1(device: Device, out: Any) -> None:
-    total, used = device.whole("bar1_total_mib", MIB), device.whole("bar1_used_mib", MIB)
+    total, used = device.integer("bar1_total_mib", MIB), device.integer("bar1_used_mib", MIB)
     fill(out, bar1Total=total, bar1Used=used, bar1Free=total - used)
 
 
 def _samples(device: Device, _kind: Any, since: Any, value_type: Any, count: Any, out: Any) -> None:
-    level = device.whole("utilization")
+    level = device.integer("utilization")
     device.value("utilization_history")
     now = int(time.time() * 1e6)
     given = device.card.spec.utilization_samples
     step = 1000 if given else 10**6 // _SAMPLES_PER_SECOND
     levels = list(given) or [level] * _SAMPLES_KEPT
     if any(process.spec.burst for process in device.processes()):
-        levels = [device.activity("sm", seconds_ago=n * step / 1e6) for n in range(len(levels))]
-    history = [(now - n * step, each) for n, each in enumerate(levels)]
-    newer = [each for each in reversed(history) if each[0] > number(since)]
+        levels = [
+            device.activity("sm", seconds_ago=position * step / 1e6)
+            for position in range(len(levels))
+        ]
+    history = [(now - position * step, level) for position, level in enumerate(levels)]
+    newer = [sample for sample in reversed(history) if sample[0] > number(since)]
     if not newer:
-        raise RefusalError(nvml.NVML_ERROR_NOT_FOUND)
+        raise NvmlCallError(nvml.NVML_ERROR_NOT_FOUND)
     write(value_type, nvml.NVML_VALUE_TYPE_UNSIGNED_INT)
     write(count, _SAMPLES_KEPT if out is None else min(len(newer), len(out)))
     for entry, (stamp, value) in zip(out or (), newer, strict=False):
@@ -149,32 +153,33 @@ def _samples(device: Device, _kind: Any, since: Any, value_type: Any, count: Any
 
 def _field(device: Device, field: int, scope: int) -> tuple[str, int]:
     if field in _TRAFFIC_FIELDS:
-        links = 1 if scope == 0xFFFFFFFF else device.whole("nvlinks")
-        return "", round(_odometers.read(device, _TRAFFIC_FIELDS[field]) / links)
-    if field in _LINK_FIELDS:  # all errors are on the first link
-        if scope >= device.whole("nvlinks"):
-            raise RefusalError(nvml.NVML_ERROR_INVALID_ARGUMENT)
-        return "", device.whole(_LINK_FIELDS[field]) * (scope == 0)
+        links = 1 if scope == 0xFFFFFFFF else device.integer("nvlinks")
+        return "", round(_counters.read(device, _TRAFFIC_FIELDS[field]) / links)
+    if field in _LINK_FIELDS:  # All errors are on the first link.
+        if scope >= device.integer("nvlinks"):
+            raise NvmlCallError(nvml.NVML_ERROR_INVALID_ARGUMENT)
+        errors = device.integer(_LINK_FIELDS[field])
+        return "", errors if scope == 0 else 0
     if field == _SWITCH_LINKS_FIELD:
-        return "", min(device.whole("nvswitch_links"), device.whole("nvlinks_active"))
+        return "", min(device.integer("nvswitch_links"), device.integer("nvlinks_active"))
     if field == _REQUESTED_POWER_LIMIT_FIELD:
         requested = "requested_power_limit_watts"
-        return "", device.whole(requested if device.has(requested) else "power_limit_watts", 1000)
+        return "", device.integer(requested if device.has(requested) else "power_limit_watts", 1000)
     if field in _RENUMBERED_FIELDS and _release(device) < _RENUMBERED_IN:
-        if branch(device) < 580:
-            raise RefusalError
+        if driver_branch(device) < 580:
+            raise NvmlCallError
         return "", _POWER_SMOOTHING_SETTING
     if field not in _FIELDS:
-        raise RefusalError
+        raise NvmlCallError
     name, factor = _FIELDS[field]
-    return name, device.whole(name, factor)
+    return name, device.integer(name, factor)
 
 
 def _field_values(device: Device, count: Any, values: Any) -> None:
     for entry in target(values)[: number(count)]:
         try:
             name, value = _field(device, entry.fieldId, entry.scopeId)
-        except RefusalError as refusal:
+        except NvmlCallError as refusal:
             entry.nvmlReturn = refusal.code
             continue
         entry.nvmlReturn = nvml.NVML_SUCCESS
@@ -187,54 +192,54 @@ def _field_values(device: Device, count: Any, values: Any) -> None:
 def _pcie_throughput(device: Device, direction: Any, out: Any) -> None:
     time.sleep(_PCIE_SAMPLE_SECONDS)
     names = ("pcie_transmit_kib_per_second", "pcie_receive_kib_per_second")
-    write(out, device.whole(names[number(direction)]))
+    write(out, device.integer(names[number(direction)]))
 
 
 def _link_state(device: Device, link: Any, out: Any) -> None:
-    if number(link) >= device.whole("nvlinks"):
-        raise RefusalError(nvml.NVML_ERROR_INVALID_ARGUMENT)
-    write(out, number(link) < device.whole("nvlinks_active"))
+    if number(link) >= device.integer("nvlinks"):
+        raise NvmlCallError(nvml.NVML_ERROR_INVALID_ARGUMENT)
+    write(out, number(link) < device.integer("nvlinks_active"))
 
 
 def _remapped_rows(device: Device, *outs: Any) -> None:
     names = ("remapped_correctable", "remapped_uncorrectable", "remap_pending", "remap_failed")
     for out, name in zip(outs, names, strict=True):
-        write(out, device.whole(name))
+        write(out, device.integer(name))
 
 
 def _clock_event_reasons(device: Device, out: Any) -> None:
-    write(out, device.whole("clock_event_reasons"), ctypes.c_ulonglong)
+    write(out, device.integer("clock_event_reasons"), ctypes.c_ulonglong)
 
 
 def _fabric_state(device: Device, out: Any) -> None:
     if device.has("fabric_state"):
-        fill(out, state=device.whole("fabric_state"), status=device.whole("fabric_status"))
+        fill(out, state=device.integer("fabric_state"), status=device.integer("fabric_status"))
 
 
 def _fabric(device: Device, out: Any) -> None:
     third_version = target(out).version == nvml.nvmlGpuFabricInfo_v3
-    if third_version and branch(device) < 580:
-        raise RefusalError(nvml.NVML_ERROR_ARGUMENT_VERSION_MISMATCH)
+    if third_version and driver_branch(device) < 580:
+        raise NvmlCallError(nvml.NVML_ERROR_ARGUMENT_VERSION_MISMATCH)
     _fabric_state(device, out)
     if device.has("fabric_health_mask"):
-        fill(out, healthMask=device.whole("fabric_health_mask"))
+        fill(out, healthMask=device.integer("fabric_health_mask"))
     if third_version and device.has("fabric_health"):
-        fill(out, healthSummary=device.whole("fabric_health"))
+        fill(out, healthSummary=device.integer("fabric_health"))
 
 
 FUNCTIONS: dict[str, Function] = {
-    "GetUUID": lambda d, buffer, _: write_text(buffer, (d.partition or d.card).uuid),
+    "GetUUID": lambda device, buffer, _: write_text(buffer, (device.partition or device.card).uuid),
     "GetName": _name,
     "GetSerial": _serial_number,
     "GetBoardPartNumber": _board_part_number,
-    "GetMinorNumber": lambda d, out: write(out, d.card.minor),
-    "GetPciInfo_v3": lambda d, out: fill(
-        out, bus=d.card.pci_bus, busId=f"00000000:{d.card.pci_bus:02X}:00.0"
+    "GetMinorNumber": lambda device, out: write(out, device.card.minor),
+    "GetPciInfo_v3": lambda device, out: fill(
+        out, bus=device.card.pci_bus, busId=f"00000000:{device.card.pci_bus:02X}:00.0"
     ),
-    "GetNumaNodeId": _plain("numa_node"),
-    "GetVirtualizationMode": _plain("virtualization"),
-    "GetUtilizationRates": lambda d, out: fill(
-        out, gpu=d.whole("utilization"), memory=d.whole("memory_bandwidth")
+    "GetNumaNodeId": _reading("numa_node"),
+    "GetVirtualizationMode": _reading("virtualization"),
+    "GetUtilizationRates": lambda device, out: fill(
+        out, gpu=device.integer("utilization"), memory=device.integer("memory_bandwidth")
     ),
     "GetSamples": _samples,
     "GetEncoderUtilization": _codec("encoder"),
@@ -242,33 +247,35 @@ FUNCTIONS: dict[str, Function] = {
     "GetMemoryInfo": _memory_v1,
     "GetMemoryInfo_v2": _memory_v2,
     "GetBAR1MemoryInfo": _bar1,
-    "GetClockInfo": _chosen(
+    "GetClockInfo": _reading_by_index(
         "graphics_clock_mhz", "sm_clock_mhz", "memory_clock_mhz", "video_clock_mhz"
     ),
-    "GetPerformanceState": _plain("performance_state"),
-    "GetFanSpeed": _plain("fan_percent"),
-    "GetTemperature": _chosen("temperature"),
-    "GetTemperatureV": lambda d, out: fill(out, temperature=d.whole("temperature")),
-    "GetMarginTemperature": lambda d, out: fill(out, marginTemperature=d.whole("margin")),
-    "GetTemperatureThreshold": _chosen(
+    "GetPerformanceState": _reading("performance_state"),
+    "GetFanSpeed": _reading("fan_percent"),
+    "GetTemperature": _reading_by_index("temperature"),
+    "GetTemperatureV": lambda device, out: fill(out, temperature=device.integer("temperature")),
+    "GetMarginTemperature": lambda device, out: fill(
+        out, marginTemperature=device.integer("margin")
+    ),
+    "GetTemperatureThreshold": _reading_by_index(
         "shutdown_temperature", "slowdown_temperature", "memory_max_temperature", "max_temperature"
     ),
-    "GetPowerUsage": _plain("power_watts", 1000),
-    "GetEnforcedPowerLimit": _plain("power_limit_watts", 1000),
-    "GetTotalEnergyConsumption": lambda d, out: write(
-        out, round(_odometers.read(d, "power_watts") * 1000), ctypes.c_ulonglong
+    "GetPowerUsage": _reading("power_watts", 1000),
+    "GetEnforcedPowerLimit": _reading("power_limit_watts", 1000),
+    "GetTotalEnergyConsumption": lambda device, out: write(
+        out, round(_counters.read(device, "power_watts") * 1000), ctypes.c_ulonglong
     ),
-    "GetCurrPcieLinkGeneration": _plain("pcie_generation"),
-    "GetMaxPcieLinkGeneration": _plain("pcie_max_generation"),
-    "GetCurrPcieLinkWidth": _plain("pcie_lanes"),
-    "GetMaxPcieLinkWidth": _plain("pcie_max_lanes"),
+    "GetCurrPcieLinkGeneration": _reading("pcie_generation"),
+    "GetMaxPcieLinkGeneration": _reading("pcie_max_generation"),
+    "GetCurrPcieLinkWidth": _reading("pcie_lanes"),
+    "GetMaxPcieLinkWidth": _reading("pcie_max_lanes"),
     "GetPcieThroughput": _pcie_throughput,
     "GetNvLinkState": _link_state,
     "GetFieldValues": _field_values,
     "GetCurrentClocksEventReasons": _clock_event_reasons,
     "GetCurrentClocksThrottleReasons": _clock_event_reasons,
-    "GetSramEccErrorStatus": lambda d, out: fill(
-        out, bThresholdExceeded=d.whole("sram_threshold_exceeded")
+    "GetSramEccErrorStatus": lambda device, out: fill(
+        out, bThresholdExceeded=device.integer("sram_threshold_exceeded")
     ),
     "GetGpuFabricInfo": _fabric_state,
     "GetGpuFabricInfoV": _fabric,

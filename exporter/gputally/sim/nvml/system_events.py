@@ -6,7 +6,7 @@ from typing import Any
 import pynvml as nvml
 
 from gputally.sim.fixture import FaultKind
-from gputally.sim.nvml.hardware import RefusalError
+from gputally.sim.nvml.device import NvmlCallError
 from gputally.sim.nvml.pointers import target
 from gputally.sim.nvml.sensors import Function
 from gputally.sim.script import Script
@@ -18,7 +18,7 @@ class SystemEvents:
     def __init__(self, script: Script, node: str) -> None:
         self._script = script
         self._node = node
-        self._delivered: int | None = None  # None until the event is asked for
+        self._delivered: int | None = None  # It is None until the event is asked for.
 
     @property
     def functions(self) -> dict[str, Function]:
@@ -30,7 +30,7 @@ class SystemEvents:
         }
 
     def _unbinds(self) -> int:
-        return len(self._script.faults(self._node, FaultKind.UNBIND, ended_too=True))
+        return len(self._script.faults(self._node, FaultKind.UNBIND, include_ended=True))
 
     def _create(self, request: Any) -> None:
         target(request).set = nvml.cast(1, nvml.c_nvmlSystemEventSet_t)
@@ -49,4 +49,4 @@ class SystemEvents:
                 request.numEvent = 1
                 return
             time.sleep(_POLL_SECONDS)
-        raise RefusalError(nvml.NVML_ERROR_TIMEOUT)
+        raise NvmlCallError(nvml.NVML_ERROR_TIMEOUT)

@@ -21,20 +21,20 @@ from gputally.sim.nvml_recording.questions import (
     shifted,
 )
 from gputally.sim.nvml_recording.values import overwrite
-from gputally.sim.recording import Answer, Tape
+from gputally.sim.recording import Answer, RecordedNvml
 
-_BUFFERS = range(2**20, 2**20 + 4096)  # above every recorded handle
+_BUFFERS = range(2**20, 2**20 + 4096)  # These lie above every recorded handle.
 
 
 class Player:
-    def __init__(self, tape: Tape, clock: Callable[[], float]) -> None:
-        self._tape = tape
+    def __init__(self, recorded: RecordedNvml, clock: Callable[[], float]) -> None:
+        self._recorded = recorded
         self._clock = clock
         self._questions = Questions(lambda handle: handle)
         self._buffers = itertools.cycle(_BUFFERS)
 
     def __getattr__(self, symbol: str) -> Callable[..., int]:
-        if symbol in self._tape.absent_symbols or symbol in SYSTEM_EVENTS:
+        if symbol in self._recorded.absent_symbols or symbol in SYSTEM_EVENTS:
             raise AttributeError(symbol)
         return partial(self._call, symbol)
 
@@ -50,7 +50,7 @@ class Player:
     def _answer(self, question: Question) -> int:
         unknown = int(nvml.NVML_ERROR_NOT_SUPPORTED)
         in_entry = Answer(out=[{"nvmlReturn": unknown}])
-        answer = self._tape.answers.get(question.text) or (
+        answer = self._recorded.answers.get(question.text) or (
             in_entry if question.batched else Answer(unknown)
         )
         if answer.hangs:

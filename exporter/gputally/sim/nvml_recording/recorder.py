@@ -13,7 +13,7 @@ import pynvml as nvml
 
 from gputally.sim.nvml_recording.questions import FIELD_VALUES, UNRECORDED, Questions, shifted
 from gputally.sim.nvml_recording.values import to_plain
-from gputally.sim.recording import Answer, Tape
+from gputally.sim.recording import Answer, RecordedNvml
 
 _TRAFFIC_COUNTERS = (
     nvml.NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_TX,
@@ -22,7 +22,7 @@ _TRAFFIC_COUNTERS = (
 
 
 def install(journal: Path) -> None:
-    """Goes over the library that pynvml was given, or else the real one."""
+    """Wraps the library that pynvml was given, or else the real one."""
     try:
         library = nvml.nvmlLib or ctypes.CDLL("libnvidia-ml.so.1")
     except OSError:
@@ -55,13 +55,13 @@ class _Recorder:
 
     def _call(self, symbol: str, function: Callable[..., int], *arguments: Any) -> int:
         questions = self._questions.of(symbol, arguments)
-        for each in questions:  # first, since the call may never return
-            self._write(question=each.text)
+        for question in questions:  # They are written first, since the call may never return.
+            self._write(question=question.text)
         code = function(*arguments)
-        for each in questions:
-            out = [to_plain(output, self._name_handle) for output in each.outputs]
-            out = shifted(out, -each.since)
-            self._write(question=each.text, code=code, out=out, at=time.monotonic())
+        for question in questions:
+            out = [to_plain(output, self._name_handle) for output in question.outputs]
+            out = shifted(out, -question.since)
+            self._write(question=question.text, code=code, out=out, at=time.monotonic())
         return code
 
     def _write(self, **entry: Any) -> None:
@@ -69,8 +69,8 @@ class _Recorder:
             self._journal.write(json.dumps(entry) + "\n")
 
 
-def read_journal(text: str) -> Tape:
-    """The last answer to each question."""
+def read_journal(text: str) -> RecordedNvml:
+    """Keeps the last answer to each question."""
     answers: dict[str, Answer] = {}
     earlier: dict[str, dict[str, Any]] = {}
     absent = set()
@@ -84,12 +84,12 @@ def read_journal(text: str) -> Tape:
             rate = _growth(earlier.get(question), entry) if FIELD_VALUES in question else 0
             answers[question] = Answer(entry["code"], entry["out"], per_second=rate)
             earlier[question] = entry
-    return Tape(dict(sorted(answers.items())), tuple(sorted(absent)))
+    return RecordedNvml(dict(sorted(answers.items())), tuple(sorted(absent)))
 
 
 def _growth(before: dict[str, Any] | None, after: dict[str, Any]) -> float:
     """We derive rates from these counters, so a replay must keep them rising."""
     if before is None or after["out"][0].get("fieldId") not in _TRAFFIC_COUNTERS:
         return 0
-    old, new = (each["out"][0].get("value", 0) for each in (before, after))
+    old, new = (entry["out"][0].get("value", 0) for entry in (before, after))
     return float(max(0, new - old) / (after["at"] - before["at"]))

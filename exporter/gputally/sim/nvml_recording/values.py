@@ -26,9 +26,9 @@ def to_plain(value: Any, name_handle: Callable[[int], int]) -> Any:
     if isinstance(value, ctypes.Structure):
         names = (name for name, *_ in value._fields_ if name not in _LEFT_OUT)
         fields = {name: to_plain(_field(value, name), name_handle) for name in names}
-        return {name: each for name, each in fields.items() if each}
+        return {name: field for name, field in fields.items() if field}
     if isinstance(value, ctypes.Array) and not is_text(value):
-        items = [to_plain(each, name_handle) for each in value]
+        items = [to_plain(item, name_handle) for item in value]
         while items and not items[-1]:
             items.pop()
         return items
@@ -45,11 +45,11 @@ def overwrite(target: Any, plain: Any) -> None:
         ctypes.memmove(ctypes.byref(target), (plain or 0).to_bytes(size, "little"), size)
     elif isinstance(target, ctypes.Structure):
         for name in {name for name, *_ in target._fields_} - _LEFT_OUT:
-            held, given = _field(target, name), (plain or {}).get(name)
-            if isinstance(held, bytes | int | float):
-                setattr(target, name, _like(held, given))
+            current, given = _field(target, name), (plain or {}).get(name)
+            if isinstance(current, bytes | int | float):
+                setattr(target, name, _as_type_of(current, given))
             else:
-                overwrite(held, given)
+                overwrite(current, given)
     elif isinstance(target, ctypes.Array) and not is_text(target):
         for index, given in enumerate((plain or ())[: len(target)]):
             if isinstance(target[index], int | float):
@@ -57,7 +57,7 @@ def overwrite(target: Any, plain: Any) -> None:
             else:
                 overwrite(target[index], given)
     else:
-        target.value = _like(target.value, plain)
+        target.value = _as_type_of(target.value, plain)
 
 
 def _field(struct: ctypes.Structure, name: str) -> Any:
@@ -65,5 +65,5 @@ def _field(struct: ctypes.Structure, name: str) -> Any:
     return ctypes.Structure.__getattribute__(struct, name)
 
 
-def _like(held: Any, given: Any) -> Any:
-    return (given or "").encode("latin-1") if isinstance(held, bytes) else given or 0
+def _as_type_of(current: Any, given: Any) -> Any:
+    return (given or "").encode("latin-1") if isinstance(current, bytes) else given or 0

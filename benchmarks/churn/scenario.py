@@ -32,44 +32,49 @@ CONFIG = {
 }
 
 
-class Story:
+class Scenario:
     def __init__(self):
         self._random = random.Random(17)
-        self._names = (f"job-{n}" for n in itertools.count())
+        self._names = (f"job-{number}" for number in itertools.count())
         self._xids = []
 
     def calm(self):
-        """Always the same shape, under new names."""
+        """Returns a fixture with no fault. It always has the same shape, under new names."""
         return self._fixture(_MIG_LAYOUTS[0], sharers=3, waiting=4, faults=[])
 
     def with_every_xid(self):
-        self._xids += [{"kind": "xid", "card": c, "xid": code} for code in _XIDS for c in (0, 1)]
+        self._xids += [
+            {"kind": "xid", "card": card, "xid": code} for code in _XIDS for card in (0, 1)
+        ]
         return self.calm()
 
     def next(self, driver_faults):
         pick = self._random
         if pick.random() < 0.05:
             self._xids.append({"kind": "xid", "card": pick.randrange(2), "xid": pick.choice(_XIDS)})
-        faults = [pick.choice(_FAULTS + _DRIVER_FAULTS * driver_faults)] * (pick.random() < 0.3)
+        fault = pick.choice(_FAULTS + _DRIVER_FAULTS if driver_faults else _FAULTS)
+        faults = [fault] if pick.random() < 0.3 else []
         return self._fixture(
             pick.choice(_MIG_LAYOUTS), pick.randrange(5), pick.randrange(8), faults
         )
 
     def _fixture(self, mig, sharers, waiting, faults):
-        places = [(f"$gpu0::{n}", {"card": 0}) for n in range(sharers)]
-        places += [(f"$mig1_{n}::0", {"card": 1, "instance": n}) for n in range(len(mig or ()))]
+        places = [(f"$gpu0::{replica}", {"card": 0}) for replica in range(sharers)]
+        places += [
+            (f"$mig1_{slot}::0", {"card": 1, "instance": slot}) for slot in range(len(mig or ()))
+        ]
         pods = [self._pod(device, place) for device, place in places]
         cards = [{"profile": "t4"}, {"profile": "h100", "mig": mig}]
         soaked = {"name": NODE, "cards": cards, "plugin": {"replicas": 4}, "pods": pods}
         others = [
-            {"name": f"other-{n}", "cards": [{"profile": "l40s", "count": 4}]}
+            {"name": f"other-{number}", "cards": [{"profile": "l40s", "count": 4}]}
             | {"pods": [self._pod("$gpu0", {"card": 0})]}
-            for n in range(8)
+            for number in range(8)
         ]
         running = [pod["job"] for node in (soaked, *others) for pod in node["pods"]]
         jobs = [_job(name) for name in running] + [
-            _job(next(self._names), admitted=False, unplaced_pods=n + 1, requests={GPU: 4})
-            for n in range(waiting)
+            _job(next(self._names), admitted=False, unplaced_pods=number + 1, requests={GPU: 4})
+            for number in range(waiting)
         ]
         return {
             "version": 1,

@@ -23,14 +23,14 @@ class Node(NamedTuple):
 
 
 def whole_cards(pids):
-    """A pod on each card, with its share of the processes."""
-    pods = [_pod(n, f"$gpu{n}", pids[n::CARDS], card=n) for n in range(CARDS)]
+    """Puts a pod on each card, with its share of the processes."""
+    pods = [_pod(card, f"$gpu{card}", pids[card::CARDS], card=card) for card in range(CARDS)]
     return {"cards": [{"profile": "h100", "count": CARDS}], "pods": pods}
 
 
 def mig_instances(pids):
-    """An instance, a pod and a process for each."""
-    places = [(n % CARDS, n // CARDS) for n in range(len(pids))]
+    """Gives each process a MIG instance and a pod of its own."""
+    places = [(position % CARDS, position // CARDS) for position in range(len(pids))]
     pods = [
         _pod(pid, f"$mig{card}_{slot}", [pid], card=card, instance=slot)
         for pid, (card, slot) in zip(pids, places, strict=True)
@@ -40,10 +40,10 @@ def mig_instances(pids):
 
 
 def time_slices(pids):
-    """A replica, a pod and a process for each."""
+    """Gives each process a replica and a pod of its own."""
     pods = [
-        _pod(pid, f"$gpu{n % CARDS}::{n // CARDS}", [pid], card=n % CARDS)
-        for n, pid in enumerate(pids)
+        _pod(pid, f"$gpu{position % CARDS}::{position // CARDS}", [pid], card=position % CARDS)
+        for position, pid in enumerate(pids)
     ]
     cards = [{"profile": "h100", "count": CARDS}]
     return {"cards": cards, "pods": pods, "plugin": {"replicas": len(pids) // CARDS}}
@@ -54,13 +54,13 @@ def _pod(number, device, pids, **place):
     return {"namespace": "research", "name": f"training-{number}", "containers": [container]}
 
 
-def _table(machine):
+def _lines_for_library(machine):
     for card in machine.cards:
-        for slot, each in enumerate((card, *card.partitions)):
-            yield f"device {card.index} {slot} {each.uuid}\n"
-    for each in machine.processes:
-        slot = 0 if each.spec.instance is None else each.spec.instance + 1
-        yield f"process {each.spec.card} {slot} {each.pid}\n"
+        for slot, device in enumerate((card, *card.partitions)):
+            yield f"device {card.index} {slot} {device.uuid}\n"
+    for process in machine.processes:
+        slot = 0 if process.spec.instance is None else process.spec.instance + 1
+        yield f"process {process.spec.card} {slot} {process.pid}\n"
 
 
 @contextmanager
@@ -79,12 +79,14 @@ def simulated(directory, layout, processes):
         fixture = {"version": 1, "nodes": [{"name": "gpu-1"} | layout(pids)]}
         (directory / "node.json").write_text(json.dumps(fixture))
         script = Script(directory / "node.json")
-        (directory / "cards").write_text("".join(_table(script.scene.machines["gpu-1"])))
-        stage = stack.enter_context(Simulation(script, ["gpu-1"], api=True))
-        stage.api.bookmark_seconds = 60
-        paths = stage.hosts["gpu-1"].paths
+        (directory / "cards").write_text(
+            "".join(_lines_for_library(script.scene.machines["gpu-1"]))
+        )
+        simulation = stack.enter_context(Simulation(script, ["gpu-1"], api=True))
+        simulation.api.bookmark_seconds = 60
+        paths = simulation.hosts["gpu-1"].paths
         flags = {name: getattr(paths, name) for name in paths.__struct_fields__}
-        flags |= {"node_name": "gpu-1", "kubeconfig": stage.kubeconfig}
+        flags |= {"node_name": "gpu-1", "kubeconfig": simulation.kubeconfig}
         libraries = filter(None, (str(directory), os.environ.get("LD_LIBRARY_PATH")))
         environment = {
             "LD_LIBRARY_PATH": os.pathsep.join(libraries),
@@ -92,5 +94,7 @@ def simulated(directory, layout, processes):
             "HANG": str(directory / "hang"),
         }
         yield Node(
-            directory, environment, [f"--{k.replace('_', '-')}={v}" for k, v in flags.items()]
+            directory,
+            environment,
+            [f"--{flag.replace('_', '-')}={value}" for flag, value in flags.items()],
         )

@@ -5,16 +5,16 @@ import math
 import pynvml as nvml
 
 from gputally.sim.fixture import FaultKind, ProcessSpec
-from gputally.sim.machine import Machine, Partition, SimCard, SimProcess
+from gputally.sim.machine import Partition, SimCard, SimMachine, SimProcess
 from gputally.sim.script import Script
 
 ENGINES = ("sm", "memory_bandwidth", "encoder", "decoder")
 
 _FROM_PROCESSES = dict(zip(("utilization", *ENGINES[1:]), ENGINES, strict=True))
-_LOST_UNDER_MIG = ("nvlink", "remap", "process_utilization", *_FROM_PROCESSES)
+_UNSUPPORTED_UNDER_MIG = ("nvlink", "remap", "process_utilization", *_FROM_PROCESSES)
 
 
-class RefusalError(Exception):
+class NvmlCallError(Exception):
     """Ends a call with this NVML return code."""
 
     def __init__(self, code: int = nvml.NVML_ERROR_NOT_SUPPORTED) -> None:
@@ -25,9 +25,9 @@ class Device:
     """What a handle stands for: a card, or one of its MIG devices."""
 
     def __init__(
-        self, script: Script, machine: Machine, card: SimCard, partition: Partition | None
+        self, script: Script, machine: SimMachine, card: SimCard, partition: Partition | None
     ) -> None:
-        self.machine = machine  # as the card is of it: the fixture can change during a call
+        self.machine = machine  # It is kept because the fixture can change during a call.
         self.card = card
         self.partition = partition
         self.clock = script.clock
@@ -37,12 +37,12 @@ class Device:
                 self._overrides |= fault.values
 
     def processes(self, instance: int | None = None) -> list[SimProcess]:
-        """Those of the card, or of one GPU instance."""
+        """Returns the processes of the card, or of one GPU instance."""
         return [
-            each
-            for each in self.machine.processes
-            if each.spec.card == self.card.index
-            and (instance is None or self.partition_of(each).instance == instance)
+            process
+            for process in self.machine.processes
+            if process.spec.card == self.card.index
+            and (instance is None or self.partition_of(process).instance == instance)
         ]
 
     def partition_of(self, process: SimProcess) -> Partition:
@@ -57,41 +57,43 @@ class Device:
         return round(level * (0.75 + math.cos(self.clock * math.tau / process.wave_seconds) / 4))
 
     def activity(self, name: str, instance: int | None = None, seconds_ago: float = 0) -> int:
-        levels = (self.engine(each.spec, name, seconds_ago) for each in self.processes(instance))
+        levels = (
+            self.engine(process.spec, name, seconds_ago) for process in self.processes(instance)
+        )
         return min(100, sum(level for level in levels if level <= 100))
 
-    def held_mib(self, instance: int | None = None) -> int:
+    def used_mib(self, instance: int | None = None) -> int:
         per_slice = int(self._overrides.get("mig_idle_mib_per_slice") or 0)
         idle = {
             part.instance: per_slice * part.slices or self.card.profile.mig[part.profile].idle_mib
             for part in self.card.partitions
             if instance in (None, part.instance)
         }.values()
-        held = (each.spec.memory_mib or 0 for each in self.processes(instance))
+        held = (process.spec.memory_mib or 0 for process in self.processes(instance))
         return sum(idle) + sum(held)
 
     def has(self, name: str) -> bool:
         try:
             self.value(name)
-        except RefusalError:
+        except NvmlCallError:
             return False
         return True
 
     def value(self, name: str) -> float:
         if name in self.card.spec.errors:
-            raise RefusalError(self.card.spec.errors[name])
-        if self.card.spec.mig is not None and name.startswith(_LOST_UNDER_MIG):
-            raise RefusalError
+            raise NvmlCallError(self.card.spec.errors[name])
+        if self.card.spec.mig is not None and name.startswith(_UNSUPPORTED_UNDER_MIG):
+            raise NvmlCallError
         if name in self._overrides:
             given: float | tuple[float, float] | None = self._overrides[name]
         elif name in _FROM_PROCESSES:
             given = self.activity(_FROM_PROCESSES[name])
         elif name == "memory_used_mib":
-            given = self.held_mib()
+            given = self.used_mib()
         else:
             given = self.card.profile.values.get(name)
         if given is None:
-            raise RefusalError
+            raise NvmlCallError
         if isinstance(given, tuple):
             idle, loaded = given
             load = self.activity("sm") / 100
@@ -100,12 +102,12 @@ class Device:
             return idle + (loaded - idle) * (math.ceil(load) if stepwise else load)
         return given
 
-    def whole(self, name: str, factor: float = 1) -> int:
+    def integer(self, name: str, factor: float = 1) -> int:
         return round(self.value(name) * factor)
 
 
-class Odometers:
-    """Counters that grow at a sensor's rate, and that a new worker finds no lower than the last."""
+class RisingCounters:
+    """These grow at a sensor's rate, and never fall when the NVML worker is replaced."""
 
     _HEAD_START_SECONDS = 3600
 
@@ -117,6 +119,6 @@ class Odometers:
         given = device.card.profile.values.get(rate) or current
         highest = max(given) if isinstance(given, tuple) else given
         key = (device.card.uuid, rate)
-        at, amount = self._totals.get(key, (now, highest * (self._HEAD_START_SECONDS + now)))
-        self._totals[key] = (now, amount + current * max(0, now - at))
+        read_at, amount = self._totals.get(key, (now, highest * (self._HEAD_START_SECONDS + now)))
+        self._totals[key] = (now, amount + current * max(0, now - read_at))
         return self._totals[key][1]

@@ -19,21 +19,28 @@ _GROUPS |= {"kueue.x-k8s.io/v1beta2", "scheduling.volcano.sh/v1beta1", "batch.vo
 
 def _slices(addresses, port):
     nodes = list(addresses)
-    for start in range(0, len(nodes), 100):  # as Kubernetes fills them
-        ends = [{"addresses": [addresses[n]], "nodeName": n} for n in nodes[start : start + 100]]
+    for start in range(0, len(nodes), 100):  # Kubernetes puts 100 endpoints in a slice.
+        ends = [
+            {"addresses": [addresses[node]], "nodeName": node}
+            for node in nodes[start : start + 100]
+        ]
         yield endpoint_slice(nodes[start], port) | {"endpoints": ends}
 
 
-async def _churn(store, objects, each_second):
+async def _churn(store, objects, per_second):
     """Replaces pods that have no GPU, one after another."""
-    pods = [o for o in objects if o["kind"] == "Pod" and o["metadata"]["namespace"] == "services"]
+    pods = [
+        item
+        for item in objects
+        if item["kind"] == "Pod" and item["metadata"]["namespace"] == "services"
+    ]
     for turn in itertools.count() if pods else ():
         place = turn * 7919 % len(pods)
         old = pods[place]
         pods[place] = old | {"metadata": old["metadata"] | {"name": f"replacement-{turn}"}}
         store.delete(address_of(old))
         store.put(pods[place])
-        await asyncio.sleep(1 / each_second)
+        await asyncio.sleep(1 / per_second)
 
 
 async def _run(source, directory, pipe):
@@ -42,7 +49,9 @@ async def _run(source, directory, pipe):
     api.store.served |= _GROUPS
     if isinstance(source, int):
         cluster, model = Cluster(source), exporters.real_report(directory)
-        reports = {n: exporters.report_of(model, n, own) for n, own in cluster.holders.items()}
+        reports = {
+            node: exporters.report_of(model, node, own) for node, own in cluster.holders.items()
+        }
         addresses, port = await exporters.serve(reports, hanging)
         objects, nodes = [*cluster.objects, *_slices(addresses, port)], list(reports)
     else:
@@ -50,10 +59,10 @@ async def _run(source, directory, pipe):
     api.store.put(*objects)
     pipe.send(api.write_kubeconfig(directory / "kubeconfig"))
     churning = None
-    while order := await asyncio.to_thread(pipe.recv):
-        if order == "churn":
+    while command := await asyncio.to_thread(pipe.recv):
+        if command == "churn":
             churning = asyncio.create_task(_churn(api.store, objects, max(1, len(nodes)) / 500))
-        elif order == "hang a fifth":
+        elif command == "hang a fifth":
             hanging.update(nodes[::5])
         pipe.send(list(api.requests))
         api.requests.clear()
@@ -67,10 +76,10 @@ def _main(*arguments):
 
 
 @contextmanager
-def world(source, directory):
+def simulated_cluster(source, directory):
     """`source` is a number of nodes, or the trace's folder.
 
-    Yields the kubeconfig, and a function that gives an order and returns the requests that the API
+    Yields the kubeconfig, and a function that sends a command and returns the requests that the API
     server has had since the last one.
     """
     ours, theirs = multiprocessing.Pipe()
@@ -78,12 +87,12 @@ def world(source, directory):
     process.start()
     theirs.close()
 
-    def order(what):
-        ours.send(what)
+    def send_command(text):
+        ours.send(text)
         return ours.recv()
 
     try:
-        yield ours.recv(), order
+        yield ours.recv(), send_command
     finally:
         process.kill()
         process.join()

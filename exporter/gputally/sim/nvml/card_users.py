@@ -12,8 +12,8 @@ import pynvml as nvml
 
 from gputally.model.devices import MIB
 from gputally.sim.machine import Partition, SimProcess
-from gputally.sim.nvml.hardware import ENGINES, Device, RefusalError
-from gputally.sim.nvml.pointers import fill, number, size_list, target, write
+from gputally.sim.nvml.device import ENGINES, Device, NvmlCallError
+from gputally.sim.nvml.pointers import fill, number, report_length, target, write
 from gputally.sim.nvml.sensors import Function
 
 _NONE = 0xFFFFFFFF
@@ -26,26 +26,26 @@ _VGPUS_PER_CARD = 64
 
 def _listed(device: Device) -> list[SimProcess]:
     return [
-        each
-        for each in device.processes()
-        if each.spec.visible != "not_listed"
-        and (device.partition is None or device.partition_of(each) == device.partition)
+        process
+        for process in device.processes()
+        if process.spec.visible != "not_listed"
+        and (device.partition is None or device.partition_of(process) == device.partition)
     ]
 
 
 def _process_list(kind: str, version: int) -> Function:
     def read(device: Device, count: Any, out: Any) -> None:
         if device.card.spec.mig is not None and device.partition is None:
-            raise RefusalError(nvml.NVML_ERROR_NO_PERMISSION)
-        processes = [each for each in _listed(device) if kind in each.spec.lists]
-        size_list(processes, count, out)
+            raise NvmlCallError(nvml.NVML_ERROR_NO_PERMISSION)
+        processes = [process for process in _listed(device) if kind in process.spec.lists]
+        report_length(processes, count, out)
         driver = device.machine.spec.driver
         layout = _WIDE_PROCESS if version == 3 and driver.version.startswith("535.54") else _PROCESS
         place = device.partition
         ids = (place.instance, place.compute_instance) if place else (_NONE, _NONE)
-        for position, each in enumerate(processes):
-            memory = 2**64 - 1 if each.spec.memory_mib is None else each.spec.memory_mib * MIB
-            layout.pack_into(out, position * layout.size, each.pid, memory, *ids)
+        for position, process in enumerate(processes):
+            memory = 2**64 - 1 if process.spec.memory_mib is None else process.spec.memory_mib * MIB
+            layout.pack_into(out, position * layout.size, process.pid, memory, *ids)
 
     return read
 
@@ -63,13 +63,13 @@ def _mean_levels(device: Device, process: SimProcess, since_us: int) -> list[int
 def _process_utilization(device: Device, out: Any, count: Any, since: Any) -> None:
     device.value("process_utilization")
     # The driver charges an MPS client's work to the server, which the fixture lists too.
-    sampled = [each for each in _listed(device) if "mps" not in each.spec.lists]
+    sampled = [process for process in _listed(device) if "mps" not in process.spec.lists]
     rows = [(process.pid, _mean_levels(device, process, number(since))) for process in sampled]
     rows = [(pid, levels) for pid, levels in rows if any(levels)]
     if out is None:
-        size_list(range(max(_SAMPLE_BUFFER, len(rows))), count, out)
+        report_length(range(max(_SAMPLE_BUFFER, len(rows))), count, out)
     if not rows:
-        raise RefusalError(nvml.NVML_ERROR_NOT_FOUND)
+        raise NvmlCallError(nvml.NVML_ERROR_NOT_FOUND)
     write(count, len(rows))
     for entry, (pid, (sm, memory, encoder, decoder)) in zip(out, rows, strict=False):
         fill(entry, pid=pid, timeStamp=int(time.time() * 1e6), smUtil=sm, memUtil=memory)
@@ -78,14 +78,14 @@ def _process_utilization(device: Device, out: Any, count: Any, since: Any) -> No
 
 def _mig_mode(device: Device, current: Any, pending: Any) -> None:
     if not device.card.profile.mig:
-        raise RefusalError
+        raise NvmlCallError
     for out in (current, pending):
         write(out, device.card.spec.mig is not None)
 
 
 def _partition(device: Device) -> Partition:
     if device.partition is None:
-        raise RefusalError
+        raise NvmlCallError
     return device.partition
 
 
@@ -100,20 +100,24 @@ def vgpu_id(card: int, position: int) -> int:
     return 1 + card * _VGPUS_PER_CARD + position
 
 
-def vgpu_place(instance: int) -> tuple[int, int]:
+def vgpu_card_and_position(instance: int) -> tuple[int, int]:
     return divmod(instance - 1, _VGPUS_PER_CARD)
 
 
 def _active_vgpus(device: Device, count: Any, out: Any) -> None:
-    size_list(device.card.spec.vgpus, count, out)
+    report_length(device.card.spec.vgpus, count, out)
     for position in range(len(device.card.spec.vgpus)):
         out[position] = vgpu_id(device.card.index, position)
 
 
 def _vgpu_utilization(device: Device, _since: Any, value_type: Any, count: Any, out: Any) -> None:
-    rows = [(n, each.sm) for n, each in enumerate(device.card.spec.vgpus) if each.sm is not None]
+    rows = [
+        (position, vgpu.sm)
+        for position, vgpu in enumerate(device.card.spec.vgpus)
+        if vgpu.sm is not None
+    ]
     write(value_type, nvml.NVML_VALUE_TYPE_UNSIGNED_INT)
-    size_list(rows, count, out)
+    report_length(rows, count, out)
     for entry, (position, level) in zip(out or (), rows, strict=False):
         entry.vgpuInstance, entry.smUtil.uiVal = vgpu_id(device.card.index, position), level
 
@@ -139,7 +143,7 @@ def _licensable_features(device: Device, out: Any) -> None:
 
 def write_framebuffer_usage(out: Any, used_mib: int | None) -> None:
     if used_mib is None:
-        raise RefusalError(nvml.NVML_ERROR_DRIVER_NOT_LOADED)
+        raise NvmlCallError(nvml.NVML_ERROR_DRIVER_NOT_LOADED)
     write(out, used_mib * MIB, ctypes.c_ulonglong)
 
 
@@ -150,9 +154,9 @@ FUNCTIONS: dict[str, Function] = {
 } | {
     "GetProcessUtilization": _process_utilization,
     "GetMigMode": _mig_mode,
-    "GetMaxMigDeviceCount": lambda d, out: write(out, 7 if d.card.profile.mig else 0),
-    "GetGpuInstanceId": lambda d, out: write(out, _partition(d).instance),
-    "GetComputeInstanceId": lambda d, out: write(out, _partition(d).compute_instance),
+    "GetMaxMigDeviceCount": lambda device, out: write(out, 7 if device.card.profile.mig else 0),
+    "GetGpuInstanceId": lambda device, out: write(out, _partition(device).instance),
+    "GetComputeInstanceId": lambda device, out: write(out, _partition(device).compute_instance),
     "GetAttributes_v2": _attributes,
     "GetActiveVgpus": _active_vgpus,
     "GetVgpuUtilization": _vgpu_utilization,
