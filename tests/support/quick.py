@@ -1,0 +1,35 @@
+"""`pytest --quick`, which `make check` runs: only the tests that stay in pytest's process.
+
+Starting a process is most of what the other tests cost, and no test can use an outside program
+without starting one. So a test is skipped at the moment that it tries, and needs no marker.
+"""
+
+import multiprocessing.process
+import subprocess
+
+import pytest
+
+_REASON = "it starts a process, which --quick leaves to `make test`"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="skip tests that start a process")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "smoke: starts gputally, and runs under --quick even so")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    if not item.config.getoption("--quick") or item.get_closest_marker("smoke"):
+        return (yield)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("CI", raising=False)  # In CI, a program that is not installed is a failure.
+        patch.setattr(subprocess.Popen, "__init__", _skip)
+        patch.setattr(multiprocessing.process.BaseProcess, "start", _skip)
+        return (yield)
+
+
+def _skip(*_arguments, **_keywords):
+    pytest.skip(_REASON)
