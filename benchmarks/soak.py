@@ -14,7 +14,7 @@ import urllib3
 from msgspec.structs import asdict
 
 from benchmarks.churn import servers
-from benchmarks.churn.scenario import CONFIG, NODE, Scenario
+from benchmarks.churn.scenario import CONFIG, NODE, ChurnScenario
 from benchmarks.figures import Figure, at_most, print_table
 from benchmarks.processes import AS_PROMETHEUS, anonymous_mib, descriptors, threads
 from gputally.sim.script import Scene, Script
@@ -28,14 +28,14 @@ _SPAWN = multiprocessing.get_context("spawn")
 _SPARE = 3  # Thread pools fill on demand, and a watch may be between two connections.
 
 
-class Usage(NamedTuple):
+class ProcessUsage(NamedTuple):
     mib: float
     threads: int
     descriptors: int
     series: int
 
 
-class _Server:
+class _SoakedServer:
     def __init__(self, stack, run, directory, *arguments):
         self.cycles = _SPAWN.Value("q", 0, lock=False)
         self.process = _SPAWN.Process(target=run, args=(directory, self.cycles, *arguments))
@@ -63,7 +63,7 @@ def _usage(pid, server=None):
     """Takes the least of several counts, since a request in flight has a thread and a socket."""
     counts = [time.sleep(0.1) or (threads(pid), descriptors(pid)) for _ in range(8)]
     series = len(server.scrape().samples) if server else 0
-    return Usage(anonymous_mib(pid), *map(min, zip(*counts, strict=True)), series)
+    return ProcessUsage(anonymous_mib(pid), *map(min, zip(*counts, strict=True)), series)
 
 
 def _is_calm(exporter, aggregator, fixture):
@@ -83,7 +83,7 @@ def _is_calm(exporter, aggregator, fixture):
 
 
 def soak(directory, exporter_cycles, aggregator_cycles, changes, aggregator_interval):
-    scenario, path = Scenario(), directory / "fixture.json"
+    scenario, path = ChurnScenario(), directory / "fixture.json"
 
     def play(fixture):
         path.with_suffix(".new").write_text(json.dumps(fixture))
@@ -97,9 +97,11 @@ def soak(directory, exporter_cycles, aggregator_cycles, changes, aggregator_inte
     with ExitStack() as stack:
         simulation = stack.enter_context(Simulation(Script(path), [NODE], api=True))
         paths, kubeconfig = simulation.hosts[NODE].paths, simulation.kubeconfig
-        exporter = _Server(stack, servers.run_exporter, directory, asdict(paths), kubeconfig, pause)
+        exporter = _SoakedServer(
+            stack, servers.run_exporter, directory, asdict(paths), kubeconfig, pause
+        )
         settings = (exporter.url, kubeconfig, aggregator_interval, imbalances)
-        aggregator = _Server(stack, servers.run_aggregator, directory, *settings)
+        aggregator = _SoakedServer(stack, servers.run_aggregator, directory, *settings)
         exporter.wait_for_cycles(3)
         play(scenario.with_every_xid())  # Each code has a counter from then on.
         until(lambda: len(exporter.scrape().find("gpu_xid_errors_total")) == 6)

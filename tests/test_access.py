@@ -30,7 +30,7 @@ def either(request, exporter, serve, tmp_path):
 
 
 def put(path, text):
-    """At once, as the kubelet replaces a Secret."""
+    """Replaces the file at once, as the kubelet replaces a Secret."""
     path.with_suffix(".new").write_text(text)
     path.with_suffix(".new").replace(path)
     return path
@@ -100,8 +100,8 @@ def test_slow_callers_cannot_lock_a_scrape_out(either, tmp_path, tls):
     server = either(*certified(tmp_path) if tls else ())
     with ExitStack() as stack:
         slow = [stack.enter_context(socket.create_connection(address(server))) for _ in range(400)]
-        for each in slow[-50:]:
-            each.sendall(b"\x16\x03" if tls else b"GET /metrics HTTP/1.1\r\nHost: a")
+        for connection in slow[-50:]:
+            connection.sendall(b"\x16\x03" if tls else b"GET /metrics HTTP/1.1\r\nHost: a")
         reply = over_tls(f"{server.url}/metrics", tmp_path) if tls else server.get("/metrics")
         assert reply.status == 200
         slow[0].settimeout(30)

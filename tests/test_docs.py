@@ -22,7 +22,7 @@ def anchors(page):
 
 
 def links(page):
-    """Each link to a file of the project, as that file and the anchor in it."""
+    """Returns each link to a file of the project, as that file and the anchor in it."""
     found = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text())
     return [((page.parent / path).resolve() if path else page, anchor) for path, anchor in found]
 

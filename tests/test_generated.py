@@ -49,19 +49,19 @@ CLUSTERS = ("demo.yaml", "queues.yaml", "incidents.yaml")
 
 def golden(scrape, left_out):
     lines = []
-    for each in scrape.samples:
-        if each.name not in left_out:
-            labels = (f"{k}={v}" for k, v in each.labels.items() if k not in left_out and v)
-            name = each.name.removeprefix("gputally_")
-            lines.append(" ".join([name, *sorted(labels), f"{each.value:.12g}"]))
+    for sample in scrape.samples:
+        if sample.name not in left_out:
+            labels = (f"{k}={v}" for k, v in sample.labels.items() if k not in left_out and v)
+            name = sample.name.removeprefix("gputally_")
+            lines.append(" ".join([name, *sorted(labels), f"{sample.value:.12g}"]))
     return "\n".join(sorted(lines)) + "\n"
 
 
 def check_form(scrape):
-    series = Counter((each.name, *sorted(each.labels.items())) for each in scrape.samples)
+    series = Counter((sample.name, *sorted(sample.labels.items())) for sample in scrape.samples)
     assert [key for key, count in series.items() if count > 1] == []
-    for each in scrape.samples:
-        assert set(each.labels) <= set(DECLARED[each.name].labels)
+    for sample in scrape.samples:
+        assert set(sample.labels) <= set(DECLARED[sample.name].labels)
     lint = subprocess.run(
         [program("promtool"), "check", "metrics"], input=scrape.text, capture_output=True, text=True
     )
@@ -89,7 +89,7 @@ def test_the_schema_takes_the_demos_configuration_and_refuses_a_misspelt_key():
 
 
 @pytest.mark.parametrize(
-    "name", sorted(each.name for each in FIXTURES.glob("*.yaml") if each.name not in CLUSTERS)
+    "name", sorted(path.name for path in FIXTURES.glob("*.yaml") if path.name not in CLUSTERS)
 )
 def test_exporter_output(exporter, name):
     server = exporter(name)

@@ -46,7 +46,7 @@ def test_hami_node_encodings(key, text):
     context = NodeContext(Node("n", annotations={f"{key}/node-nvidia-register": text}))
     card = context.register.cards["GPU-a"]
     assert (card.slots, card.memory, card.cores, card.healthy) == (10, 24576, 100, True)
-    assert [each.model for each in inventory(context)] == ["A10"]
+    assert [card.model for card in inventory(context)] == ["A10"]
 
 
 def test_hami_json_with_no_health_is_unhealthy():
@@ -60,7 +60,9 @@ def hami_limits(text, *containers, initialized=True):
     annotations = {"hami.io/vgpu-devices-allocated": text}
     pod = Pod("ml", "p", initialized=initialized, annotations=annotations, containers=containers)
     found = scheduled_allocations(pod, SITE)
-    return {each.holder.container: each.memory_limit_bytes // MIB for each in found}
+    return {
+        allocation.holder.container: allocation.memory_limit_bytes // MIB for allocation in found
+    }
 
 
 @pytest.mark.parametrize("text", [f";;{A};", f";{A};", f"{A};", f",,0,0:;{A};"])
@@ -111,7 +113,9 @@ def test_annotations_are_read_or_called_unreadable(on_node, on_pod, label):
     assert len(inventory(context)) <= 256
     pod = Pod("ml", "p", annotations=on_pod, containers=(Container("main", requests=GPU),))
     with contextlib.suppress(UnreadableAnnotationError):
-        assert all(0 <= each.share <= 1 for each in scheduled_allocations(pod, context) or ())
+        assert all(
+            0 <= allocation.share <= 1 for allocation in scheduled_allocations(pod, context) or ()
+        )
 
 
 holders = st.builds(Holder, st.just("ml"), st.sampled_from("abcd"), st.sampled_from("xy"))
@@ -121,10 +125,10 @@ ratios = st.integers(0, 100).map(lambda percent: percent / 100)
 @given(st.lists(st.builds(Allocation, holders, st.sampled_from("AB"), st.just("hami"), ratios)))
 def test_a_cards_shares_never_sum_above_one(allocations):
     settled = merge_and_cap(allocations)
-    assert len({(each.holder, each.uuid) for each in settled}) == len(settled)
+    assert len({(allocation.holder, allocation.uuid) for allocation in settled}) == len(settled)
     for uuid in "AB":
-        before = sum(each.share for each in allocations if each.uuid == uuid)
-        after = sum(each.share for each in settled if each.uuid == uuid)
+        before = sum(allocation.share for allocation in allocations if allocation.uuid == uuid)
+        after = sum(allocation.share for allocation in settled if allocation.uuid == uuid)
         assert after == pytest.approx(min(1, before))
 
 

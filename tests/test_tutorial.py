@@ -11,7 +11,7 @@ TUTORIAL = (ROOT / "docs/tutorial.md").read_text()
 
 
 def steps():
-    """Each command or page to open, with the bold words that the text after it promises."""
+    """Returns each command or page to open, with the bold words that the text after it promises."""
     _, *parts = re.split(rf"^(gputally .*|<{DEMO_URL}/.*>)$", TUTORIAL, flags=re.M)
     return [
         (step, re.findall(r"\*\*`([^`]+)`\*\*", text))

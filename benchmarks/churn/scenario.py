@@ -32,7 +32,7 @@ CONFIG = {
 }
 
 
-class Scenario:
+class ChurnScenario:
     def __init__(self):
         self._random = random.Random(17)
         self._names = (f"job-{number}" for number in itertools.count())

@@ -50,7 +50,7 @@ _IMAGES = [
 ]
 
 
-class Holder(NamedTuple):
+class GpuPod(NamedTuple):
     namespace: str
     pod: str
     cards: int
@@ -84,7 +84,7 @@ def _pod(namespace, name, node, spec, metadata):
     )
 
 
-class Cluster:
+class GeneratedCluster:
     def __init__(self, nodes):
         self._random = random.Random(1)
         self._queues = max(1, nodes // 10 // POOLS)  # in each pool
@@ -180,7 +180,7 @@ class Cluster:
         idle = self._random.random() < 0.1
         for position, node in enumerate(nodes):
             self.objects.append(_pod(team, f"{name}-{position}", node, template["spec"], owned))
-            self.holders[node].append(Holder(team, f"{name}-{position}", gpus, idle))
+            self.holders[node].append(GpuPod(team, f"{name}-{position}", gpus, idle))
 
     def _add_kueue_job(self, name, team, pool, count, template, admitted):
         in_queue = {"labels": {manifests.KUEUE_QUEUE_LABEL: team}}

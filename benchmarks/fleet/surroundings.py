@@ -7,7 +7,7 @@ import resource
 from contextlib import contextmanager
 
 from benchmarks.fleet import exporters
-from benchmarks.fleet.cluster import Cluster
+from benchmarks.fleet.cluster import GeneratedCluster
 from gputally.sim.apiserver import ApiServer
 from gputally.sim.objects import endpoint_slice
 from gputally.sim.store import address_of
@@ -48,7 +48,7 @@ async def _run(source, directory, pipe):
     api.bookmark_seconds = 60
     api.store.served |= _GROUPS
     if isinstance(source, int):
-        cluster, model = Cluster(source), exporters.real_report(directory)
+        cluster, model = GeneratedCluster(source), exporters.real_report(directory)
         reports = {
             node: exporters.report_of(model, node, own) for node, own in cluster.holders.items()
         }

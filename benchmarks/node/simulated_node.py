@@ -13,7 +13,7 @@ from gputally.sim.simulation import Simulation
 CARDS = 8
 
 
-class Node(NamedTuple):
+class BenchmarkNode(NamedTuple):
     directory: Path
     environment: dict[str, str]
     flags: list[str]
@@ -93,7 +93,7 @@ def simulated(directory, layout, processes):
             "CARDS": str(directory / "cards"),
             "HANG": str(directory / "hang"),
         }
-        yield Node(
+        yield BenchmarkNode(
             directory,
             environment,
             [f"--{flag.replace('_', '-')}={value}" for flag, value in flags.items()],

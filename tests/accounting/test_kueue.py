@@ -134,7 +134,9 @@ def test_preempted_and_evictions_by_reason(saved):
     assert pick(found, "reason", "also") == ("preempted", ["waiting_for_quota"])
     assert found["waiting_seconds"] == 30
     evictions = dump.queues()["q"]["evictions"]
-    assert [pick(each, "reason", "cause", "of_present_workloads") for each in evictions] == [
+    assert [
+        pick(eviction, "reason", "cause", "of_present_workloads") for eviction in evictions
+    ] == [
         ("PodsReadyTimeout", "WaitForStart", 1),
         ("Preempted", "", 2),
     ]
@@ -200,7 +202,7 @@ def test_any_flavor_that_suits_will_do(saved, asked, reason):
     assert dump.why()["reason"] == reason
     row = dump.queues()["q"]
     assert pick(row, "guaranteed_gpus", "bound_nodes", "local_queues") == (10, 2, ["ml/q"])
-    flavors = [pick(each, "name", "allocated_gpus", "bound_nodes") for each in row["flavors"]]
+    flavors = [pick(flavor, "name", "allocated_gpus", "bound_nodes") for flavor in row["flavors"]]
     assert flavors == [("a100", 8, 1), ("t4", 0, 1)]
 
 
@@ -260,5 +262,5 @@ def test_never_fitting_is_told_from_waiting_for_quota(saved):
     assert pick(never, "reason", "resource") == ("exceeds_quota", GPU)
     assert never["numbers"] == {"needed": 16, "limit": 8}
     assert dump.why("later")["reason"] == "waiting_for_quota"
-    by_reason = {each["reason"]: each["gpus"] for each in dump.queues()["q"]["waiting"]}
+    by_reason = {waiting["reason"]: waiting["gpus"] for waiting in dump.queues()["q"]["waiting"]}
     assert by_reason == {"exceeds_quota": 16, "waiting_for_quota": 8, "unknown": 0}

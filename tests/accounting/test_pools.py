@@ -161,7 +161,11 @@ TREE = [guaranteed("top", 8), guaranteed("a", 5, parent="top"), guaranteed("b", 
 )
 def test_conditions_and_status(saved, items, status, failing):
     pool = saved(*items, clock(3600), config=TRAINING).pools()["training"]
-    found = {each["name"]: each["message"] for each in pool["conditions"] if each["ok"] is False}
+    found = {
+        condition["name"]: condition["message"]
+        for condition in pool["conditions"]
+        if condition["ok"] is False
+    }
     assert (pool["status"], found.keys()) == (status, failing.keys())
     assert all(text in found[name] for name, text in failing.items()), found
 
@@ -170,7 +174,7 @@ def test_a_condition_has_the_time_that_the_objects_give_or_says_that_it_has_none
     down = member(ready=False)
     down["status"]["conditions"][0]["lastTransitionTime"] = at(500)["creationTimestamp"]
     [pool] = saved(down, clock(900)).pools().values()
-    found = {each["name"]: each for each in pool["conditions"]}
+    found = {condition["name"]: condition for condition in pool["conditions"]}
     start = found["HasNodes"]["changed_at"]
     assert pick(found["NodesReady"], "changed_at", "or_earlier") == (start + 500, False)
     assert pick(found["CardsAdvertised"], "changed_at", "or_earlier") == (start + 900, True)

@@ -120,7 +120,7 @@ def test_a_gang_that_is_partly_placed(saved, phase, unplaced):
 def test_what_a_group_asks_for_and_is_not_evaluated(saved):
     group = {"priorityClassName": "high", "networkTopology": {"highestTierAllowed": 1}}
     found = saved(node(), *queue("volcano"), *job("volcano", group=group)).why()
-    assert [each.split(",")[0] for each in found["unevaluated"]] == [
+    assert [text.split(",")[0] for text in found["unevaluated"]] == [
         "its network topology",
         "its priority class",
     ]

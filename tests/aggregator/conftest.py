@@ -34,26 +34,28 @@ def aggregator(serve, tmp_path):
 
 @pytest.fixture
 def cluster(fixture, exporter, aggregator):
-    """A fixture's API server, an exporter process for each node, and an aggregator."""
-    stages = []
+    """Starts a fixture's API server, an exporter process for each node, and an aggregator."""
+    simulations = []
 
     def start(source, config="idle: {window_seconds: 1}", flags=()):
         played = fixture(source) if isinstance(source, str) else source
-        stage = Simulation(Script(played.path), [], api=True).__enter__()
-        stages.append(stage)
-        stage.exporters = {
-            name: exporter(played, "--node-name", name, "--kubeconfig", stage.kubeconfig, *flags)
-            for name in stage.script.scene.machines
+        simulation = Simulation(Script(played.path), [], api=True).__enter__()
+        simulations.append(simulation)
+        simulation.exporters = {
+            name: exporter(
+                played, "--node-name", name, "--kubeconfig", simulation.kubeconfig, *flags
+            )
+            for name in simulation.script.scene.machines
         }
-        stage.extra_objects = tuple(
-            endpoint_slice(name, int(each.url.rpartition(":")[2]))
-            for name, each in stage.exporters.items()
+        simulation.extra_objects = tuple(
+            endpoint_slice(name, int(server.url.rpartition(":")[2]))
+            for name, server in simulation.exporters.items()
         )
-        stage.fixture = played
-        stage.aggregator = aggregator("--kubeconfig", stage.kubeconfig, config=config)
-        stage.aggregator.until(lambda scrape: scrape.value("source_up", source="exporters"))
-        return stage
+        simulation.fixture = played
+        simulation.aggregator = aggregator("--kubeconfig", simulation.kubeconfig, config=config)
+        simulation.aggregator.until(lambda scrape: scrape.value("source_up", source="exporters"))
+        return simulation
 
     yield start
-    for stage in stages:
-        stage.__exit__(None, None, None)
+    for simulation in simulations:
+        simulation.__exit__(None, None, None)

@@ -62,7 +62,7 @@ def older(report):
 
 
 @pytest.fixture
-def stage(cluster):
+def simulation(cluster):
     running = cluster("queues.yaml")
     running.relay = Relay(running.exporters["train-1"])
     slices = (endpoint_slice("train-1", running.relay.server_port), running.extra_objects[1])
@@ -77,18 +77,18 @@ def busy(scrape):
     return scrape.by("pool_busy_gpus", "pool")
 
 
-def check_alone_unmeasured(stage, spoil, message):
-    stage.relay.spoil = spoil
-    scrape = stage.aggregator.until(lambda s: s.value("node_exporter_up", node="train-1") == 0)
+def check_alone_unmeasured(simulation, spoil, message):
+    simulation.relay.spoil = spoil
+    scrape = simulation.aggregator.until(lambda s: s.value("node_exporter_up", node="train-1") == 0)
     assert busy(scrape) == {"serving": 0.4}
     assert scrape.value("queue_gpus", queue="research", state="unmeasured") == 3
     assert scrape.value("queue_gpus", queue="inference", state="active") == 1
-    assert message in stage.aggregator.items("nodes")["train-1"]["exporter_message"]
-    stage.relay.spoil = encoded
-    stage.aggregator.until(lambda s: busy(s) == {"training": 1.5, "serving": 0.4})
+    assert message in simulation.aggregator.items("nodes")["train-1"]["exporter_message"]
+    simulation.relay.spoil = encoded
+    simulation.aggregator.until(lambda s: busy(s) == {"training": 1.5, "serving": 0.4})
 
 
-def test_each_kind_of_bad_reply(stage):
+def test_each_kind_of_bad_reply(simulation):
     for spoil, message in [
         (dripping, "did not answer within"),
         (lambda _: [b"\xff<html>"], "not a node report"),
@@ -98,26 +98,30 @@ def test_each_kind_of_bad_reply(stage):
         (impossible, "cannot be true"),
         (lambda report: encoded(report | {"node": "serve-1"}), "runs on 'train-1'"),
     ]:
-        check_alone_unmeasured(stage, spoil, message)
+        check_alone_unmeasured(simulation, spoil, message)
 
 
-def test_a_report_that_never_changes_is_not_believed_for_long(stage):
-    frozen = stage.exporters["train-1"].json("/api/v1/node")
-    check_alone_unmeasured(stage, lambda _: encoded(frozen), "same old report")
+def test_a_report_that_never_changes_is_not_believed_for_long(simulation):
+    frozen = simulation.exporters["train-1"].json("/api/v1/node")
+    check_alone_unmeasured(simulation, lambda _: encoded(frozen), "same old report")
 
 
-def test_older_and_newer_exporters_are_understood(stage):
+def test_older_and_newer_exporters_are_understood(simulation):
     for spoil in (older, newer):
-        stage.relay.spoil = spoil
-        assert busy(stage.aggregator.after(4)) == {"training": 1.5, "serving": 0.4}
+        simulation.relay.spoil = spoil
+        assert busy(simulation.aggregator.after(4)) == {"training": 1.5, "serving": 0.4}
 
 
 def test_a_scripted_api_outage_ages_the_view_and_then_drops_the_queues(cluster):
-    stage = cluster("queues.yaml", config="max_view_age_seconds: 3")
-    stage.fixture.save(faults=[{"kind": "api_down"}])
-    aging = stage.aggregator.until(lambda scrape: scrape.value("cluster_view_age_seconds"))
+    simulation = cluster("queues.yaml", config="max_view_age_seconds: 3")
+    simulation.fixture.save(faults=[{"kind": "api_down"}])
+    aging = simulation.aggregator.until(lambda scrape: scrape.value("cluster_view_age_seconds"))
     assert aging.value("queue_guaranteed_gpus", queue="research") == 2
-    stage.aggregator.until(lambda scrape: not scrape.find("queue_gpus"))
-    assert stage.exporters["train-1"].scrape().value("container_utilization_ratio", gpu=0) == 0.9
-    stage.fixture.save(faults=[])
-    stage.aggregator.until(lambda scrape: scrape.value("queue_busy_gpus", queue="research") == 1.5)
+    simulation.aggregator.until(lambda scrape: not scrape.find("queue_gpus"))
+    assert (
+        simulation.exporters["train-1"].scrape().value("container_utilization_ratio", gpu=0) == 0.9
+    )
+    simulation.fixture.save(faults=[])
+    simulation.aggregator.until(
+        lambda scrape: scrape.value("queue_busy_gpus", queue="research") == 1.5
+    )

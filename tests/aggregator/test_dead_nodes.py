@@ -8,9 +8,9 @@ NODE = "{cards: [{profile: a100, count: 2}]}"
 QUICK = "health: {withheld_after_seconds: 3600}"
 
 
-def pool_when(stage, status):
+def pool_when(simulation, status):
     def pool():
-        [only] = stage.aggregator.items("pools").values()
+        [only] = simulation.aggregator.items("pools").values()
         return only
 
     found = until(pool, lambda row: row["status"] == status)
@@ -26,24 +26,24 @@ def node_with(fixture, *faults):
 
 
 def test_a_driver_that_dies_takes_its_cards_out_of_the_free_ones(cluster, fixture):
-    stage = cluster(node_with(fixture), config=QUICK)
+    simulation = cluster(node_with(fixture), config=QUICK)
     for kind in ("no_driver", "version_mismatch", "crash"):
-        assert pool_when(stage, "ready") == ({"free": 2}, 2, [])
-        stage.fixture.save(faults=[{"kind": kind}])
-        assert pool_when(stage, "degraded") == ({"unavailable": 2}, 0, ["GpusUsable"]), kind
-        stage.fixture.save(faults=[])
+        assert pool_when(simulation, "ready") == ({"free": 2}, 2, [])
+        simulation.fixture.save(faults=[{"kind": kind}])
+        assert pool_when(simulation, "degraded") == ({"unavailable": 2}, 0, ["GpusUsable"]), kind
+        simulation.fixture.save(faults=[])
 
 
 def test_a_driver_that_was_dead_from_the_start_stays_dead_while_its_exporter_is_away(
     cluster, fixture
 ):
-    stage = cluster(node_with(fixture, {"kind": "no_driver"}), config=QUICK)
-    stage.exporters["n1"].after(2)
-    stage.aggregator.after(3)
-    assert pool_when(stage, "degraded") == ({"unavailable": 2}, 0, ["GpusUsable"])
-    stage.exporters["n1"].stop()
-    stage.aggregator.until(lambda scrape: scrape.value("node_exporter_up") == 0)
-    assert pool_when(stage, "degraded")[:2] == ({"unavailable": 2}, 0)
+    simulation = cluster(node_with(fixture, {"kind": "no_driver"}), config=QUICK)
+    simulation.exporters["n1"].after(2)
+    simulation.aggregator.after(3)
+    assert pool_when(simulation, "degraded") == ({"unavailable": 2}, 0, ["GpusUsable"])
+    simulation.exporters["n1"].stop()
+    simulation.aggregator.until(lambda scrape: scrape.value("node_exporter_up") == 0)
+    assert pool_when(simulation, "degraded")[:2] == ({"unavailable": 2}, 0)
 
 
 @pytest.mark.parametrize(
@@ -51,17 +51,17 @@ def test_a_driver_that_was_dead_from_the_start_stays_dead_while_its_exporter_is_
     [({"kind": "xid", "xid": 79}, "unhealthy"), ({"kind": "hang"}, "unavailable")],
 )
 def test_a_node_whose_every_card_has_failed_is_not_ready(cluster, fixture, fault, state):
-    stage = cluster(node_with(fixture), config=QUICK)
-    stage.exporters["n1"].settled()
-    stage.fixture.save(faults=[fault | {"card": 0}])
-    stage.aggregator.until(lambda scrape: scrape.value("pool_gpus", state=state) == 1)
-    assert pool_when(stage, "ready") == ({state: 1, "free": 1}, 1, [])
-    stage.fixture.save(faults=[fault | {"card": 0}, fault | {"card": 1}])
-    assert pool_when(stage, "degraded") == ({state: 2}, 0, ["GpusUsable"])
+    simulation = cluster(node_with(fixture), config=QUICK)
+    simulation.exporters["n1"].settled()
+    simulation.fixture.save(faults=[fault | {"card": 0}])
+    simulation.aggregator.until(lambda scrape: scrape.value("pool_gpus", state=state) == 1)
+    assert pool_when(simulation, "ready") == ({state: 1, "free": 1}, 1, [])
+    simulation.fixture.save(faults=[fault | {"card": 0}, fault | {"card": 1}])
+    assert pool_when(simulation, "degraded") == ({state: 2}, 0, ["GpusUsable"])
 
 
 def test_an_exporter_that_cannot_reach_the_driver_says_nothing_against_the_cards(cluster, fixture):
-    stage = cluster(node_with(fixture), config=QUICK)
-    assert pool_when(stage, "ready") == ({"free": 2}, 2, [])
-    stage.fixture.save(faults=[{"kind": "access_revoked"}])
-    assert pool_when(stage, "degraded") == ({"free": 2}, 2, ["ExportersReporting"])
+    simulation = cluster(node_with(fixture), config=QUICK)
+    assert pool_when(simulation, "ready") == ({"free": 2}, 2, [])
+    simulation.fixture.save(faults=[{"kind": "access_revoked"}])
+    assert pool_when(simulation, "degraded") == ({"free": 2}, 2, ["ExportersReporting"])

@@ -98,10 +98,10 @@ def test_a_dead_exporter_makes_only_its_own_node_unmeasured(cluster, fixture):
     played = fixture("queues.yaml")
     played.node["feature_discovery"] = False
     played.save()
-    stage = cluster(played)
-    stage.aggregator.until(measured)
-    stage.exporters["train-1"].stop()
-    scrape = stage.aggregator.until(lambda s: s.value("node_exporter_up", node="train-1") == 0)
+    simulation = cluster(played)
+    simulation.aggregator.until(measured)
+    simulation.exporters["train-1"].stop()
+    scrape = simulation.aggregator.until(lambda s: s.value("node_exporter_up", node="train-1") == 0)
     assert nonzero(scrape.by("pool_gpus", "model", "state")) == {
         ("A100-SXM4-80GB", "unmeasured"): 3,
         ("A100-SXM4-80GB", "free"): 1,
@@ -113,11 +113,11 @@ def test_a_dead_exporter_makes_only_its_own_node_unmeasured(cluster, fixture):
 
 
 def test_a_silent_kubelet_does_not_empty_a_queue(cluster):
-    stage = cluster("queues.yaml")
-    stage.aggregator.until(measured)
-    stage.fixture.save(faults=[{"kind": "kubelet_empty"}])
-    stage.exporters["train-1"].until(lambda s: s.value("source_up", source="kubelet") == 0)
-    scrape = stage.aggregator.after(3)
+    simulation = cluster("queues.yaml")
+    simulation.aggregator.until(measured)
+    simulation.fixture.save(faults=[{"kind": "kubelet_empty"}])
+    simulation.exporters["train-1"].until(lambda s: s.value("source_up", source="kubelet") == 0)
+    scrape = simulation.aggregator.after(3)
     assert nonzero(scrape.by("queue_gpus", "state", queue="research")) == {
         "active": 2,
         "unmeasured": 1,
@@ -141,17 +141,17 @@ def test_a_silent_kubelet_does_not_empty_a_queue(cluster):
 def test_a_shared_node_counts_the_same_with_and_without_its_exporter(
     cluster, name, cards, allocated
 ):
-    stage = cluster(name)
-    [exporter] = stage.exporters.values()
+    simulation = cluster(name)
+    [exporter] = simulation.exporters.values()
     exporter.settled()
-    stage.aggregator.after(2)
-    [alone] = rows("pools", "--kubeconfig", stage.kubeconfig).values()
-    [joined] = stage.aggregator.items("pools").values()
+    simulation.aggregator.after(2)
+    [alone] = rows("pools", "--kubeconfig", simulation.kubeconfig).values()
+    [joined] = simulation.aggregator.items("pools").values()
     assert joined["name"] == alone["name"] or name == "mig.yaml"  # that one mixes models
     for pool in (alone, joined):
         assert pool["gpus"] == pytest.approx(sum(pool["states"].values())) == cards
         assert pool["allocated_gpus"] == pytest.approx(allocated)
-    assert set(stage.aggregator.items("queues")) == {"ml"}
+    assert set(simulation.aggregator.items("queues")) == {"ml"}
     assert joined["states"]["stranded"] == pytest.approx(2 / 7 if name == "mig.yaml" else 0)
 
 

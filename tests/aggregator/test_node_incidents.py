@@ -23,23 +23,23 @@ nodes:
 """
 
 
-def incidents(stage):
-    return {item["id"]: item for item in stage.aggregator.json("/api/v1/incidents")["items"]}
+def incidents(simulation):
+    return {item["id"]: item for item in simulation.aggregator.json("/api/v1/incidents")["items"]}
 
 
 def test_a_missing_card_and_a_dead_port_are_incidents_everywhere(cluster, fixture, tmp_path):
     config = tmp_path / "exporter.yaml"
     config.write_text("version: 1\nhealth: {missing_after_seconds: 0}")
-    stage = cluster(fixture(CLUSTER), flags=("--config", config))
-    aggregator = stage.aggregator
-    stage.exporters["gpu-1"].settled()
-    [missing] = until(lambda: incidents(stage)).values()
+    simulation = cluster(fixture(CLUSTER), flags=("--config", config))
+    aggregator = simulation.aggregator
+    simulation.exporters["gpu-1"].settled()
+    [missing] = until(lambda: incidents(simulation)).values()
     assert (missing["reason"], missing["part"]["node"]) == ("gpu_missing", "gpu-2")
     assert (missing["pods"], missing["since"]) == ([], None)
 
-    stage.fixture.save(clock=10)
-    down = until(lambda: incidents(stage).get("gpu-1/mlx5_0/1"))
-    assert len(incidents(stage)) == 2
+    simulation.fixture.save(clock=10)
+    down = until(lambda: incidents(simulation).get("gpu-1/mlx5_0/1"))
+    assert len(incidents(simulation)) == 2
     assert down["part"] == {"node": "gpu-1", "device": "mlx5_0", "port": "1"}
     assert [pod["name"] for pod in down["pods"]] == ["train-0"]
     scrape = aggregator.after(1)
@@ -56,11 +56,11 @@ def test_a_missing_card_and_a_dead_port_are_incidents_everywhere(cluster, fixtur
         assert message in text
         assert "gpu-1 mlx5_0 port 1" in text
     assert message not in aggregator.get("/node?name=gpu-2").data.decode()
-    for server, job in ((aggregator, "train"), (stage.exporters["gpu-1"], "train-0")):
+    for server, job in ((aggregator, "train"), (simulation.exporters["gpu-1"], "train-0")):
         shown = run("top", "--once", "--server", server.url, COLUMNS="200").stdout
         assert f"! gpu-1: {message}. On its GPUs: research/{job}." in shown
 
-    stage.fixture.save(clock=30)
+    simulation.fixture.save(clock=30)
     aggregator.until(lambda scrape: scrape.value("node_physical_gpus", node="gpu-1") == 2)
-    reasons = {item["reason"] for item in incidents(stage).values()}
+    reasons = {item["reason"] for item in incidents(simulation).values()}
     assert reasons == {"gpu_missing", "rdma_port_flapping"}  # the lent card is no incident

@@ -63,7 +63,7 @@ def test_kueue(queues, version, cohort):
     assert pick(found["a"], *keys) == ("all", 2, 5, 3, 1)
     assert pick(found["b"], *keys) == ("all", 4, 6, 0, 0)
     assert pick(found["a"], "pending_workloads", "waiting_gpus", "busy_gpus") == (2, 5, None)
-    assert [each["name"] for each in found["a"]["flavors"]] == ["default"]
+    assert [flavor["name"] for flavor in found["a"]["flavors"]] == ["default"]
     assert found["a"]["states"] == {"unhealthy": 0, "active": 0, "idle": 0, "unmeasured": 3}
 
 
@@ -95,7 +95,9 @@ def test_work_for_a_missing_or_stopped_queue(queues):
 
     def waiting(name):
         return {
-            each["reason"]: each["gpus"] for each in found[name]["waiting"] if each["workloads"]
+            waiting["reason"]: waiting["gpus"]
+            for waiting in found[name]["waiting"]
+            if waiting["workloads"]
         }
 
     assert (waiting(""), waiting("held")) == ({"queue_missing": 2}, {"queue_stopped": 1})

@@ -39,14 +39,14 @@ jobs:
 SPELL = r"idle for (at least )?\d+ s"
 
 
-def idle(stage, holders):
-    return until(lambda: stage.aggregator.items("idle"), lambda rows: rows.keys() == holders)
+def idle(simulation, holders):
+    return until(lambda: simulation.aggregator.items("idle"), lambda rows: rows.keys() == holders)
 
 
 def test_an_idle_holder_is_named_with_its_cost_and_what_would_start(cluster):
-    stage = cluster(FRAGMENTS, config=PRICED)
-    server = stage.aggregator
-    idle(stage, {"notebook-3", "busy"})
+    simulation = cluster(FRAGMENTS, config=PRICED)
+    server = simulation.aggregator
+    idle(simulation, {"notebook-3", "busy"})
     found = json.loads(run("why", "ml/train", "--server", server.url, "-o", "json").stdout)
     assert re.fullmatch(
         r"Needs 8 GPUs on one node\. 8 are free in pool a100, at most 6 on one node \(gpu-17\)\."
@@ -68,14 +68,14 @@ def test_an_idle_holder_is_named_with_its_cost_and_what_would_start(cluster):
     by_reason = nonzero(server.scrape().by("queue_waiting_gpus", "reason", queue="ml"))
     assert by_reason == {"fragmented": 8, "exceeds_capacity": 9}
 
-    alone = answer("why", "ml/train", "--kubeconfig", stage.kubeconfig)
+    alone = answer("why", "ml/train", "--kubeconfig", simulation.kubeconfig)
     assert pick(alone, "reason", "use_measured") == ("fragmented", False)
     assert alone["message"].endswith("held by research/notebook-3.")
-    blind = call("idle", "--kubeconfig", stage.kubeconfig, "-o", "json")
+    blind = call("idle", "--kubeconfig", simulation.kubeconfig, "-o", "json")
     assert "unmeasured" in blind.stderr
     assert "notebook-3" not in blind.stdout
 
-    crowded, other = stage.fixture.data["nodes"]
+    crowded, other = simulation.fixture.data["nodes"]
     crowded["pods"] += [
         yaml.safe_load(f"{{namespace: a, name: {name}, containers: [{container}]}}")
         for name, container in (
@@ -85,8 +85,8 @@ def test_an_idle_holder_is_named_with_its_cost_and_what_would_start(cluster):
     ]
     other["pods"][0]["containers"] = [{}]
     other["cards"][0]["count"] = 3
-    stage.fixture.data["jobs"][0]["requests"] = {"nvidia.com/gpu": 4}
-    stage.fixture.save()
+    simulation.fixture.data["jobs"][0]["requests"] = {"nvidia.com/gpu": 4}
+    simulation.fixture.save()
     each_its_own = (
         rf"by research/notebook-3 \({SPELL}\), a/half \(1 GPU of them {SPELL}\) and a/works\."
     )
@@ -119,14 +119,16 @@ def test_idle_quota_starts_only_the_work_that_could_take_it(cluster, fixture):
         *job("kueue", "other-queue", queue="apart"),
     ]
     played.save(objects=objects, jobs=[asleep | {"flavor": "a", "requests": {"nvidia.com/gpu": 2}}])
-    stage = cluster(played)
+    simulation = cluster(played)
 
     def starters():
-        return [each["name"] for each in idle(stage, {"asleep"})["asleep"]["would_start"]]
+        return [
+            waiting["name"] for waiting in idle(simulation, {"asleep"})["asleep"]["would_start"]
+        ]
 
     assert starters() == ["first", "second"]
-    assert idle(stage, {"asleep"})["asleep"]["cost"] is None
-    conditions = by_name(stage.aggregator.items("pools")["unknown"]["conditions"])
+    assert idle(simulation, {"asleep"})["asleep"]["cost"] is None
+    conditions = by_name(simulation.aggregator.items("pools")["unknown"]["conditions"])
     assert conditions["ExportersReporting"]["ok"] is False
     assert "no-exporter" in conditions["ExportersReporting"]["message"]
     objects[3]["spec"]["queueingStrategy"] = "StrictFIFO"
@@ -135,7 +137,7 @@ def test_idle_quota_starts_only_the_work_that_could_take_it(cluster, fixture):
 
 
 def test_a_holder_is_not_idle_while_another_container_of_its_pod_works(cluster):
-    stage = cluster("""
+    simulation = cluster("""
         cards: [{profile: t4, count: 2}]
         pods:
           - namespace: ml
@@ -145,16 +147,16 @@ def test_a_holder_is_not_idle_while_another_container_of_its_pod_works(cluster):
               - {name: helper, processes: [{card: 0, sm: 80}]}
           - {namespace: ml, name: asleep, containers: [{devices: [$gpu1]}]}
     """)
-    idle(stage, {"asleep"})
-    stage.aggregator.after(2)
-    assert nonzero(stage.aggregator.items("workloads")["helped"]["states"]) == {"active": 1}
+    idle(simulation, {"asleep"})
+    simulation.aggregator.after(2)
+    assert nonzero(simulation.aggregator.items("workloads")["helped"]["states"]) == {"active": 1}
 
 
 def test_a_failed_card_stays_unhealthy_while_its_exporter_is_dead(cluster):
-    stage = cluster("""
+    simulation = cluster("""
         cards: [{profile: h100, values: {remap_failed: 1}}, {profile: h100}]
     """)
-    server = stage.aggregator
+    server = simulation.aggregator
     server.until(lambda scrape: scrape.value("pool_gpus", state="unhealthy"))
 
     def reporting():
@@ -162,7 +164,7 @@ def test_a_failed_card_stays_unhealthy_while_its_exporter_is_dead(cluster):
         return by_name(pool["conditions"])["ExportersReporting"]
 
     before = reporting()
-    stage.exporters["n1"].stop()
+    simulation.exporters["n1"].stop()
     after = until(reporting, lambda condition: condition["ok"] is False)
     assert (before["ok"], after["or_earlier"]) == (True, False)
     assert after["changed_at"] > before["changed_at"]
@@ -221,7 +223,7 @@ def test_a_bad_reload_keeps_the_last_good_configuration(aggregator, dump, tmp_pa
 
 def test_the_demo_shows_every_state_and_five_reasons(serve):
     def shown(scrape):
-        states = {each.labels["state"] for each in scrape.find("pool_gpus") if each.value}
+        states = {sample.labels["state"] for sample in scrape.find("pool_gpus") if sample.value}
         waiting = scrape.find("queue_waiting_workloads")
         return len(states), len({e.labels["reason"] for e in waiting if e.value} - {"unknown"})
 

@@ -30,7 +30,9 @@ def held(queue, gpus):
 
 
 def lists_of_pods(api):
-    return [each for each in list(api.requests) if "/pods?" in each and "watch" not in each]
+    return [
+        request for request in list(api.requests) if "/pods?" in request and "watch" not in request
+    ]
 
 
 def test_a_long_list_is_paged_and_then_only_watched(api, watching):

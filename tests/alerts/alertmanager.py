@@ -58,16 +58,18 @@ class Alertmanager:
         self.address, self._received, self._markers = address, received, 0
 
     def post(self, alerts):
-        body = [{"labels": each} for each in alerts]
+        body = [{"labels": labels} for labels in alerts]
         reply = urllib3.request("POST", f"http://{self.address}/api/v2/alerts", json=body)
         assert reply.status == 200, reply.data
 
     def notifications(self):
-        """All that it has sent by the time that an alert raised now has waited its turn."""
+        """Returns all that it has sent once an alert raised now has waited its turn."""
         self._markers += 1
         marker = {"alertname": "GputallyMarker", "cluster": f"marker-{self._markers}"}
         self.post([marker])
-        until(lambda: any(each["commonLabels"] == marker for each in self._received))
+        until(
+            lambda: any(notification["commonLabels"] == marker for notification in self._received)
+        )
         return [e for e in self._received if e["commonLabels"].get("alertname") != "GputallyMarker"]
 
 

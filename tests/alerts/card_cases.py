@@ -43,11 +43,11 @@ NO_AGGREGATOR = {"alertname": "AggregatorMissing"}
 def on_card(judgement, *more):
     reason, _, _, action = judgement.split()
     labels = CARD | POOL | {"reason": reason, "action": action}
-    return labels | {key: each[key] for each in more for key in each}
+    return labels | {key: extra[key] for extra in more for key in extra}
 
 
 def plain(alert, judgement, at, *more):
-    """The finding on a held card."""
+    """Returns the series of this finding on a held card."""
     raised = on_card(judgement, OWNER, *more)
     return Case(alert, judgement, [HELD, finding(judgement)], [raised], at)
 
@@ -68,7 +68,7 @@ CASES = [
         "two workloads share it, one with two pods that are in two queues",
         [
             *(HELD, NEIGHBOUR, finding(LOST), holder(SECOND_POD), known(SECOND_POD)),
-            [aggregator("pod_queue_info", each, OTHER_QUEUE) for each in (POD, SECOND_POD)],
+            [aggregator("pod_queue_info", pod, OTHER_QUEUE) for pod in (POD, SECOND_POD)],
         ],
         [LOST_PAGE, on_card(LOST, OTHER_WORKLOAD, OTHER_QUEUE, PAGE)],
         2,

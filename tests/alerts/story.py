@@ -22,7 +22,7 @@ TARGETS = {"exporter": ("e1:9420", "e2:9420"), "aggregator": ("a1:9421", "a2:942
 
 
 def during(start, end=END, value=1, before=None):
-    """From minute `start` to minute `end`, both included."""
+    """The value holds from minute `start` to minute `end`, both included."""
     earlier = ["_" if before is None else str(before)] * start
     return " ".join([*earlier, *[str(value)] * (end - start + 1), "stale"])
 
@@ -38,7 +38,7 @@ class Series:
 
 def _series(server):
     def make(name, *labels, value=1, values=None, copy=None, **more):
-        merged = {key: each[key] for each in (*labels, more) for key in each}
+        merged = {key: label_set[key] for label_set in (*labels, more) for key in label_set}
         name = name if name == "up" else f"gputally_{name}"
         return Series(server, name, merged, values or during(0, value=value), copy)
 
@@ -73,12 +73,12 @@ def holder(pod=POD, card=CARD, **how):
 def finding(judgement, card=CARD, worst=True, **how):
     """`judgement` is the reason, the verdict, the fault and the action."""
     labels = dict(zip(("reason", "verdict", "fault", "action"), judgement.split(), strict=True))
-    names = ["gpu_finding_info"] + ["gpu_health_info"] * worst
+    names = ["gpu_finding_info", "gpu_health_info"] if worst else ["gpu_finding_info"]
     return [exporter(name, card, labels, **how) for name in names]
 
 
 def _flat(items):
-    return [x for each in items for x in (_flat(each) if isinstance(each, list) else [each])]
+    return [x for item in items for x in (_flat(item) if isinstance(item, list) else [item])]
 
 
 class Case:
@@ -89,11 +89,11 @@ class Case:
         self.series = _flat([[EXPORTER, ledger()] if base is None else base, *series])
         self.raises = [
             {"severity": "warning"}
-            | each
-            | {"alertname": f"Gputally{each.get('alertname', alert)}"}
-            for each in raises
+            | labels
+            | {"alertname": f"Gputally{labels.get('alertname', alert)}"}
+            for labels in raises
         ]
-        self.fires = any(each["alertname"] == self.alert for each in self.raises)
+        self.fires = any(alert["alertname"] == self.alert for alert in self.raises)
 
     def __repr__(self):
         return f"{self.alert}: {self.about}"
@@ -104,14 +104,14 @@ def written(name, labels):
 
 
 def input_series(series, scope, copies=2):
-    """As Prometheus stores them under the operator, with the labels of each server's own pod."""
-    for each in _flat(series):
-        for n, instance in enumerate(TARGETS[each.server][:copies]):
-            target = {"job": f"gputally-{each.server}", "instance": instance}
+    """Labels the series as Prometheus does under the operator, with each server's own pod."""
+    for one_series in _flat(series):
+        for n, instance in enumerate(TARGETS[one_series.server][:copies]):
+            target = {"job": f"gputally-{one_series.server}", "instance": instance}
             target |= {"namespace": "monitoring", "pod": instance.partition(":")[0]}
-            if each.copy in (None, n):
-                labels = target | each.labels | scope
-                yield {"series": written(each.name, labels), "values": each.values}
+            if one_series.copy in (None, n):
+                labels = target | one_series.labels | scope
+                yield {"series": written(one_series.name, labels), "values": one_series.values}
 
 
 def expectation(expr, minute, samples):
@@ -122,7 +122,7 @@ def expectation(expr, minute, samples):
 def expectations(case, scope, end):
     firing = written("ALERTS", {"alertstate": "firing"} | scope)[:-1] + ', severity!=""}'
     ever = f"group without (alertstate, audience) (max_over_time({firing}[2h]))"
-    raised = [(each | scope, 1) for each in case.raises]
+    raised = [(alert | scope, 1) for alert in case.raises]
     yield expectation(ever, end, raised)
     if case.at is not None:
         yield expectation(ever, case.at - 1, [])
@@ -135,8 +135,8 @@ def write_test(directory, name, groups, *tests):
     unit = {
         "rule_files": [rules.name],
         "evaluation_interval": "1m",
-        "group_eval_order": [each["name"] for each in groups],
-        "tests": [{"interval": "1m"} | each for each in tests],
+        "group_eval_order": [group["name"] for group in groups],
+        "tests": [{"interval": "1m"} | test for test in tests],
     }
     path.write_text(yaml.dump(unit, Dumper=yaml.CSafeDumper))
     return path
@@ -150,11 +150,11 @@ def promtool(*arguments):
 
 
 def needed(groups, *names):
-    """Only those alerts or records, and the records that they read: it is far quicker."""
+    """Keeps only those alerts or records, and the records they read, which is far quicker."""
     rules = [rule for group in groups for rule in group["rules"]]
     kept = []
     for rule in reversed(rules):
-        read = "record" in rule and any(rule["record"] in each["expr"] for each in kept)
+        read = "record" in rule and any(rule["record"] in kept_rule["expr"] for kept_rule in kept)
         if read or rule.get("alert", rule.get("record")) in names:
             kept.insert(0, rule)
     return [{"name": "needed", "rules": kept}]

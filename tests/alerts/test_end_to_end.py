@@ -47,13 +47,16 @@ def evaluate(prometheus, times):
 
 def test_a_card_that_falls_off_the_bus_is_one_page(cluster, aggregator, tmp_path):  # noqa: F811
     config = "\n".join(f"{key}: {json.dumps(value)}" for key, value in SETTINGS.items())
-    stage = cluster(CLUSTER, config=config)
-    replicas = [stage.aggregator, aggregator("--kubeconfig", stage.kubeconfig, config=config)]
+    simulation = cluster(CLUSTER, config=config)
+    replicas = [
+        simulation.aggregator,
+        aggregator("--kubeconfig", simulation.kubeconfig, config=config),
+    ]
     out = tmp_path / "alerts"
     run("generate", "alerts", "--out", out, "--config", tmp_path / "config.yaml")
     assert replicas[0].get("/alerts/rules.yaml").data.decode() == (out / "rules.yaml").read_text()
     replicas[1].until(lambda scrape: scrape.value("source_up", source="exporters"))
-    exporter = stage.exporters["gpu-1"]
+    exporter = simulation.exporters["gpu-1"]
     [card] = exporter.settled().find("gpu_info", gpu=1)
     with (
         alertmanager(tmp_path, (out / "alertmanager.yaml").read_text()) as manager,
@@ -72,21 +75,23 @@ def test_a_card_that_falls_off_the_bus_is_one_page(cluster, aggregator, tmp_path
         assert {labels["alertname"] for labels, _ in prometheus.query("ALERTS")} <= PATIENT
         assert manager.notifications() == []
 
-        stage.fixture.save(clock=10)
+        simulation.fixture.save(clock=10)
         until(lambda: prometheus.query('ALERTS{alertname="GputallyGPUWithheld"}'))
         until(manager.notifications)
 
         # The job dies, and so does the replica that the records came from.
-        stage.fixture.node["pods"] = []
-        stage.fixture.save()
+        simulation.fixture.node["pods"] = []
+        simulation.fixture.save()
         [(chosen, _)] = prometheus.query(CHOSEN)
-        next(each for each in replicas if each.url.endswith(chosen["instance"])).process.kill()
+        next(
+            replica for replica in replicas if replica.url.endswith(chosen["instance"])
+        ).process.kill()
         until(lambda: prometheus.query(f'{CHOSEN}{{instance!="{chosen["instance"]}"}}'))
         until(lambda: not prometheus.query("cluster:gputally_pod_info:chosen"))
         until(lambda: prometheus.query('ALERTS{alertname=~".+NotReady", alertstate="firing"}'))
         [notification] = manager.notifications()
-        rules = (rule for each in prometheus.api("rules")["groups"] for rule in each["rules"])
-        assert [each for each in rules if each["health"] == "err"] == []
+        rules = (rule for group in prometheus.api("rules")["groups"] for rule in group["rules"])
+        assert [rule for rule in rules if rule["health"] == "err"] == []
 
     [alert] = notification["alerts"]
     assert (notification["receiver"], alert["status"]) == ("gputally-page", "firing")
@@ -112,6 +117,6 @@ def test_a_card_that_falls_off_the_bus_is_one_page(cluster, aggregator, tmp_path
         f"GPU 1 of gpu-1 ({uuid}) has fallen off the bus: {reason}. Action: reboot."
         " It hit Job ml/train in volcano queue research."
     )
-    survivor = next(each for each in replicas if not each.url.endswith(chosen["instance"]))
+    survivor = next(replica for replica in replicas if not replica.url.endswith(chosen["instance"]))
     runbook = urllib3.request("GET", survivor.url + alert["annotations"]["runbook_url"])
     assert "kubectl cordon NODE" in runbook.data.decode()

@@ -38,8 +38,8 @@ CUSTOM = {
 
 
 def tree(directory):
-    found = (each for each in directory.rglob("*") if each.is_file())
-    return {str(each.relative_to(directory)): each.read_text() for each in found}
+    found = (path for path in directory.rglob("*") if path.is_file())
+    return {str(path.relative_to(directory)): path.read_text() for path in found}
 
 
 def test_the_alerts_directory_is_current(tmp_path):
@@ -53,12 +53,12 @@ def test_the_alerts_directory_is_current(tmp_path):
 
 def test_the_table_of_alerts_is_current():
     rows = ["| Alert | Severity | To | For | Threshold | Set by | Meaning |", "|---" * 7 + "|"]
-    declared = (each for group in alerts.declared(Scope(Monitoring())).values() for each in group)
-    by_name = group_by(declared, lambda each: each.name)
+    declared = (alert for group in alerts.declared(Scope(Monitoring())).values() for alert in group)
+    by_name = group_by(declared, lambda alert: alert.name)
     for name, default in DEFAULTS.items():
         cells = (
             f"[{name}](../../alerts/runbooks/{name}.md)",
-            " or ".join(each.severity for each in by_name[name]),
+            " or ".join(alert.severity for alert in by_name[name]),
             by_name[name][0].audience,
             duration(default.for_seconds),
             f"{default.threshold:g} {default.unit}" if default.threshold else "",
@@ -98,7 +98,9 @@ def test_every_alert_links_to_a_runbook_with_steps():
         page = written[rule["annotations"]["runbook_url"].removeprefix("/alerts/")]
         assert page.startswith(f"# {rule['alert']}\n")
         assert "\n3. " in page.partition("## What to do")[2]
-        assert {f"runbooks/{each}" for each in re.findall(r"\]\((.*?)\)", page)} <= written.keys()
+        assert {
+            f"runbooks/{target}" for target in re.findall(r"\]\((.*?)\)", page)
+        } <= written.keys()
     assert not any("://" in text for text in written.values())
 
 
@@ -125,7 +127,7 @@ def closed(schema):
 def test_the_order_of_settings_changes_nothing():
     pools = {"a": {"for_seconds": 1}, "b": {"enabled": False}}
     orders = (pools, dict(reversed(pools.items())))
-    first, second = (files(alerts={"GputallyGPULost": {"pools": each}}) for each in orders)
+    first, second = (files(alerts={"GputallyGPULost": {"pools": order}}) for order in orders)
     assert first == second
     limits = "- Elsewhere: after 2m.\n- In pool `a`: after 1s.\n- In pool `b`: off.\n"
     assert limits in first["runbooks/GputallyGPULost.md"]

@@ -26,17 +26,17 @@ nodes:
 
 
 def test_who_is_stuck_who_is_in_the_way_and_every_finding(cluster):  # noqa: F811
-    stage = cluster(CLUSTER)
-    scrape = stage.aggregator.until(lambda s: s.value("namespace_gpus", state="idle") == 2)
+    simulation = cluster(CLUSTER)
+    scrape = simulation.aggregator.until(lambda s: s.value("namespace_gpus", state="idle") == 2)
     blocked = scrape.by("workload_blocked", "workload", "queue", "reason")
     assert blocked == {("astray", "a", "no_matching_node"): 1}
     assert scrape.by("workload_unplaced_pods", "workload", "queue") == {("next", "a"): 1}
     # Either idle card would let `next` start, but `own` is in the same queue.
     assert scrape.by("workload_blocking_idle_gpus", "workload") == {"other": 1}
 
-    exporter = stage.exporters["gpu-1"]
+    exporter = simulation.exporters["gpu-1"]
     assert exporter.scrape().find("gpu_finding_info") == []
-    stage.fixture.save(clock=10)
+    simulation.fixture.save(clock=10)
     scrape = exporter.until(lambda s: len(s.find("gpu_finding_info")) == 2)
     assert scrape.by("gpu_finding_info", "gpu", "reason", "action") == {
         ("2", "xid_48", "reset"): 1,

@@ -40,7 +40,7 @@ def test_routes(tmp_path):
 
 
 def alert(name, *labels, severity="warning", audience="operator", **more):
-    merged = {key: each[key] for each in (*labels, more) for key in each}
+    merged = {key: label_set[key] for label_set in (*labels, more) for key in label_set}
     return {"alertname": f"Gputally{name}", "severity": severity, "audience": audience} | merged
 
 
@@ -146,6 +146,10 @@ def delivered(tmp_path_factory):
 @pytest.mark.xdist_group("alert-routing")
 @pytest.mark.parametrize("story", STORIES)
 def test_notifications(delivered, story):
-    own = (each["alerts"] for each in delivered if each["commonLabels"]["cluster"] == story)
+    own = (
+        notification["alerts"]
+        for notification in delivered
+        if notification["commonLabels"]["cluster"] == story
+    )
     names = (sorted(e["labels"]["alertname"].removeprefix("Gputally") for e in n) for n in own)
     assert sorted(map(" ".join, names)) == STORIES[story][1]

@@ -44,7 +44,7 @@ def play(tmp_path):
     """Each case is a cluster of one Prometheus, with two aggregators and two exporter pods."""
 
     def run(rules, cases, end, label="cluster"):
-        scopes = [(each, {label: repr(each)}) for each in cases]
+        scopes = [(case, {label: repr(case)}) for case in cases]
         test = {
             "input_series": [s for case, scope in scopes for s in input_series(case.series, scope)],
             "promql_expr_test": [
@@ -68,21 +68,21 @@ def prove(tmp_path):
 def test_every_alert_has_a_case_that_fires_and_a_near_miss(shipped):
     names = {rule["alert"] for rule in alert_rules(shipped)}
     assert names == set(Name)
-    assert {each.alert for each in CASES if each.fires} == names
-    assert {each.alert for each in CASES if not each.fires} == names
-    assert len({repr(each) for each in CASES}) == len(CASES)
+    assert {case.alert for case in CASES if case.fires} == names
+    assert {case.alert for case in CASES if not case.fires} == names
+    assert len({repr(case) for case in CASES}) == len(CASES)
 
 
 def test_every_case_raises_what_it_should_and_nothing_else(shipped, play):
     slow = Name.ALLOCATED_IDLE  # the only one that waits over half an hour
-    play(needed(shipped, *Name), [each for each in CASES if each.alert != slow], end=33)
-    play(needed(shipped, slow), [each for each in CASES if each.alert == slow], end=60)
+    play(needed(shipped, *Name), [case for case in CASES if case.alert != slow], end=33)
+    play(needed(shipped, slow), [case for case in CASES if case.alert == slow], end=60)
 
 
 def test_every_alert_fires_with_no_cluster_label_and_one_of_each_server(shipped, tmp_path):
     paths = []
     for name in Name:
-        case = next(each for each in CASES if each.alert == name and each.fires)
+        case = next(case for case in CASES if case.alert == name and case.fires)
         [group] = needed(shipped, name)
         rule = alert_rules([group])[0]
         # As a label, the text can be queried. A template that fails leaves its error in <>.
@@ -120,7 +120,7 @@ def test_a_page_outlasts_a_restart_of_the_exporter_and_ends_after_the_fault(ship
     gap = "1x9 stale _ 1x8 stale"  # minutes 0 to 9, and 12 to 20
     series = [EXPORTER, ledger(), holder(values=during(0, 3)), known(), finding(LOST, values=gap)]
     firing = 'group without (alertname, alertstate, audience) (ALERTS{alertstate="firing"})'
-    expected = [expectation(firing, n, [(LOST_PAGE, 1)] * (2 <= n < 26)) for n in range(28)]
+    expected = [expectation(firing, n, [(LOST_PAGE, 1)] if 2 <= n < 26 else []) for n in range(28)]
     prove(needed(shipped, Name.GPU_LOST), series, promql_expr_test=expected)
 
 

@@ -18,7 +18,7 @@ def browser():
     program = unpacked / "usr/lib/chromium/chromium-headless-shell"
     if not program.exists():
         not_installed("Chromium")
-    libraries = {each.parent for each in unpacked.glob("**/lib*.so*")}
+    libraries = {library.parent for library in unpacked.glob("**/lib*.so*")}
     env = os.environ | {"LD_LIBRARY_PATH": ":".join(map(str, libraries))}
     if not os.access("/etc/fonts/fonts.conf", os.R_OK):  # Chromium cannot start without a font
         env["FONTCONFIG_FILE"] = str(unpacked / "fonts.conf")
@@ -37,7 +37,7 @@ def page(browser, serve):
     context = browser.new_context()
     page = context.new_page()
     page.errors, asked = [], []
-    page.on("console", lambda each: each.type == "error" and page.errors.append(each.text))
+    page.on("console", lambda message: message.type == "error" and page.errors.append(message.text))
     page.on("pageerror", lambda error: page.errors.append(str(error)))
     page.on("request", lambda request: asked.append(request.url))
     yield page

@@ -48,7 +48,7 @@ def test_text_from_the_cluster_and_the_configuration_stays_text(page, aggregator
         {"name": "b", "display_name": "训练资源池"},
         {"name": "c", "display_name": '=HYPERLINK("http://x")', "workspace": "@SUM(1)"},
     ]
-    pools = [each | {"node_selector": f"team={n}"} for each, n in zip(pools, "abc", strict=True)]
+    pools = [pool | {"node_selector": f"team={n}"} for pool, n in zip(pools, "abc", strict=True)]
     dump = write_dump(tmp_path / "dump.json", *nodes, stuck)
     server = aggregator("--from", dump, config=f"pools: {json.dumps(pools, ensure_ascii=False)}")
     server.json("/api/v1/pools")
@@ -97,7 +97,7 @@ def test_a_refresh_keeps_ones_place_and_an_outage_is_shown(page, api, aggregator
     server.stop()
     expect(page.get_by_role("alert")).to_contain_text("no longer current")
     page.close()
-    assert all("Failed to load resource" in each for each in page.errors)
+    assert all("Failed to load resource" in error for error in page.errors)
     page.errors.clear()
 
 
@@ -166,12 +166,12 @@ def test_admissions_and_preemptions_outlast_their_workloads(api, aggregator):
     api.store.delete(address_of(old))
     server.after(3)
     rows = exported(server, "/queue?scheduler=kueue&name=k&csv=events")
-    assert [tuple(each.values()) for each in rows] == [
+    assert [tuple(row.values()) for row in rows] == [
         ("ml/low", "preempted", "InClusterQueue", "2026-01-01 00:00:10 UTC"),
         ("ml/old", "admitted", "", "2026-01-01 00:00:05 UTC"),
     ]
     rows = exported(server, "/queue?scheduler=volcano&name=v&csv=events")
-    assert [(each["workload"], each["event"]) for each in rows] == [("ml/after", "admitted")]
+    assert [(row["workload"], row["event"]) for row in rows] == [("ml/after", "admitted")]
 
 
 def test_on_5000_nodes_no_page_sends_every_card(serve, tmp_path):

@@ -124,7 +124,7 @@ def test_every_page_opens_and_fits_a_narrow_screen(page, demo):
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, address
         found = page.locator("header a, #tabs a, main a[href]:not([data-stay], [download])")
         to_visit = list({*to_visit, *found.evaluate_all("all => all.map(a => a.href)")} - seen)
-    kinds = {each.removeprefix(demo.url).partition("?")[0] for each in seen}
+    kinds = {url.removeprefix(demo.url).partition("?")[0] for url in seen}
     assert kinds >= {"/", "/pool", "/queue", "/workload", "/node", "/incidents", "/idle"}
 
 
@@ -146,11 +146,11 @@ def test_it_works_without_scripts(browser, demo):
 
 def test_cards_as_json(demo):
     cards = demo.json("/api/v1/cards?node=t4-sliced-1")["items"]
-    assert [(each["gpu"], each["states"]) for each in cards] == [
+    assert [(card["gpu"], card["states"]) for card in cards] == [
         (0, {"active": 0.25, "idle": 0.25, "free": 0.5}),
         (1, {"idle": 0.5, "free": 0.5}),
     ]
-    held = [(each["pod"], each["memory_used_bytes"] / 2**20) for each in cards[0]["holders"]]
+    held = [(holder["pod"], holder["memory_used_bytes"] / 2**20) for holder in cards[0]["holders"]]
     assert held == [("notebook-1", 3000), ("notebook-2", 5000)]
     assert [card["board_part_number"] for card in cards] == ["900-2G183-0000-001"] * 2
     assert len({card["serial_number"] for card in cards} - {""}) == 2

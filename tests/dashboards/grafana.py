@@ -21,7 +21,7 @@ BUILT_IN = {
 def parsed(config):
     files = dashboards.files(config).items()
     boards = (json.loads(text) for name, text in files if name.endswith(".json"))
-    return {each["uid"].removeprefix("gputally-"): each for each in boards}
+    return {board["uid"].removeprefix("gputally-"): board for board in boards}
 
 
 @cache
@@ -30,7 +30,7 @@ def defaults():
 
 
 def write_rules(path, **rollup_changes):
-    """The groups of records and rollups, as they are shipped."""
+    """Writes the groups of records and rollups, as they are shipped."""
     shipped = yaml.safe_load(alerts.files(Config())["rules.yaml"])["groups"]
     groups = [group for group in shipped if group["name"].startswith("gputally.records")]
     groups += [g | rollup_changes for g in shipped if g["name"].startswith("gputally.rollups")]
@@ -39,17 +39,17 @@ def write_rules(path, **rollup_changes):
 
 
 def panels(board):
-    for each in board["panels"]:
-        yield from each["panels"] if each["type"] == "row" else [each]
+    for outer in board["panels"]:
+        yield from outer["panels"] if outer["type"] == "row" else [outer]
 
 
 def panel(board, title):
-    (found,) = (each for each in panels(board) if each["title"] == title)
+    (found,) = (candidate for candidate in panels(board) if candidate["title"] == title)
     return found
 
 
 def variables(board):
-    return [each for each in board["templating"]["list"] if each["type"] == "query"]
+    return [variable for variable in board["templating"]["list"] if variable["type"] == "query"]
 
 
 def series_and_label(variable):
@@ -57,13 +57,13 @@ def series_and_label(variable):
 
 
 def expressions(board):
-    yield from (series_and_label(each)[0] for each in variables(board))
-    yield from (target["expr"] for each in panels(board) for target in each["targets"])
+    yield from (series_and_label(variable)[0] for variable in variables(board))
+    yield from (target["expr"] for panel in panels(board) for target in panel["targets"])
 
 
 def as_regex(*values):
-    """The `regex` format."""
-    escaped = [re.sub(r"[\\^$*+?.()|[\]{}/]", r"\\\g<0>", each) for each in values]
+    """Formats the values as Grafana's `regex` format does."""
+    escaped = [re.sub(r"[\\^$*+?.()|[\]{}/]", r"\\\g<0>", value) for value in values]
     return escaped[0] if len(escaped) == 1 else f"({'|'.join(escaped)})"
 
 
@@ -87,14 +87,14 @@ class Viewer:
         return self.prometheus.api(f"label/{label}/values", **match, **window)
 
     def views(self, board, **picked):
-        """Each way to set the variables: every value of a single one, and All of the others."""
+        """Sets the variables in every way: each value of a single one, and All of the others."""
         picked = {"cluster": self.cluster} | picked
         views = [{}]
-        for each in variables(board):
+        for variable in variables(board):
             views = [
-                view | {each["name"]: regex}
+                view | {variable["name"]: regex}
                 for view in views
-                for regex in self._choices(each, view, picked)
+                for regex in self._choices(variable, view, picked)
             ]
         return views
 
@@ -116,10 +116,10 @@ class Viewer:
     def results(self, name, title, **picked):
         board = defaults()[name]
         (view,) = self.views(board, **picked)
-        return [(each, self.result(each, view)) for each in panel(board, title)["targets"]]
+        return [(target, self.result(target, view)) for target in panel(board, title)["targets"]]
 
     def stats(self, name, titles, **picked):
-        """By title. None is no data."""
+        """Returns each stat by its title, with None for no data."""
         shown = {}
         for title in titles:
             ((_, result),) = self.results(name, title, **picked)
@@ -128,12 +128,12 @@ class Viewer:
         return shown
 
     def lines(self, name, title, **picked):
-        """The value at the right edge, by legend."""
+        """Returns the value at the right edge, by legend."""
         shown = [
-            (_legend(target["legendFormat"], each["metric"]), float(each["values"][-1][1]))
+            (_legend(target["legendFormat"], series["metric"]), float(series["values"][-1][1]))
             for target, result in self.results(name, title, **picked)
-            for each in result
-            if each["values"][-1][0] == self.at
+            for series in result
+            if series["values"][-1][0] == self.at
         ]
         assert len(dict(shown)) == len(shown), shown
         return dict(shown)

@@ -20,7 +20,7 @@ def modules():
 
 
 def grafana_data(tables=()):
-    """What @grafana/data knows, and the rows that it makes of `tables`."""
+    """Returns what @grafana/data knows, and the rows that it makes of `tables`."""
     env = os.environ | {"NODE_PATH": str(modules())}
     command = ["node", HERE / "grafana_data.cjs"]
     done = subprocess.run(

@@ -60,8 +60,8 @@ def played(directory):
         with ExitStack() as stack:
             fixture, exporters, aggregators = _start(directory, stack)
             prometheus = outer.enter_context(_prometheus(directory, exporters, aggregators))
-            for each in aggregators:
-                until(each.scrape, _at_full_power, seconds=90)
+            for server in aggregators:
+                until(server.scrape, _at_full_power, seconds=90)
             fixture.save(clock=10)
             running = _when(prometheus, _unsettled)
         yield prometheus, running, _when(prometheus, _left_over)
@@ -72,7 +72,7 @@ def _at_full_power(scrape):
 
 
 def _when(prometheus, obstacles):
-    """A whole second, already past, at which there are no obstacles."""
+    """Returns a whole second, already past, at which there are no obstacles."""
 
     def look():
         at = math.floor(time.time()) - 1
@@ -88,7 +88,7 @@ def _unsettled(prometheus, at):
         result = prometheus.api("query_range", query=both, **window)["result"]
         return result and len(result[0]["values"]) == _STEADY_SECONDS
 
-    return next((each for each in _SETTLED if not steady(each)), None)
+    return next((condition for condition in _SETTLED if not steady(condition)), None)
 
 
 def _left_over(prometheus, at):
@@ -100,12 +100,12 @@ def _start(directory, stack):
     fixture = Editable(text, directory / "fixture.yaml")
     config = directory / "config.yaml"
     config.write_text(yaml.safe_dump(CONFIG))
-    stage = stack.enter_context(Simulation(Script(fixture.path), [], api=True))
+    simulation = stack.enter_context(Simulation(Script(fixture.path), [], api=True))
     servers = []
     stack.callback(_stop, servers)
 
     def start(name, *arguments):
-        common = ("--interval", 1, "--config", config, "--kubeconfig", stage.kubeconfig)
+        common = ("--interval", 1, "--config", config, "--kubeconfig", simulation.kubeconfig)
         servers.append(Server((*arguments, *common), directory / f"{name}.log"))
         return servers[-1]
 
@@ -113,22 +113,23 @@ def _start(directory, stack):
         name: start(
             name, "exporter", "--fixture", fixture.path, "--node-name", name, "--per-process"
         )
-        for name in stage.script.scene.machines
+        for name in simulation.script.scene.machines
         if name != SILENT
     }
     aggregators = [start(f"aggregator-{n}", "aggregator") for n in range(2)]
-    stage.extra_objects = tuple(
-        endpoint_slice(name, int(each.url.rpartition(":")[2])) for name, each in exporters.items()
+    simulation.extra_objects = tuple(
+        endpoint_slice(name, int(server.url.rpartition(":")[2]))
+        for name, server in exporters.items()
     )
     return fixture, list(exporters.values()), aggregators
 
 
 def _stop(servers):
-    for each in servers:
-        each.process.terminate()
-    for each in servers:
-        each.stop()
-        assert "Traceback" not in each.log
+    for server in servers:
+        server.process.terminate()
+    for server in servers:
+        server.stop()
+        assert "Traceback" not in server.log
 
 
 def _prometheus(directory, exporters, aggregators):

@@ -33,13 +33,15 @@ every_board = pytest.mark.parametrize("board", BOARDS.values(), ids=list(BOARDS)
 
 
 def selectors(expr):
-    """Each metric's name, with its matchers by label."""
+    """Returns each metric's name, with its matchers by label."""
     found = []
 
     def visit(node):
         node = getattr(node, "vector_selector", node)
         if isinstance(node, ast.VectorSelector):
-            found.append((node.name, {each.name: each.value for each in node.matchers.matchers}))
+            found.append(
+                (node.name, {matcher.name: matcher.value for matcher in node.matchers.matchers})
+            )
 
     ast.walk(ast.parse(re.sub(r"\$__\w+", lambda m: str(grafana.BUILT_IN[m[0][1:]]), expr)), visit)
     assert found
@@ -48,13 +50,13 @@ def selectors(expr):
 
 def properties(panel, name):
     for override in panel["fieldConfig"]["overrides"]:
-        for each in override["properties"]:
-            if each["id"] == name:
-                yield override["matcher"]["options"], each["value"]
+        for setting in override["properties"]:
+            if setting["id"] == name:
+                yield override["matcher"]["options"], setting["value"]
 
 
 def test_there_is_a_dashboard_for_each_uid():
-    assert [each["uid"] for each in BOARDS.values()] == list(Uid)
+    assert [board["uid"] for board in BOARDS.values()] == list(Uid)
 
 
 @pytest.mark.parametrize(
@@ -78,7 +80,10 @@ def test_every_metric_and_label_exists_and_no_query_mixes_clusters(settings):
 
 
 def shown_columns(panel):
-    steps = {each["id"]: each["options"] for each in panel["transformations"]}
+    steps = {
+        transformation["id"]: transformation["options"]
+        for transformation in panel["transformations"]
+    }
     return steps["filterFieldsByName"]["include"]["names"] if steps else []
 
 
@@ -89,16 +94,20 @@ def test_every_signal_of_the_exporter_is_shown():
 
 @every_board
 def test_one_data_source_variable_serves_everything(board):
-    sources = [each for each in board["templating"]["list"] if each["type"] == "datasource"]
-    assert [(each["name"], each["label"]) for each in sources] == [("datasource", "Data source")]
+    sources = [
+        variable for variable in board["templating"]["list"] if variable["type"] == "datasource"
+    ]
+    assert [(source["name"], source["label"]) for source in sources] == [
+        ("datasource", "Data source")
+    ]
     panels = list(grafana.panels(board))
-    for each in (*panels, *grafana.variables(board), *(t for p in panels for t in p["targets"])):
-        assert each["datasource"] == SOURCE
+    for part in (*panels, *grafana.variables(board), *(t for p in panels for t in p["targets"])):
+        assert part["datasource"] == SOURCE
 
 
 @every_board
 def test_selectors_match_job_and_instance_or_have_a_reason_not_to(board):
-    variables = {each["name"]: each for each in grafana.variables(board)}
+    variables = {variable["name"]: variable for variable in grafana.variables(board)}
     for target in (t for panel in grafana.panels(board) for t in panel["targets"]):
         for name, matchers in selectors(target["expr"]):
             assert matchers["cluster"] == "${cluster:regex}"
@@ -107,7 +116,7 @@ def test_selectors_match_job_and_instance_or_have_a_reason_not_to(board):
             if matchers.get("job") == "gputally-exporter":
                 # An exporter is named by its node. No choice may select the whole fleet's cards.
                 bounds = {"node", "pod"} & matchers.keys()
-                assert any("allValue" not in variables[each] for each in bounds), target["expr"]
+                assert any("allValue" not in variables[name] for name in bounds), target["expr"]
                 continue
             for label in ("job", "instance"):
                 assert matchers[label] == f"${{{label}:regex}}"
@@ -118,7 +127,7 @@ def test_only_the_dashboards_of_one_node_or_workload_read_exporters():
     reading = {
         name
         for name, board in BOARDS.items()
-        if any("gputally-exporter" in each for each in grafana.expressions(board))
+        if any("gputally-exporter" in expression for expression in grafana.expressions(board))
     }
     assert reading == {"node", "shared", "workload"}
 
@@ -131,11 +140,11 @@ def test_variables_refresh_with_the_time_range_and_stay_text(board):
         return set(re.findall(r"\$\{(\w+):", expr))
 
     defined = set()
-    for each in grafana.variables(board):
-        assert each["refresh"] == 2
-        assert not re.search(each["regex"].strip("/"), "a`b")
-        assert used(each["query"]) <= defined
-        defined.add(each["name"])
+    for variable in grafana.variables(board):
+        assert variable["refresh"] == 2
+        assert not re.search(variable["regex"].strip("/"), "a`b")
+        assert used(variable["query"]) <= defined
+        defined.add(variable["name"])
     assert set().union(*map(used, grafana.expressions(board))) == defined
 
 
@@ -144,15 +153,15 @@ def test_panels_are_described_and_do_not_overlap(board):
     assert board["editable"] is False
     assert board["panels"][0]["title"].endswith("?")
     panels = list(grafana.panels(board))
-    for each in panels:
-        assert each["description"].endswith(".")
-        assert each["targets"]
-        assert each["fieldConfig"]["defaults"]["unit"]
+    for panel in panels:
+        assert panel["description"].endswith(".")
+        assert panel["targets"]
+        assert panel["fieldConfig"]["defaults"]["unit"]
     for key in ("id", "title"):
-        assert len({each[key] for each in panels if each[key]}) == len(panels)
+        assert len({panel[key] for panel in panels if panel[key]}) == len(panels)
     cells = [
         cell
-        for at in (each["gridPos"] for each in board["panels"])
+        for at in (panel["gridPos"] for panel in board["panels"])
         for cell in itertools.product(
             range(at["x"], at["x"] + at["w"]), range(at["y"], at["y"] + at["h"])
         )
@@ -164,7 +173,7 @@ def test_panels_are_described_and_do_not_overlap(board):
 @every_board
 def test_counters_are_rates(board):
     for panel in grafana.panels(board):
-        for expr in (each["expr"] for each in panel["targets"]):
+        for expr in (target["expr"] for target in panel["targets"]):
             assert expr.count("rate(") == expr.count("[$__rate_interval])")
             bare = re.findall(r"(?<!rate\()(?<!increase\()\bgputally_\w+_total\b", expr)
             assert not bare or panel["title"] in TOTALS, expr
@@ -178,13 +187,13 @@ def test_nothing_fills_in_missing_data(board):
         assert defaults["noValue"] in ("no data", "-")
         assert not defaults["custom"].get("spanNulls")
         if panel["type"] in ("stat", "table"):
-            assert all(each["instant"] and not each["range"] for each in panel["targets"])
+            assert all(target["instant"] and not target["range"] for target in panel["targets"])
 
 
 def test_each_ledger_state_has_its_one_colour():
     seen = set()
-    for panel in (each for board in BOARDS.values() for each in grafana.panels(board)):
-        colours = {name: each["fixedColor"] for name, each in properties(panel, "color")}
+    for panel in (panel for board in BOARDS.values() for panel in grafana.panels(board)):
+        colours = {name: color["fixedColor"] for name, color in properties(panel, "color")}
         for target in panel["targets"]:
             state = re.match(r'.*?state="(\w+)"', target["expr"].split(" and on ")[0])
             if not state or "{{" in target["legendFormat"] or "cost" in target["expr"]:
@@ -200,22 +209,22 @@ def test_each_ledger_state_has_its_one_colour():
 
 @every_board
 def test_links_keep_the_time_and_set_variables_that_exist(board):
-    assert all(each["keepTime"] for each in board["links"])
-    urls = [each["url"] for each in board["links"]]
+    assert all(link["keepTime"] for link in board["links"])
+    urls = [link["url"] for link in board["links"]]
     for panel in grafana.panels(board):
-        links = [each for _, links in properties(panel, "links") for each in links]
-        for each in (*links, *panel["fieldConfig"]["defaults"]["links"]):
-            assert each["url"].endswith("&${__url_time_range}")
-            assert set(re.findall(r"__data\.fields\.(\w+)", each["url"])) <= {*shown_columns(panel)}
-            urls.append(each["url"])
-    here = {each["name"]: each for each in board["templating"]["list"]}
+        links = [link for _, links in properties(panel, "links") for link in links]
+        for link in (*links, *panel["fieldConfig"]["defaults"]["links"]):
+            assert link["url"].endswith("&${__url_time_range}")
+            assert set(re.findall(r"__data\.fields\.(\w+)", link["url"])) <= {*shown_columns(panel)}
+            urls.append(link["url"])
+    here = {variable["name"]: variable for variable in board["templating"]["list"]}
     assert urls
     for url in urls:
         target = BOARDS[re.match(r"/d/gputally-(\w+)\?", url)[1]]
-        there = {each["name"]: each for each in target["templating"]["list"]}
+        there = {variable["name"]: variable for variable in target["templating"]["list"]}
         kept = re.findall(r"\$\{(\w+):queryparam\}", url)
         assert kept[:2] == ["datasource", "cluster"]
-        assert all(there[each]["multi"] or not here[each]["multi"] for each in kept), url
+        assert all(there[name]["multi"] or not here[name]["multi"] for name in kept), url
         for name, value in re.findall(r"var-(\w+)=([^&]*)", url):
             assert name in there
             assert value.endswith(f".{name}:percentencode}}")

@@ -24,8 +24,8 @@ monitoring:
 
 
 def contents(directory):
-    paths = (each for each in directory.rglob("*") if each.is_file())
-    return {str(each.relative_to(directory)): each.read_bytes() for each in paths}
+    paths = (path for path in directory.rglob("*") if path.is_file())
+    return {str(path.relative_to(directory)): path.read_bytes() for path in paths}
 
 
 def test_the_dashboards_directory_is_current():
@@ -59,7 +59,7 @@ def test_the_route_serves_the_bytes_that_the_command_writes(serve, tmp_path):
     everything = b"".join(written[f"gputally-{name}.json"] for name in NAMES).decode()
     settings = ['app=\\"gpus\\"', 'app=\\"tally\\"', "by (site", '"suffix: \\u20ac"']
     defaults = ["gputally-exporter", "gputally-aggregator", "by (cluster", "cluster=~"]
-    assert [each for each in settings + defaults if each in everything] == settings
+    assert [board for board in settings + defaults if board in everything] == settings
 
 
 @pytest.mark.parametrize("name", NAMES)

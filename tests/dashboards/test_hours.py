@@ -12,7 +12,7 @@ TWO_HOURS = {"__range": "2h", "__range_s": 7200}
 
 
 def minutes(*spans):
-    """Pairs of a length and a value, from minute 1. None is a time in which the series is gone."""
+    """Takes pairs of a length and a value, from minute 1. With None, the series is gone."""
     parts = (f"stale _x{n - 1}" if value is None else f"{value}x{n - 1}" for n, value in spans)
     return f"_ {' '.join(parts)}"
 

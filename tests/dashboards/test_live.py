@@ -31,9 +31,9 @@ def test_every_variable_and_query_returns_data(viewer, name):
     board = BOARDS[name]
     views = viewer.views(board)
     empty = [
-        each["name"]
-        for each in grafana.variables(board)
-        if not any(viewer.options(each, view) for view in views)
+        variable["name"]
+        for variable in grafana.variables(board)
+        if not any(viewer.options(variable, view) for view in views)
     ]
     for panel in grafana.panels(board):
         for target in panel["targets"]:
@@ -41,7 +41,7 @@ def test_every_variable_and_query_returns_data(viewer, name):
             if not found:
                 empty.append(f"{panel['title']} {target['refId']}")
                 continue
-            assert {each["metric"].get("cluster", "") for each in found} == {viewer.cluster}
+            assert {series["metric"].get("cluster", "") for series in found} == {viewer.cluster}
     assert empty == []
 
 
@@ -180,7 +180,7 @@ def test_grafanas_transformations_make_one_row_for_each_thing(viewer):
     kueue, volcano, nodes, hurt, cards, containers, mig, pools = grafana_data(tables)["tables"]
 
     def cells(rows, *columns):
-        found = {row[columns[0]]: tuple(row.get(each) for each in columns[1:]) for row in rows}
+        found = {row[columns[0]]: tuple(row.get(column) for column in columns[1:]) for row in rows}
         assert len(found) == len(rows)
         return found
 
@@ -213,7 +213,7 @@ def test_grafanas_transformations_make_one_row_for_each_thing(viewer):
 def test_when_the_servers_have_gone_nothing_shows_a_present_value(played, name):
     prometheus, running, gone = played
     before, after = (grafana.Viewer(prometheus, scenario.TWO_REPLICAS, t) for t in (running, gone))
-    everything = {each["name"]: ".*" for each in grafana.variables(BOARDS[name])}
+    everything = {variable["name"]: ".*" for variable in grafana.variables(BOARDS[name])}
     shown = []
     for panel in grafana.panels(BOARDS[name]):
         for target in panel["targets"]:

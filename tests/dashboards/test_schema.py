@@ -30,7 +30,9 @@ def types_of(package, kind):
 def test_the_json_type_checks(release, tmp_path):
     package = modules() / release
     index = [str(package / json.loads((package / "package.json").read_text())["types"])]
-    paths = {f"schema/{each}": types_of(package, each) for each in PANEL_TYPES} | {
+    paths = {
+        f"schema/{panel_type}": types_of(package, panel_type) for panel_type in PANEL_TYPES
+    } | {
         "schema": index,
         "@grafana/schema": index,
         "prometheus": types_of(modules() / "grafana-schema-10", "prometheus"),  # gone since
@@ -40,8 +42,10 @@ def test_the_json_type_checks(release, tmp_path):
         json.dumps({"compilerOptions": options | {"paths": paths}})
     )
     shutil.copy(HERE / "schema.ts", tmp_path)
-    texts = {name: json.dumps(each, indent=1) for name, each in grafana.defaults().items()}
-    planted = {f"planted{n}": texts["pool"].replace(*each, 1) for n, each in enumerate(PLANTED)}
+    texts = {name: json.dumps(board, indent=1) for name, board in grafana.defaults().items()}
+    planted = {
+        f"planted{n}": texts["pool"].replace(*mistake, 1) for n, mistake in enumerate(PLANTED)
+    }
     for name, text in (texts | planted).items():
         source = f'import type {{ Dashboard }} from "./schema";\n({text}) satisfies Dashboard;'
         (tmp_path / f"{name}.ts").write_text(source)
@@ -49,20 +53,24 @@ def test_the_json_type_checks(release, tmp_path):
     command = ["node", modules() / "typescript/bin/tsc", "--pretty", "false"]
     output = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
     errors = [line for line in output.splitlines() if not line.startswith(" ")]
-    assert [each[:400] for each in errors if not each.startswith("planted")] == []
-    assert {each.partition(".")[0] for each in errors} == set(planted)
+    assert [error[:400] for error in errors if not error.startswith("planted")] == []
+    assert {error.partition(".")[0] for error in errors} == set(planted)
 
 
 def test_units_reducers_matchers_and_transformations_are_grafanas():
     used = {"units": set(), "reducers": set(), "matchers": set(), "transformations": set()}
-    for panel in (each for board in grafana.defaults().values() for each in grafana.panels(board)):
+    for panel in (
+        panel for board in grafana.defaults().values() for panel in grafana.panels(board)
+    ):
         used["units"].add(panel["fieldConfig"]["defaults"]["unit"])
         for override in panel["fieldConfig"]["overrides"]:
             used["matchers"].add(override["matcher"]["id"])
             used["units"] |= {p["value"] for p in override["properties"] if p["id"] == "unit"}
         for holder in ("reduceOptions", "legend"):
             used["reducers"].update(panel["options"].get(holder, {}).get("calcs", ()))
-        used["transformations"] |= {each["id"] for each in panel["transformations"]}
+        used["transformations"] |= {
+            transformation["id"] for transformation in panel["transformations"]
+        }
     known = grafana_data()
     for kind, ids in used.items():
         assert ids

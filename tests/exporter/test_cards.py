@@ -168,13 +168,13 @@ def test_unified_memory_has_no_memory_series_and_keeps_the_rest(exporter):
 def test_driver_text_stays_a_label_value(exporter):
     name = 'Odd [us] "card"\\\n<b>'
     server = exporter("cards: [{profile: t4}]")
-    usual = {each.name for each in server.settled().samples}
+    usual = {sample.name for sample in server.settled().samples}
     played = server.fixture
     played.node["cards"][0]["name"] = name
     played.node["driver"] = {"version": "595.71.05 [us]"}
     played.save()
     scrape = server.until(lambda s: s.value("gpu_info", name=name, driver_version="595.71.05 [us]"))
-    assert {each.name for each in scrape.samples} == usual
+    assert {sample.name for sample in scrape.samples} == usual
     assert "<b>" not in server.get("/").data.decode()
 
 
@@ -188,7 +188,7 @@ def test_the_sleeping_pcie_call_is_made_only_on_request(exporter):
 
 def test_nvidia_vgpu_instances_and_licences(exporter):
     scrape = exporter("nvidia-vgpu.yaml").settled()
-    ids = {each.labels["vm"]: each.labels["vgpu_uuid"] for each in scrape.find("vgpu_info")}
+    ids = {sample.labels["vm"]: sample.labels["vgpu_uuid"] for sample in scrape.find("vgpu_info")}
     names = (
         "memory_total_bytes",
         "memory_used_bytes",

@@ -13,7 +13,7 @@ H100 = """
 
 def test_dcgm_names_units_and_labels(exporter):
     scrape = exporter(H100, "--compat", "dcgm").settled()
-    own = [each for each in scrape.samples if each.name.startswith("DCGM_FI_")]
+    own = [sample for sample in scrape.samples if sample.name.startswith("DCGM_FI_")]
     served = {sample.name.removeprefix("DCGM_FI_"): sample.value for sample in own}
     defaults = {
         "DEV_SM_CLOCK": 1980,

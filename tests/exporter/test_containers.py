@@ -61,7 +61,9 @@ def test_each_device_id_is_read_in_its_own_form_and_unknown_ones_are_shown(expor
     assert scrape.value("container_utilization_ratio", pod="by-minor") == 0.4
     assert scrape.value("unresolved_allocations", reason="unknown_id_form") == 1
     assert scrape.value("gpu_allocated_ratio", gpu=2) is None  # the riddle may be this card
-    assert [each["detail"] for each in server.json("/api/v1/node")["unresolved"]] == ["card-seven"]
+    assert [device["detail"] for device in server.json("/api/v1/node")["unresolved"]] == [
+        "card-seven"
+    ]
 
 
 def test_a_card_listed_for_two_pods_goes_to_the_one_that_runs_on_it(exporter):
@@ -137,8 +139,8 @@ def test_a_name_too_long_for_its_log_link_is_still_found(exporter, fixture):
 
 def test_a_card_keeps_its_series_when_its_pod_changes(exporter):
     def card_series(scrape):
-        own = (each for each in scrape.samples if each.name.startswith("gputally_gpu_"))
-        return {(each.name, *sorted(each.labels.items())) for each in own}
+        own = (sample for sample in scrape.samples if sample.name.startswith("gputally_gpu_"))
+        return {(sample.name, *sorted(sample.labels.items())) for sample in own}
 
     server = exporter(ONE_POD)
     before = server.settled()
@@ -156,10 +158,13 @@ def test_labels_and_series_stay_within_budget(exporter, fixture):
     played.node["pods"][0]["labels"] = {f"label{n}": "x" for n in range(40)}
     played.save(api=True)
     scrape = exporter(played).settled()
-    assert max(len(each.labels) for each in scrape.samples) <= 10
+    assert max(len(sample.labels) for sample in scrape.samples) <= 10
     assert max(len(s.labels) for s in scrape.samples if not s.name.endswith("_info")) <= 7
-    assert 0 < sum("pod" in each.labels for each in scrape.samples) <= 10
-    assert sum("uuid" in each.labels and "pod" not in each.labels for each in scrape.samples) <= 90
+    assert 0 < sum("pod" in sample.labels for sample in scrape.samples) <= 10
+    assert (
+        sum("uuid" in sample.labels and "pod" not in sample.labels for sample in scrape.samples)
+        <= 90
+    )
 
 
 def test_process_series_are_opt_in(exporter):

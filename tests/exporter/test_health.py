@@ -14,7 +14,9 @@ HEALTHY = ("healthy", "none", "none", "none")
 def verdicts(scrape):
     keys = ("verdict", "reason", "fault", "action")
     found = scrape.find("gpu_health_info")
-    return {int(each.labels["gpu"]): tuple(each.labels[key] for key in keys) for each in found}
+    return {
+        int(sample.labels["gpu"]): tuple(sample.labels[key] for key in keys) for sample in found
+    }
 
 
 @pytest.fixture

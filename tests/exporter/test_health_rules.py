@@ -60,7 +60,7 @@ def test_line_forms(text):
 @given(st.sampled_from(list(LINES)), st.integers(0, 90), st.integers(0, 9), st.text())
 def test_the_parser_never_raises(line, at, removed, inserted):
     for text in (inserted, line[:at] + inserted + line[at + removed :]):
-        assert all(each.code >= 0 and each.device for each in parse(text))
+        assert all(event.code >= 0 and event.device for event in parse(text))
 
 
 @given(st.integers(0, 5), st.integers(0, 5), st.randoms())
@@ -72,33 +72,35 @@ def test_an_xid_is_counted_once_however_its_reports_arrive(from_nvml, from_log, 
         book, _ = xids.step(
             book, [DriverEvent("a", 31, 100 + random.random(), event.origin)], 10, 101
         )
-    assert sum(each.count for each in book.counts.values()) == max(from_nvml, from_log)
+    assert sum(xid.count for xid in book.counts.values()) == max(from_nvml, from_log)
 
 
 def test_the_log_names_an_xid_that_nvml_does_not_know():
     events = [DriverEvent("a", 999, 0, EventSource.NVML), *logged("a", 172)]
     book, _ = xids.step(xids.XidCounts(), events, 10, 0)
-    assert [(each.code, each.count) for each in book.counts.values()] == [(172, 1)]
+    assert [(xid.code, xid.count) for xid in book.counts.values()] == [(172, 1)]
 
 
 def play(seconds, readings_at, xid=None, state="up"):
-    """The worst reason at each tenth second."""
+    """Returns the worst reason at each tenth second."""
     history, seen = verdict.CardHistory(), {}
     for now in range(0, seconds + 1, 10):
         happened = [(verdict.Occurrence(xid), 0)] if xid and now == 0 else []
         card = Card(0, "GPU-a", state, readings=readings_at(now))
         history = verdict.step(history, card, happened, False, DEFAULT_RULES, now)
-        seen[now] = next((each.reason for each in verdict.findings(history, DEFAULT_RULES)), None)
+        seen[now] = next(
+            (finding.reason for finding in verdict.findings(history, DEFAULT_RULES)), None
+        )
     return seen
 
 
 def test_heat_counts_at_six_minutes_in_ten():
     def hot_for(seconds):
-        return play(1200, lambda now: {"clock_event_reasons": 0x20 * (now % 100 <= seconds)})
+        return play(1200, lambda now: {"clock_event_reasons": 0x20 if now % 100 <= seconds else 0})
 
     assert set(hot_for(40).values()) == {None}
     assert (hot_for(70)[300], hot_for(70)[1200]) == (None, "thermal_throttle")
-    cooled = play(1200, lambda now: {"clock_event_reasons": 0x20 * (now <= 600)})
+    cooled = play(1200, lambda now: {"clock_event_reasons": 0x20 if now <= 600 else 0})
     assert (cooled[600], cooled[900]) == ("thermal_throttle", None)
 
 

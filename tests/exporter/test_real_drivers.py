@@ -22,7 +22,7 @@ def impatient(exporter, tmp_path):
 
 
 def judged(scrape, *keys):
-    """The given labels of each card's health, in the order of the cards."""
+    """Returns the given labels of each card's health, in the order of the cards."""
     cards = sorted(scrape.find("gpu_health_info"), key=lambda sample: int(sample.labels["gpu"]))
     return [" ".join(card.labels[key] for key in keys) for card in cards]
 

@@ -25,7 +25,7 @@ def test_formats_are_negotiated(exporter):
     assert packed.headers["Content-Encoding"] == "gzip"
     families = text_string_to_metric_families(gzip.decompress(packed.data).decode())
     names = {sample.name for family in families for sample in family.samples}
-    assert names == {each.name for each in Scrape(plain.data.decode()).samples}
+    assert names == {sample.name for sample in Scrape(plain.data.decode()).samples}
 
 
 def test_routes(exporter):
@@ -40,15 +40,22 @@ def test_routes(exporter):
 
 def test_a_scrape_causes_no_request_to_any_source(serve):
     path = FIXTURES / "hami.yaml"
-    with Simulation(Script(path), ["hami-1"], api=True) as stage:
-        host = stage.hosts["hami-1"]
-        flags = ("--kubeconfig", stage.kubeconfig, "--kubelet-socket", host.paths.kubelet_socket)
+    with Simulation(Script(path), ["hami-1"], api=True) as simulation:
+        host = simulation.hosts["hami-1"]
+        flags = (
+            "--kubeconfig",
+            simulation.kubeconfig,
+            "--kubelet-socket",
+            host.paths.kubelet_socket,
+        )
         server = serve("exporter", "--fixture", path, "--interval", 3600, *flags)
         server.until(lambda scrape: scrape.find("container_allocated_gpus"))
         assert len({server.get("/metrics").data for _ in range(50)}) == 1
         assert host.requests == 1
-        assert len(stage.api.requests) <= 4  # a list and a watch, for the node and for its pods
-        assert all("hami-1" in each for each in stage.api.requests)
+        assert (
+            len(simulation.api.requests) <= 4
+        )  # a list and a watch, for the node and for its pods
+        assert all("hami-1" in request for request in simulation.api.requests)
 
 
 def test_a_driver_that_loads_late_is_found(exporter):

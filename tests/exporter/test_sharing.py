@@ -11,7 +11,7 @@ def shares(scrape):
 
 
 def modes(scrape):
-    return {each.labels["mode"] for each in scrape.find("container_allocation_info")}
+    return {sample.labels["mode"] for sample in scrape.find("container_allocation_info")}
 
 
 def without_api(exporter, fixture, name):

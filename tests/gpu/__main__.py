@@ -115,7 +115,7 @@ def run_phases(options, listing):
 def describe(seen, simulated):
     root, card = seen.snapshots[-1].root, seen.snapshots[-1].card
     return (
-        f"gputally {__version__} on {'SIMULATED ' * simulated}{card.text('Product Name')},"
+        f"gputally {__version__} on {'SIMULATED ' if simulated else ''}{card.text('Product Name')},"
         f" driver {root.text('Driver Version')}, Linux {platform.release()} {platform.machine()}\n"
         f"MIG: {card.text('MIG Mode/Current') or 'none'}."
         f" Compute mode: {card.text('Compute Mode')}."

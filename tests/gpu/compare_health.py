@@ -33,7 +33,7 @@ def check_health(seen):
 
 
 def _least_verdict(values):
-    """The verdict for the faults that count at once. The others count only after a wait."""
+    """Judges only the faults that count at once. The others count only after a wait."""
     signs = _signs(values)
     failed = ("row_remap_failed", "sram_threshold", "retired_pages")
     failed += ("recovery_reset", "recovery_reboot")
@@ -46,7 +46,7 @@ def _least_verdict(values):
 
 
 def _signs(values):
-    """Whether nvidia-smi shows the sign of each reason, with None where it cannot tell."""
+    """Says whether nvidia-smi shows the sign of each reason, with None where it cannot tell."""
 
     def holds(test, *names):
         given = [values[name] for name in names]

@@ -38,7 +38,7 @@ def check_processes(seen, pids_before=frozenset()):
 
 
 def _steady_processes(seen):
-    """The memory samples of each process that every snapshot lists exactly once."""
+    """Returns the memory samples of each process that every snapshot lists exactly once."""
     lists = [smi.processes(snapshot.card) for snapshot in seen.snapshots]
     counts = [Counter(pid for pid, _ in listed) for listed in lists]
     steady = [pid for pid in counts[0] if pid and all(count[pid] == 1 for count in counts)]
@@ -67,7 +67,7 @@ def _check_no_extra(seen):
 
 
 def _find_loads(seen, memory, pids_before):
-    """The PID that the driver gives each load. In a container it can be the host's PID."""
+    """Finds the PID that the driver gives each load. In a container it can be the host's."""
     running = [load for load in seen.loads if not load.problem]
     new = {pid: sizes[0] for pid, sizes in memory.items() if pid not in pids_before}
     if all(load.pid in new for load in running):

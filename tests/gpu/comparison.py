@@ -36,7 +36,7 @@ def compare(seen, pids_before=frozenset()):
 
 
 def result(phases, loads):
-    """The word for the run, and the reason for it. `phases` has the checks of each phase."""
+    """Returns the run's result and the reason for it. `phases` has each phase's checks."""
     counts = Counter(check.outcome for checks in phases.values() for check in checks)
     tally = ", ".join(f"{counts[outcome]} {outcome.lower()}" for outcome in Outcome)
     if counts[Outcome.DIFFERS]:
@@ -55,7 +55,7 @@ def full_table(phases):
 
 
 def short_table(phases):
-    """The main readings and every difference, then what could not be compared and why."""
+    """Lists the main readings and every difference, then what could not be compared."""
     rows, reasons = [], defaultdict(dict)
     for phase, checks in phases.items():
         for check in checks:

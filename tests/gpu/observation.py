@@ -52,12 +52,12 @@ class Observation:
 
     @property
     def cards(self):
-        """The card as each of the exporter's reports has it."""
+        """Returns the card as each of the exporter's reports has it."""
         listed = (card for report in self.reports for card in report.get("cards", ()))
         return [card for card in listed if card["uuid"] == self.uuid]
 
     def served(self, metric, **labels):
-        """A value for each scrape, with None where the series was absent."""
+        """Returns a value for each scrape, with None where the series was absent."""
         return [scrape.value(metric, uuid=self.uuid, **labels) for scrape in self.scrapes]
 
     def label(self, metric, name):

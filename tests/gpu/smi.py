@@ -34,7 +34,7 @@ class Section:
         return [child for child in self.children if child.name.lower() == name.lower()]
 
     def text(self, path):
-        """The value at a path such as `Clocks/SM`, or None if nvidia-smi gives none."""
+        """Returns the value at a path such as `Clocks/SM`, or None if nvidia-smi gives none."""
         name, _, rest = path.partition("/")
         for child in self.all(name):
             if rest:
@@ -47,7 +47,7 @@ class Section:
 
 
 def number(text):
-    """A figure such as `1980 MHz`, `16x`, `P0` or `Yes` in base units, or else None."""
+    """Parses a figure such as `1980 MHz`, `16x`, `P0` or `Yes` to base units, or else None."""
     if text in FLAGS:
         return FLAGS[text]
     match = re.fullmatch(r"P?(-?\d+(?:\.\d+)?) ?(\S*)", text or "")
@@ -73,7 +73,7 @@ def cards(root):
 
 
 def processes(card):
-    """Each listed process's ID and memory. An ID can be listed more than once."""
+    """Returns each listed process's ID and memory. An ID can be listed more than once."""
     listed = [entry for section in card.all("Processes") for entry in section.all("Process ID")]
     return [
         (int(entry.value), entry.number("Used GPU Memory"))
@@ -83,7 +83,7 @@ def processes(card):
 
 
 def mig_memory(card):
-    """The memory section of each GPU instance, by the instance's ID."""
+    """Returns the memory section of each GPU instance, by the instance's ID."""
     return {
         device.text("GPU Instance ID"): section
         for device in card.all("MIG Device")
@@ -92,7 +92,7 @@ def mig_memory(card):
 
 
 def parse_listing(text):
-    """From `nvidia-smi -L`: each card's index, UUID and the UUIDs of its MIG devices."""
+    """Reads each card's index, UUID and MIG devices' UUIDs from `nvidia-smi -L`."""
     listed = []
     for line in text.splitlines():
         if card := re.match(r"GPU (\d+):.*\(UUID: (\S+)\)", line):
@@ -103,7 +103,7 @@ def parse_listing(text):
 
 
 def parse_monitor(text):
-    """The rows of `pmon` or `dmon`, by column name, since the columns vary with the driver."""
+    """Reads `pmon` or `dmon` by column name, since the columns vary with the driver."""
     lines = text.splitlines()
     header = next((line for line in lines if re.match(r"#\s*gpu\s", line)), "#")
     names = header[1:].split()
@@ -112,12 +112,12 @@ def parse_monitor(text):
 
 
 def link_speeds(text):
-    """From `nvlink -s`: each link's speed, which is None for an inactive link."""
+    """Reads each link's speed from `nvlink -s`. It is None for an inactive link."""
     return [number(speed.strip()) for speed in re.findall(r"Link \d+: ([^:\n]+)$", text, re.M)]
 
 
 def link_total(text, *counters):
-    """From `nvlink -e` or `nvlink -gt d`: the sum of these counters over all links."""
+    """Sums these counters of `nvlink -e` or `nvlink -gt d` over all links."""
     values = [
         number(value.strip())
         for counter in counters

@@ -117,7 +117,7 @@ def with_outcome(seen, outcome):
 
 
 def scaled(seen, series, factor):
-    """The observation as it would be if the exporter served this series in another unit."""
+    """Changes the observation as if the exporter served this series in another unit."""
     line = re.compile(rf"^(gputally_{series}{{.*}}) (\S+)$", re.M)
     text, count = line.subn(lambda m: f"{m[1]} {float(m[2]) * factor}", seen.metrics[0])
     assert count, series

@@ -26,7 +26,7 @@ def write_program(path, command):
 
 @pytest.fixture
 def host(tmp_path):
-    """The environment of a host whose nvidia-smi and libcuda are the stand-ins."""
+    """Returns the environment of a host whose nvidia-smi and libcuda are the stand-ins."""
     if not shutil.which("cc"):
         pytest.skip("there is no C compiler to build the stand-in libcuda")
     header = ["-DWITH_CUDA_H", f"-I{CUDA_HEADERS}"] if (CUDA_HEADERS / "cuda.h").exists() else []

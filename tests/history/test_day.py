@@ -119,12 +119,16 @@ def test_what_was_never_measured_or_priced_is_absent(url):
 def test_totals_and_timelines_keep_clusters_and_schedulers_apart(url):
     report = report_of(url, "queue", timelines=True)
     expected = {name[:2]: row["allocated_gpu_hours"] for name, row in truth("queue").items()}
-    totals = {(each.cluster, each.scheduler): each.allocated_gpu_hours for each in report.totals}
+    totals = {
+        (total.cluster, total.scheduler): total.allocated_gpu_hours for total in report.totals
+    }
     assert totals == pytest.approx(expected, rel=0.01)
-    lines = {(each.cluster, each.scheduler): each.buckets for each in report.timelines}
+    lines = {
+        (timeline.cluster, timeline.scheduler): timeline.buckets for timeline in report.timelines
+    }
     sums = {k: sum(sum((b.gpu_hours or {}).values()) for b in line) for k, line in lines.items()}
     assert sums == pytest.approx(totals, rel=1e-3)
-    buckets = {f"{each.since:%H:%M}": each for each in lines["east", "kueue"]}
+    buckets = {f"{bucket.since:%H:%M}": bucket for bucket in lines["east", "kueue"]}
     assert len(buckets) == 48
     assert (buckets["09:30"].coverage, buckets["09:30"].gpu_hours) == (0, None)
     assert 0.8 < buckets["20:00"].coverage < 0.95
@@ -249,4 +253,4 @@ def test_a_partial_response_is_not_hidden(url, front, extra, said):
     gateway = front(lambda r: (200, urllib3.request("GET", url + r.path).json() | extra))
     report = report_of(gateway.url, "pool", SINCE, f"{SINCE}T01:00", cluster="west")
     assert (len(report.rows), report.gaps, report.complete) == (1, (), False)
-    assert [said in each for each in report.warnings] == [True]
+    assert [said in warning for warning in report.warnings] == [True]

@@ -13,7 +13,7 @@ HOUR = range(-600, 4200, 15)
 
 
 def recorded(cluster, times, gpus=4, without=(), **external):
-    """A pool whose cards are all active."""
+    """Records the history of a pool whose cards are all active."""
     pool = {"cluster": cluster, "pool": "p", **external}
     yield series(CHOSEN, cluster=cluster, instance="a", **external), 1, times
     for name in {"nodes", "gpus", "allocated_gpus", "measured_gpus"} - {*without}:
@@ -74,7 +74,7 @@ def test_a_change_of_interval_is_no_gap_and_tilts_nothing(url):
 def test_a_sample_on_the_edge_of_two_queries_counts_once(url):
     report = report_of(url, "pool", SINCE, f"{SINCE}T08:00", timelines=True, cluster="edges")
     assert report.rows[0].allocated_gpu_hours == 32
-    assert {each.gpu_hours["active"] for each in report.timelines[0].buckets} == {0.666667}
+    assert {bucket.gpu_hours["active"] for bucket in report.timelines[0].buckets} == {0.666667}
 
 
 def test_stray_samples_do_not_bridge_an_outage(url):

@@ -30,7 +30,7 @@ def _run(*command, env=None):
 
 
 def _debian_mirror():
-    """The release and the address that this machine's apt takes Debian from."""
+    """Returns the release and the address that this machine's apt takes Debian from."""
     targets = _run("apt-get", "indextargets", "--format=$(CODENAME) $(REPO_URI)", "Label: Debian")
     # Names with a hyphen, such as bookworm-updates, hold only a part of a release.
     releases = [line.split() for line in targets.splitlines() if "-" not in line.split()[0]]
@@ -40,7 +40,7 @@ def _debian_mirror():
 
 
 def _debian_with_python():
-    """A root file system that stands in for python:3.11-slim. It is made once, and cached."""
+    """Makes a root file system that stands in for python:3.11-slim, once, and caches it."""
     release, mirror = _debian_mirror()
     root = CACHE / f"image-base-{release}"
     stamp = root.with_suffix(".done")
@@ -125,7 +125,7 @@ class Builder:
         return self.buildah("from", self._policy, "--pull=never", *_LIMITS, image)
 
     def entrypoint(self, container, *flags):
-        """A program that runs the image's entry point, with the image's user and variables."""
+        """Returns a program that runs the image's entry point, with its user and variables."""
         described = json.loads(self.buildah("inspect", container))
         command = ["env", *(f"{name}={value}" for name, value in self._variables.items())]
         command += ["buildah", "run", "--network=host", *flags, container, "--"]

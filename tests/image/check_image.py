@@ -41,7 +41,7 @@ def builder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def container(builder):
-    """Made from the image that the default manifests name, so `make image` must tag it so."""
+    """It uses the image that the default manifests name, so `make image` must tag it so."""
     builder.make_base()
     builder.make_image()
     lines = (DAEMONSET / "install.yaml").read_text().splitlines()
@@ -50,7 +50,7 @@ def container(builder):
 
 
 def process_inside(pid):
-    """The container's first process, below buildah's own."""
+    """Returns the container's first process, below buildah's own."""
     while not Path(f"/proc/{pid}/cmdline").read_text().startswith("/opt/gputally/"):
         [pid] = children(pid)
     return pid

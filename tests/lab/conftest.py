@@ -6,7 +6,7 @@ from tests.support import tiers
 
 @pytest.fixture(scope="package")
 def started(tmp_path_factory):
-    """One lab for every test, so each leaves it as it found it. Its logs outlast the run."""
+    """All tests share one lab, so each leaves it as it found it. Its logs outlast the run."""
     if reason := lab.obstacle():
         pytest.skip(reason)
     for name in lab.missing_installs():

@@ -45,12 +45,12 @@ EVERYONE = (*WHOLE, INIT, STRAY, *SLICED, DRA)
 
 
 def containers(job, *holdings):
-    """All that is said of these holdings' cards, so that another holder of one is an error."""
-    where = f'{{job="{job}",gpu=~"{"|".join(str(each.card) for each in holdings)}"}}'
+    """Expects all that is said of these cards, so that another holder of one is an error."""
+    where = f'{{job="{job}",gpu=~"{"|".join(str(holding.card) for holding in holdings)}"}}'
     values = {
-        "allocated_gpus": {each.name: each.share for each in holdings if each.share},
-        "utilization_ratio": {each.name: each.utilization for each in holdings},
-        "memory_used_bytes": {each.name: each.mib * 2**20 for each in holdings},
+        "allocated_gpus": {holding.name: holding.share for holding in holdings if holding.share},
+        "utilization_ratio": {holding.name: holding.utilization for holding in holdings},
+        "memory_used_bytes": {holding.name: holding.mib * 2**20 for holding in holdings},
     }
     return [Fact(f"gputally_container_{name}{where}", HOLDER, v) for name, v in values.items()]
 

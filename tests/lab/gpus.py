@@ -42,7 +42,7 @@ class Gpus:
     def paused(self, path):
         """Takes a container's processes off the cards for a while."""
         before = self._processes
-        self._processes = {key: each for key, each in before.items() if key[0] != path}
+        self._processes = {key: value for key, value in before.items() if key[0] != path}
         self._save()
         try:
             yield

@@ -23,10 +23,18 @@ def load(lab):
     program.write_text(program.read_text().replace(str(directory), ""))
     python, library = Path(sys.executable).resolve(), Path(sysconfig.get_path("stdlib"))
     extensions = [*(library / "lib-dynload").iterdir(), *(directory / "opt").rglob("*.so")]
-    shared = [each for each in _needed_by(python, *extensions) if str(directory) not in each]
+    shared = [path for path in _needed_by(python, *extensions) if str(directory) not in path]
     layer = directory / "layer.tar"
     _run("tar", "-C", directory, "-cf", layer, "opt")
-    _run("tar", "-rhf", layer, *(f"--exclude={each}" for each in _UNUSED), library, python, *shared)
+    _run(
+        "tar",
+        "-rhf",
+        layer,
+        *(f"--exclude={pattern}" for pattern in _UNUSED),
+        library,
+        python,
+        *shared,
+    )
     _run(
         "bash", HERE / "cluster/image.sh", directory, f"localhost/gputally:{__version__}", _config()
     )

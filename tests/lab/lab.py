@@ -18,7 +18,7 @@ CTR = ("ctr", "--namespace=k8s.io")
 
 
 def obstacle():
-    """Why this machine cannot run the lab; empty if it can."""
+    """Says why this machine cannot run the lab, or nothing if it can."""
     if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
         return "the lab needs x86-64 Linux"
     if os.geteuid():
@@ -33,12 +33,12 @@ def missing_installs():
 
 
 def eventually(read, holds=bool):
-    """Slower than `until`: every read starts programs, which compete with the lab for the CPU."""
+    """This polls less often than `until`, since every read starts programs that use CPU."""
     return until(read, lambda result: holds(result) or time.sleep(0.25), seconds=90)
 
 
 def script(name):
-    """The command that runs a file of node/."""
+    """Returns the command that runs a file of node/."""
     return sys.executable, HERE / "node" / f"{name}.py"
 
 
@@ -69,14 +69,14 @@ class Lab:
         self.directory = directory
 
     def run(self, tool, *arguments, stdin=""):
-        """One of cluster/bin."""
+        """Runs a program of cluster/bin."""
         return _run(self.directory / "bin" / tool, *arguments, stdin=stdin)
 
     def start(self, service, *command):
         self.run("svc", "start", service, *command)
 
     def pid(self, service):
-        """None if it is not running."""
+        """Returns None if the service is not running."""
         return self.run("svc", "pid", service).strip() or None
 
     @contextmanager
@@ -113,7 +113,7 @@ class Lab:
         return self.write(f"{account}.conf", template.replace("TOKEN", token.strip()))
 
     def container_pid(self, namespace, pod, container):
-        """In the lab's pid namespace, from containerd, once the container runs."""
+        """Waits for the container to run, and returns its PID in the lab's PID namespace."""
 
         def started():
             status = self.get("pod", "-n", namespace, pod)["status"]

@@ -15,7 +15,7 @@ def namespace(name):
 
 
 def reader(namespace, name, resources_by_group):
-    """A ServiceAccount that can list and watch these, and do nothing else."""
+    """Makes a ServiceAccount that can list and watch these, and do nothing else."""
     rules = [
         {"apiGroups": [group], "resources": resources, "verbs": ["list", "watch"]}
         for group, resources in resources_by_group.items()

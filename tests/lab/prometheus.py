@@ -26,8 +26,8 @@ class Prometheus:
     def now(self, query, labels):
         """A name that several series share has a list, which equals no expected value."""
         values = defaultdict(list)
-        for each in self._ask("query", query=query):
-            values[_name(each, labels)].append(_number(each["value"]))
+        for series in self._ask("query", query=query):
+            values[_name(series, labels)].append(_number(series["value"]))
         return {name: found[0] if len(found) == 1 else found for name, found in values.items()}
 
     def expect(self, query, labels, expected):
@@ -42,11 +42,13 @@ class Prometheus:
         eventually(difference, lambda wrong: not wrong)
 
     def history(self, query, labels, since, until=None):
-        """Every value that each series has had."""
+        """Returns every value that each series has had."""
         end = until or time.time()
         values = defaultdict(set)
-        for each in self._ask("query_range", query=query, start=since, end=end, step=_STEP_SECONDS):
-            values[_name(each, labels)].update(map(_number, each["values"]))
+        for series in self._ask(
+            "query_range", query=query, start=since, end=end, step=_STEP_SECONDS
+        ):
+            values[_name(series, labels)].update(map(_number, series["values"]))
         return dict(values)
 
     def let_collect(self, cycles):

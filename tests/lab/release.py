@@ -52,13 +52,13 @@ def helm(lab, verb, own_values, *flags):
 
 
 def pods(lab, part):
-    """Those that are not on their way out."""
+    """Returns the pods that are not terminating."""
     found = lab.get("pods", "-n", NAMESPACE, f"--selector=app.kubernetes.io/component={part}")
-    return [each for each in found["items"] if "deletionTimestamp" not in each["metadata"]]
+    return [pod for pod in found["items"] if "deletionTimestamp" not in pod["metadata"]]
 
 
 def execute(lab, part, *arguments):
-    eventually(lambda: [each for each in pods(lab, part) if each["status"]["phase"] == "Running"])
+    eventually(lambda: [pod for pod in pods(lab, part) if pod["status"]["phase"] == "Running"])
     owner = f"{'daemonset' if part == 'exporter' else 'deployment'}/gputally-{part}"
     command = [lab.directory / "bin/kubectl", "-n", NAMESPACE, "exec", owner, "--", "gputally"]
     return subprocess.run([*command, *arguments], input="", capture_output=True, text=True)
@@ -66,7 +66,7 @@ def execute(lab, part, *arguments):
 
 @contextmanager
 def scraping(lab, name, **job_settings):
-    """The shipped jobs and recording rules. Outside a pod, discovery needs a kubeconfig."""
+    """Uses the shipped jobs and rules. Outside a pod, discovery needs a kubeconfig."""
     config = yaml.safe_load((DAEMONSET / "prometheus-scrape.yaml").read_text())
     lab.apply(*objects.reader("monitoring", "prometheus", {"": ["pods"]}))
     kubeconfig = lab.kubeconfig("monitoring", "prometheus")

@@ -21,14 +21,14 @@ _KINDS = (
 
 
 def install(lab):
-    lab.apply(*(_crd(*each) for each in _KINDS))
+    lab.apply(*(_crd(*kind) for kind in _KINDS))
     wait_for_crds(lab)
     text = (HERE / "manifests/queues.yaml").read_text()
     uid = lab.get("pod", "-n", "research", "train")["metadata"]["uid"]
     objects = list(yaml.safe_load_all(text.replace("$TRAIN_UID", uid)))
     lab.apply(*objects)
     apart = {kind for *_, kind, _, subresource in _KINDS if subresource}
-    with_status = [each for each in objects if each["kind"] in apart and "status" in each]
+    with_status = [item for item in objects if item["kind"] in apart and "status" in item]
     lab.apply(*with_status, flags=["--subresource=status"])
 
 
@@ -39,11 +39,14 @@ def wait_for_crds(lab):
 
 def _established(crd):
     conditions = crd["status"].get("conditions") or ()
-    return any((each["type"], each["status"]) == ("Established", "True") for each in conditions)
+    return any(
+        (condition["type"], condition["status"]) == ("Established", "True")
+        for condition in conditions
+    )
 
 
 def _crd(project, group, version, kind, scope, subresource):
-    """Upstream's, which also validates our objects, or else one that accepts anything."""
+    """Uses upstream's CRD, which validates our objects, or else one that accepts anything."""
     plural = f"{kind.lower()}s"
     upstream = UPSTREAM / project / f"{group}_{plural}.yaml"
     if upstream.exists():

@@ -31,7 +31,7 @@ def test_each_container_has_its_own_cards_and_use(expect, job):
 @each_exporter
 def test_time_sliced_pods_each_have_their_own_share_and_use(expect, job):
     expect(*containers(job, *SLICED))
-    expect(Fact(modes(job, "time_slicing"), HOLDER, {each.name: 1 for each in SLICED}))
+    expect(Fact(modes(job, "time_slicing"), HOLDER, {holding.name: 1 for holding in SLICED}))
 
 
 @each_exporter

@@ -28,11 +28,11 @@ def lab(started):
 
 @pytest.fixture(scope="module")
 def operator_kinds(lab):
-    """Those of the Prometheus operator that the API server can judge."""
+    """Installs the Prometheus operator's CRDs, so that the API server can judge those kinds."""
     crds = sorted((SHARED / "data/crds/prometheus-operator").glob("*.yaml"))
     if not crds:
         return set()
-    lab.apply(*(yaml.load(each.read_text(), yaml.CSafeLoader) for each in crds))
+    lab.apply(*(yaml.load(path.read_text(), yaml.CSafeLoader) for path in crds))
     schedulers.wait_for_crds(lab)
     return {"ServiceMonitor", "PrometheusRule"}
 
@@ -53,7 +53,7 @@ def test_every_preset_passes_strict_validation(lab, operator_kinds, name):
     objects = [*render(preset(name)).values()]
     unjudged = {"ServiceMonitor", "PrometheusRule"} - operator_kinds
     fully = render(preset(name), release="full", **EVERY_OPTION).values()
-    objects += [each for each in fully if each["kind"] not in unjudged]
+    objects += [item for item in fully if item["kind"] not in unjudged]
     # Only OpenShift's API server knows this kind.
     objects = [found for found in objects if found["kind"] != "SecurityContextConstraints"]
     assert accepts(lab, objects) == (0, "")
@@ -86,7 +86,7 @@ def test_pod_security_objects_only_to_the_exporters_host_access(lab):
 def checks(lab, part, *arguments):
     result = execute(lab, part, "doctor", *arguments, "-o", "json")
     assert result.stdout, result.stderr
-    return {(each["name"], each["status"]) for each in json.loads(result.stdout)["checks"]}
+    return {(check["name"], check["status"]) for check in json.loads(result.stdout)["checks"]}
 
 
 def shows_the_scenario(prometheus, replicas):
@@ -115,7 +115,7 @@ def installs(lab, values):
     assert {name for name, status in found if status != "ok"} == {"kernel log", "PCI bus"}
     captured = execute(lab, "exporter", "capture").stdout
     assert len(yaml.safe_load(captured)["nodes"][0]["recording"]["proc"]) == len(
-        {each.container for each in EVERYONE}
+        {holding.container for holding in EVERYONE}
     )
     assert [
         name for name in ("research", "notebooks", "train", "lab") if f"{name}\n" in captured
@@ -123,7 +123,7 @@ def installs(lab, values):
 
 
 def upgrades(lab, values):
-    """To TLS, a token, two replicas and the GPU operator's preset."""
+    """The release moves to TLS, a token, two replicas and the GPU operator's preset."""
     runtime = {"apiVersion": "node.k8s.io/v1", "kind": "RuntimeClass", "handler": "runc"}
     lab.apply(runtime | {"metadata": {"name": "nvidia"}})
     lab.kubectl("label", "node/lab", "nvidia.com/gpu.present=true")

@@ -42,7 +42,7 @@ def commands():
 
 
 def catalogue():
-    """Every metric, also those that no fixture brings about. The page is written from the code."""
+    """Reads the generated page, which also has the metrics that no fixture brings about."""
     surface, shared_labels = {}, []
     for line in (ROOT / "docs/reference/metrics.md").read_text().splitlines():
         if line.startswith(("#", "Labels on each")):

@@ -20,7 +20,7 @@ _MINUTES = range(_MIDNIGHT, _MIDNIGHT + 780, 60)  # the first hour is a gap, whi
 
 
 def recording_from(aggregator, rules, directory):
-    """A Prometheus, to be entered, that runs the recording rules every second."""
+    """Returns a Prometheus, to be entered, that runs the recording rules every second."""
     group = {"name": "all", "rules": [rule for rule in rules if "record" in rule]}
     (directory / "rules.yaml").write_text(json.dumps({"groups": [group]}))
     jobs = [job("gputally-aggregator", [aggregator], cluster="east")]
@@ -42,7 +42,7 @@ def save(prometheus, path):
 
 
 def replaying(path, directory):
-    """A Prometheus, to be entered, in which the saved values lasted for some minutes."""
+    """Returns a Prometheus, to be entered, in which the saved values lasted for some minutes."""
     samples = [f"{line} {when}\n" for line in path.read_text().splitlines() for when in _MINUTES]
     (directory / "samples.txt").write_text("".join(samples) + "# EOF\n")
     command = [program("promtool"), "tsdb", "create-blocks-from", "openmetrics"]

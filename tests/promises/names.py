@@ -25,7 +25,7 @@ def broken_promises(released, current):
 
 
 def json_keys(value, prefix=""):
-    """The path of every key, as in `items.name`. A list adds nothing to a path."""
+    """Returns the path of every key, as in `items.name`. A list adds nothing to a path."""
     if isinstance(value, list):
         return {path for item in value for path in json_keys(item, prefix)}
     paths = set()
@@ -59,7 +59,7 @@ def csv_columns(text):
 
 
 def series_labels(series):
-    """From pairs of a metric's name and its labels."""
+    """Takes pairs of a metric's name and its labels."""
     surface = defaultdict(set)
     for name, labels in series:
         surface[LABELS + name] |= set(labels)

@@ -62,7 +62,7 @@ def exporters(servers):
 
 
 def replay(exporter):
-    """The series and the readings that a capture gives."""
+    """Returns the series and the readings that a capture gives."""
     samples = exporter.scrape().samples
     surface = {"metrics": {sample.name for sample in samples}}
     for sample in samples:

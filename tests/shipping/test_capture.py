@@ -41,14 +41,14 @@ def capture(tmp_path):
 
 
 def series(server, key):
-    """With each mask turned back into its original."""
+    """Returns the series with each mask turned back into its original."""
     masks = re.compile("|".join(map(re.escape, sorted(key, key=len, reverse=True))) or "(?!)")
 
     def plain(labels):
         return tuple(sorted((k, masks.sub(lambda m: key[m[0]], v)) for k, v in labels.items()))
 
-    kept = (each for each in server.settled().samples if not MOMENTARY.fullmatch(each.name))
-    return {(each.name, plain(each.labels)): each.value for each in kept}
+    kept = (sample for sample in server.settled().samples if not MOMENTARY.fullmatch(sample.name))
+    return {(sample.name, plain(sample.labels)): sample.value for sample in kept}
 
 
 @pytest.mark.parametrize(

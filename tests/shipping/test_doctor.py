@@ -20,10 +20,10 @@ pods: [{namespace: ml, name: train, containers: [{devices: [$gpu0], processes: [
 def diagnose(*arguments):
     result = run("doctor", *arguments, "-o", "json")
     found = json.loads(result.stdout)
-    failed = [each for each in found["checks"] if each["status"] == "failed"]
+    failed = [check for check in found["checks"] if check["status"] == "failed"]
     assert result.returncode == bool(failed)
-    assert all(each["fix"] for each in failed)
-    return found, [f"{each['name']}: {each['detail']} {each['fix']}" for each in failed]
+    assert all(check["fix"] for check in failed)
+    return found, [f"{check['name']}: {check['detail']} {check['fix']}" for check in failed]
 
 
 def names_only(failures, *words):
@@ -37,18 +37,18 @@ def test_a_sound_node_passes_and_its_missing_metrics_are_explained(fixture, expo
     played.node["cards"] += [{"profile": "t4", "errors": {"power_watts": 4}}]
     played.save(api=True)
     found, failures = diagnose("--fixture", played.path)
-    assert {each["status"] for each in found["checks"]} == {"ok"}
+    assert {check["status"] for check in found["checks"]} == {"ok"}
     lacks = {
-        (card, metric): each["reason"]
-        for each in found["missing_metrics"]
-        for card in each["cards"]
-        for metric in each["metrics"]
+        (card, metric): missing["reason"]
+        for missing in found["missing_metrics"]
+        for card in missing["cards"]
+        for metric in missing["metrics"]
     }
     assert lacks["GPU 1", "gputally_gpu_sm_active_ratio"] == "not_supported"
     assert lacks["GPU 1", "gputally_gpu_power_watts"] == "no_permission"
     assert lacks["GPU 1", "gputally_gpu_pcie_receive_bytes_per_second"] == "switched_off"
     scrape = exporter(played).settled()
-    of = [{each.name for each in scrape.samples if each.labels.get("gpu") == n} for n in "01"]
+    of = [{sample.name for sample in scrape.samples if sample.labels.get("gpu") == n} for n in "01"]
     only_on_the_first = {name for name in of[0] - of[1] if name.startswith("gputally_gpu_")}
     listed = {metric for card, metric in lacks if card == "GPU 1"}
     assert {name for name in only_on_the_first - listed if "allocated" not in name} == set()
@@ -134,7 +134,9 @@ def cluster(api, exporter):
     port = int(exporter(NODE).url.rpartition(":")[2])
 
     def failures(*more, slices=(("n1", port),)):
-        api.store.replace_all([node("n1"), *(endpoint_slice(*each) for each in slices), *more])
+        api.store.replace_all(
+            [node("n1"), *(endpoint_slice(*endpoint) for endpoint in slices), *more]
+        )
         return diagnose("cluster", "--kubeconfig", api.kubeconfig)[1]
 
     until(lambda: failures() == [])

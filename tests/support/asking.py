@@ -14,7 +14,7 @@ from tests.support.objects import write_dump
 
 
 def call(*arguments):
-    """As `commands.run`, without the cost of a new process."""
+    """Does what `commands.run` does, without the cost of a new process."""
     command, code = ["gputally", *map(str, arguments)], 0
     out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
     with (
@@ -27,7 +27,7 @@ def call(*arguments):
             main()
         except SystemExit as end:
             code = end.code or 0
-    stdout, stderr = (each.buffer.getvalue().decode() for each in (out, err))
+    stdout, stderr = (stream.buffer.getvalue().decode() for stream in (out, err))
     if isinstance(code, str):
         return CompletedProcess(command, 1, stdout, f"{stderr}{code}\n")
     return CompletedProcess(command, code, stdout, stderr)
@@ -40,7 +40,7 @@ def answer(*arguments):
 
 
 def by_name(rows):
-    return {each["name"]: each for each in rows}
+    return {row["name"]: row for row in rows}
 
 
 def pick(row, *keys):

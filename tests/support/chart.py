@@ -9,7 +9,7 @@ from tests.support import tiers
 
 DAEMONSET = tiers.ROOT / "daemonset"
 CHART = DAEMONSET / "chart"
-PRESETS = sorted(each.stem for each in (DAEMONSET / "presets").iterdir())
+PRESETS = sorted(path.stem for path in (DAEMONSET / "presets").iterdir())
 EVERY_OPTION = {
     "exporter": {"kernelLog": True, "migMonitoring": True, "compat": ["dcgm", "cce"]},
     "aggregator": {"replicas": 2, "pathPrefix": "/gpus"},
@@ -37,8 +37,8 @@ def template(*flags, release="gputally", **values):
 
 
 def render(*flags, **values):
-    """Objects by `Kind/name`."""
+    """Returns objects by `Kind/name`."""
     result = template(*flags, **values)
     assert result.returncode == 0, result.stderr
     objects = filter(None, yaml.load_all(result.stdout, yaml.CSafeLoader))
-    return {f"{each['kind']}/{each['metadata']['name']}": each for each in objects}
+    return {f"{item['kind']}/{item['metadata']['name']}": item for item in objects}

@@ -16,7 +16,7 @@ GPUTALLY = str(Path(sys.executable).with_name("gputally"))
 
 
 def environment(**extra):
-    """With no way to the machine's own cluster or proxy."""
+    """The result has no way to the machine's own cluster or proxy."""
     foreign = ("GPUTALLY_", "KUBERNETES_", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY")
     foreign += ("PYTHONDONTWRITEBYTECODE",)  # hundreds of starts would each compile the source
     kept = {key: value for key, value in os.environ.items() if not key.upper().startswith(foreign)}
@@ -31,10 +31,10 @@ def run(*arguments, **env):
 
 
 def rows(*arguments):
-    """The JSON output of `queues` or `pools`, by name."""
+    """Returns the JSON output of `queues` or `pools`, by name."""
     result = run(*arguments, "-o", "json")
     assert result.returncode == 0, result.stderr
-    return {each["name"]: each for each in json.loads(result.stdout)}
+    return {row["name"]: row for row in json.loads(result.stdout)}
 
 
 def children(parent):
@@ -83,7 +83,7 @@ class Server:
         return until(lambda: self.get(path), lambda reply: reply.status == 200).json()
 
     def items(self, collection):
-        return {each["name"]: each for each in self.json(f"/api/v1/{collection}")["items"]}
+        return {row["name"]: row for row in self.json(f"/api/v1/{collection}")["items"]}
 
     def scrape(self):
         return Scrape(self.get("/metrics").data.decode())
@@ -92,7 +92,7 @@ class Server:
         return until(self.scrape, holds)
 
     def after(self, cycles):
-        """A scrape taken that many collections from now."""
+        """Returns a scrape taken that many collections from now."""
         seen = set()
 
         def counted(scrape):
@@ -102,7 +102,7 @@ class Server:
         return self.until(counted)
 
     def settled(self):
-        """With every source that will come up, and with readings that need two cycles."""
+        """Scrapes once every source is up and the readings that need two cycles are there."""
         self.until(lambda scrape: scrape.value("source_up", source="nvml"))
         return self.after(2)
 

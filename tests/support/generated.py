@@ -2,7 +2,7 @@ import os
 
 
 def matches(path, text):
-    """For committed files that code writes. `make generate` rewrites them."""
+    """Compares a committed file with what code writes. `make generate` rewrites the file."""
     if os.environ.get("UPDATE_GENERATED"):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)

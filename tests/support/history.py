@@ -32,7 +32,7 @@ STATES = (*HELD, "unavailable", "stranded", "free")
 
 
 def at(clock):
-    """Seconds into the day."""
+    """Returns seconds into the day."""
     return sum(
         int(part) * size for part, size in zip(clock.split(":"), (3600, 60, 1), strict=False)
     )
@@ -97,7 +97,7 @@ def price(pool, when):
 
 
 def _names(hold):
-    """The rows that it counts in, for each grouping."""
+    """Returns the rows that it counts in, for each grouping."""
     return {
         "pool": [(hold.pool,)],
         "queue": hold.queues,
@@ -136,7 +136,7 @@ def truth(by, start=0, end=86400):
             rows[cluster, pool][state] += cards * hours(cluster, *during)
         for (cluster, pool), cards in CARDS.items():
             row = rows[cluster, pool]
-            row["free"] = cards * hours(cluster, start, end) - sum(row[each] for each in STATES)
+            row["free"] = cards * hours(cluster, start, end) - sum(row[state] for state in STATES)
             spare = cards * hours(cluster, start, end) - row["allocated_gpu_hours"]
             row["measured_gpu_hours"] += spare
             row["energy_kwh"] += spare * 0.1
@@ -153,9 +153,9 @@ _KEYS = {
 
 
 def _gauges(cluster, when):
-    """What an aggregator would serve: name, labels and value."""
+    """Returns what an aggregator would serve: name, labels and value."""
     groups = {("pool", (pool,)): [] for own, pool in CARDS if own == cluster}
-    for hold in (each for each in HOLDS if each.cluster == cluster):
+    for hold in (hold for hold in HOLDS if hold.cluster == cluster):
         groups |= {("queue", q): groups.get(("queue", q), []) for q in hold.queues}
         for by, names in _names(hold).items() if hold.start <= when < hold.end else ():
             for name in names:
@@ -171,7 +171,7 @@ def _gauges(cluster, when):
             spare = cards - allocated
             states |= dict.fromkeys(STATES[len(HELD) :], 0)
             for *where, state, amount, start, end in SIDELINED:
-                states[state] += amount * (where == [cluster, *name] and start <= when < end)
+                states[state] += amount if where == [cluster, *name] and start <= when < end else 0
             states["free"] = cards - sum(states.values())
             yield "pool_nodes", labels, 1
             yield "pool_allocated_gpus", labels, allocated
@@ -199,7 +199,9 @@ def series(name, **labels):
 
 def _scrapes():
     changes = {NOON, *(t for h in HOLDS for t in (h.start, h.end))}
-    changes = sorted({FIRST, LAST, *changes, *(t for each in SIDELINED for t in each[-2:])})
+    changes = sorted(
+        {FIRST, LAST, *changes, *(t for sidelined in SIDELINED for t in sidelined[-2:])}
+    )
     for cluster, instance, second, age, lives in REPLICAS:
         target = {"cluster": cluster, "instance": instance, "job": "gputally-aggregator"}
         down = OUTAGES if cluster == "east" else ()
@@ -264,14 +266,14 @@ def record_day(directory):
 
 
 def simulated_day(directory, *flags):
-    """A Prometheus, to be entered. Building it takes some seconds, so share it."""
+    """Returns a Prometheus, to be entered. Building it takes some seconds, so share it."""
     scrape_day(directory)
     record_day(directory)
     return Prometheus(directory, *flags)
 
 
 def report_of(url, by="pool", since=SINCE, until=UNTIL, zone="UTC", timelines=False, **filters):
-    """As the console asks for it. Each filter has one value."""
+    """Builds the report as the console asks for it. Each filter has one value."""
     period = parse_period(since, until, zone, time.time())
     request = Request(period, Grouping(by), {k: (v,) for k, v in filters.items()}, timelines)
     return build_report(Connection(url), request, Config())

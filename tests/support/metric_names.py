@@ -10,7 +10,7 @@ from gputally.metrics.metric import Metric
 
 @cache
 def labels_by_metric():
-    """The catalogue's metrics, and those served under other exporters' names."""
+    """Returns the catalogue's metrics, and those served under other exporters' names."""
     labels = {}
     for package in (catalogue, compat):
         for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):

@@ -43,7 +43,7 @@ def quota(nominal, flavor="default", resource=GPU, **limits):
 
 
 def kueue_queue(name, groups, version=KUEUE, **spec):
-    """A ClusterQueue, and a LocalQueue of the same name in namespace ml."""
+    """Returns a ClusterQueue, and a LocalQueue of the same name in namespace ml."""
     return [
         with_uid(manifests.cluster_queue(name, groups, version, **spec)),
         with_uid(manifests.local_queue(name, "ml", version)),

@@ -26,7 +26,7 @@ def build_wheel(directory):
 
 
 def repository_url(directory):
-    """A new repository of all that git would track here."""
+    """Makes a new repository of all that git would track here."""
     shutil.copytree(ROOT, directory, ignore=shutil.ignore_patterns(".git", ".venv", "*_cache"))
     identity = ("-c", "user.name=test", "-c", "user.email=test@localhost")
     for step in (("init",), ("add", "."), (*identity, "commit", "--no-gpg-sign", "-m", "All")):
@@ -54,7 +54,7 @@ def install(source, directory, compiled=False):
 
 
 def _borrow(requirement, site):
-    """From the tests' own environment, which must have the locked version."""
+    """Takes a package from the tests' own environment, which must have the locked version."""
     installed = distribution(requirement.name)
     assert installed.version in requirement.specifier
     for file in installed.files:

@@ -11,8 +11,8 @@ from tests.support.tiers import program
 
 
 def job(name, servers, **labels):
-    """A scrape job over running gputally servers."""
-    targets = [each.url.removeprefix("http://") for each in servers]
+    """Returns a scrape job over running gputally servers."""
+    targets = [server.url.removeprefix("http://") for server in servers]
     static = [{"targets": targets, "labels": labels}]
     return {"job_name": name, "honor_labels": True, "static_configs": static}
 
@@ -60,6 +60,6 @@ class Prometheus:
         return reply.json()["data"]
 
     def query(self, expr, **fields):
-        """Pairs of labels and value."""
+        """Returns pairs of labels and value."""
         result = self.api("query", query=expr, **fields)["result"]
-        return [(each["metric"], float(each["value"][1])) for each in result]
+        return [(series["metric"], float(series["value"][1])) for series in result]

@@ -15,7 +15,7 @@ from gputally.monitoring import alerts
 DEFAULTS = Monitoring()
 # What Prometheus adds to a series, and the names that it gives ours when they clash with those.
 TARGET_LABELS = {"job", "instance"}
-RENAMED = {f"exported_{each}" for each in ("node", "namespace", "pod", "container")}
+RENAMED = {f"exported_{label}" for label in ("node", "namespace", "pod", "container")}
 
 _GRAFANA_DURATIONS = re.compile(r"\$\{?__(rate_interval|interval|range)\b\}?")
 _GRAFANA_NUMBERS = re.compile(r"\$\{?__(range_s|range_ms|interval_ms)\b\}?")
@@ -29,7 +29,7 @@ def check(expr, settings=DEFAULTS, groups=()):
     """
     cluster = settings.cluster_label
     selectors = (settings.exporter_selector, settings.aggregator_selector)
-    matched = {label for each in selectors for label, _, _ in check_selector("", each)}
+    matched = {label for selector in selectors for label, _, _ in check_selector("", selector)}
     known = _shipped(cluster, frozenset(matched | TARGET_LABELS))
     return _labels_of(expr, _with_records(known, groups, cluster), cluster)
 
@@ -38,9 +38,9 @@ def check(expr, settings=DEFAULTS, groups=()):
 def _shipped(cluster, of_targets):
     scraped = {cluster, *of_targets}
     known = {"up": scraped, "ALERTS": scraped | TAKEN_LABELS}
-    for section in (each for sections in SECTIONS.values() for each in sections):
+    for section in (section for sections in SECTIONS.values() for section in sections):
         for metric in section.metrics:
-            renamed = RENAMED & {f"exported_{each}" for each in metric.labels}
+            renamed = RENAMED & {f"exported_{label}" for label in metric.labels}
             known[metric.name] = {*metric.labels, *scraped, *renamed}
     rules = alerts.files(Config(monitoring=Monitoring(cluster_label=cluster)))["rules.yaml"]
     return _with_records(known, yaml.load(rules, yaml.CSafeLoader)["groups"], cluster)
@@ -48,7 +48,7 @@ def _shipped(cluster, of_targets):
 
 def _with_records(known, groups, cluster):
     known = dict(known)
-    for rule in (each for group in groups for each in group["rules"] if "record" in each):
+    for rule in (rule for group in groups for rule in group["rules"] if "record" in rule):
         if re.search(rf"{rule['record']}(?![\w:])", rule["expr"]):  # new values `or` its own last
             known[rule["record"]] = _Flow(known, cluster).labels(ast.parse(rule["expr"]).lhs)
         labels = _labels_of(rule["expr"], known, cluster) | set(rule.get("labels", ()))
@@ -91,7 +91,7 @@ class _Flow:
         assert not node.matchers.or_matchers, "Prometheus has no `or` inside a selector"
         assert node.name in self._known, f"{node.name} is neither in the catalogue nor recorded"
         labels = self._known[node.name]
-        _require((each.name for each in node.matchers.matchers), labels, node.name)
+        _require((matcher.name for matcher in node.matchers.matchers), labels, node.name)
         return set(labels)
 
     def _aggregate(self, node):
@@ -130,7 +130,7 @@ class _Flow:
         labels = set().union(*map(self.labels, node.args))
         if name in ("label_replace", "label_join"):
             sources = node.args[3:4] if name == "label_replace" else node.args[3:]
-            _require(filter(None, (each.val for each in sources)), labels, f"what {name} takes")
+            _require(filter(None, (source.val for source in sources)), labels, f"what {name} takes")
             return labels | {node.args[1].val}
         return set() if name == "scalar" else labels
 

@@ -43,7 +43,7 @@ def kai_queue(name, quota=0, limit=-1, cpu=-1, **spec):
 
 
 def queue(scheduler, name="q", gpus=1000, cpu=10_000, more=None, **spec):
-    """A queue with those limits. With no scheduler, the queue is the namespace ml."""
+    """Makes a queue with those limits. With no scheduler, the queue is the namespace ml."""
     limits = {GPU: gpus, "cpu": cpu} | (more or {})
     if scheduler == "kueue":
         groups = manifests.resource_groups("default", limits)

@@ -29,13 +29,13 @@ class Scrape:
         ]
 
     def value(self, metric, /, **labels):
-        """The value of the one matching series, or None if there is none."""
+        """Returns the value of the one matching series, or None if there is none."""
         found = self.find(metric, **labels)
         assert len(found) <= 1, found
         return found[0].value if found else None
 
     def by(self, metric, *keys, **labels):
-        """Values by one label, or by a tuple of several."""
+        """Returns values by one label, or by a tuple of several."""
         found = self.find(_full_name(metric, keys), **labels)
         values = {}
         for sample in found:
@@ -59,7 +59,7 @@ def _full_name(metric, labels):
 
 
 def until(read, holds=bool, seconds=45):
-    """The first result of `read` that `holds` accepts."""
+    """Returns the first result of `read` that `holds` accepts."""
     deadline = time.monotonic() + seconds
     while not holds(result := read()):
         assert time.monotonic() < deadline, f"still not so after {seconds} s: {result!r:.6000}"

@@ -23,7 +23,7 @@ def not_installed(what):
 
 
 def program(name):
-    """A program that tests/install-programs.sh unpacked from Debian."""
+    """Returns a program that tests/install-programs.sh unpacked from Debian."""
     path = CACHE / "deb/usr/bin" / name
     if not path.exists():
         not_installed(name)

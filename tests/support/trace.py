@@ -14,14 +14,14 @@ _CARD = 1000
 
 
 @dataclass
-class _Room:
+class _TraceNode:
     name: str
     cpu: int
     memory: int
     cards: list[int]  # thousandths free
 
     def take(self, cpu, memory, count, part):
-        """The cards that it gives, or None."""
+        """Returns the cards that it gives, or None."""
         if cpu > self.cpu or memory > self.memory:
             return None
         fitting = sorted((free, n) for n, free in enumerate(self.cards) if free >= part)[:count]
@@ -52,7 +52,7 @@ def load_trace(folder):
         capacity = {"cpu": f"{cpu}m", "memory": f"{memory}Mi", GPU: cards}
         labels = {f"{GPU}.product": row["model"], f"{GPU}.count": str(cards)}
         objects.append(node(row["sn"], labels=labels, capacity=capacity))
-        rooms.append(_Room(row["sn"], cpu, memory, [_CARD] * cards))
+        rooms.append(_TraceNode(row["sn"], cpu, memory, [_CARD] * cards))
     first_room = {}  # by size: rooms only shrink, so a search need not start again
     allocated, waiting, shared_cards = 0, 0, set()
     for row in _rows(folder / "pods.csv"):
@@ -67,7 +67,7 @@ def load_trace(folder):
         waiting += bool(size[2]) and not on
         objects.append(_pod(row, size, on, cards))
         shared_cards.update((on, card) for card in cards if size[3] < _CARD)
-    objects += [_placeholder(*each) for each in sorted(shared_cards)]
+    objects += [_placeholder(*card) for card in sorted(shared_cards)]
     return Trace(objects, allocated / _CARD, waiting)
 
 

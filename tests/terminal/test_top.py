@@ -60,8 +60,8 @@ def fleet(tmp_path_factory):
         until(lambda: servers[1].items("idle").get(SLEEPER, {}).get("idle_gpus") == 2)
         yield SimpleNamespace(exporter=servers[0].url, url=servers[1].url, dump=dump)
     finally:
-        for each in servers:
-            each.stop()
+        for server in servers:
+            server.stop()
 
 
 @pytest.fixture

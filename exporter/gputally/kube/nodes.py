@@ -9,7 +9,7 @@ from gputally.model.placement import Taint
 from gputally.sharing.known_modes import NODE_ANNOTATIONS
 
 
-class _NodeSpec(Shape, frozen=True):
+class _RawNodeSpec(Shape, frozen=True):
     unschedulable: bool = False
     taints: tuple[Taint, ...] | None = None
 
@@ -22,7 +22,7 @@ class _NodeStatus(Shape, frozen=True):
 
 class _NodeShape(Shape, frozen=True):
     metadata: Metadata
-    spec: _NodeSpec = _NodeSpec()
+    spec: _RawNodeSpec = _RawNodeSpec()
     status: _NodeStatus = _NodeStatus()
 
 

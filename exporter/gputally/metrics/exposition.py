@@ -107,7 +107,8 @@ class Exposition:
         with self._lock:
             if (content_type, compressed) not in self._bodies:
                 parts = [p for m, lines in self._series for p in (_heading(m, content_type), lines)]
-                parts.append(b"# EOF\n" * (content_type == _OPENMETRICS))
+                if content_type == _OPENMETRICS:
+                    parts.append(b"# EOF\n")
                 if compressed:
                     packer = zlib.compressobj(1, wbits=_GZIP)
                     parts = [*map(packer.compress, parts), packer.flush()]

@@ -75,7 +75,7 @@ def _incident(incident: Incident, pools: Mapping[str, str]) -> Iterator[Sample]:
         yield catalogue.INCIDENT_POD(1, *card, incident.reason, *names)
     for row in incident.workloads:
         labels = (*card, incident.reason, row.namespace, row.name, row.kind)
-        for queue in [(each.scheduler, each.name) for each in row.queues] or [("", "")]:
+        for queue in [(queue.scheduler, queue.name) for queue in row.queues] or [("", "")]:
             yield catalogue.INCIDENT_GPUS(row.allocated_gpus, *labels, *queue)
 
 
@@ -124,8 +124,10 @@ def _queue(queue: QueueRow) -> Iterator[Sample]:
     yield catalogue.QUEUE_OLDEST(queue.oldest_wait_seconds, *labels)
     for pool in queue.pools if queue.scheduler != Scheduler.NONE else ():
         yield catalogue.QUEUE_POOL(1, *labels, pool)
-    for each in queue.evictions:
-        yield catalogue.QUEUE_EVICTIONS(each.since_start, *labels, each.reason, each.cause)
+    for eviction in queue.evictions:
+        yield catalogue.QUEUE_EVICTIONS(
+            eviction.since_start, *labels, eviction.reason, eviction.cause
+        )
     for waiting in queue.waiting:
         yield catalogue.QUEUE_WAITING_WORKLOADS(waiting.workloads, *labels, waiting.reason)
         yield catalogue.QUEUE_WAITING_GPUS(waiting.gpus, *labels, waiting.reason)
@@ -141,13 +143,13 @@ def _queue(queue: QueueRow) -> Iterator[Sample]:
 
 def _stuck(queue: QueueRow) -> Iterator[Sample]:
     """A workload can stand in line more than once, as each pod of a Deployment does in Kueue."""
-    wanting = (each for each in queue.line if each.gpus != 0)
+    wanting = (wait for wait in queue.line if wait.gpus != 0)
     for names, waits in group_by(wanting, lambda w: (w.namespace, w.name, w.kind)).items():
         labels = (*names, queue.scheduler, queue.name)
-        reasons = {each.reason for each in waits}
-        for reason in (each for each in catalogue.INCURABLE if each in reasons):
+        reasons = {wait.reason for wait in waits}
+        for reason in (reason for reason in catalogue.INCURABLE if reason in reasons):
             yield catalogue.WORKLOAD_BLOCKED(1, *labels, reason)
-        unplaced = sum(each.unplaced_pods for each in waits if not each.pending)
+        unplaced = sum(wait.unplaced_pods for wait in waits if not wait.pending)
         if unplaced and queue.scheduler != Scheduler.NONE:
             yield catalogue.WORKLOAD_UNPLACED(unplaced, *labels)
 
@@ -159,8 +161,8 @@ def _blocking(accounts: Accounts) -> Iterator[Sample]:
         if row.waiting
     }
     for row in accounts.idle:
-        theirs = (queues.get(each) for each in row.would_start)
-        if any(each and each.isdisjoint(row.queues) for each in theirs):
+        theirs = (queues.get(workload) for workload in row.would_start)
+        if any(their_queues and their_queues.isdisjoint(row.queues) for their_queues in theirs):
             yield catalogue.IDLE_BLOCKING(row.idle_gpus, row.namespace, row.name, row.kind)
 
 

@@ -120,7 +120,7 @@ def _process(process: ProcessUse, card: Labels) -> Iterator[Sample]:
 
 
 def _unresolved(unresolved: Sequence[Unresolved], node: str) -> Iterator[Sample]:
-    by_reason = Counter(each.reason for each in unresolved)
+    by_reason = Counter(device.reason for device in unresolved)
     for obstacle in Obstacle:
         yield holders.UNRESOLVED_COUNT(by_reason[obstacle], node, obstacle)
     for (holder, reason), count in Counter((u.holder, u.reason) for u in unresolved).items():

@@ -347,5 +347,5 @@ def page_of(fleet: Fleet, items: tuple[Row, ...]) -> Page[Row]:
 
 
 def why_no_accounts(fleet: Fleet | None) -> str:
-    down = [each.message for each in fleet.sources if not each.up] if fleet else []
+    down = [source.message for source in fleet.sources if not source.up] if fleet else []
     return f"the cluster cannot be read: {down[0]}" if down else "the cluster has not been read yet"

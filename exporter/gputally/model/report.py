@@ -123,7 +123,7 @@ def for_fleet(report: NodeReport) -> NodeReport:
         )
         for card in report.cards
     )
-    tallies = tuple(CardTally(each.uuid, offered=each.offered) for each in report.tallies)
+    tallies = tuple(CardTally(tally.uuid, offered=tally.offered) for tally in report.tallies)
     return replace(report, cards=cards, tallies=tallies, processes=(), rdma_ports=())
 
 
@@ -149,7 +149,7 @@ class BadReportError(ValueError):
     pass
 
 
-class _Versioned(Struct):
+class _ReportVersion(Struct):
     version: int
 
 
@@ -168,7 +168,7 @@ def decode_report(body: bytes) -> NodeReport:
         report = _decode(body)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         with contextlib.suppress(msgspec.DecodeError, UnicodeError, RecursionError):
-            _check_version(msgspec.json.decode(body, type=_Versioned).version)
+            _check_version(msgspec.json.decode(body, type=_ReportVersion).version)
         raise BadReportError(f"its reply is not a node report: {error}") from None
     _check_version(report.version)
     if problem := _contradiction(report):
@@ -180,15 +180,18 @@ def _contradiction(report: NodeReport) -> str:
     uuids = {card.uuid for card in report.cards} - {""}
     if not len(report.cards) == len(uuids) <= MAX_CARDS_PER_NODE:
         return "its cards are too many, or not distinct"
-    if len({(each.holder, each.uuid) for each in report.holdings}) < len(report.holdings):
+    if len({(holding.holder, holding.uuid) for holding in report.holdings}) < len(report.holdings):
         return "it lists a container twice on one card"
     if len({finding.subject for finding in report.node_findings}) < len(report.node_findings):
         return "it lists a fault of the node twice"
-    for each in report.holdings:
-        given = each.allocation or each
-        if each.uuid not in uuids or (given.holder, given.uuid) != (each.holder, each.uuid):
+    for holding in report.holdings:
+        given = holding.allocation or holding
+        if holding.uuid not in uuids or (given.holder, given.uuid) != (
+            holding.holder,
+            holding.uuid,
+        ):
             return "a container is on a card that it does not list"
-    parts = [each.readings for card in report.cards for each in card.instances]
+    parts = [instance.readings for card in report.cards for instance in card.instances]
     for readings in (*parts, *(card.readings for card in report.cards)):
         busy = readings.get(Reading.UTILIZATION, 0)
         if not (0 <= busy <= 1 and 0 <= readings.get(Reading.GRAPHICS_ENGINE_ACTIVE, 0) <= 1):

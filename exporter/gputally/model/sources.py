@@ -11,9 +11,9 @@ class Source(Struct, frozen=True):
 
 def changes(before: tuple[Source, ...], after: tuple[Source, ...]) -> list[str]:
     """One log line for each source that has gone down or come back."""
-    was_up = {each.name: each.up for each in before}
+    was_up = {source.name: source.up for source in before}
     return [
-        f"{each.name} is up" if each.up else f"{each.name} is down: {each.message!r}"
-        for each in after
-        if each.up != was_up.get(each.name, True)
+        f"{source.name} is up" if source.up else f"{source.name} is down: {source.message!r}"
+        for source in after
+        if source.up != was_up.get(source.name, True)
     ]

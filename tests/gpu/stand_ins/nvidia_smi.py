@@ -10,7 +10,7 @@ WATTS = 200
 
 
 def processes(directory):
-    """Each process's ID, its memory in MiB and its percent of use."""
+    """Returns each process's ID, its memory in MiB and its percent of use."""
     recorded = ((path.name, *path.read_text().split()) for path in sorted(directory.iterdir()))
     return [(int(pid), int(mib) + CONTEXT_MIB, int(percent)) for pid, mib, percent in recorded]
 

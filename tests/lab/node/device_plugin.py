@@ -18,7 +18,7 @@ TOPOLOGY = {"nodes": [{"ID": 0}, {"ID": 1}]}
 
 
 def list_and_watch(_, context):
-    devices = [{"ID": each, "health": "Healthy", "topology": TOPOLOGY} for each in IDS]
+    devices = [{"ID": device_id, "health": "Healthy", "topology": TOPOLOGY} for device_id in IDS]
     yield API["ListAndWatchResponse"](devices=devices)
     while context.is_active():
         time.sleep(0.2)
@@ -26,8 +26,8 @@ def list_and_watch(_, context):
 
 def prefer(request, _):
     lowest = [
-        {"deviceIDs": sorted(each.available_deviceIDs)[: each.allocation_size]}
-        for each in request.container_requests
+        {"deviceIDs": sorted(container.available_deviceIDs)[: container.allocation_size]}
+        for container in request.container_requests
     ]
     return API["PreferredAllocationResponse"](container_responses=lowest)
 
@@ -35,8 +35,8 @@ def prefer(request, _):
 def allocate(request, _):
     # The kubelet's checkpoint needs a response that is not empty.
     responses = [
-        {"envs": {"NVIDIA_VISIBLE_DEVICES": ",".join(each.devices_ids)}}
-        for each in request.container_requests
+        {"envs": {"NVIDIA_VISIBLE_DEVICES": ",".join(container.devices_ids)}}
+        for container in request.container_requests
     ]
     return API["AllocateResponse"](container_responses=responses)
 

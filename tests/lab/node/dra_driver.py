@@ -29,7 +29,7 @@ def prepare(request, _):
 
 
 def unprepare(request, _):
-    return DRA["NodeUnprepareResourcesResponse"](claims={each.uid: {} for each in request.claims})
+    return DRA["NodeUnprepareResourcesResponse"](claims={claim.uid: {} for claim in request.claims})
 
 
 SERVICES = {
@@ -43,7 +43,7 @@ SERVICES = {
     },
 }
 
-services = [grpc.method_handlers_generic_handler(*each) for each in SERVICES.items()]
+services = [grpc.method_handlers_generic_handler(*service) for service in SERVICES.items()]
 server = grpc.server(ThreadPoolExecutor(2), services)
 server.add_insecure_port(f"unix:{SOCKET}")
 server.start()

@@ -12,11 +12,13 @@ KUBELET = Path("/run/lab/kubernetes/bin/kubelet")
 
 
 def load(api):
-    """The message classes of an API such as `podresources/v1`, by name."""
+    """Returns the message classes of an API such as `podresources/v1`, by name."""
     with KUBELET.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as binary:
         raw = _plain(binary, api) or _compressed(binary, api)
     messages = descriptor_pool.DescriptorPool().AddSerializedFile(raw).message_types_by_name
-    return {name: message_factory.GetMessageClass(each) for name, each in messages.items()}
+    return {
+        name: message_factory.GetMessageClass(descriptor) for name, descriptor in messages.items()
+    }
 
 
 def _plain(binary, api):
@@ -37,7 +39,7 @@ def _compressed(binary, api):
 
 
 def call(socket, method, request):
-    """The reply, undecoded."""
+    """Returns the reply, undecoded."""
     options = [("grpc.default_authority", "localhost"), ("grpc.use_local_subchannel_pool", 1)]
     with grpc.insecure_channel(f"unix:{socket}", options) as channel:
         return channel.unary_unary(method)(request.SerializeToString(), timeout=10)

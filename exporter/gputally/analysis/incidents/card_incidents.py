@@ -39,15 +39,15 @@ class WorkloadsByPod:
 
 def card_incidents(ledger: NodeLedger, workloads_by_pod: WorkloadsByPod) -> Iterator[Incident]:
     report, node = ledger.report, ledger.context.node.name
-    health = {each.uuid: each for each in report.health} if report else {}
-    troubled = {uuid for uuid, each in health.items() if each.findings}
+    health = {card_health.uuid: card_health for card_health in report.health} if report else {}
+    troubled = {uuid for uuid, card_health in health.items() if card_health.findings}
     troubled |= ledger.memory.out_of_service | ledger.supply.withheld_cards
-    for card in (each for each in ledger.cards if each.uuid in troubled):
+    for card in (card for card in ledger.cards if card.uuid in troubled):
         own = health.get(card.uuid, CardHealth(card.uuid, None))
         findings = [
             f for f in own.findings if (f.verdict, f.action) != (Verdict.HEALTHY, Action.NONE)
         ]
-        evidence = [f"{each.reason}: {each.message}" for each in own.findings]
+        evidence = [f"{finding.reason}: {finding.message}" for finding in own.findings]
         if own.verdict is None and card.uuid in ledger.memory.out_of_service:
             findings.append(
                 Finding("last_seen_failed", Verdict.FAILED, Fault.NONE, Action.NONE, _UNSEEN, 0)
@@ -55,8 +55,8 @@ def card_incidents(ledger: NodeLedger, workloads_by_pod: WorkloadsByPod) -> Iter
         withheld = card.uuid in ledger.supply.withheld_cards
         if withheld:
             evidence.append("the device plugin withholds it")
-            latest = sorted(own.xids, key=lambda each: -each.last_seen)[:3]
-            evidence += [f"it has had Xid {each.code}" for each in latest]
+            latest = sorted(own.xids, key=lambda xid: -xid.last_seen)[:3]
+            evidence += [f"it has had Xid {xid.code}" for xid in latest]
             if not findings or findings[0].verdict == Verdict.HEALTHY:
                 judgement = (Verdict.DEGRADED, Fault.DRIVER, Action.NONE, _WITHHELD_MESSAGE)
                 findings.insert(
@@ -69,8 +69,8 @@ def card_incidents(ledger: NodeLedger, workloads_by_pod: WorkloadsByPod) -> Iter
         on_card += (
             [h.holder.pod_key for h in report.holdings if h.uuid == card.uuid] if report else []
         )
-        if worst.fault == Fault.APPLICATION and all(each.holder for each in findings):
-            on_card = [each.holder.pod_key for each in findings if each.holder]
+        if worst.fault == Fault.APPLICATION and all(finding.holder for finding in findings):
+            on_card = [finding.holder.pod_key for finding in findings if finding.holder]
         # A pod of the same name may have started on another node since.
         on_card = [pod.key for pod in ledger.context.pods if pod.key in on_card]
         seen = ledger.context.cards_by_uuid.get(card.uuid)
@@ -96,16 +96,16 @@ def suspicions_step(
     settings: Settings,
     now: float,
 ) -> tuple[Watches, list[Incident]]:
-    held = (each for ledger in ledgers for each in _ranks(ledger))
+    held = (rank for ledger in ledgers for rank in _ranks(ledger))
     # A workload that cannot be read now keeps its power levels, and loses its clocks.
     after = {
-        w: WorkloadHistory(each.peak_watts)
-        for w, each in watches.items()
+        w: WorkloadHistory(watch.peak_watts)
+        for w, watch in watches.items()
         if w in workloads_by_pod.workloads
     }
     incidents = []
     for workload, members in group_by(
-        held, lambda each: workloads_by_pod.workload_id(each[0])
+        held, lambda pair: workloads_by_pod.workload_id(pair[0])
     ).items():
         ranks = list({rank.card.uuid: rank for _, rank in members}.values())
         # A Deployment's replicas do not wait for one another.
@@ -114,9 +114,9 @@ def suspicions_step(
         after[workload], found = suspicions.step(
             watches.get(workload, WorkloadHistory()), ranks, settings, now
         )
-        for each in found:
-            pods = [p for p, rank in members if each.reason == HANG or rank in each.suspects]
-            incidents.append(_suspected(each, workload, pods, workloads_by_pod))
+        for suspect in found:
+            pods = [p for p, rank in members if suspect.reason == HANG or rank in suspect.suspects]
+            incidents.append(_suspected(suspect, workload, pods, workloads_by_pod))
     return after, incidents
 
 
@@ -125,7 +125,9 @@ def _ranks(ledger: NodeLedger) -> Iterator[tuple[Key, Rank]]:
     if report is None:
         return
     findings = {
-        each.uuid: tuple(f.reason for f in each.findings) for each in report.health if each.findings
+        card_health.uuid: tuple(f.reason for f in card_health.findings)
+        for card_health in report.health
+        if card_health.findings
     }
     for holding in ledger.holdings:
         given, card = holding.allocation, ledger.context.cards_by_uuid.get(holding.uuid)
@@ -134,21 +136,21 @@ def _ranks(ledger: NodeLedger) -> Iterator[tuple[Key, Rank]]:
 
 
 def _suspected(
-    each: Suspected, workload: WorkloadId, pods: list[Key], workloads_by_pod: WorkloadsByPod
+    suspect: Suspected, workload: WorkloadId, pods: list[Key], workloads_by_pod: WorkloadsByPod
 ) -> Incident:
-    cards = tuple(CardRef(rank.node, rank.card.index, rank.card.uuid) for rank in each.suspects)
-    hang = each.reason == HANG
-    name = [each.reason, workload.namespace, workload.kind, workload.name]
+    cards = tuple(CardRef(rank.node, rank.card.index, rank.card.uuid) for rank in suspect.suspects)
+    hang = suspect.reason == HANG
+    name = [suspect.reason, workload.namespace, workload.kind, workload.name]
     return Incident(
         "/".join(name if hang else [*name, cards[0].uuid]),
         True,
-        each.reason,
+        suspect.reason,
         None,
         None,
         Action.NONE,
         "The workload may be hung" if hang else "One GPU may be holding the workload back",
-        each.since,
-        each.evidence,
+        suspect.since,
+        suspect.evidence,
         cards,
         *workloads_by_pod.of(pods),
     )

@@ -61,10 +61,10 @@ def step(
 ) -> tuple[WorkloadHistory, list[Suspected]]:
     watts = {r.card.uuid: power for r in ranks if (power := r[Reading.POWER]) is not None}
     peaks = dict(before.peak_watts)  # also of cards that cannot be read now
-    for uuid in (each.card.uuid for each in ranks):
+    for uuid in (rank.card.uuid for rank in ranks):
         peaks[uuid] = max(peaks.get(uuid, 0.0), watts.get(uuid, 0.0))
     low = {uuid for uuid, power in watts.items() if power < _LOW_POWER * peaks[uuid]}
-    stalled = [each for each in ranks if each.card.uuid in low and _spins(each)]
+    stalled = [rank for rank in ranks if rank.card.uuid in low and _spins(rank)]
     flat = [
         r
         for r in stalled
@@ -98,8 +98,8 @@ def _spins(rank: Rank) -> bool:
 def _hang(
     ranks: Sequence[Rank], stalled: Sequence[Rank], peaks: Mapping[str, float], since: float
 ) -> Suspected:
-    now_watts = median(each[Reading.POWER] or 0 for each in stalled)
-    earlier = median(peaks[each.card.uuid] for each in stalled)
+    now_watts = median(rank[Reading.POWER] or 0 for rank in stalled)
+    earlier = median(peaks[rank.card.uuid] for rank in stalled)
     quiet = tuple(
         r for r in ranks if (use := r[Reading.UTILIZATION]) is not None and use < _WAITING
     )
@@ -111,15 +111,15 @@ def _hang(
         (Reading.TENSOR_ACTIVE, "tensor activity"),
         (Reading.NVLINK_TRANSMIT_RATE, "NVLink traffic"),
     ):
-        measured = all(each[reading] is not None for each in stalled)
+        measured = all(rank[reading] is not None for rank in stalled)
         evidence.append(f"{name} is {'near zero' if measured else 'not measured'}")
-    evidence += [f"{each} is not working, and may be what the others wait for" for each in quiet]
+    evidence += [f"{name} is not working, and may be what the others wait for" for name in quiet]
     return Suspected(HANG, since, quiet, tuple(evidence))
 
 
 def _slow(ranks: Sequence[Rank]) -> list[tuple[Rank, tuple[str, ...]]]:
     """Waiting peers look busy too, so it is the clock that picks a straggler out."""
-    clocks = [(each, clock) for each in ranks if (clock := each[Reading.SM_CLOCK])]
+    clocks = [(rank, clock) for rank in ranks if (clock := rank[Reading.SM_CLOCK])]
     fastest = max((clock for _, clock in clocks), default=0)
     found = []
     for rank, clock in clocks:
@@ -127,10 +127,14 @@ def _slow(ranks: Sequence[Rank]) -> list[tuple[Rank, tuple[str, ...]]]:
             continue
         bits = int(rank[Reading.CLOCK_EVENT_REASONS] or 0)
         causes = [f"it is throttled by {name}" for name, mask in _THROTTLES.items() if bits & mask]
-        causes += [f"it has the finding {each}" for each in rank.findings if each in _LINK_FAULTS]
+        causes += [
+            f"it has the finding {finding}" for finding in rank.findings if finding in _LINK_FAULTS
+        ]
         if not causes or (rank[Reading.UTILIZATION] or 0) < _WAITING:
             continue
-        peers = [c for each, c in clocks if each is not rank and each.card.name == rank.card.name]
+        peers = [
+            mhz for peer, mhz in clocks if peer is not rank and peer.card.name == rank.card.name
+        ]
         if peers and clock <= _SLOW_CLOCK * (usual := median(peers)):
             slow = f"{rank} runs at {clock / 1e6:.0f} MHz, and its peers at {usual / 1e6:.0f} MHz"
             found.append((rank, (slow, *causes)))

@@ -26,7 +26,7 @@ def supply(
     context: NodeContext, cards: Sequence[PhysicalCard], report: NodeReport | None
 ) -> PluginSupply:
     node = context.node
-    offered = {each.uuid: each.offered for each in report.tallies} if report else {}
+    offered = {tally.uuid: tally.offered for tally in report.tallies} if report else {}
     refused = frozenset(uuid for uuid, is_offered in offered.items() if is_offered is False)
     if context.register:
         registered = context.register.cards
@@ -39,7 +39,7 @@ def supply(
         unserved = len(refused) == len(cards) and not dra
         return PluginSupply(0, 0, len(cards), refused) if unserved else PluginSupply()
     advertised, allocatable = (
-        _in_cards(each, context) for each in (node.capacity, node.allocatable)
+        _in_cards(resources, context) for resources in (node.capacity, node.allocatable)
     )
     # The kubelet keeps a resource that is gone at 0.
     live = [name for name, n in node.capacity.items() if n and resources.is_plugin_resource(name)]

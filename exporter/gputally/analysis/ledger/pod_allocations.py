@@ -23,7 +23,7 @@ def node_allocations(
     report: NodeReport | None,
 ) -> list[Allocation]:
     unresolved = (report and report.unresolved) or ()
-    incomplete = {each.holder.pod_key for each in unresolved}
+    incomplete = {device.holder.pod_key for device in unresolved}
     # A device that the driver does not know is one of the cards that it could not open.
     on_unknown_devices = [
         u.holder.pod_key for u in unresolved if u.reason == Obstacle.UNKNOWN_DEVICE
@@ -31,16 +31,18 @@ def node_allocations(
     unopened = [card.uuid for card in context.cards if not card.identified]
     claiming = (pod for pod in pods if pod.needs.of_claims)
     grants = [grant for pod in claiming for grant in dra.grants(pod, context)]
-    claimed = group_by(dra.allocations(grants, context), lambda each: each.holder.pod_key)
+    claimed = group_by(
+        dra.allocations(grants, context), lambda allocation: allocation.holder.pod_key
+    )
     found = []
     for pod in pods:
         asked = _asked(pod, context) + claimed.get(pod.key, [])
-        given = [each.allocation for each in holdings[pod.key] if each.allocation]
+        given = [holding.allocation for holding in holdings[pod.key] if holding.allocation]
         whole = all(mode_named(held.mode).whole_cards for held in asked + given)
         if given and not (whole and asked) and pod.key not in incomplete:
             found += given  # the exporter knows replica counts and MIG layouts exactly
         else:
-            strangers = sum(each == pod.key for each in on_unknown_devices)
+            strangers = sum(pod_key == pod.key for pod_key in on_unknown_devices)
             suspects, unopened = unopened[:strangers], unopened[strangers:]
             found += _placed(asked, holdings[pod.key], suspects)
     return merge_and_cap(found)
@@ -63,11 +65,11 @@ def _placed(
     asked: list[Allocation], holdings: Sequence[Holding], unopened: Sequence[str]
 ) -> list[Allocation]:
     """Puts amounts on the cards that the pod was given, or failing that, where it runs."""
-    placed = [each for each in asked if each.uuid]
-    cardless = [each for each in asked if not each.uuid]
-    left = sum(each.share for each in cardless)
-    taken = {each.uuid for each in placed}
-    for holding in sorted(holdings, key=lambda each: each.allocation is None):
+    placed = [allocation for allocation in asked if allocation.uuid]
+    cardless = [allocation for allocation in asked if not allocation.uuid]
+    left = sum(allocation.share for allocation in cardless)
+    taken = {allocation.uuid for allocation in placed}
+    for holding in sorted(holdings, key=lambda holding: holding.allocation is None):
         given = holding.allocation
         guessed = holding.standing == Standing.UNKNOWN and holding.uuid not in taken
         if left > 1e-9 and (guessed or (given and given.mode == cardless[0].mode)):

@@ -25,9 +25,9 @@ def rounded_or_none(amount: float | None) -> float | None:
 
 def by_state(entries: Iterable[LedgerEntry], states: Iterable[str]) -> dict[str, float]:
     amounts = dict.fromkeys(states, 0.0)
-    for each in entries:
-        if each.state in amounts:
-            amounts[each.state] += each.gpus
+    for entry in entries:
+        if entry.state in amounts:
+            amounts[entry.state] += entry.gpus
     return {state: amount and rounded(amount) for state, amount in amounts.items()}
 
 
@@ -39,12 +39,12 @@ def _at_least(parts: Sequence[float | None]) -> float | None:
 
 def _held(entries: Sequence[LedgerEntry], states: Iterable[str], usage: Sequence[Usage]) -> Held:
     return Held(
-        allocated_gpus=rounded(sum([each.gpus for each in entries if each.pod])),
+        allocated_gpus=rounded(sum([entry.gpus for entry in entries if entry.pod])),
         states=by_state(entries, states),
-        busy_gpus=_at_least([each.busy for each in usage]),
-        measured_gpus=rounded(sum([each.gpus for each in usage if each.busy is not None])),
-        memory_used_bytes=_at_least([each.memory_bytes for each in usage]),
-        power_watts=_at_least([each.watts for each in usage]),
+        busy_gpus=_at_least([used.busy for used in usage]),
+        measured_gpus=rounded(sum([used.gpus for used in usage if used.busy is not None])),
+        memory_used_bytes=_at_least([used.memory_bytes for used in usage]),
+        power_watts=_at_least([used.watts for used in usage]),
     )
 
 
@@ -59,7 +59,7 @@ def _priced(held: Held, cards: Sequence[tuple[float, float]]) -> Held:
 
 def of_nodes(ledgers: Sequence[NodeLedger], price: float | None) -> Held:
     entries = [entry for ledger in ledgers for entry in ledger.entries]
-    held = _held(entries, EVERY_STATE, [each for ledger in ledgers for each in ledger.card_usage])
+    held = _held(entries, EVERY_STATE, [used for ledger in ledgers for used in ledger.card_usage])
     return held if price is None else _priced(held, [(held.allocated_gpus, price)])
 
 
@@ -70,16 +70,16 @@ class PodLedger:
         """`prices` is by node."""
         held = (entry for ledger in ledgers for entry in ledger.entries)
         self.entries: Mapping[Key, list[LedgerEntry]] = {
-            pod: entries for pod, entries in group_by(held, lambda each: each.pod).items() if pod
+            pod: entries for pod, entries in group_by(held, lambda entry: entry.pod).items() if pod
         }
-        self._usage = {pod: each for ledger in ledgers for pod, each in ledger.pod_usage.items()}
+        self._usage = {pod: used for ledger in ledgers for pod, used in ledger.pod_usage.items()}
         self._prices = {
             pod: price
             for ledger in ledgers
             if (price := prices.get(ledger.context.node.name)) is not None
             for pod in ledger.pods
         }
-        self._any_price = any(each is not None for each in prices.values())
+        self._any_price = any(price is not None for price in prices.values())
         self.unknown = {pod for ledger in ledgers for pod in ledger.unknown_pods}
         known = (pod for ledger in ledgers for pod in ledger.pods.values())
         self.pods = sorted((pod for pod in known if self.involves(pod.key)), key=lambda p: p.key)
@@ -93,7 +93,7 @@ class PodLedger:
 
     def _sums(self, pods: Sequence[Key]) -> Held:
         entries = [entry for pod in pods for entry in self.entries.get(pod, ())]
-        usage = [each for pod in pods for each in self._usage.get(pod, ())]
+        usage = [used for pod in pods for used in self._usage.get(pod, ())]
         held = _held(entries, _ALLOCATED, usage)
         priced = [(e.gpus, self._prices[e.pod]) for e in entries if e.pod in self._prices]
         # Holding nothing costs 0, but not in a cluster that has no prices.

@@ -42,13 +42,13 @@ def of_pods(
     """Use follows the process, on whichever card it runs. A card's power goes by its shares."""
     measured: dict[tuple[Key, str], tuple[float | None, float | None]] = {}
     loads: dict[str, float] = {}
-    for each in holdings:
-        place = (each.holder.pod_key, each.uuid)
-        use: tuple[float | None, float | None] = (each.use.compute, each.use.memory_bytes)
+    for holding in holdings:
+        place = (holding.holder.pod_key, holding.uuid)
+        use: tuple[float | None, float | None] = (holding.use.compute, holding.use.memory_bytes)
         if earlier := measured.get(place):
             use = total([earlier[0], use[0]]), total([earlier[1], use[1]])
         measured[place] = use
-        loads[each.uuid] = loads.get(each.uuid, 0) + (each.use.compute or 0)
+        loads[holding.uuid] = loads.get(holding.uuid, 0) + (holding.use.compute or 0)
     usage: defaultdict[Key, list[Usage]] = defaultdict(list)
     for place in {**shares, **measured}:
         (pod, uuid), share = place, shares.get(place, 0.0)

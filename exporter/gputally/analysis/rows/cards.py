@@ -19,7 +19,7 @@ _ORDER = {state: rank for rank, state in enumerate(State)}
 
 def card_states(ledger: NodeLedger) -> list[dict[str, float]]:
     """For each card. Amounts that name no card are poured into the room that is left."""
-    named = group_by(ledger.entries, lambda each: each.card.uuid)
+    named = group_by(ledger.entries, lambda entry: entry.card.uuid)
     loose = list(reversed(_states(named.pop("", [])).items()))
     found = []
     for card in ledger.cards:
@@ -35,25 +35,27 @@ def card_states(ledger: NodeLedger) -> list[dict[str, float]]:
 
 def placed_for_certain(ledger: NodeLedger) -> bool:
     """With holders or withheld cards that cannot be named, only the amounts are facts."""
-    if len(ledger.cards) == 1 or len({each.state for each in ledger.entries}) == 1:
+    if len(ledger.cards) == 1 or len({entry.state for entry in ledger.entries}) == 1:
         return True
     supply = ledger.supply
-    named = all(each.card.uuid for each in ledger.entries)
+    named = all(entry.card.uuid for entry in ledger.entries)
     return named and supply.withheld <= len(supply.withheld_cards)
 
 
 def _states(entries: Iterable[LedgerEntry]) -> dict[str, float]:
     amounts: dict[str, float] = {}
-    for each in sorted(entries, key=lambda each: _ORDER[each.state]):
-        amounts[each.state] = rounded(amounts.get(each.state, 0) + each.gpus)
+    for entry in sorted(entries, key=lambda entry: _ORDER[entry.state]):
+        amounts[entry.state] = rounded(amounts.get(entry.state, 0) + entry.gpus)
     return amounts
 
 
 def holder_rows(ledger: NodeLedger, workloads: Mapping[Key, WorkloadId]) -> list[HolderRow]:
     context = ledger.context
     entries = group_by((e for e in ledger.entries if e.pod), lambda e: (e.pod, e.card.uuid))
-    given = group_by(ledger.allocations, lambda each: (each.holder.pod_key, each.uuid))
-    seen = group_by(ledger.holdings, lambda each: (each.holder.pod_key, each.uuid))
+    given = group_by(
+        ledger.allocations, lambda allocation: (allocation.holder.pod_key, allocation.uuid)
+    )
+    seen = group_by(ledger.holdings, lambda holding: (holding.holder.pod_key, holding.uuid))
     rows = []
     for pod, uuid in sorted({(pod, uuid) for pod, uuid in (*entries, *seen) if pod}):
         own, allocations, holdings = entries[pod, uuid], given[pod, uuid], seen[pod, uuid]
@@ -68,16 +70,22 @@ def holder_rows(ledger: NodeLedger, workloads: Mapping[Key, WorkloadId]) -> list
                 node=context.node.name,
                 gpu=card.index if card else None,
                 uuid=uuid,
-                modes=tuple(sorted({each.mode for each in allocations})),
-                allocated_gpus=rounded(sum(each.gpus for each in own)),
+                modes=tuple(sorted({allocation.mode for allocation in allocations})),
+                allocated_gpus=rounded(sum(entry.gpus for entry in own)),
                 states=_states(own),
                 idle_seconds=idle_for.seconds if idle_for else None,
                 at_least=bool(idle_for and idle_for.at_least),
-                utilization=_sum([each.use.compute for each in holdings]),
-                memory_used_bytes=_sum([each.use.memory_bytes for each in holdings]),
-                memory_limit_bytes=_sum([each.memory_limit_bytes for each in allocations]),
-                gpu_instances=tuple(n for each in allocations for n in each.gpu_instances),
-                unmeasured=next((each.unmeasured for each in holdings if each.unmeasured), ""),
+                utilization=_sum([holding.use.compute for holding in holdings]),
+                memory_used_bytes=_sum([holding.use.memory_bytes for holding in holdings]),
+                memory_limit_bytes=_sum(
+                    [allocation.memory_limit_bytes for allocation in allocations]
+                ),
+                gpu_instances=tuple(
+                    n for allocation in allocations for n in allocation.gpu_instances
+                ),
+                unmeasured=next(
+                    (holding.unmeasured for holding in holdings if holding.unmeasured), ""
+                ),
             )
         )
     return rows
@@ -88,8 +96,12 @@ def _sum(parts: Sequence[float | None]) -> float | None:
 
 
 def card_rows(ledger: NodeLedger, pool: str, workloads: Mapping[Key, WorkloadId]) -> list[CardRow]:
-    holders = group_by(holder_rows(ledger, workloads), lambda each: each.uuid)
-    health = {each.uuid: each for each in ledger.report.health} if ledger.report else {}
+    holders = group_by(holder_rows(ledger, workloads), lambda holder: holder.uuid)
+    health = (
+        {card_health.uuid: card_health for card_health in ledger.report.health}
+        if ledger.report
+        else {}
+    )
     certain = placed_for_certain(ledger)
     rows = []
     for physical_card, states, usage in zip(

@@ -19,15 +19,19 @@ class RecentEvents(Struct, frozen=True):
 
 def step(before: RecentEvents, cluster: Cluster) -> RecentEvents:
     queues = {queue.id for schedule in cluster.schedules for queue in schedule.queues}
-    submissions = [s for each in cluster.schedules for s in each.submissions if s.counted]
-    running = group_by(filter(_is_admitted, submissions), lambda each: each.queue.scheduler)
-    new = (event for each in submissions for event in _events(each, before, cluster.now))
-    by_queue = group_by(dict.fromkeys((*before.rows, *new)), lambda each: each.queue)
-    schedulers = {each.scheduler for each in queues}
+    submissions = [s for schedule in cluster.schedules for s in schedule.submissions if s.counted]
+    running = group_by(
+        filter(_is_admitted, submissions), lambda submission: submission.queue.scheduler
+    )
+    new = (
+        event for submission in submissions for event in _events(submission, before, cluster.now)
+    )
+    by_queue = group_by(dict.fromkeys((*before.rows, *new)), lambda event: event.queue)
+    schedulers = {queue.scheduler for queue in queues}
     # A scheduler that cannot be read now has not lost its queues.
     kept = (q for q in by_queue if q in queues or q.scheduler not in schedulers)
     return RecentEvents(
-        {name: frozenset(each.key for each in running[name]) for name in schedulers},
+        {name: frozenset(submission.key for submission in running[name]) for name in schedulers},
         tuple(row for queue in sorted(kept) for row in _latest(by_queue[queue])),
     )
 
@@ -38,20 +42,20 @@ def _is_admitted(submission: Submission) -> bool:
 
 
 def _latest(rows: Sequence[EventRow]) -> list[EventRow]:
-    return sorted(rows, key=lambda each: (-each.at, each.name))[:_KEPT_PER_QUEUE]
+    return sorted(rows, key=lambda event: (-event.at, event.name))[:_KEPT_PER_QUEUE]
 
 
-def _events(each: Submission, before: RecentEvents, now: float) -> Iterator[EventRow]:
+def _events(submission: Submission, before: RecentEvents, now: float) -> Iterator[EventRow]:
     def row(event: str, at: float, cause: str = "") -> EventRow:
-        names = (each.workload.namespace, each.workload.name, each.workload.kind)
-        return EventRow(each.queue, *names, event, cause, at)
+        names = (submission.workload.namespace, submission.workload.name, submission.workload.kind)
+        return EventRow(submission.queue, *names, event, cause, at)
 
-    known = before.admitted.get(each.queue.scheduler)
-    if each.admitted_at is not None:
-        yield row("admitted", each.admitted_at)
-    elif known is not None and each.key not in known and _is_admitted(each):
+    known = before.admitted.get(submission.queue.scheduler)
+    if submission.admitted_at is not None:
+        yield row("admitted", submission.admitted_at)
+    elif known is not None and submission.key not in known and _is_admitted(submission):
         yield row("admitted", now)
-    if each.eviction and each.eviction.reason == "Preempted":
-        yield row("preempted", each.eviction.at, each.eviction.cause)
-    elif each.eviction:
-        yield row("evicted", each.eviction.at, each.eviction.reason)
+    if submission.eviction and submission.eviction.reason == "Preempted":
+        yield row("preempted", submission.eviction.at, submission.eviction.cause)
+    elif submission.eviction:
+        yield row("evicted", submission.eviction.at, submission.eviction.reason)

@@ -21,22 +21,32 @@ def workload_rows(
 ) -> Iterator[WorkloadRow]:
     pods_of = group_by(ledger.pods, lambda pod: cluster.workloads[pod.key])
     waits_of = group_by((w for w in waits if w.submission.counted), lambda w: w.submission.workload)
-    submissions = (each for schedule in cluster.schedules for each in schedule.submissions)
-    holding_quota = group_by((each for each in submissions if each.reserved), lambda s: s.workload)
-    podless = (w for w, own in holding_quota.items() if not any(each.placed_pods for each in own))
+    submissions = (
+        submission for schedule in cluster.schedules for submission in schedule.submissions
+    )
+    holding_quota = group_by(
+        (submission for submission in submissions if submission.reserved), lambda s: s.workload
+    )
+    podless = (
+        w
+        for w, own in holding_quota.items()
+        if not any(submission.placed_pods for submission in own)
+    )
     for workload in sorted({*pods_of, *waits_of, *podless}, key=astuple):
         members, own_waits = pods_of.get(workload, ()), waits_of.get(workload, ())
         pods = tuple([_pod(pod, cluster, ledger) for pod in members])
         reserving = holding_quota.get(workload, ())
-        own = [*[each.submission for each in own_waits], *reserving]
-        queues = {queue for pod in pods for queue in pod.queues} | {each.queue for each in own}
+        own = [*[wait.submission for wait in own_waits], *reserving]
+        queues = {queue for pod in pods for queue in pod.queues} | {
+            submission.queue for submission in own
+        }
         yield WorkloadRow(
             **asdict(ledger.sums([pod.key for pod in members])),
             namespace=workload.namespace,
             name=workload.name,
             kind=workload.kind,
             queues=tuple(sorted(queues)),
-            pending=any(each.pending for each in own),
+            pending=any(submission.pending for submission in own),
             waiting=bool(own_waits),
             reason=min([w.reason for w in own_waits], key=RANK.__getitem__, default=None),
             holds_quota=bool(reserving),
@@ -45,8 +55,10 @@ def workload_rows(
 
 
 def _pod(pod: Pod, cluster: Cluster, ledger: PodLedger) -> PodRow:
-    cards = {each.card.uuid for each in ledger.entries.get(pod.key, ())} - {""}
-    queues = [member.queue for each in cluster.schedules if (member := each.members.get(pod.key))]
+    cards = {entry.card.uuid for entry in ledger.entries.get(pod.key, ())} - {""}
+    queues = [
+        member.queue for schedule in cluster.schedules if (member := schedule.members.get(pod.key))
+    ]
     return PodRow(pod.name, pod.node, tuple(sorted(cards)), tuple(queues))
 
 

@@ -39,13 +39,13 @@ def checks(
     if not members:
         yield PoolCondition("HasNodes", False, "No GPU node matches its selector.")
         return
-    nodes = [each.context.node for each in members]
+    nodes = [member.context.node for member in members]
     first_joined = min(filter(None, (node.created for node in nodes)), default=None)
     yield PoolCondition(
         "HasNodes", True, f"It has {plural(len(nodes), 'GPU node')}.", (), first_joined
     )
-    down = [each for each in members if not each.context.node.ready]
-    moments = [t for each in down or members if (t := each.context.node.ready_changed_at)]
+    down = [member for member in members if not member.context.node.ready]
+    moments = [t for member in down or members if (t := member.context.node.ready_changed_at)]
     check = _of_nodes("NodesReady", down, "Every node is ready.", "Not ready")
     yield PoolCondition(
         check.name,
@@ -69,7 +69,7 @@ def checks(
 
 
 def _of_nodes(name: str, culprits: Sequence[NodeLedger], well: str, ill: str) -> PoolCondition:
-    names = join_names(each.context.node.name for each in culprits)
+    names = join_names(member.context.node.name for member in culprits)
     return PoolCondition(
         name, not culprits, f"{ill}: {names}." if culprits else well, tuple(culprits)
     )
@@ -100,9 +100,10 @@ def _gpus_usable(members: Sequence[NodeLedger]) -> PoolCondition:
 
 def _advertised(members: Sequence[NodeLedger]) -> PoolCondition:
     short = [
-        each
-        for each in members
-        if each.supply.withheld or (each.supply.advertised is None and not each.context.dra_devices)
+        member
+        for member in members
+        if member.supply.withheld
+        or (member.supply.advertised is None and not member.context.dra_devices)
     ]
     return _of_nodes(
         "CardsAdvertised", short, "Every card is advertised.", "Cards are not advertised on"
@@ -121,11 +122,11 @@ def _drivers(members: Sequence[NodeLedger]) -> PoolCondition:
             f"The driver is {join_names(groups)}." if groups else "No driver version is known."
         )
         return PoolCondition("DriverVersionsAgree", bool(groups) or None, message)
-    ranked = sorted(groups.items(), key=lambda each: (-len(each[1]), each[0]))
+    ranked = sorted(groups.items(), key=lambda pair: (-len(pair[1]), pair[0]))
     parts = (
         f"{name} on {join_names(n.context.node.name for n in nodes)}" for name, nodes in ranked
     )
-    odd = tuple(each for _, nodes in ranked[1:] for each in nodes)
+    odd = tuple(node for _, nodes in ranked[1:] for node in nodes)
     return PoolCondition("DriverVersionsAgree", False, f"Drivers differ: {'; '.join(parts)}.", odd)
 
 
@@ -134,7 +135,7 @@ def _labels(
 ) -> PoolCondition:
     name = "SchedulerLabelsMatch"
     for owner, label in facts.node_pool_labels.items():
-        values = {each.context.node.labels.get(label) for each in members}
+        values = {member.context.node.labels.get(label) for member in members}
         if len(values) > 1 and scheduler in (None, owner):
             shown = join_names(sorted(value or "unset" for value in values))
             return PoolCondition(name, False, f"Its nodes disagree on {label}: {shown}.")
@@ -142,9 +143,9 @@ def _labels(
         return PoolCondition(name, True, "Its nodes' scheduler labels agree.")
     if not facts.every_scheduler_read:
         return PoolCondition(name, None, "Not every scheduler can be read.")
-    quotas = (q for each in facts.queues if each.id.scheduler == scheduler for q in each.quotas)
+    quotas = (q for queue in facts.queues if queue.id.scheduler == scheduler for q in queue.quotas)
     reached = {node for nodes in {facts.queue_nodes.nodes(q) for q in quotas} for node in nodes}
-    outside = [each for each in members if each.context.node.name not in reached]
+    outside = [member for member in members if member.context.node.name not in reached]
     return _of_nodes(
         name,
         outside,
@@ -156,16 +157,16 @@ def _labels(
 def _guarantees(pool: str, facts: ClusterFacts) -> PoolCondition:
     """A quota that spans several pools is held against them together."""
     name = "GuaranteesFit"
-    parents = {(each.id.scheduler, each.parent) for each in facts.queues}
-    leaves = (each for each in facts.queues if (each.id.scheduler, each.id.name) not in parents)
-    for scheduler, queues in group_by(leaves, lambda each: each.id.scheduler).items():
-        quotas: list[Quota] = [q for each in queues for q in each.quotas if q.guarantee]
+    parents = {(queue.id.scheduler, queue.parent) for queue in facts.queues}
+    leaves = (queue for queue in facts.queues if (queue.id.scheduler, queue.id.name) not in parents)
+    for scheduler, queues in group_by(leaves, lambda queue: queue.id.scheduler).items():
+        quotas: list[Quota] = [q for queue in queues for q in queue.quotas if q.guarantee]
         spans = group_by(quotas, facts.queue_nodes.pools)
-        for span in sorted((each for each in spans if pool in each), key=sorted):
+        for span in sorted((span for span in spans if pool in span), key=sorted):
             promised = sum(
                 q.guarantee or 0 for s, own in spans.items() if s and s <= span for q in own
             )
-            healthy = sum(facts.healthy_cards[each] for each in span)
+            healthy = sum(facts.healthy_cards[name] for name in span)
             if promised > healthy + 1e-6:
                 return PoolCondition(
                     name,
@@ -195,7 +196,7 @@ def status(found: Sequence[PoolCondition], now: float) -> PoolStatus:
         created = ledger.context.node.created
         return created is not None and now - created < _NEW_NODE_SECONDS
 
-    failing = [each for each in found if each.ok is False]
+    failing = [condition for condition in found if condition.ok is False]
     if not failing:
         return PoolStatus.READY
     settling = all(

@@ -9,13 +9,15 @@ from gputally.model.placement import ANYWHERE, Terms, selects
 
 class QueueNodes:
     def __init__(self, gpu_nodes: Sequence[NodeLedger], pools: Mapping[str, str]) -> None:
-        self._contexts = [each.context for each in gpu_nodes]
+        self._contexts = [ledger.context for ledger in gpu_nodes]
         self._pools = pools
         self._found: dict[Terms, tuple[tuple[str, ...], frozenset[str]]] = {}
 
     def _of(self, terms: Terms) -> tuple[tuple[str, ...], frozenset[str]]:
         if terms not in self._found:
-            names = tuple(each.node.name for each in self._contexts if selects(terms, each.labels))
+            names = tuple(
+                context.node.name for context in self._contexts if selects(terms, context.labels)
+            )
             self._found[terms] = names, frozenset(self._pools[name] for name in names)
         return self._found[terms]
 

@@ -38,33 +38,39 @@ def queue_rows(schedule: Schedule, inputs: QueueInputs) -> Iterator[QueueRow]:
     waiting = group_by(
         (w for w in inputs.waits if w.submission.counted), lambda w: w.submission.queue
     )
-    submissions = group_by(schedule.submissions, lambda each: each.queue)
+    submissions = group_by(schedule.submissions, lambda submission: submission.queue)
     holders = [pod for pod in schedule.members if ledger.involves(pod)]
     pods_of = group_by(holders, lambda pod: schedule.members[pod].queue)
     pods_in = group_by(holders, lambda pod: schedule.members[pod].submission)
     # Work that names a missing queue is counted under the empty name.
     named = {*pods_of, *(queue for queue in submissions if waiting[queue])}
-    queues = {each: Queue(each, state="missing") for each in named} | {
+    queues = {queue_id: Queue(queue_id, state="missing") for queue_id in named} | {
         q.id: q for q in schedule.queues
     }
     held: dict[tuple[QueueId, str], Held] = {}
     for queue in queues.values():
         by_flavor = group_by(pods_of[queue.id], lambda pod: schedule.members[pod].flavor)
-        for flavor in sorted({*by_flavor, *(each.flavor for each in queue.quotas)}) or [""]:
+        for flavor in sorted({*by_flavor, *(quota.flavor for quota in queue.quotas)}) or [""]:
             held[queue.id, flavor] = ledger.sums(by_flavor[flavor])
     lent = _lent(schedule, held)
     flavors = group_by(held, lambda key: key[0])
     # With a pod whose amount cannot be read, the queue's sums would be too low.
     uncertain = {schedule.members[pod].queue for pod in ledger.unknown if pod in schedule.members}
     parents = {queue.parent for queue in queues.values()}
-    for queue in (queues[each] for each in queues.keys() - uncertain):
-        quotas = {each.flavor: each for each in queue.quotas}
+    for queue in (queues[queue_id] for queue_id in queues.keys() - uncertain):
+        quotas = {quota.flavor: quota for quota in queue.quotas}
         rows = tuple(
             _flavor(quotas.get(key[1], Quota(key[1], None, None)), held[key], lent.get(key), inputs)
             for key in flavors[queue.id]
         )
-        unplaced = [_unplaced(each, pods_in[each.key], inputs) for each in submissions[queue.id]]
-        podless = sum(bool(each.reserved) and not _has_pods(each) for each in submissions[queue.id])
+        unplaced = [
+            _unplaced(submission, pods_in[submission.key], inputs)
+            for submission in submissions[queue.id]
+        ]
+        podless = sum(
+            bool(submission.reserved) and not _has_pods(submission)
+            for submission in submissions[queue.id]
+        )
         own = ledger.sums(pods_of[queue.id])
         yield _row(queue, own, rows, waiting[queue.id], total(unplaced), podless, inputs, parents)
 
@@ -79,7 +85,7 @@ def _unplaced(submission: Submission, pods: Sequence[Key], inputs: QueueInputs) 
     if not reserved:
         return reserved
     placed = sum(entry.gpus for pod in pods for entry in inputs.ledger.entries.get(pod, ()))
-    all_placed = submission.placed_pods >= sum(each.count for each in submission.reserved)
+    all_placed = submission.placed_pods >= sum(pod_set.count for pod_set in submission.reserved)
     return 0.0 if all_placed else max(0.0, reserved - placed)
 
 
@@ -136,7 +142,7 @@ def _row(
     name, scheduler = queue.id.name, queue.id.scheduler
     described = (d for d in inputs.details if d.name == name and d.scheduler in (None, scheduler))
     about = next(described, QueueDetails(name))
-    by_reason = group_by(waits, lambda each: each.reason)
+    by_reason = group_by(waits, lambda wait: wait.reason)
     nodes, pools = inputs.queue_nodes.of_queue(queue)
     in_order = sorted(waits, key=lambda w: (w.submission.position or 0, w.submission.key))
     return QueueRow(
@@ -163,15 +169,15 @@ def _row(
         bound_nodes=len(nodes),
         bound_node_names=nodes[:_MOST_NODES_NAMED],
         pools=tuple(sorted(pools)),
-        guaranteed_gpus=rounded_or_none(total(each.guaranteed_gpus for each in with_quota)),
-        limit_gpus=rounded_or_none(total(each.limit_gpus for each in with_quota)),
+        guaranteed_gpus=rounded_or_none(total(flavor.guaranteed_gpus for flavor in with_quota)),
+        limit_gpus=rounded_or_none(total(flavor.limit_gpus for flavor in with_quota)),
         deserved_gpus=rounded_or_none(queue.deserved),
         deserved_is_estimate=queue.deserved_is_estimate,
-        borrowed_gpus=rounded_or_none(total(each.borrowed_gpus for each in with_quota)),
-        lent_gpus=rounded_or_none(total(each.lent_gpus for each in with_quota)),
+        borrowed_gpus=rounded_or_none(total(flavor.borrowed_gpus for flavor in with_quota)),
+        lent_gpus=rounded_or_none(total(flavor.lent_gpus for flavor in with_quota)),
         unplaced_gpus=rounded_or_none(unplaced),
         podless_workloads=podless,
-        pending_workloads=sum(each.submission.pending for each in waits),
+        pending_workloads=sum(wait.submission.pending for wait in waits),
         waiting_workloads=len(waits),
         waiting_gpus=waiting_gpus(waits),
         oldest_wait_seconds=max((w.seconds for w in waits if w.seconds is not None), default=None),

@@ -102,8 +102,8 @@ _XGPU_MEMORY_USED = _metric("xgpu_memory_used", "Memory used by a vGPU, MiB.")
 
 
 def samples(report: NodeReport) -> Iterator[Sample]:
-    holdings = group_by(report.holdings, lambda each: each.uuid)
-    verdicts = {each.uuid: each.verdict for each in report.health}
+    holdings = group_by(report.holdings, lambda holding: holding.uuid)
+    verdicts = {card_health.uuid: card_health.verdict for card_health in report.health}
     fully_known = {tally.uuid for tally in report.tallies if tally.taken}
     for card in report.cards:
         if card.state == CardState.UNKNOWN:
@@ -125,7 +125,9 @@ def _policy(holdings: Sequence[Holding]) -> int:
     slices = [given for given in allocations if given and mode_named(given.mode).is_vgpu]
     if not slices:
         return _NO_XGPU
-    return _BOTH_ISOLATED if any(each.core_limit for each in slices) else _MEMORY_ISOLATED
+    return (
+        _BOTH_ISOLATED if any(allocation.core_limit for allocation in slices) else _MEMORY_ISOLATED
+    )
 
 
 def _percent(ratio: float | None) -> float | None:

@@ -33,9 +33,10 @@ def sole_holder(
 ) -> tuple[str | None, str | None, str | None]:
     """Namespace, pod and container, only if all of that card or instance is one container's."""
     given = [
-        each.allocation
-        for each in holdings
-        if each.allocation and (instance is None or instance.id in each.allocation.gpu_instances)
+        holding.allocation
+        for holding in holdings
+        if holding.allocation
+        and (instance is None or instance.id in holding.allocation.gpu_instances)
     ]
     whole = (instance is None) == (card.mig_slices is None)
     if not whole or len(given) != 1 or not mode_named(given[0].mode).exclusive:

@@ -16,8 +16,8 @@ _NO_ACTIVITY_COUNTERS = (Absence.NOT_SUPPORTED, Absence.OLD_DRIVER, Absence.SWIT
 
 
 def samples(report: NodeReport) -> Iterator[Sample]:
-    holdings = group_by(report.holdings, lambda each: each.uuid)
-    health = {each.uuid: each for each in report.health}
+    holdings = group_by(report.holdings, lambda holding: holding.uuid)
+    health = {card_health.uuid: card_health for card_health in report.health}
     for card in report.cards:
         device = (str(card.index), card.uuid, card.pci_bus_id, f"nvidia{card.index}", card.name)
         base = (*device, report.node, report.node, report.driver.version)
@@ -55,8 +55,8 @@ def _licensed(card: Card) -> float | None:
 
 def _xid(health: CardHealth, labels: tuple[str | None, ...]) -> Iterator[Sample]:
     """The worst that still counts, where dcgm-exporter keeps the last one for ever."""
-    codes = {xid_reason(each.code): each.code for each in health.xids}
-    if worst := next((each for each in health.findings if each.reason in codes), None):
+    codes = {xid_reason(xid.code): xid.code for xid in health.xids}
+    if worst := next((finding for finding in health.findings if finding.reason in codes), None):
         code = codes[worst.reason]
         yield from (metric(code, *labels, str(code), worst.message) for metric in XIDS)
     elif health.xids_watched and health.verdict:

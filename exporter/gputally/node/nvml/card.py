@@ -45,7 +45,7 @@ class CardReader:
         self._read_at: float | None = None
         self._last_readings: dict[str, float] = {}
         self._keeps_freed_memory = False
-        self._batches: list[window.SampleBatch] = []  # fetched since the last cycle
+        self._batches: list[window.UtilizationSamples] = []  # fetched since the last cycle
 
     def down(self, state: CardState) -> CardSample:
         return CardSample(self._identity.without_readings(state))
@@ -98,7 +98,11 @@ class CardReader:
         return handle
 
     def _read(
-        self, handle: Any, options: Options, earlier: list[window.SampleBatch], seconds: float
+        self,
+        handle: Any,
+        options: Options,
+        earlier: list[window.UtilizationSamples],
+        seconds: float,
     ) -> CardSample:
         """`seconds` is the time since the last of the `earlier` batches was fetched."""
         since_us = window.microseconds_ago(seconds)
@@ -120,7 +124,7 @@ class CardReader:
             self._gpm.read(device, handle, options.gpm, _WHOLE_CARD)
             processes = list_processes(handle, device.readings.get(Reading.MEMORY_TOTAL))
             level = device.readings.get(Reading.UTILIZATION)
-            latest = window.SampleBatch(
+            latest = window.UtilizationSamples(
                 seconds,
                 None if level is None else level * 100,
                 levels_by_pid(handle, since_us) if processes else {},

@@ -32,7 +32,7 @@ def microseconds_ago(seconds: float) -> int:
     return int((time.time() - max(seconds, SHORTEST_SECONDS)) * 1e6)
 
 
-class SampleBatch(Struct, frozen=True):
+class UtilizationSamples(Struct, frozen=True):
     """Holds the mean utilisation that one fetch found, and the seconds that it covers."""
 
     seconds: float
@@ -40,9 +40,11 @@ class SampleBatch(Struct, frozen=True):
     by_pid: dict[int, Levels | None] | None  # None if the driver would not say
 
 
-def fetch(handle: Any, seconds: float) -> SampleBatch:
+def fetch(handle: Any, seconds: float) -> UtilizationSamples:
     since_us = microseconds_ago(seconds)
-    return SampleBatch(seconds, mean_utilization(handle, since_us), levels_by_pid(handle, since_us))
+    return UtilizationSamples(
+        seconds, mean_utilization(handle, since_us), levels_by_pid(handle, since_us)
+    )
 
 
 def is_covered(seconds_between_fetches: Iterable[float]) -> bool:
@@ -50,20 +52,20 @@ def is_covered(seconds_between_fetches: Iterable[float]) -> bool:
     return max(seconds_between_fetches) <= _KEPT_SECONDS
 
 
-def card_percent(batches: list[SampleBatch]) -> float:
+def card_percent(batches: list[UtilizationSamples]) -> float:
     """Returns the mean over the batches, at least one of which must have a value."""
     known = [batch for batch in batches if batch.card_percent is not None]
     return fmean((batch.card_percent or 0 for batch in known), [batch.seconds for batch in known])
 
 
-def with_utilization(processes: list[Process], batches: list[SampleBatch]) -> list[Process]:
+def with_utilization(processes: list[Process], batches: list[UtilizationSamples]) -> list[Process]:
     return [
         replace(process, use=with_levels(process.use, _mean_levels(process.pid, batches)))
         for process in processes
     ]
 
 
-def _mean_levels(pid: int, batches: list[SampleBatch]) -> Levels | None:
+def _mean_levels(pid: int, batches: list[UtilizationSamples]) -> Levels | None:
     """A process with no samples in a batch was idle during it."""
     found = [None if batch.by_pid is None else batch.by_pid.get(pid, IDLE) for batch in batches]
     known = [levels for levels in found if levels is not None]

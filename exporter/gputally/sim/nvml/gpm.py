@@ -16,7 +16,7 @@ _TENSOR = 5
 _MOST_BUFFERS = 1024  # The limit makes a leak of buffers show.
 
 
-class _GpmSample(NamedTuple):
+class _FilledBuffer(NamedTuple):
     device: Device
     instance: int | None
     taken_at: float
@@ -25,7 +25,7 @@ class _GpmSample(NamedTuple):
 class GpmBuffers:
     def __init__(self) -> None:
         self._ids = itertools.count(1)
-        self._samples: dict[int, _GpmSample | None] = {}
+        self._samples: dict[int, _FilledBuffer | None] = {}
 
     def query(self, device: Device, out: Any) -> None:
         fill(out, isSupportedDevice=device.has("gpm"))
@@ -41,13 +41,13 @@ class GpmBuffers:
 
     def sample(self, device: Device, buffer: Any) -> None:
         device.value("gpm")
-        self._samples[address(buffer)] = _GpmSample(device, None, time.monotonic())
+        self._samples[address(buffer)] = _FilledBuffer(device, None, time.monotonic())
 
     def sample_instance(self, device: Device, instance: Any, buffer: Any) -> None:
         device.value("gpm")
         if all(partition.instance != number(instance) for partition in device.card.partitions):
             raise NvmlCallError(nvml.NVML_ERROR_INVALID_ARGUMENT)
-        self._samples[address(buffer)] = _GpmSample(device, number(instance), time.monotonic())
+        self._samples[address(buffer)] = _FilledBuffer(device, number(instance), time.monotonic())
 
     def metrics(self, reference: Any) -> None:
         request = target(reference)
