@@ -75,6 +75,13 @@ def evicted(values, reason="Preempted"):
     ]
 
 
+def on_the_bus(expected, lent_out):
+    return [
+        exporter("node_expected_gpus", node="n1", value=expected),
+        exporter("node_passthrough_gpus", node="n1", value=lent_out),
+    ]
+
+
 def source(name, server=exporter, **how):
     node = {"node": "n1"} if server is exporter else {}
     return server("source_up", node, source=name, **{"value": 0} | how)
@@ -310,6 +317,20 @@ CASES = [
     Case("SourceDown", "a scheduler", [source("kueue", aggregator)], [{"source": "kueue"}], 15),
     Case("SourceDown", "the kernel log", [source("kernel_log")]),
     Case("SourceDown", "maintenance", [source("nvml"), exporter("nvml_released", node="n1")]),
+    Case(
+        "SourceDown",
+        "every card is in a virtual machine",
+        [source("nvml"), source("processes"), source("kubelet"), on_the_bus(0, lent_out=2)],
+        [NODE | {"source": "kubelet"}],
+        15,
+    ),
+    Case(
+        "SourceDown",
+        "some cards are in a virtual machine",
+        [source("nvml"), on_the_bus(1, lent_out=1)],
+        [NODE | {"source": "nvml"}],
+        15,
+    ),
     Case("SourceDown", "no GPU node", [exporter("source_up", node="c", source="nvml", value=0)]),
     Case(
         "SourceDown",

@@ -1,10 +1,13 @@
 """The cards on the PCI bus against those that NVML lists."""
 
 import json
+import os
 
 import pytest
 import yaml
 
+from gputally.node.sysfs.card_count import CardAccess
+from gputally.node.sysfs.watch import card_access
 from tests.support.commands import run
 from tests.support.sysfs import UP, Sys
 
@@ -137,6 +140,78 @@ def test_a_card_that_goes_to_a_virtual_machine_is_lent_out_and_not_lost(exporter
     server.fixture.save(clock=30)
     scrape = server.until(lambda scrape: scrape.find("gpu_health_info", reason="lost"))
     assert counts(scrape) == (2, 0)
+
+
+def test_a_card_back_from_a_virtual_machine_is_not_missing_from_an_older_container(
+    exporter, sys, at_once
+):
+    sys.pci(THIRD, driver="vfio-pci")
+    flags = ("--sys-root", sys.root, *at_once)
+    container = exporter(TWO_CARDS, *flags, NVIDIA_VISIBLE_DEVICES="all")
+    host = exporter(TWO_CARDS, *flags)
+    assert counts(container.settled()) == counts(host.settled()) == (2, 0)
+
+    sys.bind(THIRD, "nvidia")
+    for server in (container, host):
+        server.until(lambda scrape: scrape.value("nvml_worker_starts_total") == 2)
+    assert counts(container.settled()) == (3, None)
+    assert counts(host.settled()) == (3, 1)
+
+    sys.bind(THIRD, None)
+    container.until(lambda scrape: counts(scrape) == (3, 1))
+
+
+def test_a_process_that_is_refused_a_device_was_given_only_some(tmp_path, monkeypatch):
+    monkeypatch.delenv("KUBERNETES_SERVICE_HOST", raising=False)
+    (tmp_path / "dev").mkdir()
+    for name in ("nvidia0", "nvidia1", "nvidia-uvm"):
+        (tmp_path / "dev" / name).touch()
+    # Root may read any file, so this stands in for a device cgroup.
+    refused, access = {"nvidia-uvm"}, os.access
+    monkeypatch.setattr(
+        os, "access", lambda path, mode: path.name not in refused and access(path, mode)
+    )
+    assert card_access(tmp_path) is CardAccess.HOST
+    refused.add("nvidia1")
+    assert card_access(tmp_path) is CardAccess.SOME
+
+
+@pytest.mark.parametrize("mark", [".dockerenv", "run/.containerenv", "run/systemd/container"])
+def test_a_container_outside_kubernetes_is_not_taken_for_the_host(tmp_path, monkeypatch, mark):
+    monkeypatch.delenv("KUBERNETES_SERVICE_HOST", raising=False)
+    (tmp_path / mark).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / mark).touch()
+    assert card_access(tmp_path) is CardAccess.UNKNOWN
+
+
+def diagnose(played, *flags):
+    result = run("doctor", "node", "--fixture", played.path, "-o", "json", *flags)
+    checks = json.loads(result.stdout)["checks"]
+    return result.returncode, {check["name"]: check for check in checks}
+
+
+@pytest.mark.parametrize("driver", ["", ", {kind: no_driver}"])
+def test_the_doctor_blames_nothing_when_every_card_is_in_a_virtual_machine(fixture, driver):
+    faults = f"faults: [{{kind: vanished, card: 0, driver: vfio-pci}}{driver}]"
+    status, checks = diagnose(fixture("cards: [{profile: t4}]\n" + faults))
+    assert (status, checks["driver"]["status"]) == (0, "skipped")
+
+
+def test_the_doctor_does_not_blame_the_runtime_when_no_card_has_started(fixture):
+    node = "cards: [{profile: t4}]\nfaults: [{kind: vanished, card: 0, driver: null}]"
+    _, checks = diagnose(fixture(node))
+    assert "dmesg" in checks["cards"]["fix"]
+
+
+@pytest.mark.parametrize(("module", "blamed"), [("nvidia", "library"), ("nouveau", "driver")])
+def test_a_missing_library_is_a_dead_driver_only_if_its_module_is_missing_too(
+    exporter, tmp_path, module, blamed
+):
+    (tmp_path / "modules").write_text(f"{module} 9 1 - Live 0x0\n")
+    server = exporter(TWO_CARDS + "faults: [{kind: no_library}]", "--proc-root", tmp_path)
+    assert server.json("/api/v1/node").get("driver_failed", False) == (blamed == "driver")
+    _, checks = diagnose(server.fixture, "--proc-root", tmp_path)
+    assert [name for name in checks if checks[name]["status"] == "failed"] == [blamed]
 
 
 def test_the_doctor_names_the_missing_card_also_from_a_capture(fixture, sys, tmp_path):

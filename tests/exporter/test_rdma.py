@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from gputally.node.sysfs.rdma import RdmaReader
 from gputally.node.sysfs.tree import SysTree
 from tests.support.sysfs import DOWN, UP, Sys
 
@@ -115,6 +116,110 @@ def test_an_adapter_that_never_answers_spoils_nothing_else(exporter, sys):
     assert scrape.by("rdma_port_up", "device") == {"well": 1}
     assert (scrape.value("source_up", source="rdma"), faults(scrape)) == (0, {})
     assert server.log.count("the state of hung cannot be read") == 1
+
+
+def test_an_adapter_whose_counters_are_slow_still_shows_its_state(sys):
+    sys.adapter("slow", FIRST, DOWN | {"counters/symbol_error": 0})
+    counter = sys.port("slow") / "counters/symbol_error"
+    counter.unlink()
+    os.mkfifo(counter)
+    reader = RdmaReader(SysTree(sys.root))
+    [port], [source] = reader.read()
+    assert (port.up, source.message) == (False, "the counters of slow cannot be read in time")
+    [port], _ = reader.read()  # The same read is still going, and its state is old by now.
+    assert port.up is None
+    counter.write_text("0")
+
+
+def test_efa_and_broadcom_adapters_count_bytes_in_files_of_their_own(exporter, sys):
+    own = {"hw_counters/rx_bytes": 1000, "hw_counters/tx_bytes": 250}
+    no_pma = dict.fromkeys(("counters/port_rcv_data", "counters/port_xmit_data"), "N/A (no PMA)")
+    sys.adapter("rdmap16s27", FIRST, UP | own, "Unknown")
+    sys.adapter("bnxt_re0", SECOND, DOWN | own | no_pma, "Ethernet")
+    sys.adapter("both", THIRD, UP | own | {"counters/port_rcv_data": 2})
+    server = exporter(NODE, "--sys-root", sys.root)
+    scrape = server.settled()
+    received = scrape.by("rdma_receive_bytes_total", "device")
+    assert received == {"rdmap16s27": 1000, "bnxt_re0": 1000, "both": 8}
+    assert scrape.value("rdma_transmit_bytes_total", device="rdmap16s27") == 250
+    assert faults(scrape) == {"bnxt_re0": "down"}
+
+    sys.write(sys.port("rdmap16s27"), DOWN)
+    server.until(lambda scrape: "rdmap16s27" in faults(scrape))
+    messages = [finding["message"] for finding in server.json("/api/v1/node")["node_findings"]]
+    assert "RDMA port 1 of rdmap16s27 was up, and is down" in messages
+
+
+def test_a_roce_interface_that_goes_to_a_pod_and_comes_back_is_no_fault(exporter, sys):
+    """The kernel switches an interface off as it moves it to another network namespace."""
+    sys.adapter("roce0", FIRST, UP | {DOWNS: 0, "counters/port_rcv_data": 9}, "Ethernet")
+    interface, in_the_pod = sys.device(FIRST) / "net/ens1", sys.root / "ens1"
+    sys.write(interface, {"dev_port": 0, "carrier_down_count": 5, "flags": "0x1003"})
+    server = exporter(NODE, "--sys-root", sys.root)
+    server.settled()
+
+    interface.rename(in_the_pod)
+    scrape = server.after(2)
+    assert (faults(scrape), scrape.find("rdma_link_downed_total")) == ({}, [])
+
+    sys.write(in_the_pod, {"carrier_down_count": 7, "flags": "0x1002"})
+    in_the_pod.rename(interface)
+    sys.write(sys.port("roce0"), DOWN | {"phys_state": "3: Disabled"})
+    scrape = server.after(2)
+    assert (faults(scrape), scrape.value("rdma_port_up")) == ({}, 0)
+
+    sys.write(interface, {"flags": "0x1003"})
+    assert faults(server.after(2)) == {}  # The link is still training.
+    sys.write(sys.port("roce0"), UP)
+    assert faults(server.after(2)) == {}
+    sys.write(sys.port("roce0"), DOWN)
+    assert faults(server.after(2)) == {"roce0": "down"}
+
+    interface.rename(in_the_pod)
+    assert faults(server.after(2)) == {"roce0": "down"}  # A move does not mend a dead link.
+
+
+def test_a_roce_port_that_is_down_while_its_interface_moves_is_no_fault(exporter, sys):
+    sys.adapter("roce0", FIRST, UP, "Ethernet")
+    interface = sys.device(FIRST) / "net/ens1"
+    sys.write(interface, {"dev_port": 0, "carrier_down_count": 1, "flags": "0x1003"})
+    server = exporter(NODE, "--sys-root", sys.root, interval=1)
+    server.settled()
+    interface.rename(sys.root / "ens1")
+    sys.write(sys.port("roce0"), DOWN)
+    assert faults(server.after(2)) == {}
+
+
+def test_a_device_with_no_adapter_of_its_own_may_be_removed(exporter, sys):
+    for name in ("rxe0", "mlx5_sf"):
+        sys.write(sys.port(name), UP | {"link_layer": "Ethernet"})
+    sys.link(sys.port("mlx5_sf").parents[1] / "device", "../../../mlx5_core.sf.2")
+    server = exporter(NODE, "--sys-root", sys.root)
+    assert server.settled().by("rdma_port_up", "device") == {"rxe0": 1, "mlx5_sf": 1}
+    for name in ("rxe0", "mlx5_sf"):
+        (sys.root / "class/infiniband" / name).rename(sys.root / name)
+    assert faults(server.after(2)) == {}
+
+
+def test_two_devices_of_one_adapter_are_judged_apart(exporter, sys):
+    sys.adapter("mlx5_0", FIRST, UP)
+    sys.adapter("smi0", FIRST, UP)
+    server = exporter(NODE, "--sys-root", sys.root)
+    server.settled()
+    sys.write(sys.port("mlx5_0"), DOWN)
+    assert faults(server.after(2)) == {"mlx5_0": "down"}
+    sys.remove_adapter("smi0")
+    assert faults(server.after(2)) == {"mlx5_0": "down"}
+
+
+def test_a_loss_of_the_link_is_seen_though_its_counter_could_not_be_read_in_between(exporter, sys):
+    sys.adapter("ib0", FIRST, UP | {DOWNS: 1})
+    server = exporter(NODE, "--sys-root", sys.root)
+    server.settled()
+    sys.write(sys.port("ib0"), {DOWNS: "N/A (no PMA)"})
+    assert not server.after(2).find("rdma_link_downed_total")
+    sys.write(sys.port("ib0"), {DOWNS: 2})
+    assert faults(server.after(2)) == {"ib0": "flapping"}
 
 
 def test_a_counter_that_the_driver_refuses_is_not_asked_for_again(tmp_path, monkeypatch):

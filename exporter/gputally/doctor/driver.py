@@ -35,6 +35,14 @@ def driver_checks(report: NodeReport, nvml: Source, paths: Paths) -> Iterator[Ch
     if report.nvml_released:
         yield Check("driver", CheckStatus.WARNING, nvml.message, "Ask again after the maintenance.")
         return
+    if report.card_count and report.card_count.all_lent_out:
+        yield Check("driver", CheckStatus.SKIPPED, "every card is kept for a virtual machine")
+        return
+    if nvml.message == Problem.NO_LIBRARY and report.driver_failed:
+        detail = f"{Problem.NO_DRIVER}, and {LIBRARY} was not found"
+        fix = f"{_DRIVER_FIXES[Problem.NO_DRIVER]} {_TOO_EARLY}"
+        yield Check("driver", CheckStatus.FAILED, detail, fix)
+        return
     if nvml.message == Problem.NO_LIBRARY:
         fix = _RUNTIME
         if paths.driver_dir:
@@ -58,7 +66,9 @@ def driver_checks(report: NodeReport, nvml: Source, paths: Paths) -> Iterator[Ch
     if up := by_state.pop(CardState.UP, []):
         yield Check("cards", CheckStatus.OK, f"{len(up)} of {len(report.cards)} can be read")
     elif not by_state:
-        yield Check("cards", CheckStatus.FAILED, "the driver shows no card", _RUNTIME)
+        unstarted = report.card_count and report.card_count.missing
+        fix = _SEE_KERNEL_LOG if unstarted else _RUNTIME
+        yield Check("cards", CheckStatus.FAILED, "the driver shows no card", fix)
     for state, cards in by_state.items():
         fix = _RUNTIME if state == CardState.NO_PERMISSION else _SEE_KERNEL_LOG
         names = join_names([f"GPU {card.index}" for card in cards])

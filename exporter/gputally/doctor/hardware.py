@@ -49,5 +49,5 @@ def _ports(report: NodeReport) -> Iterator[Check]:
         )
     elif not faults:
         up = sum(bool(port.up) for port in ports)
-        rest = "; the others show no sign of having been up" if up < len(ports) else ""
+        rest = "; the others are unused, switched off or virtual" if up < len(ports) else ""
         yield Check(_RDMA, CheckStatus.OK, f"{up} of {len(ports)} up{rest}")

@@ -30,6 +30,7 @@ class RdmaPort(Struct, frozen=True, omit_defaults=True):
     link_layer: str = ""  # InfiniBand, or Ethernet for RoCE
     pci_address: str = ""
     virtual_function: bool = False
+    interface_on: bool | None = None  # of a RoCE port; None if the host has no interface for it
     bytes_per_second: float | None = None  # the link's rate, while it is up
     counters: dict[str, Count] = {}
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from gputally.config.alerts import Name
-from gputally.metrics.catalogue import fleet, holders, own
+from gputally.metrics.catalogue import fleet, hardware, holders, own
 from gputally.monitoring.alerts.alert import Alert, AlertLink, Severity, label
 from gputally.monitoring.alerts.owners import NODE, NODE_POOLS, POD, outside_maintenance, with_pool
 from gputally.monitoring.links import Uid
-from gputally.monitoring.queries import either, selector
+from gputally.monitoring.queries import among, either, selector
 from gputally.monitoring.recording import CHOSEN
 from gputally.monitoring.scope import Scope
 
@@ -124,4 +124,20 @@ def _sources_down(scope: Scope) -> str:
     of_aggregator = scope.aggregate(
         "max", scope.replicas(own.SOURCE_UP, 'source!="exporters"'), by=("source",)
     )
-    return either(with_pool(scope, of_gpu_nodes), without_aggregator, f"{of_aggregator} == 0")
+    of_exporters = _unless_no_driver_is_needed(
+        scope, either(with_pool(scope, of_gpu_nodes), without_aggregator)
+    )
+    return either(of_exporters, f"{of_aggregator} == 0")
+
+
+def _unless_no_driver_is_needed(scope: Scope, down: str) -> str:
+    """NVML does not start on a node whose cards have all gone to virtual machines."""
+    all_lent_out = scope.join(
+        f"{scope.exporter(hardware.EXPECTED)} == 0",
+        "and",
+        f"{scope.exporter(hardware.LENT_OUT)} > 0",
+        on=NODE,
+    )
+    of_driver = scope.exporter(own.SOURCE_UP, among("source", ("nvml", "processes")))
+    unneeded = scope.join(of_driver, "and", all_lent_out, on=NODE)
+    return scope.join(down, "unless", unneeded, on=(*NODE, "source"))

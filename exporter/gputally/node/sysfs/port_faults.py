@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from gputally.model.hardware import NodeFinding, NodeReason, PortCounter, RdmaPort
 from gputally.model.health import Action, Fault, Verdict
 from gputally.model.text import plural
-from gputally.node.sysfs.rdma import ETHERNET
+from gputally.node.sysfs.rdma import ETHERNET, INFINIBAND
 
 
 class PortHistory(Struct, frozen=True):
@@ -18,12 +18,14 @@ class PortHistory(Struct, frozen=True):
     drops: int = 0  # losses of the link, each within the hold time of the one before
     first_drop: float | None = None
     last_drop: float | None = None
+    link_downs: int | None = None  # the count when it could last be read
 
 
-PortKey = tuple[str, str]
+PortKey = tuple[str, str, str]
 Histories = Mapping[PortKey, PortHistory]
 
 _GONE = "gone from /sys/class/infiniband"
+_KINDS = {INFINIBAND: "InfiniBand", ETHERNET: "RoCE"}  # EFA's link layer is `Unknown`
 
 
 def step(
@@ -32,15 +34,20 @@ def step(
     """`moved` are the PCI addresses of working adapters that a pod or a virtual machine took."""
     # A virtual function comes and goes with its pod, and its link is its parent's.
     current = {_key(port): port for port in ports if not port.virtual_function}
-    for key, history in before.items():
-        if key not in current and history.was_up and history.last.pci_address not in moved:
+    absent = {key: history for key, history in before.items() if key not in current}
+    # A device can be renamed, but keeps its address.
+    renamed = {(key[0], key[2]): history for key, history in absent.items() if key[0]}
+    working = {"", *moved, *(port.pci_address for port in ports)}  # Soft-RoCE has no adapter.
+    for key, history in absent.items():
+        if history.was_up and history.last.pci_address not in working:
             current[key] = replace(history.last, up=False, state=_GONE, physical_state="")
     after = {}
     for key, port in current.items():
+        earlier = before.get(key) or renamed.get((port.pci_address, port.port))
         if port.up is not None:
-            after[key] = _next(before[key], port, hold, now) if key in before else _first(port)
-        elif key in before:
-            after[key] = before[key]
+            after[key] = _next(earlier, port, hold, now) if earlier else _first(port)
+        elif earlier:
+            after[key] = earlier
     findings = (_finding(history, hold, now) for history in after.values())
     # An adapter that has gone may have left its name to another.
     by_name = {(finding.device, finding.port): finding for finding in findings if finding}
@@ -48,33 +55,41 @@ def step(
 
 
 def _key(port: RdmaPort) -> PortKey:
-    """A device can be renamed, but keeps its address."""
-    return port.pci_address or port.device, port.port
+    return port.pci_address, port.device, port.port
+
+
+def _afresh(port: RdmaPort, was_up: bool) -> PortHistory:
+    return PortHistory(port, was_up, link_downs=port.counters.get(PortCounter.LINK_DOWNS))
 
 
 def _first(port: RdmaPort) -> PortHistory:
     """Uses the port's counters to tell a failed link from one that was never cabled."""
-    if port.link_layer == ETHERNET:
+    if port.link_layer == INFINIBAND:
+        switched_off = port.physical_state == "Disabled"
+        used = bool(port.counters.get(PortCounter.LINK_DOWNS))
+    else:
+        switched_off = port.interface_on is False
         # A driver may count a loss of carrier as it starts, so that count proves nothing.
         used = bool(port.counters.get(PortCounter.RECEIVED_BYTES))
-    else:
-        switched_off = port.physical_state == "Disabled"
-        used = bool(port.counters.get(PortCounter.LINK_DOWNS)) and not switched_off
-    return PortHistory(port, was_up=bool(port.up) or used)
+    return _afresh(port, bool(port.up) or (used and not switched_off))
 
 
 def _next(history: PortHistory, port: RdmaPort, hold: float, now: float) -> PortHistory:
-    if not history.was_up:
-        # A link may train several times on its way up, which is no loss of a working link.
-        return PortHistory(port, was_up=bool(port.up))
+    # The kernel switches an interface off as it moves it into a pod or out of one.
+    moved = history.last.up and port.interface_on != history.last.interface_on
+    # A link may train several times on its way up, which is no loss of a working link.
+    if not history.was_up or moved or port.interface_on is False:
+        return _afresh(port, bool(port.up))
+    downs = port.counters.get(PortCounter.LINK_DOWNS)
     if history.last.up:
-        counts = [reading.counters.get(PortCounter.LINK_DOWNS) for reading in (history.last, port)]
-        counted_drops = 0 if counts[0] is None or counts[1] is None else counts[1] - counts[0]
-        drops = max(counted_drops, 0 if port.up else 1)
+        counted = 0 if downs is None or history.link_downs is None else downs - history.link_downs
+        drops = max(counted, 0 if port.up else 1)
         down_since = None if port.up else now
+        # A loss that was seen must not be counted again when the count can next be read.
+        downs = history.link_downs if downs is None and port.up else downs
     else:
         drops, down_since = 0, None if port.up else history.down_since
-    after = replace(history, last=port, down_since=down_since)
+    after = replace(history, last=port, down_since=down_since, link_downs=downs)
     if drops and _dropped_lately(history, hold, now):
         return replace(after, drops=history.drops + drops, last_drop=now)
     if drops:
@@ -88,8 +103,7 @@ def _dropped_lately(history: PortHistory, hold: float, now: float) -> bool:
 
 def _finding(history: PortHistory, hold: float, now: float) -> NodeFinding | None:
     port = history.last
-    kind = "RoCE" if port.link_layer == ETHERNET else port.link_layer or "RDMA"
-    name = f"{kind} port {port.port} of {port.device}"
+    name = f"{_KINDS.get(port.link_layer, 'RDMA')} port {port.port} of {port.device}"
     if history.was_up and not port.up:
         reason, verdict, since = NodeReason.RDMA_PORT_DOWN, Verdict.FAILED, history.down_since
         message = f"{name} was up, and is down"

@@ -18,12 +18,15 @@ from gputally.node.sysfs.pci import NVIDIA_DRIVER, PCI_DEVICES, BusCard, PciBus
 from gputally.node.sysfs.rdma import RdmaReader
 from gputally.node.sysfs.tree import SysTree
 
+# Docker, Podman and systemd leave these in a container. LXC guests have the last.
+_CONTAINER_MARKS = (".dockerenv", "run/.containerenv", "run/systemd/container")
+
 
 class SysfsWatcher:
     def __init__(self, root: Path, simulated: bool) -> None:
         self._tree = SysTree(root)
         self._pci, self._rdma = PciBus(self._tree), RdmaReader(self._tree)
-        self._access = _access(simulated)
+        self._access = card_access(None if simulated else Path("/"))
         self._bus: tuple[BusCard, ...] | None = None
         self._once_lent: set[str] = set()
         self._missing_since: float | None = None
@@ -92,9 +95,12 @@ class SysfsWatcher:
         return [card_count.missing_finding(count, since if since > self._first_report_at else None)]
 
 
-def _access(simulated: bool) -> CardAccess:
-    # A device cgroup, as Slurm sets up, leaves the files in place and refuses access to them.
-    devices = () if simulated else Path("/dev").glob("nvidia[0-9]*")
-    denied = any(not os.access(device, os.R_OK) for device in devices)
+def card_access(root: Path | None) -> CardAccess:
+    """`root` is this process's root directory, which says nothing of simulated cards."""
+    denied = marked = False
+    if root:
+        # A device cgroup, as Slurm sets up, leaves the files in place and refuses access to them.
+        denied = any(not os.access(device, os.R_OK) for device in root.glob("dev/nvidia[0-9]*"))
+        marked = any(os.access(root / mark, os.F_OK) for mark in _CONTAINER_MARKS)
     variable = os.environ.get("NVIDIA_VISIBLE_DEVICES", "")
-    return card_count.access_of(variable, in_container(), denied)
+    return card_count.access_of(variable, marked or in_container(), denied)
