@@ -1412,36 +1412,50 @@ spec:
           (
             (
               (
-                (max by (cluster, node, source) (gputally_source_up{job="gputally-exporter", source!="kernel_log"}) == 0)
+                (
+                  (
+                    (max by (cluster, node, source) (gputally_source_up{job="gputally-exporter", source!="kernel_log"}) == 0)
+                    unless on (cluster, node)
+                    (gputally_nvml_released{job="gputally-exporter"} == 1)
+                  )
+                  and on (cluster, node)
+                  node:gputally_node_info:kept
+                )
+                * on (cluster, node) group_left (pool)
+                topk by (cluster, node) (1, node:gputally_node_info:kept)
+              )
+              or on (cluster, node)
+              (
+                (
+                  (max by (cluster, node, source) (gputally_source_up{job="gputally-exporter", source!="kernel_log"}) == 0)
+                  unless on (cluster, node)
+                  (gputally_nvml_released{job="gputally-exporter"} == 1)
+                )
+                and on (cluster, node)
+                node:gputally_node_info:kept
+              )
+            )
+            or
+            (
+              (
+                (max by (cluster, node, source) (gputally_source_up{job="gputally-exporter", source="nvml"}) == 0)
                 unless on (cluster, node)
                 (gputally_nvml_released{job="gputally-exporter"} == 1)
               )
-              and on (cluster, node)
+              unless on (cluster)
               node:gputally_node_info:kept
             )
-            * on (cluster, node) group_left (pool)
-            topk by (cluster, node) (1, node:gputally_node_info:kept)
           )
-          or on (cluster, node)
+          unless on (cluster, node, source)
           (
-            (
-              (max by (cluster, node, source) (gputally_source_up{job="gputally-exporter", source!="kernel_log"}) == 0)
-              unless on (cluster, node)
-              (gputally_nvml_released{job="gputally-exporter"} == 1)
-            )
+            gputally_source_up{job="gputally-exporter", source=~"nvml|processes"}
             and on (cluster, node)
-            node:gputally_node_info:kept
+            (
+              (gputally_node_expected_gpus{job="gputally-exporter"} == 0)
+              and on (cluster, node)
+              (gputally_node_passthrough_gpus{job="gputally-exporter"} > 0)
+            )
           )
-        )
-        or
-        (
-          (
-            (max by (cluster, node, source) (gputally_source_up{job="gputally-exporter", source="nvml"}) == 0)
-            unless on (cluster, node)
-            (gputally_nvml_released{job="gputally-exporter"} == 1)
-          )
-          unless on (cluster)
-          node:gputally_node_info:kept
         )
         or
         (max by (cluster, source) (gputally_source_up{job="gputally-aggregator", source!="exporters"}) == 0)

@@ -187,6 +187,8 @@ def test_a_batch_job_under_volcano_implies_no_volcano_job(tmp_path):
         ("cards: [{profile: t4, values: {heat: 1}}]", "no value `heat`"),
         ("cards: [{profile: t4, mig: [1g.10gb]}]", "no MIG profile"),
         ("processes: [{card: 1}]", "card 1"),
+        ("rdma: [{device: ib0}, {device: ib0}]", "the same `device`"),
+        ("faults: [{kind: port_down, device: ib9}]", "`ib9`, which `rdma` lacks"),
     ],
 )
 def test_a_bad_fixture_names_the_cause(fixture, node_text, message):

@@ -244,3 +244,16 @@ def test_a_container_that_started_before_the_driver_exits_once_when_it_loads(exp
     assert early.process.wait(30) == 1
     assert "has loaded since this container started" in early.log
     assert start().after(3).value("source_up", source="nvml") == 0
+
+
+def test_a_container_whose_library_an_upgrade_has_outdated_exits_once(exporter):
+    """It would otherwise go on reporting a dead driver on a node that works."""
+    in_pod = {"KUBERNETES_SERVICE_HOST": "127.0.0.1"}
+    node = "{cards: [{profile: t4}], faults: [{kind: version_mismatch, start: 10}]}"
+    old = exporter(node, **in_pod)
+    old.settled()
+    old.fixture.save(clock=10)
+    new = exporter(old.fixture, **in_pod)
+    assert old.process.wait(60) == 1
+    assert "gets the matching library" in old.log
+    assert new.after(14).value("source_up", source="nvml") == 0

@@ -13,6 +13,14 @@ RELEASE_LABEL = "gputally/release-nvml"
 _OPERATOR_PREFIX = "nvidia.com/gpu.deploy."
 _PAUSED = "paused-for-"
 _INTERVALS_BEFORE_EXIT = 12
+_ACCESS_LOST = (
+    "this container has lost access to the NVIDIA devices, as happens when systemd reloads. Only a"
+    " new container gets it back, so the exporter is exiting"
+)
+_LIBRARY_OUTDATED = (
+    "the NVIDIA driver has changed since this container started. Only a new container gets the"
+    " matching library, so the exporter is exiting"
+)
 
 
 class AccessLostError(UserError):
@@ -63,15 +71,14 @@ class Maintenance:
     def check_access(self, sample: DriverSample, now: float) -> None:
         """An exporter that never had access stays up, so that a restart cannot become a loop."""
         self._had_access = self._had_access or not sample.problem
-        if not (self._had_access and sample.refused):
+        # The NVIDIA runtime mounts the library as a file, so an upgrade leaves us the old one.
+        outdated = sample.problem == Problem.VERSION_MISMATCH
+        if not (self._had_access and (sample.refused or outdated)):
             self._refused_since = None
         elif self._refused_since is None:
             self._refused_since = now
         elif now - self._refused_since >= self._patience:
-            raise AccessLostError(
-                "this container has lost access to the NVIDIA devices, as happens when systemd"
-                " reloads. Only a new container gets it back, so the exporter is exiting"
-            )
+            raise AccessLostError(_LIBRARY_OUTDATED if outdated else _ACCESS_LOST)
 
 
 def driver_loaded(proc_root: Path) -> bool | None:

@@ -144,6 +144,12 @@ class SimMachine:
         return digest(pod.namespace, pod.name, container.name)
 
     def _check(self) -> None:
+        adapters = [port.device for port in self.spec.rdma]
+        if len(set(adapters)) < len(adapters):
+            raise UserError("two entries of `rdma` have the same `device`")
+        for fault in self.spec.faults:
+            if fault.device and fault.device not in adapters:
+                raise UserError(f"a fault is on the device `{fault.device}`, which `rdma` lacks")
         for process in (process.spec for process in self.processes):
             if process.card >= len(self.cards):
                 raise UserError(f"a process is on card {process.card}, which the node lacks")

@@ -296,7 +296,8 @@ GputallyAggregatorStale:
     - Otherwise check the API server and network policies. If `/healthz` fails too, delete its pod.
 GputallySourceDown:
   fires: A GPU node's exporter, or every aggregator replica, cannot read one of its inputs.
-  quiet: the kernel log, maintenance, and hosts that are not GPU nodes of the cluster.
+  quiet: the kernel log, maintenance, the driver of a node whose cards are all in virtual machines,
+    and hosts that are not GPU nodes of the cluster.
   steps:
     - Open that server's `/` page, which gives each source's error.
     - For `nvml`, run `nvidia-smi` on the node; a driver upgrade may need a reboot. For `kubelet`, check
@@ -330,7 +331,8 @@ GputallyRDMAPortDown:
   fires: An InfiniBand or RoCE port that was up is down, or has lost its link within the last ten
     minutes (`health.port_flap_hold_seconds`). There is an alert for each workload that holds a GPU on
     the node.
-  quiet: a port that was never cabled, a virtual function, and an adapter that was given to a pod or
+  quiet: a port that was never cabled, a RoCE interface that is switched off or moves to a pod, a
+    virtual function, and an adapter that was given to a pod or
     a virtual machine.
   steps:
     - Find the port on the node's dashboard, or with `gputally top --node NODE`.
