@@ -11,6 +11,7 @@ from gputally import __version__
 from gputally.aggregator.discovery import ENDPOINT_SLICES
 from gputally.config.loading import ConfigFile, json_schema
 from gputally.config.settings import Config
+from gputally.model.grouping import group_by
 from gputally.monitoring.products import PRODUCTS
 from gputally.schedulers.assembly import KINDS
 from tests.support import chart
@@ -20,6 +21,7 @@ from tests.support.generated import matches
 from tests.support.tiers import ROOT
 
 EXPORTER, AGGREGATOR = "DaemonSet/gputally-exporter", "Deployment/gputally-aggregator"
+EXPORTER_READS = {"nodes", "pods", "resourceclaims", "resourceslices"}
 _INSTALL_HEAD = """\
 # The chart with its default values, written by `make generate`. See docs/guides/install.md.
 apiVersion: v1
@@ -64,6 +66,26 @@ def test_the_configurations_part_of_the_values_schema_is_current():
     del config["Config"]["required"]
     own = {name: each for name, each in schema["definitions"].items() if name.islower()}
     matches(path, json.dumps(schema | {"definitions": own | config}, indent=2) + "\n")
+
+
+def test_the_list_of_what_only_the_aggregator_may_read_is_current():
+    """So a scheduler's kinds reach the ClusterRole without an edit to the chart."""
+    kinds = [kind for kind in (*KINDS, ENDPOINT_SLICES) if kind.plural not in EXPORTER_READS]
+    plurals = {
+        group: ", ".join(sorted(kind.plural for kind in of_group))
+        for group, of_group in group_by(kinds, lambda kind: kind.group).items()
+    }
+    rules = []
+    for groups in sorted(group_by(plurals, plurals.get).values()):
+        names = ", ".join(groups) or '""'
+        fields = (
+            f"apiGroups: [{names}]",
+            f"resources: [{plurals[groups[0]]}]",
+            "verbs: [list, watch]",
+        )
+        one_line = "- {" + ", ".join(fields) + "}"
+        rules.append(one_line if len(one_line) <= 100 else "- " + "\n  ".join(fields))
+    matches(CHART / "files/aggregator-rules.yaml", "\n".join(rules) + "\n")
 
 
 def test_install_yaml_is_current():
@@ -129,9 +151,8 @@ def test_rbac_grants_exactly_what_is_read():
     objects = render(**EVERY_OPTION)
     read = {(kind.group, kind.plural) for kind in (*KINDS, ENDPOINT_SLICES)}
     assert granted(objects["ClusterRole/gputally-aggregator"]) == read
-    assert {plural for _, plural in granted(objects["ClusterRole/gputally-exporter"])} == {
-        *("nodes", "pods", "resourceclaims", "resourceslices")
-    }
+    of_exporter = granted(objects["ClusterRole/gputally-exporter"])
+    assert {plural for _, plural in of_exporter} == EXPORTER_READS
 
 
 @pytest.mark.parametrize("name", PRESETS)

@@ -5,15 +5,7 @@
 
 {{- define "gputally.aggregator.rules" -}}
 {{ include "gputally.exporter.rules" . }}
-- {apiGroups: [""], resources: [resourcequotas], verbs: [list, watch]}
-- {apiGroups: [batch, batch.volcano.sh], resources: [jobs], verbs: [list, watch]}
-- {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
-- apiGroups: [kueue.x-k8s.io]
-  resources: [clusterqueues, cohorts, localqueues, resourceflavors, workloads]
-  verbs: [list, watch]
-- apiGroups: [scheduling.volcano.sh, scheduling.run.ai]
-  resources: [podgroups, queues]
-  verbs: [list, watch]
+{{ .Files.Get "files/aggregator-rules.yaml" | trim }}
 {{- end }}
 
 {{- range $name := include "gputally.parts" $ | splitList " " }}

@@ -1,0 +1,9 @@
+- {apiGroups: [""], resources: [resourcequotas], verbs: [list, watch]}
+- {apiGroups: [batch, batch.volcano.sh], resources: [jobs], verbs: [list, watch]}
+- {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
+- apiGroups: [kueue.x-k8s.io]
+  resources: [clusterqueues, cohorts, localqueues, resourceflavors, workloads]
+  verbs: [list, watch]
+- apiGroups: [scheduling.volcano.sh, scheduling.run.ai]
+  resources: [podgroups, queues]
+  verbs: [list, watch]
