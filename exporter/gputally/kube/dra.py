@@ -9,7 +9,7 @@ from gputally.model.objects import (
     ResourceClaim,
     ResourceSlice,
 )
-from gputally.vendors.known_vendors import DRA_DRIVERS
+from gputally.vendors.known_vendors import DRA_CLASSES_WITHOUT_CARDS, DRA_DRIVERS
 
 _GROUP = "resource.k8s.io"
 _VERSIONS = ("v1", "v1beta2", "v1beta1")
@@ -101,7 +101,7 @@ class _Claim(Shape, frozen=True):
 
 
 def _requested_gpus(request: _Exactly) -> int | None:
-    if request.admin_access or request.device_class_name.startswith("compute-domain"):
+    if request.admin_access or request.device_class_name.startswith(DRA_CLASSES_WITHOUT_CARDS):
         return 0
     if request.device_class_name in DRA_DRIVERS and request.allocation_mode == "ExactCount":
         return request.count

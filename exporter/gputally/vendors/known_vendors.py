@@ -13,6 +13,9 @@ VENDORS: tuple[Vendor, ...] = (
 )
 
 DRA_DRIVERS = frozenset(vendor.dra_driver for vendor in VENDORS if vendor.dra_driver)
+DRA_CLASSES_WITHOUT_CARDS = tuple(
+    prefix for vendor in VENDORS for prefix in vendor.dra_classes_without_cards
+)
 UNKNOWN_MODEL = "unknown"
 
 _NOT_IN_A_LABEL = re.compile(r"[^A-Za-z0-9._ -]")

@@ -123,6 +123,7 @@ VENDOR = Nvidia(
     count_label="nvidia.com/gpu.count",
     driver_version_label="nvidia.com/cuda.driver-version.full",
     dra_driver=DRA_DRIVER,
+    dra_classes_without_cards=("compute-domain",),
 )
 
 

@@ -34,6 +34,8 @@ class Vendor:
     count_label: str = ""
     driver_version_label: str = ""
     dra_driver: str = ""
+    # A claim for a DRA device class whose name begins like one of these takes no card.
+    dra_classes_without_cards: tuple[str, ...] = ()
 
     @property
     def card_resource(self) -> str:
