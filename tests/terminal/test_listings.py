@@ -9,8 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gputally.cli import figures, grid
+from gputally.cli import bars, grid
 from gputally.model.fleet import State
+from gputally.presentation.columns import amount
+from gputally.presentation.columns import text as text_column
 from tests.support.commands import GPUTALLY, environment, run
 from tests.support.objects import (
     KUEUE,
@@ -35,7 +37,7 @@ pools:
 
 
 def cells(text):
-    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in text)
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
 
 
 @pytest.fixture
@@ -193,9 +195,9 @@ NAMES = st.text("ab-池大", min_size=1, max_size=70)
 )
 def test_a_table_fits_and_no_figure_is_cut(rows, width, shorten):
     columns = [
-        grid.names("Name", lambda row: row[0]),
-        grid.Column("GPUs", lambda row: str(row[1])),
-        grid.names("Pod", lambda row: row[2]),
+        text_column("name", "Name", lambda row: row[0]),
+        amount("gpus", "GPUs", lambda row: row[1]),
+        text_column("pod", "Pod", lambda row: row[2]),
     ]
     lines = [line.plain for line in grid.lay_out(columns, rows, width, shorten)[2:]]
     assert max(map(cells, lines)) <= width
@@ -211,5 +213,5 @@ def test_a_table_fits_and_no_figure_is_cut(rows, width, shorten):
     st.dictionaries(st.sampled_from(State), st.floats(0.01, 40000), min_size=1), st.integers(8, 99)
 )
 def test_a_bar_fills_its_width_and_shows_every_state_without_colour(states, width):
-    marks = figures.bar(states, width).plain
+    marks = bars.state_bar(states, width).plain
     assert (len(marks), len(set(marks))) == (width, len(states))

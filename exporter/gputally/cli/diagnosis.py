@@ -5,33 +5,33 @@ import sys
 import textwrap
 from collections.abc import Iterator
 
-import msgspec
-
 from gputally.doctor.checks import CheckStatus, Diagnosis
 from gputally.model.text import plural, printable
+from gputally.presentation import exports
 
 _MARGIN = " " * 25
 
 
 def show(diagnosis: Diagnosis, as_json: bool) -> None:
     if as_json:
-        sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(diagnosis)) + b"\n")
+        sys.stdout.buffer.write(exports.as_json(diagnosis))
     else:
         print(*_lines(diagnosis), sep="\n")
 
 
 def _lines(diagnosis: Diagnosis) -> Iterator[str]:
-    yield printable(f"Checking the {diagnosis.subject}") + " (simulated)" * diagnosis.simulated
+    heading = printable(f"Checking the {diagnosis.subject}")
+    yield f"{heading} (simulated)" if diagnosis.simulated else heading
     yield ""
     for check in diagnosis.checks:
         status = check.status.upper() if check.status is CheckStatus.FAILED else check.status
         yield _wrapped(check.detail, f"{status:9}{check.name:16}", _MARGIN)
         if check.fix:
             yield _wrapped(f"Fix: {check.fix}", _MARGIN, _MARGIN)
-    for lack in diagnosis.missing_metrics:
+    for missing in diagnosis.missing_metrics:
         yield ""
-        yield _wrapped(f"{', '.join(lack.cards)} cannot give these, as {lack.why}:", "", "")
-        yield from (f"  {metric}" for metric in lack.metrics)
+        yield _wrapped(f"{', '.join(missing.cards)} cannot give these, as {missing.why}:", "", "")
+        yield from (f"  {metric}" for metric in missing.metrics)
     yield ""
     yield (
         f"{plural(diagnosis.failures, 'check')} failed."

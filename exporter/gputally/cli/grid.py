@@ -1,39 +1,27 @@
-"""Pure: rows laid out in a given width. A figure is never cut, and never folded.
+"""Lays rows out in a given width. A figure is never cut, and never folded.
 
 rich's own tables shrink every column alike, which breaks names and drops digits.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any
 
-from msgspec import Struct
 from rich.cells import cell_len, chop_cells
 from rich.text import Text
 
+from gputally.cli import bars
 from gputally.model.text import printable
+from gputally.presentation.columns import Column
+from gputally.presentation.units import TERMINAL
 
 Cell = str | Text
 
+SIGNS = "- is not known, or not set. + is at least: some cards are not measured."
+
 _GAP = 2
-_FAIR_NAME = 28  # a spare column may take room from names that are longer
-_LEAST_NAME = 10
-
-
-class Column(Struct, frozen=True):
-    heading: str
-    read: Callable[[Any], Cell | list[Cell]]  # a list is several lines
-    left: bool = False
-    name: bool = False  # its text has no bound, so it is what gives way
-    spare: int = 0  # if not 0, shown only where there is room: the lowest first
-
-
-def words(heading: str, read: Callable[[Any], Cell], spare: int = 0) -> Column:
-    return Column(heading, read, left=True, spare=spare)
-
-
-def names(heading: str, read: Callable[[Any], Cell | list[Cell]], spare: int = 0) -> Column:
-    return Column(heading, read, left=True, name=True, spare=spare)
+_FAIR_NAME_WIDTH = 28  # An `if_room` column may take room from names that are longer than this.
+_LEAST_NAME_WIDTH = 10
 
 
 def safe(cell: Cell, style: str = "") -> Text:
@@ -43,65 +31,80 @@ def safe(cell: Cell, style: str = "") -> Text:
 def lay_out(
     columns: Sequence[Column], rows: Sequence[Any], width: int, shorten: bool = False
 ) -> list[Text]:
-    """A heading, a rule and the rows. A long name is shortened, or else gets its own line."""
-    table = [[_lines(column.read(row)) for column in columns] for row in rows]
+    """Gives a heading, a rule and the rows. A long name is shortened, or else gets its own line."""
+    table = [[_cell_lines(column, row) for column in columns] for row in rows]
     lengths = [
-        {cell_len(column.heading), *(line.cell_len for row in table for line in row[place])}
-        for place, column in enumerate(columns)
+        {cell_len(column.terminal_title), *(line.cell_len for row in table for line in row[index])}
+        for index, column in enumerate(columns)
     ]
-    widths, gap = _fit(columns, [max(each) for each in lengths], width)
-    if not shorten:  # room that only a name on its own line asked for is not needed
-        for place, room in widths.items():
-            widths[place] = max((n for n in lengths[place] if n <= room), default=room)
+    widths, gap = _fit(columns, list(map(max, lengths)), width)
+    if not shorten:  # A name that gets its own line needs no room in its column.
+        for index, room in widths.items():
+            fitting = (length for length in lengths[index] if length <= room)
+            widths[index] = max(fitting, default=room)
 
-    def line(cells: Sequence[Text]) -> list[Text]:
-        lines, start = [Text()], 0
-        for place, room in widths.items():
-            cell = _shortened(cells[place], room) if shorten else cells[place]
-            at = start if columns[place].left else start + room - cell.cell_len
+    def lines_of(cells: Sequence[Text]) -> list[Text]:
+        lines, column_start = [Text()], 0
+        for index, room in widths.items():
+            cell = _shortened(cells[index], room) if shorten else cells[index]
+            start = column_start + room - cell.cell_len if columns[index].numeric else column_start
             if cell.plain:
-                if lines[-1].cell_len > at - bool(at):
+                room_before = start - 1 if start else 0  # A space must part two cells.
+                if lines[-1].cell_len > room_before:
                     lines.append(Text())
-                lines[-1].append(" " * (at - lines[-1].cell_len)).append_text(cell)
+                lines[-1].append(" " * (start - lines[-1].cell_len)).append_text(cell)
                 if cell.cell_len > room:
                     lines[-1:] = [*_chopped(lines[-1], width), Text()]
-            start += room + gap
-        return [each for each in lines if each.plain]
+            column_start += room + gap
+        return [line for line in lines if line.plain]
 
-    heading = line([Text(column.heading, "bold") for column in columns])
+    heading = lines_of([Text(column.terminal_title, "bold") for column in columns])
     rule = Text("─" * min(width, sum(widths.values()) + gap * (len(widths) - 1)), "dim")
     body = (cells for row in table for cells in zip_longest(*row, fillvalue=Text()))
-    return [*heading, rule, *(each for cells in body for each in line(cells))]
+    return [*heading, rule, *(line for cells in body for line in lines_of(cells))]
 
 
-def _lines(cell: Cell | list[Cell]) -> list[Text]:
-    return [safe(each) for each in cell] if isinstance(cell, list) else [safe(cell)]
+def _cell_lines(column: Column, row: Any) -> list[Text]:
+    """A cell that has several texts gets a line for each."""
+    if column.numeric and not column.draw:
+        coloured = column.state and column.read(row)
+        return [safe(column.written(TERMINAL, row), bars.colour(column.state) if coloured else "")]
+    cell = (column.draw or column.read)(row)
+    if cell is None:
+        return [Text(TERMINAL.unknown)]
+    return [safe(cell)] if isinstance(cell, Cell) else list(map(safe, cell))
 
 
 def _fit(
-    columns: Sequence[Column], natural: Sequence[int], width: int
+    columns: Sequence[Column], natural_widths: Sequence[int], width: int
 ) -> tuple[dict[int, int], int]:
-    """The width of each column that is shown, by its place, and the gap between them."""
+    """Gives the width of each column that is shown, by its index, and the gap between them."""
 
-    def needs(places: Sequence[int], name_room: int, gap: int) -> int:
-        rooms = (min(natural[p], name_room) if columns[p].name else natural[p] for p in places)
-        return sum(rooms) + gap * (len(places) - 1)
+    def width_of(index: int, name_width: int) -> int:
+        if columns[index].numeric or columns[index].bounded:
+            return natural_widths[index]
+        return min(natural_widths[index], name_width)
 
-    shown = [place for place, column in enumerate(columns) if not column.spare]
-    while len(shown) > 2 and needs(shown, _LEAST_NAME, 1) > width:
+    def fits(indexes: Sequence[int], name_width: int, gap: int) -> bool:
+        cells = sum(width_of(index, name_width) for index in indexes)
+        return cells + gap * (len(indexes) - 1) <= width
+
+    shown = [index for index, column in enumerate(columns) if not column.if_room]
+    while len(shown) > 2 and not fits(shown, _LEAST_NAME_WIDTH, 1):
         shown.pop()
-    for _, place in sorted((c.spare, place) for place, c in enumerate(columns) if c.spare):
-        if needs([*shown, place], _FAIR_NAME, _GAP) > width:
+    optional = (index for index, column in enumerate(columns) if column.if_room)
+    for index in sorted(optional, key=lambda index: columns[index].if_room):
+        if not fits([*shown, index], _FAIR_NAME_WIDTH, _GAP):
             break
-        shown.append(place)
-    gap = _GAP if needs(shown, 2 * _LEAST_NAME, _GAP) <= width else 1
-    room = next((n for n in range(width, _LEAST_NAME, -1) if needs(shown, n, gap) <= width), None)
-    room = room or _LEAST_NAME
-    return {p: min(natural[p], room) if columns[p].name else natural[p] for p in sorted(shown)}, gap
+        shown.append(index)
+    gap = _GAP if fits(shown, 2 * _LEAST_NAME_WIDTH, _GAP) else 1
+    candidates = range(width, _LEAST_NAME_WIDTH, -1)
+    name_width = next((room for room in candidates if fits(shown, room, gap)), _LEAST_NAME_WIDTH)
+    return {index: width_of(index, name_width) for index in sorted(shown)}, gap
 
 
 def _shortened(cell: Text, room: int) -> Text:
-    """In the middle, since the names of nodes and pods differ at the end."""
+    """It cuts in the middle, since the names of nodes and pods differ at the end."""
     if cell.cell_len <= room:
         return cell
     tail = chop_cells(cell.plain[::-1], room // 2)[0][::-1]
@@ -110,11 +113,11 @@ def _shortened(cell: Text, room: int) -> Text:
 
 
 def _chopped(line: Text, width: int) -> list[Text]:
-    return [line] if line.cell_len <= width else [Text(s) for s in chop_cells(line.plain, width)]
+    return [line] if line.cell_len <= width else list(map(Text, chop_cells(line.plain, width)))
 
 
 def wrapped(text: str, width: int, style: str = "", indent: str = "") -> list[Text]:
-    """Prose. Unlike textwrap, this counts a Chinese character as two cells."""
+    """Wraps prose. Unlike textwrap, this counts a Chinese character as two cells."""
     lines, room = [""], max(2, width - len(indent))
     for word in printable(text).split():
         if cell_len(f"{lines[-1]} {word}") <= room:
@@ -122,4 +125,4 @@ def wrapped(text: str, width: int, style: str = "", indent: str = "") -> list[Te
         else:
             lines += chop_cells(word, room)
     filled = filter(None, lines)
-    return [Text(indent * bool(n) + line, style) for n, line in enumerate(filled)]
+    return [Text(indent + line if index else line, style) for index, line in enumerate(filled)]

@@ -1,16 +1,15 @@
 """`gputally why`."""
 
-import csv
 import sys
 import textwrap
 from shutil import get_terminal_size
 
-import msgspec
-
 from gputally.model.errors import UserError
 from gputally.model.explanation import Explanation
 from gputally.model.objects import Key
-from gputally.model.text import duration, number, printable, spreadsheet_text
+from gputally.model.text import duration, number, printable
+from gputally.presentation.columns import exported
+from gputally.presentation.exports import as_csv, as_json
 
 _CSV_FIELDS = ("namespace", "name", "kind", "reason", "message", "remedy", "queue", "position")
 
@@ -24,11 +23,9 @@ def parse_name(text: str) -> Key:
 
 def show(answer: Explanation, output: str) -> None:
     if output == "json":
-        print(msgspec.json.format(msgspec.json.encode(answer)).decode())
+        sys.stdout.buffer.write(as_json(answer))
     elif output == "csv":
-        cells = (getattr(answer, name) for name in _CSV_FIELDS)
-        row = [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in cells]
-        csv.writer(sys.stdout).writerows([_CSV_FIELDS, row])
+        sys.stdout.buffer.write(as_csv(exported(*_CSV_FIELDS), [answer]))
     else:
         print(
             printable(f"{answer.namespace}/{answer.name} ({answer.kind}): {answer.reason}") + "\n"
@@ -47,7 +44,7 @@ def _lines(answer: Explanation) -> list[tuple[str, str]]:
     lines = [
         ("Why", answer.message),
         ("What helps", answer.remedy),
-        *(("Also", f"{each.reason}: {each.message}") for each in answer.causes[1:]),
+        *(("Also", f"{cause.reason}: {cause.message}") for cause in answer.causes[1:]),
         ("Queue", f"{queue}{place}{priority}" if answer.queue and queue else ""),
         ("Waiting for", "" if waited is None else duration(waited)),
         ("Not evaluated", "; ".join(answer.unevaluated)),

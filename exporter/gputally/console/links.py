@@ -11,7 +11,7 @@ from gputally.model.cluster import QueueId
 from gputally.model.peers import ClusterSummary
 
 
-class Named(Protocol):
+class LinkedWorkload(Protocol):
     @property
     def namespace(self) -> str: ...
     @property
@@ -22,7 +22,8 @@ class Named(Protocol):
 
 def to(page: str, /, **parameters: str | None) -> str:
     query = urlencode({key: value for key, value in parameters.items() if value is not None})
-    return f"{page or './'}{'?' * bool(query)}{query}"
+    path = page or "./"
+    return f"{path}?{query}" if query else path
 
 
 def _peer(cluster: ClusterSummary | None) -> str | None:
@@ -30,7 +31,7 @@ def _peer(cluster: ClusterSummary | None) -> str | None:
 
 
 def on_own_console(address: str, cluster: ClusterSummary | None) -> str:
-    """For what a peer does not send us."""
+    """A peer sends only pools and queues, so its other pages are on its own console."""
     return f"{cluster.console_url}/{address}" if cluster and cluster.console_url else address
 
 
@@ -42,7 +43,7 @@ def queue(queue: QueueId, cluster: ClusterSummary | None = None) -> str:
     return to("queue", scheduler=queue.scheduler, name=queue.name, cluster=_peer(cluster))
 
 
-def workload(row: Named, cluster: ClusterSummary | None = None) -> str:
+def workload(row: LinkedWorkload, cluster: ClusterSummary | None = None) -> str:
     address = to("workload", namespace=row.namespace, name=row.name, kind=row.kind)
     return on_own_console(address, cluster)
 

@@ -1,4 +1,4 @@
-"""The console's routes: an address in, a page or one of its tables out."""
+"""The console's routes. Each answers with a page, or with one of its tables as CSV."""
 
 import time
 from collections.abc import Callable
@@ -11,14 +11,15 @@ from fastapi.staticfiles import StaticFiles
 
 from gputally import __version__
 from gputally.aggregator.service import Aggregator
-from gputally.console import links, widgets
+from gputally.console import bars, links, widgets
 from gputally.console.pages import incidents, nodes, overview, pools, queues, report, workloads
 from gputally.console.tables import Table
 from gputally.console.view import ConsolePage, ConsoleView, PageAddress, PageError, not_found
 from gputally.model.cluster import QueueId
+from gputally.presentation import ledger
 
 _HERE = Path(__file__).parent
-# path: what draws it, and the entry of the menu that it lies under
+# Each path has the function that draws it, and the entry of the menu that it lies under.
 _PAGES: dict[str, tuple[Callable[[ConsoleView], ConsolePage], str]] = {
     "": (overview.overview, "Overview"),
     "pools": (pools.pools, "Pools"),
@@ -53,7 +54,10 @@ _templates = jinja2.Environment(
     auto_reload=False,
 )
 _templates.globals.update(
-    w=widgets,
+    widgets=widgets,
+    units=widgets.NOTATION,
+    bars=bars,
+    ledger=ledger,
     links=links,
     version=__version__,
     menu=dict(reversed(_MENU.items())),
@@ -84,7 +88,7 @@ def add_console(app: FastAPI, aggregator: Aggregator) -> None:
 def _respond(view: ConsoleView, export: str | None, interval: float) -> Response:
     draw, section = _PAGES[view.address.page]
     fleet = view.latest.fleet if view.latest else None
-    simulated = bool(fleet and fleet.simulated) or any(each.simulated for each in view.peers)
+    simulated = bool(fleet and fleet.simulated) or any(peer.simulated for peer in view.peers)
     try:
         page = draw(view)
         simulated = simulated or page.simulated
@@ -104,21 +108,21 @@ def _respond(view: ConsoleView, export: str | None, interval: float) -> Response
         simulated=simulated,
         measured=bool(fleet and fleet.use_measured),
         has_ledger=bool(fleet and fleet.accounts),
-        problems=[each for each in (fleet.sources if fleet else ()) if not each.up],
+        problems=[source for source in (fleet.sources if fleet else ()) if not source.up],
     )
     return HTMLResponse(html, page.status, _HEADERS)
 
 
 def _age(view: ConsoleView) -> float | None:
-    """Of the oldest part. A dump is as old as its newest object."""
+    """Gives the age of the oldest part of the data. A dump is as old as its newest object."""
     own = view.own
     return max(0.0, view.now - own.now) + (own.view_age_seconds or 0) if own.now else None
 
 
 def _export(page: ConsolePage, name: str, subject: str, simulated: bool) -> Response:
-    tables = {each.name: each for each in page.context.values() if isinstance(each, Table)}
+    tables = {table.name: table for table in page.context.values() if isinstance(table, Table)}
     if name not in tables:
         raise not_found(f"table {name} on this page")
-    file = "-".join(filter(None, ["gputally", subject, name, "simulated" * simulated]))
+    file = "-".join(filter(None, ["gputally", subject, name, "simulated" if simulated else ""]))
     headers = _HEADERS | {"Content-Disposition": f'attachment; filename="{file}.csv"'}
     return Response(tables[name].csv(), headers=headers, media_type="text/csv")

@@ -1,79 +1,31 @@
 """Tables that search, filter, sort, page, hide columns and export, all by the address."""
 
-import csv
-import io
+import codecs
+import math
 import re
-from collections.abc import Callable, Iterable, Sequence
-from operator import attrgetter
+from collections.abc import Sequence
 from typing import Any
 
-from markupsafe import Markup
 from msgspec import Struct
 
 from gputally.console import widgets
 from gputally.console.view import PageAddress
-from gputally.model.text import spreadsheet_text
+from gputally.presentation.columns import Column
+from gputally.presentation.exports import as_csv
+from gputally.presentation.filters import Filter, search
+from gputally.presentation.ordering import sorted_by
 
 PAGE_SIZE = 50
-
-_DIGITS = re.compile(r"[0-9]+")
-
-Value = str | float | None
-Read = Callable[[Any], Any]
-
-
-class Column(Struct, frozen=True):
-    key: str  # its name in the address and in CSV
-    title: str
-    value: Read  # what is sorted, searched and exported
-    show: Callable[[Any], Markup | str]
-    numeric: bool = False
-    hidden: bool = False
-
-
-def _reader(path: str, value: Read | None) -> tuple[str, Read]:
-    return path.rpartition(".")[2], value or attrgetter(path)
-
-
-def text(
-    path: str, title: str, value: Read | None = None, show: Read | None = None, hidden: bool = False
-) -> Column:
-    key, read = _reader(path, value)
-
-    def joined(row: Any) -> Value:
-        found = read(row)
-        return found if found is None or isinstance(found, str) else ", ".join(found)
-
-    return Column(
-        key, title, joined, show or (lambda row: widgets.text(joined(row))), False, hidden
-    )
-
-
-def amount(
-    path: str,
-    title: str,
-    value: Read | None = None,
-    form: Read = widgets.number,
-    show: Read | None = None,
-    hidden: bool = False,
-) -> Column:
-    key, read = _reader(path, value)
-    return Column(key, title, read, show or (lambda row: form(read(row))), True, hidden)
-
-
-class Filter(Struct, frozen=True):
-    key: str
-    title: str
-    values: Callable[[Any], Iterable[str]]
-    options: Sequence[str] = ()  # with none, the values that the rows have
 
 
 class TableSpec(Struct, frozen=True):
     columns: Sequence[Column]
-    empty: str  # what to do about a table with no rows
-    search: str = ""  # what the search box offers; with none there is no box
+    empty: str  # This says what to do about a table with no rows.
+    search: str = ""  # This is the hint in the search box. Without it there is no box.
     filters: Sequence[Filter] = ()
-    sort: str = ""  # a column's key, after `-` for descending; with none, the rows' own order
+    sort: str = (
+        ""  # This is a column's key, after `-` for descending. Without it nothing is sorted.
+    )
 
 
 class Table:
@@ -84,12 +36,12 @@ class Table:
         self.spec, self.name, self._address, self._all = spec, name, address, rows
         self.total = len(rows)
         self.sort = self.setting("sort") or spec.sort
-        default = ",".join(each.key for each in spec.columns if each.hidden)
+        default = ",".join(column.key for column in spec.columns if column.hidden)
         self._hidden = set(address.parameters.get(self.key("hide"), default).split(",")) - {""}
-        first, *others = spec.columns  # the first names the row, so it always shows
-        self.columns = [first, *(each for each in others if each.key not in self._hidden)]
+        first, *others = spec.columns  # The first names the row, so it always shows.
+        self.columns = [first, *(column for column in others if column.key not in self._hidden)]
         self.rows = self._sorted(self._matching(rows))
-        self.pages = max(1, -(-len(self.rows) // PAGE_SIZE))
+        self.pages = max(1, math.ceil(len(self.rows) / PAGE_SIZE))
         asked = re.fullmatch(r"[0-9]{1,9}", self.setting("page"))
         self.page = min(max(1, int(asked[0]) if asked else 1), self.pages)
         self.first = (self.page - 1) * PAGE_SIZE
@@ -120,43 +72,34 @@ class Table:
         return {key: value for key, value in self._address.parameters.items() if key not in own}
 
     def _form_settings(self) -> list[str]:
-        return ["q", "page", *(each.key for each in self.spec.filters)]
+        return ["q", "page", *(row_filter.key for row_filter in self.spec.filters)]
 
-    def options(self, by: Filter) -> list[str]:
-        present = by.options or {value for row in self._all for value in by.values(row)}
-        return sorted({*present, self.setting(by.key)} - {""})
+    def options(self, row_filter: Filter) -> list[str]:
+        present = row_filter.options or {
+            value for row in self._all for value in row_filter.values(row) if value
+        }
+        return sorted({*present, self.setting(row_filter.key)} - {""})
 
-    def _matching(self, rows: Sequence[Any]) -> Sequence[Any]:
-        for each in self.spec.filters:
-            if wanted := self.setting(each.key):
-                rows = [row for row in rows if wanted in each.values(row)]
-        if words := self.setting("q").casefold().split():
-            reads = [each.value for each in self.spec.columns if not each.numeric]
-            texts = (" ".join(read(row) or "" for read in reads).casefold() for row in rows)
-            rows = [r for r, t in zip(rows, texts, strict=True) if all(w in t for w in words)]
-        return rows
-
-    def _sorted(self, rows: Sequence[Any]) -> Sequence[Any]:
-        column = next((c for c in self.spec.columns if c.key == self.sort.lstrip("-")), None)
-        if column is None:
-            return rows
-        pairs = [(column.value(row), row) for row in rows]
-        known = [(v if column.numeric else _natural(v), row) for v, row in pairs if v is not None]
-        known.sort(key=lambda pair: pair[0], reverse=self.sort.startswith("-"))
-        # Unknown is neither small nor large, so it comes last both ways.
-        return [row for _, row in known] + [row for value, row in pairs if value is None]
+    def cell(self, column: Column, row: Any) -> str:
+        if column.draw:
+            cell: str = column.draw(row)
+            return cell
+        if column.numeric:
+            return column.written(widgets.NOTATION, row)
+        return widgets.text(column.value(row))
 
     def csv(self) -> bytes:
-        """Every matching row and every column. Excel needs the BOM to read UTF-8."""
-        file = io.StringIO()
-        writer = csv.writer(file)
-        writer.writerow(each.key for each in self.spec.columns)
-        for row in self.rows:
-            values = (each.value(row) for each in self.spec.columns)
-            writer.writerow(spreadsheet_text(v) if isinstance(v, str) else v for v in values)
-        return file.getvalue().encode("utf-8-sig")
+        """It has every matching row and every column. Excel needs the BOM to read UTF-8."""
+        return codecs.BOM_UTF8 + as_csv(self.spec.columns, self.rows)
 
+    def _matching(self, rows: Sequence[Any]) -> Sequence[Any]:
+        for row_filter in self.spec.filters:
+            if wanted := self.setting(row_filter.key):
+                rows = [row for row in rows if wanted in row_filter.values(row)]
+        return search(rows, self.spec.columns, self.setting("q"))
 
-def _natural(name: str) -> str:
-    """So that gpu-9 comes before gpu-10."""
-    return _DIGITS.sub(lambda digits: digits[0].zfill(12), name.casefold())
+    def _sorted(self, rows: Sequence[Any]) -> Sequence[Any]:
+        for column in self.spec.columns:
+            if column.key == self.sort.lstrip("-"):
+                return sorted_by(rows, column, descending=self.sort.startswith("-"), natural=True)
+        return rows

@@ -77,9 +77,9 @@ class ConsoleView(Struct, frozen=True):
         return (self.own, *self.peers)
 
     def cluster(self) -> ClusterSummary:
-        """The one that the address names."""
+        """Gives the cluster that the address names, or else this one."""
         name = self.address.get("cluster") or self.config.cluster_name
-        found = next((each for each in self.clusters if each.name == name), None)
+        found = next((cluster for cluster in self.clusters if cluster.name == name), None)
         if found is None:
             raise not_found(f"cluster {name}")
         if found.problem and found.console_url:
@@ -101,9 +101,9 @@ def _not_ready(problem: str) -> PageError:
 class ConsolePage(Struct, frozen=True):
     template: str
     title: str
-    context: Mapping[str, Any]  # each Table in it can be exported by its name
+    context: Mapping[str, Any]  # Each Table in it can be exported by its name.
     status: HTTPStatus = HTTPStatus.OK
-    simulated: bool = False  # of data that is the page's own
+    simulated: bool = False  # The page read simulated data of its own, as a report does.
 
 
 class Tab(Struct, frozen=True):

@@ -3,25 +3,10 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-_FORMULA_STARTS = (
-    "=",
-    "+",
-    "-",
-    "@",
-    "\t",
-    "\r",
-    "\n",
-    *"\uff1d\uff0b\uff0d\uff20",
-)  # full-width too
-
 
 def printable(text: str) -> str:
     """With control characters spelt out, so that a terminal does not act on them."""
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
-
-
-def spreadsheet_text(text: str) -> str:
-    return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
 
 
 def number(amount: float) -> str:

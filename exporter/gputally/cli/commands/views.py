@@ -22,8 +22,9 @@ from gputally.cli.commands.flags import (
     flag,
 )
 from gputally.cli.exits import Exit
-from gputally.cli.selection import Order, Selection
 from gputally.model.errors import UserError
+from gputally.presentation.filters import Selection
+from gputally.presentation.ordering import Order
 
 if TYPE_CHECKING:
     from gputally.cli.sources import DataSource
@@ -57,7 +58,7 @@ def _chosen_source(context: typer.Context) -> str | None:
     return rivals[0] if rivals else None
 
 
-def _origin(
+def _data_source(
     context: typer.Context,
     server: str | None,
     dump: Path | None,
@@ -128,9 +129,9 @@ def top(
     """
     from gputally.cli.top import command
 
-    origin = _origin(context, server, dump, kubeconfig, config, token_file, ca_file)
+    source = _data_source(context, server, dump, kubeconfig, config, token_file, ca_file)
     local = _chosen_source(context) == "--local"
-    wanted = Selection({"node": node, "pool": pool, "namespace": namespace, "state": state})
+    selection = Selection({"node": node, "pool": pool, "namespace": namespace, "state": state})
     paths = {
         "kubelet_socket": kubelet_socket,
         "proc_root": proc_root,
@@ -143,9 +144,9 @@ def top(
     if not local:
         _refuse_local_flags(context, [*paths, "start_timeout"])
     given = {name: path for name, path in paths.items() if path}
-    machine = command.Machine(fixture if local else None, given, start_timeout)
-    plan = command.TopOptions(origin, local, machine, interval, wanted)
-    _finish(command.main(plan, Order(sort, reverse), output, once), strict)
+    local_options = command.LocalOptions(fixture if local else None, given, start_timeout)
+    options = command.TopOptions(source, local, local_options, interval, selection)
+    _finish(command.main(options, Order(sort, reverse), output, once), strict)
 
 
 @app.command(epilog=_EPILOG)
@@ -175,14 +176,13 @@ def pools(
       gputally pools --status degraded
       gputally pools --from cluster.json -l tier=production -o csv
     """
-    from gputally.cli import tables
+    from gputally.cli import listings
 
-    page = _origin(context, server, dump, kubeconfig, config, token_file, ca_file).collection(
-        "pools"
-    )
+    source = _data_source(context, server, dump, kubeconfig, config, token_file, ca_file)
+    page = source.collection("pools")
     patterns = {"name": name, "scheduler": scheduler, "status": status, "mode": mode}
-    wanted = Selection(patterns, labels=label)
-    _finish(tables.show(page, "pools", wanted, Order(sort, reverse), output), strict)
+    selection = Selection(patterns, label_selectors=label)
+    _finish(listings.show(page, "pools", selection, Order(sort, reverse), output), strict)
 
 
 @app.command(epilog=_EPILOG)
@@ -213,14 +213,13 @@ def queues(
       gputally queues --scheduler kueue --name 'team-*'
       gputally queues --from cluster.json -o json
     """
-    from gputally.cli import tables
+    from gputally.cli import listings
 
-    page = _origin(context, server, dump, kubeconfig, config, token_file, ca_file).collection(
-        "queues"
-    )
+    source = _data_source(context, server, dump, kubeconfig, config, token_file, ca_file)
+    page = source.collection("queues")
     patterns = {"name": name, "pool": pool, "scheduler": scheduler, "status": status}
-    wanted = Selection(patterns, label, at_least={"waiting_workloads": 1} if waiting else {})
-    _finish(tables.show(page, "queues", wanted, Order(sort, reverse), output), strict)
+    selection = Selection(patterns, label, at_least={"waiting_workloads": 1} if waiting else {})
+    _finish(listings.show(page, "queues", selection, Order(sort, reverse), output), strict)
 
 
 @app.command(epilog=_EPILOG)
@@ -252,15 +251,14 @@ def idle(
       gputally idle --server http://localhost:9421 --sort cost
       gputally idle --server http://localhost:9421 -n research --longer-than 2h
     """
-    from gputally.cli import tables
+    from gputally.cli import listings
 
-    page = _origin(context, server, dump, kubeconfig, config, token_file, ca_file).collection(
-        "idle"
-    )
+    source = _data_source(context, server, dump, kubeconfig, config, token_file, ca_file)
+    page = source.collection("idle")
     patterns = {"name": name, "namespace": namespace, "pool": pool, "queue": queue}
     least = {"idle_seconds": longer_than} if longer_than else {}
-    wanted = Selection({**patterns, "scheduler": scheduler}, at_least=least)
-    _finish(tables.show(page, "idle", wanted, Order(sort, reverse), output), strict)
+    selection = Selection({**patterns, "scheduler": scheduler}, at_least=least)
+    _finish(listings.show(page, "idle", selection, Order(sort, reverse), output), strict)
 
 
 @app.command(epilog=f"{_SOURCES}\n\n{_EXITS}")
@@ -288,14 +286,16 @@ def why(
       gputally why research/evaluate --server http://localhost:9421
       gputally why -n research evaluate --from cluster.json -o json
     """
-    from gputally.cli import tables, why
+    from gputally.cli import why
+    from gputally.cli.output import warn_of
 
     bare = namespace and "/" not in workload
     try:
         key = why.parse_name(f"{namespace}/{workload}" if bare else workload)
     except UserError as error:
         raise typer.BadParameter(str(error), context) from None
-    page = _origin(context, server, dump, kubeconfig, config, token_file, ca_file).explanation(key)
-    complete = tables.warn_of(page.sources, page.simulated)
+    source = _data_source(context, server, dump, kubeconfig, config, token_file, ca_file)
+    page = source.explanation(key)
+    complete = warn_of(page.sources, page.simulated)
     why.show(page.items[0], output)
     _finish(complete, strict)

@@ -11,27 +11,30 @@ import urllib3
 from msgspec.structs import replace
 
 from gputally.analysis.join import Joined
-from gputally.cli.selection import Selection
 from gputally.cli.sources import NotAnAggregatorError, Server
 from gputally.cli.top import rows
-from gputally.cli.top.rows import CARD_FACETS, MOST_NODES, Frame
+from gputally.cli.top.rows import MOST_NODES, Frame
 from gputally.model.cards import CardRow
 from gputally.model.errors import UserError
 from gputally.model.fleet import COLLECTIONS, Incident, NodeRow, Page, PoolRow, WorkloadRow, page_of
 from gputally.model.report import BadReportError, NodeReport, decode_report
+from gputally.presentation import cards as card_columns
+from gputally.presentation.filters import Selection
+from gputally.presentation.ledger import present_states
+from gputally.presentation.names import workload_name
 
-Feed = Callable[[], Frame]
+FrameFeed = Callable[[], Frame]
 
 _CLOCK_TOLERANCE_SECONDS = 5
 
 
-class _Books(Protocol):
+class _RowReader(Protocol):
     def collection(self, name: str) -> Page[Any]: ...
 
     def cards(self, nodes: Sequence[NodeRow], everywhere: bool) -> Sequence[CardRow]: ...
 
 
-class _Served:
+class _ServerRows:
     def __init__(self, server: Server) -> None:
         self._server = server
 
@@ -39,17 +42,17 @@ class _Served:
         return self._server.page(name, COLLECTIONS[name])
 
     def cards(self, nodes: Sequence[NodeRow], everywhere: bool) -> Sequence[CardRow]:
-        queries = [{"node": each.name} for each in nodes]
+        queries = [{"node": node.name} for node in nodes]
         if everywhere:
             queries = [{}]
         elif len(nodes) > MOST_NODES:
-            queries = [{"pool": pool} for pool in sorted({each.pool for each in nodes})]
+            queries = [{"pool": pool} for pool in sorted({node.pool for node in nodes})]
         pages = (self._server.page("cards", CardRow, **query) for query in queries)
-        names = {each.name for each in nodes}
+        names = {node.name for node in nodes}
         return [card for page in pages for card in page.items if card.node in names]
 
 
-class _Computed:
+class _JoinedRows:
     def __init__(self, joined: Joined) -> None:
         self._joined = joined
 
@@ -57,31 +60,37 @@ class _Computed:
         return page_of(self._joined.fleet, getattr(self._joined.fleet.accounts, name))
 
     def cards(self, nodes: Sequence[NodeRow], everywhere: bool) -> Sequence[CardRow]:
-        return [card for each in nodes for card in self._joined.cards(each)]
+        return [card for node in nodes for card in self._joined.cards(node)]
 
 
-def of_cluster(joined: Joined, wanted: Selection, every_card: bool) -> Frame:
-    return _frame(_Computed(joined), wanted, every_card)
+def of_cluster(joined: Joined, selection: Selection, every_card: bool) -> Frame:
+    return _frame(_JoinedRows(joined), selection, every_card)
 
 
-def _frame(inputs: _Books, wanted: Selection, every_card: bool) -> Frame:
+def _frame(reader: _RowReader, selection: Selection, every_card: bool) -> Frame:
     """The filters narrow the nodes first, so that only the cards of a few are ever asked for."""
-    page: Page[NodeRow] = inputs.collection("nodes")
+    page: Page[NodeRow] = reader.collection("nodes")
     scope = [
-        each
-        for each in page.items
-        if wanted.allows("node", [each.name]) and wanted.allows("pool", [each.pool])
+        node
+        for node in page.items
+        if selection.allows("node", [node.name]) and selection.allows("pool", [node.pool])
     ]
-    nodes = [each for each in scope if wanted.allows("state", rows.states_of(each))]
-    tenants = None
-    if wanted.asks("namespace") or not page.use_measured:
-        tenants = _tenants(inputs.collection("workloads").items, wanted)
-        nodes = [each for each in nodes if each.name in tenants or not wanted.asks("namespace")]
+    nodes = [node for node in scope if selection.allows("state", present_states(node.states))]
+    workloads = None
+    if selection.filters_by("namespace") or not page.use_measured:
+        workloads = _workloads_by_node(reader.collection("workloads").items, selection)
+        nodes = [
+            node
+            for node in nodes
+            if node.name in workloads or not selection.filters_by("namespace")
+        ]
     taken_at = page.taken_at - (page.view_age_seconds or 0)
-    frame = Frame(taken_at, page.simulated, page.sources, ledger=scope, tenants=tenants)
+    frame = Frame(
+        taken_at, page.simulated, page.sources, summed_nodes=scope, workloads_by_node=workloads
+    )
     if page.use_measured:
         frame = replace(
-            frame, node_faults=_node_faults(inputs.collection("incidents").items, nodes)
+            frame, node_faults=_node_faults(reader.collection("incidents").items, nodes)
         )
     if not every_card and not page.use_measured:
         remark = "Use is unmeasured: no exporter was read. An aggregator (--server) has it."
@@ -89,8 +98,8 @@ def _frame(inputs: _Books, wanted: Selection, every_card: bool) -> Frame:
     if not every_card and len(nodes) > MOST_NODES:
         remark = f"For cards, narrow to {MOST_NODES} nodes with --node, --pool, --state or -n."
         return replace(frame, nodes=nodes, remark=remark)
-    cards = rows.of_ledger(inputs.cards(nodes, everywhere=len(nodes) == len(page.items)))
-    return replace(frame, cards=wanted.of(cards, CARD_FACETS))
+    cards = rows.of_ledger(reader.cards(nodes, everywhere=len(nodes) == len(page.items)))
+    return replace(frame, cards=selection.matching(cards, card_columns.FILTERS))
 
 
 def _node_faults(incidents: Sequence[Incident], nodes: Sequence[NodeRow]) -> list[str]:
@@ -99,39 +108,41 @@ def _node_faults(incidents: Sequence[Incident], nodes: Sequence[NodeRow]) -> lis
         rows.node_fault(
             incident.part.node,
             incident.message,
-            [f"{workload.namespace}/{workload.name}" for workload in incident.workloads],
+            [workload_name(workload) for workload in incident.workloads],
         )
         for incident in incidents
         if incident.part and incident.part.node in shown
     ]
 
 
-def _tenants(workloads: Sequence[WorkloadRow], wanted: Selection) -> dict[str, list[str]]:
+def _workloads_by_node(
+    workloads: Sequence[WorkloadRow], selection: Selection
+) -> dict[str, list[str]]:
     found = defaultdict(list)
-    for each in workloads:
-        if wanted.allows("namespace", [each.namespace]):
-            for node in {pod.node for pod in each.pods}:
-                found[node].append(f"{each.namespace}/{each.name}")
+    for workload in workloads:
+        if selection.allows("namespace", [workload.namespace]):
+            for node in {pod.node for pod in workload.pods}:
+                found[node].append(workload_name(workload))
     return dict(found)
 
 
-def of_node(report: NodeReport, wanted: Selection, with_processes: bool) -> Frame:
-    if facet := next(filter(wanted.asks, ("pool", "state")), None):
-        raise UserError(f"--{facet} needs a cluster or an aggregator: one node keeps no ledger")
-    cards = wanted.of(rows.of_report(report, with_processes), CARD_FACETS)
-    faults = rows.faults_of_report(report) if wanted.allows("node", [report.node]) else []
+def of_node(report: NodeReport, selection: Selection, with_processes: bool) -> Frame:
+    if flag := next(filter(selection.filters_by, ("pool", "state")), None):
+        raise UserError(f"--{flag} needs a cluster or an aggregator: one node keeps no ledger")
+    cards = selection.matching(rows.of_report(report, with_processes), card_columns.FILTERS)
+    faults = rows.faults_of_report(report) if selection.allows("node", [report.node]) else []
     return Frame(report.taken_at, report.simulated, report.sources, cards, node_faults=faults)
 
 
-def of_server(server: Server, wanted: Selection, every_card: bool) -> Feed:
-    """An aggregator's or an exporter's, whichever answers."""
+def of_server(server: Server, selection: Selection, every_card: bool) -> FrameFeed:
+    """The server may be an aggregator or an exporter."""
     reply = server.get("node")
     if reply.status in (HTTPStatus.OK, HTTPStatus.SERVICE_UNAVAILABLE):
-        return lambda: _of_exporter(server, wanted)
-    return _Aggregated(server, wanted, every_card).read
+        return lambda: _of_exporter(server, selection)
+    return _AggregatorFeed(server, selection, every_card).read
 
 
-def _of_exporter(server: Server, wanted: Selection) -> Frame:
+def _of_exporter(server: Server, selection: Selection) -> Frame:
     reply = server.get("node")
     if reply.status != HTTPStatus.OK:
         raise UserError(f"{server.url} has no current reading (status {reply.status})")
@@ -139,12 +150,12 @@ def _of_exporter(server: Server, wanted: Selection) -> Frame:
         report = decode_report(reply.data)
     except BadReportError as error:
         raise UserError(f"cannot use {server.url}: {error}") from None
-    return _on_our_clock(of_node(report, wanted, with_processes=bool(report.processes)), reply)
+    return _on_our_clock(of_node(report, selection, with_processes=bool(report.processes)), reply)
 
 
-class _Aggregated:
-    def __init__(self, server: Server, wanted: Selection, every_card: bool) -> None:
-        self._server, self._wanted, self._every_card = server, wanted, every_card
+class _AggregatorFeed:
+    def __init__(self, server: Server, selection: Selection, every_card: bool) -> None:
+        self._server, self._wanted, self._every_card = server, selection, every_card
         self._last: tuple[float, Frame] | None = None
 
     def read(self) -> Frame:
@@ -158,7 +169,7 @@ class _Aggregated:
                 f" (status {reply.status})"
             ) from None
         if self._last is None or self._last[0] != cycle:
-            frame = _frame(_Served(self._server), self._wanted, self._every_card)
+            frame = _frame(_ServerRows(self._server), self._wanted, self._every_card)
             self._last = cycle, _on_our_clock(frame, reply)
         return self._last[1]
 

@@ -16,12 +16,13 @@ from rich.live import Live
 from rich.text import Text
 
 from gputally.cli import serving
-from gputally.cli.selection import Order
 from gputally.cli.top import screen
-from gputally.cli.top.feeds import Feed
-from gputally.cli.top.rows import CARD_SORTS, Frame
+from gputally.cli.top.feeds import FrameFeed
+from gputally.cli.top.rows import Frame
 from gputally.cli.top.screen import Layout, Title
 from gputally.model.errors import UserError
+from gputally.presentation import cards
+from gputally.presentation.ordering import Order
 
 _TICK_SECONDS = 0.2
 _PATIENCE_SECONDS = 10
@@ -32,18 +33,22 @@ _ENDS = dict.fromkeys(("G", "\x1b[F", "\x1bOF", "\x1b[4~"), 1)
 _ENDS |= dict.fromkeys(("g", "\x1b[H", "\x1bOH", "\x1b[1~"), -1)
 
 
-class _Reader(threading.Thread):
-    def __init__(self, feed: Feed, first: Frame, interval: float, stop: threading.Event) -> None:
+class _FeedThread(threading.Thread):
+    def __init__(
+        self, feed: FrameFeed, first: Frame, interval: float, stop: threading.Event
+    ) -> None:
         super().__init__(daemon=True)
         self._feed, self._interval, self._stopping = feed, interval, stop
         self._latest = first, "", time.monotonic()
         self.crash: Exception | None = None
 
     def latest(self) -> tuple[Frame, str]:
-        """The last frame, and why it is no longer to be believed, if so."""
+        """Gives the last frame, and the reason if it can no longer be believed."""
         frame, problem, answered = self._latest
         silent = time.monotonic() - answered > self._interval + _PATIENCE_SECONDS
-        return frame, problem or "there is no answer" * silent
+        if silent and not problem:
+            problem = "there is no answer"
+        return frame, problem
 
     def run(self) -> None:
         while not self._stopping.wait(self._interval):
@@ -51,30 +56,30 @@ class _Reader(threading.Thread):
                 self._latest = self._feed(), "", time.monotonic()
             except UserError as error:
                 self._latest = self._latest[0], str(error), time.monotonic()
-            except Exception as error:  # raised again once the terminal is restored
+            except Exception as error:  # It is raised again once the terminal is restored.
                 self.crash = error
                 self._stopping.set()
 
 
 def run(
-    feed: Feed, first: Frame, title: Title, order: Order, interval: float, console: Console
+    feed: FrameFeed, first: Frame, title: Title, order: Order, interval: float, console: Console
 ) -> None:
     stop = serving.stop_on_signals()
-    reader = _Reader(feed, first, interval, stop)
+    reader = _FeedThread(feed, first, interval, stop)
     reader.start()
-    offset, laid_for, laid = 0, None, Layout()
+    offset, layout_inputs, layout = 0, None, Layout()
     drawn = None
     with _keyboard() as keyboard, Live(console=console, screen=True, auto_refresh=False) as live:
         while not stop.is_set():
             (frame, problem), (width, height) = reader.latest(), console.size
-            if laid_for != (frame, order, offset, width, height):
-                laid_for = frame, order, offset, width, height
-                laid = screen.layout(*laid_for)
-            offset, now = laid.offset, time.time()
+            if layout_inputs != (frame, order, offset, width, height):
+                layout_inputs = frame, order, offset, width, height
+                layout = screen.layout(*layout_inputs)
+            offset, now = layout.offset, time.time()
             if problem:
                 lines = screen.withdrawn(frame, title, problem, width, now)
             else:
-                lines = screen.fitted(frame, laid, title, order, width, now)
+                lines = screen.fitted(frame, layout, title, order, width, now)
             if drawn != (lines, width, height):
                 drawn = lines, width, height
                 page = Text("\n", no_wrap=True, overflow="ellipsis").join(lines)
@@ -82,18 +87,18 @@ def run(
             for key in _keys(keyboard):
                 if key in ("q", "Q"):
                     stop.set()
-                order, offset = _after(key, order, offset, laid)
+                order, offset = _after_key(key, order, offset, layout)
     if reader.crash:
         raise reader.crash
 
 
-def _after(key: str, order: Order, offset: int, laid: Layout) -> tuple[Order, int]:
+def _after_key(key: str, order: Order, offset: int, layout: Layout) -> tuple[Order, int]:
     if key == "s":
-        keys = list(CARD_SORTS)
+        keys = list(cards.SORTS)
         return Order(keys[(keys.index(order.key or keys[0]) + 1) % len(keys)]), 0
     if key == "r":
         return Order(order.key, not order.reverse), 0
-    step = _LINES.get(key, 0) + _PAGES.get(key, 0) * laid.room + _ENDS.get(key, 0) * laid.length
+    step = _LINES.get(key, 0) + _PAGES.get(key, 0) * layout.room + _ENDS.get(key, 0) * layout.length
     return order, max(0, offset + step)
 
 
@@ -113,7 +118,7 @@ def _keyboard() -> Iterator[int | None]:
         termios.tcsetattr(descriptor, termios.TCSANOW, settings)
         yield descriptor
     finally:
-        with suppress(termios.error):  # the terminal may have gone
+        with suppress(termios.error):  # The terminal may have gone.
             termios.tcsetattr(descriptor, termios.TCSAFLUSH, before)
 
 
@@ -122,5 +127,5 @@ def _keys(keyboard: int | None) -> list[str]:
     try:
         typed = (os.read(ready[0], 1024) or b"q") if ready else b""
     except OSError:
-        typed = b"q"  # as at the end of input, the terminal has gone
+        typed = b"q"  # The terminal has gone, as at the end of input.
     return _KEY.findall(typed.decode(errors="ignore"))

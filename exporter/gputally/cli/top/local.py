@@ -8,20 +8,20 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from gputally.cli import exporter
-from gputally.cli.selection import Selection
 from gputally.cli.top import feeds
 from gputally.cli.top.rows import Frame
 from gputally.model.errors import UserError
 from gputally.model.report import NodeReport
 from gputally.node.exporter import Exporter
+from gputally.presentation.filters import Selection
 
 _POLL_SECONDS = 0.05
 # A plain host has no kubelet, and only root can read the kernel's log.
 _OPTIONAL_SOURCES = ("kubelet", "kernel_log")
 
 
-def _start(plan: exporter.ExporterOptions, fixture: Path | None, stack: ExitStack) -> Exporter:
-    running = Exporter(exporter.wire(plan, fixture, stack).started_collector(stack), compat=())
+def _start(options: exporter.ExporterOptions, fixture: Path | None, stack: ExitStack) -> Exporter:
+    running = Exporter(exporter.wire(options, fixture, stack).started_collector(stack), compat=())
     stop = threading.Event()
     thread = threading.Thread(target=running.run, args=(stop,))
     thread.start()
@@ -31,18 +31,20 @@ def _start(plan: exporter.ExporterOptions, fixture: Path | None, stack: ExitStac
 
 
 def feed(
-    plan: exporter.ExporterOptions,
+    options: exporter.ExporterOptions,
     fixture: Path | None,
-    wanted: Selection,
+    selection: Selection,
     settle: bool,
     stack: ExitStack,
-) -> feeds.Feed:
+) -> feeds.FrameFeed:
     """With `settle`, it first waits for the readings that are a difference of two samples."""
-    named = [each for each in wanted.patterns.get("node") or () if not set(each) & set("*?[")]
+    named = [name for name in selection.patterns.get("node") or () if not set(name) & set("*?[")]
     node = named[0] if fixture and named else ""
-    running = _start(replace(plan, node=node, per_process=True), fixture, stack)
+    running = _start(replace(options, node=node, per_process=True), fixture, stack)
     first = _next_report(running, None)
-    if down := next((s for s in first.sources if s.name == "nvml" and not s.up), None):
+    if down := next(
+        (source for source in first.sources if source.name == "nvml" and not source.up), None
+    ):
         raise UserError(
             f"this machine's cards cannot be read: {down.message}."
             " For a cluster, give --server URL, --from FILE or --kubeconfig FILE"
@@ -52,8 +54,8 @@ def feed(
 
     def read() -> Frame:
         report = _next_report(running, None)
-        sources = tuple(each for each in report.sources if each.name not in _OPTIONAL_SOURCES)
-        return feeds.of_node(replace(report, sources=sources), wanted, with_processes=True)
+        sources = tuple(source for source in report.sources if source.name not in _OPTIONAL_SOURCES)
+        return feeds.of_node(replace(report, sources=sources), selection, with_processes=True)
 
     return read
 

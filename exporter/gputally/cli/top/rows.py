@@ -1,18 +1,15 @@
 """What `top` shows. Its cards are the aggregator's, with room for what only a node knows."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 
 import msgspec
 from msgspec import Struct
 
 from gputally.analysis.ledger import usage
 from gputally.analysis.rows.cards import slice_row
-from gputally.cli.figures import known_state
-from gputally.cli.selection import Facets, Fields, fields
 from gputally.model.cards import CardRow, SliceRow
 from gputally.model.devices import Card, Reading
-from gputally.model.fleet import NodeRow, State
+from gputally.model.fleet import NodeRow
 from gputally.model.grouping import group_by
 from gputally.model.health import CardHealth, Finding
 from gputally.model.maybe import total
@@ -21,14 +18,14 @@ from gputally.model.sources import Source
 from gputally.model.text import join_names
 from gputally.vendors.known_vendors import model_name
 
-MOST_NODES = 32  # whose cards are listed; more are shown as one line each
+MOST_NODES = 32  # Cards are listed for up to this many nodes. More nodes get one line container.
 
 
 class PodUse(Struct, frozen=True):
     namespace: str
     pod: str
     allocated_gpus: float | None
-    utilization: float | None  # of the whole card
+    utilization: float | None  # This is a part of the whole card.
     memory_used_bytes: float | None
     workload: str | None = None
     idle_seconds: float | None = None
@@ -50,7 +47,7 @@ class TopCard(Struct, frozen=True):
     gpu: int | None
     uuid: str
     model: str
-    states: dict[str, float] | None  # a node alone keeps no ledger
+    states: dict[str, float] | None  # This is None for a node alone, which keeps no ledger.
     certain: bool
     verdict: str | None
     findings: tuple[Finding, ...]
@@ -61,21 +58,21 @@ class TopCard(Struct, frozen=True):
     temperature_celsius: float | None
     slices: tuple[SliceRow, ...]
     holders: tuple[PodUse, ...]
-    processes: tuple[ProcessRow, ...] | None = None  # None where they are not listed
+    processes: tuple[ProcessRow, ...] | None = None  # This is None where they are not listed.
 
 
 class Frame(Struct, frozen=True):
-    """One reading. It has cards, or else nodes."""
+    """A frame is one reading. It has cards, or else nodes."""
 
-    taken_at: float  # on this machine's clock
+    taken_at: float  # This is on this machine's clock.
     simulated: bool
     sources: tuple[Source, ...]
     cards: Sequence[TopCard] = ()
     nodes: Sequence[NodeRow] = ()
-    ledger: Sequence[NodeRow] = ()  # the nodes that the bar adds up
-    tenants: Mapping[str, Sequence[str]] | None = None  # the workloads on each node
+    summed_nodes: Sequence[NodeRow] = ()  # The bar at the top adds these up.
+    workloads_by_node: Mapping[str, Sequence[str]] | None = None
     remark: str = ""
-    node_faults: Sequence[str] = ()  # missing cards, and RDMA ports in trouble
+    node_faults: Sequence[str] = ()  # These tell of missing cards, and of RDMA ports in trouble.
 
 
 def node_fault(node: str, message: str, jobs: Sequence[str]) -> str:
@@ -99,12 +96,19 @@ def of_report(report: NodeReport, with_processes: bool) -> list[TopCard]:
 
 
 def _card(card: Card, report: NodeReport, with_processes: bool) -> TopCard:
-    judged = next((h for h in report.health if h.uuid == card.uuid), CardHealth(card.uuid, None))
-    holdings = (each for each in report.holdings if each.uuid == card.uuid)
-    pods = group_by(holdings, lambda each: each.holder.pod_key)
-    processes = tuple(_process(each) for each in report.processes if each.uuid == card.uuid)
+    judged = next(
+        (health for health in report.health if health.uuid == card.uuid),
+        CardHealth(card.uuid, None),
+    )
+    holdings = (holding for holding in report.holdings if holding.uuid == card.uuid)
+    pods = group_by(holdings, lambda holding: holding.holder.pod_key)
+    processes = tuple(
+        _process(process) for process in report.processes if process.uuid == card.uuid
+    )
     # The host's part is measured only if the list of processes is there, and can be trusted.
-    trusted = any(t.uuid == card.uuid and t.host.memory_bytes is not None for t in report.tallies)
+    trusted = any(
+        tally.uuid == card.uuid and tally.host.memory_bytes is not None for tally in report.tallies
+    )
     used = usage.of_card(card)
     return TopCard(
         node=report.node,
@@ -136,8 +140,8 @@ def _pod(containers: Sequence[Holding]) -> PodUse:
     return PodUse(
         *containers[0].holder.pod_key,
         allocated_gpus=total(map(share, containers)),
-        utilization=total(each.use.compute for each in containers),
-        memory_used_bytes=total(each.use.memory_bytes for each in containers),
+        utilization=total(container.use.compute for container in containers),
+        memory_used_bytes=total(container.use.memory_bytes for container in containers),
     )
 
 
@@ -145,40 +149,3 @@ def _process(process: ProcessUse) -> ProcessRow:
     namespace, pod = process.holder.pod_key if process.holder else (None, None)
     use = process.use
     return ProcessRow(process.pid, process.command, namespace, pod, use.compute, use.memory_bytes)
-
-
-def states_of(row: TopCard | NodeRow) -> list[str]:
-    return [state for state, part in (row.states or {}).items() if part]
-
-
-def _part(state: State, row: TopCard) -> float | None:
-    return None if row.states is None else row.states.get(state, 0.0)
-
-
-CARD_FACETS: Facets = {
-    "node": lambda row: [row.node],
-    "pool": lambda row: [row.pool],
-    "namespace": lambda row: [each.namespace for each in row.holders],
-    "state": states_of,
-}
-CARD_SORTS: Fields = {
-    "node": lambda row: row.node,
-    "busy": lambda row: row.utilization,
-    "memory": lambda row: row.memory_used_bytes,
-    "power": lambda row: row.power_watts,
-    "idle": partial(_part, State.IDLE),
-}
-NODE_SORTS: Fields = {
-    **CARD_SORTS,
-    "node": lambda row: row.name,
-    "busy": lambda row: row.busy_gpus,
-    "idle": partial(known_state, state=State.IDLE),
-}
-
-CARD_CSV: Fields = {
-    **fields("node", "pool", "gpu", "uuid", "model", "verdict", "utilization", "memory_used_bytes"),
-    **fields("memory_total_bytes", "power_watts", "temperature_celsius", "certain"),
-    **{f"{state}_gpus": partial(_part, state) for state in State},
-    "pods": lambda row: " ".join(f"{each.namespace}/{each.pod}" for each in row.holders),
-    "pids": lambda row: " ".join(str(each.pid) for each in row.processes or ()),
-}

@@ -1,4 +1,4 @@
-"""Pure: a frame as lines, whole or fitted to a screen."""
+"""Turns a frame into lines, for a printout or fitted to a screen."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from msgspec import Struct
 from rich.text import Text
 
-from gputally.cli import figures, grid
-from gputally.cli.selection import Order
+from gputally.cli import bars, grid
 from gputally.cli.sources import DUMP
-from gputally.cli.top import body
+from gputally.cli.top import tables
 from gputally.cli.top.rows import MOST_NODES, Frame
 from gputally.model.text import duration, plural, printable
+from gputally.presentation.ordering import Order
+from gputally.presentation.units import TERMINAL
 
 _HEADING_LINES = 2
 _LEAST_ROWS = 4
@@ -21,30 +22,30 @@ _KEYS = "q quit  ↑↓ scroll  s sort: {key}  r reverse  - unknown"
 
 class Title(Struct, frozen=True):
     source: str
-    moment: str = ""  # of a source that never changes
+    moment: str = ""  # This is the time of a source that never changes.
 
 
-def whole(frame: Frame, title: Title, order: Order, width: int, now: float) -> list[Text]:
-    tables = _joined(body.blocks(frame, order, width))
-    key = grid.wrapped(figures.SIGNS if frame.nodes else "- is not known.", width, "dim")
+def printout(frame: Frame, title: Title, order: Order, width: int, now: float) -> list[Text]:
+    lines = _spaced(tables.blocks(frame, order, width))
+    key = grid.wrapped(grid.SIGNS if frame.nodes else "- is not known.", width, "dim")
     summary = [*_summary(frame, width), *_notices(frame, width)]
-    return [_title(frame, title, now, width), *summary, Text(), *tables, Text(), *key]
+    return [_title(frame, title, now, width), *summary, Text(), *lines, Text(), *key]
 
 
 class Layout(Struct, frozen=True):
-    """What lies between the title and the keys, which does not change with the time."""
+    """This is what lies between the title and the keys, which does not change with the time."""
 
     fixed: Sequence[Text] = ()
     shown: Sequence[Text] = ()
-    offset: int = 0  # of the first row that is shown
-    length: int = 0  # of all the rows
-    room: int = 0  # for rows
+    offset: int = 0  # This is the index of the first row that is shown.
+    length: int = 0  # This counts all the rows.
+    room: int = 0  # This is how many rows fit.
 
 
 def layout(frame: Frame, order: Order, offset: int, width: int, height: int) -> Layout:
     # Below the tables of one node are others, which the first one's heading would mislabel.
-    pinned = 0 if body.one_node(frame) else _HEADING_LINES
-    inside = height - 2 - pinned  # less the title and the keys
+    pinned = 0 if tables.one_node(frame) else _HEADING_LINES
+    inside = height - 2 - pinned  # The title and the keys take a line source.
     # On a short screen the summary goes whole, since half a legend would mislead.
     spare = max(1, inside - _LEAST_ROWS)
     notices, summary = _notices(frame, width), [*_summary(frame, width), Text()]
@@ -52,29 +53,29 @@ def layout(frame: Frame, order: Order, offset: int, width: int, height: int) -> 
     room = max(0, inside - len(above))
     # Laying out thousands of nodes takes seconds, so only those on the screen are.
     many = len(frame.nodes) > MOST_NODES
-    lines = [] if many else _joined(body.blocks(frame, order, width))
+    lines = [] if many else _spaced(tables.blocks(frame, order, width))
     length = len(frame.nodes) if many else max(0, len(lines) - pinned)
     offset = max(0, min(offset, length - room))
     if many:
-        lines = body.node_table(frame, order, width, slice(offset, offset + room))
+        lines = tables.node_table(frame, order, width, slice(offset, offset + room))
     shown = lines[pinned:] if many else lines[pinned + offset :][:room]
     return Layout([*above, *lines[:pinned]], shown, offset, length, room)
 
 
 def fitted(
-    frame: Frame, laid: Layout, title: Title, order: Order, width: int, now: float
+    frame: Frame, layout: Layout, title: Title, order: Order, width: int, now: float
 ) -> list[Text]:
-    place = f"{laid.offset + 1}-{laid.offset + len(laid.shown)} of {laid.length}"
-    hidden = len(laid.shown) < laid.length
-    keys = _spread(Text(_KEYS.format(key=order.key), "dim"), Text(place * hidden), width)
-    padding = [Text()] * (laid.room - len(laid.shown))
-    return [_title(frame, title, now, width), *laid.fixed, *laid.shown, *padding, keys]
+    place = f"{layout.offset + 1}-{layout.offset + len(layout.shown)} of {layout.length}"
+    hidden = len(layout.shown) < layout.length
+    keys = _spread(Text(_KEYS.format(key=order.key), "dim"), Text(place if hidden else ""), width)
+    padding = [Text()] * (layout.room - len(layout.shown))
+    return [_title(frame, title, now, width), *layout.fixed, *layout.shown, *padding, keys]
 
 
 def withdrawn(last: Frame, title: Title, problem: str, width: int, now: float) -> list[Text]:
     age = duration(now - last.taken_at)
     return [
-        _spread(_name(title), Text("NO DATA", f"bold {figures.BAD}"), width),
+        _spread(_name(title), Text("NO DATA", f"bold {bars.BAD}"), width),
         Text(),
         *grid.wrapped(f"{problem[:1].upper()}{problem[1:]}.", width),
         *grid.wrapped(f"The last data is {age} old, so its figures are withdrawn.", width),
@@ -83,14 +84,14 @@ def withdrawn(last: Frame, title: Title, problem: str, width: int, now: float) -
     ]
 
 
-def _joined(blocks: Sequence[Sequence[Text]]) -> list[Text]:
+def _spaced(blocks: Sequence[Sequence[Text]]) -> list[Text]:
     return [line for block in blocks for line in (Text(), *block)][1:]
 
 
 def _spread(left: Text, right: Text, width: int) -> Text:
-    """The left gives way."""
+    """Puts two texts at the two ends of a line, and shortens the left one if it must."""
     left.truncate(max(1, width - right.cell_len - 1), overflow="ellipsis")
-    gap = " " * (width - left.cell_len - right.cell_len) * bool(right.plain)
+    gap = " " * (width - left.cell_len - right.cell_len) if right.plain else ""
     return Text.assemble(left, gap, right)
 
 
@@ -101,45 +102,50 @@ def _name(title: Title, node: str = "") -> Text:
 
 def _title(frame: Frame, title: Title, now: float, width: int) -> Text:
     age = title.moment or f"{duration(now - frame.taken_at)} old"
-    right = Text.assemble(("SIMULATED  " * frame.simulated, "bold"), age)
-    return _spread(_name(title, body.one_node(frame)), right, width)
+    right = Text.assemble(("SIMULATED  " if frame.simulated else "", "bold"), age)
+    return _spread(_name(title, tables.one_node(frame)), right, width)
 
 
 def _notices(frame: Frame, width: int) -> list[Text]:
     down = (
-        f"! {each.message}" if each.name == DUMP else f"! {each.name} is down: {each.message}"
-        for each in frame.sources
-        if not each.up
+        f"! {source.message}"
+        if source.name == DUMP
+        else f"! {source.name} is down: {source.message}"
+        for source in frame.sources
+        if not source.up
     )
     faults = [f"! {fault}" for fault in frame.node_faults[:_MOST_FAULTS]]
     if more := len(frame.node_faults) - len(faults):
         faults.append(f"! And {more} more: narrow with --node, or see /api/v1/incidents.")
     return [
-        *(line for text in faults for line in grid.wrapped(text, width, figures.BAD, "  ")),
-        *(line for text in down for line in grid.wrapped(text, width, figures.DOUBTFUL, "  ")),
+        *(line for text in faults for line in grid.wrapped(text, width, bars.BAD, "  ")),
+        *(line for text in down for line in grid.wrapped(text, width, bars.DOUBTFUL, "  ")),
         *grid.wrapped(frame.remark, width, "dim"),
     ]
 
 
 def _summary(frame: Frame, width: int) -> list[Text]:
-    nodes = frame.ledger
+    nodes = frame.summed_nodes
     if not nodes:
         return []
     states: Counter[str] = Counter()
     for node in nodes:
         states.update(node.states)
-    gpus = sum(each.gpus for each in nodes)
+    gpus = sum(node.gpus for node in nodes)
     facts = [
         f"{plural(gpus, 'GPU')} on {plural(len(nodes), 'node')}",
-        f"{figures.amount(sum(each.allocated_gpus for each in nodes))} allocated",
+        f"{TERMINAL.number(sum(node.allocated_gpus for node in nodes))} allocated",
     ]
-    busy, measured = sum(n.busy_gpus or 0 for n in nodes), sum(n.measured_gpus for n in nodes)
+    busy, measured = (
+        sum(node.busy_gpus or 0 for node in nodes),
+        sum(node.measured_gpus for node in nodes),
+    )
     if measured >= gpus:
-        facts.append(f"{figures.amount(busy)} busy")
+        facts.append(f"{TERMINAL.number(busy)} busy")
     elif busy:
-        facts.append(f"at least {figures.amount(busy)} busy")
+        facts.append(f"at least {TERMINAL.number(busy)} busy")
     return [
         *grid.wrapped(", ".join(facts), width),
-        figures.bar(states, width),
-        *figures.legend(states, width),
+        bars.state_bar(states, width),
+        *bars.legend(states, width),
     ]

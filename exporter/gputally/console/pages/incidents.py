@@ -2,10 +2,13 @@
 
 from markupsafe import Markup
 
-from gputally.console import links, widgets
-from gputally.console.tables import Filter, Table, TableSpec, amount, text
+from gputally.console import cells, links, widgets
+from gputally.console.tables import Table, TableSpec
 from gputally.console.view import ConsolePage, ConsoleView
 from gputally.model.fleet import CardRef, Incident
+from gputally.presentation import names
+from gputally.presentation.columns import amount, text
+from gputally.presentation.filters import Filter
 
 
 def _card(card: CardRef) -> str:
@@ -13,7 +16,7 @@ def _card(card: CardRef) -> str:
 
 
 def _places(incident: Incident) -> list[tuple[str, str]]:
-    """The node and the name of each card or port that it is about."""
+    """Gives the node and the name of each card or port that it is about."""
     if part := incident.part:
         name = f"{part.node} {part.device} port {part.port}" if part.device else part.node
         return [(part.node, name)]
@@ -29,38 +32,41 @@ def subject(incident: Incident) -> Markup:
 
 
 def verdict(incident: Incident) -> str:
-    if incident.verdict == "healthy":  # an application's fault leaves the card well
+    if incident.verdict == "healthy":  # An application's fault leaves the card healthy.
         return "job_fault"
     return incident.verdict or "suspected"
 
 
+def _hurt_gpus(incident: Incident) -> float:
+    return sum(workload.allocated_gpus for workload in incident.workloads)
+
+
+def _hurt_links(incident: Incident) -> Markup:
+    return widgets.listed([widgets.workload_link(workload) for workload in incident.workloads])
+
+
 def worst_first(incident: Incident) -> tuple[int, float]:
     rank = {"failed": 0, "degraded": 1}.get(verdict(incident), 2)
-    return rank, -sum(each.allocated_gpus for each in incident.workloads)
+    return rank, -_hurt_gpus(incident)
 
 
 def incidents(view: ConsoleView) -> ConsolePage:
     spec = TableSpec(
         columns=(
-            text("cards", "Where", lambda row: (name for _, name in _places(row)), subject),
-            text("verdict", "Verdict", verdict, lambda row: widgets.badge(verdict(row))),
+            text("cards", "Where", lambda row: (name for _, name in _places(row)), draw=subject),
+            cells.badge_column("verdict", "Verdict", verdict),
             text("reason", "Reason", hidden=True),
             text("message", "What happened"),
             text("fault", "Fault"),
-            text("action", "Next action", show=lambda row: widgets.words(row.action)),
+            text("action", "Next action", draw=lambda row: widgets.words(row.action)),
             text(
                 "workloads",
                 "Hurts",
-                lambda row: (f"{each.namespace}/{each.name}" for each in row.workloads),
-                lambda row: widgets.listed([widgets.workload_link(w) for w in row.workloads]),
+                lambda row: map(names.workload_name, row.workloads),
+                draw=_hurt_links,
             ),
-            amount("workload_gpus", "Their GPUs", lambda row: -worst_first(row)[1] + 0),
-            text(
-                "since",
-                "Since",
-                lambda row: widgets.stamp(row.since),
-                lambda row: widgets.ago(row.since, view.now),
-            ),
+            amount("workload_gpus", "Their GPUs", _hurt_gpus),
+            cells.time_column("since", "Since", lambda row: row.since, view.now),
         ),
         empty="No incident is known. Only nodes whose exporter reports are judged: see Nodes.",
         search="Node, reason or workload",

@@ -8,53 +8,37 @@ from markupsafe import Markup
 
 from gputally.analysis.join import Joined
 from gputally.analysis.rows import cards
-from gputally.console import columns, links, widgets
-from gputally.console.tables import Filter, Table, TableSpec, amount, text
+from gputally.console import bars, links, widgets
+from gputally.console.tables import Table, TableSpec
 from gputally.console.view import ConsolePage, ConsoleView, not_found
+from gputally.console.widgets import NOTATION
 from gputally.model.cards import CardRow, HolderRow
 from gputally.model.cluster import WorkloadId
 from gputally.model.fleet import NodeRow
-from gputally.model.health import Verdict
-
-
-def status(row: NodeRow) -> str:
-    return "not ready" if not row.ready else "cordoned" if row.cordoned else "ready"
+from gputally.presentation import cards as card_columns
+from gputally.presentation import nodes as node_columns
+from gputally.presentation.columns import amount, drawn, text
+from gputally.presentation.units import Notation
 
 
 def strip(view: ConsoleView, name: str) -> Markup:
     ledger = view.joined.ledger.gpu_nodes[name]
-    return widgets.strip(cards.card_states(ledger), cards.placed_for_certain(ledger))
-
-
-def _exporter(row: NodeRow) -> str | None:
-    return {True: "ready", False: "down", None: None}[row.exporter_up]
+    return bars.card_strip(cards.card_states(ledger), cards.placed_for_certain(ledger))
 
 
 def node_table(view: ConsoleView, rows: Sequence[NodeRow], name: str = "") -> Table:
     spec = TableSpec(
-        columns=(
-            text("name", "Node", show=lambda row: widgets.link(links.node(row.name), row.name)),
-            text("status", "Status", status, lambda row: widgets.badge(status(row))),
-            text("pool", "Pool", show=lambda row: widgets.link(links.pool(row.pool), row.pool)),
-            text("models", "Model"),
-            text(
-                "ledger",
-                "Cards",
-                lambda row: widgets.described(row.states),
-                lambda row: strip(view, row.name),
-            ),
-            amount("gpus", "GPUs"),
-            amount("allocated_gpus", "Allocated"),
-            *columns.busy(of_all_cards=True),
-            *columns.state_columns(widgets.STATES),
-            text("exporter", "Exporter", _exporter, lambda row: widgets.badge(_exporter(row))),
+        columns=drawn(
+            node_columns.COLUMNS.console,
+            name=lambda row: widgets.node_link(row.name),
+            status=lambda row: widgets.badge(node_columns.status(row)),
+            pool=lambda row: widgets.link(links.pool(row.pool), row.pool),
+            ledger=lambda row: strip(view, row.name),
+            exporter=lambda row: widgets.badge(node_columns.exporter_status(row)),
         ),
         empty="No GPU node. Check the node selector, and that the device plugin runs.",
         search="Name, pool or model",
-        filters=(
-            Filter("status", "Status", lambda row: [status(row)]),
-            Filter("state", "Has cards", lambda row: [s for s, n in row.states.items() if n]),
-        ),
+        filters=(node_columns.BY_STATUS, node_columns.BY_STATE),
         sort="name",
     )
     return Table(spec, rows, view.address, name)
@@ -67,85 +51,65 @@ def holder_link(row: HolderRow) -> Markup:
 def holder_use(row: HolderRow) -> Markup:
     if row.utilization is None and row.unmeasured:
         return Markup('<span class="unknown">{}</span>').format(widgets.words(row.unmeasured))
-    return widgets.meter(row.utilization, 1, widgets.percent(row.utilization))
+    return bars.ratio_meter(row.utilization)
 
 
 def holder_state(row: HolderRow) -> Markup:
     if not row.states:
         return widgets.badge("not_allocated")
-    idle_for = f" for {widgets.duration(row.idle_seconds, row.at_least)}" * bool(row.idle_seconds)
+    idle_for = (
+        f" for {NOTATION.duration(row.idle_seconds, row.at_least)}" if row.idle_seconds else ""
+    )
     return Markup('<span class="state">{} {}{}</span>').format(
-        widgets.cell(row.states, "Its share"), " and ".join(row.states), idle_for
+        bars.card_square(row.states, "Its share"), " and ".join(row.states), idle_for
     )
 
 
-_NODE = text("node", "Node", show=lambda row: widgets.link(links.node(row.node), row.node))
 PODS_ON_CARDS = TableSpec(
     columns=(
         text("pod", "Pod"),
-        _NODE,
+        text("node", "Node", draw=lambda row: widgets.node_link(row.node)),
         amount("gpu", "Card"),
         text("uuid", "UUID", hidden=True),
-        text("modes", "Mode", show=lambda row: widgets.words(", ".join(row.modes))),
+        text("modes", "Mode", draw=lambda row: widgets.words(", ".join(row.modes))),
         amount("allocated_gpus", "Share"),
-        text("states", "State", show=holder_state),
-        amount("utilization", "Use of the card", show=holder_use),
-        amount("memory_used_bytes", "Memory used", form=widgets.size),
-        amount("memory_limit_bytes", "Memory limit", form=widgets.size),
+        text("states", "State", draw=holder_state),
+        amount("utilization", "Use of the card", draw=holder_use),
+        amount("memory_used_bytes", "Memory used", unit=Notation.size),
+        amount("memory_limit_bytes", "Memory limit", unit=Notation.size),
     ),
     empty="It has no pod on a GPU.",
 )
 
 
-def _card_states(row: CardRow) -> str | None:
-    return widgets.described(row.states) if row.certain else None
-
-
 CARDS = TableSpec(
-    columns=(
-        _NODE,
-        amount("gpu", "Card"),
-        text("uuid", "UUID", hidden=True),
-        text("serial_number", "Serial number", hidden=True),
-        text("board_part_number", "Board part number", hidden=True),
-        text("model", "Model"),
-        text(
-            "ledger",
-            "Ledger",
-            _card_states,
-            lambda row: widgets.bar(row.states) if row.certain else widgets.UNKNOWN,
-        ),
-        text("verdict", "Health", show=lambda row: widgets.badge(row.verdict)),
-        amount("utilization", "Use", form=lambda v: widgets.meter(v, 1, widgets.percent(v))),
-        amount("memory_used_bytes", "Memory used", form=widgets.size),
-        amount("power_watts", "Power", form=lambda value: widgets.in_unit(value, "W")),
-        amount("temperature_celsius", "Temperature", form=lambda v: widgets.in_unit(v, "°C")),
-        text(
-            "holders",
-            "Held by",
-            lambda row: (f"{each.namespace}/{each.pod}" for each in row.holders),
-            lambda row: widgets.listed(list(dict.fromkeys(map(holder_link, row.holders)))),
-        ),
+    columns=drawn(
+        card_columns.COLUMNS.console,
+        node=lambda card: widgets.node_link(card.node),
+        ledger=lambda card: bars.state_bar(card.states) if card.certain else widgets.UNKNOWN,
+        verdict=lambda card: widgets.badge(card.verdict),
+        utilization=lambda card: bars.ratio_meter(card.utilization),
+        holders=lambda card: widgets.listed(list(dict.fromkeys(map(holder_link, card.holders)))),
     ),
     empty="It has no cards. Check its node selector.",
     search="Node, UUID, model or pod",
-    filters=(Filter("health", "Health", lambda row: [row.verdict or ""], tuple(Verdict)),),
+    filters=(card_columns.BY_HEALTH,),
 )
 
 
-class Cards(Sequence[CardRow]):
-    """Worked out node by node when asked for, since a page shows 50 of thousands."""
+class LazyCards(Sequence[CardRow]):
+    """The cards are worked out node by node when they are asked for, since a page shows few."""
 
     def __init__(self, joined: Joined, rows: Sequence[NodeRow]) -> None:
         self._of_node = cache(lambda index: joined.cards(rows[index]))
-        self._places = [(index, n) for index, row in enumerate(rows) for n in range(row.gpus)]
+        self._places = [(node, card) for node, row in enumerate(rows) for card in range(row.gpus)]
 
     def __len__(self) -> int:
         return len(self._places)
 
     def __getitem__(self, which: Any) -> Any:
         if isinstance(which, slice):
-            return [self[each] for each in range(len(self))[which]]
+            return [self[index] for index in range(len(self))[which]]
         node, card = self._places[which]
         return self._of_node(node)[card]
 
@@ -158,18 +122,18 @@ def nodes(view: ConsoleView) -> ConsolePage:
 
 def node(view: ConsoleView) -> ConsolePage:
     name = view.address.get("name")
-    row = next((each for each in view.accounts.nodes if each.name == name), None)
+    row = next((row for row in view.accounts.nodes if row.name == name), None)
     if row is None:
         raise not_found(f"GPU node {name}")
     report = view.joined.ledger.gpu_nodes[name].report
     context = {
         "node": row,
-        "status": status(row),
+        "status": node_columns.status(row),
         "driver": report.driver if report else None,
-        "sources_down": [each for each in report.sources if not each.up] if report else [],
+        "sources_down": [source for source in report.sources if not source.up] if report else [],
         "cards": view.joined.cards(row),
-        "cardless": [each for each in view.joined.holders(name) if not each.uuid],
-        "incidents": [e for e in view.accounts.incidents if e.is_on(name)],
+        "cardless": [holder for holder in view.joined.holders(name) if not holder.uuid],
+        "incidents": [incident for incident in view.accounts.incidents if incident.is_on(name)],
         "holder_link": holder_link,
         "holder_state": holder_state,
     }

@@ -3,117 +3,114 @@
 from collections.abc import Callable
 
 from markupsafe import Markup
+from msgspec import Struct
 from msgspec.structs import replace
 
-from gputally.console import columns, links, widgets
-from gputally.console.columns import InCluster
+from gputally.console import bars, cells, clusters, links, widgets
+from gputally.console.clusters import ROW, InCluster
 from gputally.console.pages import nodes, queues
-from gputally.console.tables import Column, Filter, Table, TableSpec, amount, text
+from gputally.console.tables import Table, TableSpec
 from gputally.console.view import ConsolePage, ConsoleView, Tab, not_found
 from gputally.model.cluster import QueueId
-from gputally.model.fleet import Capacity, ConditionRow, PoolRow
+from gputally.model.fleet import ConditionRow, PoolRow
 from gputally.model.peers import ClusterSummary
+from gputally.presentation import ledger
+from gputally.presentation import pools as pool_columns
+from gputally.presentation.columns import amount, drawn, text
+from gputally.presentation.filters import Filter
+from gputally.presentation.units import timestamp
 
 
-def _name(each: InCluster[PoolRow]) -> Markup:
-    row = each.row
-    also = Markup("<small>{}</small>").format(row.name) if row.display_name != row.name else ""
-    return widgets.link(links.pool(row.name, each.cluster), row.display_name) + also
+class _ModelRow(Struct, frozen=True):
+    model: str
+    states: dict[str, float]
 
 
-def _use(
-    key: str, title: str, read: Callable[[PoolRow], Capacity], as_bytes: bool = False
-) -> Column:
-    return amount(
-        f"{key}_allocated_ratio",
-        title,
-        lambda each: widgets.fullness(read(each.row)),
-        show=lambda each: widgets.capacity(read(each.row), as_bytes),
-    )
+def pool_link(pool: PoolRow, cluster: ClusterSummary | None = None) -> Markup:
+    link = widgets.link(links.pool(pool.name, cluster), pool.display_name)
+    if pool.display_name == pool.name:
+        return link
+    return link + Markup("<small>{}</small>").format(pool.name)
 
 
-def _words(path: str, title: str) -> Column:
-    plain = text(path, title)
-    return replace(plain, show=lambda row: widgets.words(plain.value(row)))
+def _condition_state(condition: ConditionRow) -> str:
+    return {True: "holds", False: "fails", None: "unknown"}[condition.ok]
 
 
-NAME = text("row.name", "Pool", show=_name)
-STATUS = text("row.status", "Status", show=lambda each: widgets.badge(each.row.status))
+_POOL_COLUMNS = drawn(
+    pool_columns.COLUMNS.console,
+    status=lambda pool: widgets.badge(pool.status),
+    compute_modes=lambda pool: widgets.words(", ".join(pool.compute_modes)),
+    gpu_allocated_ratio=lambda pool: bars.capacity_meter(pool_columns.gpu_capacity(pool)),
+    cpu_allocated_ratio=lambda pool: bars.capacity_meter(pool.cpu_cores),
+    memory_allocated_ratio=lambda pool: bars.capacity_meter(pool.memory_bytes, as_bytes=True),
+)
 POOLS = TableSpec(
-    columns=(
-        NAME,
-        text("row.display_name", "Display name", hidden=True),
-        STATUS,
-        text("cluster", "Cluster", lambda each: each.cluster.name),
-        text("row.business_types", "Business types"),
-        _words("row.compute_modes", "Compute mode"),
-        text("row.scheduler", "Scheduler"),
-        amount("row.nodes", "Nodes"),
-        _use("gpu", "GPUs allocated", lambda row: Capacity(row.gpus, row.allocated_gpus)),
-        *columns.busy(lambda each: each.row, of_all_cards=True),
-        _use("cpu", "CPU allocated", lambda row: row.cpu_cores),
-        _use("memory", "Memory allocated", lambda row: row.memory_bytes, as_bytes=True),
-        amount("row.gpus", "GPUs", hidden=True),
-        *columns.state_columns(widgets.STATES, lambda each: each.row),
-        text("row.models", "Models", hidden=True),
-        text("row.workspace", "Workspace", hidden=True),
-        text("labels", "Labels", lambda each: columns.labels_of(each.row.labels), hidden=True),
+    columns=drawn(
+        clusters.with_cluster(_POOL_COLUMNS, after="status"),
+        name=lambda listed: pool_link(listed.row, listed.cluster),
     ),
     empty="No GPU node was found. Check that the device plugin advertises the nodes' cards.",
     search="Name, model, workspace or label",
     filters=(
-        Filter("mode", "Compute mode", lambda each: each.row.compute_modes),
-        Filter("scheduler", "Scheduler", lambda each: [each.row.scheduler or ""]),
-        Filter("status", "Status", lambda each: [each.row.status]),
+        pool_columns.BY_MODE.of(ROW),
+        Filter("scheduler", "Scheduler", lambda listed: [listed.row.scheduler]),
+        pool_columns.BY_STATUS.of(ROW),
     ),
 )
 _CONDITIONS = TableSpec(
     columns=(
         text("name", "Condition"),
-        text("state", "State", lambda row: _state(row), lambda row: widgets.badge(_state(row))),
-        text("message", "Message", show=lambda row: row.message),
+        cells.badge_column("state", "State", _condition_state),
+        text("message", "Message", draw=lambda condition: condition.message),
     ),
     empty="No condition was judged.",
 )
 _MODELS = TableSpec(
     columns=(
-        text("model", "Model", lambda pair: pair[0]),
-        amount("gpus", "GPUs", lambda pair: round(sum(pair[1].values()), 6)),
-        text("ledger", "Ledger", lambda p: widgets.described(p[1]), lambda p: widgets.bar(p[1])),
-        *(
-            amount(f"{state}_gpus", state.capitalize(), lambda p, state=state: p[1].get(state))  # type: ignore[misc]
-            for state in widgets.STATES
+        text("model", "Model"),
+        amount("gpus", "GPUs", lambda row: round(sum(row.states.values()), 6)),
+        cells.LEDGER,
+        *ledger.state_columns(
+            ledger.STATES,
+            shown=ledger.STATES,
+            read=lambda row, state: ledger.part_in_state(row.states, state),
         ),
     ),
     empty="It has no cards. Check its node selector.",
 )
 
 
-def _state(condition: ConditionRow) -> str:
-    return {True: "holds", False: "fails", None: "unknown"}[condition.ok]
-
-
 def pools(view: ConsoleView) -> ConsolePage:
-    tabs, rows, down = columns.by_cluster(view, lambda each: each.pools)
+    tabs, rows, down = clusters.by_cluster(view, lambda cluster: cluster.pools)
     table = Table(POOLS, rows, view.address)
     return ConsolePage("list.html", "Pools", {"tabs": tabs, "down": down, "table": table})
 
 
 def pool(view: ConsoleView) -> ConsolePage:
     cluster, name = view.cluster(), view.address.get("name")
-    row = next((each for each in cluster.pools if each.name == name), None)
+    row = next((row for row in cluster.pools if row.name == name), None)
     if row is None:
         raise not_found(f"pool {name}")
     changed = text(
         "changed",
         "Last change",
-        lambda each: widgets.stamp(each.changed_at),
-        lambda each: widgets.ago(each.changed_at, cluster.now, each.or_earlier),
+        lambda condition: timestamp(condition.changed_at),
+        draw=lambda condition: widgets.ago(condition.changed_at, cluster.now, condition.or_earlier),
     )
-    latest_first = sorted(row.conditions, key=lambda each: (-each.changed_at, each.ok is not False))
+    latest_first = sorted(
+        row.conditions, key=lambda condition: (-condition.changed_at, condition.ok is not False)
+    )
     conditions = replace(_CONDITIONS, columns=(*_CONDITIONS.columns, changed))
-    own_queues = [q for q in cluster.queues if QueueId(q.scheduler, q.name) in row.queues]
-    flavors = [(q, f) for q in own_queues for f in q.flavors if f.name in row.flavors]
+    own_queues = [
+        queue for queue in cluster.queues if QueueId(queue.scheduler, queue.name) in row.queues
+    ]
+    flavors = [
+        queues.QueueFlavor(queue, flavor)
+        for queue in own_queues
+        for flavor in queue.flavors
+        if flavor.name in row.flavors
+    ]
     counts = {
         "nodes": ("Member nodes", row.nodes),
         "models": ("Card models", len(row.models)),
@@ -125,18 +122,23 @@ def pool(view: ConsoleView) -> ConsolePage:
     here = links.pool(name, cluster)
     tables: dict[str, Callable[[], Table | None]] = {
         "nodes": lambda: _members(view, cluster, name, cards=False),
-        "models": lambda: Table(_MODELS, list(row.models.items()), view.address),
+        "models": lambda: Table(
+            _MODELS, [_ModelRow(*pair) for pair in row.models.items()], view.address
+        ),
         "cards": lambda: _members(view, cluster, name, cards=True),
         "flavors": lambda: queues.flavor_table(view, cluster, flavors),
         "queues": lambda: Table(
-            queues.QUEUES, [InCluster(cluster, each) for each in own_queues], view.address
+            queues.QUEUES, [InCluster(cluster, queue) for queue in own_queues], view.address
         ),
     }
     context = {
         "pool": row,
         "cluster": cluster,
         "conditions": Table(conditions, latest_first, view.address, "conditions"),
-        "tabs": [Tab(t, f"{here}&tab={k}", k == chosen, n) for k, (t, n) in counts.items()],
+        "tabs": [
+            Tab(title, f"{here}&tab={tab}", tab == chosen, count)
+            for tab, (title, count) in counts.items()
+        ],
         "tab": chosen,
         "table": tables[chosen](),
         "elsewhere": links.on_own_console(f"{links.pool(name)}&tab={chosen}", cluster),
@@ -147,7 +149,7 @@ def pool(view: ConsoleView) -> ConsolePage:
 def _members(view: ConsoleView, cluster: ClusterSummary, name: str, cards: bool) -> Table | None:
     if cluster.console_url:
         return None
-    own = [each for each in view.accounts.nodes if each.pool == name]
+    own = [node for node in view.accounts.nodes if node.pool == name]
     if cards:
-        return Table(nodes.CARDS, nodes.Cards(view.joined, own), view.address)
+        return Table(nodes.CARDS, nodes.LazyCards(view.joined, own), view.address)
     return nodes.node_table(view, own)

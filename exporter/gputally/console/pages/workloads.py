@@ -3,77 +3,70 @@
 from http import HTTPStatus
 
 from markupsafe import Markup
+from msgspec.structs import replace
 
 from gputally.analysis.waiting.why import NoSuchWorkloadError
-from gputally.console import columns, links, widgets
+from gputally.console import cells, links, widgets
 from gputally.console.pages import nodes
-from gputally.console.tables import Filter, Table, TableSpec, amount, text
+from gputally.console.tables import Table, TableSpec
 from gputally.console.view import ConsolePage, ConsoleView, PageError
 from gputally.model.fleet import ALLOCATED_STATES, IdleRow, WorkloadRow
+from gputally.presentation import idle as idle_columns
+from gputally.presentation import ledger, names
+from gputally.presentation.columns import amount, swapped, text
+from gputally.presentation.filters import Filter
 
 
 def status(row: WorkloadRow) -> str:
-    return "waiting" if row.waiting else "running" if row.pods else "no_pods"
+    if row.waiting:
+        return "waiting"
+    return "running" if row.pods else "no_pods"
 
 
 _USE = (
-    amount("allocated_gpus", "Allocated"),
-    columns.ledger_bar(),
-    *columns.busy(),
-    *columns.state_columns(ALLOCATED_STATES, shown=["idle"]),
+    ledger.ALLOCATED,
+    cells.LEDGER,
+    ledger.BUSY_OF_ALLOCATED,
+    ledger.MEASURED,
+    *ledger.state_columns(ALLOCATED_STATES, shown=["idle"]),
     amount("pods", "Pods", lambda row: len(row.pods)),
 )
 RUNNING = TableSpec(
-    columns=(columns.WORKLOAD, text("kind", "Kind"), *_USE),
+    columns=(cells.WORKLOAD, text("kind", "Kind"), *_USE),
     empty="No workload of this queue holds a GPU.",
     sort="-allocated_gpus",
 )
 _WORKLOADS = TableSpec(
     columns=(
-        columns.WORKLOAD,
+        cells.WORKLOAD,
         text("kind", "Kind"),
-        text("status", "Status", status, lambda row: widgets.badge(status(row))),
-        text("reason", "Reason", show=lambda row: widgets.words(row.reason)),
-        columns.QUEUES,
+        cells.badge_column("status", "Status", status),
+        text("reason", "Reason", draw=lambda row: widgets.words(row.reason)),
+        cells.QUEUES,
         *_USE,
     ),
     empty="No workload holds or waits for a GPU. One appears here when it asks for one.",
     search="Namespace, name or queue",
     filters=(
         Filter("status", "Status", lambda row: [status(row)]),
-        Filter("reason", "Reason", lambda row: [row.reason or ""]),
+        Filter("reason", "Reason", lambda row: [row.reason]),
     ),
     sort="-allocated_gpus",
 )
 
 
 def would_start(row: IdleRow) -> Markup:
-    names = [widgets.workload_link(each) for each in row.would_start[:2]]
-    more = row.would_start_count - len(names)
-    return Markup(" or ").join(names + [f"{more} more"] * bool(more)) or Markup("nothing")
+    return Markup(" or ").join(idle_columns.would_start(row, widgets.workload_link))
 
 
+# The console's CSV lists every workload that the row has, where the terminal's names only two.
+_WOULD_START = replace(
+    idle_columns.COLUMNS["would_start"],
+    read=lambda row: map(names.workload_name, row.would_start),
+    draw=would_start,
+)
 _IDLE = TableSpec(
-    columns=(
-        columns.WORKLOAD,
-        columns.QUEUES,
-        text("pools", "Pool"),
-        amount("idle_gpus", "Idle GPUs"),
-        amount("allocated_gpus", "Allocated"),
-        amount(
-            "idle_seconds", "Idle for", show=lambda r: widgets.duration(r.idle_seconds, r.at_least)
-        ),
-        amount(
-            "cost_per_hour", "Per hour", show=lambda r: widgets.money(r.cost_per_hour, r.currency)
-        ),
-        amount("cost", "So far", show=lambda row: widgets.money(row.cost, row.currency)),
-        text(
-            "would_start",
-            "Would let start",
-            lambda row: (f"{each.namespace}/{each.name}" for each in row.would_start),
-            would_start,
-        ),
-    ),
+    columns=swapped(idle_columns.COLUMNS.console, cells.WORKLOAD, cells.QUEUES, _WOULD_START),
     empty="No GPU is known to be idle. One counts after a whole idle window of measurements.",
     search="Namespace, name, queue or pool",
 )
@@ -93,10 +86,10 @@ def idle(view: ConsoleView) -> ConsolePage:
 def workload(view: ConsoleView) -> ConsolePage:
     namespace, name, kind = map(view.address.get, ("namespace", "name", "kind"))
 
-    def is_it(row: links.Named) -> bool:
+    def is_asked_for(row: links.LinkedWorkload) -> bool:
         return (row.namespace, row.name) == (namespace, name) and kind in ("", row.kind)
 
-    row = next(filter(is_it, view.accounts.workloads), None)
+    row = next(filter(is_asked_for, view.accounts.workloads), None)
     why = None
     if row is None or status(row) != "running":
         try:
@@ -106,17 +99,21 @@ def workload(view: ConsoleView) -> ConsolePage:
             raise PageError(HTTPStatus.NOT_FOUND, "Not found", str(error), advice) from None
     pods = {pod.name: pod.node for pod in row.pods} if row else {}
     holders = [
-        each
+        holder
         for node in sorted(set(pods.values()))
-        for each in view.joined.holders(node)
-        if each.namespace == namespace and each.pod in pods
+        for holder in view.joined.holders(node)
+        if holder.namespace == namespace and holder.pod in pods
     ]
     context = {
         "workload": row,
         "status": status(row) if row else None,
         "why": why,
-        "idle": next(filter(is_it, view.accounts.idle), None),
-        "incidents": [e for e in view.accounts.incidents if any(map(is_it, e.workloads))],
+        "idle": next(filter(is_asked_for, view.accounts.idle), None),
+        "incidents": [
+            incident
+            for incident in view.accounts.incidents
+            if any(map(is_asked_for, incident.workloads))
+        ],
         "holders": Table(nodes.PODS_ON_CARDS, holders, view.address),
         "would_start": would_start,
     }

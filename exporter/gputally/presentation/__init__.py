@@ -1,0 +1,1 @@
+"""Columns, units, filters and CSV, which the terminal and the console share."""

@@ -1,0 +1,81 @@
+"""The columns, filters and sort keys of workloads that hold idle GPUs."""
+
+from collections.abc import Callable
+from operator import attrgetter
+
+from gputally.model.cluster import WorkloadId
+from gputally.model.fleet import IdleRow, State
+from gputally.presentation import ledger, names
+from gputally.presentation.columns import Column, ColumnSet, amount, text
+from gputally.presentation.filters import Filter
+from gputally.presentation.names import workload_name
+from gputally.presentation.units import TERMINAL, Notation
+
+_MOST_NAMED = 2
+
+
+def would_start(row: IdleRow, name_of: Callable[[WorkloadId], str]) -> list[str]:
+    """Gives the alternatives that could start if the idle GPUs were freed."""
+    named = [name_of(workload) for workload in row.would_start[:_MOST_NAMED]]
+    if more := row.would_start_count - len(named):
+        named.append(f"{more} more")
+    return named or ["nothing"]
+
+
+def describe_would_start(row: IdleRow) -> str:
+    return " or ".join(would_start(row, workload_name))
+
+
+def _idle_for(notation: Notation, row: IdleRow) -> str:
+    return notation.duration(row.idle_seconds, row.at_least)
+
+
+def _money(key: str, title: str) -> Column:
+    read = attrgetter(key)
+    return Column(key, title, read, lambda notation, row: notation.money(read(row), row.currency))
+
+
+COLUMNS = ColumnSet(
+    [
+        names.WORKLOAD,
+        text("kind", "Kind", bounded=True, if_room=1),
+        names.QUEUES,
+        text("pools", "Pool", if_room=2),
+        amount("idle_gpus", "Idle GPUs", short_title="Idle", state=State.IDLE),
+        ledger.ALLOCATED.changed(short_title="Holds"),
+        Column(
+            "idle_seconds", "Idle for", attrgetter("idle_seconds"), _idle_for, short_title="For"
+        ),
+        text("idle_for", "Idle for", lambda row: _idle_for(TERMINAL, row)),
+        _money("cost_per_hour", "Per hour"),
+        _money("cost", "So far"),
+        text("currency", "Currency"),
+        text("would_start", "Would let start", describe_would_start),
+    ],
+    terminal=(
+        *("workload", "kind", "pools", "idle_gpus", "allocated_gpus", "idle_seconds"),
+        *("cost_per_hour", "cost"),
+    ),
+    csv=(
+        *("workload", "kind", "idle_gpus", "allocated_gpus", "idle_seconds", "idle_for"),
+        *("cost_per_hour", "cost", "currency", "would_start"),
+    ),
+    console=(
+        *("workload", "queues", "pools", "idle_gpus", "allocated_gpus", "idle_seconds"),
+        *("cost_per_hour", "cost", "would_start"),
+    ),
+)
+
+FILTERS = (
+    Filter("name", "Name", lambda row: [row.name, workload_name(row)]),
+    Filter("namespace", "Namespace", lambda row: [row.namespace]),
+    Filter("pool", "Pool", attrgetter("pools")),
+    Filter("queue", "Queue", lambda row: [queue.name for queue in row.queues]),
+    Filter("scheduler", "Scheduler", lambda row: [queue.scheduler for queue in row.queues]),
+)
+SORTS = {
+    "name": COLUMNS["workload"],
+    "idle": COLUMNS["idle_gpus"],
+    "time": COLUMNS["idle_seconds"],
+    "cost": COLUMNS["cost"],
+}
