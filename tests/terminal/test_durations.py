@@ -22,7 +22,7 @@ def test_flags_and_periods_agree_on_a_duration(text, seconds):
     assert flag_value("idle", "--longer-than", text) == seconds
     assert flag_value("aggregator", "--interval", text) == seconds
     assert flag_value("exporter", "--start-timeout", text) == seconds
-    assert parse_period(text, "now", "UTC", NOW).span.length == seconds * 1000
+    assert parse_period(text, "now", "UTC", NOW).time_range.length == seconds * 1000
 
 
 def test_longer_than_takes_hours_and_minutes_together():
