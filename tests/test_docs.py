@@ -1,6 +1,7 @@
 """What can be checked of the manual without running it."""
 
 import re
+import tomllib
 
 import pytest
 
@@ -68,3 +69,30 @@ def test_every_example_of_a_configuration_or_a_fixture_loads(tmp_path):
     for example in examples:
         (path := tmp_path / "example.yaml").write_text(example)
         (Scene if "\nnodes:" in example else ConfigFile)(path)
+
+
+def test_the_architecture_shows_the_layers_that_import_linter_enforces():
+    contracts = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]
+    page = (ROOT / "docs/architecture.md").read_text()
+    shown = [
+        [" | ".join(re.findall(r"`(\w+)`", row.split("|")[1])) for row in rows.splitlines()]
+        for rows in re.findall(r"^\| \w+ \| Job \|\n.*\n((?:\|.*\n)+)", page, re.M)
+    ]
+    by_package = {
+        contract["containers"][0]: contract["layers"]
+        for contract in contracts["contracts"]
+        if "containers" in contract
+    }
+    assert shown == [by_package["gputally"], by_package["gputally.analysis"]]
+
+
+@pytest.mark.parametrize("page", ["docs/architecture.md", "CONTRIBUTING.md"])
+def test_the_code_that_a_page_points_to_exists(page):
+    """A page points to code as `path.py`, or as `name` in `path.py`."""
+    text = (ROOT / page).read_text()
+    pointers = re.findall(r"(?:`(\w+)`,?\s+in\s+)?`(\w+/[\w/]+\.py)`", text)
+    assert pointers
+    for name, path in pointers:
+        source = ROOT / path if path.startswith("tests/") else ROOT / "exporter/gputally" / path
+        assert source.exists(), path
+        assert re.search(rf"\b{name}\b", source.read_text()), (name, path)
