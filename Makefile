@@ -6,7 +6,7 @@ TAG ?= $(shell sed -n 's/^appVersion: *//p' daemonset/chart/Chart.yaml | tr -d '
 BUILDER ?= $(shell for name in docker podman buildah; do \
 	$$name info >/dev/null 2>&1 && echo $$name && break; done)
 
-.PHONY: setup demo test test-gpu gpu-pack lint programs bench generate lock image test-image
+.PHONY: setup demo check test test-gpu gpu-pack lint programs bench generate lock image test-image
 
 setup: .venv/.installed
 
@@ -19,6 +19,10 @@ setup: .venv/.installed
 
 demo: setup
 	$(BIN)/gputally demo
+
+# Lint, the tests that start no process, and the few that are marked `smoke`.
+check: lint
+	$(BIN)/pytest --quick --quiet -r fE --numprocesses 2
 
 test: lint programs
 	$(BIN)/pytest --numprocesses 3 --dist loadgroup

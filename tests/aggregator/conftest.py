@@ -3,7 +3,7 @@ import pytest
 from gputally.sim.objects import endpoint_slice
 from gputally.sim.script import Script
 from gputally.sim.simulation import Simulation
-from tests.support.commands import rows
+from tests.support.asking import answer, by_name
 from tests.support.objects import write_dump
 
 
@@ -14,12 +14,12 @@ def dump(tmp_path):
 
 @pytest.fixture
 def queues(dump):
-    return lambda *items: rows("queues", "--from", dump(*items))
+    return lambda *items: by_name(answer("queues", "--from", dump(*items)))
 
 
 @pytest.fixture
 def pools(dump):
-    return lambda *items: rows("pools", "--from", dump(*items))
+    return lambda *items: by_name(answer("pools", "--from", dump(*items)))
 
 
 @pytest.fixture

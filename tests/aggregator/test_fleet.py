@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.commands import rows, run
+from tests.support.asking import call
+from tests.support.commands import rows
 from tests.support.objects import node, pod
 
 
@@ -16,6 +17,7 @@ def measured(scrape):
     )
 
 
+@pytest.mark.smoke
 def test_use_per_queue_and_pool(cluster):
     server = cluster("queues.yaml").aggregator
     scrape = server.until(measured)
@@ -51,7 +53,7 @@ def test_use_per_queue_and_pool(cluster):
     assert server.items("pools")["training"]["busy_gpus"] == 1.5
     assert server.items("nodes")["serve-1"]["exporter_up"] is True
     assert len(server.items("workloads")["train"]["pods"][0]["cards"]) == 3
-    table = run("queues", "--server", server.url)
+    table = call("queues", "--server", server.url)
     assert "kueue research 2 4 3 1 1.5 0 0" in " ".join(table.stdout.split())
     assert "simulated" in table.stderr
     assert server.stop() == 0

@@ -9,7 +9,6 @@ import yaml
 
 from gputally.sim import apiserver
 from tests.support.asking import answer, by_name, call, nonzero, pick
-from tests.support.commands import run
 from tests.support.objects import kueue_queue, node, pod, quota
 from tests.support.schedulers import flavor, job, queue
 from tests.support.scrapes import until
@@ -47,7 +46,7 @@ def test_an_idle_holder_is_named_with_its_cost_and_what_would_start(cluster):
     simulation = cluster(FRAGMENTS, config=PRICED)
     server = simulation.aggregator
     idle(simulation, {"notebook-3", "busy"})
-    found = json.loads(run("why", "ml/train", "--server", server.url, "-o", "json").stdout)
+    found = json.loads(call("why", "ml/train", "--server", server.url, "-o", "json").stdout)
     assert re.fullmatch(
         r"Needs 8 GPUs on one node\. 8 are free in pool a100, at most 6 on one node \(gpu-17\)\."
         rf" The other 2 there are held by research/notebook-3, {SPELL}\.",

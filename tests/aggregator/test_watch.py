@@ -3,6 +3,7 @@
 import pytest
 
 from gputally.sim.store import address_of
+from tests.support.asking import call
 from tests.support.commands import rows, run
 from tests.support.objects import (
     in_group,
@@ -88,7 +89,7 @@ def test_a_view_too_old_is_withdrawn_and_comes_back(api, watching):
     assert scrape.value("source_up", source="api_server") == 0
     statuses = [server.get(path).status for path in ("/healthz", "/readyz", "/api/v1/queues")]
     assert statuses == [200, 503, 503]
-    assert "cannot reach the API server" in run("queues", "--server", server.url).stderr
+    assert "cannot reach the API server" in call("queues", "--server", server.url).stderr
     api.down = False
     server.until(lambda s: held("ml", 1)(s) and s.value("cluster_view_age_seconds") == 0)
 

@@ -19,7 +19,7 @@ from gputally.monitoring.alerts.runbooks import runbooks
 from gputally.monitoring.scope import Scope
 from tests.alerts.generated import alert_rules, files, groups
 from tests.alerts.story import promtool
-from tests.support.commands import run
+from tests.support.asking import call
 from tests.support.promql import check
 from tests.support.tiers import ROOT, shared
 
@@ -43,11 +43,11 @@ def tree(directory):
 
 
 def test_the_alerts_directory_is_current(tmp_path):
-    assert run("generate", "alerts", "--out", tmp_path).returncode == 0
+    assert call("generate", "alerts", "--out", tmp_path).returncode == 0
     if os.environ.get("UPDATE_GENERATED"):
         for name in tree(COMMITTED).keys() - tree(tmp_path).keys():
             (COMMITTED / name).unlink()
-        run("generate", "alerts", "--out", COMMITTED)
+        call("generate", "alerts", "--out", COMMITTED)
     assert tree(tmp_path) == tree(COMMITTED), STALE
 
 
@@ -185,7 +185,7 @@ def test_a_bad_setting_is_named(tmp_path, setting, complaint):
 def test_a_bad_setting_writes_nothing(tmp_path):
     path = tmp_path / "config.yaml"
     path.write_text("version: 1\nmonitoring: {alerts: {GPULost: {enabled: false}}}\n")
-    result = run("generate", "alerts", "--out", tmp_path / "out", "--config", path)
+    result = call("generate", "alerts", "--out", tmp_path / "out", "--config", path)
     assert result.returncode != 0
     assert "did you mean `GputallyGPULost`?" in result.stderr
     assert not (tmp_path / "out").exists()

@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.commands import Server
+from tests.support.quick import skip_for_quick
 from tests.support.tiers import CACHE, not_installed
 
 expect.set_options(timeout=45_000)
@@ -13,7 +14,9 @@ _QUIET = ("--disable-quic", "--disable-background-networking", "--disable-compon
 
 
 @pytest.fixture(scope="package")
-def browser():
+def browser(pytestconfig):
+    if pytestconfig.getoption("--quick"):  # Playwright would turn a later skip into an error.
+        skip_for_quick()
     unpacked = CACHE / "chromium"
     program = unpacked / "usr/lib/chromium/chromium-headless-shell"
     if not program.exists():

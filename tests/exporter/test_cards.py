@@ -12,6 +12,7 @@ def missing(server, index=0):
     return server.json("/api/v1/node")["cards"][index]["missing"]
 
 
+@pytest.mark.smoke
 def test_a_loaded_h100_in_base_units(exporter):
     scrape = exporter("""
         cards: [{profile: h100}]
@@ -109,6 +110,7 @@ def test_utilization_is_the_mean_of_valid_samples_or_else_the_latest_figure(expo
     assert scrape.by("gpu_utilization_ratio", "gpu") == {"0": 0.5, "1": 0.3}
 
 
+@pytest.mark.smoke
 def test_bad_readings_are_absent_and_say_why(exporter):
     server = exporter("""
         cards:

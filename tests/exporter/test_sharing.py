@@ -20,6 +20,7 @@ def without_api(exporter, fixture, name):
     return exporter(played).settled()
 
 
+@pytest.mark.smoke
 def test_mig_shares_memory_and_activity(exporter):
     scrape = exporter("mig.yaml").settled()
     assert shares(scrape) == approx(
@@ -108,6 +109,7 @@ def test_mig_is_reconfigured_while_running(exporter):
         assert scrape.value("gpu_sm_active_ratio") == (None if layout else 0)
 
 
+@pytest.mark.smoke
 def test_time_sliced_pods_each_show_their_own_use(exporter, fixture):
     played = fixture("time-slicing.yaml")
     played.node["cards"][0]["values"] = {"utilization": 74}
@@ -154,6 +156,7 @@ def test_mps_charges_the_server_to_no_tenant(exporter):
     assert scrape.value("gpu_unattributed_utilization_ratio") == 0.8
 
 
+@pytest.mark.smoke
 def test_hami_limits_and_oversubscription(exporter):
     scrape = exporter("hami.yaml").settled()
     assert shares(scrape) == {

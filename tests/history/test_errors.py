@@ -9,6 +9,7 @@ import trustme
 from gputally.config.prometheus import Prometheus
 from gputally.history.client import TOKEN_VARIABLE, Client
 from gputally.model.errors import UserError
+from tests.support.asking import call
 from tests.support.commands import run
 from tests.support.history import report_of
 
@@ -95,6 +96,6 @@ def test_bad_settings(settings, said, tmp_path, monkeypatch):
     [((), "give --prometheus URL"), (("--namespace", "ml"), "by namespace and workload can")],
 )
 def test_wrong_usage_exits_with_2(flags, said):
-    result = run("report", *flags)
+    result = call("report", *flags)
     assert result.returncode == 2
     assert said in result.stderr

@@ -33,7 +33,7 @@ def keeps(release, part, read, live=False):
         record(path, read, live)
     recorded = yaml.load(path.read_text(), yaml.CSafeLoader)
     released = {subject: names.split() for subject, names in recorded.items()}
-    deadline = time.monotonic() + PATIENCE_SECONDS * live
+    deadline = time.monotonic() + (PATIENCE_SECONDS if live else 0)
     while (broken := broken_promises(released, read())) and time.monotonic() < deadline:
         time.sleep(0.25)
     assert not broken, f"against release {release.name}:\n" + "\n".join(broken)

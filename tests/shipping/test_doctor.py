@@ -6,6 +6,7 @@ import pytest
 
 from gputally.sim.manifests import VOLCANO, manifest
 from gputally.sim.objects import endpoint_slice
+from tests.support.asking import call
 from tests.support.commands import run
 from tests.support.objects import node
 from tests.support.prometheus import Prometheus, job
@@ -106,7 +107,7 @@ def test_no_flag_is_passed_over(fixture, tmp_path):
     _, failures = diagnose(*plain, "--kubelet-socket", tmp_path / "no/socket")
     assert failures[0].startswith("kubelet socket: cannot open")
     for arguments in (("cluster", *plain), ("node", *plain, "--prometheus=http://127.0.0.1:1")):
-        result = run("doctor", *arguments)
+        result = call("doctor", *arguments)
         assert (result.returncode, "is for `gputally doctor" in result.stderr) == (2, True)
 
 

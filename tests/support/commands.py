@@ -59,6 +59,7 @@ class Server:
                 cwd=log_path.parent,
             )
         self._url = None
+        self._last_scrape = None
 
     @property
     def url(self):
@@ -86,7 +87,11 @@ class Server:
         return {row["name"]: row for row in self.json(f"/api/v1/{collection}")["items"]}
 
     def scrape(self):
-        return Scrape(self.get("/metrics").data.decode())
+        text = self.get("/metrics").data.decode()
+        # Most polls get the same text as the last, and parsing is most of what a poll costs.
+        if self._last_scrape is None or self._last_scrape.text != text:
+            self._last_scrape = Scrape(text)
+        return self._last_scrape
 
     def until(self, holds):
         return until(self.scrape, holds)

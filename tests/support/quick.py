@@ -1,15 +1,14 @@
-"""`pytest --quick`, which `make check` runs: only the tests that stay in pytest's process.
+"""`pytest --quick`, which `make check` runs, skips every test that starts a process.
 
-Starting a process is most of what the other tests cost, and no test can use an outside program
+Starting a process is most of what those tests cost, and no test can use an outside program
 without starting one. So a test is skipped at the moment that it tries, and needs no marker.
+A few tests that start only gputally are marked `smoke`, and run even so.
 """
 
 import multiprocessing.process
 import subprocess
 
 import pytest
-
-_REASON = "it starts a process, which --quick leaves to `make test`"
 
 
 def pytest_addoption(parser):
@@ -26,10 +25,10 @@ def pytest_runtest_protocol(item):
         return (yield)
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("CI", raising=False)  # In CI, a program that is not installed is a failure.
-        patch.setattr(subprocess.Popen, "__init__", _skip)
-        patch.setattr(multiprocessing.process.BaseProcess, "start", _skip)
+        patch.setattr(subprocess.Popen, "__init__", skip_for_quick)
+        patch.setattr(multiprocessing.process.BaseProcess, "start", skip_for_quick)
         return (yield)
 
 
-def _skip(*_arguments, **_keywords):
-    pytest.skip(_REASON)
+def skip_for_quick(*_arguments, **_keywords):
+    pytest.skip("it starts a process, which --quick leaves to `make test`")

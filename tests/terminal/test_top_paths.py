@@ -1,5 +1,6 @@
 """`top --local` looks where the exporter was told to look."""
 
+from tests.support.asking import call
 from tests.support.commands import run
 from tests.support.fixtures import FIXTURES
 
@@ -16,6 +17,6 @@ def test_it_takes_the_exporters_paths_as_flags_and_variables(tmp_path):
 
 
 def test_a_path_with_another_source_is_refused(tmp_path):
-    result = run("top", "--from", tmp_path / "dump.json", "--proc-root", tmp_path)
+    result = call("top", "--from", tmp_path / "dump.json", "--proc-root", tmp_path)
     assert result.returncode == 2
     assert "--proc-root is for --local" in result.stderr
