@@ -65,3 +65,16 @@ def test_an_exporter_that_cannot_reach_the_driver_says_nothing_against_the_cards
     assert pool_when(simulation, "ready") == ({"free": 2}, 2, [])
     simulation.fixture.save(faults=[{"kind": "access_revoked"}])
     assert pool_when(simulation, "degraded") == ({"free": 2}, 2, ["ExportersReporting"])
+
+
+def test_cards_that_have_all_gone_to_virtual_machines_are_not_unhealthy(cluster, fixture):
+    """The node keeps its labels and capacity, and the device plugin offers nothing."""
+    lent = [{"kind": "vanished", "card": card, "driver": "vfio-pci"} for card in (0, 1)]
+    played = node_with(fixture, *lent, {"kind": "withheld"})
+    stage = cluster(played, config="health: {withheld_after_seconds: 0}")
+    stage.exporters["n1"].settled()
+    stage.aggregator.after(3)
+    [pool] = stage.aggregator.items("pools").values()
+    assert {state: gpus for state, gpus in pool["states"].items() if gpus} == {"unavailable": 2}
+    assert [check["name"] for check in pool["conditions"] if check["ok"] is False] == []
+    assert stage.aggregator.json("/api/v1/incidents")["items"] == []

@@ -31,7 +31,7 @@ def sys_files(script: Script, node: str) -> SysFiles:
     for card in machine.cards:
         folder = f"{PCI_DEVICES}/0000:{card.pci_bus:02x}:00.0"
         files |= {f"{folder}/vendor": NVIDIA_VENDOR, f"{folder}/class": "0x030200"}
-        if driver := drivers.get(card.index, drivers.get(None, NVIDIA_DRIVER)):
+        if driver := drivers.get(card.index, NVIDIA_DRIVER):
             links[f"{folder}/driver"] = driver
     for position, port in enumerate(machine.spec.rdma):
         address = f"0001:{position:02x}:00.0"

@@ -88,6 +88,9 @@ def node_ledger(
     allocations = node_allocations(context, pods.values(), of_pod, report)
     cards = _cards(context, allocations)
     supplied = supply(context, cards, report)
+    if report and report.card_count and report.card_count.all_lent_out:
+        # The node's labels still count them, and no device plugin can offer them.
+        supplied = replace(supplied, withheld=0.0, withheld_cards=frozenset())
     short_since = now if before.short_since is None else before.short_since
     memory = NodeMemory(
         cards=context.cards,
