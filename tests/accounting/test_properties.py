@@ -160,7 +160,11 @@ def by_brute_force(pods, sizes, free):
         return "exceeds_capacity"
     if can_place(pods, free, (0, 1)):
         return "unknown"
-    if can_place(pods, free, (0,)):
+    # The one pod on each node gives back its CPU too, if it holds GPUs and ends.
+    without_holders = [
+        size if left[0] < size[0] else left for size, left in zip(sizes, free, strict=True)
+    ]
+    if can_place(pods, free, (0,)) or not can_place(pods, without_holders, (0, 1)):
         return "host_resources"
     enough = sum(gpus for gpus, _ in free) >= sum(gpus for gpus, _ in pods)
     return "fragmented" if enough else "waiting_for_gpus"

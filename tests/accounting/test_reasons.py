@@ -268,21 +268,15 @@ def test_waiting_for_gpus(why):
 
 @every_scheduler
 def test_unknown_shows_the_schedulers_message_and_what_was_not_evaluated(saved, scheduler):
-    apart = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [{}]}}
-    items = job(
-        scheduler,
-        admitted=True,
-        affinity=apart,
-        volumes=[{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}],
-        topologySpreadConstraints=[{"whenUnsatisfiable": "DoNotSchedule"}],
-    )
+    volumes = [{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}]
+    items = job(scheduler, admitted=True, volumes=volumes)
     refusal = {"type": "PodScheduled", "status": "False", "message": "Insufficient nvidia.com/gpu"}
     only(items, "Pod")["status"]["conditions"] = [refusal]
     found = saved(node(), *queue(scheduler), *items).why()
     assert pick(found, "reason", "scheduler_message") == ("unknown", refusal["message"])
     assert refusal["message"] in found["message"]
-    named = {"pod affinity or anti-affinity", "topology spread", "volume binding"}
-    assert named <= set(found["unevaluated"])
+    assert "persistentvolumeclaims cannot be read" in " ".join(found["unevaluated"])
+    assert found["certain"] is False
 
 
 @every_queue

@@ -48,7 +48,8 @@ def test_an_idle_holder_is_named_with_its_cost_and_what_would_start(cluster):
     idle(simulation, {"notebook-3", "busy"})
     found = json.loads(call("why", "ml/train", "--server", server.url, "-o", "json").stdout)
     assert re.fullmatch(
-        r"Needs 8 GPUs on one node\. 8 are free in pool a100, at most 6 on one node \(gpu-17\)\."
+        r"Needs 8 GPUs on one node\. 8 are unallocated \(stranded\) in pool a100,"
+        r" at most 6 on one node \(gpu-17\)\."
         rf" The other 2 there are held by research/notebook-3, {SPELL}\.",
         found["message"],
     )

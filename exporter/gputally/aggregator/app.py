@@ -14,7 +14,7 @@ from fastapi.responses import JSONResponse, PlainTextResponse
 from gputally import __version__
 from gputally.aggregator.service import Aggregator
 from gputally.analysis.join import Joined
-from gputally.analysis.waiting.why import NoSuchWorkloadError
+from gputally.analysis.waiting.lookup import NoSuchWorkloadError
 from gputally.model.cards import CardRow
 from gputally.model.explanation import Explanation
 from gputally.model.fleet import COLLECTIONS, Fleet, Page, page_of, why_no_accounts

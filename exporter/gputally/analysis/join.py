@@ -51,7 +51,7 @@ class Joined(Struct, frozen=True):
         return cards.holder_rows(ledger, self.cluster.workloads) if ledger else []
 
     def explain(self, key: Key) -> Explanation:
-        return why.explain(self.cluster, self.waiting.waits, key, self.fleet.use_measured)
+        return why.explain(self.cluster, self.waiting, key, self.fleet.use_measured)
 
 
 def step(

@@ -47,7 +47,12 @@ def _lines(answer: Explanation) -> list[tuple[str, str]]:
         *(("Also", f"{cause.reason}: {cause.message}") for cause in answer.causes[1:]),
         ("Queue", f"{queue}{place}{priority}" if answer.queue and queue else ""),
         ("Waiting for", "" if waited is None else duration(waited)),
-        ("Not evaluated", "; ".join(answer.unevaluated)),
+        ("Not certain", _doubt(answer)),
+        ("Scheduler says", "" if answer.certain else answer.scheduler_message),
         ("Note", "" if answer.use_measured else "Use is unmeasured: no exporter was read."),
     ]
     return [(title, text) for title, text in lines if text]
+
+
+def _doubt(answer: Explanation) -> str:
+    return f"gputally has not judged {'; '.join(answer.unevaluated)}." if answer.unevaluated else ""

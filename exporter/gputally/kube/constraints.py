@@ -1,10 +1,16 @@
 """Where a pod's spec lets it go."""
 
-from gputally.kube.kinds import Shape
+from collections.abc import Iterable, Iterator, Mapping
+
+from gputally.kube.kinds import Metadata, Shape
+from gputally.kube.selectors import LabelSelector, NodeSelector, label_terms, node_terms
 from gputally.model.placement import (
-    ANYWHERE,
+    DEFAULT_SCHEDULER,
+    HostPort,
     Placement,
+    PodAffinityTerm,
     Requirement,
+    SpreadConstraint,
     Terms,
     Toleration,
     both,
@@ -12,21 +18,21 @@ from gputally.model.placement import (
 )
 
 
-class _Term(Shape, frozen=True):
-    match_expressions: tuple[Requirement, ...] | None = None
-    match_fields: tuple[Requirement, ...] | None = None
-
-
-class _NodeSelector(Shape, frozen=True):
-    node_selector_terms: tuple[_Term, ...] = ()
-
-
 class _NodeAffinity(Shape, frozen=True):
-    required_during_scheduling_ignored_during_execution: _NodeSelector | None = None
+    required_during_scheduling_ignored_during_execution: NodeSelector | None = None
+
+
+class _PodAffinityTerm(Shape, frozen=True):
+    topology_key: str = ""
+    label_selector: LabelSelector | None = None
+    namespaces: tuple[str, ...] | None = None
+    namespace_selector: LabelSelector | None = None
+    match_label_keys: tuple[str, ...] | None = None
+    mismatch_label_keys: tuple[str, ...] | None = None
 
 
 class _PodAffinity(Shape, frozen=True):
-    required_during_scheduling_ignored_during_execution: tuple[Shape, ...] | None = None
+    required_during_scheduling_ignored_during_execution: tuple[_PodAffinityTerm, ...] | None = None
 
 
 class _Affinity(Shape, frozen=True):
@@ -37,15 +43,34 @@ class _Affinity(Shape, frozen=True):
 
 class _Spread(Shape, frozen=True):
     when_unsatisfiable: str = ""
+    topology_key: str = ""
+    label_selector: LabelSelector | None = None
+    match_label_keys: tuple[str, ...] | None = None
+    max_skew: int = 1
+    min_domains: int | None = None
+    node_affinity_policy: str | None = None
+    node_taints_policy: str | None = None
+
+
+class _ClaimSource(Shape, frozen=True):
+    claim_name: str = ""
 
 
 class _Volume(Shape, frozen=True):
-    persistent_volume_claim: Shape | None = None
+    name: str = ""
+    persistent_volume_claim: _ClaimSource | None = None
     ephemeral: Shape | None = None
 
 
 class _Gate(Shape, frozen=True):
     name: str = ""
+
+
+class ContainerPort(Shape, frozen=True):
+    container_port: int = 0
+    host_port: int = 0
+    protocol: str = "TCP"
+    host_i_p: str = ""  # camel case makes this `hostIP`
 
 
 class Constraints(Shape, frozen=True):
@@ -57,35 +82,114 @@ class Constraints(Shape, frozen=True):
     topology_spread_constraints: tuple[_Spread, ...] | None = None
     volumes: tuple[_Volume, ...] | None = None
     scheduling_gates: tuple[_Gate, ...] | None = None
+    host_network: bool = False
+    runtime_class_name: str | None = None
+    scheduler_name: str | None = None
 
 
-def to_placement(spec: Constraints, also_unevaluated: dict[str, bool]) -> Placement:
-    affinity = spec.affinity or _Affinity()
-    between_pods = (affinity.pod_affinity, affinity.pod_anti_affinity)
-    spread = spec.topology_spread_constraints or ()
-    unevaluated = {
-        "pod affinity or anti-affinity": any(
-            each and each.required_during_scheduling_ignored_during_execution
-            for each in between_pods
-        ),
-        "topology spread": any(each.when_unsatisfiable == "DoNotSchedule" for each in spread),
-        "volume binding": any(v.persistent_volume_claim or v.ephemeral for v in spec.volumes or ()),
-        **{f"the scheduling gate {gate.name}": True for gate in spec.scheduling_gates or ()},
-        **also_unevaluated,
-    }
+def host_ports(spec: Constraints, ports: Iterable[ContainerPort]) -> tuple[HostPort, ...]:
+    """On the host's network every container port is a host port."""
+    return tuple(
+        HostPort(number, port.protocol, "" if port.host_i_p == "0.0.0.0" else port.host_i_p)
+        for port in ports
+        if (number := port.host_port or (port.container_port if spec.host_network else 0))
+    )
+
+
+def bound_placement(spec: Constraints, pod: Metadata, ports: tuple[HostPort, ...]) -> Placement:
+    anti_affinity = spec.affinity.pod_anti_affinity if spec.affinity else None
     return Placement(
-        both((term_of(spec.node_selector or {}),), _required(affinity.node_affinity)),
-        spec.tolerations or (),
-        tuple(name for name, present in unevaluated.items() if present),
+        pod_anti_affinity=_pod_terms(anti_affinity, pod.namespace, {}),
+        host_ports=ports,
+        volume_claims=_volume_claims(spec, ""),
     )
 
 
-def _required(affinity: _NodeAffinity | None) -> Terms:
-    selector = affinity.required_during_scheduling_ignored_during_execution if affinity else None
-    if selector is None:
-        return ANYWHERE
-    terms = (
-        (*(t.match_expressions or ()), *(t.match_fields or ()))
-        for t in selector.node_selector_terms
+def unbound_placement(
+    spec: Constraints, pod: Metadata, ports: tuple[HostPort, ...], is_template: bool
+) -> Placement:
+    affinity, labels = spec.affinity or _Affinity(), pod.labels or {}
+    node_affinity = affinity.node_affinity or _NodeAffinity()
+    required = node_terms(node_affinity.required_during_scheduling_ignored_during_execution)
+    # The API server has already merged a pod's `matchLabelKeys` into its affinity's selectors.
+    unmerged = labels if is_template else {}
+    return Placement(
+        terms=both((term_of(spec.node_selector or {}),), required),
+        tolerations=spec.tolerations or (),
+        unevaluated=tuple(_unknown_until_created(spec, labels)) if is_template else (),
+        pod_affinity=_pod_terms(affinity.pod_affinity, pod.namespace, unmerged),
+        pod_anti_affinity=_pod_terms(affinity.pod_anti_affinity, pod.namespace, unmerged),
+        topology_spread=tuple(_spread(rule, labels) for rule in _required_spread(spec)),
+        host_ports=ports,
+        volume_claims=_volume_claims(spec, "" if is_template else pod.name),
+        gates=tuple(gate.name for gate in spec.scheduling_gates or ()),
+        runtime_class=spec.runtime_class_name or "",
+        runtime_class_applied=not is_template,
+        scheduler_name=spec.scheduler_name or DEFAULT_SCHEDULER,
     )
-    return tuple(filter(None, terms))  # an empty term matches no node
+
+
+def _required_terms(affinity: _PodAffinity | None) -> tuple[_PodAffinityTerm, ...]:
+    return (affinity.required_during_scheduling_ignored_during_execution or ()) if affinity else ()
+
+
+def _required_spread(spec: Constraints) -> list[_Spread]:
+    rules = spec.topology_spread_constraints or ()
+    return [rule for rule in rules if rule.when_unsatisfiable == "DoNotSchedule"]
+
+
+def _same_labels(keys: Iterable[str] | None, operator: str, labels: Mapping[str, str]) -> Terms:
+    own = (key for key in keys or () if key in labels)
+    return (tuple(Requirement(key, operator, (labels[key],)) for key in own),)
+
+
+def _pod_terms(
+    affinity: _PodAffinity | None, namespace: str, labels: Mapping[str, str]
+) -> tuple[PodAffinityTerm, ...]:
+    terms = []
+    for term in _required_terms(affinity):
+        selector = label_terms(term.label_selector)
+        selector = both(selector, _same_labels(term.match_label_keys, "In", labels))
+        selector = both(selector, _same_labels(term.mismatch_label_keys, "NotIn", labels))
+        namespaces = term.namespaces or (() if term.namespace_selector else (namespace,))
+        by_label = label_terms(term.namespace_selector)
+        terms.append(PodAffinityTerm(term.topology_key, selector, namespaces, by_label))
+    return tuple(terms)
+
+
+def _spread(rule: _Spread, labels: Mapping[str, str]) -> SpreadConstraint:
+    own_labels = _same_labels(rule.match_label_keys, "In", labels)
+    return SpreadConstraint(
+        topology_key=rule.topology_key,
+        selector=both(label_terms(rule.label_selector), own_labels),
+        max_skew=rule.max_skew,
+        min_domains=rule.min_domains or 1,
+        honors_node_affinity=rule.node_affinity_policy != "Ignore",
+        honors_taints=rule.node_taints_policy == "Honor",
+    )
+
+
+def _volume_claims(spec: Constraints, pod_name: str) -> tuple[str, ...]:
+    """An ephemeral volume's claim is named after its pod, and is left out with no `pod_name`."""
+    names = []
+    for volume in spec.volumes or ():
+        if volume.persistent_volume_claim:
+            names.append(volume.persistent_volume_claim.claim_name)
+        elif volume.ephemeral and pod_name:
+            names.append(f"{pod_name}-{volume.name}")
+    return tuple(dict.fromkeys(names))
+
+
+def _unknown_until_created(spec: Constraints, labels: Mapping[str, str]) -> Iterator[str]:
+    """What of a template cannot be judged before its controller has made pods from it."""
+    if any(volume.ephemeral for volume in spec.volumes or ()):
+        yield "its ephemeral volumes, which have no claims yet"
+    affinity = spec.affinity or _Affinity()
+    terms = (*_required_terms(affinity.pod_affinity), *_required_terms(affinity.pod_anti_affinity))
+    rules: list[_PodAffinityTerm | _Spread] = [*terms, *_required_spread(spec)]
+    keys = {key for rule in rules for key in rule.match_label_keys or ()}
+    keys.update(key for term in terms for key in term.mismatch_label_keys or ())
+    selectors = (label_terms(rule.label_selector) for rule in rules)
+    keys.update(part.key for selector in selectors for term in selector for part in term)
+    for key in sorted(keys - labels.keys()):
+        yield f"its rules on the label {key}, which its controller may add to its pods"

@@ -13,6 +13,7 @@ from msgspec import Struct
 from gputally.config.files import parse_documents, read_text
 from gputally.config.yaml_limits import MAX_DEPTH
 from gputally.kube.kinds import MALFORMED, Kind, Listing, read_header
+from gputally.kube.placement_objects import NAMESPACES
 from gputally.kube.views import ApiView
 from gputally.model.errors import UserError
 from gputally.model.objects import Key
@@ -52,11 +53,13 @@ def read_dump(path: Path, kinds: Sequence[Kind[Any]]) -> Dump:
                 warnings.append(f"{path}: skipped {kind.name} {name}: {error}")
     # A dump does not say when it was taken, so its newest timestamp stands for now.
     now = max(map(_unix_seconds, timestamps), default=0.0)
+    # Every cluster has namespaces, so a dump with none was made without the supplementary kinds.
+    has_namespaces = bool(objects.get(NAMESPACES))
     listings = {
         kind: Listing(
             items=tuple(found[key] for key in sorted(found) if found[key] is not None),
             current_at=now,
-            served=bool(found) or not kind.optional,
+            served=bool(found) or (has_namespaces if kind.supplementary else not kind.optional),
             malformed=malformed[kind],
         )
         for kind, found in objects.items()

@@ -80,6 +80,8 @@ class Kind(Struct, Generic[Value], frozen=True, eq=False):
     plural: str
     decode: Callable[[msgspec.Raw], Value | None]  # It returns None for an object of no interest.
     optional: bool = False
+    # An older role or dump lacks it. Only the answers that rest on it are then uncertain.
+    supplementary: bool = False
 
     @property
     def resource(self) -> str:

@@ -5,24 +5,20 @@ from typing import Any
 from msgspec import field
 from msgspec.structs import replace
 
-from gputally.kube.constraints import Constraints, to_placement
+from gputally.kube.constraints import (
+    Constraints,
+    ContainerPort,
+    bound_placement,
+    host_ports,
+    unbound_placement,
+)
 from gputally.kube.kinds import Condition, Kind, Metadata, Shape, holds, reading
 from gputally.kube.quantity import Quantities, parse_resources
-from gputally.model.objects import ClaimUse, Container, Pod, Role
+from gputally.model.objects import ClaimUse, Container, Pod, Resources, Role
 from gputally.model.placement import Placement, Toleration
-from gputally.sharing.known_modes import POD_ANNOTATIONS, POD_LABEL_PREFIXES
+from gputally.sharing.known_modes import POD_ANNOTATIONS
 
-# A large cluster has 150,000 pods, so only the labels and annotations that we read are kept, and
-# pods share the parts in which they are alike.
-_KEPT_LABEL_PREFIXES = (
-    "kueue.x-k8s.io/",
-    "volcano.sh/queue-name",
-    *POD_LABEL_PREFIXES,
-    "pod-template-hash",
-    "kai.scheduler/queue",
-    "jobset.sigs.k8s.io/jobset-name",
-)
-_BOUND = Placement()
+_NO_REQUESTS: Resources = {}
 
 
 class _ClaimUse(Shape, frozen=True):
@@ -36,12 +32,8 @@ class _Resources(Shape, frozen=True):
     claims: tuple[_ClaimUse, ...] = ()
 
 
-class _Port(Shape, frozen=True):
-    host_port: int = 0
-
-
 class _Container(Shape, frozen=True):
-    ports: tuple[_Port, ...] | None = None
+    ports: tuple[ContainerPort, ...] | None = None
     name: str = ""
     resources: _Resources = _Resources()
     restart_policy: str = ""
@@ -64,6 +56,7 @@ class _Spec(Constraints, frozen=True):
 
 class _Status(Shape, frozen=True):
     phase: str = ""
+    nominated_node_name: str = ""
     conditions: list[Condition] | None = None
     resource_claim_statuses: tuple[_PodClaim, ...] = ()
 
@@ -77,6 +70,7 @@ class PodShape(Shape, frozen=True):
 
 
 def _kept(entries: dict[str, str] | None, prefixes: tuple[str, ...]) -> dict[str, str]:
+    """A large cluster has 150,000 pods, so only the annotations that we read are kept."""
     pairs = (entries or {}).items()
     return _shared(
         tuple((k, v) for k, v in pairs if k.startswith(prefixes) or k in POD_ANNOTATIONS)
@@ -91,21 +85,25 @@ def _shared(pairs: tuple[tuple[str, str], ...]) -> dict[str, str]:
 def _containers(pod: PodShape) -> tuple[Container, ...]:
     spec = pod.spec
     declared = (*spec.resource_claims, *pod.status.resource_claim_statuses)
-    claims = {each.name: each.resource_claim_name for each in declared}
+    claims = {claim.name: claim.resource_claim_name for claim in declared}
     roles = [
-        (each, Role.SIDECAR if each.restart_policy == "Always" else Role.INIT)
-        for each in spec.init_containers
-    ] + [(each, Role.MAIN) for each in spec.containers]
+        (container, Role.SIDECAR if container.restart_policy == "Always" else Role.INIT)
+        for container in spec.init_containers
+    ] + [(container, Role.MAIN) for container in spec.containers]
     # A claim that no container names is allocated all the same.
-    unnamed = claims.keys() - {use.name for each, _ in roles for use in each.resources.claims}
+    unnamed = claims.keys() - {
+        use.name for container, _ in roles for use in container.resources.claims
+    }
     containers = []
-    for each, role in roles:
-        uses = [ClaimUse(claims.get(use.name, ""), use.request) for use in each.resources.claims]
-        if role is Role.MAIN and each is spec.containers[0]:
+    for container, role in roles:
+        uses = [
+            ClaimUse(claims.get(use.name, ""), use.request) for use in container.resources.claims
+        ]
+        if role is Role.MAIN and container is spec.containers[0]:
             uses += [ClaimUse(claims[name]) for name in sorted(unnamed)]
         # Templates are not defaulted: there a limit alone stands for the request.
-        amounts = (each.resources.limits or {}) | (each.resources.requests or {})
-        containers.append((each.name, role, tuple(amounts.items()), tuple(uses)))
+        amounts = (container.resources.limits or {}) | (container.resources.requests or {})
+        containers.append((container.name, role, tuple(amounts.items()), tuple(uses)))
     return _shared_containers(tuple(containers))
 
 
@@ -117,12 +115,14 @@ def _shared_containers(described: tuple[tuple[Any, ...], ...]) -> tuple[Containe
     )
 
 
-def to_pod(pod: PodShape, namespace: str = "", annotation_prefixes: tuple[str, ...] = ()) -> Pod:
+def to_pod(
+    pod: PodShape, annotation_prefixes: tuple[str, ...] = (), *, is_template: bool = False
+) -> Pod:
     metadata = pod.metadata
     conditions = pod.status.conditions or ()
     refusals = (c for c in conditions if (c.type, c.status) == ("PodScheduled", "False"))
     return Pod(
-        namespace=intern(namespace or metadata.namespace),
+        namespace=intern(metadata.namespace),
         name=metadata.name,
         uid=metadata.uid,
         created=metadata.created,
@@ -131,24 +131,39 @@ def to_pod(pod: PodShape, namespace: str = "", annotation_prefixes: tuple[str, .
         terminating=metadata.deletion_timestamp is not None,
         initialized=pod.status.phase == "Running" or holds(pod.status.conditions, "Initialized"),
         owner=metadata.owner,
-        labels=_kept(metadata.labels, _KEPT_LABEL_PREFIXES),
+        labels=_shared(tuple((metadata.labels or {}).items())),
         annotations=_kept(metadata.annotations, annotation_prefixes),
         containers=_containers(pod),
-        placement=_BOUND if pod.spec.node_name else _placement(pod.spec),
+        placement=_placement(pod, is_template),
         overhead=parse_resources(pod.spec.overhead),
+        pod_requests=_pod_requests(pod.spec),
         priority=pod.spec.priority,
-        message=next((each.message for each in refusals), ""),
+        nominated_node=pod.status.nominated_node_name,
+        message=next((refusal.message for refusal in refusals), ""),
     )
 
 
-def _placement(spec: _Spec) -> Placement:
-    ports = (port.host_port for each in spec.containers for port in each.ports or ())
-    unevaluated = {
-        "host ports": any(ports),
-        "its resource claims": bool(spec.resource_claims),
-        "its pod-level resources": spec.resources is not None,
-    }
-    return _alike(to_placement(spec, unevaluated))
+def _pod_requests(spec: _Spec) -> Resources:
+    """In a template, a pod-level limit stands for a request that no container makes either."""
+    if spec.resources is None:
+        return _NO_REQUESTS
+    asks = (container.resources for container in (*spec.init_containers, *spec.containers))
+    of_containers = {name for ask in asks for name in (*(ask.requests or ()), *(ask.limits or ()))}
+    limits = spec.resources.limits or {}
+    defaults = {name: amount for name, amount in limits.items() if name not in of_containers}
+    return parse_resources(defaults | (spec.resources.requests or {}))
+
+
+def _placement(pod: PodShape, is_template: bool) -> Placement:
+    spec = pod.spec
+    sidecars = (c for c in spec.init_containers if c.restart_policy == "Always")
+    ports = host_ports(spec, (p for c in (*sidecars, *spec.containers) for p in c.ports or ()))
+    if spec.node_name:
+        return _alike(bound_placement(spec, pod.metadata, ports))
+    placement = unbound_placement(spec, pod.metadata, ports, is_template)
+    if spec.resource_claims:
+        placement = replace(placement, unevaluated=(*placement.unevaluated, "its resource claims"))
+    return _alike(placement)
 
 
 @lru_cache(maxsize=4096)
@@ -159,7 +174,8 @@ def _alike(placement: Placement) -> Placement:
 
 def to_template(template: PodShape, namespace: str) -> Pod:
     """A cluster can add a toleration for each extended resource to a new pod, as GKE does."""
-    pod = to_pod(template, namespace)
+    metadata = replace(template.metadata, namespace=namespace)
+    pod = to_pod(replace(template, metadata=metadata), is_template=True)
     added = tuple(Toleration(name, "Exists") for name in pod.requests if "/" in name)
     placement = replace(pod.placement, tolerations=pod.placement.tolerations + added)
     return replace(pod, placement=_alike(placement))

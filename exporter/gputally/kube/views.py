@@ -38,6 +38,9 @@ class ApiView(Struct, frozen=True):
         age = self.age(*kinds)
         return age is not None and age <= max_age
 
+    def readable(self, max_age: float, kind: Kind[Any]) -> bool:
+        return self.listing(kind).served and self.usable(max_age, kind)
+
     def problem(self, *kinds: Kind[Any]) -> str:
         for kind in kinds:
             listing = self.listing(kind)

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from gputally.model.objects import Key, Node, Pod, ResourceClaim, ResourceSlice
 from gputally.model.placement import ANYWHERE, Terms
+from gputally.model.placement_objects import PlacementObjects
 from gputally.model.reasons import Cause
 from gputally.model.sources import Source
 
@@ -169,3 +170,4 @@ class Cluster(Struct, frozen=True):
     every_scheduler_read: bool = False
     # The node label by which a scheduler groups nodes, for each scheduler that has one.
     node_pool_labels: Mapping[str, str] = {}
+    placement_objects: PlacementObjects = PlacementObjects()

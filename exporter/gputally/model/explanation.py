@@ -1,4 +1,29 @@
+from enum import StrEnum, auto
+
 from msgspec import Struct
+
+
+class ChangeAction(StrEnum):
+    END_PODS = auto()
+    RESTORE_NODES = auto()
+    LOWER_REQUESTS = auto()
+    TOLERATE = auto()
+    DROP_NODE_SELECTOR = auto()
+    DROP_RULES = auto()
+    REPLACE_CLAIMS = auto()
+    REMOVE_GATES = auto()
+
+
+class Change(Struct, frozen=True):
+    action: str
+    targets: tuple[str, ...] = ()
+    amounts: dict[str, float] = {}
+
+
+class OptionRow(Struct, frozen=True):
+    """Changes that together would let the work start."""
+
+    changes: tuple[Change, ...]
 
 
 class CauseRow(Struct, frozen=True):
@@ -32,3 +57,6 @@ class Explanation(Struct, frozen=True):
     unevaluated: tuple[str, ...]
     scheduler_message: str
     use_measured: bool
+    # An aggregator of an earlier release sends neither of these.
+    certain: bool = False
+    options: tuple[OptionRow, ...] = ()

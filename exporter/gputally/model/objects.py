@@ -62,9 +62,11 @@ class Pod(Struct, frozen=True, gc=False):
     labels: dict[str, str] = {}
     annotations: dict[str, str] = {}
     containers: tuple[Container, ...] = ()
-    placement: Placement = Placement()  # not kept once it has a node
+    placement: Placement = Placement()
     overhead: Resources = {}
+    pod_requests: Resources = {}  # the pod-level ones, which stand in for its containers'
     priority: int = 0
+    nominated_node: str = ""
     message: str = ""  # the scheduler's, while it has no node
     # These follow from the rest. They are kept, since every cycle reads them of every pod.
     key: Key = ("", "")
@@ -74,7 +76,8 @@ class Pod(Struct, frozen=True, gc=False):
     def __post_init__(self) -> None:
         force_setattr(self, "key", (self.namespace, self.name))
         stages = tuple((c.role, tuple(c.requests.items()), bool(c.claims)) for c in self.containers)
-        force_setattr(self, "needs", _needs(stages, tuple(self.overhead.items())))
+        pod_level = tuple(self.pod_requests.items())
+        force_setattr(self, "needs", _needs(stages, pod_level, tuple(self.overhead.items())))
         # Some sharing modes ask by annotation alone.
         force_setattr(self, "may_hold_gpus", self.needs.of_devices or bool(self.annotations))
 
@@ -85,7 +88,9 @@ class Pod(Struct, frozen=True, gc=False):
 
 
 @lru_cache(maxsize=4096)
-def _needs(stages: tuple[tuple[Role, _Amounts, bool], ...], overhead: _Amounts) -> PodNeeds:
+def _needs(
+    stages: tuple[tuple[Role, _Amounts, bool], ...], pod_level: _Amounts, overhead: _Amounts
+) -> PodNeeds:
     running: Counter[str] = Counter()
     peak: Counter[str] = Counter()
     for role, amounts, _ in stages:
@@ -93,10 +98,18 @@ def _needs(stages: tuple[tuple[Role, _Amounts, bool], ...], overhead: _Amounts) 
             peak |= running + Counter(dict(amounts))
         else:
             running.update(dict(amounts))
-    sizes = repr(([(str(role), sorted(amounts)) for role, amounts, _ in stages], sorted(overhead)))
+    sizes = repr(
+        (
+            [(str(role), sorted(amounts)) for role, amounts, _ in stages],
+            sorted(pod_level),
+            sorted(overhead),
+        )
+    )
     of_claims = any(claims for _, _, claims in stages)
     extended = any("/" in name for _, amounts, _ in stages for name, _ in amounts)
-    requests: Resources = dict((peak | running) + Counter(dict(overhead)))
+    requests: Resources = dict(
+        Counter({**(peak | running), **dict(pod_level)}) + Counter(dict(overhead))
+    )
     return PodNeeds(requests, sizes, extended or of_claims, of_claims)
 
 

@@ -6,7 +6,8 @@ from msgspec import Struct
 
 NODE_NAME = "metadata.name"  # stands for the one field that affinity can match
 
-_BLOCKING_EFFECTS = ("NoSchedule", "NoExecute")
+DEFAULT_SCHEDULER = "default-scheduler"
+BLOCKING_EFFECTS = ("NoSchedule", "NoExecute")
 
 
 class Requirement(Struct, frozen=True, order=True):
@@ -90,16 +91,58 @@ def untolerated(taints: Iterable[Taint], tolerations: Iterable[Toleration]) -> l
     return [
         taint
         for taint in taints
-        if taint.effect in _BLOCKING_EFFECTS and not any(each.covers(taint) for each in own)
+        if taint.effect in BLOCKING_EFFECTS and not any(each.covers(taint) for each in own)
     ]
 
 
-class Placement(Struct, frozen=True, cache_hash=True):
-    """Where a pod may go."""
+class PodAffinityTerm(Struct, frozen=True, cache_hash=True):
+    """One required term of pod affinity or anti-affinity."""
 
-    terms: Terms = ANYWHERE  # its node selector and required affinity together
+    topology_key: str
+    selector: Terms
+    namespaces: tuple[str, ...] = ()
+    namespace_selector: Terms = ()
+
+
+class SpreadConstraint(Struct, frozen=True):
+    """A topology spread constraint with `whenUnsatisfiable: DoNotSchedule`."""
+
+    topology_key: str
+    selector: Terms
+    max_skew: int = 1
+    min_domains: int = 1
+    honors_node_affinity: bool = True
+    honors_taints: bool = False
+
+
+class HostPort(Struct, frozen=True):
+    port: int
+    protocol: str = "TCP"
+    address: str = ""  # empty for every address of the node
+
+    def conflicts(self, other: "HostPort") -> bool:
+        overlap = not self.address or not other.address or self.address == other.address
+        return overlap and (self.port, self.protocol) == (other.port, other.protocol)
+
+    def __str__(self) -> str:
+        return f"{self.port}/{self.protocol}"
+
+
+class Placement(Struct, frozen=True, cache_hash=True):
+    """Where a pod may go. A bound pod keeps only what can keep other pods away."""
+
+    terms: Terms = ANYWHERE  # its node selector and required node affinity together
     tolerations: tuple[Toleration, ...] = ()
     unevaluated: tuple[str, ...] = ()  # constraints that it has and that we do not judge
+    pod_affinity: tuple[PodAffinityTerm, ...] = ()
+    pod_anti_affinity: tuple[PodAffinityTerm, ...] = ()
+    topology_spread: tuple[SpreadConstraint, ...] = ()
+    host_ports: tuple[HostPort, ...] = ()
+    volume_claims: tuple[str, ...] = ()  # names of PersistentVolumeClaims
+    gates: tuple[str, ...] = ()
+    runtime_class: str = ""
+    runtime_class_applied: bool = True  # the API server applies it to a pod, and not to a template
+    scheduler_name: str = DEFAULT_SCHEDULER
 
 
 def _compares(operator: str, left: str, right: str) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 from gputally.kube.dra import CLAIMS, SLICES
 from gputally.kube.kinds import Kind
 from gputally.kube.nodes import NODES
+from gputally.kube.placement_objects import PLACEMENT_KINDS, placement_objects
 from gputally.kube.pods import pod_kind
 from gputally.kube.views import ApiView
 from gputally.model.cluster import Cluster, JobState, Schedule, WorkloadId
@@ -36,6 +37,7 @@ KINDS: tuple[Kind[Any], ...] = (
     JOBS,
     RESOURCE_QUOTAS,
     *_DRA,
+    *PLACEMENT_KINDS,
     *(kind for adapter in ADAPTERS.values() for kind in adapter.kinds),
 )
 
@@ -86,6 +88,7 @@ def assemble(view: ApiView, max_age: float) -> Cluster:
         jobs={job.key: _job_state(job, ancestry) for job in view.items(JOBS)},
         every_scheduler_read=every_scheduler_read,
         node_pool_labels=_NODE_POOL_LABELS,
+        placement_objects=placement_objects(view, max_age),
     )
 
 

@@ -23,7 +23,9 @@ def placed(pods: Iterable[Pod]) -> list[Pod]:
 
 
 def as_pod_sets(pods: Iterable[Pod]) -> tuple[PodSet, ...]:
-    return tuple(PodSet(len(alike), alike[0]) for alike in group_by(pods, shape_of).values())
+    """Labels count too, since other pods' rules can tell pods apart by them."""
+    groups = group_by(pods, lambda pod: (shape_of(pod), *pod.labels.items()))
+    return tuple(PodSet(len(alike), alike[0]) for alike in groups.values())
 
 
 def requests_of(pod_sets: Iterable[PodSet]) -> Resources:

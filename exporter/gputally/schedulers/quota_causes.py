@@ -28,7 +28,7 @@ def exceeds_quota(resource: str, needed: float, limit: float, holder: str) -> Ca
         Reason.EXCEEDS_QUOTA,
         f"Needs {quantity(resource, needed)}, and {holder} can never give more than"
         f" {quantity(resource, limit)}.",
-        f"Waiting will not help: ask for less, or raise the limit to {quantity(resource, needed)}.",
+        f"Ask for less, or raise the limit to {quantity(resource, needed)}.",
         resource,
         {"needed": needed, "limit": limit},
     )
@@ -42,7 +42,7 @@ def waiting_for_quota(
         Reason.WAITING_FOR_QUOTA,
         f"Needs {quantity(resource, needed)}, and {holder} has {quantity(resource, left)} left of"
         f" {quantity(resource, limit)}.",
-        f"It can start when other work gives back {quantity(resource, needed - left)}.",
+        f"Wait for other work to give back {quantity(resource, needed - left)}.",
         resource,
         {"needed": needed, "available": left, "limit": limit},
         frozenset(queues),

@@ -28,9 +28,6 @@ SCHEDULER_MODES = tuple(mode for mode in MODES if isinstance(mode, SchedulerMode
 
 NODE_ANNOTATIONS = tuple(key for mode in SCHEDULER_MODES for key in mode.node_annotations)
 POD_ANNOTATIONS = frozenset(key for mode in SCHEDULER_MODES for key in mode.pod_annotations)
-POD_LABEL_PREFIXES = tuple(
-    key for mode in SCHEDULER_MODES for key in (*mode.sizing_labels, *mode.pod_label_prefixes)
-)
 MEMORY_ANNOTATIONS = frozenset(key for mode in SCHEDULER_MODES for key in mode.memory_annotations)
 IGNORED_KUBELET_RESOURCES = frozenset(
     resource for mode in SCHEDULER_MODES for resource in mode.ignored_kubelet_resources

@@ -74,8 +74,6 @@ class SchedulerMode(SharingMode):
     # Annotations are dropped when an object is read, unless they are listed here.
     node_annotations: tuple[str, ...] = ()
     pod_annotations: tuple[str, ...] = ()
-    # So are a pod's labels, unless they are in `sizing_labels` or begin like one of these.
-    pod_label_prefixes: tuple[str, ...] = ()
     # Pods that differ in one of these need different room.
     sizing_annotations: tuple[str, ...] = ()
     sizing_labels: tuple[str, ...] = ()
@@ -130,11 +128,6 @@ class SchedulerMode(SharingMode):
     def unjudged(self, pod: Pod) -> tuple[str, ...]:
         """Names what could keep this pod off a node, and is not in `slice_request`."""
         return ()
-
-    def empty_cards(self, context: NodeContext) -> list[CardRoom]:
-        """The room on each card, healthy or not, if no pod ran on the node."""
-        cards = context.register.cards.values() if context.register else ()
-        return [CardRoom(memory=1, cores=card.cores / 100, slots=card.slots) for card in cards]
 
     def free_cards(
         self, context: NodeContext, allocations: Iterable[Allocation], free: Resources

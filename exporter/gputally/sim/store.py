@@ -9,6 +9,7 @@ from msgspec import Struct
 from gputally.sim.manifests import Object
 
 _HISTORY = 1000
+_BUILT_IN_GROUPS = ("v1", "batch/v1", "discovery.k8s.io/v1", "node.k8s.io/v1", "storage.k8s.io/v1")
 
 
 class ObjectKey(Struct, frozen=True, order=True):
@@ -27,7 +28,8 @@ class Change(Struct, frozen=True):
 
 def address_of(item: Object) -> ObjectKey:
     metadata = item.get("metadata", {})
-    plural = f"{str(item.get('kind')).lower()}s"
+    kind = str(item.get("kind")).lower()
+    plural = f"{kind}es" if kind.endswith("s") else f"{kind}s"
     names = (str(metadata.get(key, "")) for key in ("namespace", "name"))
     return ObjectKey(str(item.get("apiVersion")), plural, *names)
 
@@ -40,7 +42,7 @@ class Store:
         self.objects: dict[ObjectKey, Object] = {}
         self.history: deque[Change] = deque()
         # A CRD's group is served from when its first object is put.
-        self.served = {"v1", "batch/v1", "discovery.k8s.io/v1"}
+        self.served = set(_BUILT_IN_GROUPS)
         self._as_put: dict[ObjectKey, Object] = {}
 
     def put(self, *items: Object) -> None:

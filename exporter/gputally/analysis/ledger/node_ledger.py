@@ -16,6 +16,7 @@ from gputally.model.amounts import EPSILON
 from gputally.model.devices import Card, CardState
 from gputally.model.fleet import State
 from gputally.model.grouping import group_by
+from gputally.model.node_state import is_available
 from gputally.model.objects import Key, Pod
 from gputally.model.report import Holding, NodeReport
 from gputally.sharing.inventory import PhysicalCard, inventory
@@ -241,7 +242,7 @@ def _works(holding: Holding, since: float, now: float) -> bool:
 
 def _gaps(card: PhysicalCard, room: float, context: NodeContext) -> list[LedgerEntry]:
     """The parts of a card that no known holder has."""
-    if context.node.cordoned or not context.node.ready:
+    if not is_available(context.node):
         return [LedgerEntry(card, State.UNAVAILABLE, room)]
     seen, outside = context.cards_by_uuid.get(card.uuid), 0.0
     if seen and seen.mig_slices and not _carved_on_demand(seen, context):

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gputally.analysis.ledger.node_ledger import NodeLedger
 from gputally.model.amounts import EPSILON
@@ -40,18 +41,33 @@ def _gpus_in(resources: Resources) -> Resources:
     return {name: amount for name, amount in resources.items() if is_gpu_resource(name)}
 
 
-def empty_room(context: NodeContext) -> Room:
-    """The room with no pod on the node. A card that is withheld now may come back, so it counts."""
-    resources = context.node.allocatable | _gpus_in(context.node.capacity)
-    return Room(resources, tuple(slicing_mode_of_node(context).empty_cards(context)))
+def _with_withheld_cards(context: NodeContext) -> NodeContext:
+    """The node as it would be if its device plugin offered every card again."""
+    node, register = context.node, context.register
+    node = replace(node, allocatable=node.allocatable | _gpus_in(node.capacity))
+    if register:
+        cards = {uuid: replace(card, healthy=True) for uuid, card in register.cards.items()}
+        register = replace(register, cards=cards)
+    if node.allocatable == context.node.allocatable and register == context.register:
+        return context
+    return replace(context, node=node, register=register)
 
 
-def free_room(ledger: NodeLedger, freed: Mapping[Key, float] = {}) -> Room:
+def empty_room(context: NodeContext, with_withheld: bool) -> Room:
+    """The room with no pod on the node."""
+    context = _with_withheld_cards(context) if with_withheld else context
+    offered = context.node.allocatable
+    return Room(offered, tuple(slicing_mode_of_node(context).free_cards(context, (), offered)))
+
+
+def free_room(
+    ledger: NodeLedger, freed: Mapping[Key, float] = {}, with_withheld: bool = False
+) -> Room:
     """The room now. `freed` has the part of its GPUs that a pod gives up; at 1 the pod is gone."""
-    context = ledger.context
-    used = dict(context.requested)
-    for key, part in freed.items():
-        for name, amount in _released(ledger.pods[key], part).items():
+    context = _with_withheld_cards(ledger.context) if with_withheld else ledger.context
+    used = dict(ledger.context.requested)
+    for pod in context.pods if freed else ():
+        for name, amount in _released(pod, freed.get(pod.key, 0)).items():
             used[name] -= amount
     free = {
         name: max(0.0, amount - used.get(name, 0))
@@ -115,7 +131,7 @@ def how_many(room: Room, need: Need) -> int:
         # A node that lists no pod limit has none that we know of.
         available = room.resources.get(name, UNLIMITED if name == "pods" else 0)
         if (fitting := available / amount + EPSILON) < most:
-            most = int(fitting)
+            most = max(0, int(fitting))
     if need.cards and most:
         slices = sorted((_slices_that_fit(card, need) for card in room.cards), reverse=True)
         # No pod takes two slices of one card. So even if the emptiest few cards serve every pod,

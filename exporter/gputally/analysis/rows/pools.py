@@ -17,6 +17,7 @@ from gputally.model.cluster import Cluster, Queue, Scheduler
 from gputally.model.fleet import Capacity, ConditionRow, PoolRow, State
 from gputally.model.grouping import group_by
 from gputally.model.maybe import times, total
+from gputally.model.node_state import is_available
 from gputally.sharing.resources import compute_modes
 
 Conditions = Mapping[tuple[str, str], ConditionRow]  # by pool and name
@@ -55,11 +56,9 @@ def pool_rows(
         own, about = members.get(name, ()), described.get(name, Pool(name, ""))
         checks = list(pool_conditions.checks(name, own, about.scheduler, facts))
         reaching = [queue for queue, pools in spans if name in pools]
-        waiting = [each for each in counted if name in each.nodes.pools]
+        waiting = [each for each in counted if name in each.diagnosis.pools]
         by_model = group_by((e for each in own for e in each.entries), lambda e: e.card.model)
-        usable = (
-            each for each in own if each.context.node.ready and not each.context.node.cordoned
-        )
+        usable = (each for each in own if is_available(each.context.node))
         yield PoolRow(
             **asdict(held[name]),
             name=name,

@@ -3,30 +3,67 @@
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gputally.analysis.ledger.cluster_ledger import ClusterLedger
-from gputally.analysis.placement.fit import Fitter
-from gputally.analysis.waiting.node_causes import PlacementExplainer
-from gputally.analysis.waiting.waits import Wait, find_waits, stranded_nodes
-from gputally.model.cluster import Cluster
-from gputally.model.reasons import Cause
+from gputally.analysis.placement.model import PlacementModel
+from gputally.analysis.placement.node_sets import NodeSet
+from gputally.analysis.waiting.blockers import ClusterFacts
+from gputally.analysis.waiting.diagnosis import Diagnoser
+from gputally.analysis.waiting.waits import Wait, find_waits, stranded_nodes, wait_of
+from gputally.model.cluster import Cluster, PodSet, Scheduler
+from gputally.model.objects import Pod
+from gputally.model.reasons import RANK, Cause, Reason
 from gputally.sharing.request_sizes import RequestSizer
 
 
 class WaitingWork(Struct, frozen=True):
-    fitter: Fitter
-    sizer: RequestSizer
+    diagnoser: Diagnoser
     waits: Sequence[Wait]
-    stranded_nodes: set[str]
+    stranded: NodeSet
+    now: float
+
+    @property
+    def facts(self) -> ClusterFacts:
+        return self.diagnoser.facts
+
+    @property
+    def sizer(self) -> RequestSizer:
+        return self.facts.sizer
+
+    @property
+    def stranded_nodes(self) -> set[str]:
+        return set(self.facts.model.nodes.names(self.stranded))
+
+    def of_one_pod(self, wait: Wait, pod: Pod) -> Wait:
+        """Pods that are no gang wait each by itself, and can differ in their claims or rules."""
+        submission = wait.submission
+        if pod.node or submission.pending or sum(p.count for p in submission.demand.gang) != 1:
+            return wait
+        step = submission.demand.step
+        # A queue can narrow where pods go, which only the template that it has judged shows.
+        if submission.queue.scheduler != Scheduler.NONE or pod.key == step[0].template.key:
+            return wait
+        alone = (PodSet(1, pod),)
+        demand = replace(submission.demand, step=alone, gang=alone)
+        own = replace(submission, demand=demand, message=pod.message)
+        return wait_of(own, self.diagnoser, self.now)
 
     def causes(self, wait: Wait) -> list[Cause]:
         """Its reasons in words. There is always at least one."""
-        return list(wait.causes)
+        on_nodes = (blocker.describe(self.stranded) for blocker in wait.diagnosis.blockers)
+        causes = sorted((*wait.submission.causes, *on_nodes), key=lambda cause: RANK[cause.reason])
+        if causes:
+            return causes
+        said = f" The scheduler says: {wait.submission.message}" if wait.submission.message else ""
+        message = f"Nothing that gputally evaluates holds it back.{said}"
+        return [Cause(Reason.UNKNOWN, message, "See its events, and what was not evaluated.")]
 
 
 def waiting_work(cluster: Cluster, ledger: ClusterLedger) -> WaitingWork:
-    fitter = Fitter(ledger.nodes)
+    model = PlacementModel(ledger.nodes, cluster.pods, cluster.placement_objects)
     sizer = RequestSizer([node.context for node in ledger.every_node], cluster.claims)
-    explainer = PlacementExplainer(fitter, sizer, ledger.pools, cluster.workloads)
-    waits = find_waits(cluster, explainer, sizer)
-    return WaitingWork(fitter, sizer, waits, stranded_nodes(waits))
+    facts = ClusterFacts(model, sizer, ledger.pools, cluster.workloads)
+    diagnoser = Diagnoser(facts)
+    waits = find_waits(cluster, diagnoser)
+    return WaitingWork(diagnoser, waits, stranded_nodes(waits), cluster.now)

@@ -1,15 +1,18 @@
-"""Work that is pending or has unplaced pods, with every cause that holds it back."""
+"""Work that is pending or has unplaced pods, with every reason that holds it back."""
 
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
 from gputally.analysis.ledger.totals import rounded
-from gputally.analysis.waiting.node_causes import PlacementExplainer, PlacementVerdict
+from gputally.analysis.placement.node_sets import NodeSet, union
+from gputally.analysis.waiting.diagnosis import Diagnoser, Diagnosis
+from gputally.analysis.waiting.scheduler_words import unjudged_refusals
 from gputally.model.cluster import Cluster, PodSet, Submission
 from gputally.model.grouping import group_by
 from gputally.model.maybe import times, total
-from gputally.model.reasons import RANK, Cause, Reason
+from gputally.model.placement import DEFAULT_SCHEDULER
+from gputally.model.reasons import RANK, Reason
 from gputally.sharing.request_sizes import RequestSizer
 
 _STRANDING = (Reason.FRAGMENTED, Reason.HOST_RESOURCES)
@@ -18,54 +21,68 @@ _STRANDED_AFTER_SECONDS = 60
 
 class Wait(Struct, frozen=True):
     submission: Submission
-    causes: tuple[Cause, ...]  # never empty; the first gives the reason
+    reasons: tuple[Reason, ...]  # never empty, and in their order of rank
     gpus: float | None
     seconds: float | None
-    nodes: PlacementVerdict
+    diagnosis: Diagnosis
+    unevaluated: tuple[str, ...]
 
     @property
     def reason(self) -> Reason:
-        return self.causes[0].reason
+        return self.reasons[0]
+
+    @property
+    def certain(self) -> bool:
+        return not self.unevaluated and self.reason is not Reason.UNKNOWN
 
 
-def find_waits(cluster: Cluster, judge: PlacementExplainer, sizer: RequestSizer) -> list[Wait]:
-    found = []
-    for each in (s for schedule in cluster.schedules for s in schedule.submissions if s.waiting):
-        nodes = judge.judge(each.demand)
-        causes = sorted((*each.causes, *nodes.causes), key=lambda cause: RANK[cause.reason])
-        seconds = None if each.since is None else max(0.0, cluster.now - each.since)
-        gpus = gpus_of(each.demand.wanted, sizer)
-        found.append(Wait(each, tuple(causes) or (_unknown(each),), gpus, seconds, nodes))
-    return found
+def find_waits(cluster: Cluster, diagnoser: Diagnoser) -> list[Wait]:
+    submissions = (found for schedule in cluster.schedules for found in schedule.submissions)
+    return [wait_of(found, diagnoser, cluster.now) for found in submissions if found.waiting]
 
 
-def _unknown(submission: Submission) -> Cause:
-    said = f"The scheduler says: {submission.message}" if submission.message else ""
-    message = f"Nothing that gputally evaluates holds it back. {said}".strip()
-    return Cause(Reason.UNKNOWN, message, "See its events, and the constraints not evaluated.")
+def wait_of(submission: Submission, diagnoser: Diagnoser, now: float) -> Wait:
+    diagnosis = diagnoser.diagnose(submission.demand)
+    reasons = {cause.reason for cause in submission.causes}
+    reasons.update(blocker.reason for blocker in diagnosis.blockers)
+    unevaluated = (*submission.unevaluated, *diagnosis.unevaluated)
+    if any(fit.pod.placement.scheduler_name == DEFAULT_SCHEDULER for fit, _ in diagnosis.step):
+        unevaluated += unjudged_refusals(submission.message)
+    return Wait(
+        submission=submission,
+        reasons=tuple(sorted(reasons, key=RANK.__getitem__)) or (Reason.UNKNOWN,),
+        gpus=gpus_of(submission.demand.wanted, diagnoser.facts.sizer),
+        seconds=None if submission.since is None else max(0.0, now - submission.since),
+        diagnosis=diagnosis,
+        unevaluated=unevaluated,
+    )
 
 
 def gpus_of(pod_sets: Iterable[PodSet], sizer: RequestSizer) -> float | None:
-    return total(times(sizer.demand(each.template), each.count) for each in pod_sets)
+    return total(times(sizer.demand(pod_set.template), pod_set.count) for pod_set in pod_sets)
 
 
-def waiting_gpus(group: Iterable[Wait]) -> float | None:
-    amount = total(each.gpus for each in group)
+def waiting_gpus(waits: Iterable[Wait]) -> float | None:
+    amount = total(wait.gpus for wait in waits)
     return None if amount is None else rounded(amount)
 
 
-def once_per_workload(group: Iterable[Wait]) -> list[Wait]:
+def once_per_workload(waits: Iterable[Wait]) -> list[Wait]:
     """Work in queues of two schedulers is counted under the first, which admits it to the other."""
     return [
-        each
-        for alike in group_by(group, lambda each: each.submission.workload).values()
-        for each in alike
-        if each.submission.queue.scheduler == alike[0].submission.queue.scheduler
+        wait
+        for own in group_by(waits, lambda wait: wait.submission.workload).values()
+        for wait in own
+        if wait.submission.queue.scheduler == own[0].submission.queue.scheduler
     ]
 
 
-def stranded_nodes(group: Sequence[Wait]) -> set[str]:
-    long = (
-        w for w in group if w.reason in _STRANDING and (w.seconds or 0) > _STRANDED_AFTER_SECONDS
+def stranded_nodes(waits: Sequence[Wait]) -> NodeSet:
+    """The nodes whose unallocated cards are of no use to the work that waits for them."""
+    return union(
+        wait.diagnosis.matching_nodes
+        for wait in waits
+        if wait.reason in _STRANDING
+        and wait.certain
+        and (wait.seconds or 0) > _STRANDED_AFTER_SECONDS
     )
-    return set().union(*{each.nodes.hosts for each in long})

@@ -5,7 +5,7 @@ from http import HTTPStatus
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from gputally.analysis.waiting.why import NoSuchWorkloadError
+from gputally.analysis.waiting.lookup import NoSuchWorkloadError
 from gputally.console import cells, links, widgets
 from gputally.console.pages import nodes
 from gputally.console.tables import Table, TableSpec

@@ -50,7 +50,7 @@ class WorkloadCauses:
         if workload.preempted_for is not None:
             why = f" ({workload.preempted_for})" if workload.preempted_for else ""
             message = f"It was evicted for other work{why}, and waits for quota again."
-            yield Cause(Reason.PREEMPTED, message, "It restarts when that work gives quota back.")
+            yield Cause(Reason.PREEMPTED, message, "Wait for that work to give quota back.")
         if not quota and self._lines.behind_head(workload):
             head = self._links.submitted_as(self._lines.head(queue), ())
             yield Cause(

@@ -137,7 +137,7 @@ def _over_share(queue: str, resource: str, needed: float, used: float, share: fl
         Reason.WAITING_FOR_QUOTA,
         f"Needs {quantity(resource, needed)}, and queue {queue} holds {quantity(resource, used)} of"
         f" its fair share, which we estimate at {quantity(resource, share)}.",
-        "It can start when its own queue's work ends, other queues ask for less, or its queue's"
+        "Wait until its own queue's work ends, other queues ask for less, or its queue's"
         " weight is raised.",
         resource,
         {"needed": needed, "available": max(0.0, share - used), "used": used, "deserved": share},

@@ -61,9 +61,6 @@ class KaiFractionMode(SchedulerMode):
         cards = whole_number(pod.annotations.get(DEVICES, "")) or 1
         return SliceRequest(cards=cards, memory=fraction)
 
-    def empty_cards(self, context: NodeContext) -> list[CardRoom]:
-        return _whole_cards(context.node.capacity)
-
     def free_cards(
         self, context: NodeContext, allocations: Iterable[Allocation], free: Resources
     ) -> list[CardRoom]:
@@ -89,7 +86,6 @@ MODE = KaiFractionMode(
     name="kai",
     spelling="KAI",
     pod_annotations=(FRACTION, MEMORY, DEVICES, CONTAINER, RECEIVED, RESERVED_CARD),
-    pod_label_prefixes=(GROUP_LABEL,),
     sizing_annotations=(FRACTION, MEMORY, DEVICES),
     request_annotations={FRACTION: nvidia.GPU, MEMORY: nvidia.GPU},
     memory_annotations=(MEMORY,),

@@ -1,0 +1,168 @@
+"""One pod against every node, filter by filter."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gputally.analysis.placement import node_capacity
+from gputally.analysis.placement.assumptions import Assumptions, HostRoom
+from gputally.analysis.placement.bound_pods import BoundPods
+from gputally.analysis.placement.node_index import NodeIndex
+from gputally.analysis.placement.node_sets import NO_NODES, NodeSet, has, only, union
+from gputally.analysis.placement.pod_rules import RuleCheck, own_rules
+from gputally.analysis.placement.resource_fit import NodeRoom, ResourceFit
+from gputally.analysis.placement.volumes import VolumeChecker
+from gputally.model.grouping import group_by
+from gputally.model.objects import Key, Pod
+
+
+class Filters(Struct, frozen=True):
+    """The indexes of one cluster, which every pod that is tried on it shares."""
+
+    nodes: NodeIndex
+    bound: BoundPods
+    resources: ResourceFit
+    volumes: VolumeChecker
+
+
+class PodFit:
+    def __init__(self, pod: Pod, filters: Filters, nominated: Mapping[int, Sequence[Pod]]) -> None:
+        """`nominated` has, by node, the pods for which the scheduler keeps room from this one."""
+        self.pod, self.nominated = pod, nominated
+        self._filters = filters
+        self.request = filters.resources.request_of(pod)
+        self.selected = filters.nodes.selected(pod.placement.terms)
+        self.matching = self.selected & filters.nodes.tolerated(pod.placement.tolerations)
+        self.available = filters.nodes.available(pod.placement.tolerations)
+        self.claims = filters.volumes.claims_of(pod)
+        self._allowed_now: dict[NodeSet, NodeSet] = {}
+
+    @cached_property
+    def has_rules(self) -> bool:
+        """Whether it has rules, or another pod's may apply to it."""
+        nominees = (pod for pods in self.nominated.values() for pod in pods)
+        return bool(
+            own_rules(self.pod)
+            or self._filters.bound.anti_affinities_selecting(self.pod)
+            or any(pod.placement.pod_anti_affinity for pod in nominees)
+        )
+
+    def unevaluated(self) -> Iterator[str]:
+        placement, bound = self.pod.placement, self._filters.bound
+        yield from node_capacity.unjudged(self.pod)
+        yield from (claim.unevaluated for claim in self.claims if claim.unevaluated)
+        if sum(claim.needs_existing_volume for claim in self.claims) > 1:
+            yield "whether there is a separate volume for each of its unbound claims"
+        terms = (*placement.pod_affinity, *placement.pod_anti_affinity)
+        if not all(map(bound.can_judge, (*terms, *bound.anti_affinities_selecting(self.pod)))):
+            yield "the namespace selector of a pod affinity, since namespaces cannot be read"
+
+    def eligible(self, assumed: Assumptions) -> NodeSet:
+        """The nodes that pass every filter but those on room and on other pods."""
+        if self.pod.placement.gates:
+            return NO_NODES
+        nodes = self.matching & (self.available | assumed.restored)
+        for claim in self.claims:
+            nodes &= claim.nodes if all(map(assumed.has_ended, claim.held_by)) else NO_NODES
+        return nodes
+
+    def rule_check(self, assumed: Assumptions) -> RuleCheck:
+        return RuleCheck(self.pod, self._filters.nodes, self._filters.bound, assumed)
+
+    def allowed(self, assumed: Assumptions) -> NodeSet:
+        """The nodes that pass every filter but those on room."""
+        eligible = self.eligible(assumed)
+        if assumed.rules_ignored or not eligible or not self.has_rules:
+            return eligible
+        if assumed.freed:
+            return eligible & self._allowed_by_rules(assumed)
+        if assumed.restored not in self._allowed_now:
+            self._allowed_now[assumed.restored] = self._allowed_by_rules(assumed)
+        return eligible & self._allowed_now[assumed.restored]
+
+    def _allowed_by_rules(self, assumed: Assumptions) -> NodeSet:
+        return self.rule_check(assumed).allowed() & ~self.closed_by_nominees(assumed)
+
+    def closed_by_nominees(self, assumed: Assumptions) -> NodeSet:
+        """The scheduler tries a node both with and without the pods that are nominated to it."""
+        closed = NO_NODES
+        for node in self.nominated:
+            check = self.rule_check(assumed)
+            for nominee in self._nominees_on(node, assumed):
+                check.add(nominee, node)
+            closed |= only(node) & ~check.allowed()
+        return closed
+
+    def _nominees_on(self, node: int, assumed: Assumptions) -> list[Pod]:
+        return [pod for pod in self.nominated.get(node, ()) if not assumed.has_ended(pod.key)]
+
+    def room(self, node: int, assumed: Assumptions) -> NodeRoom:
+        resources = self._filters.resources
+        pods = self._filters.nodes.ledgers[node].context.pods if assumed.freed else ()
+        freed = {pod.key: assumed.freed[pod.key] for pod in pods if pod.key in assumed.freed}
+        room = resources.room(node, assumed, freed)
+        for nominee in self._nominees_on(node, assumed):
+            left = room.after(resources.request_of(nominee))
+            room = replace(
+                room,
+                host=left.host if assumed.host_room in _TAKEN_BY_NOMINEES else room.host,
+                gpus=room.gpus if assumed.gpus_free else left.gpus,
+            )
+        return room
+
+    def _changed_counts(self, assumed: Assumptions) -> dict[int, int]:
+        """How many such pods fit each node whose room the indexes do not know."""
+        bound, numbers = self._filters.bound, self._filters.nodes.numbers
+        pods = filter(None, map(bound.by_key.get, assumed.freed))
+        changed = {*self.nominated, *(numbers[pod.node] for pod in pods)}
+        return {node: self.room(node, assumed).how_many(self.request) for node in changed}
+
+    def with_room(self, assumed: Assumptions) -> NodeSet:
+        """The nodes that have room for one such pod, whatever the other filters say."""
+        counts = self._changed_counts(assumed)
+        indexed = self._filters.resources.with_room(self.request, 1, assumed)
+        unchanged = indexed & ~union(map(only, counts))
+        return unchanged | union(only(node) for node, count in counts.items() if count)
+
+    def feasible(self, assumed: Assumptions) -> NodeSet:
+        allowed = self.allowed(assumed)
+        return allowed and allowed & self.with_room(assumed)
+
+    def how_many(self, nodes: NodeSet, assumed: Assumptions, enough: int) -> int:
+        """How many such pods those nodes have room for. Counting stops at `enough`."""
+        counts = self._changed_counts(assumed)
+        total = sum(count for node, count in counts.items() if has(nodes, node))
+        nodes &= ~union(map(only, counts))
+        per_node = 0
+        while nodes and total < enough:
+            per_node += 1
+            nodes &= self._filters.resources.with_room(self.request, per_node, assumed)
+            total += nodes.bit_count()
+        return total
+
+
+_TAKEN_BY_NOMINEES = (HostRoom.FREE, HostRoom.WITHOUT_GPU_PODS)
+
+
+class Nominations:
+    """Pods that have preempted others, and wait for them to leave a node."""
+
+    def __init__(self, pods: Sequence[Pod], nodes: NodeIndex) -> None:
+        unbound = (pod for pod in pods if pod.nominated_node and not pod.node)
+        self._pods = [pod for pod in unbound if pod.nominated_node in nodes.numbers]
+        self._nodes = nodes
+
+    def against(self, pod: Pod) -> dict[Key, Pod]:
+        """Those of at least its priority, other than itself and the pods of its own owner."""
+        return {
+            other.key: other
+            for other in self._pods
+            if other.priority >= pod.priority
+            and other.key != pod.key
+            and not (pod.owner and (other.namespace, other.owner) == (pod.namespace, pod.owner))
+        }
+
+    def by_node(self, pods: Mapping[Key, Pod]) -> dict[int, list[Pod]]:
+        return dict(group_by(pods.values(), lambda pod: self._nodes.numbers[pod.nominated_node]))

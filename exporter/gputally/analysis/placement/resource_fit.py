@@ -1,0 +1,146 @@
+"""Which nodes have room for a pod's requests. GPUs and the host's resources are judged apart."""
+
+import math
+from collections.abc import Hashable, Mapping
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gputally.analysis.placement import node_capacity
+from gputally.analysis.placement.assumptions import Assumptions, HostRoom
+from gputally.analysis.placement.node_capacity import Need, Room
+from gputally.analysis.placement.node_index import NodeIndex
+from gputally.analysis.placement.node_sets import NodeAmounts, NodeSet, has
+from gputally.model.amounts import EPSILON
+from gputally.model.objects import Key, Pod, Resources
+from gputally.model.placement import Placement
+from gputally.sharing.request_sizes import shape_of
+from gputally.sharing.resources import is_gpu_resource
+
+_NO_PLACEMENT = Placement()
+
+
+class GpuRequest:
+    """What a pod asks of GPUs. Pods that differ only in other requests share one."""
+
+    def __init__(self, pod: Pod, nodes: NodeIndex) -> None:
+        self.pod = pod
+        self._nodes = nodes
+        self._needs: dict[int, Need] = {}
+
+    def on(self, node: int) -> Need:
+        if node not in self._needs:
+            need = node_capacity.need_of(self.pod, self._nodes.ledgers[node].context)
+            self._needs[node] = need.of_gpus_alone
+        return self._needs[node]
+
+
+class Request(Struct, frozen=True):
+    host: Need
+    gpus: GpuRequest
+
+
+class NodeRoom(Struct, frozen=True):
+    """What is left of one node."""
+
+    node: int
+    host: Room | None  # None is unlimited
+    gpus: Room
+
+    def how_many(self, request: Request) -> int:
+        by_gpus = node_capacity.how_many(self.gpus, request.gpus.on(self.node))
+        if self.host is None or not by_gpus:
+            return by_gpus
+        return min(by_gpus, node_capacity.how_many(self.host, request.host))
+
+    def has_gpus_for(self, request: Request) -> bool:
+        return node_capacity.how_many(self.gpus, request.gpus.on(self.node)) > 0
+
+    def after(self, request: Request, count: int = 1) -> "NodeRoom":
+        host = self.host and node_capacity.after(self.host, request.host, count)
+        gpus = node_capacity.after(self.gpus, request.gpus.on(self.node), count)
+        return NodeRoom(self.node, host, gpus)
+
+
+class ResourceFit:
+    def __init__(self, nodes: NodeIndex) -> None:
+        self._nodes = nodes
+        self._numbers = range(len(nodes.ledgers))
+        self._gpu_requests: dict[Hashable, GpuRequest] = {}
+        self._gpu_rooms: dict[tuple[int, bool, bool], Room] = {}
+        self._rooms_without_gpu_pods: dict[int, Room] = {}
+        self._host_amounts: dict[tuple[str, HostRoom], NodeAmounts] = {}
+        self._gpu_counts: dict[tuple[GpuRequest, bool, bool], NodeAmounts] = {}
+
+    def request_of(self, pod: Pod) -> Request:
+        containers = tuple(replace(c, requests=_gpu_part(c.requests)) for c in pod.containers)
+        gpus_alone = replace(
+            pod, containers=containers, overhead={}, pod_requests={}, placement=_NO_PLACEMENT
+        )
+        if (shape := shape_of(gpus_alone)) not in self._gpu_requests:
+            self._gpu_requests[shape] = GpuRequest(gpus_alone, self._nodes)
+        host = {name: amount for name, amount in pod.requests.items() if not is_gpu_resource(name)}
+        return Request(Need(host | {"pods": 1}), self._gpu_requests[shape])
+
+    def with_room(self, request: Request, count: int, assumed: Assumptions) -> NodeSet:
+        """The nodes that hold that many such pods at once. `assumed.freed` is not applied."""
+        nodes = self._counts(request.gpus, assumed.gpus_free, False).at_least(count)
+        if assumed.restored:
+            restored = self._counts(request.gpus, assumed.gpus_free, True).at_least(count)
+            nodes |= restored & assumed.restored
+        if assumed.host_room is not HostRoom.UNLIMITED:
+            for name, amount in request.host.resources.items():
+                amounts = self.host_amounts(name, assumed.host_room)
+                nodes &= amounts.at_least(amount * (count - EPSILON))
+        return nodes
+
+    def host_amounts(self, resource: str, extent: HostRoom) -> NodeAmounts:
+        if (key := (resource, extent)) not in self._host_amounts:
+            unlisted = math.inf if resource == "pods" else 0.0
+            rooms = (self._host_room(node, extent) for node in self._numbers)
+            amounts = (room.resources.get(resource, unlisted) for room in rooms)
+            self._host_amounts[key] = NodeAmounts(amounts)
+        return self._host_amounts[key]
+
+    def _counts(self, request: GpuRequest, gpus_free: bool, restored: bool) -> NodeAmounts:
+        if (key := (request, gpus_free, restored)) not in self._gpu_counts:
+            self._gpu_counts[key] = NodeAmounts(
+                node_capacity.how_many(self._gpu_room(node, gpus_free, restored), request.on(node))
+                for node in self._numbers
+            )
+        return self._gpu_counts[key]
+
+    def room(self, node: int, assumed: Assumptions, freed: Mapping[Key, float]) -> NodeRoom:
+        """`freed` has only pods of that node."""
+        ledger, restored = self._nodes.ledgers[node], has(assumed.restored, node)
+        left = node_capacity.free_room(ledger, freed, restored) if freed else None
+        gpus = self._gpu_room(node, assumed.gpus_free, restored)
+        if left and not assumed.gpus_free:
+            gpus = left
+        if assumed.host_room is HostRoom.UNLIMITED:
+            return NodeRoom(node, None, gpus)
+        if left and assumed.host_room is HostRoom.FREE:
+            return NodeRoom(node, left, gpus)
+        return NodeRoom(node, self._host_room(node, assumed.host_room), gpus)
+
+    def _gpu_room(self, node: int, gpus_free: bool, restored: bool) -> Room:
+        if (key := (node, gpus_free, restored)) not in self._gpu_rooms:
+            ledger = self._nodes.ledgers[node]
+            if gpus_free:
+                self._gpu_rooms[key] = node_capacity.empty_room(ledger.context, restored)
+            else:
+                self._gpu_rooms[key] = node_capacity.free_room(ledger, {}, restored)
+        return self._gpu_rooms[key]
+
+    def _host_room(self, node: int, extent: HostRoom) -> Room:
+        if extent is not HostRoom.WITHOUT_GPU_PODS:
+            return self._gpu_room(node, extent is HostRoom.EMPTY, False)
+        if node not in self._rooms_without_gpu_pods:
+            ledger = self._nodes.ledgers[node]
+            holders = {entry.pod: 1.0 for entry in ledger.entries if entry.pod}
+            self._rooms_without_gpu_pods[node] = node_capacity.free_room(ledger, holders)
+        return self._rooms_without_gpu_pods[node]
+
+
+def _gpu_part(requests: Resources) -> Resources:
+    return {name: amount for name, amount in requests.items() if is_gpu_resource(name)}

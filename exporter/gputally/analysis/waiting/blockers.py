@@ -1,0 +1,67 @@
+"""A reason that applies to some pods, and what its wording may draw on."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+
+from msgspec import Struct
+
+from gputally.analysis.placement.gang_packing import Part
+from gputally.analysis.placement.model import PlacementModel
+from gputally.analysis.placement.node_sets import NodeSet, nodes_by_value
+from gputally.model.cluster import WorkloadId
+from gputally.model.objects import Key
+from gputally.model.reasons import Cause, Reason
+from gputally.model.text import join_names, plural, quantity
+from gputally.sharing.request_sizes import RequestSizer
+from gputally.sharing.resources import is_gpu_resource, is_plugin_resource
+
+
+class Blocker(Struct, frozen=True):
+    """Every cycle needs the reason of all waiting work, and only `why` needs the words."""
+
+    reason: Reason
+    describe: Callable[[NodeSet], Cause]  # takes the nodes whose unallocated cards are stranded
+
+
+class ClusterFacts(Struct, frozen=True, dict=True):
+    model: PlacementModel
+    sizer: RequestSizer
+    pools: Mapping[str, str]  # by node
+    workloads: Mapping[Key, WorkloadId]  # by pod
+
+    @cached_property
+    def pool_nodes(self) -> dict[str, NodeSet]:
+        names = (ledger.context.node.name for ledger in self.model.nodes.ledgers)
+        groups = nodes_by_value(map(self.pools.get, names))
+        return {pool: nodes for pool, nodes in groups.items() if pool is not None}
+
+    def pools_of(self, nodes: NodeSet) -> list[str]:
+        return sorted(pool for pool, members in self.pool_nodes.items() if members & nodes)
+
+    def workload_names(self, pods: Sequence[Key]) -> list[str]:
+        workloads = (self.workloads[pod] for pod in pods)
+        return list(dict.fromkeys(f"{w.namespace}/{w.name}" for w in workloads))
+
+    def wants_gpus(self, parts: Sequence[Part]) -> bool:
+        return any(self.sizer.demand(fit.pod) != 0 for fit, _ in parts)
+
+    def needs(self, parts: Sequence[Part]) -> str:
+        """The sentence with which most messages begin."""
+        sizes: dict[str, int] = {}
+        for fit, count in parts:
+            requests, cards = fit.pod.requests, self.sizer.demand(fit.pod)
+            gpus = {name: amount for name, amount in requests.items() if is_gpu_resource(name)}
+            if cards and not (gpus and all(map(is_plugin_resource, gpus))):
+                size = f"{plural(cards, 'GPU')} in slices"
+            else:
+                asked = gpus or {n: requests[n] for n in ("cpu", "memory") if n in requests}
+                size = join_names(quantity(*pair) for pair in asked.items()) or "any size"
+            sizes[size] = sizes.get(size, 0) + count
+        if sum(sizes.values()) == 1:
+            return f"Needs {next(iter(sizes))} on one node."
+        groups = (f"{plural(count, 'pod')} of {size}" for size, count in sizes.items())
+        return f"Needs {join_names(groups)} at once."
+
+
+def is_or_are(amount: float) -> str:
+    return "is" if amount == 1 else "are"

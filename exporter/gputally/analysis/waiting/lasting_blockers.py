@@ -1,0 +1,103 @@
+"""What would keep pods waiting even if the cluster were empty and every node were well."""
+
+from collections.abc import Sequence
+
+from gputally.analysis.placement.assumptions import EMPTY_CLUSTER
+from gputally.analysis.placement.gang_packing import Part
+from gputally.analysis.placement.node_sets import members
+from gputally.analysis.placement.pod_fit import PodFit
+from gputally.analysis.placement.volumes import ClaimCheck
+from gputally.analysis.waiting.blockers import Blocker, ClusterFacts
+from gputally.model.placement import describe, untolerated
+from gputally.model.reasons import Cause, Reason
+from gputally.model.text import join_names, plural, quantity
+from gputally.sharing.resources import is_gpu_resource
+
+
+def gated(parts: Sequence[Part]) -> Blocker | None:
+    gates = sorted({gate for fit, _ in parts for gate in fit.pod.placement.gates})
+    if not gates:
+        return None
+    message = f"No scheduler looks at it while it has the scheduling gate {join_names(gates)}."
+    cause = Cause(Reason.GATED, message, "See the controller that is to lift that gate.")
+    return Blocker(cause.reason, lambda _: cause)
+
+
+def volume_unavailable(claims: Sequence[ClaimCheck], facts: ClusterFacts) -> Blocker:
+    def sentence(claim: ClaimCheck) -> str:
+        if claim.held_by:
+            holders = join_names(facts.workload_names(claim.held_by))
+            return f"Its claim {claim.name} is ReadWriteOncePod, and {holders} has it mounted."
+        elsewhere = " None of those can take the pod." if claim.nodes else ""
+        return f"Its claim {claim.name} {claim.state}.{elsewhere}"
+
+    message = " ".join(map(sentence, claims[:3]))
+    advice = "See `kubectl describe persistentvolumeclaim`, or use another claim."
+    cause = Cause(Reason.VOLUME_UNAVAILABLE, message, advice)
+    return Blocker(cause.reason, lambda _: cause)
+
+
+def no_matching_node(fit: PodFit, facts: ClusterFacts) -> Blocker | None:
+    """Some node is large enough and the pod may not go there, or it may go nowhere at all."""
+    large_enough = fit.with_room(EMPTY_CLUSTER)
+    if fit.matching & large_enough or (fit.matching and not large_enough):
+        return None
+
+    def cause(_: object) -> Cause:
+        nodes, placement = facts.model.nodes, fit.pod.placement
+        selected = fit.selected & (large_enough or nodes.all)
+        taints = {
+            str(taint)
+            for node in members(selected)
+            for taint in untolerated(nodes.lasting_taints(node), placement.tolerations)
+        }
+        if selected:
+            message = "Every node that it could use has a taint that it does not tolerate:"
+            message += f" {join_names(sorted(taints))}."
+            advice = "Add a toleration, or remove the taint."
+        else:
+            wanted = describe(placement.terms)
+            message = f"It must run on {wanted}, and no node that could hold it matches."
+            advice = "Correct its selector, affinity or flavor, or label a node to match."
+        numbers = {"nodes_large_enough": float(large_enough.bit_count())}
+        return Cause(Reason.NO_MATCHING_NODE, message, advice, numbers=numbers)
+
+    return Blocker(Reason.NO_MATCHING_NODE, cause)
+
+
+def exceeds_capacity(gang: Sequence[Part], facts: ClusterFacts) -> Blocker | None:
+    if facts.model.fits(gang, EMPTY_CLUSTER) is not False:
+        return None
+    advice = "Ask for less, or add larger or more nodes."
+
+    def cause(_: object) -> Cause:
+        outcome, numbers = "not hold them all", {}
+        for fit, count in gang:
+            if (most := fit.how_many(fit.matching, EMPTY_CLUSTER, count)) >= count:
+                continue
+            if oversized := _oversized_request(fit):
+                resource, amount, largest = oversized
+                message = f"A pod asks for {quantity(resource, amount)}, and no matching node has"
+                message += f" more than {quantity(resource, largest)}."
+                numbers = {"needed": amount, "most_on_one_node": largest}
+                return Cause(Reason.EXCEEDS_CAPACITY, message, advice, resource, numbers)
+            outcome = f"hold {plural(most, 'such pod')}"
+            numbers = {"pods_needed": float(count), "pods_that_fit": float(most)}
+        message = f"{facts.needs(gang)} Even empty, the matching nodes would {outcome}."
+        return Cause(Reason.EXCEEDS_CAPACITY, message, advice, "", numbers)
+
+    return Blocker(Reason.EXCEEDS_CAPACITY, cause)
+
+
+def _oversized_request(fit: PodFit) -> tuple[str, float, float] | None:
+    """A resource of which no matching node has enough, the request, and the most on one node."""
+    nodes = list(members(fit.matching))
+    rooms = [fit.room(node, EMPTY_CLUSTER).gpus for node in nodes]
+    for resource, amount in fit.pod.requests.items():
+        needs = (fit.request.gpus.on(node) for node in nodes)
+        if is_gpu_resource(resource) and any(resource not in need.resources for need in needs):
+            continue  # on some node it describes a slice of a card, and is no amount
+        largest = max((room.resources.get(resource, 0) for room in rooms), default=0)
+        if amount > largest:
+            return resource, amount, largest
+    return None

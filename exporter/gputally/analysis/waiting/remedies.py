@@ -1,0 +1,80 @@
+"""The one place that promises a start, and only for options that the model has confirmed."""
+
+from collections.abc import Sequence
+
+from gputally.analysis.placement.pod_rules import PodRule
+from gputally.analysis.waiting.blockers import ClusterFacts, is_or_are
+from gputally.analysis.waiting.options import Option
+from gputally.analysis.waiting.present_blockers import RULE_NAMES
+from gputally.analysis.waiting.waiting_work import WaitingWork
+from gputally.analysis.waiting.waits import Wait
+from gputally.model.explanation import Change, ChangeAction
+from gputally.model.node_state import why_unavailable
+from gputally.model.reasons import Cause, Reason
+from gputally.model.text import join_names, quantity
+
+_NEED_OTHER_NODES = (Reason.NO_MATCHING_NODE, Reason.EXCEEDS_CAPACITY)
+
+
+def promise(options: Sequence[Option], waits: Sequence[Wait], waiting: WaitingWork) -> str:
+    facts, demand = waiting.facts, waits[0].submission.demand
+    step, wanted = (sum(part.count for part in pods) for pods in (demand.step, demand.wanted))
+    subject = "One more of its pods" if step == 1 < wanted else "It"
+    conditions = (" and ".join(_clause(change, facts) for change in option) for option in options)
+    sentences = [f"{subject} can start if {'; or if '.join(conditions)}."]
+    if _ends_idle_pods(options, facts):
+        sentences.append("Some of that work is idle: see `gputally idle`.")
+    if len(waiting.waits) > len(waits):
+        sentences.append("Other waiting work may take the room first.")
+    return " ".join(sentences)
+
+
+def advice(cause: Cause, unevaluated: Sequence[str]) -> str:
+    """The remedy where no option is confirmed. It says "never" only if everything was judged."""
+    if unevaluated:
+        doubt = f"This is not certain, since gputally has not judged {join_names(unevaluated)}."
+        return f"{cause.remedy} {doubt}".strip()
+    if cause.reason is Reason.EXCEEDS_QUOTA:
+        return f"Waiting will not help. {cause.remedy}"
+    if cause.reason in _NEED_OTHER_NODES:
+        return f"Waiting will not help unless nodes are added. {cause.remedy}"
+    return cause.remedy
+
+
+def _pod_keys(change: Change) -> list[tuple[str, str]]:
+    return [(target.partition("/")[0], target.partition("/")[2]) for target in change.targets]
+
+
+def _ends_idle_pods(options: Sequence[Option], facts: ClusterFacts) -> bool:
+    ending = (c for option in options for c in option if c.action is ChangeAction.END_PODS)
+    pods = {pod for change in ending for pod in _pod_keys(change)}
+    entries = (entry for ledger in facts.model.nodes.ledgers for entry in ledger.entries)
+    return any(entry.idle and entry.pod in pods for entry in entries)
+
+
+def _clause(change: Change, facts: ClusterFacts) -> str:
+    names, nodes = join_names(change.targets), facts.model.nodes
+    match ChangeAction(change.action):
+        case ChangeAction.END_PODS:
+            pods, bound = _pod_keys(change), facts.model.bound.by_key
+            where = join_names(sorted({bound[pod].node for pod in pods if pod in bound}))
+            whose = join_names(facts.workload_names(pods))
+            return f"work on {where} ends ({whose})" if where else f"{whose} is withdrawn"
+        case ChangeAction.RESTORE_NODES:
+            states = {why_unavailable(nodes.node(nodes.numbers[name])) for name in change.targets}
+            cure = "uncordoned and well" if "cordoned" in states else "well again"
+            return f"{names} {is_or_are(len(change.targets))} {cure}"
+        case ChangeAction.LOWER_REQUESTS:
+            amounts = join_names(quantity(*pair) for pair in change.amounts.items())
+            return f"it asks for at most {amounts} in a pod"
+        case ChangeAction.TOLERATE:
+            return f"it tolerates {names}"
+        case ChangeAction.DROP_NODE_SELECTOR:
+            return "it drops its node selector and node affinity"
+        case ChangeAction.DROP_RULES:
+            rules = (RULE_NAMES[PodRule(rule)] for rule in change.targets)
+            return f"it drops its {join_names(rules, len(RULE_NAMES))}"
+        case ChangeAction.REPLACE_CLAIMS:
+            return f"it has, as {names}, a bound claim that every node can mount"
+        case ChangeAction.REMOVE_GATES:
+            return f"the gate {names} is lifted"

@@ -1,0 +1,1 @@
+"""gputally's answers about random clusters, held to a real kube-scheduler. Nodes are simulated."""
