@@ -10,6 +10,7 @@ objects:
     kind: ClusterQueue
     metadata: {name: research}
     spec:
+      namespaceSelector: {}
       cohortName: all
       resourceGroups:
         - flavors:
@@ -19,6 +20,7 @@ objects:
     kind: ClusterQueue
     metadata: {name: product}
     spec:
+      namespaceSelector: {}
       cohortName: all
       resourceGroups:
         - flavors: [{name: h100, resources: [{name: nvidia.com/gpu, nominalQuota: 3}]}]

@@ -1,9 +1,13 @@
-- {apiGroups: [""], resources: [resourcequotas], verbs: [list, watch]}
+- apiGroups: [""]
+  resources: [namespaces, persistentvolumeclaims, persistentvolumes, resourcequotas]
+  verbs: [list, watch]
 - {apiGroups: [batch, batch.volcano.sh], resources: [jobs], verbs: [list, watch]}
 - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
 - apiGroups: [kueue.x-k8s.io]
   resources: [clusterqueues, cohorts, localqueues, resourceflavors, workloads]
   verbs: [list, watch]
+- {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [list, watch]}
 - apiGroups: [scheduling.volcano.sh, scheduling.run.ai]
   resources: [podgroups, queues]
   verbs: [list, watch]
+- {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [list, watch]}

@@ -97,7 +97,9 @@ def resource_groups(flavor: str, quotas: Mapping[str, Any], **limits: Any) -> li
 
 
 def cluster_queue(name: str, groups: list[Object], version: str = KUEUE, **spec: Any) -> Object:
-    return manifest(version, "ClusterQueue", name, spec={"resourceGroups": groups} | spec)
+    """Builds a ClusterQueue for every namespace. One with no selector would admit nothing."""
+    defaults = {"namespaceSelector": {}, "resourceGroups": groups}
+    return manifest(version, "ClusterQueue", name, spec=defaults | spec)
 
 
 def local_queue(name: str, namespace: str, version: str = KUEUE) -> Object:
