@@ -34,7 +34,7 @@ pools:
         YAML.encode(),
         YAML.replace("\n", "\r\n").encode("utf-16"),
         yaml.safe_dump_all(ITEMS, explicit_start=True).encode() + b"---\n",
-        "\n".join(json.dumps(each, indent=4) for each in ITEMS).encode(),
+        "\n".join(json.dumps(item, indent=4) for item in ITEMS).encode(),
         json.dumps(ITEMS[1]).encode(),
     ],
     ids=["bom", "powershell", "yaml", "powershell-yaml", "documents", "appended", "one-object"],
@@ -137,7 +137,7 @@ def test_a_file_past_the_size_limit_is_refused(tmp_path, flag, mib):
     with (tmp_path / "large").open("wb") as file:
         file.truncate(mib * 2**20 + 1)
     flags = {"--from": write_dump(tmp_path / "dump", *ITEMS), flag: tmp_path / "large"}
-    result = call("pools", *(each for pair in flags.items() for each in pair))
+    result = call("pools", *(item for pair in flags.items() for item in pair))
     assert f"large is larger than the limit of {mib} MiB" in result.stderr
 
 

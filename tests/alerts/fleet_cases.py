@@ -38,8 +38,8 @@ def memory(used, share):
 
 def condition(name, status="degraded"):
     statuses = [
-        aggregator("pool_status", POOL, status=each, value=int(each == status))
-        for each in ("ready", "preparing", "degraded")
+        aggregator("pool_status", POOL, status=listed, value=int(listed == status))
+        for listed in ("ready", "preparing", "degraded")
     ]
     return [aggregator("pool_condition", POOL, condition=name, value=0), statuses]
 

@@ -18,7 +18,9 @@ def well(scrape):
 
 
 def reasons(scrape):
-    return {each.labels["gpu"]: each.labels["reason"] for each in scrape.find("gpu_health_info")}
+    return {
+        sample.labels["gpu"]: sample.labels["reason"] for sample in scrape.find("gpu_health_info")
+    }
 
 
 def page(server):

@@ -23,7 +23,7 @@ def no_devices_named(monkeypatch):
 
 @pytest.fixture
 def sys(tmp_path):
-    """With the two cards that NVML lists, and devices that only look like cards."""
+    """Has the two cards that NVML lists, and devices that only look like cards."""
     tree = Sys(tmp_path / "sys")
     tree.pci("0000:10:00.0")
     tree.pci("0000:11:00.0", kind="0x030000")

@@ -16,7 +16,7 @@ from gputally import __version__
 from tests.gpu import comparison, programs, smi
 from tests.gpu.compare_card import check_listing
 from tests.gpu.compare_processes import listed_pids
-from tests.gpu.judging import Check, Outcome
+from tests.gpu.judging import CardCheck, Outcome
 from tests.gpu.observation import Load, Observation
 from tests.gpu.readings import GPM, MIB
 
@@ -100,7 +100,7 @@ def run_phases(options, listing):
     if options.fixture:
         flags = ["--fixture", options.fixture]
     with ExitStack() as stack:
-        exporter = programs.Exporter(options.out / "exporter.log", options.interval, flags)
+        exporter = programs.ExporterProcess(options.out / "exporter.log", options.interval, flags)
         stack.enter_context(closing(exporter))
         for phase, loads in (("idle", ()), ("load", LOADS)):
             print(f"Reading card {index}: {phase} phase", file=sys.stderr)
@@ -142,7 +142,7 @@ def main():
         observations[phase] = seen
         phases[phase] = [check_listing(seen, listing), *comparison.compare(seen, pids_before)]
         if capture_problem:
-            phases[phase].append(Check("capture", Outcome.DIFFERS, why=capture_problem))
+            phases[phase].append(CardCheck("capture", Outcome.DIFFERS, why=capture_problem))
         costs.append(f"Exporter, {phase}: {cost}, collecting every {options.interval:g} s.")
     if stopped:
         word, why = "FAILED", stopped

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tests.gpu import readings, smi
-from tests.gpu.judging import Check, Outcome, judge, not_comparable, same_text
+from tests.gpu.judging import CardCheck, Outcome, judge, not_comparable, same_text
 
 _VIRTUALIZATION = {
     "None": "none",
@@ -44,8 +44,10 @@ def check_listing(seen, listing):
     ours = {sample.labels["uuid"] for sample in seen.scrapes[-1].find("gpu_up") if sample.value}
     theirs = {uuid for _, uuid, _ in smi.parse_listing(listing)}
     if ours == theirs:
-        return Check("cards that are up", Outcome.AGREES, len(ours), len(theirs))
-    return Check("cards that are up", Outcome.DIFFERS, len(ours), len(theirs), "the UUIDs differ")
+        return CardCheck("cards that are up", Outcome.AGREES, len(ours), len(theirs))
+    return CardCheck(
+        "cards that are up", Outcome.DIFFERS, len(ours), len(theirs), "the UUIDs differ"
+    )
 
 
 def check_node_findings(seen):

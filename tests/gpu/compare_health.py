@@ -1,6 +1,6 @@
 """Holds the exporter's verdict against the signs of a fault that nvidia-smi shows."""
 
-from tests.gpu.judging import Check, Outcome
+from tests.gpu.judging import CardCheck, Outcome
 from tests.gpu.readings import ROWS
 
 _VERDICTS = ("healthy", "degraded", "failed")
@@ -13,7 +13,7 @@ def check_health(seen):
     served = seen.label("gpu_health_info", "verdict")
 
     def result(outcome, why=""):
-        return Check("health verdict", outcome, served, verdicts[-1], why)
+        return CardCheck("health verdict", outcome, served, verdicts[-1], why)
 
     if verdicts[-1] is None:
         return result(Outcome.NOT_COMPARABLE, "nvidia-smi shows no sign of health either way")
@@ -26,7 +26,7 @@ def check_health(seen):
     reason = seen.label("gpu_health_info", "reason")
     signs = [_signs(values).get(reason) for values in shown]
     if any(signs):
-        return Check("health verdict", Outcome.AGREES, served, reason)
+        return CardCheck("health verdict", Outcome.AGREES, served, reason)
     if None in signs:
         return result(Outcome.NOT_COMPARABLE, f"nvidia-smi cannot confirm or deny {reason}")
     return result(Outcome.DIFFERS, f"nvidia-smi shows no sign of {reason}")

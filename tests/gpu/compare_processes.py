@@ -4,7 +4,7 @@ from collections import Counter
 from statistics import median
 
 from tests.gpu import smi
-from tests.gpu.judging import NOT_GIVEN, Check, Outcome, Tolerance, judge, not_comparable
+from tests.gpu.judging import NOT_GIVEN, CardCheck, Outcome, Tolerance, judge, not_comparable
 from tests.gpu.readings import MEMORY, MIB
 
 USE = Tolerance(0.15, moves=True)
@@ -61,7 +61,7 @@ def _check_no_extra(seen):
         for scrape in seen.scrapes
     ]
     return [
-        Check(f"process {pid}", Outcome.DIFFERS, "listed", None, "nvidia-smi never lists it")
+        CardCheck(f"process {pid}", Outcome.DIFFERS, "listed", None, "nvidia-smi never lists it")
         for pid in set.intersection(*served) - listed_pids(seen)
     ]
 
@@ -114,5 +114,7 @@ def _check_loads(seen, own):
         by_use = not_comparable(name, "pmon does not tell them apart, as under MIG or MPS")
     else:
         apart = served_use is not None and served_use >= LEAST_USE_GAP / 2
-        by_use = Check(name, Outcome.AGREES if apart else Outcome.DIFFERS, served_use, shown_use)
+        by_use = CardCheck(
+            name, Outcome.AGREES if apart else Outcome.DIFFERS, served_use, shown_use
+        )
     return [by_memory, by_use]

@@ -26,7 +26,7 @@ class Tolerance:
 
 
 @dataclass(frozen=True)
-class Check:
+class CardCheck:
     name: str
     outcome: Outcome
     exporter: float | str | None = None
@@ -35,13 +35,13 @@ class Check:
 
 
 def not_comparable(name, why):
-    return Check(name, Outcome.NOT_COMPARABLE, why=why)
+    return CardCheck(name, Outcome.NOT_COMPARABLE, why=why)
 
 
 def same_text(name, exporter, reference):
     if not reference:
-        return not_comparable(name, NOT_GIVEN) if exporter else Check(name, Outcome.ABSENT)
-    return Check(
+        return not_comparable(name, NOT_GIVEN) if exporter else CardCheck(name, Outcome.ABSENT)
+    return CardCheck(
         name, Outcome.AGREES if exporter == reference else Outcome.DIFFERS, exporter, reference
     )
 
@@ -52,18 +52,20 @@ def judge(name, exporter, reference, tolerance):
     theirs = [value for value in reference if value is not None]
     if not theirs:
         if not ours:
-            return Check(name, Outcome.ABSENT)
-        return Check(name, Outcome.NOT_COMPARABLE, median(ours), why=NOT_GIVEN)
+            return CardCheck(name, Outcome.ABSENT)
+        return CardCheck(name, Outcome.NOT_COMPARABLE, median(ours), why=NOT_GIVEN)
     expected = median(theirs)
     if len(ours) * 2 <= len(exporter):
         if len(theirs) * 2 <= len(reference):
             return not_comparable(name, "both sides gave it only at times")
-        return Check(name, Outcome.DIFFERS, None, expected, "the exporter does not serve it")
+        return CardCheck(name, Outcome.DIFFERS, None, expected, "the exporter does not serve it")
     served, allowed = median(ours), tolerance.around(expected)
     in_their_range = min(theirs) - allowed <= served <= max(theirs) + allowed
     in_our_range = min(ours) - allowed <= expected <= max(ours) + allowed
     if abs(served - expected) <= allowed or (tolerance.counts and in_their_range):
-        return Check(name, Outcome.AGREES, served, expected)
+        return CardCheck(name, Outcome.AGREES, served, expected)
     if tolerance.moves and (in_their_range or in_our_range):
-        return Check(name, Outcome.NOT_COMPARABLE, served, expected, "it moved while it was read")
-    return Check(name, Outcome.DIFFERS, served, expected)
+        return CardCheck(
+            name, Outcome.NOT_COMPARABLE, served, expected, "it moved while it was read"
+        )
+    return CardCheck(name, Outcome.DIFFERS, served, expected)

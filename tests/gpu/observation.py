@@ -22,7 +22,7 @@ class Snapshot:
 
     @property
     def card(self):
-        return next(iter(smi.cards(self.root)), smi.Section(""))
+        return next(iter(smi.cards(self.root)), smi.SmiSection(""))
 
 
 @dataclass(frozen=True)

@@ -113,7 +113,7 @@ def running_load(load, device):
         process.stdout.close()
 
 
-class Exporter:
+class ExporterProcess:
     def __init__(self, log_path, interval, flags):
         self.interval = interval
         self._log_path = log_path

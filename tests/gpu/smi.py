@@ -23,12 +23,12 @@ _NOT_GIVEN = re.compile(r"\[?(N/A|Not Supported|Unknown Error|Insufficient Permi
 
 
 @dataclass
-class Section:
+class SmiSection:
     """One line of `nvidia-smi -q`, with the lines that are indented under it."""
 
     name: str
     value: str = ""
-    children: list["Section"] = field(default_factory=list)
+    children: list["SmiSection"] = field(default_factory=list)
 
     def all(self, name):
         return [child for child in self.children if child.name.lower() == name.lower()]
@@ -55,14 +55,14 @@ def number(text):
 
 
 def parse_query(text):
-    root = Section("")
+    root = SmiSection("")
     open_sections = [(-1, root)]
     for line in filter(str.strip, text.splitlines()):
         depth = len(line) - len(line.lstrip())
         name, _, value = f"{line} ".partition(" : ")
         while open_sections[-1][0] >= depth:
             open_sections.pop()
-        section = Section(name.strip(), value.strip())
+        section = SmiSection(name.strip(), value.strip())
         open_sections[-1][1].children.append(section)
         open_sections.append((depth, section))
     return root

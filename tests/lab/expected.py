@@ -14,7 +14,7 @@ class Fact(NamedTuple):
     values: dict[str, float]
 
 
-class Holding(NamedTuple):
+class ExpectedHolding(NamedTuple):
     container: str
     card: int
     share: float | None
@@ -27,20 +27,20 @@ class Holding(NamedTuple):
 
 
 WHOLE = (
-    Holding("research/train/sidecar", 0, 1, 0.1, 1000),
-    Holding("research/train/main", 1, 1, 0.8, 30000),
-    Holding("research/train/main", 2, 1, 0.6, 20000),
-    Holding("serving/chat/main", 3, 1, 0.5, 40000),
+    ExpectedHolding("research/train/sidecar", 0, 1, 0.1, 1000),
+    ExpectedHolding("research/train/main", 1, 1, 0.8, 30000),
+    ExpectedHolding("research/train/main", 2, 1, 0.6, 20000),
+    ExpectedHolding("serving/chat/main", 3, 1, 0.5, 40000),
 )
 # The kubelet does not say what an init container holds.
-INIT = Holding("data/prepare/init", 4, None, 0.3, 4000)
-STRAY = Holding("dev/stray/main", 6, None, 0.2, 600)
+INIT = ExpectedHolding("data/prepare/init", 4, None, 0.3, 4000)
+STRAY = ExpectedHolding("dev/stray/main", 6, None, 0.2, 600)
 SLICED = (
-    Holding("notebooks/ann/main", 7, 1 / 8, 0.4, 3000),
-    Holding("notebooks/bob/main", 7, 2 / 8, 0.15, 5000),
-    Holding("notebooks/cy/main", 7, 4 / 8, 0.05, 7000),
+    ExpectedHolding("notebooks/ann/main", 7, 1 / 8, 0.4, 3000),
+    ExpectedHolding("notebooks/bob/main", 7, 2 / 8, 0.15, 5000),
+    ExpectedHolding("notebooks/cy/main", 7, 4 / 8, 0.05, 7000),
 )
-DRA = Holding("serving/embed/main", 8, 1, 0.7, 9000)
+DRA = ExpectedHolding("serving/embed/main", 8, 1, 0.7, 9000)
 EVERYONE = (*WHOLE, INIT, STRAY, *SLICED, DRA)
 
 

@@ -11,7 +11,7 @@ ADDRESS = "127.0.0.1:9090"
 _STEP_SECONDS = 0.125  # half the scrape interval, so that no sample is passed over
 
 
-class Prometheus:
+class LabPrometheus:
     def __init__(self, lab, name="prometheus", address=ADDRESS, program="prometheus"):
         self._lab, self._address = lab, address
         lab.start(

@@ -11,7 +11,7 @@ import yaml
 from gputally.node.collector import Paths
 from tests.lab import objects
 from tests.lab.lab import eventually
-from tests.lab.prometheus import Prometheus
+from tests.lab.prometheus import LabPrometheus
 from tests.support.chart import CHART, DAEMONSET
 from tests.support.tiers import CACHE, ROOT
 
@@ -80,7 +80,7 @@ def scraping(lab, name, **job_settings):
     config["rule_files"] = [lab.write("records.yaml", json.dumps({"groups": records}))]
     lab.write(f"{name}.yaml", json.dumps(config))
     try:
-        yield Prometheus(lab, name, PROMETHEUS, CACHE / "discovering/bin/prometheus")
+        yield LabPrometheus(lab, name, PROMETHEUS, CACHE / "discovering/bin/prometheus")
     finally:
         lab.run("svc", "stop", name)
 

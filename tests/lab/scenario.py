@@ -7,7 +7,7 @@ from tests.lab import deployment, objects, schedulers
 from tests.lab.gpus import Gpus
 from tests.lab.lab import Lab
 from tests.lab.objects import GPU, REPLICA, container, pod
-from tests.lab.prometheus import Prometheus
+from tests.lab.prometheus import LabPrometheus
 
 FREE_CARD = 5
 
@@ -16,7 +16,7 @@ FREE_CARD = 5
 class Scenario:
     lab: Lab
     gpus: Gpus
-    prometheus: Prometheus
+    prometheus: LabPrometheus
     started_at: float
     crds_installed_at: float
 
@@ -27,7 +27,7 @@ def start(lab):
         lab.apply(*objects.namespace(name))
     gpus = Gpus(lab)
     deployment.deploy(lab, gpus.fixture)
-    prometheus = Prometheus(lab)
+    prometheus = LabPrometheus(lab)
     _run_pods(lab, gpus)
     # The CRDs come only once the aggregator has done without them.
     prometheus.expect('sum(gputally_queue_gpus{scheduler="none",queue="research"})', "", {"": 3})

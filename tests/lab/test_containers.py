@@ -4,7 +4,17 @@ import pytest
 
 from tests.lab import expected
 from tests.lab.deployment import EXPORTERS
-from tests.lab.expected import DRA, HOLDER, INIT, SLICED, STRAY, WHOLE, Fact, Holding, containers
+from tests.lab.expected import (
+    DRA,
+    HOLDER,
+    INIT,
+    SLICED,
+    STRAY,
+    WHOLE,
+    ExpectedHolding,
+    Fact,
+    containers,
+)
 from tests.lab.objects import GPU, container, pod
 from tests.lab.scenario import FREE_CARD
 
@@ -58,8 +68,8 @@ def test_an_init_containers_card_is_not_called_unallocated(expect, prometheus, j
 
 
 def test_an_init_container_keeps_its_use_of_the_card_that_the_main_one_will_get(started, expect):
-    init = Holding("data/warm/init", FREE_CARD, None, 0.45, 2500)
-    main = Holding("data/warm/main", FREE_CARD, 1, 0, 0)
+    init = ExpectedHolding("data/warm/init", FREE_CARD, None, 0.45, 2500)
+    main = ExpectedHolding("data/warm/main", FREE_CARD, 1, 0, 0)
     warm = pod(
         "data/warm", container("main", {GPU: 1}), initContainers=[container("init", {GPU: 1})]
     )

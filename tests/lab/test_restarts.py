@@ -7,7 +7,7 @@ import pytest
 
 from tests.lab import expected
 from tests.lab.deployment import EXPORTERS, SERVICES
-from tests.lab.expected import EVERYONE, QUEUE, QUEUES, Fact, Holding, containers
+from tests.lab.expected import EVERYONE, QUEUE, QUEUES, ExpectedHolding, Fact, containers
 from tests.lab.lab import eventually, script
 from tests.lab.objects import GPU, container, pod
 from tests.lab.scenario import FREE_CARD
@@ -62,7 +62,7 @@ def nothing_false(started, lab, prometheus, expect):
 
 
 def a_new_pod_appears(gpus, expect):
-    late = Holding("dev/late/main", FREE_CARD, 1, 0.9, 12000)
+    late = ExpectedHolding("dev/late/main", FREE_CARD, 1, 0.9, 12000)
     with gpus.visited_by(pod("dev/late", container("main", {GPU: 1}))):
         gpus.use(late.container, FREE_CARD, percent=90, mib=12000)
         for job in EXPORTERS:

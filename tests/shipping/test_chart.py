@@ -39,7 +39,7 @@ def pod_and_container(workload):
 
 
 def variables(container):
-    return {each["name"]: each.get("value") for each in container["env"]}
+    return {variable["name"]: variable.get("value") for variable in container["env"]}
 
 
 def test_the_charts_copy_of_the_rules_and_dashboards_is_current():
@@ -55,7 +55,7 @@ def test_the_charts_copy_of_the_rules_and_dashboards_is_current():
     boards = {name: text for name, text in generated.items() if "/" not in name}
     for name, text in boards.items():
         matches(CHART / "files/dashboards" / name, compact(json.loads(text)))
-    assert {each.name for each in (CHART / "files/dashboards").iterdir()} == set(boards)
+    assert {path.name for path in (CHART / "files/dashboards").iterdir()} == set(boards)
 
 
 def test_the_configurations_part_of_the_values_schema_is_current():
@@ -64,7 +64,7 @@ def test_the_configurations_part_of_the_values_schema_is_current():
     schema = json.loads(path.read_text())
     config = json.loads(json_schema().replace("#/$defs/", "#/definitions/"))["$defs"]
     del config["Config"]["required"]
-    own = {name: each for name, each in schema["definitions"].items() if name.islower()}
+    own = {name: definition for name, definition in schema["definitions"].items() if name.islower()}
     matches(path, json.dumps(schema | {"definitions": own | config}, indent=2) + "\n")
 
 
@@ -145,7 +145,7 @@ def test_rbac_grants_exactly_what_is_read():
     def granted(role):
         assert {tuple(rule["verbs"]) for rule in role["rules"]} == {("list", "watch")}
         return {
-            (g, r) for each in role["rules"] for g in each["apiGroups"] for r in each["resources"]
+            (g, r) for rule in role["rules"] for g in rule["apiGroups"] for r in rule["resources"]
         }
 
     objects = render(**EVERY_OPTION)
@@ -158,7 +158,10 @@ def test_rbac_grants_exactly_what_is_read():
 @pytest.mark.parametrize("name", PRESETS)
 def test_every_preset_sees_the_cards_and_requests_none(name):
     pod, container = pod_and_container(render(preset(name))[EXPORTER])
-    assert {key for each in container["resources"].values() for key in each} == {"cpu", "memory"}
+    assert {key for amounts in container["resources"].values() for key in amounts} == {
+        "cpu",
+        "memory",
+    }
     by_runtime = variables(container).get("NVIDIA_VISIBLE_DEVICES") == "all"
     by_mount = "driver" in {volume["name"] for volume in pod["volumes"]}
     assert by_runtime != by_mount
@@ -170,7 +173,9 @@ def test_every_variable_is_a_flag_of_its_command():
     for name, command in ((EXPORTER, "exporter"), (AGGREGATOR, "aggregator")):
         described = " ".join(run(command, "--help", COLUMNS="200").stdout.split())
         ours = [v for v in variables(pod_and_container(objects[name])[1]) if "GPUTALLY" in v]
-        flags = ["--" + each.removeprefix("GPUTALLY_").lower().replace("_", "-") for each in ours]
+        flags = [
+            "--" + variable.removeprefix("GPUTALLY_").lower().replace("_", "-") for variable in ours
+        ]
         assert len(flags) > 6
         assert [flag for flag in flags if f"{flag} " not in described] == []
 

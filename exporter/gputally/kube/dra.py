@@ -23,28 +23,28 @@ class _Basic(Shape, frozen=True):
     attributes: dict[str, _Attribute] = {}
 
 
-class _Device(_Basic, frozen=True):
+class _SliceDevice(_Basic, frozen=True):
     name: str = ""
     basic: _Basic | None = None
 
 
-class _Pool(Shape, frozen=True):
+class _SlicePool(Shape, frozen=True):
     name: str
     generation: int = 0
 
 
 class _SliceSpec(Shape, frozen=True):
     driver: str
-    pool: _Pool
+    pool: _SlicePool
     node_name: str = ""
-    devices: tuple[_Device, ...] | None = None
+    devices: tuple[_SliceDevice, ...] | None = None
 
 
 class _Slice(Shape, frozen=True):
     spec: _SliceSpec
 
 
-def _to_device(device: _Device, pool: str, driver: str) -> DraDevice:
+def _to_device(device: _SliceDevice, pool: str, driver: str) -> DraDevice:
     attributes = (device.basic or device).attributes
     text = {key.removeprefix(f"{driver}/"): value.string for key, value in attributes.items()}
     fields = (text.get(key, "") for key in ("uuid", "parentUUID", "profile", "productName"))
@@ -68,7 +68,7 @@ class _Exactly(Shape, frozen=True):
     admin_access: bool | None = None
 
 
-class _Request(_Exactly, frozen=True):
+class _DeviceRequest(_Exactly, frozen=True):
     name: str = ""
     exactly: _Exactly | None = None
 
@@ -82,7 +82,7 @@ class _Result(Shape, frozen=True):
 
 
 class _Devices(Shape, frozen=True):
-    requests: tuple[_Request, ...] = ()
+    requests: tuple[_DeviceRequest, ...] = ()
     results: tuple[_Result, ...] = ()
 
 
@@ -109,16 +109,16 @@ def _requested_gpus(request: _Exactly) -> int | None:
 
 
 def _to_claim(claim: _Claim) -> ResourceClaim:
-    requests = {each.name: each.exactly or each for each in claim.spec.devices.requests}
+    requests = {request.name: request.exactly or request for request in claim.spec.devices.requests}
     admin = {name for name, request in requests.items() if request.admin_access}
     devices = tuple(
         ClaimedDevice(
-            DeviceRef(each.pool, each.device),
-            each.request,
-            bool(each.admin_access) or each.request in admin,
+            DeviceRef(result.pool, result.device),
+            result.request,
+            bool(result.admin_access) or result.request in admin,
         )
-        for each in claim.status.allocation.devices.results
-        if each.driver in DRA_DRIVERS
+        for result in claim.status.allocation.devices.results
+        if result.driver in DRA_DRIVERS
     )
     requested = total(map(_requested_gpus, requests.values()))
     return ResourceClaim(*claim.metadata.key, devices, requested)

@@ -6,7 +6,9 @@ from functools import lru_cache
 
 def printable(text: str) -> str:
     """With control characters spelt out, so that a terminal does not act on them."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+    return "".join(
+        character if character.isprintable() else ascii(character)[1:-1] for character in text
+    )
 
 
 def number(amount: float) -> str:
@@ -29,10 +31,10 @@ def duration(seconds: float, at_least: bool = False) -> str:
     """Rounded down, so that it never overstates."""
     units = ((2 * 86400, 86400, "d"), (3600, 3600, "h"), (60, 60, "min"), (0, 1, "s"))
     size, unit = next((size, unit) for start, size, unit in units if max(0, seconds) >= start)
-    return f"{'at least ' * at_least}{int(max(0, seconds) // size)} {unit}"
+    return f"{'at least ' if at_least else ''}{int(max(0, seconds) // size)} {unit}"
 
 
 def join_names(names: Iterable[str], most: int = 3) -> str:
     every = list(names)
-    shown = every[:most] + [f"{len(every) - most} more"] * (len(every) > most)
+    shown = [*every[:most], f"{len(every) - most} more"] if len(every) > most else every
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

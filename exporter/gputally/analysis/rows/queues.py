@@ -193,17 +193,17 @@ def _row(
 
 
 def _in_line(wait: Wait) -> WaitingWorkload:
-    each, workload = wait.submission, wait.submission.workload
+    submission, workload = wait.submission, wait.submission.workload
     return WaitingWorkload(
         namespace=workload.namespace,
         name=workload.name,
         kind=workload.kind,
         reason=wait.reason,
-        pending=each.pending,
-        position=each.position,
-        priority=each.priority,
+        pending=submission.pending,
+        position=submission.position,
+        priority=submission.priority,
         gpus=rounded_or_none(wait.gpus),
         seconds=wait.seconds,
-        placed_pods=each.placed_pods,
-        unplaced_pods=sum(pod_set.count for pod_set in each.demand.wanted),
+        placed_pods=submission.placed_pods,
+        unplaced_pods=sum(pod_set.count for pod_set in submission.demand.wanted),
     )
