@@ -20,7 +20,7 @@ MIG = "nvidia.com/mig-2g.20gb"
 
 
 def random_node(rng, name):
-    """With its cards, and the resource, number and share of the units that it offers."""
+    """Returns a node, its cards, and the resource, number and share of the units it offers."""
     cards = rng.choice([1, 2, 4, 8])
     resource, per_card, share = rng.choice(
         [(GPU, 1, 1), (GPU, 1, 1), (GPU, 4, 0.25), (MIG, 3, 2 / 7)]
@@ -31,13 +31,13 @@ def random_node(rng, name):
     units = cards * per_card
     state = {"ready": rng.random() > 0.15, "unschedulable": rng.random() < 0.15}
     found = node(name, labels=labels, capacity={resource: units}, **state)
-    withheld = per_card * (rng.random() < 0.2)
+    withheld = per_card if rng.random() < 0.2 else 0
     found["status"]["allocatable"] = found["status"]["capacity"] | {resource: units - withheld}
     return found, cards, resource, units, share
 
 
 def random_cluster(seed):
-    """Its objects, its cards, and the cards held in each queue."""
+    """Returns a cluster's objects, its cards, and the cards held in each queue."""
     rng, held, cards = random.Random(seed), Counter(), 0
     items = [clock(1000)]
     for scheduler, name in product(SCHEDULERS[:3], "ab"):
@@ -58,7 +58,7 @@ def random_cluster(seed):
     for n in range(rng.randint(0, 5)):
         asked = {"queue": rng.choice("abx"), "created": rng.randint(0, 1000)}
         items += job(rng.choice(SCHEDULERS), f"w{n}", rng.randint(1, 9), rng.randint(1, 3), **asked)
-    return list({address_of(each): each for each in items}.values()), cards, held
+    return list({address_of(item): item for item in items}.values()), cards, held
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -66,16 +66,16 @@ def test_the_ledger_sums_to_the_cards_and_the_queues_to_their_pods(saved, seed):
     items, cards, held = random_cluster(seed)
     dump = saved(*items)
     pools, queues = dump.pools().values(), answer("queues", *dump.flags)
-    assert sum(each["gpus"] for each in pools) == cards
-    for each in pools:
-        by_model = [gpus for states in each["models"].values() for gpus in states.values()]
-        assert sum(each["states"].values()) == pytest.approx(each["gpus"]) == sum(by_model)
+    assert sum(pool["gpus"] for pool in pools) == cards
+    for pool in pools:
+        by_model = [gpus for states in pool["models"].values() for gpus in states.values()]
+        assert sum(pool["states"].values()) == pytest.approx(pool["gpus"]) == sum(by_model)
         assert min(by_model) >= 0
-    found = {(each["scheduler"], each["name"]): each["allocated_gpus"] for each in queues}
+    found = {(queue["scheduler"], queue["name"]): queue["allocated_gpus"] for queue in queues}
     assert {key: gpus for key, gpus in found.items() if gpus} == pytest.approx(dict(held))
-    assert sum(each["allocated_gpus"] for each in pools) == pytest.approx(sum(held.values()))
-    for each in queues:
-        assert sum(each["states"].values()) == pytest.approx(each["allocated_gpus"])
+    assert sum(pool["allocated_gpus"] for pool in pools) == pytest.approx(sum(held.values()))
+    for row in queues:
+        assert sum(row["states"].values()) == pytest.approx(row["allocated_gpus"])
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -91,14 +91,14 @@ def test_the_order_of_a_dump_does_not_matter(saved, seed):
 def timeless(value):
     if isinstance(value, dict):
         moving = ("seconds", "oldest_wait_seconds")
-        return {key: timeless(each) for key, each in value.items() if key not in moving}
-    return [timeless(each) for each in value] if isinstance(value, list) else value
+        return {key: timeless(item) for key, item in value.items() if key not in moving}
+    return [timeless(item) for item in value] if isinstance(value, list) else value
 
 
 def test_the_order_of_events_does_not_matter(api, serve, saved):
     """One aggregator is led from cluster to cluster, and must agree with a fresh look at each."""
     config = saved(config="health: {withheld_after_seconds: 0}").flags[2:]
-    api.store.put(*(each for seed in range(6) for each in random_cluster(seed)[0]))
+    api.store.put(*(item for seed in range(6) for item in random_cluster(seed)[0]))
     server = serve("aggregator", "--kubeconfig", api.kubeconfig, "--interval", 0.1, *config)
     server.json("/api/v1/queues")
     for seed in range(6):
@@ -115,7 +115,8 @@ def can_place(pods, nodes, resources):
     """Tries every assignment of pods to nodes."""
     return any(
         all(
-            sum(each[r] for each, where in zip(pods, choice, strict=True) if where == n) <= room[r]
+            sum(request[r] for request, where in zip(pods, choice, strict=True) if where == n)
+            <= room[r]
             for n, room in enumerate(nodes)
             for r in resources
         )
@@ -138,7 +139,7 @@ def test_fragmented_agrees_with_brute_force(saved):
             items.append(gang(f"w{n}", pods))
             expected[f"w{n}"] = by_brute_force(pods, sizes, free)
         line = saved(*items).queues()["q"]["line"]
-        assert {each["name"]: each["reason"] for each in line} == expected, (sizes, free)
+        assert {wait["name"]: wait["reason"] for wait in line} == expected, (sizes, free)
         seen.update(expected.values())
     assert len(seen) == 5
     assert min(seen.values()) >= 20
@@ -150,8 +151,8 @@ def gang(name, pods):
         {"name": f"set-{n}", "count": count, "template": pod("", requests={GPU: gpus, "cpu": cpu})}
         for n, ((gpus, cpu), count) in enumerate(Counter(pods).items())
     ]
-    for each in found["spec"]["podSets"]:
-        del each["template"]["spec"]["nodeName"]
+    for pod_set in found["spec"]["podSets"]:
+        del pod_set["template"]["spec"]["nodeName"]
     return found
 
 
@@ -173,8 +174,8 @@ def by_brute_force(pods, sizes, free):
 @pytest.mark.parametrize("scheduler", SCHEDULERS)
 def test_workloads_of_one_shape_meet_the_nodes_once(saved, scheduler):
     def fittings(workloads):
-        items = [each for n in range(20) for each in (node(f"n{n}"), pod(f"p{n}", 5, f"n{n}"))]
-        items += [each for n in range(workloads) for each in job(scheduler, f"w{n}", 4)]
+        items = [item for n in range(20) for item in (node(f"n{n}"), pod(f"p{n}", 5, f"n{n}"))]
+        items += [item for n in range(workloads) for item in job(scheduler, f"w{n}", 4)]
         with mock.patch.object(node_capacity, "how_many", wraps=node_capacity.how_many) as fitting:
             rows = saved(*items, *queue(scheduler)).queues().values()
         assert sum(row["waiting_workloads"] for row in rows) == workloads
@@ -187,9 +188,9 @@ def test_the_alibaba_trace_sums_to_its_cards(saved):
     trace = load_trace(shared("data/alibaba-trace"))
     dump = saved(*trace.objects)
     pools, queues = dump.pools().values(), dump.queues().values()
-    assert sum(sum(each["states"].values()) for each in pools) == pytest.approx(6212)
+    assert sum(sum(pool["states"].values()) for pool in pools) == pytest.approx(6212)
     for rows in (pools, queues):
-        assert sum(each["allocated_gpus"] for each in rows) == pytest.approx(trace.allocated_gpus)
-    assert sum(each["waiting_workloads"] for each in queues) == trace.waiting_pods > 0
+        assert sum(row["allocated_gpus"] for row in rows) == pytest.approx(trace.allocated_gpus)
+    assert sum(queue["waiting_workloads"] for queue in queues) == trace.waiting_pods > 0
     # The packing found no room for these, so each must have a reason.
-    assert "unknown" not in {each["reason"] for row in queues for each in row["line"]}
+    assert "unknown" not in {wait["reason"] for row in queues for wait in row["line"]}

@@ -25,8 +25,8 @@ every_queue = pytest.mark.parametrize("scheduler", QUEUED)
 
 def blanked(value):
     if isinstance(value, dict):
-        return {key: "" if key == "message" else blanked(each) for key, each in value.items()}
-    return [blanked(each) for each in value] if isinstance(value, list) else value
+        return {key: "" if key == "message" else blanked(item) for key, item in value.items()}
+    return [blanked(item) for item in value] if isinstance(value, list) else value
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -37,14 +37,17 @@ def test_recordings_of_real_schedulers_with_and_without_their_messages(saved, na
     silent = saved(*blanked(items))
     jobs = ["{namespace}/{name}".format(**e["metadata"]) for e in items if e["kind"] == "Job"]
     assert set(expected) <= set(jobs)
-    for each in jobs:
-        reasons = answer("why", each, "--from", path)["reason"], silent.why(each)["reason"]
-        assert reasons == (expected.get(each, "not_waiting"),) * 2, each
+    for created_job in jobs:
+        reasons = (
+            answer("why", created_job, "--from", path)["reason"],
+            silent.why(created_job)["reason"],
+        )
+        assert reasons == (expected.get(created_job, "not_waiting"),) * 2, created_job
 
 
 @pytest.fixture
 def why(saved, scheduler):
-    """Of a job whose queue has room for it."""
+    """Asks why a job waits, in a queue that has room for it."""
 
     def ask(others, *size, **more):
         own = job(scheduler, "job", *size, **{"admitted": True} | more)
@@ -290,17 +293,17 @@ def test_also_lists_the_other_reasons_in_order(saved, scheduler):
 def test_position_goes_by_priority_and_then_age(saved, scheduler):
     lined_up = [("old", 0, 0), ("new", 50, 0), ("urgent", 90, 10)]
     jobs = [
-        each
+        item
         for name, created, priority in lined_up
         # A Volcano group's priority is known from its pods.
-        for each in job(
+        for item in job(
             scheduler, name, created=created, priority=priority, admitted=scheduler == "volcano"
         )
     ]
     dump = saved(node(), other("a", 8), *queue(scheduler), *jobs, clock(100))
     keys = ("position", "queue_length", "waiting_seconds")
     assert pick(dump.why("new"), *keys) == (3, 3, 50)
-    line = [pick(each, "name", "position") for each in dump.queues()["q"]["line"]]
+    line = [pick(wait, "name", "position") for wait in dump.queues()["q"]["line"]]
     assert line == [("urgent", 1), ("old", 2), ("new", 3)]
 
 
@@ -315,7 +318,7 @@ def test_work_without_gpus_is_explained_too(why):
 def test_work_without_gpus_names_its_cordoned_node_once(saved, taken):
     hog = other("hog", 0, requests={"cpu": taken})
     found = saved(node(unschedulable=True), hog, *job("none", requests={"cpu": 8})).why()
-    assert [each["reason"] for each in found["causes"]] == ["nodes_unavailable"]
+    assert [cause["reason"] for cause in found["causes"]] == ["nodes_unavailable"]
     assert "n1 (cordoned)" in found["message"]
 
 
@@ -341,13 +344,13 @@ def test_vgpu_sizes(saved, memory, cores, reason):
     def slice_of(memory, cores):
         return {GPU: 1, "nvidia.com/gpumem": memory, "nvidia.com/gpucores": cores}
 
-    cards = "".join(f"GPU-{each},10,10000,100,NVIDIA-A10,0,true:" for each in "ab")
+    cards = "".join(f"GPU-{letter},10,10000,100,NVIDIA-A10,0,true:" for letter in "ab")
     given = [{"hami.io/vgpu-devices-allocated": f"GPU-{c},NVIDIA,6000,70:;"} for c in "ab"]
     found = saved(
         node(gpus=20, annotations={"hami.io/node-nvidia-register": cards}),
         *(
-            other(f"p{n}", 0, requests=slice_of(6000, 70), metadata={"annotations": each})
-            for n, each in enumerate(given)
+            other(f"p{n}", 0, requests=slice_of(6000, 70), metadata={"annotations": amount})
+            for n, amount in enumerate(given)
         ),
         *job("none", requests=slice_of(memory, cores)),
     ).why()

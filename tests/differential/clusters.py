@@ -45,7 +45,7 @@ def random_cluster(dice):
     most_holders = dice.choice([1, 3, 3])  # one on each node leaves free cards scattered
     trouble = dice.choice([0, 0.15, 0.4])
     for index in range(dice.randint(2, 8)):
-        gpus = dice.choice([2, 4, 4, 8, 8] + [0] * bool(index))
+        gpus = dice.choice([2, 4, 4, 8, 8, 0] if index else [2, 4, 4, 8, 8])
         room = Room(
             node=f"node-{index}",
             gpus=[f"gpu-{number}" for number in range(gpus)],
@@ -123,7 +123,7 @@ def _fill(dice, cluster, room, fullness, most_holders):
         if "deletionGracePeriodSeconds" in holder["metadata"] and gpus and dice.chance(0.5):
             _add_nominated_pod(dice, cluster, holder, gpus + len(room.gpus))
     if dice.chance(0.08):
-        requests = {"cpu": 8, GPU: len(room.gpus) * (room.node not in cluster.dra_nodes)}
+        requests = {"cpu": 8, GPU: 0 if room.node in cluster.dra_nodes else len(room.gpus)}
         labels = rules.random_labels(dice)
         ended = objects.pod(f"ended-{room.node}", "ml", requests, labels, nodeName=room.node)
         ended["spec"]["restartPolicy"] = "Never"

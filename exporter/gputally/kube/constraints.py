@@ -22,7 +22,7 @@ class _NodeAffinity(Shape, frozen=True):
     required_during_scheduling_ignored_during_execution: NodeSelector | None = None
 
 
-class _PodAffinityTerm(Shape, frozen=True):
+class _RawPodAffinityTerm(Shape, frozen=True):
     topology_key: str = ""
     label_selector: LabelSelector | None = None
     namespaces: tuple[str, ...] | None = None
@@ -32,7 +32,9 @@ class _PodAffinityTerm(Shape, frozen=True):
 
 
 class _PodAffinity(Shape, frozen=True):
-    required_during_scheduling_ignored_during_execution: tuple[_PodAffinityTerm, ...] | None = None
+    required_during_scheduling_ignored_during_execution: tuple[_RawPodAffinityTerm, ...] | None = (
+        None
+    )
 
 
 class _Affinity(Shape, frozen=True):
@@ -41,7 +43,7 @@ class _Affinity(Shape, frozen=True):
     pod_anti_affinity: _PodAffinity | None = None
 
 
-class _Spread(Shape, frozen=True):
+class _RawSpread(Shape, frozen=True):
     when_unsatisfiable: str = ""
     topology_key: str = ""
     label_selector: LabelSelector | None = None
@@ -56,13 +58,13 @@ class _ClaimSource(Shape, frozen=True):
     claim_name: str = ""
 
 
-class _Volume(Shape, frozen=True):
+class _RawVolume(Shape, frozen=True):
     name: str = ""
     persistent_volume_claim: _ClaimSource | None = None
     ephemeral: Shape | None = None
 
 
-class _Gate(Shape, frozen=True):
+class _RawGate(Shape, frozen=True):
     name: str = ""
 
 
@@ -79,9 +81,9 @@ class Constraints(Shape, frozen=True):
     node_selector: dict[str, str] | None = None
     affinity: _Affinity | None = None
     tolerations: tuple[Toleration, ...] | None = None
-    topology_spread_constraints: tuple[_Spread, ...] | None = None
-    volumes: tuple[_Volume, ...] | None = None
-    scheduling_gates: tuple[_Gate, ...] | None = None
+    topology_spread_constraints: tuple[_RawSpread, ...] | None = None
+    volumes: tuple[_RawVolume, ...] | None = None
+    scheduling_gates: tuple[_RawGate, ...] | None = None
     host_network: bool = False
     runtime_class_name: str | None = None
     scheduler_name: str | None = None
@@ -129,11 +131,11 @@ def unbound_placement(
     )
 
 
-def _required_terms(affinity: _PodAffinity | None) -> tuple[_PodAffinityTerm, ...]:
+def _required_terms(affinity: _PodAffinity | None) -> tuple[_RawPodAffinityTerm, ...]:
     return (affinity.required_during_scheduling_ignored_during_execution or ()) if affinity else ()
 
 
-def _required_spread(spec: Constraints) -> list[_Spread]:
+def _required_spread(spec: Constraints) -> list[_RawSpread]:
     rules = spec.topology_spread_constraints or ()
     return [rule for rule in rules if rule.when_unsatisfiable == "DoNotSchedule"]
 
@@ -157,7 +159,7 @@ def _pod_terms(
     return tuple(terms)
 
 
-def _spread(rule: _Spread, labels: Mapping[str, str]) -> SpreadConstraint:
+def _spread(rule: _RawSpread, labels: Mapping[str, str]) -> SpreadConstraint:
     own_labels = _same_labels(rule.match_label_keys, "In", labels)
     return SpreadConstraint(
         topology_key=rule.topology_key,
@@ -186,7 +188,7 @@ def _unknown_until_created(spec: Constraints, labels: Mapping[str, str]) -> Iter
         yield "its ephemeral volumes, which have no claims yet"
     affinity = spec.affinity or _Affinity()
     terms = (*_required_terms(affinity.pod_affinity), *_required_terms(affinity.pod_anti_affinity))
-    rules: list[_PodAffinityTerm | _Spread] = [*terms, *_required_spread(spec)]
+    rules: list[_RawPodAffinityTerm | _RawSpread] = [*terms, *_required_spread(spec)]
     keys = {key for rule in rules for key in rule.match_label_keys or ()}
     keys.update(key for term in terms for key in term.mismatch_label_keys or ())
     selectors = (label_terms(rule.label_selector) for rule in rules)

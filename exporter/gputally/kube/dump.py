@@ -23,12 +23,12 @@ MAX_DUMP_BYTES = 1024 * 2**20
 _TIMESTAMP = re.compile(rb'"(?:creationTimestamp|lastTransitionTime)":"([^"]{20,40})"')
 
 
-class Dump(Struct, frozen=True):
+class ParsedDump(Struct, frozen=True):
     view: ApiView
     warnings: tuple[str, ...]
 
 
-def read_dump(path: Path, kinds: Sequence[Kind[Any]]) -> Dump:
+def read_dump(path: Path, kinds: Sequence[Kind[Any]]) -> ParsedDump:
     documents = parse_documents(read_text(path, MAX_DUMP_BYTES), path)
     if not documents:
         raise UserError(f"{path} is empty: save the output of `kubectl get … -A -o json` in it")
@@ -64,7 +64,7 @@ def read_dump(path: Path, kinds: Sequence[Kind[Any]]) -> Dump:
         )
         for kind, found in objects.items()
     }
-    return Dump(ApiView(now, listings), tuple(warnings))
+    return ParsedDump(ApiView(now, listings), tuple(warnings))
 
 
 def _items(documents: list[Any], path: Path, depth: int = 0) -> Iterator[dict[str, Any]]:

@@ -106,14 +106,14 @@ class _TopologyTerm(Shape, frozen=True):
     match_label_expressions: tuple[_TopologyLabel, ...] = ()
 
 
-class _StorageClass(Shape, frozen=True):
+class _RawStorageClass(Shape, frozen=True):
     metadata: Metadata
     provisioner: str = ""
     volume_binding_mode: str | None = None
     allowed_topologies: tuple[_TopologyTerm, ...] | None = None
 
 
-def _to_storage_class(shape: _StorageClass) -> StorageClass:
+def _to_storage_class(shape: _RawStorageClass) -> StorageClass:
     terms = tuple(
         tuple(Requirement(label.key, "In", label.values) for label in term.match_label_expressions)
         for term in shape.allowed_topologies or ()
@@ -135,13 +135,13 @@ class _Scheduling(Shape, frozen=True):
     tolerations: tuple[Toleration, ...] | None = None
 
 
-class _RuntimeClass(Shape, frozen=True):
+class _RawRuntimeClass(Shape, frozen=True):
     metadata: Metadata
     overhead: _Overhead | None = None
     scheduling: _Scheduling | None = None
 
 
-def _to_runtime_class(shape: _RuntimeClass) -> RuntimeClass:
+def _to_runtime_class(shape: _RawRuntimeClass) -> RuntimeClass:
     scheduling = shape.scheduling or _Scheduling()
     return RuntimeClass(
         name=shape.metadata.name,
@@ -151,11 +151,11 @@ def _to_runtime_class(shape: _RuntimeClass) -> RuntimeClass:
     )
 
 
-class _Namespace(Shape, frozen=True):
+class _RawNamespace(Shape, frozen=True):
     metadata: Metadata
 
 
-def _to_namespace(shape: _Namespace) -> Namespace:
+def _to_namespace(shape: _RawNamespace) -> Namespace:
     return Namespace(shape.metadata.name, shape.metadata.labels or {})
 
 
@@ -165,16 +165,16 @@ def _kind(
     return Kind(name, group, ("v1",), plural, reading(shape, convert), supplementary=True)
 
 
-NAMESPACES = _kind("Namespace", "", "namespaces", _Namespace, _to_namespace)
+NAMESPACES = _kind("Namespace", "", "namespaces", _RawNamespace, _to_namespace)
 VOLUME_CLAIMS = _kind(
     "PersistentVolumeClaim", "", "persistentvolumeclaims", _StorageObject, _to_claim
 )
 VOLUMES = _kind("PersistentVolume", "", "persistentvolumes", _StorageObject, _to_volume)
 STORAGE_CLASSES = _kind(
-    "StorageClass", "storage.k8s.io", "storageclasses", _StorageClass, _to_storage_class
+    "StorageClass", "storage.k8s.io", "storageclasses", _RawStorageClass, _to_storage_class
 )
 RUNTIME_CLASSES = _kind(
-    "RuntimeClass", "node.k8s.io", "runtimeclasses", _RuntimeClass, _to_runtime_class
+    "RuntimeClass", "node.k8s.io", "runtimeclasses", _RawRuntimeClass, _to_runtime_class
 )
 PLACEMENT_KINDS: tuple[Kind[Any], ...] = (
     NAMESPACES,

@@ -21,7 +21,7 @@ from gputally.sharing.known_modes import POD_ANNOTATIONS
 _NO_REQUESTS: Resources = {}
 
 
-class _ClaimUse(Shape, frozen=True):
+class _RawClaimUse(Shape, frozen=True):
     name: str
     request: str = ""
 
@@ -29,10 +29,10 @@ class _ClaimUse(Shape, frozen=True):
 class _Resources(Shape, frozen=True):
     requests: Quantities | None = None
     limits: Quantities | None = None
-    claims: tuple[_ClaimUse, ...] = ()
+    claims: tuple[_RawClaimUse, ...] = ()
 
 
-class _Container(Shape, frozen=True):
+class _RawContainer(Shape, frozen=True):
     ports: tuple[ContainerPort, ...] | None = None
     name: str = ""
     resources: _Resources = _Resources()
@@ -49,8 +49,8 @@ class _Spec(Constraints, frozen=True):
     priority: int = 0
     overhead: Quantities | None = None
     resources: _Resources | None = None
-    containers: tuple[_Container, ...] = ()
-    init_containers: tuple[_Container, ...] = ()
+    containers: tuple[_RawContainer, ...] = ()
+    init_containers: tuple[_RawContainer, ...] = ()
     resource_claims: tuple[_PodClaim, ...] = ()
 
 

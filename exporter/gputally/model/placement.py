@@ -51,8 +51,8 @@ def both(first: Terms, second: Terms) -> Terms:
 def selects(terms: Terms, labels: Mapping[str, str]) -> bool:
     """Plain loops, since each distinct selector meets every node."""
     for term in terms:
-        for each in term:
-            if not each.holds(labels):
+        for requirement in term:
+            if not requirement.holds(labels):
                 break
         else:
             return True
@@ -69,7 +69,8 @@ class Taint(Struct, frozen=True):
     value: str = ""
 
     def __str__(self) -> str:
-        return f"{self.key}{'=' * bool(self.value)}{self.value}:{self.effect}"
+        value = f"={self.value}" if self.value else ""
+        return f"{self.key}{value}:{self.effect}"
 
 
 class Toleration(Struct, frozen=True):
@@ -91,7 +92,8 @@ def untolerated(taints: Iterable[Taint], tolerations: Iterable[Toleration]) -> l
     return [
         taint
         for taint in taints
-        if taint.effect in BLOCKING_EFFECTS and not any(each.covers(taint) for each in own)
+        if taint.effect in BLOCKING_EFFECTS
+        and not any(toleration.covers(taint) for toleration in own)
     ]
 
 

@@ -19,7 +19,7 @@ class ObjectKey(Struct, frozen=True, order=True):
     name: str
 
 
-class Change(Struct, frozen=True):
+class StoreChange(Struct, frozen=True):
     version: int
     type: str
     object_key: ObjectKey
@@ -40,7 +40,7 @@ class Store:
         self.version = 1
         self.oldest_version = 1
         self.objects: dict[ObjectKey, Object] = {}
-        self.history: deque[Change] = deque()
+        self.history: deque[StoreChange] = deque()
         # A CRD's group is served from when its first object is put.
         self.served = set(_BUILT_IN_GROUPS)
         self._as_put: dict[ObjectKey, Object] = {}
@@ -76,7 +76,7 @@ class Store:
         self.version += 1
         metadata = item.get("metadata", {}) | {"resourceVersion": str(self.version)}
         stored = item | {"metadata": metadata}
-        self.history.append(Change(self.version, kind, object_key, stored))
+        self.history.append(StoreChange(self.version, kind, object_key, stored))
         if len(self.history) > _HISTORY:
             self.oldest_version = self.history.popleft().version
         self.changed.notify_all()

@@ -83,9 +83,9 @@ class NodeLedger(Struct, frozen=True):
 def node_ledger(
     context: NodeContext, report: NodeReport | None, before: NodeMemory, config: Config, now: float
 ) -> NodeLedger:
-    of_pod = group_by(report.holdings if report else (), lambda each: each.holder.pod_key)
+    of_pod = group_by(report.holdings if report else (), lambda holding: holding.holder.pod_key)
     pods = {p.key: p for p in context.pods if p.may_hold_gpus or p.key in of_pod}
-    holdings = [each for key, own in of_pod.items() if key in pods for each in own]
+    holdings = [holding for key, own in of_pod.items() if key in pods for holding in own]
     allocations = node_allocations(context, pods.values(), of_pod, report)
     cards = _cards(context, allocations)
     supplied = supply(context, cards, report)
@@ -105,33 +105,37 @@ def node_ledger(
     sick = memory.out_of_service | supplied.withheld_cards
     unresponsive = _unresponsive(context)
     known = {card.uuid for card in cards} - {""}
-    on_card = group_by(allocations, lambda each: each.uuid if each.uuid in known else "")
+    on_card = group_by(
+        allocations, lambda allocation: allocation.uuid if allocation.uuid in known else ""
+    )
     cardless = on_card.pop("", [])
     entries: list[LedgerEntry] = []
-    gaps: list[LedgerEntry] = []
+    unallocated: list[LedgerEntry] = []
     window = config.idle.window_seconds
     for card in cards:
         held, is_sick = 0.0, card.uuid in sick
-        for each in on_card[card.uuid]:
-            pod = pods[each.holder.pod_key]
+        for allocation in on_card[card.uuid]:
+            pod = pods[allocation.holder.pod_key]
             state, idle_for = State.UNHEALTHY if is_sick else State.UNMEASURED, None
             if report and not is_sick:
-                state, idle_for = _use_state(each, of_pod[pod.key], pod, report.taken_at, window)
-            entries.append(LedgerEntry(card, state, each.share, pod.key, idle_for))
-            held += each.share
+                state, idle_for = _use_state(
+                    allocation, of_pod[pod.key], pod, report.taken_at, window
+                )
+            entries.append(LedgerEntry(card, state, allocation.share, pod.key, idle_for))
+            held += allocation.share
         if (room := 1 - held) > 0:
             if is_sick:
-                gaps.append(LedgerEntry(card, State.UNHEALTHY, room))
+                unallocated.append(LedgerEntry(card, State.UNHEALTHY, room))
             elif memory.driver_failed or card.uuid in unresponsive:
-                gaps.append(LedgerEntry(card, State.UNAVAILABLE, room))
+                unallocated.append(LedgerEntry(card, State.UNAVAILABLE, room))
             else:
-                gaps += _gaps(card, room, context)
-    gaps = _take(
-        gaps, supplied.withheld - sum(card.uuid in sick for card in cards), State.UNHEALTHY
+                unallocated += _unallocated_parts(card, room, context)
+    unallocated = _take(
+        unallocated, supplied.withheld - sum(card.uuid in sick for card in cards), State.UNHEALTHY
     )
-    outside = sum(each.gpus for each in gaps if each.state is State.STRANDED)
-    gaps = _take(gaps, supplied.outside_instances - outside, State.STRANDED)
-    entries += _fill(gaps, cardless) if cards else _off_ledger(cardless)
+    outside = sum(unused.gpus for unused in unallocated if unused.state is State.STRANDED)
+    unallocated = _take(unallocated, supplied.outside_instances - outside, State.STRANDED)
+    entries += _fill(unallocated, cardless) if cards else _off_ledger(cardless)
     unknown = _with_unknown_claims(context, allocations) if cards else frozenset()
     if unknown:  # any of the rest may be theirs
         entries = _take(entries, math.inf, State.UNMEASURED)
@@ -147,7 +151,7 @@ def node_ledger(
         supply=supplied,
         cards=tuple(cards),
         allocations=tuple(allocations),
-        entries=tuple(each for each in entries if each.gpus > EPSILON),
+        entries=tuple(entry for entry in entries if entry.gpus > EPSILON),
         card_usage=tuple(usage.of_card(context.cards_by_uuid.get(card.uuid)) for card in cards),
         pod_usage=usage.of_pods(shares, holdings, context.cards_by_uuid),
         pods=pods,
@@ -178,8 +182,10 @@ def _cards(context: NodeContext, allocations: Sequence[Allocation]) -> list[Phys
 def _out_of_service(
     context: NodeContext, report: NodeReport | None, before: NodeMemory
 ) -> frozenset[str]:
-    judged = [each for each in (report.health if report else ()) if each.verdict]
-    sick = {each.uuid for each in judged if each.out_of_service}
+    judged = [
+        card_health for card_health in (report.health if report else ()) if card_health.verdict
+    ]
+    sick = {card_health.uuid for card_health in judged if card_health.out_of_service}
     sick.update(card.uuid for card in context.cards if card.state in _BROKEN and not judged)
     silent = {card.uuid for card in context.cards if card.state == CardState.UNKNOWN}
     return frozenset(sick | (before.out_of_service & silent))
@@ -199,7 +205,7 @@ def _unresponsive(context: NodeContext) -> frozenset[str]:
 def _with_unknown_claims(context: NodeContext, allocations: Sequence[Allocation]) -> frozenset[Key]:
     if any(is_plugin_resource(name) and n for name, n in context.node.capacity.items()):
         return frozenset()  # its cards come from a device plugin, so claims are for other devices
-    placed = {each.holder.pod_key for each in allocations}
+    placed = {allocation.holder.pod_key for allocation in allocations}
     return frozenset(
         pod.key
         for pod in context.pods
@@ -217,19 +223,22 @@ def _use_state(
     born = pod.created or 0.0
     recent = max(born, now - window)
     own, unbound = [], []
-    for each in holdings:
+    for holding in holdings:
         # A container that holds nothing, such as an init container, works with what its pod holds.
-        if each.allocation is None:
-            unbound.append(each)
-        if each.uuid == held.uuid and (each.allocation is None or each.holder == held.holder):
-            if _works(each, recent, now):
+        if holding.allocation is None:
+            unbound.append(holding)
+        if holding.uuid == held.uuid and (
+            holding.allocation is None or holding.holder == held.holder
+        ):
+            if _works(holding, recent, now):
                 return State.ACTIVE, None
-            own += [each] * (each.holder == held.holder)
+            if holding.holder == held.holder:
+                own.append(holding)
     since = own[0].observed_since if own else None
-    doubt = any(_works(each, recent, now) or each.use.compute is None for each in unbound)
+    doubt = any(_works(holding, recent, now) or holding.use.compute is None for holding in unbound)
     if since is None or doubt or now - max(since, born) < window:
         return State.UNMEASURED, None
-    last = max((each.last_active or 0.0 for each in (*own, *unbound)), default=0.0)
+    last = max((holding.last_active or 0.0 for holding in (*own, *unbound)), default=0.0)
     at_least = last < since and since > born + _START_UP_SECONDS
     return State.IDLE, IdleDuration(now - max(since, born, last), at_least)
 
@@ -240,7 +249,7 @@ def _works(holding: Holding, since: float, now: float) -> bool:
     return current and last is not None and (last == now or last >= since)
 
 
-def _gaps(card: PhysicalCard, room: float, context: NodeContext) -> list[LedgerEntry]:
+def _unallocated_parts(card: PhysicalCard, room: float, context: NodeContext) -> list[LedgerEntry]:
     """The parts of a card that no known holder has."""
     if not is_available(context.node):
         return [LedgerEntry(card, State.UNAVAILABLE, room)]
@@ -265,36 +274,36 @@ def _take(entries: Sequence[LedgerEntry], amount: float, state: State) -> list[L
         return list(entries)
     after = []
     sources = (State.FREE,) if state is State.STRANDED else _USABLE
-    for each in entries:
-        part = min(each.gpus, max(0.0, amount)) if each.state in sources else 0.0
+    for entry in entries:
+        part = min(entry.gpus, max(0.0, amount)) if entry.state in sources else 0.0
         amount -= part
         after += (
-            [replace(each, gpus=each.gpus - part), LedgerEntry(each.card, state, part)]
+            [replace(entry, gpus=entry.gpus - part), LedgerEntry(entry.card, state, part)]
             if part
-            else [each]
+            else [entry]
         )
     return after
 
 
-def _fill(gaps: Sequence[LedgerEntry], cardless: Sequence[Allocation]) -> list[LedgerEntry]:
+def _fill(unallocated: Sequence[LedgerEntry], cardless: Sequence[Allocation]) -> list[LedgerEntry]:
     """Holders whose cards are unknown take usable room first, scaled down if it is too little."""
     order = (*_USABLE, State.STRANDED, State.UNHEALTHY)
-    wanted = sum(each.share for each in cardless)
-    scale = min(1.0, sum(gap.gpus for gap in gaps) / wanted) if wanted else 1.0
-    owed = sorted((each.holder.pod_key, each.share * scale) for each in cardless)
+    wanted = sum(allocation.share for allocation in cardless)
+    scale = min(1.0, sum(unused.gpus for unused in unallocated) / wanted) if wanted else 1.0
+    owed = sorted((allocation.holder.pod_key, allocation.share * scale) for allocation in cardless)
     entries = []
-    for gap in sorted(gaps, key=lambda each: order.index(each.state)):
-        room = gap.gpus
-        state = State.UNHEALTHY if gap.state is State.UNHEALTHY else State.UNMEASURED
+    for unused in sorted(unallocated, key=lambda entry: order.index(entry.state)):
+        room = unused.gpus
+        state = State.UNHEALTHY if unused.state is State.UNHEALTHY else State.UNMEASURED
         while owed and room > EPSILON:
             pod, amount = owed.pop()
             part = min(amount, room)
             # Only an amount is known, so the entry names no card.
-            entries.append(LedgerEntry(PhysicalCard("", gap.card.model), state, part, pod))
+            entries.append(LedgerEntry(PhysicalCard("", unused.card.model), state, part, pod))
             room -= part
             if amount - part > EPSILON:
                 owed.append((pod, amount - part))
-        entries.append(LedgerEntry(gap.card, gap.state, room))
+        entries.append(LedgerEntry(unused.card, unused.state, room))
     return entries
 
 

@@ -22,7 +22,7 @@ class PoolCondition(Struct, frozen=True):
     changed_at: float | None = None  # where the objects say
 
 
-class ClusterFacts(Struct, frozen=True):
+class PoolConditionInputs(Struct, frozen=True):
     """Of the whole cluster."""
 
     queues: Sequence[Queue]
@@ -34,7 +34,7 @@ class ClusterFacts(Struct, frozen=True):
 
 
 def checks(
-    pool: str, members: Sequence[NodeLedger], scheduler: str | None, facts: ClusterFacts
+    pool: str, members: Sequence[NodeLedger], scheduler: str | None, facts: PoolConditionInputs
 ) -> Iterator[PoolCondition]:
     if not members:
         yield PoolCondition("HasNodes", False, "No GPU node matches its selector.")
@@ -131,7 +131,7 @@ def _drivers(members: Sequence[NodeLedger]) -> PoolCondition:
 
 
 def _labels(
-    members: Sequence[NodeLedger], scheduler: str | None, facts: ClusterFacts
+    members: Sequence[NodeLedger], scheduler: str | None, facts: PoolConditionInputs
 ) -> PoolCondition:
     name = "SchedulerLabelsMatch"
     for owner, label in facts.node_pool_labels.items():
@@ -154,7 +154,7 @@ def _labels(
     )
 
 
-def _guarantees(pool: str, facts: ClusterFacts) -> PoolCondition:
+def _guarantees(pool: str, facts: PoolConditionInputs) -> PoolCondition:
     """A quota that spans several pools is held against them together."""
     name = "GuaranteesFit"
     parents = {(queue.id.scheduler, queue.parent) for queue in facts.queues}

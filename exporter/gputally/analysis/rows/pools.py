@@ -9,7 +9,7 @@ from gputally.analysis.ledger.node_ledger import NodeLedger
 from gputally.analysis.ledger.totals import rounded, rounded_or_none
 from gputally.analysis.placement import node_capacity
 from gputally.analysis.rows import pool_conditions
-from gputally.analysis.rows.pool_conditions import ClusterFacts
+from gputally.analysis.rows.pool_conditions import PoolConditionInputs
 from gputally.analysis.rows.queue_nodes import QueueNodes
 from gputally.analysis.waiting.waits import Wait, once_per_workload, waiting_gpus
 from gputally.config.pools import Pool, as_text
@@ -40,9 +40,10 @@ def pool_rows(
         for name in {*members, *described}
     }
     healthy = {
-        n: sum(each.states.values()) - each.states[State.UNHEALTHY] for n, each in held.items()
+        n: sum(totals.states.values()) - totals.states[State.UNHEALTHY]
+        for n, totals in held.items()
     }
-    facts = ClusterFacts(
+    facts = PoolConditionInputs(
         queues=queues,
         every_scheduler_read=cluster.every_scheduler_read,
         queue_nodes=queue_nodes,
@@ -50,15 +51,15 @@ def pool_rows(
         exporters_asked=exporters_asked,
         node_pool_labels=cluster.node_pool_labels,
     )
-    counted = once_per_workload(each for each in waits if each.submission.counted)
+    counted = once_per_workload(wait for wait in waits if wait.submission.counted)
     spans = [(queue, queue_nodes.of_queue(queue)[1]) for queue in queues]
     for name in sorted(held):
         own, about = members.get(name, ()), described.get(name, Pool(name, ""))
         checks = list(pool_conditions.checks(name, own, about.scheduler, facts))
         reaching = [queue for queue, pools in spans if name in pools]
-        waiting = [each for each in counted if name in each.diagnosis.pools]
-        by_model = group_by((e for each in own for e in each.entries), lambda e: e.card.model)
-        usable = (each for each in own if is_available(each.context.node))
+        waiting = [wait for wait in counted if name in wait.diagnosis.pools]
+        by_model = group_by((e for ledger in own for e in ledger.entries), lambda e: e.card.model)
+        usable = (ledger for ledger in own if is_available(ledger.context.node))
         yield PoolRow(
             **asdict(held[name]),
             name=name,
@@ -77,8 +78,8 @@ def pool_rows(
                 pool_conditions.stamped(c, before.get((name, c.name)), cluster.now) for c in checks
             ),
             nodes=len(own),
-            node_names=tuple(each.context.node.name for each in own),
-            gpus=sum(len(each.cards) for each in own),
+            node_names=tuple(ledger.context.node.name for ledger in own),
+            gpus=sum(len(ledger.cards) for ledger in own),
             models={
                 model: totals.by_state(by_model[model], totals.EVERY_STATE)
                 for model in sorted(by_model)
@@ -124,7 +125,7 @@ def _compute_modes(members: Sequence[NodeLedger]) -> set[str]:
 
 
 def _host_capacity(members: Sequence[NodeLedger], resource: str) -> Capacity:
-    contexts = [each.context for each in members]
+    contexts = [member.context for member in members]
     allocated = sum(context.requested.get(resource, 0) for context in contexts)
     return Capacity(
         rounded(sum(s.node.allocatable.get(resource, 0) for s in contexts)), rounded(allocated)
