@@ -78,6 +78,7 @@ rules:
     resources: [clusterqueues, cohorts, localqueues, resourceflavors, workloads]
     verbs: [list, watch]
   - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [list, watch]}
+  - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, watch]}
   - apiGroups: [scheduling.volcano.sh, scheduling.run.ai]
     resources: [podgroups, queues]
     verbs: [list, watch]

@@ -128,6 +128,7 @@ def to_pod(
         created=metadata.created,
         node=intern(pod.spec.node_name),
         finished=pod.status.phase in ("Succeeded", "Failed"),
+        succeeded=pod.status.phase == "Succeeded",
         terminating=metadata.deletion_timestamp is not None,
         initialized=pod.status.phase == "Running" or holds(pod.status.conditions, "Initialized"),
         owner=metadata.owner,

@@ -114,6 +114,8 @@ class Submission(Struct, frozen=True):
     behind_head: bool = False  # of a strict queue, so that room alone would not start it
     message: str = ""  # the scheduler's own
     unevaluated: tuple[str, ...] = ()
+    # Its nodes were narrowed on these assumptions, which matter only if none of those can take it.
+    unevaluated_if_no_node_fits: tuple[str, ...] = ()
     evictions: dict[tuple[str, str], int] = {}  # by reason and cause
     admitted_at: float | None = None  # where the scheduler records it
     eviction: Eviction | None = None  # while it stands evicted

@@ -56,6 +56,7 @@ class Pod(Struct, frozen=True, gc=False):
     created: float | None = None
     node: str = ""
     finished: bool = False
+    succeeded: bool = False
     terminating: bool = False
     initialized: bool = False
     owner: Owner | None = None

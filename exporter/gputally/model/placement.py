@@ -134,6 +134,7 @@ class Placement(Struct, frozen=True, cache_hash=True):
     """Where a pod may go. A bound pod keeps only what can keep other pods away."""
 
     terms: Terms = ANYWHERE  # its node selector and required node affinity together
+    queue_terms: Terms = ANYWHERE  # the part of `terms` that its queue adds, whatever the pod says
     tolerations: tuple[Toleration, ...] = ()
     unevaluated: tuple[str, ...] = ()  # constraints that it has and that we do not judge
     pod_affinity: tuple[PodAffinityTerm, ...] = ()

@@ -43,3 +43,5 @@ class Cause(Struct, frozen=True):
     resource: str = ""  # the one that is short
     numbers: dict[str, float] = {}
     relieved_by: frozenset[str] = frozenset()  # queues whose release of it would make room
+    # They may have to release this much before any more becomes available, as when over a limit.
+    deficit: float = 0.0

@@ -13,6 +13,7 @@ from gputally.model.cluster import Cluster, JobState, Schedule, WorkloadId
 from gputally.model.objects import Key
 from gputally.model.sources import Source
 from gputally.schedulers.inputs import SchedulerInputs
+from gputally.schedulers.priority_classes import PRIORITY_CLASSES, Priorities
 from gputally.schedulers.registry import ADAPTERS
 from gputally.schedulers.unqueued import schedule as unqueued
 from gputally.schedulers.unqueued.resource_quotas import RESOURCE_QUOTAS
@@ -38,6 +39,7 @@ KINDS: tuple[Kind[Any], ...] = (
     RESOURCE_QUOTAS,
     *_DRA,
     *PLACEMENT_KINDS,
+    PRIORITY_CLASSES,
     *(kind for adapter in ADAPTERS.values() for kind in adapter.kinds),
 )
 
@@ -64,7 +66,16 @@ def assemble(view: ApiView, max_age: float) -> Cluster:
     claims = {(claim.namespace, claim.name): claim for claim in known_claims}
     sizer = RequestSizer(node_contexts(nodes, (), slices, claims), claims)
     ancestry = Ancestry(view.items(JOBS))
-    inputs = SchedulerInputs(view=view, nodes=nodes, pods=pods, ancestry=ancestry, sizer=sizer)
+    classes = view.items(PRIORITY_CLASSES) if view.usable(max_age, PRIORITY_CLASSES) else ()
+    inputs = SchedulerInputs(
+        view=view,
+        nodes=nodes,
+        pods=pods,
+        succeeded_pods=[pod for pod in view.items(PODS) if pod.succeeded],
+        priorities=Priorities(classes),
+        ancestry=ancestry,
+        sizer=sizer,
+    )
 
     readable = [adapter for adapter in ADAPTERS.values() if view.usable(max_age, *adapter.kinds)]
     schedules = [adapter.read(inputs) for adapter in readable]

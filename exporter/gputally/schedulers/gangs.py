@@ -92,7 +92,12 @@ def narrow_placement(
     own: Placement, terms: Terms, tolerations: tuple[Toleration, ...] = ()
 ) -> Placement:
     """Adds the node selector terms and tolerations of a queue or a flavor to a pod's own."""
-    return replace(own, terms=both(own.terms, terms), tolerations=own.tolerations + tolerations)
+    return replace(
+        own,
+        terms=both(own.terms, terms),
+        queue_terms=both(own.queue_terms, terms),
+        tolerations=own.tolerations + tolerations,
+    )
 
 
 def restrict_to_nodes(pod_sets: Iterable[PodSet], terms: Terms) -> tuple[PodSet, ...]:

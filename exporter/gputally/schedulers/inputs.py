@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from gputally.kube.views import ApiView
 from gputally.model.objects import Node, Pod
+from gputally.schedulers.priority_classes import Priorities
 from gputally.schedulers.workloads import Ancestry
 from gputally.sharing.request_sizes import RequestSizer
 
@@ -16,6 +17,8 @@ class SchedulerInputs(Struct, frozen=True):
     view: ApiView
     nodes: Sequence[Node]
     pods: Sequence[Pod]  # unfinished ones
+    succeeded_pods: Sequence[Pod]
+    priorities: Priorities
     ancestry: Ancestry
     sizer: RequestSizer
 

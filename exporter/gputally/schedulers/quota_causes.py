@@ -37,15 +37,16 @@ def exceeds_quota(resource: str, needed: float, limit: float, holder: str) -> Ca
 def waiting_for_quota(
     resource: str, *, needed: float, left: float, limit: float, holder: str, queues: Iterable[str]
 ) -> Cause:
-    left = max(0.0, left)
+    left, deficit = max(0.0, left), max(0.0, -left)
     return Cause(
         Reason.WAITING_FOR_QUOTA,
         f"Needs {quantity(resource, needed)}, and {holder} has {quantity(resource, left)} left of"
         f" {quantity(resource, limit)}.",
-        f"Wait for other work to give back {quantity(resource, needed - left)}.",
+        f"Wait for other work to give back {quantity(resource, needed - left + deficit)}.",
         resource,
         {"needed": needed, "available": left, "limit": limit},
         frozenset(queues),
+        deficit,
     )
 
 

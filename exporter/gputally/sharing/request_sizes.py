@@ -61,9 +61,9 @@ class RequestSizer:
         self._sample_nodes: dict[Terms, list[NodeContext]] = {}
         self._demands: dict[Hashable, float | None] = {}
 
-    @cached_property
-    def cards(self) -> int:
-        return sum(len(inventory(context)) for context in self._contexts)
+    def cards_on(self, nodes: Terms) -> int:
+        selected = (context for context in self._contexts if selects(nodes, context.labels))
+        return sum(len(inventory(context)) for context in selected)
 
     def wants_gpus(self, pod: Pod) -> bool:
         if placeholder_mode(pod.namespace, pod.name):

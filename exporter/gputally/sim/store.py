@@ -9,7 +9,14 @@ from msgspec import Struct
 from gputally.sim.manifests import Object
 
 _HISTORY = 1000
-_BUILT_IN_GROUPS = ("v1", "batch/v1", "discovery.k8s.io/v1", "node.k8s.io/v1", "storage.k8s.io/v1")
+_BUILT_IN_GROUPS = (
+    "v1",
+    "batch/v1",
+    "discovery.k8s.io/v1",
+    "node.k8s.io/v1",
+    "scheduling.k8s.io/v1",
+    "storage.k8s.io/v1",
+)
 
 
 class ObjectKey(Struct, frozen=True, order=True):

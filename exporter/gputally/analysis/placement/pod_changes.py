@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from gputally.analysis.placement.pod_rules import PodRule
 from gputally.model.objects import Pod, Resources
-from gputally.model.placement import ANYWHERE, Taint, Toleration
+from gputally.model.placement import Taint, Toleration
 from gputally.sharing.resources import is_gpu_resource
 
 
@@ -21,7 +21,7 @@ def without_claims(pod: Pod, names: Collection[str]) -> Pod:
 
 def without_node_selector(pod: Pod) -> Pod:
     """Its RuntimeClass will give the new pod the class's own selector again."""
-    placement = replace(pod.placement, terms=ANYWHERE, runtime_class_applied=False)
+    placement = replace(pod.placement, terms=pod.placement.queue_terms, runtime_class_applied=False)
     return replace(pod, placement=placement)
 
 

@@ -17,6 +17,7 @@ from gputally.sharing.request_sizes import RequestSizer
 
 _STRANDING = (Reason.FRAGMENTED, Reason.HOST_RESOURCES)
 _STRANDED_AFTER_SECONDS = 60
+_NO_NODE_FITS = (Reason.NO_MATCHING_NODE, Reason.EXCEEDS_CAPACITY, Reason.VOLUME_UNAVAILABLE)
 
 
 class Wait(Struct, frozen=True):
@@ -46,6 +47,8 @@ def wait_of(submission: Submission, diagnoser: Diagnoser, now: float) -> Wait:
     reasons = {cause.reason for cause in submission.causes}
     reasons.update(blocker.reason for blocker in diagnosis.blockers)
     unevaluated = (*submission.unevaluated, *diagnosis.unevaluated)
+    if not reasons.isdisjoint(_NO_NODE_FITS):
+        unevaluated += submission.unevaluated_if_no_node_fits
     if any(fit.pod.placement.scheduler_name == DEFAULT_SCHEDULER for fit, _ in diagnosis.step):
         unevaluated += unjudged_refusals(submission.message)
     return Wait(

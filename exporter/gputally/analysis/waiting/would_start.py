@@ -123,7 +123,7 @@ def _quota_shortages(wait: Wait) -> tuple[_QuotaShortage, ...]:
     return tuple(
         _QuotaShortage(
             cause.resource,
-            rounded(cause.numbers["needed"] - cause.numbers["available"]),
+            rounded(cause.numbers["needed"] - cause.numbers["available"] + cause.deficit),
             cause.relieved_by,
         )
         for cause in causes

@@ -71,7 +71,9 @@ def _unguaranteed_gpus(queues: Mapping[str, KaiQueue], inputs: SchedulerInputs) 
     """A parent's quota covers those of its children, so only the leaves are added up."""
     parents = {queue.parent for queue in queues.values()}
     leaves = (queue for queue in queues.values() if queue.name not in parents)
-    return max(0.0, inputs.sizer.cards - sum(queue.quota.get(GPU, 0) for queue in leaves))
+    return max(
+        0.0, inputs.sizer.cards_on(ANYWHERE) - sum(queue.quota.get(GPU, 0) for queue in leaves)
+    )
 
 
 def _nodes(queue: KaiQueue | None) -> Terms:
