@@ -5,6 +5,7 @@ from functools import cached_property
 from operator import attrgetter
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gputally.model.allocations import Holder
 from gputally.model.devices import Card
@@ -51,13 +52,18 @@ class NodeContext(Struct, frozen=True, dict=True):
     pods: Sequence[Pod] = ()
     dra_devices: Mapping[DeviceRef, DraDevice] = {}
     claims: Mapping[Key, ResourceClaim] = {}
+    assume_healthy: bool = False  # Cards that the register calls unhealthy count as healthy.
 
     @cached_property
     def register(self) -> Register | None:
         # Every mode imports this class, so their list cannot be imported before it is defined.
         from gputally.sharing.known_modes import read_register
 
-        return read_register(self.node)
+        register = read_register(self.node)
+        if register is None or not self.assume_healthy:
+            return register
+        cards = {uuid: replace(card, healthy=True) for uuid, card in register.cards.items()}
+        return replace(register, cards=cards)
 
     @cached_property
     def vendor(self) -> Vendor:

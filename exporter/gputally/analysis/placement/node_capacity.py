@@ -43,14 +43,11 @@ def _gpus_in(resources: Resources) -> Resources:
 
 def _with_withheld_cards(context: NodeContext) -> NodeContext:
     """The node as it would be if its device plugin offered every card again."""
-    node, register = context.node, context.register
-    node = replace(node, allocatable=node.allocatable | _gpus_in(node.capacity))
-    if register:
-        cards = {uuid: replace(card, healthy=True) for uuid, card in register.cards.items()}
-        register = replace(register, cards=cards)
-    if node.allocatable == context.node.allocatable and register == context.register:
+    node, cards = context.node, context.register.cards.values() if context.register else ()
+    offered = node.allocatable | _gpus_in(node.capacity)
+    if offered == node.allocatable and all(card.healthy for card in cards):
         return context
-    return replace(context, node=node, register=register)
+    return replace(context, node=replace(node, allocatable=offered), assume_healthy=True)
 
 
 def empty_room(context: NodeContext, with_withheld: bool) -> Room:
