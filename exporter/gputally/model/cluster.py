@@ -81,6 +81,8 @@ class Demand(Struct, frozen=True):
     wanted: tuple[PodSet, ...] = ()  # all of it
     step: tuple[PodSet, ...] = ()  # what must be placed at once for it to move on
     gang: tuple[PodSet, ...] = ()  # that, and the placed pods that cannot run without it
+    # The step, held to the nodes of the quota that its causes name, if other quota could serve too.
+    step_with_quota: tuple[PodSet, ...] = ()
 
 
 class Phase(StrEnum):
@@ -108,10 +110,12 @@ class Submission(Struct, frozen=True):
     demand: Demand = Demand()
     reserved: tuple[PodSet, ...] = ()  # what it holds quota for
     placed_pods: int = 0
-    causes: tuple[Cause, ...] = ()  # those that lie with its queue
+    # Those that lie with its queue. If it does not wait, they say what has become of it.
+    causes: tuple[Cause, ...] = ()
     priority: float | None = None
     position: int | None = None  # from 1
-    behind_head: bool = False  # of a strict queue, so that room alone would not start it
+    # Room and quota alone would not start it, as behind the head of a strict queue.
+    behind_head: bool = False
     message: str = ""  # the scheduler's own
     unevaluated: tuple[str, ...] = ()
     # Its nodes were narrowed on these assumptions, which matter only if none of those can take it.

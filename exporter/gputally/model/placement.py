@@ -130,6 +130,13 @@ class HostPort(Struct, frozen=True):
         return f"{self.port}/{self.protocol}"
 
 
+class SharedDomain(Struct, frozen=True):
+    """The pods of one group must all go to nodes with the same value of a label, such as a rack."""
+
+    label: str
+    group: str
+
+
 class Placement(Struct, frozen=True, cache_hash=True):
     """Where a pod may go. A bound pod keeps only what can keep other pods away."""
 
@@ -146,6 +153,7 @@ class Placement(Struct, frozen=True, cache_hash=True):
     runtime_class: str = ""
     runtime_class_applied: bool = True  # the API server applies it to a pod, and not to a template
     scheduler_name: str = DEFAULT_SCHEDULER
+    shared_domain: SharedDomain | None = None  # its queue asks for it
 
 
 def _compares(operator: str, left: str, right: str) -> bool:

@@ -41,6 +41,7 @@ KINDS: tuple[Kind[Any], ...] = (
     *PLACEMENT_KINDS,
     PRIORITY_CLASSES,
     *(kind for adapter in ADAPTERS.values() for kind in adapter.kinds),
+    *(kind for adapter in ADAPTERS.values() for kind in adapter.supplementary_kinds),
 )
 
 
@@ -67,6 +68,7 @@ def assemble(view: ApiView, max_age: float) -> Cluster:
     sizer = RequestSizer(node_contexts(nodes, (), slices, claims), claims)
     ancestry = Ancestry(view.items(JOBS))
     classes = view.items(PRIORITY_CLASSES) if view.usable(max_age, PRIORITY_CLASSES) else ()
+    objects = placement_objects(view, max_age)
     inputs = SchedulerInputs(
         view=view,
         nodes=nodes,
@@ -75,6 +77,7 @@ def assemble(view: ApiView, max_age: float) -> Cluster:
         priorities=Priorities(classes),
         ancestry=ancestry,
         sizer=sizer,
+        namespaces=objects.namespaces,
     )
 
     readable = [adapter for adapter in ADAPTERS.values() if view.usable(max_age, *adapter.kinds)]
@@ -99,7 +102,7 @@ def assemble(view: ApiView, max_age: float) -> Cluster:
         jobs={job.key: _job_state(job, ancestry) for job in view.items(JOBS)},
         every_scheduler_read=every_scheduler_read,
         node_pool_labels=_NODE_POOL_LABELS,
-        placement_objects=placement_objects(view, max_age),
+        placement_objects=objects,
     )
 
 

@@ -1,11 +1,12 @@
 """What a scheduler's adapter reads from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
 from gputally.kube.views import ApiView
 from gputally.model.objects import Node, Pod
+from gputally.model.placement_objects import Namespace
 from gputally.schedulers.priority_classes import Priorities
 from gputally.schedulers.workloads import Ancestry
 from gputally.sharing.request_sizes import RequestSizer
@@ -21,6 +22,7 @@ class SchedulerInputs(Struct, frozen=True):
     priorities: Priorities
     ancestry: Ancestry
     sizer: RequestSizer
+    namespaces: Mapping[str, Namespace] | None  # None if they cannot be read
 
     def pods_with_label_or_annotations(self, label: str) -> list[Pod]:
         """This cheaply leaves out most pods, since few have an annotation of those that we keep."""

@@ -35,6 +35,8 @@ class SchedulerAdapter(Struct, frozen=True, kw_only=True):
     # them are current. A kind whose CRD is not installed counts as current, and is empty.
     kinds: tuple[Kind[Any], ...]
     read: Callable[[SchedulerInputs], Schedule]
+    # These are watched too, but `read` is called without them, as with an older role or dump.
+    supplementary_kinds: tuple[Kind[Any], ...] = ()
     # This lets us warn about a dump that lacks one of the kinds.
     dump_needs: Callable[[DumpContents], DumpNeeds] = lambda dump: DumpNeeds()
     # `doctor` does not report these as missing, since older releases do not have them.

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 from msgspec.structs import replace
 
 from gputally.analysis.ledger.node_ledger import NodeLedger
+from gputally.analysis.placement import shared_domains
 from gputally.analysis.placement.assumptions import Assumptions
 from gputally.analysis.placement.bound_pods import BoundPods
 from gputally.analysis.placement.gang_packing import GangPacker, Part, Placed
@@ -58,6 +59,8 @@ class PlacementModel:
         for fit, count in parts:
             if fit.how_many(fit.eligible(assumed), assumed, count) < count:
                 return False
+        if shared_domains.any_in(parts):
+            return shared_domains.choose(self, parts, assumed).fits
         if len(parts) == 1 and (assumed.rules_ignored or not parts[0][0].has_rules):
             return True
         packer = GangPacker(parts, self.nodes, assumed)
@@ -68,6 +71,9 @@ class PlacementModel:
     def pack(
         self, parts: Sequence[Part], assumed: Assumptions, preferred: Sequence[int] = ()
     ) -> list[Placed] | None:
+        if shared_domains.any_in(parts):
+            choice = shared_domains.choose(self, parts, assumed, preferred)
+            return self.pack(choice.parts, assumed, preferred) if choice.fits else None
         return GangPacker(parts, self.nodes, assumed, preferred).pack()
 
     def _with_runtime_class(self, template: Pod) -> Pod:

@@ -60,7 +60,9 @@ class ClusterFacts(Struct, frozen=True, dict=True):
         if sum(sizes.values()) == 1:
             return f"Needs {next(iter(sizes))} on one node."
         groups = (f"{plural(count, 'pod')} of {size}" for size, count in sizes.items())
-        return f"Needs {join_names(groups)} at once."
+        domains = (fit.pod.placement.shared_domain for fit, _ in parts)
+        labels = join_names(dict.fromkeys(domain.label for domain in domains if domain))
+        return f"Needs {join_names(groups)} at once{f', within one {labels}' if labels else ''}."
 
 
 def is_or_are(amount: float) -> str:

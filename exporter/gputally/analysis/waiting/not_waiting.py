@@ -7,6 +7,8 @@ from gputally.model.text import plural
 
 
 def cause_without_a_wait(cluster: Cluster, found: Found) -> Cause:
+    if stated := [cause for submission in found.submissions for cause in submission.causes]:
+        return stated[0]
     workload = found.workload
     neighbours = (pod for pod in cluster.pods if pod.namespace == workload.namespace)
     pods = [pod for pod in neighbours if cluster.workloads[pod.key] == workload]

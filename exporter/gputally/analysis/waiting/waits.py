@@ -8,7 +8,7 @@ from gputally.analysis.ledger.totals import rounded
 from gputally.analysis.placement.node_sets import NodeSet, union
 from gputally.analysis.waiting.diagnosis import Diagnoser, Diagnosis
 from gputally.analysis.waiting.scheduler_words import unjudged_refusals
-from gputally.model.cluster import Cluster, PodSet, Submission
+from gputally.model.cluster import Cluster, Demand, PodSet, Submission
 from gputally.model.grouping import group_by
 from gputally.model.maybe import times, total
 from gputally.model.placement import DEFAULT_SCHEDULER
@@ -26,6 +26,7 @@ class Wait(Struct, frozen=True):
     gpus: float | None
     seconds: float | None
     diagnosis: Diagnosis
+    with_quota: Diagnosis  # on the nodes that the quota which it waits for would open to it
     unevaluated: tuple[str, ...]
 
     @property
@@ -51,12 +52,14 @@ def wait_of(submission: Submission, diagnoser: Diagnoser, now: float) -> Wait:
         unevaluated += submission.unevaluated_if_no_node_fits
     if any(fit.pod.placement.scheduler_name == DEFAULT_SCHEDULER for fit, _ in diagnosis.step):
         unevaluated += unjudged_refusals(submission.message)
+    step = submission.demand.step_with_quota
     return Wait(
         submission=submission,
         reasons=tuple(sorted(reasons, key=RANK.__getitem__)) or (Reason.UNKNOWN,),
         gpus=gpus_of(submission.demand.wanted, diagnoser.facts.sizer),
         seconds=None if submission.since is None else max(0.0, now - submission.since),
         diagnosis=diagnosis,
+        with_quota=diagnoser.diagnose(Demand(step, step, step)) if step else diagnosis,
         unevaluated=unevaluated,
     )
 

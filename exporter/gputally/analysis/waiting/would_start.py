@@ -54,7 +54,8 @@ class WaitingLine:
         curable = sorted(filter(_is_curable, waits), key=_longest_first)
         self._workloads = [wait.submission.workload for wait in curable]
         groups = group_by(
-            enumerate(curable), lambda pair: (pair[1].diagnosis, pair[1].submission.queue.scheduler)
+            enumerate(curable),
+            lambda pair: (pair[1].with_quota, pair[1].submission.queue.scheduler),
         )
         self._groups = [_alike_waits(group) for group in groups.values()]
 
@@ -100,10 +101,10 @@ def _alike_waits(group: Sequence[tuple[int, Wait]]) -> _AlikeWaits:
     for place, wait in group:
         places[_quota_shortages(wait)].append(place)
     return _AlikeWaits(
-        diagnosis=example.diagnosis,
+        diagnosis=example.with_quota,
         queue_scheduler=example.submission.queue.scheduler,
         quota_follows_nodes=example.submission.quota_follows_nodes,
-        nodes=union(fit.eligible(AS_NOW) for fit, _ in example.diagnosis.step),
+        nodes=union(fit.eligible(AS_NOW) for fit, _ in example.with_quota.step),
         places=places,
     )
 
