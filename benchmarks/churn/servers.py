@@ -10,6 +10,7 @@ from gputally.access.client import Credentials
 from gputally.access.server import Guard
 from gputally.aggregator.service import Aggregator
 from gputally.cli import aggregator, exporter
+from gputally.cli.node_setup import ExporterOptions
 from gputally.config.loading import ConfigFile
 from gputally.node.exporter import Exporter
 from gputally.node.nvml.messages import Options
@@ -39,7 +40,7 @@ def run_exporter(directory: Path, cycles, paths, kubeconfig, pause):
     _log_to(directory / "exporter.log")
     _after_each_call(Exporter, "_cycle", count)
     config = ConfigFile(directory / "config.yaml")
-    plan = exporter.ExporterOptions(Options(0.001), config, NODE, paths, kubeconfig, compat="dcgm")
+    plan = ExporterOptions(Options(0.001), config, NODE, paths, kubeconfig, compat="dcgm")
     exporter.main(plan, "127.0.0.1:0", Guard(), directory / "fixture.json")
 
 

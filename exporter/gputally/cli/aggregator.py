@@ -18,7 +18,8 @@ from gputally.aggregator.feeds import DumpFeed, Feed, WatchFeed
 from gputally.aggregator.gate import Gate
 from gputally.aggregator.service import Aggregator
 from gputally.cli import serving
-from gputally.cli.sources import checked_cluster, checked_url, load_dump
+from gputally.cli.server_client import checked_url
+from gputally.cli.sources import checked_cluster, load_dump
 from gputally.config.loading import ConfigFile
 from gputally.console.routes import add_console
 from gputally.kube.client import ApiClient
@@ -36,24 +37,24 @@ class AggregatorOptions(Struct, frozen=True):
     kubeconfig: Path | None
     exporters: tuple[str, ...]
     dump: Path | None
-    credentials: Credentials  # for the exporters
+    credentials: Credentials  # These are sent to the exporters.
 
 
-def main(plan: AggregatorOptions, address: str, guard: Guard, prefix: str) -> None:
+def main(options: AggregatorOptions, address: str, guard: Guard, prefix: str) -> None:
     serving.start_logging()
     heap.prepare()
     prefix = prefix.rstrip("/")
     if not re.fullmatch(r"(/[\w~-][\w.~-]*)*", prefix, re.ASCII):
         raise UserError(f"--path-prefix needs a path such as /gputally, not {prefix!r}")
-    urls = [checked_url(each, "--exporter") for each in plan.exporters]
+    urls = [checked_url(url, "--exporter") for url in options.exporters]
     feed: Feed
-    if plan.dump:
-        feed = DumpFeed(load_dump(plan.dump))
-        checked_cluster(feed.view(), plan.config)
+    if options.dump:
+        feed = DumpFeed(load_dump(options.dump))
+        checked_cluster(feed.view(), options.config)
     else:
-        discovery = None if urls else plan.config.config.discovery
-        feed = WatchFeed(ApiClient(plan.kubeconfig), discovery, plan.interval)
-    aggregator = Aggregator(feed, urls, plan.config, plan.interval, plan.credentials)
+        discovery = None if urls else options.config.config.discovery
+        feed = WatchFeed(ApiClient(options.kubeconfig), discovery, options.interval)
+    aggregator = Aggregator(feed, urls, options.config, options.interval, options.credentials)
     with serving.listen(address) as listener:
         stop = serving.stop_on_signals()
         log.info("serving on %s%s", serving.url_of(listener, bool(guard.tls)), prefix)
@@ -75,7 +76,7 @@ def serve(
         ws="none",
         h11_max_incomplete_event_size=MOST_REQUEST_BYTES,
         backlog=128,
-        log_level="error",  # a caller's bad request is no news
+        log_level="error",  # A caller's bad request is not worth a line in the log.
         server_header=False,
         timeout_graceful_shutdown=_DRAIN_SECONDS,
     )

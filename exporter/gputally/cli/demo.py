@@ -12,6 +12,7 @@ from gputally.access.server import Guard
 from gputally.aggregator.feeds import WatchFeed
 from gputally.aggregator.service import Aggregator
 from gputally.cli import aggregator, exporter, serving
+from gputally.cli.node_setup import ExporterOptions, NodeSetup
 from gputally.config.loading import ConfigFile
 from gputally.kube.client import ApiClient
 from gputally.node.maintenance import Maintenance
@@ -51,21 +52,21 @@ def main(address: str, fixture: Path | None, program: str) -> None:
     with ExitStack() as stack:
         listener = stack.enter_context(serving.listen(address))
         sockets = {node: stack.enter_context(serving.listen("127.0.0.1:0")) for node in machines}
-        stage = Simulation(script, machines, api=True)
-        stage.extra_objects = tuple(
-            endpoint_slice(n, s.getsockname()[1]) for n, s in sockets.items()
+        simulation = Simulation(script, machines, api=True)
+        simulation.extra_objects = tuple(
+            endpoint_slice(node, bound.getsockname()[1]) for node, bound in sockets.items()
         )
-        stack.enter_context(stage)
-        stack.callback(logging.disable)  # the watches would report the end of the API server
+        stack.enter_context(simulation)
+        stack.callback(logging.disable)  # The watches would report the end of the API server.
         first = next(iter(sockets))
         first_url = serving.url_of(sockets[first])
-        for node, own in sockets.items():
-            plan = exporter.ExporterOptions(
-                Options(_INTERVAL_SECONDS), config, node, {}, stage.kubeconfig
+        for node, node_listener in sockets.items():
+            options = ExporterOptions(
+                Options(_INTERVAL_SECONDS), config, node, {}, simulation.kubeconfig
             )
             arguments = (
-                exporter.Wiring(plan, stage).exporter(Maintenance(_INTERVAL_SECONDS, False)),
-                own,
+                NodeSetup(options, simulation).exporter(Maintenance(_INTERVAL_SECONDS, False)),
+                node_listener,
                 stop,
                 Guard(),
             )
@@ -75,13 +76,15 @@ def main(address: str, fixture: Path | None, program: str) -> None:
             stack.callback(stop.set)
         guide = _GUIDE.format(
             nodes=len(machines),
-            cards=sum(len(each.cards) for each in machines.values()),
+            cards=sum(len(machine.cards) for machine in machines.values()),
             url=serving.url_of(listener),
             exporter=first_url,
             node=first,
             program=program,
         )
         print(guide, flush=True)
-        feed = WatchFeed(ApiClient(stage.kubeconfig), config.config.discovery, _INTERVAL_SECONDS)
+        feed = WatchFeed(
+            ApiClient(simulation.kubeconfig), config.config.discovery, _INTERVAL_SECONDS
+        )
         service = Aggregator(feed, (), config, _INTERVAL_SECONDS, Credentials())
         aggregator.serve(service, listener, stop, Guard())

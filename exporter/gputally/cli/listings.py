@@ -8,8 +8,8 @@ from rich.console import Console
 from rich.text import Text
 
 from gputally.cli import bars, grid
+from gputally.cli.messages import warn
 from gputally.cli.output import print_data, print_lines, warn_of
-from gputally.cli.sources import warn
 from gputally.model.fleet import IdleRow, Page, PoolRow, PoolStatus, QueueRow
 from gputally.presentation import idle, pools, queues
 from gputally.presentation.columns import Column, drawn

@@ -44,7 +44,9 @@ def main() -> None:
     # gRPC would log about its fork handlers whenever an NVML worker is started.
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a name may be beyond the terminal's encoding
+        sys.stdout.reconfigure(
+            errors="replace"
+        )  # The terminal's encoding may lack a name's characters.
     try:
         try:
             app(prog_name="gputally")
@@ -54,7 +56,7 @@ def main() -> None:
         sys.exit(f"gputally: {printable(str(error))}")
     except (BrokenPipeError, SystemExit) as error:
         # typer and rich each turn a closed pipe into status 1, which would read as a failure.
-        if not any(isinstance(each, BrokenPipeError) for each in (error, error.__context__)):
+        if not any(isinstance(cause, BrokenPipeError) for cause in (error, error.__context__)):
             raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(Exit.CLOSED_PIPE)

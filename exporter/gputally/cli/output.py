@@ -1,4 +1,4 @@
-"""Prints answers to standard output, and warnings to standard error."""
+"""Prints an answer, and warns of what it may lack."""
 
 import sys
 from collections.abc import Iterable, Sequence
@@ -7,7 +7,8 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
-from gputally.cli.sources import DUMP, warn
+from gputally.cli.messages import warn
+from gputally.cli.sources import DUMP
 from gputally.model.sources import Source
 from gputally.presentation.columns import Column
 from gputally.presentation.exports import as_csv, as_json

@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from gputally.cli.messages import warn
 from gputally.history.building import Progress
 from gputally.history.report import Figures, Gap, Report, ReportRow, Total
 from gputally.history.request import Grouping
@@ -28,10 +29,6 @@ In GPU-hours, except kWh and cost. Unmeas.: use unknown. Sick: unhealthy.
 Busy is measured use, over the Measured hours: two cards at 50% are one.
 - is not known, or has no price. + is at least: some hours were left out."""
 _POOL_LEGEND = "Unav.: node cordoned or down. Cost is of allocated hours, Full cost of all."
-
-
-def _warn(message: str) -> None:
-    print(f"gputally: {printable(message)}", file=sys.stderr)
 
 
 @contextmanager
@@ -65,13 +62,13 @@ def show(report: Report, output: str) -> None:
     data = as_json(report) if output == "json" else as_csv(columns_of(report).csv, report.rows)
     sys.stdout.buffer.write(data)
     if report.simulated:
-        _warn("this data is simulated")
+        warn("this data is simulated")
     for message in remarks:
-        _warn(message)
+        warn(message)
     for cluster in report.coverage:
         if report.coverage[cluster] < 1:
             for line in _coverage(report, cluster):
-                _warn(f"cluster {cluster}: {line.strip()}" if cluster else line.strip())
+                warn(f"cluster {cluster}: {line.strip()}" if cluster else line.strip())
 
 
 def _print_tables(report: Report, remarks: Sequence[str]) -> None:

@@ -1,4 +1,4 @@
-"""What the long-running commands share: an address, signals, a log, and the configuration."""
+"""What the long-running commands share: an address, signals and a log."""
 
 import logging
 import os
@@ -26,11 +26,11 @@ def listen(address: str) -> socket.socket:
     if not (colon and port.isascii() and port.isdigit() and int(port) < 2**16):
         raise UserError(f"--listen needs HOST:PORT or :PORT, not {address!r}")
     host = host.removeprefix("[").removesuffix("]")
-    both = not host and socket.has_dualstack_ipv6()
-    family = socket.AF_INET6 if both or ":" in host else socket.AF_INET
+    dual_stack = not host and socket.has_dualstack_ipv6()
+    family = socket.AF_INET6 if dual_stack or ":" in host else socket.AF_INET
     try:
         return socket.create_server(
-            (host, int(port)), family=family, backlog=128, dualstack_ipv6=both
+            (host, int(port)), family=family, backlog=128, dualstack_ipv6=dual_stack
         )
     except (OSError, TypeError) as error:
         code = getattr(error, "errno", None) or 0
@@ -45,4 +45,5 @@ def url_of(listener: socket.socket, tls: bool = False) -> str:
     host = {"::": "localhost", "0.0.0.0": "localhost"}.get(
         host, f"[{host}]" if ":" in host else host
     )
-    return f"http{'s' * tls}://{host}:{port}"
+    scheme = "https" if tls else "http"
+    return f"{scheme}://{host}:{port}"

@@ -55,20 +55,19 @@ COLUMNS = ColumnSet(
         text("pids", "PIDs", _pids),
     ],
     terminal=(
-        *("node", "gpu", "model", "pool", "ledger", "verdict", "utilization", "memory_used_bytes"),
-        *("power_watts", "temperature_celsius", "holders"),
+        "node", "gpu", "model", "pool", "ledger", "verdict", "utilization", "memory_used_bytes",
+        "power_watts", "temperature_celsius", "holders",
     ),
     csv=(
-        *("node", "pool", "gpu", "uuid", "model", "verdict", "utilization", "memory_used_bytes"),
-        *("memory_total_bytes", "power_watts", "temperature_celsius", "certain"),
-        *(*ledger.state_keys(State), "pods", "pids"),
+        "node", "pool", "gpu", "uuid", "model", "verdict", "utilization", "memory_used_bytes",
+        "memory_total_bytes", "power_watts", "temperature_celsius", "certain",
+        *ledger.state_keys(State), "pods", "pids",
     ),
     console=(
-        *("node", "gpu", "uuid", "serial_number", "board_part_number", "model", "ledger"),
-        *("verdict", "utilization", "memory_used_bytes", "power_watts", "temperature_celsius"),
-        "holders",
+        "node", "gpu", "uuid", "serial_number", "board_part_number", "model", "ledger", "verdict",
+        "utilization", "memory_used_bytes", "power_watts", "temperature_celsius", "holders",
     ),
-)
+)  # fmt: skip
 
 BY_HEALTH = Filter("health", "Health", lambda card: [card.verdict], tuple(Verdict))
 FILTERS = (

@@ -53,18 +53,18 @@ COLUMNS = ColumnSet(
         text("would_start", "Would let start", describe_would_start),
     ],
     terminal=(
-        *("workload", "kind", "pools", "idle_gpus", "allocated_gpus", "idle_seconds"),
-        *("cost_per_hour", "cost"),
+        "workload", "kind", "pools", "idle_gpus", "allocated_gpus", "idle_seconds", "cost_per_hour",
+        "cost",
     ),
     csv=(
-        *("workload", "kind", "idle_gpus", "allocated_gpus", "idle_seconds", "idle_for"),
-        *("cost_per_hour", "cost", "currency", "would_start"),
+        "workload", "kind", "idle_gpus", "allocated_gpus", "idle_seconds", "idle_for",
+        "cost_per_hour", "cost", "currency", "would_start",
     ),
     console=(
-        *("workload", "queues", "pools", "idle_gpus", "allocated_gpus", "idle_seconds"),
-        *("cost_per_hour", "cost", "would_start"),
+        "workload", "queues", "pools", "idle_gpus", "allocated_gpus", "idle_seconds",
+        "cost_per_hour", "cost", "would_start",
     ),
-)
+)  # fmt: skip
 
 FILTERS = (
     Filter("name", "Name", lambda row: [row.name, workload_name(row)]),

@@ -31,15 +31,15 @@ COLUMNS = ColumnSet(
         text("exporter", "Exporter", exporter_status),
     ],
     terminal=(
-        *("name", "pool", "gpus", "ledger", "allocated_gpus", "idle_gpus", "unhealthy_gpus"),
-        *("free_gpus", "busy_gpus"),
+        "name", "pool", "gpus", "ledger", "allocated_gpus", "idle_gpus", "unhealthy_gpus",
+        "free_gpus", "busy_gpus",
     ),
     csv=(),  # The CSV of `top` always lists cards.
     console=(
-        *("name", "status", "pool", "models", "ledger", "gpus", "allocated_gpus", "busy_gpus"),
-        *("measured_gpus", *ledger.state_keys(ledger.STATES), "exporter"),
+        "name", "status", "pool", "models", "ledger", "gpus", "allocated_gpus", "busy_gpus",
+        "measured_gpus", *ledger.state_keys(ledger.STATES), "exporter",
     ),
-)
+)  # fmt: skip
 
 BY_STATUS = Filter("status", "Status", lambda node: [status(node)])
 BY_STATE = Filter("state", "Has cards", lambda node: ledger.present_states(node.states))

@@ -54,20 +54,20 @@ COLUMNS = ColumnSet(
         names.LABELS,
     ],
     terminal=(
-        *("name", "display_name", "status", "scheduler", "nodes", "gpus"),
-        *(*_STATES, "busy_gpus", "waiting_gpus"),
+        "name", "display_name", "status", "scheduler", "nodes", "gpus", *_STATES, "busy_gpus",
+        "waiting_gpus",
     ),
     csv=(
-        *("name", "nodes", "gpus", "allocated_gpus", *_STATES, "busy_gpus", "measured_gpus"),
-        *("waiting_workloads", "waiting_gpus", "status", "largest_fit_gpus", "display_name"),
+        "name", "nodes", "gpus", "allocated_gpus", *_STATES, "busy_gpus", "measured_gpus",
+        "waiting_workloads", "waiting_gpus", "status", "largest_fit_gpus", "display_name",
         "scheduler",
     ),
     console=(
-        *("name", "display_name", "status", "business_types", "compute_modes", "scheduler"),
-        *("nodes", "gpu_allocated_ratio", "busy_gpus", "measured_gpus", "cpu_allocated_ratio"),
-        *("memory_allocated_ratio", "gpus", *_STATES, "models", "workspace", "labels"),
+        "name", "display_name", "status", "business_types", "compute_modes", "scheduler", "nodes",
+        "gpu_allocated_ratio", "busy_gpus", "measured_gpus", "cpu_allocated_ratio",
+        "memory_allocated_ratio", "gpus", *_STATES, "models", "workspace", "labels",
     ),
-)
+)  # fmt: skip
 
 BY_MODE = Filter("mode", "Compute mode", attrgetter("compute_modes"))
 BY_STATUS = Filter("status", "Status", lambda pool: [pool.status])

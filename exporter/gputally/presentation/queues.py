@@ -44,22 +44,22 @@ COLUMNS = ColumnSet(
         names.LABELS,
     ],
     terminal=(
-        *("scheduler", "name", "guaranteed_gpus", "limit_gpus", "allocated_gpus", "borrowed_gpus"),
-        *("idle_gpus", "busy_gpus", "pending_workloads", "waiting_gpus", "oldest_wait_seconds"),
+        "scheduler", "name", "guaranteed_gpus", "limit_gpus", "allocated_gpus", "borrowed_gpus",
+        "idle_gpus", "busy_gpus", "pending_workloads", "waiting_gpus", "oldest_wait_seconds",
         "waiting_reasons",
     ),
     csv=(
-        *("scheduler", "name", "guaranteed_gpus", "limit_gpus", "allocated_gpus", "borrowed_gpus"),
-        *("lent_gpus", "unplaced_gpus", *ledger.state_keys(ALLOCATED_STATES), "busy_gpus"),
-        *("measured_gpus", "pending_workloads", "waiting_workloads", "waiting_gpus"),
-        *("oldest_wait_seconds", "display_name", "state"),
+        "scheduler", "name", "guaranteed_gpus", "limit_gpus", "allocated_gpus", "borrowed_gpus",
+        "lent_gpus", "unplaced_gpus", *ledger.state_keys(ALLOCATED_STATES), "busy_gpus",
+        "measured_gpus", "pending_workloads", "waiting_workloads", "waiting_gpus",
+        "oldest_wait_seconds", "display_name", "state",
     ),
     console=(
-        *("name", "display_name", "uid", "state", "scheduler"),
-        *(column.key for column in QUOTA_COLUMNS),
-        *("waiting_workloads", "waiting_gpus", "oldest_wait_seconds", "workspace", "labels"),
+        "name", "display_name", "uid", "state", "scheduler",
+        *(column.key for column in QUOTA_COLUMNS), "waiting_workloads", "waiting_gpus",
+        "oldest_wait_seconds", "workspace", "labels",
     ),
-)
+)  # fmt: skip
 
 
 def _open_or_closed(queue: QueueRow) -> list[str]:

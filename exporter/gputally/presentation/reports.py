@@ -73,12 +73,12 @@ def columns_of(report: Report) -> ColumnSet:
         ],
         terminal=("allocated_gpu_hours", *use, *full_cost),
         csv=(
-            *("cluster", *labels, *state_keys, "allocated_gpu_hours", *use, "priced_gpu_hours"),
-            *("capacity_cost", "currency", "since", "until", "complete", "simulated", "coverage"),
+            "cluster", *labels, *state_keys, "allocated_gpu_hours", *use, "priced_gpu_hours",
+            "capacity_cost", "currency", "since", "until", "complete", "simulated", "coverage",
         ),
         console=(
-            *sorted(labels, key=lambda label: label != report.by),
-            *("cluster", "ledger", "allocated_gpu_hours", *state_keys, *use, "priced_gpu_hours"),
-            *(*full_cost, "coverage", "since", "until"),
+            *sorted(labels, key=lambda label: label != report.by), "cluster", "ledger",
+            "allocated_gpu_hours", *state_keys, *use, "priced_gpu_hours", *full_cost, "coverage",
+            "since", "until",
         ),
-    )
+    )  # fmt: skip

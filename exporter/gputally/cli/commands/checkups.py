@@ -69,28 +69,28 @@ def doctor(
       gputally doctor node
       gputally doctor cluster --prometheus http://prometheus:9090
     """
-    from gputally.cli import checkups, diagnosis, exporter
+    from gputally.cli import diagnosis, doctor, node_setup
     from gputally.config.loading import ConfigFile
     from gputally.node.nvml.messages import Options
 
-    logging.disable()  # a check says the same, with its fix
+    logging.disable()  # A check says the same, with its fix.
     loaded = ConfigFile(config)
-    paths = exporter.given_paths(
+    paths = node_setup.given_paths(
         kubelet_socket, proc_root, container_log_dir, kernel_log, sys_root, driver_dir, release_file
     )
     of_node, of_cluster = any((fixture, node_name, paths)), any((kubeconfig, exporters, prometheus))
-    subject = subject or _guess(of_node, of_cluster)
+    subject = subject or _guess_subject(of_node, of_cluster)
     _refuse_unused_flags(context, subject)
     if subject is Subject.NODE:
-        options = Options(_SECONDS_BETWEEN_READINGS, gpm, pcie_throughput)
-        plan = exporter.ExporterOptions(
-            options, loaded, node_name, paths, kubeconfig, start_timeout=start_timeout
+        nvml = Options(_SECONDS_BETWEEN_READINGS, gpm, pcie_throughput)
+        exporter_options = node_setup.ExporterOptions(
+            nvml, loaded, node_name, paths, kubeconfig, start_timeout=start_timeout
         )
-        found = checkups.diagnose_here(plan, fixture)
+        found = doctor.diagnose_here(exporter_options, fixture)
     else:
         from gputally.access.client import Credentials
 
-        found = checkups.diagnose_cluster(
+        found = doctor.diagnose_cluster(
             kubeconfig,
             loaded.config,
             exporters or (),
@@ -105,22 +105,22 @@ def doctor(
 
 def _refuse_unused_flags(context: typer.Context, subject: Subject) -> None:
     """Variables pass, since a pod has those of its server."""
-    for each in context.command.params:
-        name = each.name or ""
+    for parameter in context.command.params:
+        name = parameter.name or ""
         source = context.get_parameter_source(name)
         its_own = Subject.CLUSTER if name.startswith(_OF_A_CLUSTER) else Subject.NODE
         if source and source.name == "COMMANDLINE" and name not in _OF_BOTH and its_own != subject:
-            raise typer.BadParameter(f"{each.opts[0]} is for `gputally doctor {its_own}`")
+            raise typer.BadParameter(f"{parameter.opts[0]} is for `gputally doctor {its_own}`")
 
 
-def _guess(of_node: bool, of_cluster: bool) -> Subject:
-    """By the flags, else by what this machine has."""
+def _guess_subject(of_node: bool, of_cluster: bool) -> Subject:
+    """Goes by the flags, or else by what this machine has."""
     from gputally.kube.client import in_container
 
     if of_node or (Path("/dev/nvidiactl").exists() and not of_cluster):
         return Subject.NODE
     files = (os.environ.get("KUBECONFIG") or "~/.kube/config").split(os.pathsep)
-    has_cluster = any(Path(each).expanduser().is_file() for each in files)
+    has_cluster = any(Path(file).expanduser().is_file() for file in files)
     return Subject.CLUSTER if of_cluster or has_cluster or in_container() else Subject.NODE
 
 
@@ -153,16 +153,16 @@ def capture(
       gputally capture --out node.yaml
       gputally exporter --fixture node.yaml
     """
-    from gputally.cli import checkups, exporter
+    from gputally.cli import capture, node_setup
     from gputally.config.loading import ConfigFile
     from gputally.node.nvml.messages import Options
 
-    logging.disable()  # what is down is said once, at the end
-    options = Options(_SECONDS_BETWEEN_READINGS, gpm, pcie_throughput)
-    paths = exporter.given_paths(
+    logging.disable()  # What is down is said once, at the end.
+    nvml = Options(_SECONDS_BETWEEN_READINGS, gpm, pcie_throughput)
+    paths = node_setup.given_paths(
         kubelet_socket, proc_root, container_log_dir, kernel_log, sys_root, driver_dir, release_file
     )
-    plan = exporter.ExporterOptions(
-        options, ConfigFile(None), node_name, paths, kubeconfig, start_timeout=start_timeout
+    exporter_options = node_setup.ExporterOptions(
+        nvml, ConfigFile(None), node_name, paths, kubeconfig, start_timeout=start_timeout
     )
-    checkups.capture(plan, fixture, out, key)
+    capture.capture(exporter_options, fixture, out, key)

@@ -59,7 +59,7 @@ Strict = Annotated[
 ]
 Reverse = Annotated[bool, flag("--reverse", "Turn the order round.")]
 
-# Of a node, for the exporter and for the commands that read it in the same way.
+# These flags are for the exporter, and for the commands that read a node in the same way.
 NodeName = Annotated[str, flag("--node-name", "This node's name. Default: the host name.", "NAME")]
 KubeletSocket = Annotated[
     Path | None,

@@ -8,10 +8,9 @@ import typer
 
 from gputally.cli.commands import flags
 from gputally.cli.commands.flags import ConfigPath, Format, Output, flag
+from gputally.cli.exits import Exit
 
 app = typer.Typer()
-
-INCOMPLETE = 3
 
 
 class By(StrEnum):
@@ -96,4 +95,4 @@ def report(
     with progress() as advance:
         answer = build_report(settings, request, loaded, advance)
     show(answer, output)
-    raise typer.Exit(0 if answer.complete else INCOMPLETE)
+    raise typer.Exit(Exit.ANSWERED if answer.complete else Exit.GAPS)

@@ -52,15 +52,15 @@ def exporter(
 ) -> None:
     """Export this node's GPUs and the containers on them."""
     from gputally.access.server import guard_of
-    from gputally.cli import exporter
+    from gputally.cli import exporter, node_setup
     from gputally.config.loading import ConfigFile
     from gputally.node.nvml.messages import Options
 
-    plan = exporter.ExporterOptions(
+    options = node_setup.ExporterOptions(
         nvml=Options(interval, gpm, pcie_throughput),
         config=ConfigFile(config),
         node=node_name,
-        paths=exporter.given_paths(
+        paths=node_setup.given_paths(
             kubelet_socket,
             proc_root,
             container_log_dir,
@@ -74,7 +74,7 @@ def exporter(
         per_process=per_process,
         start_timeout=start_timeout,
     )
-    exporter.main(plan, listen, guard_of(tls_cert, tls_key, token_file), fixture)
+    exporter.main(options, listen, guard_of(tls_cert, tls_key, token_file), fixture)
 
 
 @app.command()
@@ -101,7 +101,7 @@ def aggregator(
     from gputally.cli import aggregator
     from gputally.config.loading import ConfigFile
 
-    plan = aggregator.AggregatorOptions(
+    options = aggregator.AggregatorOptions(
         interval=interval,
         config=ConfigFile(config),
         kubeconfig=kubeconfig,
@@ -109,7 +109,7 @@ def aggregator(
         dump=dump,
         credentials=Credentials(exporter_token_file, exporter_ca_file, exporter_server_name),
     )
-    aggregator.main(plan, listen, guard_of(tls_cert, tls_key, token_file), path_prefix)
+    aggregator.main(options, listen, guard_of(tls_cert, tls_key, token_file), path_prefix)
 
 
 @app.command()

@@ -1,7 +1,6 @@
 """The commands that print the present state."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 import typer
 
@@ -21,13 +20,11 @@ from gputally.cli.commands.flags import (
     Strict,
     flag,
 )
+from gputally.cli.commands.source_choice import chosen_source, data_source, refuse_local_flags
 from gputally.cli.exits import Exit
 from gputally.model.errors import UserError
 from gputally.presentation.filters import Selection
 from gputally.presentation.ordering import Order
-
-if TYPE_CHECKING:
-    from gputally.cli.sources import DataSource
 
 app = typer.Typer()
 
@@ -44,42 +41,6 @@ TopSort = Literal["node", "busy", "memory", "power", "idle"]
 
 def _sort(keys: Any) -> Any:
     return flag("--sort", f"Order by {', '.join(get_args(keys))}. Largest first.", "KEY")
-
-
-def _chosen_source(context: typer.Context) -> str | None:
-    """A flag overrides the environment, so that GPUTALLY_SERVER can stay set."""
-    flag_of = {"server": "--server", "dump": "--from", "local": "--local", "fixture": "--local"}
-    given = [name for name in (*flag_of, "kubeconfig") if context.params.get(name)]
-    sources = {name: context.get_parameter_source(name) for name in given}
-    typed = [name for name, source in sources.items() if source and source.name == "COMMANDLINE"]
-    rivals = list(dict.fromkeys(flag_of[name] for name in typed or given if name in flag_of))
-    if len(rivals) > 1:
-        raise typer.BadParameter(f"give {rivals[0]} or {rivals[1]}, not both", context)
-    return rivals[0] if rivals else None
-
-
-def _data_source(
-    context: typer.Context,
-    server: str | None,
-    dump: Path | None,
-    kubeconfig: Path | None,
-    config: Path | None,
-    token_file: Path | None,
-    ca_file: Path | None,
-) -> "DataSource":
-    from gputally.cli.sources import DataSource
-
-    chosen = _chosen_source(context)
-    server, dump = server if chosen == "--server" else None, dump if chosen == "--from" else None
-    return DataSource(server, dump, kubeconfig, config, token_file, ca_file)
-
-
-def _refuse_local_flags(context: typer.Context, names: list[str]) -> None:
-    """Variables pass, since a pod has those of its exporter."""
-    for name in names:
-        source = context.get_parameter_source(name)
-        if source and source.name == "COMMANDLINE":
-            raise typer.BadParameter(f"--{name.replace('_', '-')} is for --local", context)
 
 
 def _finish(complete: bool, strict: bool) -> None:
@@ -129,8 +90,8 @@ def top(
     """
     from gputally.cli.top import command
 
-    source = _data_source(context, server, dump, kubeconfig, config, token_file, ca_file)
-    local = _chosen_source(context) == "--local"
+    source = data_source(context, server, dump, kubeconfig, config, token_file, ca_file)
+    local = chosen_source(context) == "--local"
     selection = Selection({"node": node, "pool": pool, "namespace": namespace, "state": state})
     paths = {
         "kubelet_socket": kubelet_socket,
@@ -142,7 +103,7 @@ def top(
         "release_file": release_file,
     }
     if not local:
-        _refuse_local_flags(context, [*paths, "start_timeout"])
+        refuse_local_flags(context, [*paths, "start_timeout"])
     given = {name: path for name, path in paths.items() if path}
     local_options = command.LocalOptions(fixture if local else None, given, start_timeout)
     options = command.TopOptions(source, local, local_options, interval, selection)
@@ -178,7 +139,7 @@ def pools(
     """
     from gputally.cli import listings
 
-    source = _data_source(context, server, dump, kubeconfig, config, token_file, ca_file)
+    source = data_source(context, server, dump, kubeconfig, config, token_file, ca_file)
     page = source.collection("pools")
     patterns = {"name": name, "scheduler": scheduler, "status": status, "mode": mode}
     selection = Selection(patterns, label_selectors=label)
@@ -215,7 +176,7 @@ def queues(
     """
     from gputally.cli import listings
 
-    source = _data_source(context, server, dump, kubeconfig, config, token_file, ca_file)
+    source = data_source(context, server, dump, kubeconfig, config, token_file, ca_file)
     page = source.collection("queues")
     patterns = {"name": name, "pool": pool, "scheduler": scheduler, "status": status}
     selection = Selection(patterns, label, at_least={"waiting_workloads": 1} if waiting else {})
@@ -253,7 +214,7 @@ def idle(
     """
     from gputally.cli import listings
 
-    source = _data_source(context, server, dump, kubeconfig, config, token_file, ca_file)
+    source = data_source(context, server, dump, kubeconfig, config, token_file, ca_file)
     page = source.collection("idle")
     patterns = {"name": name, "namespace": namespace, "pool": pool, "queue": queue}
     least = {"idle_seconds": longer_than} if longer_than else {}
@@ -294,7 +255,7 @@ def why(
         key = why.parse_name(f"{namespace}/{workload}" if bare else workload)
     except UserError as error:
         raise typer.BadParameter(str(error), context) from None
-    source = _data_source(context, server, dump, kubeconfig, config, token_file, ca_file)
+    source = data_source(context, server, dump, kubeconfig, config, token_file, ca_file)
     page = source.explanation(key)
     complete = warn_of(page.sources, page.simulated)
     why.show(page.items[0], output)

@@ -12,7 +12,7 @@ from rich.console import Console
 
 from gputally.aggregator.feeds import WatchFeed
 from gputally.cli.output import print_data, print_lines, warn_of
-from gputally.cli.sources import DataSource, joined_alone
+from gputally.cli.sources import DataSource, join_without_exporters
 from gputally.cli.top import feeds, live, screen
 from gputally.cli.top.screen import Title
 from gputally.config.loading import ConfigFile
@@ -73,7 +73,8 @@ def _open(
         return lambda: frame, Title(source.dump.name, f"as of {moment:%Y-%m-%d %H:%M} UTC")
     config = ConfigFile(source.config)
     if options.local or not (source.kubeconfig or _has_cluster()):
-        from gputally.cli import exporter  # This loads gRPC, which is slow.
+        # These load gRPC, which is slow.
+        from gputally.cli.node_setup import ExporterOptions
         from gputally.cli.top import local
         from gputally.node.nvml.messages import Options
 
@@ -81,7 +82,7 @@ def _open(
             Options(options.interval if is_live else _SAMPLE_SECONDS),
             options.local_options,
         )
-        reading = exporter.ExporterOptions(
+        reading = ExporterOptions(
             nvml, config, paths=flags.paths, start_timeout=flags.start_timeout
         )
         feed = local.feed(reading, flags.fixture, selection, not is_live, stack)
@@ -92,7 +93,9 @@ def _open(
     watches = WatchFeed(ApiClient(source.kubeconfig), None, _WATCH_CYCLE_SECONDS)
     while watches.view().syncing:
         time.sleep(_SYNC_POLL_SECONDS)
-    return lambda: feeds.of_cluster(joined_alone(watches.view(), config), selection, False), title
+    return lambda: feeds.of_cluster(
+        join_without_exporters(watches.view(), config), selection, False
+    ), title
 
 
 def _has_cluster() -> bool:

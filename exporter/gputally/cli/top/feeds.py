@@ -11,7 +11,7 @@ import urllib3
 from msgspec.structs import replace
 
 from gputally.analysis.join import Joined
-from gputally.cli.sources import NotAnAggregatorError, Server
+from gputally.cli.server_client import NotAnAggregatorError, ServerClient
 from gputally.cli.top import rows
 from gputally.cli.top.rows import MOST_NODES, Frame
 from gputally.model.cards import CardRow
@@ -35,7 +35,7 @@ class _RowReader(Protocol):
 
 
 class _ServerRows:
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: ServerClient) -> None:
         self._server = server
 
     def collection(self, name: str) -> Page[Any]:
@@ -134,7 +134,7 @@ def of_node(report: NodeReport, selection: Selection, with_processes: bool) -> F
     return Frame(report.taken_at, report.simulated, report.sources, cards, node_faults=faults)
 
 
-def of_server(server: Server, selection: Selection, every_card: bool) -> FrameFeed:
+def of_server(server: ServerClient, selection: Selection, every_card: bool) -> FrameFeed:
     """The server may be an aggregator or an exporter."""
     reply = server.get("node")
     if reply.status in (HTTPStatus.OK, HTTPStatus.SERVICE_UNAVAILABLE):
@@ -142,7 +142,7 @@ def of_server(server: Server, selection: Selection, every_card: bool) -> FrameFe
     return _AggregatorFeed(server, selection, every_card).read
 
 
-def _of_exporter(server: Server, selection: Selection) -> Frame:
+def _of_exporter(server: ServerClient, selection: Selection) -> Frame:
     reply = server.get("node")
     if reply.status != HTTPStatus.OK:
         raise UserError(f"{server.url} has no current reading (status {reply.status})")
@@ -154,7 +154,7 @@ def _of_exporter(server: Server, selection: Selection) -> Frame:
 
 
 class _AggregatorFeed:
-    def __init__(self, server: Server, selection: Selection, every_card: bool) -> None:
+    def __init__(self, server: ServerClient, selection: Selection, every_card: bool) -> None:
         self._server, self._wanted, self._every_card = server, selection, every_card
         self._last: tuple[float, Frame] | None = None
 

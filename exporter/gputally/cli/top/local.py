@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from gputally.cli import exporter
+from gputally.cli.node_setup import ExporterOptions, set_up_node
 from gputally.cli.top import feeds
 from gputally.cli.top.rows import Frame
 from gputally.model.errors import UserError
@@ -20,8 +20,8 @@ _POLL_SECONDS = 0.05
 _OPTIONAL_SOURCES = ("kubelet", "kernel_log")
 
 
-def _start(options: exporter.ExporterOptions, fixture: Path | None, stack: ExitStack) -> Exporter:
-    running = Exporter(exporter.wire(options, fixture, stack).started_collector(stack), compat=())
+def _start(options: ExporterOptions, fixture: Path | None, stack: ExitStack) -> Exporter:
+    running = Exporter(set_up_node(options, fixture, stack).started_collector(stack), compat=())
     stop = threading.Event()
     thread = threading.Thread(target=running.run, args=(stop,))
     thread.start()
@@ -31,7 +31,7 @@ def _start(options: exporter.ExporterOptions, fixture: Path | None, stack: ExitS
 
 
 def feed(
-    options: exporter.ExporterOptions,
+    options: ExporterOptions,
     fixture: Path | None,
     selection: Selection,
     settle: bool,

@@ -1,1 +1,1 @@
-"""One module for each subject. A page is a pure function of a View."""
+"""Each subject has a module, and a page is a function of a `ConsoleView`."""

@@ -27,7 +27,7 @@ function morph(old, fresh) {
   const value = fresh.value;
   let place = old.firstChild;
   for (const child of [...fresh.childNodes]) {
-    const match = child.id ? [...old.children].find((each) => each.id === child.id) : place;
+    const match = child.id ? [...old.children].find((element) => element.id === child.id) : place;
     if (match && match.nodeName === child.nodeName && (match.id || "") === (child.id || "")) {
       while (place !== match) place = removeAndAdvance(place);
       morph(match, child);
