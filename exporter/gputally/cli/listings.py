@@ -13,7 +13,7 @@ from gputally.cli.output import print_data, print_lines, warn_of
 from gputally.model.fleet import IdleRow, Page, PoolRow, PoolStatus, QueueRow
 from gputally.presentation import idle, pools, queues
 from gputally.presentation.columns import Column, drawn
-from gputally.presentation.filters import Filter, Selection
+from gputally.presentation.filters import Filter, RowSelection
 from gputally.presentation.names import workload_name
 from gputally.presentation.ordering import Order
 from gputally.presentation.units import TERMINAL
@@ -93,7 +93,9 @@ _LISTINGS = {
 }
 
 
-def show(page: Page[Any], collection: str, selection: Selection, order: Order, output: str) -> bool:
+def show(
+    page: Page[Any], collection: str, selection: RowSelection, order: Order, output: str
+) -> bool:
     """Prints the rows that are asked for. Returns whether the answer is complete."""
     listing = _LISTINGS[collection]
     sources_up = warn_of(page.sources, page.simulated)

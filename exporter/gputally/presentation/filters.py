@@ -23,7 +23,7 @@ class Filter(Struct, frozen=True):
         return Filter(self.key, self.title, lambda row: self.values(part(row)), self.options)
 
 
-class Selection(Struct, frozen=True):
+class RowSelection(Struct, frozen=True):
     """Holds what a command's flags ask for. A row must meet all of it."""
 
     patterns: Mapping[str, Sequence[str] | None] = {}  # The keys are those of filters.

@@ -23,7 +23,7 @@ from gputally.cli.commands.flags import (
 from gputally.cli.commands.source_choice import chosen_source, data_source, refuse_local_flags
 from gputally.cli.exits import Exit
 from gputally.model.errors import UserError
-from gputally.presentation.filters import Selection
+from gputally.presentation.filters import RowSelection
 from gputally.presentation.ordering import Order
 
 app = typer.Typer()
@@ -92,7 +92,7 @@ def top(
 
     source = data_source(context, server, dump, kubeconfig, config, token_file, ca_file)
     local = chosen_source(context) == "--local"
-    selection = Selection({"node": node, "pool": pool, "namespace": namespace, "state": state})
+    selection = RowSelection({"node": node, "pool": pool, "namespace": namespace, "state": state})
     paths = {
         "kubelet_socket": kubelet_socket,
         "proc_root": proc_root,
@@ -142,7 +142,7 @@ def pools(
     source = data_source(context, server, dump, kubeconfig, config, token_file, ca_file)
     page = source.collection("pools")
     patterns = {"name": name, "scheduler": scheduler, "status": status, "mode": mode}
-    selection = Selection(patterns, label_selectors=label)
+    selection = RowSelection(patterns, label_selectors=label)
     _finish(listings.show(page, "pools", selection, Order(sort, reverse), output), strict)
 
 
@@ -179,7 +179,7 @@ def queues(
     source = data_source(context, server, dump, kubeconfig, config, token_file, ca_file)
     page = source.collection("queues")
     patterns = {"name": name, "pool": pool, "scheduler": scheduler, "status": status}
-    selection = Selection(patterns, label, at_least={"waiting_workloads": 1} if waiting else {})
+    selection = RowSelection(patterns, label, at_least={"waiting_workloads": 1} if waiting else {})
     _finish(listings.show(page, "queues", selection, Order(sort, reverse), output), strict)
 
 
@@ -218,7 +218,7 @@ def idle(
     page = source.collection("idle")
     patterns = {"name": name, "namespace": namespace, "pool": pool, "queue": queue}
     least = {"idle_seconds": longer_than} if longer_than else {}
-    selection = Selection({**patterns, "scheduler": scheduler}, at_least=least)
+    selection = RowSelection({**patterns, "scheduler": scheduler}, at_least=least)
     _finish(listings.show(page, "idle", selection, Order(sort, reverse), output), strict)
 
 

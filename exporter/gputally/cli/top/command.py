@@ -18,7 +18,7 @@ from gputally.cli.top.screen import Title
 from gputally.config.loading import ConfigFile
 from gputally.kube.client import ApiClient, in_pod
 from gputally.presentation import cards
-from gputally.presentation.filters import Selection
+from gputally.presentation.filters import RowSelection
 from gputally.presentation.ordering import Order
 
 _SAMPLE_SECONDS = 0.5  # A single local frame is the difference of two samples this far apart.
@@ -39,7 +39,7 @@ class TopOptions(Struct, frozen=True):
     local: bool
     local_options: LocalOptions
     interval: float
-    selection: Selection
+    selection: RowSelection
 
 
 def main(options: TopOptions, order: Order, output: str, once: bool) -> bool:

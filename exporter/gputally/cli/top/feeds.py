@@ -19,7 +19,7 @@ from gputally.model.errors import UserError
 from gputally.model.fleet import COLLECTIONS, Incident, NodeRow, Page, PoolRow, WorkloadRow, page_of
 from gputally.model.report import BadReportError, NodeReport, decode_report
 from gputally.presentation import cards as card_columns
-from gputally.presentation.filters import Selection
+from gputally.presentation.filters import RowSelection
 from gputally.presentation.ledger import present_states
 from gputally.presentation.names import workload_name
 
@@ -63,11 +63,11 @@ class _JoinedRows:
         return [card for node in nodes for card in self._joined.cards(node)]
 
 
-def of_cluster(joined: Joined, selection: Selection, every_card: bool) -> Frame:
+def of_cluster(joined: Joined, selection: RowSelection, every_card: bool) -> Frame:
     return _frame(_JoinedRows(joined), selection, every_card)
 
 
-def _frame(reader: _RowReader, selection: Selection, every_card: bool) -> Frame:
+def _frame(reader: _RowReader, selection: RowSelection, every_card: bool) -> Frame:
     """The filters narrow the nodes first, so that only the cards of a few are ever asked for."""
     page: Page[NodeRow] = reader.collection("nodes")
     scope = [
@@ -116,7 +116,7 @@ def _node_faults(incidents: Sequence[Incident], nodes: Sequence[NodeRow]) -> lis
 
 
 def _workloads_by_node(
-    workloads: Sequence[WorkloadRow], selection: Selection
+    workloads: Sequence[WorkloadRow], selection: RowSelection
 ) -> dict[str, list[str]]:
     found = defaultdict(list)
     for workload in workloads:
@@ -126,7 +126,7 @@ def _workloads_by_node(
     return dict(found)
 
 
-def of_node(report: NodeReport, selection: Selection, with_processes: bool) -> Frame:
+def of_node(report: NodeReport, selection: RowSelection, with_processes: bool) -> Frame:
     if flag := next(filter(selection.filters_by, ("pool", "state")), None):
         raise UserError(f"--{flag} needs a cluster or an aggregator: one node keeps no ledger")
     cards = selection.matching(rows.of_report(report, with_processes), card_columns.FILTERS)
@@ -134,7 +134,7 @@ def of_node(report: NodeReport, selection: Selection, with_processes: bool) -> F
     return Frame(report.taken_at, report.simulated, report.sources, cards, node_faults=faults)
 
 
-def of_server(server: ServerClient, selection: Selection, every_card: bool) -> FrameFeed:
+def of_server(server: ServerClient, selection: RowSelection, every_card: bool) -> FrameFeed:
     """The server may be an aggregator or an exporter."""
     reply = server.get("node")
     if reply.status in (HTTPStatus.OK, HTTPStatus.SERVICE_UNAVAILABLE):
@@ -142,7 +142,7 @@ def of_server(server: ServerClient, selection: Selection, every_card: bool) -> F
     return _AggregatorFeed(server, selection, every_card).read
 
 
-def _of_exporter(server: ServerClient, selection: Selection) -> Frame:
+def _of_exporter(server: ServerClient, selection: RowSelection) -> Frame:
     reply = server.get("node")
     if reply.status != HTTPStatus.OK:
         raise UserError(f"{server.url} has no current reading (status {reply.status})")
@@ -154,7 +154,7 @@ def _of_exporter(server: ServerClient, selection: Selection) -> Frame:
 
 
 class _AggregatorFeed:
-    def __init__(self, server: ServerClient, selection: Selection, every_card: bool) -> None:
+    def __init__(self, server: ServerClient, selection: RowSelection, every_card: bool) -> None:
         self._server, self._wanted, self._every_card = server, selection, every_card
         self._last: tuple[float, Frame] | None = None
 

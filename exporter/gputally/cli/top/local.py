@@ -13,7 +13,7 @@ from gputally.cli.top.rows import Frame
 from gputally.model.errors import UserError
 from gputally.model.report import NodeReport
 from gputally.node.exporter import Exporter
-from gputally.presentation.filters import Selection
+from gputally.presentation.filters import RowSelection
 
 _POLL_SECONDS = 0.05
 # A plain host has no kubelet, and only root can read the kernel's log.
@@ -33,7 +33,7 @@ def _start(options: ExporterOptions, fixture: Path | None, stack: ExitStack) -> 
 def feed(
     options: ExporterOptions,
     fixture: Path | None,
-    selection: Selection,
+    selection: RowSelection,
     settle: bool,
     stack: ExitStack,
 ) -> feeds.FrameFeed:
