@@ -12,6 +12,6 @@ def test_a_small_cost_does_not_read_as_nothing():
 
 def test_a_models_idle_gpus_are_empty_where_no_exporter_was_read(aggregator, tmp_path):
     server = aggregator("--from", write_dump(tmp_path / "dump.json", node(gpus=2), pod("a")))
-    [pool] = exported(server, "/pools?csv=")
+    [pool] = server.items("pools").values()
     [model] = exported(server, f"/pool?name={pool['name']}&tab=models&csv=")
     assert (model["idle_gpus"], model["unmeasured_gpus"], model["free_gpus"]) == ("", "1.0", "1.0")
