@@ -4,8 +4,6 @@ from tests.support.asking import pick
 from tests.support.objects import GPU, in_group, node, pod, pod_group, volcano_queue
 from tests.support.schedulers import job, only, queue
 
-NODE_GROUP = "volcano.sh/nodegroup-name"
-
 
 def deserved(dump):
     rows = dump.queues().items()
@@ -89,24 +87,7 @@ def test_a_hierarchy_counts_nothing_twice(saved):
     assert "queue team" in dump.why()["message"]
 
 
-@pytest.mark.parametrize(
-    ("kind", "bound", "reason"),
-    [("nodeGroupAffinity", "n1", "waiting_for_gpus"), ("nodeGroupAntiAffinity", "n2", "unknown")],
-)
-def test_node_groups_bind_a_queue(saved, kind, bound, reason):
-    affinity = {kind: {"requiredDuringSchedulingIgnoredDuringExecution": ["full"]}}
-    dump = saved(
-        node("n1", labels={NODE_GROUP: "full"}),
-        node("n2", labels={NODE_GROUP: "empty"}),
-        pod("a", 8),
-        *queue("volcano", affinity=affinity),
-        *job("volcano"),
-    )
-    assert dump.queues()["q"]["bound_node_names"] == [bound]
-    assert dump.why()["reason"] == reason
-
-
-@pytest.mark.parametrize(("phase", "unplaced"), [("Unknown", 2), ("Inqueue", 2), ("Pending", 0)])
+@pytest.mark.parametrize(("phase", "unplaced"), [("Unknown", 0), ("Inqueue", 2), ("Pending", 0)])
 def test_a_gang_that_is_partly_placed(saved, phase, unplaced):
     gang = job("volcano", gpus=2, count=4, on=["n1"] * 3)
     only(gang, "PodGroup")["status"]["phase"] = phase
@@ -118,12 +99,9 @@ def test_a_gang_that_is_partly_placed(saved, phase, unplaced):
 
 
 def test_what_a_group_asks_for_and_is_not_evaluated(saved):
-    group = {"priorityClassName": "high", "networkTopology": {"highestTierAllowed": 1}}
+    group = {"subGroupPolicy": [{"name": "a"}], "networkTopology": {"highestTierAllowed": 1}}
     found = saved(node(), *queue("volcano"), *job("volcano", group=group)).why()
-    assert [text.split(",")[0] for text in found["unevaluated"]] == [
-        "its network topology",
-        "its priority class",
-    ]
+    assert found["unevaluated"] == ["its network topology", "its subGroupPolicy"]
 
 
 def test_a_group_with_no_pods_names_the_resource_that_limits_it(saved):

@@ -1,17 +1,28 @@
 """Which of a workload's pods must find room together."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from gputally.model.cluster import Demand, PodSet, Submission
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Pod, Resources
-from gputally.model.placement import Placement, Terms, Toleration, both
+from gputally.model.placement import ANYWHERE, Placement, Terms, Toleration, both
+from gputally.model.reasons import RANK, Cause, Reason
+from gputally.model.text import plural
 from gputally.sharing.request_sizes import shape_of
 from gputally.sharing.resources import is_gpu_resource
+
+
+class Task(Struct, frozen=True):
+    """Those of a gang's pods that share a minimum of their own."""
+
+    name: str
+    wanted: tuple[PodSet, ...]  # its pods that have no node
+    missing: int = 0  # how many of them it needs to reach that minimum
 
 
 def unplaced(pods: Iterable[Pod]) -> list[Pod]:
@@ -20,6 +31,11 @@ def unplaced(pods: Iterable[Pod]) -> list[Pod]:
 
 def placed(pods: Iterable[Pod]) -> list[Pod]:
     return [pod for pod in pods if pod.node]
+
+
+def live(pods: Iterable[Pod]) -> list[Pod]:
+    """A terminating pod still has its node, but is no longer one of its gang."""
+    return [pod for pod in pods if pod.node and not pod.terminating]
 
 
 def as_pod_sets(pods: Iterable[Pod]) -> tuple[PodSet, ...]:
@@ -36,19 +52,40 @@ def requests_of(pod_sets: Iterable[PodSet]) -> Resources:
     return summed
 
 
+def requests_of_pods(pods: Iterable[Pod]) -> Resources:
+    return requests_of(PodSet(1, pod) for pod in pods)
+
+
 def _size(pod_set: PodSet) -> tuple[float, float, float]:
     requests = pod_set.template.requests
     gpus = sum(amount for name, amount in requests.items() if is_gpu_resource(name))
     return gpus, requests.get("cpu", 0), requests.get("memory", 0)
 
 
-def smallest(pod_sets: Sequence[PodSet], count: int) -> tuple[PodSet, ...]:
-    taken = []
+def _split(pod_sets: Iterable[PodSet], count: int) -> tuple[list[PodSet], list[PodSet]]:
+    """Returns that many of the smallest pods, and the others."""
+    taken, others = [], []
     for pod_set in sorted(pod_sets, key=_size):
-        if (part := min(count, pod_set.count)) > 0:
+        if (part := max(0, min(count, pod_set.count))) > 0:
             taken.append(PodSet(part, pod_set.template))
             count -= part
-    return tuple(taken)
+        if part < pod_set.count:
+            others.append(PodSet(pod_set.count - part, pod_set.template))
+    return taken, others
+
+
+def size_of(pod_sets: Iterable[PodSet]) -> int:
+    return sum(pod_set.count for pod_set in pod_sets)
+
+
+def least_pods(tasks: Iterable[Task], missing: int) -> tuple[PodSet, ...]:
+    """What each task lacks, and then the smallest of the other pods up to `missing` in all."""
+    required, optional = [], []
+    for task in tasks:
+        taken, others = _split(task.wanted, task.missing)
+        required += taken
+        optional += others
+    return (*required, *_split(optional, missing - size_of(required))[0])
 
 
 def without(pod_sets: Sequence[PodSet], pods: Sequence[Pod]) -> tuple[PodSet, ...]:
@@ -66,15 +103,19 @@ def without(pod_sets: Sequence[PodSet], pods: Sequence[Pod]) -> tuple[PodSet, ..
 
 
 def demand_of(wanted: Sequence[PodSet], running: Sequence[Pod], min_member: int) -> Demand:
-    """A gang below `min_member` needs its smallest missing pods; other work, its largest pod."""
-    sets = tuple(pod_set for pod_set in wanted if pod_set.count > 0)
-    missing = min_member - len(running)
+    missing = min_member - len(running) if min_member > 1 else 0
+    return demand_of_tasks([Task("", tuple(wanted))], running, missing)
+
+
+def demand_of_tasks(tasks: Sequence[Task], running: Sequence[Pod], missing: int) -> Demand:
+    """A gang below a minimum needs its smallest missing pods; other work, its largest pod."""
+    sets = tuple(pod_set for task in tasks for pod_set in task.wanted if pod_set.count > 0)
     if not sets:
         return Demand()
-    if missing <= 0 or min_member <= 1:
-        step: tuple[PodSet, ...] = (PodSet(1, max(sets, key=_size).template),)
+    step = least_pods(tasks, missing)
+    if not step:
+        step = (PodSet(1, max(sets, key=_size).template),)
         return Demand(sets, step, step)
-    step = smallest(sets, missing)
     # A bound pod's constraints are not kept, so only those like a missing one are counted in.
     alike = Counter(frozenset(pod.requests.items()) for pod in running)
     gang = tuple(
@@ -85,6 +126,22 @@ def demand_of(wanted: Sequence[PodSet], running: Sequence[Pod], min_member: int)
         for pod_set in step
     )
     return Demand(sets, step, gang)
+
+
+def too_few_pods(tasks: Sequence[Task], missing: int, part: str) -> Cause | None:
+    """No gang is tried until enough of its pods exist. `part` is the scheduler's word for task."""
+    lacks = [(f"Its {part} {t.name}", t.missing - size_of(t.wanted)) for t in tasks if t.name]
+    lacks.append(("Its gang", missing - sum(size_of(task.wanted) for task in tasks)))
+    for whose, count in lacks:
+        if count > 0:
+            return Cause(
+                Reason.NOT_PICKED_UP,
+                f"{whose} is {plural(count, 'pod')} short of its minimum, so the scheduler does not"
+                " try to place it.",
+                "See why its controller has not created more pods, or lower the minimum.",
+                numbers={"pods_missing": float(count)},
+            )
+    return None
 
 
 @lru_cache(maxsize=4096)
@@ -100,12 +157,38 @@ def narrow_placement(
     )
 
 
-def restrict_to_nodes(pod_sets: Iterable[PodSet], terms: Terms) -> tuple[PodSet, ...]:
-    templates = ((pod_set.count, pod_set.template) for pod_set in pod_sets)
-    return tuple(
-        PodSet(count, replace(pod, placement=narrow_placement(pod.placement, terms)))
-        for count, pod in templates
+def restrict_demand(demand: Demand, nodes_for: Callable[[Pod], Terms]) -> Demand:
+    """Keeps each pod to the nodes that its scheduler allows it."""
+
+    def restricted(pod_set: PodSet) -> PodSet:
+        pod = pod_set.template
+        if (terms := nodes_for(pod)) == ANYWHERE:
+            return pod_set
+        return PodSet(pod_set.count, replace(pod, placement=narrow_placement(pod.placement, terms)))
+
+    step = tuple(map(restricted, demand.step))
+    gang = step if demand.gang is demand.step else tuple(map(restricted, demand.gang))
+    return Demand(tuple(map(restricted, demand.wanted)), step, gang)
+
+
+def held_back(
+    submission: Submission, causes: Sequence[Cause], unevaluated: Sequence[str] = ()
+) -> Submission:
+    return replace(
+        submission,
+        causes=(*submission.causes, *causes),
+        unevaluated=tuple(dict.fromkeys((*submission.unevaluated, *unevaluated))),
     )
+
+
+def is_settled(causes: Iterable[Cause]) -> bool:
+    """Whether one of them comes before any reason that the nodes or a shortage could give."""
+    return any(RANK[cause.reason] <= RANK[Reason.EXCEEDS_QUOTA] for cause in causes)
+
+
+def settled(submission: Submission) -> Submission:
+    """Drops the doubts so far if they can no longer change the answer."""
+    return replace(submission, unevaluated=()) if is_settled(submission.causes) else submission
 
 
 def waiting_since(pods: Iterable[Pod], otherwise: float | None) -> float | None:

@@ -19,6 +19,17 @@ def queue_missing(kind: str, name: str) -> Cause:
     return Cause(Reason.QUEUE_MISSING, message, f"Create that {kind}, or submit to another.")
 
 
+def parent_missing(queue: str, parent: str) -> Cause:
+    message = f"Queue {queue} names the parent {parent}, which does not exist, so nothing below it"
+    remedy = f"Create queue {parent}, or give {queue} another parent."
+    return Cause(Reason.QUEUE_MISSING, f"{message} is scheduled.", remedy)
+
+
+def queue_has_children(name: str) -> Cause:
+    message = f"Its queue {name} has child queues, and only a queue without any runs work."
+    return Cause(Reason.QUEUE_STOPPED, message, "Submit it to one of those children.")
+
+
 def queue_stopped(kind: str, name: str, state: str) -> Cause:
     return Cause(Reason.QUEUE_STOPPED, f"Its {kind} {name} is {state}.", f"Open that {kind} again.")
 

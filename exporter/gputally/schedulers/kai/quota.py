@@ -1,80 +1,102 @@
-"""The quotas and limits of KAI's queues, against what the queues hold."""
+"""The quotas and limits of KAI's queues, against what the queues hold.
+
+A fair share only orders the queues and decides what is reclaimed, so it is not judged here.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 
-from gputally.model.cluster import (
-    PodSet,
-    Submission,
-)
-from gputally.model.objects import Key, Pod, Resources
+from msgspec.structs import replace
+
+from gputally.model.cluster import PodSet, Submission
+from gputally.model.objects import Resources
 from gputally.model.reasons import Cause
 from gputally.schedulers import gangs, quota_causes
-from gputally.schedulers.kai.objects import (
-    GPU,
-    KaiGroup,
-    KaiQueue,
-)
-from gputally.sharing.request_sizes import RequestSizer
+from gputally.schedulers.inputs import SchedulerInputs
+from gputally.schedulers.kai.charges import Charges, mig_slices
+from gputally.schedulers.kai.objects import GPU, KaiQueue
+from gputally.schedulers.kai.submissions import KaiGang
 
-_LOWEST_NON_PREEMPTIBLE_PRIORITY = 100
+_UNREAD_CLASSES = "which work can be preempted, since priorityclasses cannot be read"
+_MIG_CHARGE = " KAI counts each compute slice of a MIG instance as one GPU."
 
-
-def group_priority(pods: Sequence[Pod]) -> float | None:
-    return next((pod.priority for pod in pods), None)
-
-
-def _non_preemptible(group: KaiGroup, priority: float | None) -> bool:
-    """Work that cannot be preempted must stay within its queue's quota."""
-    if group.preemptible is None:
-        return (priority or 0) >= _LOWEST_NON_PREEMPTIBLE_PRIORITY
-    return not group.preemptible
+_ByQueue = defaultdict[str, Counter[str]]
 
 
 class KaiQuotas:
     def __init__(
-        self,
-        queues: Mapping[str, KaiQueue],
-        groups: Iterable[KaiGroup],
-        pods_of: Mapping[Key, Sequence[Pod]],
-        sizer: RequestSizer,
+        self, queues: Mapping[str, KaiQueue], every_gang: Iterable[KaiGang], inputs: SchedulerInputs
     ) -> None:
-        self._queues = queues
-        self._sizer = sizer
-        self._allocated: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        self._held_non_preemptible: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._queues, self._charges = queues, Charges(inputs)
+        # Each of these includes the queues below.
+        self._allocated: _ByQueue = defaultdict(Counter)
+        self._non_preemptible: _ByQueue = defaultdict(Counter)
+        self._surely_non_preemptible: _ByQueue = defaultdict(Counter)
+        self._maybe_non_preemptible: _ByQueue = defaultdict(Counter)
         self._queues_below: defaultdict[str, set[str]] = defaultdict(set)
-        for group in groups:
-            held = self._amounts(gangs.as_pod_sets(gangs.placed(pods_of[group.key])))
-            non_preemptible = _non_preemptible(group, group_priority(pods_of[group.key]))
-            for above in quota_causes.with_ancestors(group.queue, queues):
-                self._allocated[above.name].update(held)
-                self._held_non_preemptible[above.name].update(held if non_preemptible else {})
-                self._queues_below[above.name].add(group.queue)
+        for gang in every_gang:
+            held = self._charges.of(PodSet(1, pod) for pod in gangs.live(gang.pods))
+            for above in quota_causes.with_ancestors(gang.group.queue, queues):
+                if above.pool == gang.group.pool:
+                    self._add(above.name, gang, held)
 
-    def _amounts(self, pod_sets: Sequence[PodSet]) -> Resources:
-        """KAI counts fractions and MIG slices in its GPU quota."""
-        gpus = sum(
-            pod_set.count * (self._sizer.demand(pod_set.template) or 0) for pod_set in pod_sets
+    def _add(self, queue: str, gang: KaiGang, held: Resources) -> None:
+        self._allocated[queue].update(held)
+        self._queues_below[queue].add(gang.group.queue)
+        if not gang.preemptible:
+            self._non_preemptible[queue].update(held)
+        if gang.surely_non_preemptible:
+            self._surely_non_preemptible[queue].update(held)
+        if gang.maybe_non_preemptible:
+            self._maybe_non_preemptible[queue].update(held)
+
+    def judged(self, submission: Submission, gang: KaiGang) -> Submission:
+        """Adds the causes that lie with its queue, and what they leave in doubt."""
+        whole, step = map(self._charges.of, (submission.demand.gang, submission.demand.step))
+        path = quota_causes.with_ancestors(gang.group.queue, self._queues)
+
+        def over_quota(applies: bool, used: _ByQueue) -> list[Cause]:
+            queues = path if applies else []
+            return [c for queue in queues for c in self._over_quota(queue, whole, step, used)]
+
+        over_limit = [cause for queue in path for cause in self._over_limit(queue, whole, step)]
+        causes = over_limit + over_quota(not gang.preemptible, self._non_preemptible)
+        if mig_slices(step):
+            causes = [
+                replace(cause, message=cause.message + _MIG_CHARGE)
+                if cause.resource == GPU
+                else cause
+                for cause in causes
+            ]
+        submission = gangs.settled(gangs.held_back(submission, causes))
+        at_best = over_quota(gang.surely_non_preemptible, self._surely_non_preemptible)
+        at_worst = over_quota(gang.maybe_non_preemptible, self._maybe_non_preemptible)
+        if at_best != at_worst and not gangs.is_settled(over_limit + at_best):
+            return gangs.held_back(submission, (), [_UNREAD_CLASSES])
+        return submission
+
+    def _over_limit(self, queue: KaiQueue, whole: Resources, step: Resources) -> Iterator[Cause]:
+        return quota_causes.against_limit(
+            whole=whole,
+            step=step,
+            limits=queue.limit,
+            used=self._allocated[queue.name],
+            holder=f"queue {queue.name}",
+            queues=self._queues_below[queue.name],
         )
-        return gangs.requests_of(pod_sets) | {GPU: gpus}
 
-    def causes(self, submission: Submission, group: KaiGroup) -> Iterator[Cause]:
-        if group.queue not in self._queues:
-            yield quota_causes.queue_missing("queue", group.queue)
-        whole, step = map(self._amounts, (submission.demand.gang, submission.demand.step))
-        for queue in quota_causes.with_ancestors(group.queue, self._queues):
-            bounds = [(queue.limit, self._allocated, f"queue {queue.name}")]
-            if _non_preemptible(group, submission.priority):
-                holder = f"queue {queue.name}'s quota for work that cannot be preempted"
-                bounds.append((queue.quota, self._held_non_preemptible, holder))
-            for bound, used, holder in bounds:
-                below = self._queues_below[queue.name]
-                yield from quota_causes.against_limit(
-                    whole=whole,
-                    step=step,
-                    limits=bound,
-                    used=used[queue.name],
-                    holder=holder,
-                    queues=below,
-                )
+    def _over_quota(
+        self, queue: KaiQueue, whole: Resources, step: Resources, used: _ByQueue
+    ) -> Iterator[Cause]:
+        """Work that cannot be preempted must stay within its queue's quota."""
+        for cause in quota_causes.against_limit(
+            whole=whole,
+            step=step,
+            limits=queue.quota,
+            used=used[queue.name],
+            holder=f"queue {queue.name}'s quota for work that cannot be preempted",
+            queues=self._queues_below[queue.name],
+        ):
+            # Work that can be preempted gives none of this quota back when it ends.
+            others = self._allocated[queue.name][cause.resource] - used[queue.name][cause.resource]
+            yield replace(cause, deficit=cause.deficit + others)

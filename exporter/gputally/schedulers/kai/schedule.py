@@ -1,39 +1,27 @@
-"""KAI's queues and work, in the common model. A group is pending until a pod of it is placed."""
+"""KAI's queues and work, in the common model."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from functools import partial
 
 from msgspec.structs import replace
 
-from gputally.model.cluster import (
-    Membership,
-    Phase,
-    Queue,
-    QueueId,
-    Quota,
-    Schedule,
-    Scheduler,
-    Submission,
-)
+from gputally.model.cluster import Membership, Queue, QueueId, Quota, Schedule, Scheduler
+from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Pod
-from gputally.model.placement import ANYWHERE, Terms, term_of
 from gputally.schedulers import gangs
 from gputally.schedulers.inputs import SchedulerInputs
 from gputally.schedulers.kai.objects import (
     GPU,
     GROUP_ANNOTATION,
-    NODE_POOL,
     POD_GROUPS,
     QUEUE_LABEL,
     QUEUES,
-    KaiGroup,
     KaiQueue,
 )
-from gputally.schedulers.kai.quota import KaiQuotas, group_priority
-from gputally.schedulers.workloads import group_workload
-
-_LENDING_GROUP = "kai"
-_UNEVALUATED = ("KAI's fair share above the quota, which matters when queues compete",)
+from gputally.schedulers.kai.quota import KaiQuotas
+from gputally.schedulers.kai.shards import Shards
+from gputally.schedulers.kai.submissions import gang_of, of_gang
 
 
 def read(inputs: SchedulerInputs) -> Schedule:
@@ -48,18 +36,30 @@ def read(inputs: SchedulerInputs) -> Schedule:
         elif QUEUE_LABEL in pod.labels:
             members[pod.key] = Membership(_queue_id(pod.labels[QUEUE_LABEL], queues))
 
+    every_gang = {key: gang_of(g, pods_of[key], inputs.priorities) for key, g in groups.items()}
     submissions = {
-        key: _submission(group, pods_of[key], queues, inputs) for key, group in groups.items()
+        key: of_gang(gang, _queue_id(gang.group.queue, queues), inputs)
+        for key, gang in every_gang.items()
     }
-    quotas = KaiQuotas(queues, groups.values(), pods_of, inputs.sizer)
+    shards, quotas = Shards(queues, inputs), KaiQuotas(queues, every_gang.values(), inputs)
+    # We cannot see which shards are deployed. One that has placed or refused some work is.
+    served = {g.pool for key, g in groups.items() if g.message or submissions[key].placed_pods}
     for key, position in gangs.queue_positions(submissions.values()).items():
-        causes = tuple(quotas.causes(submissions[key], groups[key]))
-        submissions[key] = replace(submissions[key], causes=causes, position=position)
+        submission, pool = submissions[key], groups[key].pool
+        demand = gangs.restrict_demand(submission.demand, partial(shards.nodes_for, pool=pool))
+        submission = replace(submission, demand=demand, position=position)
+        if pool and pool not in served and not submission.message:
+            doubt = f"whether a KAI shard serves node pool {pool}"
+            submission = gangs.held_back(submission, (), [doubt])
+        if skipped := shards.why_skipped(groups[key]):
+            submissions[key] = gangs.settled(gangs.held_back(submission, [skipped]))
+        else:
+            submissions[key] = quotas.judged(submission, every_gang[key])
     return Schedule(
-        queues=tuple(map(_queue, queues.values())),
+        queues=tuple(_queue(queue, shards) for queue in queues.values()),
         submissions=tuple(submissions.values()),
         members=members,
-        common_gpus={(_LENDING_GROUP, ""): _unguaranteed_gpus(queues, inputs)} if queues else {},
+        common_gpus=_unguaranteed_gpus(queues, shards, inputs),
     )
 
 
@@ -67,45 +67,23 @@ def _queue_id(name: str, queues: Mapping[str, KaiQueue]) -> QueueId:
     return QueueId(Scheduler.KAI, name if name in queues else "")
 
 
-def _unguaranteed_gpus(queues: Mapping[str, KaiQueue], inputs: SchedulerInputs) -> float:
+def _lending_group(pool: str) -> str:
+    return f"kai/{pool}"
+
+
+def _unguaranteed_gpus(
+    queues: Mapping[str, KaiQueue], shards: Shards, inputs: SchedulerInputs
+) -> dict[tuple[str, str], float]:
     """A parent's quota covers those of its children, so only the leaves are added up."""
-    parents = {queue.parent for queue in queues.values()}
-    leaves = (queue for queue in queues.values() if queue.name not in parents)
-    return max(
-        0.0, inputs.sizer.cards_on(ANYWHERE) - sum(queue.quota.get(GPU, 0) for queue in leaves)
-    )
+    found = {}
+    for pool, leaves in group_by(filter(shards.is_leaf, queues.values()), lambda q: q.pool).items():
+        cards = inputs.sizer.cards_on(shards.nodes(pool))
+        guaranteed = sum(queue.quota.get(GPU, 0) for queue in leaves)
+        found[_lending_group(pool), ""] = max(0.0, cards - guaranteed)
+    return found
 
 
-def _nodes(queue: KaiQueue | None) -> Terms:
-    pool = queue.labels.get(NODE_POOL) if queue else None
-    return (term_of({NODE_POOL: pool}),) if pool else ANYWHERE
-
-
-def _submission(
-    group: KaiGroup,
-    pods: Sequence[Pod],
-    queues: Mapping[str, KaiQueue],
-    inputs: SchedulerInputs,
-) -> Submission:
-    running = gangs.placed(pods)
-    wanted = gangs.restrict_to_nodes(
-        gangs.as_pod_sets(gangs.unplaced(pods)), _nodes(queues.get(group.queue))
-    )
-    return Submission(
-        key=group.key,
-        queue=_queue_id(group.queue, queues),
-        workload=group_workload(group.key, group.owner, pods, inputs.ancestry),
-        phase=Phase.ADMITTED if running else Phase.PENDING if wanted else Phase.FINISHED,
-        since=gangs.waiting_since(pods, group.created),
-        demand=gangs.demand_of(wanted, running, group.min_member),
-        placed_pods=len(running),
-        priority=group_priority(pods),
-        message=group.message or gangs.scheduler_message(pods),
-        unevaluated=_UNEVALUATED,
-    )
-
-
-def _queue(queue: KaiQueue) -> Queue:
+def _queue(queue: KaiQueue, shards: Shards) -> Queue:
     guarantee = queue.quota.get(GPU)
     return Queue(
         id=QueueId(Scheduler.KAI, queue.name),
@@ -115,14 +93,14 @@ def _queue(queue: KaiQueue) -> Queue:
                 flavor="",
                 guarantee=guarantee,
                 limit=queue.limit.get(GPU),
-                nodes=_nodes(queue),
+                nodes=shards.nodes(queue.pool),
                 lendable=guarantee,
             ),
         ),
         uid=queue.uid,
         labels=queue.labels,
         display_name=queue.display_name,
-        lending_group=_LENDING_GROUP,
+        lending_group=_lending_group(queue.pool),
         priority=queue.priority,
         weight=queue.weight,
     )

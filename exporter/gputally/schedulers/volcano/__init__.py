@@ -9,6 +9,7 @@ from gputally.schedulers.volcano.objects import (
     POD_GROUPS,
     QUEUE_ANNOTATION,
     QUEUES,
+    TASK_KEY,
 )
 from gputally.schedulers.volcano.schedule import read
 
@@ -17,6 +18,6 @@ ADAPTER = SchedulerAdapter(
     kinds=(QUEUES, POD_GROUPS, JOBS),
     read=read,
     dump_needs=dump_needs,
-    pod_annotation_prefixes=(GROUP_ANNOTATION, QUEUE_ANNOTATION),
+    pod_annotation_prefixes=(GROUP_ANNOTATION, QUEUE_ANNOTATION, TASK_KEY),
     node_pool_label=NODE_GROUP,
 )

@@ -1,10 +1,15 @@
-"""An estimate of what Volcano's proportion plugin finds each queue to deserve, in one resource."""
+"""An estimate of what Volcano's proportion plugin finds each queue to deserve."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
 from gputally.model.amounts import EPSILON
+from gputally.model.objects import Resources
+from gputally.schedulers.volcano.objects import VolcanoQueue
+from gputally.schedulers.volcano.plugins import Limits
+from gputally.schedulers.volcano.usage import ByQueue
+from gputally.sharing.resources import is_gpu_resource
 
 
 class Claimant(Struct, frozen=True):
@@ -31,3 +36,28 @@ def proportional(total: float, claimants: Mapping[str, Claimant]) -> dict[str, f
         if remaining < EPSILON:
             break
     return deserved
+
+
+def fair_shares(
+    queues: Iterable[VolcanoQueue],
+    limits: Mapping[str, Limits],
+    requests: ByQueue,
+    total: Resources,
+) -> dict[str, dict[str, float]]:
+    """Returns the shares of those queues by resource, and then by queue."""
+    sharing = list(queues)
+
+    def claimant(queue: VolcanoQueue, resource: str) -> Claimant:
+        limit = limits[queue.name].get(resource)
+        return Claimant(
+            weight=queue.weight,
+            request=requests[queue.name][resource],
+            guarantee=queue.guarantee.get(resource, 0),
+            ceiling=limit.amount if limit else total[resource],
+        )
+
+    return {
+        resource: proportional(amount, {queue.name: claimant(queue, resource) for queue in sharing})
+        for resource, amount in total.items()
+        if is_gpu_resource(resource) or resource in ("cpu", "memory")
+    }

@@ -1,12 +1,16 @@
 """Volcano's objects. Their status counters are never read: recent releases leave them at 0."""
 
+from collections.abc import Mapping
+
+import msgspec
 from msgspec import Struct, field
 
-from gputally.kube.kinds import Condition, Kind, Metadata, Shape, reading
+from gputally.kube.kinds import MALFORMED, Condition, Kind, Metadata, Shape, reading
 from gputally.kube.pods import PodShape, to_template
 from gputally.kube.quantity import Quantities, parse_resources
-from gputally.model.cluster import Phase, PodSet
+from gputally.model.cluster import Phase, PodSet, QueueId, Scheduler
 from gputally.model.objects import Key, Owner, Resources
+from gputally.schedulers.quota_causes import with_ancestors
 
 _GROUP = "scheduling.volcano.sh"
 _JOB_ENDS = {
@@ -16,11 +20,16 @@ _JOB_ENDS = {
     ),
 }
 _DEFAULT_QUEUE = "default"
+# These are in minResources for ResourceQuotas to read. The scheduler ignores them.
+_NOT_RESOURCES = ("count/", "requests.", "limits.", "pods")
 
 GROUP_ANNOTATION = "scheduling.k8s.io/group-name"
 QUEUE_ANNOTATION = "scheduling.volcano.sh/queue-name"
 QUEUE_LABEL = "volcano.sh/queue-name"
+TASK_KEY = "volcano.sh/task-spec"  # a label or an annotation
 NODE_GROUP = "volcano.sh/nodegroup-name"
+NODE_GROUP_LIMITS = "volcano.sh/nodegroup-resource-limits"
+ROOT = "root"
 
 
 class VolcanoQueue(Struct, frozen=True):
@@ -33,10 +42,21 @@ class VolcanoQueue(Struct, frozen=True):
     weight: float
     priority: float
     strategy: str
-    node_groups: tuple[str, ...]
-    barred_node_groups: tuple[str, ...]
+    node_groups: tuple[str, ...] | None  # all that it may use, or None if it names none
+    node_group_limits: dict[str, Resources] | None  # None if the annotation is malformed
     uid: str
     labels: dict[str, str]
+
+
+def queue_id(name: str, queues: Mapping[str, VolcanoQueue]) -> QueueId:
+    return QueueId(Scheduler.VOLCANO, name if name in queues else "")
+
+
+def path_to_root(name: str, queues: Mapping[str, VolcanoQueue]) -> list[VolcanoQueue]:
+    """Lists that queue, then those above it. A queue that names no parent is under the root."""
+    path = with_ancestors(name, queues)
+    is_under_root = path and not path[-1].parent and path[-1].name != ROOT
+    return [*path, queues[ROOT]] if is_under_root and ROOT in queues else path
 
 
 class PodGroup(Struct, frozen=True):
@@ -45,10 +65,11 @@ class PodGroup(Struct, frozen=True):
     queue: str
     phase: str
     min_member: int
+    min_task_members: dict[str, int]
     min_resources: Resources
     created: float | None
     message: str
-    has_priority: bool
+    priority_class: str
     unevaluated: tuple[str, ...]
 
     @property
@@ -60,13 +81,18 @@ class PodGroup(Struct, frozen=True):
         return (namespace, owner.name) if owner and own else None
 
 
+class JobTask(Struct, frozen=True):
+    name: str
+    pods: PodSet
+
+
 class VolcanoJob(Struct, frozen=True):
     key: Key
     queue: str
     ended_as: Phase | None
     unstarted: bool
     min_member: int
-    pod_sets: tuple[PodSet, ...]
+    tasks: tuple[JobTask, ...]
     created: float | None
 
 
@@ -77,6 +103,9 @@ class _Guarantee(Shape, frozen=True):
 class _NodeGroups(Shape, frozen=True):
     required: tuple[str, ...] | None = field(
         name="requiredDuringSchedulingIgnoredDuringExecution", default=None
+    )
+    preferred: tuple[str, ...] | None = field(
+        name="preferredDuringSchedulingIgnoredDuringExecution", default=None
     )
 
 
@@ -106,21 +135,45 @@ class _VolcanoQueue(Shape, frozen=True):
     status: _VolcanoQueueStatus = _VolcanoQueueStatus()
 
 
+def _node_groups(affinity: _VolcanoAffinity) -> tuple[str, ...] | None:
+    """A group that it would rather avoid is still allowed, even one that it must avoid too."""
+    sought, avoided = affinity.node_group_affinity, affinity.node_group_anti_affinity
+    named = (*(sought.required or ()), *(sought.preferred or ()))
+    if not (named or avoided.required or avoided.preferred):
+        return None
+    allowed = (group for group in named if group not in (avoided.required or ()))
+    return tuple(dict.fromkeys((*allowed, *(avoided.preferred or ()))))
+
+
+def _node_group_limits(metadata: Metadata) -> dict[str, Resources] | None:
+    text = (metadata.annotations or {}).get(NODE_GROUP_LIMITS) or "{}"
+    try:
+        limits = msgspec.json.decode(text, type=dict[str, Quantities | None] | None) or {}
+        return {group: parse_resources(amounts) for group, amounts in limits.items()}
+    except MALFORMED:
+        return None
+
+
+def _capability(quantities: Quantities | None) -> Resources:
+    """A capability of 0 is no limit for CPU and memory, and a real 0 for anything else."""
+    amounts = parse_resources(quantities).items()
+    return {name: amount for name, amount in amounts if amount or name not in ("cpu", "memory")}
+
+
 def _to_queue(shape: _VolcanoQueue) -> VolcanoQueue:
     spec = shape.spec
-    affinity = spec.affinity or _VolcanoAffinity()
     return VolcanoQueue(
         name=shape.metadata.name,
         parent=spec.parent,
         state=shape.status.state.lower() or "open",
         guarantee=parse_resources(spec.guarantee.resource if spec.guarantee else None),
-        capability=parse_resources(spec.capability),
+        capability=_capability(spec.capability),
         deserved=parse_resources(spec.deserved),
         weight=max(1, spec.weight),
         priority=spec.priority,
         strategy=spec.dequeue_strategy,
-        node_groups=affinity.node_group_affinity.required or (),
-        barred_node_groups=affinity.node_group_anti_affinity.required or (),
+        node_groups=_node_groups(spec.affinity or _VolcanoAffinity()),
+        node_group_limits=_node_group_limits(shape.metadata),
         uid=shape.metadata.uid,
         labels=shape.metadata.labels or {},
     )
@@ -135,7 +188,9 @@ class _GroupSpec(Shape, frozen=True):
     network_topology: _VolcanoTopology | None = None
     queue: str = ""
     min_member: int = 1
+    min_task_member: dict[str, int] | None = None
     min_resources: Quantities | None = None
+    sub_group_policy: tuple[Shape, ...] | None = None
 
 
 class _PhaseStatus(Shape, frozen=True):
@@ -154,24 +209,35 @@ class _PodGroupShape(Shape, frozen=True):
 
 def _to_group(shape: _PodGroupShape) -> PodGroup:
     spec, conditions = shape.spec, shape.status.conditions or ()
-    hard_topology = spec.network_topology == _VolcanoTopology("hard")
+    unjudged = {
+        "its network topology": spec.network_topology == _VolcanoTopology("hard"),
+        "its subGroupPolicy": bool(spec.sub_group_policy),
+    }
+    min_member, by_task = max(1, spec.min_member), spec.min_task_member or {}
     return PodGroup(
         key=shape.metadata.key,
         owner=shape.metadata.owner,
         queue=spec.queue or _DEFAULT_QUEUE,
         phase=shape.status.phase or "Pending",
-        min_member=max(1, spec.min_member),
-        min_resources=parse_resources(spec.min_resources),
+        min_member=min_member,
+        # The scheduler ignores the tasks' minimums if they add up to more than the gang's.
+        min_task_members=by_task if sum(by_task.values()) <= min_member else {},
+        min_resources={
+            name: amount
+            for name, amount in parse_resources(spec.min_resources).items()
+            if not name.startswith(_NOT_RESOURCES)
+        },
         created=shape.metadata.created,
         message=next(
             (condition.message for condition in conditions if condition.type == "Unschedulable"), ""
         ),
-        has_priority=bool(spec.priority_class_name),
-        unevaluated=("its network topology",) if hard_topology else (),
+        priority_class=spec.priority_class_name,
+        unevaluated=tuple(text for text, applies in unjudged.items() if applies),
     )
 
 
 class _Task(Shape, frozen=True):
+    name: str = ""
     replicas: int = 0
     template: PodShape = field(default_factory=PodShape)
 
@@ -195,16 +261,17 @@ class _VolcanoJob(Shape, frozen=True):
 def _to_job(shape: _VolcanoJob) -> VolcanoJob:
     spec, phase = shape.spec, shape.status.state.phase
     namespace = shape.metadata.namespace
-    pod_sets = tuple(
-        PodSet(max(0, task.replicas), to_template(task.template, namespace)) for task in spec.tasks
+    tasks = tuple(
+        JobTask(task.name, PodSet(max(0, task.replicas), to_template(task.template, namespace)))
+        for task in spec.tasks
     )
     return VolcanoJob(
         key=shape.metadata.key,
         queue=spec.queue or _DEFAULT_QUEUE,
         ended_as=_JOB_ENDS.get(phase),
         unstarted=not phase,
-        min_member=spec.min_available or sum(pod_set.count for pod_set in pod_sets),
-        pod_sets=pod_sets,
+        min_member=spec.min_available or sum(task.pods.count for task in tasks),
+        tasks=tasks,
         created=shape.metadata.created,
     )
 

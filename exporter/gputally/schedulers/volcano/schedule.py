@@ -4,14 +4,12 @@ from collections import defaultdict
 
 from msgspec.structs import replace
 
-from gputally.model.cluster import (
-    Membership,
-    Schedule,
-    Submission,
-)
+from gputally.model.cluster import Membership, Schedule
+from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Pod
 from gputally.schedulers import gangs
 from gputally.schedulers.inputs import SchedulerInputs
+from gputally.schedulers.volcano.node_groups import NodeGroups
 from gputally.schedulers.volcano.objects import (
     GROUP_ANNOTATION,
     JOBS,
@@ -19,10 +17,11 @@ from gputally.schedulers.volcano.objects import (
     QUEUE_ANNOTATION,
     QUEUE_LABEL,
     QUEUES,
+    queue_id,
 )
-from gputally.schedulers.volcano.queues import queue_id, to_queue
+from gputally.schedulers.volcano.queues import to_queue
 from gputally.schedulers.volcano.quota import VolcanoQuotas
-from gputally.schedulers.volcano.submissions import of_group, of_job_without_group
+from gputally.schedulers.volcano.submissions import Gang, of_group, of_job_without_group
 from gputally.schedulers.volcano.usage import QueueUsage
 
 
@@ -32,31 +31,37 @@ def read(inputs: SchedulerInputs) -> Schedule:
     groups = {group.key: group for group in view.items(POD_GROUPS)}
     members: dict[Key, Membership] = {}
     pods_of: defaultdict[Key, list[Pod]] = defaultdict(list)
-    pods_in_queue: defaultdict[str, list[Pod]] = defaultdict(list)
     for pod in inputs.pods_with_label_or_annotations(QUEUE_LABEL) if queues or groups else ():
-        if group := groups.get((pod.namespace, pod.annotations.get(GROUP_ANNOTATION, ""))):
+        if group := groups.get(_group_key(pod)):
             members[pod.key] = Membership(queue_id(group.queue, queues), submission=group.key)
             pods_of[group.key].append(pod)
         elif named := pod.labels.get(QUEUE_LABEL) or pod.annotations.get(QUEUE_ANNOTATION):
             members[pod.key] = Membership(queue_id(named, queues))
-        else:
-            continue
-        pods_in_queue[members[pod.key].queue.name].append(pod)
 
+    succeeded = group_by(inputs.succeeded_pods if groups else (), _group_key)
     jobs_without_group = {job.key: job for job in view.items(JOBS)}
-    submissions: dict[Key, Submission] = {}
+    gang_of: dict[Key, Gang] = {}
     for key, group in groups.items():
         job = jobs_without_group.pop(group.job, None) if group.job else None
-        submissions[key] = of_group(group, job, pods=pods_of[key], queues=queues, inputs=inputs)
+        gang_of[key] = Gang(group, job, pods_of[key], succeeded[key])
+    submissions = {key: of_group(gang, queues, inputs) for key, gang in gang_of.items()}
 
-    usage = QueueUsage(queues, pods_in_queue, pods_of, list(submissions.values()))
-    quotas = VolcanoQuotas(queues, inputs.nodes, usage)
+    quotas = VolcanoQuotas(queues, QueueUsage(queues, gang_of.values(), submissions), inputs)
+    node_groups = NodeGroups(queues, inputs.nodes, gang_of.values())
     for key, position in gangs.queue_positions(submissions.values()).items():
-        causes = tuple(quotas.causes(submissions[key], groups[key].queue))
-        submissions[key] = replace(submissions[key], causes=causes, position=position)
+        submission = quotas.judged(submissions[key], gang_of[key])
+        submission = node_groups.judged(submission, groups[key].queue)
+        submissions[key] = replace(submission, position=position)
     ungrouped = (of_job_without_group(job, queues) for job in jobs_without_group.values())
     return Schedule(
-        queues=tuple(to_queue(queue, queues, quotas, inputs.sizer) for queue in queues.values()),
+        queues=tuple(
+            to_queue(queue, node_groups.allowed(queue.name), quotas, inputs.sizer)
+            for queue in queues.values()
+        ),
         submissions=(*submissions.values(), *ungrouped),
         members=members,
     )
+
+
+def _group_key(pod: Pod) -> Key:
+    return pod.namespace, pod.annotations.get(GROUP_ANNOTATION, "")

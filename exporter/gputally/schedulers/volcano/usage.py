@@ -1,53 +1,63 @@
 """What each Volcano queue holds, has been promised and asks for."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from gputally.model.cluster import Phase, Submission
-from gputally.model.objects import Key, Pod, Resources
-from gputally.schedulers import gangs, quota_causes
-from gputally.schedulers.volcano.objects import VolcanoQueue
+from gputally.model.objects import Key
+from gputally.schedulers import gangs
+from gputally.schedulers.volcano.objects import VolcanoQueue, path_to_root
+from gputally.schedulers.volcano.submissions import Gang
 
 ByQueue = defaultdict[str, Counter[str]]
 
 
-def _requests(pods: Iterable[Pod]) -> Resources:
-    return gangs.requests_of(gangs.as_pod_sets(pods))
+class Holdings:
+    def __init__(self) -> None:
+        self.allocated: Counter[str] = Counter()  # to pods that have a node
+        self.promised: Counter[str] = Counter()  # to admitted groups, for pods that have none
+        self.elastic: Counter[str] = Counter()  # allocated above the groups' minResources
+        self.queues: set[str] = set()  # those whose work holds it
+
+    def add(self, other: "Holdings") -> None:
+        self.allocated.update(other.allocated)
+        self.promised.update(other.promised)
+        self.elastic.update(other.elastic)
+        self.queues |= other.queues
 
 
 class QueueUsage:
     def __init__(
         self,
         queues: Mapping[str, VolcanoQueue],
-        pods_in_queue: Mapping[str, Sequence[Pod]],
-        pods_of_group: Mapping[Key, Sequence[Pod]],
-        submissions: Sequence[Submission],
+        every_gang: Iterable[Gang],
+        submissions: Mapping[Key, Submission],
     ) -> None:
-        # A capability covers the queues below it too, so these three include them.
-        self.allocated: ByQueue = defaultdict(Counter)  # to pods that have a node
-        self.promised: ByQueue = defaultdict(Counter)  # to admitted groups with no pod placed
-        self.queues_below: defaultdict[str, set[str]] = defaultdict(set)
+        self.own = {name: Holdings() for name in queues}
+        self.with_children = {name: Holdings() for name in queues}
         self.requested: ByQueue = defaultdict(Counter)  # by the pods that exist
         self.requested_if_admitted: ByQueue = defaultdict(Counter)
-        for name in queues:
-            live = [pod for pod in pods_in_queue.get(name, ()) if not pod.terminating]
-            self.requested[name].update(_requests(live))
-            self.requested_if_admitted[name] = self.requested[name].copy()
-            held = _requests(gangs.placed(live))
-            for above in quota_causes.with_ancestors(name, queues):
-                self.allocated[above.name].update(held)
-                self.queues_below[above.name].add(name)
-        for submission in submissions:
-            if submission.phase is Phase.PENDING:
-                created = _requests(gangs.unplaced(pods_of_group.get(submission.key, ())))
-                uncreated = Counter(gangs.requests_of(submission.demand.step)) - Counter(created)
-                self.requested_if_admitted[submission.queue.name].update(uncreated)
-            elif submission.phase is Phase.ADMITTED and not submission.placed_pods:
-                for above in quota_causes.with_ancestors(submission.queue.name, queues):
-                    self.promised[above.name].update(gangs.requests_of(submission.reserved))
-        self.committed = {name: self.allocated[name] + self.promised[name] for name in queues}
-        self.queues_with_work = {
-            submission.queue.name
-            for submission in submissions
-            if submission.phase is not Phase.FINISHED
-        }
+        self.queues_with_work: set[str] = set()
+        for gang in every_gang:
+            if gang.group.queue in queues:
+                self._add(gang, submissions[gang.group.key])
+        for name, own in self.own.items():
+            own.queues.add(name)
+            self.requested_if_admitted[name].update(self.requested[name])
+            for above in path_to_root(name, queues):
+                self.with_children[above.name].add(own)
+
+    def _add(self, gang: Gang, submission: Submission) -> None:
+        queue, own = gang.group.queue, self.own[gang.group.queue]
+        allocated = Counter(gangs.requests_of_pods(gangs.live(gang.pods)))
+        unplaced = Counter(gangs.requests_of_pods(gangs.unplaced(gang.pods)))
+        own.allocated.update(allocated)
+        own.promised.update(gang.promised())
+        if allocated:
+            own.elastic.update(allocated - Counter(gang.min_resources))
+        self.requested[queue].update(allocated + unplaced)
+        if submission.phase is Phase.PENDING:
+            uncreated = Counter(gangs.requests_of(submission.demand.step)) - unplaced
+            self.requested_if_admitted[queue].update(uncreated)
+        if submission.phase is not Phase.FINISHED:
+            self.queues_with_work.add(queue)
