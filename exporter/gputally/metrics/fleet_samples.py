@@ -33,6 +33,9 @@ def fleet_samples(fleet: Fleet, duration: float) -> Iterator[Sample]:
     yield catalogue.LEDGER_SINCE(fleet.ledger_since)
     for pool in fleet.accounts.pools:
         yield from _pool(pool)
+    vendors = {pair for pool in fleet.accounts.pools for pair in pool.vendors.items()}
+    for model, vendor in sorted(vendors):
+        yield catalogue.MODEL_INFO(1, model, vendor)
     for queue in fleet.accounts.queues:
         yield from _queue(queue)
         yield from _stuck(queue)

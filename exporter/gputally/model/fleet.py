@@ -175,6 +175,7 @@ class PoolRow(Held, frozen=True):
     largest_fit_gpus: float
     waiting_workloads: int | None
     waiting_gpus: float | None
+    vendors: dict[str, str] = {}  # by model
 
 
 class NodeRow(Held, frozen=True):

@@ -5,7 +5,7 @@ from functools import lru_cache
 from gputally.model.allocations import Allocation
 from gputally.model.objects import Node, Pod
 from gputally.sharing.mode import SchedulerMode, SharingMode
-from gputally.sharing.modes import dra, hami, kai, mig, replicas, volcano, whole, xgpu
+from gputally.sharing.modes import dra, hami, kai, mig, partition, replicas, volcano, whole, xgpu
 from gputally.sharing.node_context import NodeContext
 from gputally.sharing.registers import Register
 
@@ -13,6 +13,7 @@ from gputally.sharing.registers import Register
 MODES: tuple[SharingMode, ...] = (
     whole.MODE,
     mig.MODE,
+    partition.MODE,
     replicas.TIME_SLICING,
     replicas.MPS,
     dra.MODE,

@@ -2,14 +2,19 @@
 
 import re
 from functools import lru_cache
+from importlib import import_module
 
 from gputally.model.objects import Node
-from gputally.vendors import nvidia
 from gputally.vendors.vendor import Vendor
 
-VENDORS: tuple[Vendor, ...] = (
-    # A node that shows no vendor is read as the first, whose cards our own exporter measures.
-    nvidia.VENDOR,
+# The files of this package. A node that shows no vendor is read as the first, whose cards our
+# own exporter measures.
+_FILES = (
+    "nvidia",
+    "ascend",
+)
+VENDORS: tuple[Vendor, ...] = tuple(
+    import_module(f"{__package__}.{name}").VENDOR for name in _FILES
 )
 
 DRA_DRIVERS = frozenset(vendor.dra_driver for vendor in VENDORS if vendor.dra_driver)

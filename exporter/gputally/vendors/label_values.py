@@ -12,3 +12,9 @@ def whole_number(text: str) -> int | None:
 
 def decimal(text: str) -> float | None:
     return float(text) if _DECIMAL.fullmatch(text.strip()) else None
+
+
+def gibibytes(text: str) -> int | None:
+    """The bytes of a size such as `64G`, by which vendors' labels mean GiB."""
+    size = whole_number(text.removesuffix("G")) if text.endswith("G") else None
+    return size * 2**30 if size else None

@@ -10,6 +10,8 @@ from gputally.model.devices import Card
 from gputally.model.objects import Node
 from gputally.vendors.label_values import whole_number
 
+PARTITION_MODE = "partition"
+
 
 class ResourceUnit(Struct, frozen=True):
     """What one unit of a device plugin's resource is on one node."""
@@ -17,6 +19,12 @@ class ResourceUnit(Struct, frozen=True):
     device_share: float = 1.0  # the part of a card that one device is
     replicas: int = 1  # how many times the plugin advertises each device
     partition_mode: str = ""  # the name of the sharing mode, if a device is a hardware partition
+    unknown_because: str = ""  # why the node does not say what part of a card a device is
+
+
+def unit_of_unknown_size(because: str) -> ResourceUnit:
+    """Such devices are counted as no cards, and are named as not understood."""
+    return ResourceUnit(device_share=0.0, unknown_because=because)
 
 
 @dataclass(frozen=True, kw_only=True)

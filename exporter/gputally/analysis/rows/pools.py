@@ -98,6 +98,9 @@ def pool_rows(
             largest_fit_gpus=rounded(max(map(_largest_fit, usable), default=0)),
             waiting_workloads=len(waiting) if cluster.every_scheduler_read else None,
             waiting_gpus=waiting_gpus(waiting) if cluster.every_scheduler_read else None,
+            vendors={
+                card.model: ledger.context.vendor.name for ledger in own for card in ledger.cards
+            },
         )
 
 

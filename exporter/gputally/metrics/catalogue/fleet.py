@@ -142,6 +142,7 @@ IDLE_BLOCKING = INCIDENTS.declare(
 
 JOINS = Section("For joins")
 NODE_INFO = JOINS.declare("node_info", "A GPU node and its pool.", "node", "pool")
+MODEL_INFO = JOINS.declare("model_info", "A model of card and its vendor.", "model", "vendor")
 POD_INFO = JOINS.declare(
     "pod_info", "A GPU pod and its workload.", "namespace", "pod", "workload", "workload_kind"
 )

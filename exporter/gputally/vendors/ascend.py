@@ -1,0 +1,116 @@
+"""Huawei Ascend: whole chips and static vNPUs, as MindCluster's device plugin advertises them.
+
+A "card" is one chip here, also where a board carries two, since the resources count chips.
+"""
+
+import math
+import re
+from collections.abc import Sequence
+
+from gputally.model.devices import Card
+from gputally.model.objects import Node
+from gputally.vendors.label_values import gibibytes, whole_number
+from gputally.vendors.vendor import PARTITION_MODE, ResourceUnit, Vendor, unit_of_unknown_size
+
+PREFIX = "huawei.com/"
+SOFT_SHARING_LABEL = "huawei.com/scheduler.chip1softsharedev.enable"
+SOFT_SHARING_UNITS = 100
+
+_CHIP_LABEL = "node.kubernetes.io/npu.chip.name"
+_MEMORY_LABEL = "mind-cluster/npu-chip-memory"
+_SERVER_TYPE_LABEL = "servertype"  # the chip's type and its AI cores, as in Ascend310P-8
+
+_CHIP_TYPES = (
+    *("Ascend910", "Ascend310", "Ascend310P", "npu"),
+    *("Ascend310P-V", "Ascend310P-VPro", "Ascend310P-IPro"),
+)
+_STATIC_VNPU = re.compile(
+    r"huawei\.com/(?P<type>Ascend[0-9]{3}[A-Z]?)-(?P<cores>[1-9][0-9]?)c"
+    r"(\.[0-9]{1,2}cpu)?(\.(?P<gb>[1-9][0-9]{0,2})g)?(\.n?dvpp)?"
+)
+_NAME_IN_EXPORTER = re.compile(r"(?P<chip>[^-]+(-[0-9])?)-Ascend-V[0-9]+")
+_AI_CORES_OF_MODEL = {"Ascend310P3": 8, "Ascend910B2": 24, "Ascend910B3": 20, "Ascend910B4": 20}
+# No server holds more chips. A node that advertises more runs the plugin with -shareDevCount.
+_MOST_CHIPS = {"Ascend310": 64, "Ascend310P": 32}
+
+
+class Ascend(Vendor):
+    def owns(self, resource: str) -> bool:
+        return resource in self.resources or bool(_STATIC_VNPU.fullmatch(resource))
+
+    def unit(self, resource: str, node: Node, cards: Sequence[Card]) -> ResourceUnit:
+        if vnpu := _STATIC_VNPU.fullmatch(resource):
+            return self._vnpu_unit(int(vnpu["cores"]), int(vnpu["gb"] or 0), node)
+        if node.labels.get(SOFT_SHARING_LABEL) == "true":
+            return ResourceUnit(replicas=SOFT_SHARING_UNITS)
+        return self._chip_unit(resource, node, cards)
+
+    def product(self, node: Node) -> str:
+        if chip := node.labels.get(_CHIP_LABEL):
+            return _with_family_name(chip)
+        if server_type := node.labels.get(_SERVER_TYPE_LABEL, "").partition("-")[0]:
+            return _with_family_name(server_type)
+        advertised = (name for name, count in node.capacity.items() if count and self.owns(name))
+        chip_type = min(advertised, default="").removeprefix(PREFIX).partition("-")[0]
+        return chip_type if chip_type.startswith("Ascend") else self.model
+
+    def short_model(self, product: str) -> str:
+        named = _NAME_IN_EXPORTER.fullmatch(product)
+        return _with_family_name(named["chip"]) if named else product
+
+    def card_memory(self, node: Node) -> int | None:
+        return gibibytes(node.labels.get(_MEMORY_LABEL, ""))
+
+    def cards_in_capacity(self, node: Node, cards: Sequence[Card]) -> int:
+        # A chip is whole or cut into vNPUs, so the two kinds never add up to one chip.
+        whole_chips = cut_chips = 0.0
+        for resource, count in node.capacity.items():
+            if self.owns(resource):
+                unit = self.unit(resource, node, cards)
+                if unit.partition_mode:
+                    cut_chips += count * unit.device_share
+                else:
+                    whole_chips += count * unit.device_share / unit.replicas
+        return math.ceil(round(whole_chips, 6)) + math.ceil(round(cut_chips, 6))
+
+    def ai_cores(self, node: Node) -> int | None:
+        """The number of AI cores on one chip."""
+        labelled = whole_number(node.labels.get(_SERVER_TYPE_LABEL, "").rpartition("-")[2])
+        return labelled or _AI_CORES_OF_MODEL.get(self.product(node))
+
+    def _vnpu_unit(self, cores: int, memory_gb: int, node: Node) -> ResourceUnit:
+        if chip_cores := self.ai_cores(node):
+            share = cores / chip_cores
+        elif memory_gb and (chip_memory := self.card_memory(node)):
+            share = memory_gb * 2**30 / chip_memory
+        else:
+            return unit_of_unknown_size(
+                f"no {_SERVER_TYPE_LABEL} label says how many AI cores a chip has"
+            )
+        return ResourceUnit(device_share=min(1.0, share), partition_mode=PARTITION_MODE)
+
+    def _chip_unit(self, resource: str, node: Node, cards: Sequence[Card]) -> ResourceUnit:
+        most_chips = _MOST_CHIPS.get(resource.removeprefix(PREFIX).partition("-")[0])
+        if most_chips is None:
+            return ResourceUnit()
+        advertised = int(sum(node.capacity.get(name, 0) for name in self.resources))
+        if cards and advertised > len(cards) and advertised % len(cards) == 0:
+            return ResourceUnit(replicas=advertised // len(cards))
+        if advertised > most_chips:
+            return unit_of_unknown_size(
+                "each chip is advertised several times (-shareDevCount), and only"
+                " npu-exporter can say how many chips there are"
+            )
+        return ResourceUnit()
+
+
+VENDOR = Ascend(
+    name="ascend",
+    resources=tuple(PREFIX + chip_type for chip_type in _CHIP_TYPES),
+    model="Ascend",
+    model_label=_CHIP_LABEL,
+)
+
+
+def _with_family_name(chip: str) -> str:
+    return chip if chip.startswith("Ascend") else f"Ascend{chip}"
