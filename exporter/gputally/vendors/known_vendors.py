@@ -12,6 +12,7 @@ from gputally.vendors.vendor import Vendor
 _FILES = (
     "nvidia",
     "ascend",
+    "amd",
 )
 VENDORS: tuple[Vendor, ...] = tuple(
     import_module(f"{__package__}.{name}").VENDOR for name in _FILES
