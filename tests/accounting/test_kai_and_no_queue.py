@@ -34,20 +34,6 @@ def test_a_kai_parents_limit_covers_its_children(saved):
     assert found["numbers"] == {"needed": 2, "available": 1, "limit": 5}
 
 
-@pytest.mark.parametrize(
-    ("how", "reason"),
-    [
-        ({}, "unknown"),
-        ({"group": {"priorityClassName": "inference"}}, "exceeds_quota"),
-        ({"group": {"preemptibility": "non-preemptible"}}, "exceeds_quota"),
-        ({"priority": 100}, "exceeds_quota"),
-        ({"priority": 100, "group": {"preemptibility": "preemptible"}}, "unknown"),
-    ],
-)
-def test_kai_work_that_cannot_be_preempted_stays_within_the_quota(saved, how, reason):
-    assert saved(node(), kai_queue("q", 2), *job("kai", gpus=3, **how)).why()["reason"] == reason
-
-
 def test_a_namespaces_limit_is_its_lowest_quota_that_covers_every_pod(saved):
     scoped = {"hard": {f"requests.{GPU}": 1}, "scopes": ["Terminating"]}
     found = saved(

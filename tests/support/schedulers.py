@@ -42,6 +42,10 @@ def kai_queue(name, quota=0, limit=-1, cpu=-1, **spec):
     return make("scheduling.run.ai/v2", "Queue", name, spec={"resources": resources, **spec})
 
 
+def priority_class(name, value, **fields):
+    return make("scheduling.k8s.io/v1", "PriorityClass", name, value=value, **fields)
+
+
 def queue(scheduler, name="q", gpus=1000, cpu=10_000, more=None, **spec):
     """Makes a queue with those limits. With no scheduler, the queue is the namespace ml."""
     limits = {GPU: gpus, "cpu": cpu} | (more or {})

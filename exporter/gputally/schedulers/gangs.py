@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from gputally.model.cluster import Demand, PodSet, Submission
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Pod, Resources
-from gputally.model.placement import ANYWHERE, Placement, Terms, Toleration, both
+from gputally.model.placement import Placement, Terms, Toleration, both
 from gputally.model.reasons import RANK, Cause, Reason
 from gputally.model.text import plural
 from gputally.sharing.request_sizes import shape_of
@@ -157,14 +157,14 @@ def narrow_placement(
     )
 
 
-def restrict_demand(demand: Demand, nodes_for: Callable[[Pod], Terms]) -> Demand:
+def restrict_demand(demand: Demand, placement_of: Callable[[Pod], Placement]) -> Demand:
     """Keeps each pod to the nodes that its scheduler allows it."""
 
     def restricted(pod_set: PodSet) -> PodSet:
         pod = pod_set.template
-        if (terms := nodes_for(pod)) == ANYWHERE:
+        if (placement := placement_of(pod)) == pod.placement:
             return pod_set
-        return PodSet(pod_set.count, replace(pod, placement=narrow_placement(pod.placement, terms)))
+        return PodSet(pod_set.count, replace(pod, placement=placement))
 
     step = tuple(map(restricted, demand.step))
     gang = step if demand.gang is demand.step else tuple(map(restricted, demand.gang))

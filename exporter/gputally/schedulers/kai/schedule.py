@@ -46,11 +46,13 @@ def read(inputs: SchedulerInputs) -> Schedule:
     served = {g.pool for key, g in groups.items() if g.message or submissions[key].placed_pods}
     for key, position in gangs.queue_positions(submissions.values()).items():
         submission, pool = submissions[key], groups[key].pool
-        demand = gangs.restrict_demand(submission.demand, partial(shards.nodes_for, pool=pool))
+        demand = gangs.restrict_demand(submission.demand, partial(shards.placement_of, pool=pool))
         submission = replace(submission, demand=demand, position=position)
         if pool and pool not in served and not submission.message:
             doubt = f"whether a KAI shard serves node pool {pool}"
             submission = gangs.held_back(submission, (), [doubt])
+        if no_node := shards.why_no_node(demand.step, pool):
+            submission = gangs.held_back(submission, [no_node])
         if skipped := shards.why_skipped(groups[key]):
             submissions[key] = gangs.settled(gangs.held_back(submission, [skipped]))
         else:

@@ -88,7 +88,9 @@ class NodeGroups:
         if any(pods.template.placement.topology_spread for pods in submission.demand.step):
             doubts.append(_SPREAD)
         assumed = submission.unevaluated_if_no_node_fits + (() if is_on else (_WHETHER_ON,))
-        demand = gangs.restrict_demand(submission.demand, lambda _: terms_of(allowed))
+        demand = gangs.restrict_demand(
+            submission.demand, lambda pod: gangs.narrow_placement(pod.placement, terms_of(allowed))
+        )
         bound = replace(submission, demand=demand, unevaluated_if_no_node_fits=assumed)
         return gangs.held_back(bound, causes, () if is_settled else doubts)
 

@@ -164,12 +164,13 @@ class VolcanoQuotas:
     ) -> Iterator[Cause]:
         shares = self._shares_if_admitted if pending else self._shares
         for need in needs:
-            if not need.to_place or need.resource not in shares:
+            total = self._total.get(need.resource, 0)
+            if not need.to_place or need.resource not in shares or need.whole > total:
                 continue
             share = shares[need.resource].get(queue.name, 0.0)
             used = self._usage.own[queue.name].allocated[need.resource]
             # With nobody to share with, what is short is the cluster and not its share.
-            is_shared = share < self._total[need.resource] - EPSILON
+            is_shared = share < total - EPSILON
             if is_shared and used + need.to_place > share + EPSILON:
                 yield limit_causes.over_share(need, used, share, queue.name)
 
