@@ -363,3 +363,15 @@ def test_a_share_does_not_change_when_the_driver_goes(exporter, fixture):
     before = shares(server.settled())
     played.save(clock=1)
     assert shares(server.until(lambda s: s.value("source_up", source="nvml") == 0)) == before
+
+
+def test_a_reloaded_limit_on_the_views_age_takes_effect(exporter, tmp_path):
+    config = tmp_path / "config.yaml"
+    config.write_text("{version: 1, max_view_age_seconds: 3600}")
+    server = exporter("hami.yaml", "--config", config)
+    server.settled()
+    server.fixture.save(faults=[{"kind": "api_down"}])
+    scrape = server.until(lambda scrape: scrape.value("source_up", source="api_server") == 0)
+    assert not scrape.find("container_unresolved_allocations", reason="needs_api")
+    config.write_text("{version: 1, max_view_age_seconds: 1}")
+    server.until(lambda scrape: scrape.find("container_unresolved_allocations", reason="needs_api"))

@@ -12,7 +12,7 @@ import termios
 import pytest
 from typer.testing import CliRunner
 
-from gputally.cli.main import app
+from gputally.cli.commands.app import app
 from gputally.model.errors import UserError
 from tests.support.commands import GPUTALLY, environment
 from tests.support.scrapes import until

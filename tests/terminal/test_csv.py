@@ -47,3 +47,14 @@ def test_a_reports_unmeasured_idle_hours_are_empty_and_a_small_cost_is_exact(cap
     [line] = csv.DictReader(capsys.readouterr().out.splitlines())
     assert (line["idle_gpu_hours"], line["active_gpu_hours"]) == ("", "")
     assert (line["unmeasured_gpu_hours"], line["cost"]) == ("2.0", "0.0004")
+
+
+@pytest.mark.parametrize("output", ["csv", "json"])
+def test_control_characters_are_spelt_out_for_a_terminal_only(terminal, ask, tmp_path, output):
+    name = "n\x1b[2J\x9b2J\u202e1"
+    dump = write_dump(tmp_path / "dump.json", node(name, gpus=1))
+    shown = terminal("top", "--from", dump, "-o", output)
+    assert shown.status() == 0
+    assert r"n\u001b[2J\u009b2J\u202e1" in shown.output
+    assert not set("\x1b\x9b\u202e") & set(shown.output)
+    assert "\x9b2J\u202e1" in ask("top", "--from", dump, "-o", output).stdout

@@ -3,7 +3,7 @@
 import pytest
 import typer.main
 
-from gputally.cli.main import app
+from gputally.cli.commands.app import app
 from gputally.history.period import BadRequestError, parse_period
 
 NOW = 1_800_000_000

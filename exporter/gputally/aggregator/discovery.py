@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from gputally.config.settings import Discovery
-from gputally.kube.client import SERVICE_ACCOUNT, in_pod
+from gputally.kube.credentials import SERVICE_ACCOUNT, in_pod
 from gputally.kube.kinds import Kind, Shape, reading
 from gputally.kube.watch import WatchScope
 

@@ -19,6 +19,7 @@ from gputally.aggregator.gate import Gate
 from gputally.aggregator.service import Aggregator
 from gputally.cli import serving
 from gputally.cli.server_client import checked_url
+from gputally.cli.server_log import start_logging
 from gputally.cli.sources import checked_cluster, load_dump
 from gputally.config.loading import ConfigFile
 from gputally.console.routes import add_console
@@ -41,7 +42,7 @@ class AggregatorOptions(Struct, frozen=True):
 
 
 def main(options: AggregatorOptions, address: str, guard: Guard, prefix: str) -> None:
-    serving.start_logging()
+    start_logging()
     heap.prepare()
     prefix = prefix.rstrip("/")
     if not re.fullmatch(r"(/[\w~-][\w.~-]*)*", prefix, re.ASCII):
@@ -76,6 +77,7 @@ def serve(
         ws="none",
         h11_max_incomplete_event_size=MOST_REQUEST_BYTES,
         backlog=128,
+        log_config=None,
         log_level="error",  # A caller's bad request is not worth a line in the log.
         server_header=False,
         timeout_graceful_shutdown=_DRAIN_SECONDS,

@@ -1,10 +1,10 @@
 """The doctor's findings as text."""
 
 import shutil
-import sys
 import textwrap
 from collections.abc import Iterator
 
+from gputally.cli.streams import write_data
 from gputally.doctor.checks import CheckStatus, Diagnosis
 from gputally.model.text import plural, printable
 from gputally.presentation import exports
@@ -14,7 +14,7 @@ _MARGIN = " " * 25
 
 def show(diagnosis: Diagnosis, as_json: bool) -> None:
     if as_json:
-        sys.stdout.buffer.write(exports.as_json(diagnosis))
+        write_data(exports.as_json(diagnosis))
     else:
         print(*_lines(diagnosis), sep="\n")
 

@@ -12,7 +12,8 @@ from msgspec.structs import replace
 
 from gputally.cli.messages import warn
 from gputally.config.loading import ConfigFile
-from gputally.kube.client import ApiClient, in_pod
+from gputally.kube.client import ApiClient
+from gputally.kube.credentials import in_pod
 from gputally.metrics.compat import cce, dcgm
 from gputally.metrics.node_samples import Table
 from gputally.model.errors import UserError
@@ -84,8 +85,7 @@ class NodeSetup(Struct, frozen=True):
         options = self.options
         if not (options.kubeconfig or in_pod()):
             return None
-        max_age = options.config.config.max_view_age_seconds
-        return NodeApi(ApiClient(options.kubeconfig), options.node, max_age)
+        return NodeApi(ApiClient(options.kubeconfig), options.node)
 
     def collector(self, maintenance: Maintenance) -> Collector:
         options = self.options

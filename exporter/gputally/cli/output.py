@@ -1,6 +1,5 @@
 """Prints an answer, and warns of what it may lack."""
 
-import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -9,6 +8,7 @@ from rich.text import Text
 
 from gputally.cli.messages import warn
 from gputally.cli.sources import DUMP
+from gputally.cli.streams import write_data
 from gputally.model.sources import Source
 from gputally.presentation.columns import Column
 from gputally.presentation.exports import as_csv, as_json
@@ -27,7 +27,7 @@ def warn_of(sources: Iterable[Source], simulated: bool) -> bool:
 
 def print_data(rows: Sequence[Any], columns: Sequence[Column], output: str) -> None:
     """Prints whole rows as JSON, or these columns as CSV."""
-    sys.stdout.buffer.write(as_json(rows) if output == "json" else as_csv(columns, rows))
+    write_data(as_json(rows) if output == "json" else as_csv(columns, rows))
 
 
 def print_lines(lines: Iterable[Text]) -> None:

@@ -12,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from gputally.cli.messages import warn
+from gputally.cli.streams import write_data
 from gputally.history.building import Progress
 from gputally.history.report import Figures, Gap, Report, ReportRow, Total
 from gputally.history.request import Grouping
@@ -60,7 +61,7 @@ def show(report: Report, output: str) -> None:
         _print_tables(report, remarks)
         return
     data = as_json(report) if output == "json" else as_csv(columns_of(report).csv, report.rows)
-    sys.stdout.buffer.write(data)
+    write_data(data)
     if report.simulated:
         warn("this data is simulated")
     for message in remarks:

@@ -1,16 +1,11 @@
-"""What the long-running commands share: an address, signals and a log."""
+"""What the long-running commands share: an address and signals."""
 
-import logging
 import os
 import signal
 import socket
 import threading
 
 from gputally.model.errors import UserError
-
-
-def start_logging() -> None:
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
 
 
 def stop_on_signals() -> threading.Event:

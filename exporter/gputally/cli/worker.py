@@ -6,6 +6,7 @@ With no arguments, pynvml loads libnvidia-ml.so.1 itself.
 import sys
 from pathlib import Path
 
+from gputally.cli.memory import use_one_heap
 from gputally.node.nvml import loading, worker
 
 
@@ -28,4 +29,5 @@ def _load_library() -> None:
 
 
 if __name__ == "__main__":
+    use_one_heap()
     worker.run(_load_library)

@@ -1,6 +1,5 @@
-"""Read-only requests to the API server. The kubernetes library supplies credentials and TLS."""
+"""Read-only requests to the API server."""
 
-import os
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -12,13 +11,12 @@ import msgspec
 import urllib3
 
 from gputally import __version__
+from gputally.kube.credentials import find_endpoint
+from gputally.kube.credentials import in_container as in_container
 from gputally.model.errors import UserError
-
-SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 
 _CONNECT_SECONDS = 5
 _DISCOVERY_SECONDS = 30
-_MAX_CONNECTIONS = 64
 
 
 class ApiError(Exception):
@@ -38,39 +36,11 @@ class ApiStatus(msgspec.Struct):
     message: str = ""
 
 
-def in_container() -> bool:
-    return "KUBERNETES_SERVICE_HOST" in os.environ
-
-
-def in_pod() -> bool:
-    """Tells whether this runs in a pod that has a service account token."""
-    return in_container() and (SERVICE_ACCOUNT / "token").exists()
-
-
 class ApiClient:
     def __init__(self, kubeconfig: Path | None) -> None:
         self._kubeconfig = kubeconfig
         self._lock = threading.Lock()
-        self._connect()
-
-    def _connect(self) -> None:
-        # It is imported here because it costs 25 MiB, which an exporter with no API access need not
-        # pay.
-        from kubernetes import client, config
-
-        settings = client.Configuration()
-        try:
-            if self._kubeconfig is None and in_pod():
-                config.load_incluster_config(settings)
-            else:
-                path = str(self._kubeconfig) if self._kubeconfig else None
-                config.load_kube_config(path, client_configuration=settings, persist_config=False)
-            settings.connection_pool_maxsize = _MAX_CONNECTIONS
-            pool = client.rest.RESTClientObject(settings).pool_manager
-        except Exception as error:  # The loader raises whatever a bad file happens to cause.
-            raise UserError(_kubeconfig_problem(self._kubeconfig, error)) from None
-        self._settings: Any = settings
-        self._pool: urllib3.PoolManager = pool
+        self._endpoint = find_endpoint(kubeconfig)
 
     def get(self, path: str, query: Mapping[str, str], timeout: float) -> bytes:
         with self._request(path, query, timeout) as response:
@@ -112,7 +82,7 @@ class ApiClient:
             silent = response is not None and isinstance(error, urllib3.exceptions.ReadTimeoutError)
             cause = error.__cause__ or error
             raise (StreamTimeoutError if silent else ApiError)(
-                0, f"cannot reach the API server at {self._settings.host}: {cause}"
+                0, f"cannot reach the API server at {self._endpoint.host}: {cause}"
             ) from None
         finally:
             if response is not None:
@@ -123,7 +93,7 @@ class ApiClient:
         """A token file or an exec plugin may hold a newer token than the one just refused."""
         with self._lock:
             try:
-                self._connect()
+                self._endpoint = find_endpoint(self._kubeconfig)
             except UserError as error:
                 raise ApiError(HTTPStatus.UNAUTHORIZED, str(error)) from None
 
@@ -132,11 +102,11 @@ class ApiClient:
     ) -> urllib3.BaseHTTPResponse:
         headers = {"Accept": "application/json", "User-Agent": f"gputally/{__version__}"}
         with self._lock:
-            for auth in self._settings.auth_settings().values():
-                headers[auth["key"]] = (auth["value"] or "").strip()
-        return self._pool.request(
+            endpoint = self._endpoint
+            headers |= endpoint.auth_headers()
+        return endpoint.pool.request(
             "GET",
-            self._settings.host.rstrip("/") + path,
+            endpoint.host.rstrip("/") + path,
             fields={key: value for key, value in query.items() if value},
             headers=headers,
             timeout=urllib3.Timeout(connect=_CONNECT_SECONDS, read=timeout),
@@ -158,13 +128,3 @@ def _error_message(response: urllib3.BaseHTTPResponse) -> str:
     except ValueError:
         message = ""
     return f"the API server answered {response.status}: {message or response.reason}"
-
-
-def _kubeconfig_problem(path: Path | None, error: Exception) -> str:
-    if path is None and ("No configuration found" in str(error) or "is empty" in str(error)):
-        return "no cluster to read: there is no kubeconfig. Give --kubeconfig FILE or --from FILE"
-    if path is not None and not path.exists():
-        return f"cannot read {path}: no such file"
-    # A YAML error quotes the offending line, which may hold a credential.
-    cause = getattr(error, "problem", None) or str(error)
-    return f"cannot use the kubeconfig{f' {path}' if path else ''}: {cause}"

@@ -2,6 +2,8 @@
 
 import re
 
+SHORTEST_INTERVAL, LONGEST_INTERVAL = 0.1, 3600
+
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 _PART = r"([0-9]+(?:\.[0-9]+)?)([smhdw])"
 
@@ -11,3 +13,12 @@ def parse_duration(text: str) -> float | None:
     if not re.fullmatch(f"(?:{_PART})+", text):
         return None
     return sum(float(amount) * _UNIT_SECONDS[unit] for amount, unit in re.findall(_PART, text))
+
+
+def parse_interval(text: str) -> float | None:
+    """A bare number is in seconds. Returns None for other text, and when out of range."""
+    try:
+        seconds: float | None = float(text)
+    except ValueError:
+        seconds = parse_duration(text)
+    return seconds if seconds and SHORTEST_INTERVAL <= seconds <= LONGEST_INTERVAL else None

@@ -1,5 +1,6 @@
 """Watches this node's Node, pods and DRA objects on the API server."""
 
+import math
 import time
 from typing import Any
 
@@ -19,10 +20,9 @@ _FIRST_LIST_SECONDS = 2
 
 
 class NodeApi:
-    def __init__(self, client: ApiClient, node: str, max_age: float) -> None:
+    def __init__(self, client: ApiClient, node: str) -> None:
         self._client = client
         self._node = node
-        self._max_age = max_age
         self._on_node = WatchScope(fields=f"spec.nodeName={node}")
         self._watchers: dict[Kind[Any], Watcher[Any]] = {
             NODES: self._watch(NODES, WatchScope(fields=f"metadata.name={node}")),
@@ -39,14 +39,14 @@ class NodeApi:
         """
         return next(iter(self._watchers[NODES].listing().items), Node(self._node))
 
-    def read(self) -> tuple[NodeContext, list[Source]]:
+    def read(self, max_age: float) -> tuple[NodeContext, list[Source]]:
         view = ApiView(
             time.time(), {kind: watcher.listing() for kind, watcher in self._watchers.items()}
         )
         problem = view.problem(PODS, NODES)
-        if not view.usable(self._max_age, PODS):
+        if not view.usable(max_age, PODS):
             return NodeContext(Node(self._node)), [Source("api_server", False, problem)]
-        nodes = view.items(NODES) if view.usable(self._max_age, NODES) else ()
+        nodes = view.items(NODES) if view.usable(max_age, NODES) else ()
         if not nodes and not problem:
             problem = f"the cluster has no node {self._node!r}: set --node-name"
         sources = [Source("api_server", not problem, problem)]
@@ -73,10 +73,10 @@ class NodeApi:
 
     def read_settled(self) -> tuple[NodeContext, list[Source]]:
         """Waits for the DRA objects that the pods need, for a command that reads only once."""
-        self.read()
+        self.read(math.inf)
         for watcher in filter(None, (*self._claims.values(), self._slices)):
             watcher.attempted.wait(_FIRST_LIST_SECONDS)
-        return self.read()
+        return self.read(math.inf)
 
     def _watch(self, kind: Kind[Value], scope: WatchScope) -> Watcher[Value]:
         return Watcher(self._client, kind, scope, _RECHECK_SECONDS).start()

@@ -85,13 +85,14 @@ class Collector:
         pids = {process.pid for card in sample.cards for process in card.processes or ()}
         owners = {pid: identify(pid, self._paths.proc_root, links) for pid in pids}
         listing, kubelet = self._read_kubelet(links)
-        context, sources = self._read_api()
+        config_sources = self._config.refresh()
+        config = self._config.config
+        context, sources = self._read_api(config.max_view_age_seconds)
         events = None
         if self._kernel_log:
             logged, source = self._kernel_log.read()
             events, sources = logged if source.up else None, [*sources, source]
-        sources += self._config.refresh()
-        config = self._config.config
+        sources += config_sources
         rules = with_overrides(config.health.rules)
         self.settings = replace(self.settings, idle_threshold=config.idle.threshold, rules=rules)
         host_pids = has_host_pids(self._paths.proc_root)
@@ -133,8 +134,10 @@ class Collector:
         self._maintenance.check_access(sample, time.monotonic())
         return sample, False
 
-    def _read_api(self) -> tuple[NodeContext, list[Source]]:
-        return self._api.read() if self._api else (NodeContext(Node(self.settings.node)), [])
+    def _read_api(self, max_age: float) -> tuple[NodeContext, list[Source]]:
+        if self._api is None:
+            return NodeContext(Node(self.settings.node)), []
+        return self._api.read(max_age)
 
     def close(self) -> None:
         self._nvml.release()

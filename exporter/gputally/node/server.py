@@ -1,5 +1,6 @@
 """Serves what the last collection cycle left over HTTP. It never reads a source itself."""
 
+import logging
 import socket
 import sys
 from http import HTTPStatus
@@ -17,6 +18,8 @@ from gputally.model.report import FOR_FLEET, for_fleet
 from gputally.node.exporter import Exporter
 from gputally.node.landing_page import landing_page
 
+log = logging.getLogger(__name__)
+
 _TEXT = {"Content-Type": "text/plain; charset=utf-8"}
 _MOST_CONNECTIONS = 64  # each has a thread
 
@@ -30,7 +33,7 @@ class NodeServer(ThreadingHTTPServer):
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         if not isinstance(sys.exception(), OSError):  # a client that hangs up is no fault of ours
-            super().handle_error(request, client_address)
+            log.exception("a request failed")
 
 
 class _LimitedHeaderReader:

@@ -115,7 +115,7 @@ def _refuse_unused_flags(context: typer.Context, subject: Subject) -> None:
 
 def _guess_subject(of_node: bool, of_cluster: bool) -> Subject:
     """Goes by the flags, or else by what this machine has."""
-    from gputally.kube.client import in_container
+    from gputally.kube.credentials import in_container
 
     if of_node or (Path("/dev/nvidiactl").exists() and not of_cluster):
         return Subject.NODE

@@ -51,30 +51,11 @@ def exporter(
     token_file: TokenFile = None,
 ) -> None:
     """Export this node's GPUs and the containers on them."""
-    from gputally.access.server import guard_of
-    from gputally.cli import exporter, node_setup
-    from gputally.config.loading import ConfigFile
-    from gputally.node.nvml.messages import Options
+    given = dict(locals())
+    from gputally.cli import exporter
+    from gputally.cli.exporter_flags import ExporterFlags
 
-    options = node_setup.ExporterOptions(
-        nvml=Options(interval, gpm, pcie_throughput),
-        config=ConfigFile(config),
-        node=node_name,
-        paths=node_setup.given_paths(
-            kubelet_socket,
-            proc_root,
-            container_log_dir,
-            kernel_log,
-            sys_root,
-            driver_dir,
-            release_file,
-        ),
-        kubeconfig=kubeconfig,
-        compat=compat,
-        per_process=per_process,
-        start_timeout=start_timeout,
-    )
-    exporter.main(options, listen, guard_of(tls_cert, tls_key, token_file), fixture)
+    exporter.main(ExporterFlags(**given))
 
 
 @app.command()

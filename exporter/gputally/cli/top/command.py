@@ -16,7 +16,8 @@ from gputally.cli.sources import DataSource, join_without_exporters
 from gputally.cli.top import feeds, live, screen
 from gputally.cli.top.screen import Title
 from gputally.config.loading import ConfigFile
-from gputally.kube.client import ApiClient, in_pod
+from gputally.kube.client import ApiClient
+from gputally.kube.credentials import in_pod
 from gputally.presentation import cards
 from gputally.presentation.filters import RowSelection
 from gputally.presentation.ordering import Order

@@ -187,6 +187,7 @@ def run(load_library: Callable[[], None]) -> NoReturn:
 def _answer(
     replies: BinaryIO, session: _NvmlSession, step: Callable[..., DriverSample], *arguments: Options
 ) -> None:
+    trace = ""
     try:
         sample = step(*arguments)
     except nvml.NVMLError as error:
@@ -196,10 +197,12 @@ def _answer(
     except UserError as error:  # The library, or a simulation's fixture, cannot be loaded.
         sample = DriverSample(problem=str(error))
     except Exception as error:
-        traceback.print_exc()
+        trace = traceback.format_exc()
         sample = DriverSample(problem=f"reading NVML failed: {error!r}")
     replies.write(msgspec.json.encode(replace(sample, xids=session.take_xids())) + b"\n")
     replies.flush()
+    if trace:  # It follows the reply, since a log that nobody reads would block it.
+        print(trace, end="", file=sys.stderr)
 
 
 def _failure(code: int) -> DriverSample:

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from gputally.config.settings import Health
-from gputally.kube.client import in_container
+from gputally.kube.credentials import in_container
 from gputally.model.devices import CardState
 from gputally.model.hardware import CardCount, NodeFinding
 from gputally.model.report import NodeReport
