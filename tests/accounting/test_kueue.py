@@ -206,16 +206,6 @@ def test_any_flavor_that_suits_will_do(saved, asked, reason):
     assert flavors == [("a100", 8, 1), ("t4", 0, 1)]
 
 
-def test_an_unset_namespace_selector_is_pointed_out(saved):
-    def unevaluated(selector):
-        dump = saved(node(), *queue("kueue", namespaceSelector=selector), *job("kueue"))
-        return " ".join(dump.why()["unevaluated"])
-
-    assert unevaluated({}) == ""
-    assert "unset" in unevaluated(None)
-    assert unevaluated({"matchLabels": {"team": "a"}}) == "the ClusterQueue's namespace selector"
-
-
 def test_a_quota_of_vgpu_memory_counts_in_cards(saved):
     register = {"hami.io/node-nvidia-register": "GPU-a,10,16000,100,NVIDIA-Tesla T4,0,true:"}
     limits = queue("kueue", gpus=10, more={"nvidia.com/total-gpumem": 8000})

@@ -27,7 +27,7 @@ def test_a_workload_is_found_by_any_of_its_names(saved, scheduler, name):
 
 def test_a_job_that_no_queue_has_seen_is_not_called_finished(saved):
     found = saved(node(), *queue("kueue"), *without(job("kueue"), "Workload")).why()
-    assert found["reason"] == "unknown"
+    assert found["reason"] == "not_picked_up"
 
 
 def test_a_cron_jobs_runs_are_told_apart(saved):

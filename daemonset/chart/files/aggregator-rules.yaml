@@ -4,7 +4,7 @@
 - {apiGroups: [batch, batch.volcano.sh], resources: [jobs], verbs: [list, watch]}
 - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
 - apiGroups: [kueue.x-k8s.io]
-  resources: [clusterqueues, cohorts, localqueues, resourceflavors, workloads]
+  resources: [admissionchecks, clusterqueues, cohorts, localqueues, resourceflavors, topologies, workloads]
   verbs: [list, watch]
 - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [list, watch]}
 - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, watch]}

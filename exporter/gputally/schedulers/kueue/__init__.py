@@ -2,7 +2,15 @@
 
 from gputally.schedulers.interface import SchedulerAdapter
 from gputally.schedulers.kueue.dumps import dump_needs
-from gputally.schedulers.kueue.objects import CLUSTER_QUEUES, COHORTS, FLAVORS, GROUP, LOCAL_QUEUES
+from gputally.schedulers.kueue.objects import (
+    ADMISSION_CHECKS,
+    CLUSTER_QUEUES,
+    COHORTS,
+    FLAVORS,
+    GROUP,
+    LOCAL_QUEUES,
+    TOPOLOGIES,
+)
 from gputally.schedulers.kueue.pod_links import QUEUE_NAME
 from gputally.schedulers.kueue.schedule import read
 from gputally.schedulers.kueue.workloads import WORKLOADS
@@ -11,6 +19,7 @@ ADAPTER = SchedulerAdapter(
     title="Kueue",
     kinds=(CLUSTER_QUEUES, COHORTS, FLAVORS, LOCAL_QUEUES, WORKLOADS),
     read=read,
+    supplementary_kinds=(ADMISSION_CHECKS, TOPOLOGIES),
     dump_needs=dump_needs,
     newer_kinds=(COHORTS,),
     pod_annotation_prefixes=(f"{GROUP}/",),

@@ -1,24 +1,54 @@
 """Whether a pending Kueue Workload fits its ClusterQueue, by assigning flavors as Kueue does."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
+from itertools import islice, product
+from math import prod
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from gputally.model.amounts import EPSILON
+from gputally.model.objects import Resources
 from gputally.model.reasons import Cause, Reason
-from gputally.model.text import join_names, quantity
+from gputally.model.text import quantity
 from gputally.schedulers import quota_causes
+from gputally.schedulers.kueue.charges import Charges
 from gputally.schedulers.kueue.cohorts import Cohorts, FlavorResource
 from gputally.schedulers.kueue.flavors import FlavorChoices
-from gputally.schedulers.kueue.objects import QuotaHolder, ResourceGroup
-from gputally.schedulers.kueue.workloads import Workload
+from gputally.schedulers.kueue.objects import QuotaHolder
+from gputally.schedulers.kueue.workloads import Workload, WorkloadPodSet
 from gputally.sharing.resources import is_gpu_resource
 
-QuotaLookup = Callable[[QuotaHolder, FlavorResource], float]
+_MOST_ASSIGNMENTS = 512
+_SEARCH_CUT = "every way to give flavors to its pod sets, which are too many to try"
+
+_QuotaLookup = Callable[[QuotaHolder, FlavorResource], float]
+_Assignment = tuple[str, ...]  # a flavor for each slot
+# By the group of a pod set. There is one entry, of flavors' names, for each resource group.
+FlavorsByGroup = dict[str, list[tuple[str, ...]]]
 
 
-class Shortfall(Struct, frozen=True):
+class QuotaVerdict(Struct, frozen=True):
+    causes: Sequence[Cause] = ()
+    possible: FlavorsByGroup = {}  # those that could ever admit it, or else all that suit it
+    fitting: FlavorsByGroup = {}  # those that have the quota now
+    nearest: FlavorsByGroup = {}  # the one that Kueue would assign, or that lacks the least
+    unevaluated: tuple[str, ...] = ()
+
+
+class _Slot(Struct, frozen=True):
+    """What one group of pod sets needs from one resource group, all in one flavor."""
+
+    group: str
+    needed: Resources
+    objections: dict[str, str]  # by flavor, and "" for a flavor that suits
+
+    @property
+    def flavors(self) -> tuple[str, ...]:
+        return tuple(name for name, objection in self.objections.items() if not objection)
+
+
+class _Shortfall(Struct, frozen=True):
     flavor: str
     resource: str
     needed: float
@@ -26,72 +56,111 @@ class Shortfall(Struct, frozen=True):
 
 
 class Admission:
-    def __init__(self, cohorts: Cohorts, flavors: FlavorChoices) -> None:
+    def __init__(self, cohorts: Cohorts, flavors: FlavorChoices, charges: Charges) -> None:
         self._cohorts = cohorts
         self._flavors = flavors
-        self._causes: dict[Hashable, list[Cause]] = {}
+        self._charges = charges
+        self._verdicts: dict[Hashable, QuotaVerdict] = {}
 
-    def causes(self, workload: Workload, queue: QuotaHolder) -> list[Cause]:
+    def verdict(
+        self, workload: Workload, queue: QuotaHolder, running_slice: Workload | None
+    ) -> QuotaVerdict:
         """A queue's workloads that ask alike are judged once."""
+        charges = [self._charges.of(workload, pod_set, queue) for pod_set in workload.pod_sets]
+        running = {old.name: old for old in running_slice.pod_sets} if running_slice else {}
+        needs = [
+            _needed(pod_set, charge.per_pod, running.get(pod_set.name))
+            for pod_set, charge in zip(workload.pod_sets, charges, strict=True)
+        ]
+        doubts = tuple(dict.fromkeys(text for charge in charges for text in charge.unevaluated))
         asks = (
-            (
-                *pod_set.needed.items(),
-                pod_set.min_count,
-                pod_set.evaluated is None,
-                pod_set.template.placement,
-            )
-            for pod_set in workload.pod_sets
+            (own.group, own.tolerations, own.topology, own.template.placement.terms, *need.items())
+            for own, need in zip(workload.pod_sets, needs, strict=True)
         )
-        if (key := (queue.name, *asks)) not in self._causes:
-            self._causes[key] = self._judge(workload, queue)
-        return self._causes[key]
+        slice_key = running_slice.key if running_slice else None
+        key = (queue.name, workload.allowed_flavors, slice_key, doubts, *asks)
+        if key not in self._verdicts:
+            slots = self._slots(workload, queue, needs, running)
+            verdict = self._judge(slots, needs, queue, running)
+            names = dict.fromkeys(name for slot in slots for name in slot.flavors)
+            doubts += (*self._flavors.unreadable(names), *verdict.unevaluated)
+            self._verdicts[key] = replace(verdict, unevaluated=doubts)
+        return self._verdicts[key]
 
-    def _judge(self, workload: Workload, queue: QuotaHolder) -> list[Cause]:
-        covered = {resource for group in queue.groups for resource in group.resources}
+    def _slots(
+        self,
+        workload: Workload,
+        queue: QuotaHolder,
+        needs: Sequence[Resources],
+        running: dict[str, WorkloadPodSet],
+    ) -> list[_Slot]:
+        slots: dict[Hashable, _Slot] = {}
+        for (pod_set, need), group in product(
+            zip(workload.pod_sets, needs, strict=True), queue.groups
+        ):
+            if not (names := need.keys() & group.resources):
+                continue
+            slot = slots.setdefault((pod_set.group, group), _Slot(pod_set.group, {}, {}))
+            for name in names:
+                slot.needed[name] = slot.needed.get(name, 0) + need[name]
+            # A slice stays in the flavor of the one that it replaces.
+            held = running[pod_set.name].flavors if pod_set.name in running else {}
+            allowed = {held[name] for name in names if name in held} or workload.allowed_flavors
+            for flavor in group.flavors:
+                if (allowed is None or flavor in allowed) and not slot.objections.get(flavor):
+                    slot.objections[flavor] = self._flavors.objection(flavor, pod_set, group, queue)
+        return [*slots.values()]
+
+    def _judge(
+        self,
+        slots: Sequence[_Slot],
+        needs: Sequence[Resources],
+        queue: QuotaHolder,
+        running: dict[str, WorkloadPodSet],
+    ) -> QuotaVerdict:
+        if unsuited := next((slot for slot in slots if not slot.flavors), None):
+            return QuotaVerdict([_no_flavor(queue, unsuited)])
+        every = [*islice(product(*(slot.flavors for slot in slots)), _MOST_ASSIGNMENTS)]
+        is_cut = prod(len(slot.flavors) for slot in slots) > len(every)
+        doubts = (_SEARCH_CUT,) if is_cut else ()
         holder = f"ClusterQueue {queue.name}"
-        for pod_set in workload.pod_sets:
-            needed = pod_set.needed
-            for resource in quota_causes.gpus_first(needed.keys() - covered):
-                # Kueue can be told to ignore a resource, which only its own sum would show.
-                if pod_set.evaluated is not None or is_gpu_resource(resource):
-                    return [quota_causes.exceeds_quota(resource, needed[resource], 0, holder)]
-            for group in queue.groups:
-                if needed.keys() & group.resources and not self._flavors.candidates(group, pod_set):
-                    return [_no_flavor(queue, group)]
-        if never := self._assign(workload, queue, self._cohorts.ceiling):
+        covered = {resource for _, resource in queue.quotas}
+        for need in needs:
+            for name in quota_causes.gpus_first(need.keys() - covered):
+                cause = quota_causes.exceeds_quota(name, need[name], 0, holder)
+                return QuotaVerdict([cause], _by_group(slots, every))
+
+        # The running slice is never given up for the next, so both must fit the limit together.
+        held: dict[FlavorResource, float] = {}
+        for old in running.values():
+            for name, flavor in old.flavors.items():
+                held[flavor, name] = held.get((flavor, name), 0) + old.usage.get(name, 0)
+        ever = {
+            chosen: _shortfalls(slots, chosen, queue, self._cohorts.ceiling, held)
+            for chosen in every
+        }
+        possible = [chosen for chosen in every if not ever[chosen]]
+        if not possible:
+            never = max(ever.values(), key=_nearness)[0]
             holder += f" in flavor {never.flavor}"
-            return [
-                quota_causes.exceeds_quota(never.resource, never.needed, never.obtainable, holder)
-            ]
-        if later := self._assign(workload, queue, self._cohorts.available):
-            return [self._waiting(later, queue)]
-        return []
+            cause = quota_causes.exceeds_quota(
+                never.resource, never.needed, never.obtainable, holder
+            )
+            return QuotaVerdict([cause], _by_group(slots, every), unevaluated=doubts)
+        now = {
+            chosen: _shortfalls(slots, chosen, queue, self._cohorts.available, {})
+            for chosen in possible
+        }
+        nearest = max(possible, key=lambda chosen: _nearness(now[chosen]))
+        return QuotaVerdict(
+            causes=[self._waiting(shortfall, queue) for shortfall in now[nearest]],
+            possible=_by_group(slots, possible),
+            fitting=_by_group(slots, [chosen for chosen in possible if not now[chosen]]),
+            nearest=_by_group(slots, [nearest]),
+            unevaluated=doubts if now[nearest] else (),
+        )
 
-    def _assign(
-        self, workload: Workload, queue: QuotaHolder, obtainable: QuotaLookup
-    ) -> Shortfall | None:
-        """Gives None if every pod set finds a flavor, or else what the closest flavor lacks."""
-        taken: dict[FlavorResource, float] = {}
-        for pod_set in workload.pod_sets:
-            needed = pod_set.needed | {"pods": pod_set.min_count}
-            for group in queue.groups:
-                names = quota_causes.gpus_first(needed.keys() & group.resources)
-                misses: list[Shortfall] = []
-                for flavor in self._flavors.candidates(group, pod_set) if names else ():
-                    wants = {}
-                    for key in ((flavor.name, name) for name in names):
-                        wants[key] = taken.get(key, 0) + needed[key[1]]
-                        if wants[key] > (left := obtainable(queue, key)) + EPSILON:
-                            misses.append(Shortfall(*key, wants[key], left))
-                            break
-                    else:
-                        taken, misses = taken | wants, []
-                        break
-                if misses:
-                    return max(misses, key=lambda miss: miss.obtainable / miss.needed)
-        return None
-
-    def _waiting(self, shortfall: Shortfall, queue: QuotaHolder) -> Cause:
+    def _waiting(self, shortfall: _Shortfall, queue: QuotaHolder) -> Cause:
         key = (shortfall.flavor, shortfall.resource)
         ceiling, used = self._cohorts.ceiling(queue, key), self._cohorts.used(queue, key)
         holder = f"ClusterQueue {queue.name} in flavor {shortfall.flavor}"
@@ -108,9 +177,8 @@ class Admission:
         )
         message = f"{cause.message} It holds {quantity(shortfall.resource, used)}"
         numbers = cause.numbers | {"used": used}
-        if (
-            ceiling - used - shortfall.obtainable > EPSILON
-        ):  # others have part of what it could hold
+        others_hold_part = ceiling - used - max(0.0, shortfall.obtainable) > EPSILON
+        if others_hold_part:
             others = self._cohorts.used_by_peers(queue, key)
             cohort = self._cohorts.root(queue)
             message += f", and the other queues of cohort {cohort} hold"
@@ -119,10 +187,49 @@ class Admission:
         return replace(cause, message=f"{message}.", numbers=numbers)
 
 
-def _no_flavor(queue: QuotaHolder, group: ResourceGroup) -> Cause:
+def _needed(
+    pod_set: WorkloadPodSet, per_pod: Resources, running: WorkloadPodSet | None
+) -> Resources:
+    """At its smallest admissible size. A slice is charged what it adds to the running one."""
+    held = running.usage if running else {}
+    return {
+        name: max(0.0, amount * pod_set.min_count - held.get(name, 0))
+        for name, amount in per_pod.items()
+        if pod_set.min_count
+    }
+
+
+def _shortfalls(
+    slots: Sequence[_Slot],
+    chosen: _Assignment,
+    queue: QuotaHolder,
+    obtainable: _QuotaLookup,
+    held: dict[FlavorResource, float],
+) -> list[_Shortfall]:
+    totals = dict(held)
+    for slot, flavor in zip(slots, chosen, strict=True):
+        for name, amount in slot.needed.items():
+            totals[flavor, name] = totals.get((flavor, name), 0) + amount
+    found = (_Shortfall(*key, amount, obtainable(queue, key)) for key, amount in totals.items())
+    short = (one for one in found if one.needed > max(0.0, one.obtainable) + EPSILON)
+    return sorted(short, key=lambda one: (not is_gpu_resource(one.resource), one.resource))
+
+
+def _nearness(shortfalls: Sequence[_Shortfall]) -> float:
+    return min((short.obtainable / short.needed for short in shortfalls), default=1.0)
+
+
+def _by_group(slots: Sequence[_Slot], assignments: Sequence[_Assignment]) -> FlavorsByGroup:
+    found: FlavorsByGroup = {}
+    for slot, flavors in zip(slots, zip(*assignments, strict=True), strict=False):
+        found.setdefault(slot.group, []).append(tuple(dict.fromkeys(flavors)))
+    return found
+
+
+def _no_flavor(queue: QuotaHolder, slot: _Slot) -> Cause:
+    sentences = (f"Flavor {name} {objection}." for name, objection in slot.objections.items())
     return Cause(
         Reason.NO_MATCHING_NODE,
-        f"Its selector, affinity or tolerations rule out every flavor of ClusterQueue {queue.name}:"
-        f" {join_names(group.flavors)}.",
-        "Change them to agree with a flavor's node labels and taints, or use another queue.",
+        " ".join((f"No flavor of ClusterQueue {queue.name} suits it.", *islice(sentences, 3))),
+        "Change its template to agree with a flavor, or use another queue.",
     )

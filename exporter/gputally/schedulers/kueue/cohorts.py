@@ -61,7 +61,8 @@ class Cohorts:
         return self._obtainable(queue, key, count_usage=False)
 
     def available(self, queue: QuotaHolder, key: FlavorResource) -> float:
-        return max(0.0, self._obtainable(queue, key, count_usage=True))
+        """It is negative where more is held than the quota now allows."""
+        return self._obtainable(queue, key, count_usage=True)
 
     def _obtainable(self, queue: QuotaHolder, key: FlavorResource, count_usage: bool) -> float:
         if (queue.name, key, count_usage) not in self._obtainable_cache:

@@ -4,8 +4,9 @@ from msgspec import Struct
 
 from gputally.kube.kinds import Condition, Kind, Metadata, Shape, reading
 from gputally.kube.quantity import parse_quantity
+from gputally.kube.selectors import LabelSelector, label_terms
 from gputally.model.objects import Key
-from gputally.model.placement import Taint, Toleration
+from gputally.model.placement import ANYWHERE, Taint, Terms, Toleration
 
 GROUP = "kueue.x-k8s.io"
 VERSIONS = ("v1beta2", "v1beta1")
@@ -42,7 +43,9 @@ class QuotaHolder(Struct, frozen=True):
     weight: float | None = None
     uid: str = ""
     labels: dict[str, str] = {}
-    unevaluated: tuple[str, ...] = ()
+    namespaces: Terms = ANYWHERE  # selects the namespaces whose work it admits
+    checks: dict[str, tuple[str, ...]] = {}  # the flavors of each admission check; none means all
+    orders_by_usage: bool = False  # admission fair sharing
 
 
 class Flavor(Struct, frozen=True):
@@ -50,6 +53,17 @@ class Flavor(Struct, frozen=True):
     node_labels: dict[str, str] = {}
     taints: tuple[Taint, ...] = ()
     tolerations: tuple[Toleration, ...] = ()
+    topology: str = ""
+
+
+class AdmissionCheck(Struct, frozen=True):
+    name: str
+    controller: str
+
+
+class Topology(Struct, frozen=True):
+    name: str
+    levels: tuple[str, ...]  # node labels
 
 
 class LocalQueue(Struct, frozen=True):
@@ -78,6 +92,23 @@ class _FairSharing(Shape, frozen=True):
     weight: Quantity = 1
 
 
+class _CheckRule(Shape, frozen=True):
+    name: str
+    on_flavors: tuple[str, ...] | None = None
+
+
+class _CheckStrategy(Shape, frozen=True):
+    admission_checks: tuple[_CheckRule, ...] | None = None
+
+
+class _AdmissionScope(Shape, frozen=True):
+    admission_mode: str = ""
+
+
+class _TopologyLevel(Shape, frozen=True):
+    node_label: str
+
+
 class _KueueSpec(Shape, frozen=True):
     cohort: str = ""  # v1beta1
     cohort_name: str = ""
@@ -87,8 +118,13 @@ class _KueueSpec(Shape, frozen=True):
     stop_policy: str | None = None
     queueing_strategy: str = "BestEffortFIFO"
     fair_sharing: _FairSharing | None = None
-    namespace_selector: dict[str, object] | None = None
-    admission_scope: dict[str, object] | None = None
+    namespace_selector: LabelSelector | None = None
+    admission_scope: _AdmissionScope | None = None
+    admission_checks: tuple[str, ...] | None = None  # v1beta1
+    admission_checks_strategy: _CheckStrategy | None = None
+    controller_name: str = ""
+    topology_name: str | None = None
+    levels: tuple[_TopologyLevel, ...] = ()
     cluster_queue: str = ""
     node_labels: dict[str, str] | None = None
     node_taints: tuple[Taint, ...] = ()
@@ -132,13 +168,9 @@ def _to_quota_holder(shape: _KueueObject) -> QuotaHolder:
     inactive = any(
         condition.type == "Active" and condition.status == "False" for condition in conditions
     )
-    unevaluated = {
-        "the ClusterQueue's namespace selector": spec.namespace_selector,
-        "the ClusterQueue's namespace selector, which is unset and so admits nothing": (
-            spec.namespace_selector is None
-        ),
-        "admission fair sharing, which can change its place in the queue": spec.admission_scope,
-    }
+    checks: dict[str, tuple[str, ...]] = dict.fromkeys(spec.admission_checks or (), ())
+    rules = (spec.admission_checks_strategy or _CheckStrategy()).admission_checks or ()
+    scope = spec.admission_scope or _AdmissionScope()
     return QuotaHolder(
         name=shape.metadata.name,
         cohort=spec.cohort_name or spec.cohort or spec.parent_name or spec.parent,
@@ -149,7 +181,9 @@ def _to_quota_holder(shape: _KueueObject) -> QuotaHolder:
         weight=_limit(spec.fair_sharing.weight if spec.fair_sharing else None),
         uid=shape.metadata.uid,
         labels=shape.metadata.labels or {},
-        unevaluated=tuple(name for name, present in unevaluated.items() if present),
+        namespaces=label_terms(spec.namespace_selector),
+        checks=checks | {rule.name: rule.on_flavors or () for rule in rules},
+        orders_by_usage=scope.admission_mode == "UsageBasedAdmissionFairSharing",
     )
 
 
@@ -160,7 +194,16 @@ def _to_flavor(shape: _KueueObject) -> Flavor:
         node_labels=spec.node_labels or {},
         taints=spec.node_taints,
         tolerations=spec.tolerations,
+        topology=spec.topology_name or "",
     )
+
+
+def _to_admission_check(shape: _KueueObject) -> AdmissionCheck:
+    return AdmissionCheck(shape.metadata.name, shape.spec.controller_name)
+
+
+def _to_topology(shape: _KueueObject) -> Topology:
+    return Topology(shape.metadata.name, tuple(level.node_label for level in shape.spec.levels))
 
 
 def _to_local_queue(shape: _KueueObject) -> LocalQueue:
@@ -199,4 +242,22 @@ LOCAL_QUEUES = Kind(
     "localqueues",
     reading(_KueueObject, _to_local_queue),
     optional=True,
+)
+ADMISSION_CHECKS = Kind(
+    "AdmissionCheck",
+    GROUP,
+    VERSIONS,
+    "admissionchecks",
+    reading(_KueueObject, _to_admission_check),
+    optional=True,
+    supplementary=True,
+)
+TOPOLOGIES = Kind(
+    "Topology",
+    GROUP,
+    (*VERSIONS, "v1alpha1"),
+    "topologies",
+    reading(_KueueObject, _to_topology),
+    optional=True,
+    supplementary=True,
 )

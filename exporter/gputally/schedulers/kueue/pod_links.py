@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from gputally.model.cluster import WorkloadId
 from gputally.model.objects import Owner, Pod
-from gputally.schedulers.kueue.workloads import Workload
+from gputally.schedulers.kueue.workloads import SLICE_NAME, Workload
 from gputally.schedulers.workloads import Ancestry, workload_id
 from gputally.sharing.resources import is_gpu_resource
 
@@ -14,7 +14,9 @@ QUEUE_NAME = "kueue.x-k8s.io/queue-name"
 POD_GROUP = "kueue.x-k8s.io/pod-group-name"
 POD_SET = "kueue.x-k8s.io/podset"
 CLUSTER_QUEUE = "kueue.x-k8s.io/cluster-queue-name"
+ADMISSION_GATE = "kueue.x-k8s.io/admission"
 
+_ELASTIC_GATE = "kueue.x-k8s.io/elastic-job"
 _JOB_SET = "jobset.sigs.k8s.io/jobset-name"
 _LABELS = frozenset({POD_GROUP, CLUSTER_QUEUE, _JOB_SET})
 _INTERMEDIATE_OWNERS = ("Job", "RayCluster")  # their own owners can have the Workload
@@ -24,14 +26,23 @@ _RAY_CLUSTER = re.compile(r"(.+?)(?:-raycluster)?-[a-z0-9]{5}")
 class PodLinks:
     def __init__(self, workloads: Sequence[Workload], ancestry: Ancestry) -> None:
         self._ancestry = ancestry
-        # Finished ones come first, so that a live Workload of the same owner replaces them.
-        ordered = sorted(workloads, key=lambda workload: not workload.finished)
+        # Of one owner's Workloads the last wins: an admitted one, or else an unfinished one.
+        ordered = sorted(workloads, key=lambda workload: (not workload.finished, workload.admitted))
         self._by_key = {workload.key: workload for workload in ordered}
         self._by_uid = {uid: workload for workload in ordered for uid in workload.owner_uids}
         self._by_owner = {
             (workload.key[0], workload.owner.kind, workload.owner.name): workload
             for workload in ordered
             if workload.owner
+        }
+        # Pods keep the name of the first slice of an elastic job, even once that is deleted.
+        self._by_slice_name = {
+            (workload.key[0], workload.slice_name): workload for workload in ordered
+        }
+        self._next_slices = {
+            workload.replaces: workload
+            for workload in ordered
+            if workload.replaces and not workload.finished
         }
 
     def candidates(self, pods: Sequence[Pod]) -> list[Pod]:
@@ -40,6 +51,7 @@ class PodLinks:
             pod
             for pod in pods
             if pod.annotations
+            or pod.placement.gates
             or not _LABELS.isdisjoint(pod.labels)
             or pod.uid in self._by_uid
             or (
@@ -49,10 +61,15 @@ class PodLinks:
         ]
 
     def workload_of(self, pod: Pod) -> Workload | None:
-        return next(filter(None, self._possible(pod)), None)
+        workload = next(filter(None, self._possible(pod)), None)
+        if workload and _ELASTIC_GATE in pod.placement.gates:
+            return self._next_slices.get(workload.key, workload)
+        return workload
 
     def _possible(self, pod: Pod) -> Iterator[Workload | None]:
-        for name in (pod.annotations.get(WORKLOAD), (pod.labels | pod.annotations).get(POD_GROUP)):
+        if name := pod.annotations.get(SLICE_NAME) or pod.annotations.get(WORKLOAD):
+            yield self._by_slice_name.get((pod.namespace, name))
+        for name in (pod.annotations.get(WORKLOAD), group_name(pod)):
             yield self._by_key.get((pod.namespace, name or ""))
         for owner in self._ancestry.of_pod(pod):
             yield self._by_uid.get(owner.uid)
@@ -71,9 +88,13 @@ class PodLinks:
         if pods and pods[0].owner:
             return workload_id(namespace, self._ancestry.of_pod(pods[0]))
         # A group of bare pods has no owner but its Workload.
-        grouped = bool(pods) and POD_GROUP in pods[0].labels | pods[0].annotations
+        grouped = bool(pods and group_name(pods[0]))
         owner = None if grouped else workload.owner
         return workload_id(namespace, [owner or Owner("Workload", name)])
+
+
+def group_name(pod: Pod) -> str:
+    return pod.annotations.get(POD_GROUP) or pod.labels.get(POD_GROUP, "")
 
 
 def flavor_of(pod: Pod, workload: Workload) -> str:

@@ -3,34 +3,33 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from gputally.model.cluster import (
-    Demand,
-    Membership,
-    Phase,
-    PodSet,
-    QueueId,
-    Schedule,
-    Scheduler,
-    Submission,
-)
+from gputally.kube.dra import SLICES
+from gputally.model.cluster import Membership, PodSet, QueueId, Schedule, Scheduler, Submission
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Pod
 from gputally.schedulers import gangs
 from gputally.schedulers.inputs import SchedulerInputs
 from gputally.schedulers.kueue.admission import Admission
-from gputally.schedulers.kueue.causes import WorkloadCauses
-from gputally.schedulers.kueue.cohorts import Cohorts, FlavorResource
+from gputally.schedulers.kueue.causes import WorkloadJudge
+from gputally.schedulers.kueue.charges import Charges
+from gputally.schedulers.kueue.checks import CheckKinds
+from gputally.schedulers.kueue.cohorts import Cohorts
+from gputally.schedulers.kueue.demands import Demands
+from gputally.schedulers.kueue.families import Families
 from gputally.schedulers.kueue.flavors import FlavorChoices
+from gputally.schedulers.kueue.holds import Holds
 from gputally.schedulers.kueue.objects import (
+    ADMISSION_CHECKS,
     CLUSTER_QUEUES,
     COHORTS,
     FLAVORS,
     LOCAL_QUEUES,
-    QuotaHolder,
+    TOPOLOGIES,
 )
 from gputally.schedulers.kueue.ordering import QueueLines, phase_of
-from gputally.schedulers.kueue.pod_links import CLUSTER_QUEUE, PodLinks, flavor_of
+from gputally.schedulers.kueue.pod_links import ADMISSION_GATE, CLUSTER_QUEUE, PodLinks, flavor_of
 from gputally.schedulers.kueue.queues import KueueQuotas
+from gputally.schedulers.kueue.unseen import UnseenWork
 from gputally.schedulers.kueue.workloads import WORKLOADS, Workload
 
 
@@ -38,99 +37,116 @@ def read(inputs: SchedulerInputs) -> Schedule:
     return _KueueReader(inputs).schedule()
 
 
-def _usage(workloads: Sequence[Workload]) -> dict[tuple[str, FlavorResource], float]:
-    """Usage is summed from the Workloads, since a ClusterQueue's status can lag behind them."""
-    usage: defaultdict[tuple[str, FlavorResource], float] = defaultdict(float)
-    for workload in workloads:
-        for pod_set in () if workload.finished else workload.pod_sets:
-            for resource, flavor in pod_set.flavors.items():
-                usage[workload.cluster_queue, (flavor, resource)] += pod_set.usage.get(resource, 0)
-    return dict(usage)
-
-
 class _KueueReader:
     def __init__(self, inputs: SchedulerInputs) -> None:
         view = inputs.view
         self._inputs = inputs
-        self._workloads = view.items(WORKLOADS)
+        self._families = Families(view.items(WORKLOADS))
+        self._workloads = self._families.workloads
         self._queues = {queue.name: queue for queue in view.items(CLUSTER_QUEUES)}
-        flavors = {flavor.name: flavor for flavor in view.items(FLAVORS)}
-        cohorts = Cohorts(view.items(CLUSTER_QUEUES), view.items(COHORTS), _usage(self._workloads))
-        self._quotas = KueueQuotas(cohorts, flavors, inputs.sizer)
-        self._flavors = FlavorChoices(flavors)
+        self._flavors = {flavor.name: flavor for flavor in view.items(FLAVORS)}
+        usage = self._families.usage()
+        self._cohorts = Cohorts(view.items(CLUSTER_QUEUES), view.items(COHORTS), usage)
         self._links = PodLinks(self._workloads, inputs.ancestry)
-        self._lines = QueueLines(self._workloads, self._queues, view.items(LOCAL_QUEUES))
-        admission = Admission(cohorts, self._flavors)
-        self._causes = WorkloadCauses(self._lines, cohorts, admission, self._links)
+        self._holds = Holds(inputs.namespaces, view.now)
+        self._lines = QueueLines(
+            self._workloads, self._queues, view.items(LOCAL_QUEUES), self._holds.is_set_aside
+        )
 
     def _queue_id(self, workload: Workload) -> QueueId:
         return QueueId(Scheduler.KUEUE, self._lines.queue_name(workload))
 
     def schedule(self) -> Schedule:
+        view = self._inputs.view
         members: dict[Key, Membership] = {}
         pods_of: defaultdict[Key, list[Pod]] = defaultdict(list)
+        gated = []
         for pod in self._links.candidates(self._inputs.pods):
             if workload := self._links.workload_of(pod):
                 flavor = flavor_of(pod, workload)
                 members[pod.key] = Membership(self._queue_id(workload), flavor, workload.key)
                 pods_of[workload.key].append(pod)
+            elif ADMISSION_GATE in pod.placement.gates and not pod.terminating:
+                gated.append(pod)
             elif pod.labels.get(CLUSTER_QUEUE) in self._queues:
                 members[pod.key] = Membership(QueueId(Scheduler.KUEUE, pod.labels[CLUSTER_QUEUE]))
-        local_queues = group_by(
-            self._inputs.view.items(LOCAL_QUEUES), lambda local: local.cluster_queue
-        )
+        judge = self._judge(pods_of)
+        submissions = [self._submission(w, pods_of[w.key], judge) for w in self._workloads]
+        unseen = UnseenWork(self._inputs)
+        submissions += unseen.jobs()
+        for submission, pods in unseen.pods(gated):
+            submissions.append(submission)
+            members |= {pod.key: Membership(submission.queue, "", submission.key) for pod in pods}
+        local_queues = group_by(view.items(LOCAL_QUEUES), lambda local: local.cluster_queue)
+        quotas = KueueQuotas(self._cohorts, self._flavors, self._inputs.sizer)
         return Schedule(
             queues=tuple(
-                self._quotas.queue(queue, ["/".join(local.key) for local in local_queues[name]])
+                quotas.queue(queue, ["/".join(local.key) for local in local_queues[name]])
                 for name, queue in self._queues.items()
             ),
-            submissions=tuple(
-                self._submission(workload, pods_of[workload.key]) for workload in self._workloads
-            ),
+            submissions=tuple(submissions),
             members=members,
-            common_gpus=self._quotas.common_gpus(self._inputs.view.items(COHORTS)),
+            common_gpus=quotas.common_gpus(view.items(COHORTS)),
         )
 
-    def _demand_before_admission(self, workload: Workload, queue: QuotaHolder | None) -> Demand:
-        wanted, smallest = [], []
-        for pod_set in workload.pod_sets:
-            template = self._flavors.narrowed_template(pod_set, queue)
-            wanted.append(PodSet(pod_set.count, template))
-            if pod_set.min_count:
-                smallest.append(PodSet(pod_set.min_count, template))
-        return Demand(wanted=tuple(wanted), step=tuple(smallest), gang=tuple(smallest))
+    def _judge(self, pods_of: defaultdict[Key, list[Pod]]) -> WorkloadJudge:
+        view = self._inputs.view
+        flavors = FlavorChoices(self._flavors, view.items(TOPOLOGIES))
+        charges = Charges(view.items(WORKLOADS), self._queues)
+        with_devices = {found.node for found in view.items(SLICES) if found.devices}
+        dra_nodes = [node for node in self._inputs.nodes if node.name in with_devices]
+        unsettled = (
+            workload
+            for workload in self._workloads
+            if workload.cluster_queue
+            and not workload.finished
+            and len(gangs.placed(pods_of[workload.key])) < sum(p.count for p in workload.pod_sets)
+        )
+        return WorkloadJudge(
+            lines=self._lines,
+            cohorts=self._cohorts,
+            admission=Admission(self._cohorts, flavors, charges),
+            holds=self._holds,
+            checks=CheckKinds(view.items(ADMISSION_CHECKS)),
+            flavors=flavors,
+            demands=Demands(flavors, dra_nodes),
+            links=self._links,
+            running_slices=self._families.running_slices,
+            unsettled_flavors={
+                flavor
+                for workload in unsettled
+                for pod_set in workload.pod_sets
+                for flavor in pod_set.flavors.values()
+            },
+        )
 
-    def _submission(self, workload: Workload, pods: Sequence[Pod]) -> Submission:
-        phase, queue_id = phase_of(workload), self._queue_id(workload)
-        queue = self._queues.get(queue_id.name)
-        live = phase not in (Phase.FINISHED, Phase.SUSPENDED)
-        running = gangs.placed(pods)
+    def _submission(
+        self, workload: Workload, pods: Sequence[Pod], judge: WorkloadJudge
+    ) -> Submission:
+        standing = judge.standing(workload, pods)
         since = max(workload.created or 0, workload.eviction.at if workload.eviction else 0) or None
-        declared = [PodSet(pod_set.count, pod_set.template) for pod_set in workload.pod_sets]
-        demand = Demand()
-        if phase is Phase.ADMITTED:
-            if missing := gangs.unplaced(pods):
-                size = len(running) + len(missing)
-                demand = gangs.demand_of(gangs.as_pod_sets(missing), running, size)
-                since = gangs.waiting_since(missing, since)
-        elif live:
-            demand = self._demand_before_admission(workload, queue)
-        unevaluated = queue.unevaluated if queue and phase is Phase.PENDING else ()
+        reserved: tuple[PodSet, ...] = ()
+        if workload.key in self._families.running_slices:
+            reserved = standing.demand.wanted if workload.cluster_queue else ()
+        elif workload.cluster_queue and not workload.finished and not standing.runs_elsewhere:
+            reserved = tuple(PodSet(own.count, own.template) for own in workload.pod_sets)
+        # The scheduler's only word on a gated pod is that it is gated.
+        ungated = [pod for pod in pods if not pod.placement.gates]
         return Submission(
             key=workload.key,
-            queue=queue_id,
+            queue=self._queue_id(workload),
             workload=self._links.submitted_as(workload, pods),
-            phase=phase,
-            since=since,
-            demand=demand,
-            reserved=tuple(declared) if workload.cluster_queue and not workload.finished else (),
-            placed_pods=len(running),
-            causes=tuple(self._causes.of(workload)),
+            phase=phase_of(workload),
+            since=gangs.waiting_since(pods, since) if workload.admitted else since,
+            demand=standing.demand,
+            reserved=reserved,
+            placed_pods=len(gangs.placed(pods)),
+            causes=standing.causes,
             priority=workload.priority,
             position=self._lines.positions.get(workload.key),
-            behind_head=self._lines.behind_head(workload),
-            message=gangs.scheduler_message(pods) or workload.message,
-            unevaluated=(*unevaluated, *workload.unevaluated),
+            behind_head=standing.needs_more_than_room,
+            message=gangs.scheduler_message(ungated) or workload.message,
+            unevaluated=standing.unevaluated,
             evictions=workload.evictions,
             admitted_at=workload.admitted_at,
             eviction=workload.eviction,
