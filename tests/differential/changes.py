@@ -68,6 +68,9 @@ def restore_nodes(case, names):
         ]
         for condition in node["status"]["conditions"]:
             condition["status"] = str(condition["type"] == "Ready")
+    for devices in of_kind("ResourceSlice", case.items):
+        for device in devices["spec"]["devices"] if devices["spec"]["nodeName"] in names else ():
+            device.pop("taints", None)
 
 
 def lower_requests(case, amounts):
@@ -159,7 +162,10 @@ def _device_claims(case, pod):
 
 def _drop_device_claims(case, pod):
     for claim in _device_claims(case, pod):
-        case.items.remove(claim)
+        if pod is not case.pod and claim in _device_claims(case, case.pod):
+            claim.pop("status", None)  # as the controller does once no bound pod uses it
+        else:
+            case.items.remove(claim)
     pod["spec"].pop("resourceClaims", None)
     pod["spec"]["containers"][0]["resources"].pop("claims", None)
 

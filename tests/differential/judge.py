@@ -196,6 +196,9 @@ def _at_its_best(case, reason):
     }
     wanted = exclusive & _claims_of(case.pod)
     users = [pod for pod in objects.of_kind("Pod", case.items) if wanted & _claims_of(pod)]
+    # A DRA claim, too, stays on its node only while a pod uses it.
+    shared = set(objects.device_claims_of(case.pod))
+    users += [pod for pod in changes.gpu_holders(case) if shared & {*objects.device_claims_of(pod)}]
     return changes.emptied(case, keep=map(full_name, users))
 
 

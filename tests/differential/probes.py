@@ -26,7 +26,7 @@ def random_probe(dice, cluster, name):
     pod = objects.pod(name, namespace, requests, rules.random_labels(dice))
     spec, items = pod["spec"], list(cluster.items)
     spec["priority"] = dice.choice([0, 0, 100, 500])
-    if uses_dra:
+    if uses_dra and not (dice.chance(0.15) and _share_a_claim(dice, pod, items)):
         items.append(_device_claim(dice, pod, gpus))
     _add_containers(dice, pod)
     if dice.chance(0.5):
@@ -55,10 +55,44 @@ def random_probe(dice, cluster, name):
 
 def _device_claim(dice, pod, count):
     claim = objects.claim_devices(pod, count)
+    requests = claim["spec"]["devices"]["requests"]
+    request = requests[0]["exactly"]
+    if dice.chance(0.1):
+        requests.append({"name": "one-more", "exactly": request | {"count": 1}})
+    if dice.chance(0.15):
+        del request["count"]
+        request["allocationMode"] = "All"
+    if dice.chance(0.35):
+        request["selectors"] = [{"cel": {"expression": _device_selector(dice)}}]
     if dice.chance(0.2):
-        request = claim["spec"]["devices"]["requests"][0]["exactly"]
         request["tolerations"] = [{"key": rules.DEVICE_TAINT, "operator": "Exists"}]
     return claim
+
+
+def _device_selector(dice):
+    own = f"device.attributes['{objects.DRA_DRIVER}']"
+    memory = f"device.capacity['{objects.DRA_DRIVER}'].memory"
+    product = dice.choice(rules.PRODUCTS).replace("-", " ")
+    return dice.choice(
+        [
+            f"{own}.productName == '{product}'",
+            f"!({own}['productName'] in ['{product}', 'none'])",
+            f"{own}.productName.lowerAscii().matches('^.*{product.split()[1].lower()}.*$')",
+            f"{own}.uuid.endsWith('-0') || {own}.uuid.endsWith('-3')",
+            f"{memory}.compareTo(quantity('{dice.choice([40, 80, 141])}Gi')) >= 0",
+        ]
+    )
+
+
+def _share_a_claim(dice, pod, items):
+    """Names the allocated claim of a running pod of its namespace, if there is one."""
+    claims = [claim["metadata"] for claim in objects.of_kind("ResourceClaim", items)]
+    names = [
+        claim["name"] for claim in claims if claim["namespace"] == pod["metadata"]["namespace"]
+    ]
+    if names:
+        pod["spec"]["resourceClaims"] = [{"name": "gpus", "resourceClaimName": dice.choice(names)}]
+    return bool(names)
 
 
 def _add_containers(dice, pod):

@@ -42,6 +42,7 @@ class _RawContainer(Shape, frozen=True):
 class _PodClaim(Shape, frozen=True):
     name: str
     resource_claim_name: str = ""
+    resource_claim_template_name: str = ""
 
 
 class _Spec(Constraints, frozen=True):
@@ -86,6 +87,7 @@ def _containers(pod: PodShape) -> tuple[Container, ...]:
     spec = pod.spec
     declared = (*spec.resource_claims, *pod.status.resource_claim_statuses)
     claims = {claim.name: claim.resource_claim_name for claim in declared}
+    templates = {claim.name: claim.resource_claim_template_name for claim in spec.resource_claims}
     roles = [
         (container, Role.SIDECAR if container.restart_policy == "Always" else Role.INIT)
         for container in spec.init_containers
@@ -96,11 +98,13 @@ def _containers(pod: PodShape) -> tuple[Container, ...]:
     }
     containers = []
     for container, role in roles:
-        uses = [
-            ClaimUse(claims.get(use.name, ""), use.request) for use in container.resources.claims
-        ]
+        named = [(use.name, use.request) for use in container.resources.claims]
         if role is Role.MAIN and container is spec.containers[0]:
-            uses += [ClaimUse(claims[name]) for name in sorted(unnamed)]
+            named += [(name, "") for name in sorted(unnamed)]
+        uses = [
+            ClaimUse(claims.get(name, ""), request, name, templates.get(name, ""))
+            for name, request in named
+        ]
         # Templates are not defaulted: there a limit alone stands for the request.
         amounts = (container.resources.limits or {}) | (container.resources.requests or {})
         containers.append((container.name, role, tuple(amounts.items()), tuple(uses)))
@@ -161,10 +165,7 @@ def _placement(pod: PodShape, is_template: bool) -> Placement:
     ports = host_ports(spec, (p for c in (*sidecars, *spec.containers) for p in c.ports or ()))
     if spec.node_name:
         return _alike(bound_placement(spec, pod.metadata, ports))
-    placement = unbound_placement(spec, pod.metadata, ports, is_template)
-    if spec.resource_claims:
-        placement = replace(placement, unevaluated=(*placement.unevaluated, "its resource claims"))
-    return _alike(placement)
+    return _alike(unbound_placement(spec, pod.metadata, ports, is_template))
 
 
 @lru_cache(maxsize=4096)

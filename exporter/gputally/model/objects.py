@@ -7,7 +7,7 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import force_setattr
 
-from gputally.model.placement import Placement, Taint
+from gputally.model.placement import DeviceRequest, Placement, Taint, Terms
 
 Resources = dict[str, float]
 Key = tuple[str, str]  # namespace and name
@@ -29,6 +29,8 @@ class Role(StrEnum):
 class ClaimUse(Struct, frozen=True):
     claim: str  # empty until the claim is made from its template
     request: str = ""  # empty for all of the claim's requests
+    entry: str = ""  # its name in the pod's `resourceClaims`
+    template: str = ""
 
 
 class Container(Struct, frozen=True, gc=False):
@@ -140,6 +142,12 @@ class DraDevice(Struct, frozen=True):
     parent_uuid: str = ""
     profile: str = ""
     product: str = ""
+    driver: str = ""
+    # Both are keyed by DOMAIN/NAME. A version is left out, since no selector on one is judged.
+    attributes: dict[str, str | int | bool] = {}
+    capacity: Resources = {}
+    taints: tuple[Taint, ...] = ()
+    divisible: bool = False  # It shares counters with other devices, or serves several claims.
 
 
 class ResourceSlice(Struct, frozen=True):
@@ -160,3 +168,12 @@ class ResourceClaim(Struct, frozen=True):
     name: str
     devices: tuple[ClaimedDevice, ...] = ()  # empty until it is allocated
     requested_gpus: int | None = 0  # None when only the allocation will tell
+    requests: tuple[DeviceRequest, ...] = ()
+    unevaluated: tuple[str, ...] = ()  # what it asks for beyond `requests`
+    nodes: Terms | None = None  # those that can use its devices; None until it is allocated
+    reserved_for: tuple[str, ...] = ()  # the names of the pods that use it
+    terminating: bool = False
+
+    @property
+    def key(self) -> Key:
+        return self.namespace, self.name

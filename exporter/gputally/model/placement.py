@@ -137,6 +137,32 @@ class SharedDomain(Struct, frozen=True):
     group: str
 
 
+class DeviceRequest(Struct, frozen=True):
+    """One request of a DRA claim."""
+
+    device_class: str
+    count: int | None = 1  # None for all that match on a node
+    selectors: tuple[str, ...] = ()  # CEL expressions, all of which must hold
+    tolerations: tuple[Toleration, ...] = ()
+
+
+class LimitingClaim(Struct, frozen=True):
+    """A DRA claim that keeps its pod off nodes, however much room they have."""
+
+    name: str  # as KIND/NAME
+    state: str  # words that follow the name
+    nodes: Terms = ()
+
+
+class DeviceDemand(Struct, frozen=True):
+    """What a pod's DRA claims come to. Pods whose claims differ only in name have equal ones."""
+
+    requests: tuple[DeviceRequest, ...] = ()  # not allocated yet, with their classes' selectors
+    gpus: float | None = 0
+    limiting: tuple[LimitingClaim, ...] = ()
+    shared: tuple[str, ...] = ()  # unallocated claims that other waiting pods may name too
+
+
 class Placement(Struct, frozen=True, cache_hash=True):
     """Where a pod may go. A bound pod keeps only what can keep other pods away."""
 
@@ -149,6 +175,7 @@ class Placement(Struct, frozen=True, cache_hash=True):
     topology_spread: tuple[SpreadConstraint, ...] = ()
     host_ports: tuple[HostPort, ...] = ()
     volume_claims: tuple[str, ...] = ()  # names of PersistentVolumeClaims
+    devices: DeviceDemand = DeviceDemand()  # the placement model fills it in
     gates: tuple[str, ...] = ()
     runtime_class: str = ""
     runtime_class_applied: bool = True  # the API server applies it to a pod, and not to a template

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from gputally.model.objects import Key, Resources
+from gputally.model.objects import ClaimUse, Key, ResourceClaim, Resources
 from gputally.model.placement import ANYWHERE, Terms, Toleration
 
 
@@ -53,6 +53,27 @@ class Namespace(Struct, frozen=True):
     annotations: dict[str, str] = {}
 
 
+class DeviceClass(Struct, frozen=True):
+    name: str
+    selectors: tuple[str, ...] = ()
+    extended_resource: str = ""  # which its devices serve on a node that does not offer it
+
+
+class DeviceObjects(Struct, frozen=True):
+    claims: dict[Key, ResourceClaim] = {}
+    templates: Mapping[Key, ResourceClaim] = {}  # each as the claim that it would make
+    classes: Mapping[str, DeviceClass] = {}  # empty when they cannot be read
+    # Whether one that is not listed is known not to exist.
+    claims_complete: bool = False
+    templates_complete: bool = False
+    unevaluated: tuple[str, ...] = ()  # what bears on every request for devices
+
+    def claim_of(self, namespace: str, use: ClaimUse) -> ResourceClaim | None:
+        if use.claim:
+            return self.claims.get((namespace, use.claim))
+        return self.templates.get((namespace, use.template))
+
+
 class PlacementObjects(Struct, frozen=True):
     """A kind is None when it cannot be read, as with an older role or dump."""
 
@@ -61,3 +82,4 @@ class PlacementObjects(Struct, frozen=True):
     volumes: Mapping[str, Volume] | None = None
     storage_classes: Mapping[str, StorageClass] | None = None
     runtime_classes: Mapping[str, RuntimeClass] | None = None
+    devices: DeviceObjects = DeviceObjects()

@@ -3,6 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
+from gputally.kube.device_classes import DEVICE_KINDS, device_objects, with_rule_taints
 from gputally.kube.dra import CLAIMS, SLICES
 from gputally.kube.kinds import Kind
 from gputally.kube.nodes import NODES
@@ -38,6 +41,7 @@ KINDS: tuple[Kind[Any], ...] = (
     JOBS,
     RESOURCE_QUOTAS,
     *_DRA,
+    *DEVICE_KINDS,
     *PLACEMENT_KINDS,
     PRIORITY_CLASSES,
     *(kind for adapter in ADAPTERS.values() for kind in adapter.kinds),
@@ -62,13 +66,13 @@ def assemble(view: ApiView, max_age: float) -> Cluster:
     nodes = view.items(NODES)
     pods = tuple([pod for pod in view.items(PODS) if not pod.finished])
     dra_known = view.usable(max_age, *_DRA)
-    slices = view.items(SLICES) if dra_known else ()
-    known_claims = view.items(CLAIMS) if dra_known else ()
-    claims = {(claim.namespace, claim.name): claim for claim in known_claims}
-    sizer = RequestSizer(node_contexts(nodes, (), slices, claims), claims)
+    slices = with_rule_taints(view.items(SLICES), view) if dra_known else ()
+    devices = device_objects(view, max_age, slices, view.items(CLAIMS) if dra_known else ())
+    claims = devices.claims
+    sizer = RequestSizer(node_contexts(nodes, (), slices, claims), devices)
     ancestry = Ancestry(view.items(JOBS))
     classes = view.items(PRIORITY_CLASSES) if view.usable(max_age, PRIORITY_CLASSES) else ()
-    objects = placement_objects(view, max_age)
+    objects = replace(placement_objects(view, max_age), devices=devices)
     inputs = SchedulerInputs(
         view=view,
         nodes=nodes,

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from gputally.model.devices import MAX_CARDS_PER_NODE
+from gputally.sharing.modes import dra
 from gputally.sharing.node_context import NodeContext
 from gputally.sharing.resources import is_plugin_resource
 from gputally.vendors.known_vendors import model_name
@@ -33,6 +34,11 @@ def inventory(context: NodeContext) -> list[PhysicalCard]:
     # Cards that a device plugin serves beside a DRA driver are in no ResourceSlice.
     unlisted = min(MAX_CARDS_PER_NODE, _card_count(context)) - len(cards)
     return cards + [PhysicalCard("", model_name(labelled))] * unlisted
+
+
+def closed_shares(context: NodeContext) -> dict[str, float]:
+    """By card, the share that a device taint or a cordon closes to new pods."""
+    return dra.tainted_shares(context) if context.dra_devices else {}
 
 
 def _card_count(context: NodeContext) -> int:

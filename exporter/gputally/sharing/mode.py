@@ -23,6 +23,13 @@ class UnreadableAnnotationError(ValueError):
         super().__init__(f"{key}: {problem}")
 
 
+class CardMismatch(Struct, frozen=True):
+    """Why none of a node's cards is for a pod, however much room they have."""
+
+    message: str
+    advice: str
+
+
 class CardRoom(Struct, frozen=True, order=True):
     """What is left on one card. Memory and cores are fractions, in which 1 is the card."""
 

@@ -1,12 +1,13 @@
 """Counts quotas, and requests that have no node yet, in physical cards."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 
 from gputally.model.grouping import group_by
 from gputally.model.maybe import total
-from gputally.model.objects import Key, Node, Pod, ResourceClaim, Resources
+from gputally.model.objects import ClaimUse, Node, Pod, ResourceClaim, Resources
 from gputally.model.placement import Terms, selects
+from gputally.model.placement_objects import DeviceObjects
 from gputally.sharing.inventory import inventory
 from gputally.sharing.known_modes import (
     MEMORY_ANNOTATIONS,
@@ -41,22 +42,22 @@ def shape_of(pod: Pod) -> Hashable:
     """Pods of one shape need the same room on the same nodes."""
     labels = tuple(map(pod.labels.get, _SIZING_LABELS))
     annotations = tuple(map(pod.annotations.get, _SIZING_ANNOTATIONS)) if pod.annotations else ()
-    claims = tuple(_claim_keys(pod)) if pod.needs.of_claims else ()
+    claims = (pod.namespace, *claim_uses(pod)) if pod.needs.of_claims else ()
     return pod.needs.sizes, pod.placement, labels, annotations if any(annotations) else (), claims
 
 
-def _claim_keys(pod: Pod) -> Iterator[Key]:
-    return ((pod.namespace, use.claim) for container in pod.containers for use in container.claims)
+def claim_uses(pod: Pod) -> list[ClaimUse]:
+    """One for each claim, however many containers name it."""
+    uses = (use for container in pod.containers for use in container.claims)
+    return list({use.claim or use.entry: use for use in uses}.values())
 
 
 class RequestSizer:
     """Sizes a request on the nodes that could take it. Where they differ, the largest counts."""
 
-    def __init__(
-        self, contexts: Sequence[NodeContext], claims: Mapping[Key, ResourceClaim]
-    ) -> None:
+    def __init__(self, contexts: Sequence[NodeContext], devices: DeviceObjects) -> None:
         self._contexts = contexts
-        self._claims = claims
+        self._devices = devices
         self._has_dra = any(context.dra_devices for context in contexts)
         self._sample_nodes: dict[Terms, list[NodeContext]] = {}
         self._demands: dict[Hashable, float | None] = {}
@@ -73,7 +74,7 @@ class RequestSizer:
             or not POD_ANNOTATIONS.isdisjoint(pod.annotations)
             or any(
                 claim.requested_gpus or any(not device.admin_access for device in claim.devices)
-                for claim in filter(None, map(self._claims.get, _claim_keys(pod)))
+                for claim in filter(None, self._claims_of(pod))
             )
         )
 
@@ -122,10 +123,14 @@ class RequestSizer:
             return None
 
     def _claimed(self, pod: Pod) -> float | None:
-        keys = set(_claim_keys(pod)) if self._has_dra else ()
-        return total(
-            claim.requested_gpus if claim else None for claim in map(self._claims.get, keys)
-        )
+        if not self._has_dra:
+            return 0
+        claimed = (claim.requested_gpus if claim else None for claim in self._claims_of(pod))
+        return total((*claimed, pod.placement.devices.gpus))
+
+    def _claims_of(self, pod: Pod) -> list[ResourceClaim | None]:
+        uses = claim_uses(pod) if pod.needs.of_claims else ()
+        return [self._devices.claim_of(pod.namespace, use) for use in uses]
 
     @cached_property
     def _nodes_by_kind(self) -> list[list[NodeContext]]:

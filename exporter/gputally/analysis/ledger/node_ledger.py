@@ -19,7 +19,7 @@ from gputally.model.grouping import group_by
 from gputally.model.node_state import is_available
 from gputally.model.objects import Key, Pod
 from gputally.model.report import Holding, NodeReport
-from gputally.sharing.inventory import PhysicalCard, inventory
+from gputally.sharing.inventory import PhysicalCard, closed_shares, inventory
 from gputally.sharing.known_modes import mode_named
 from gputally.sharing.node_context import NodeContext
 from gputally.sharing.resources import is_plugin_resource
@@ -103,7 +103,7 @@ def node_ledger(
     if now - short_since < config.health.withheld_after_seconds:
         supplied = replace(supplied, withheld=0.0, withheld_cards=frozenset())
     sick = memory.out_of_service | supplied.withheld_cards
-    unresponsive = _unresponsive(context)
+    unresponsive, closed = _unresponsive(context), closed_shares(context)
     known = {card.uuid for card in cards} - {""}
     on_card = group_by(
         allocations, lambda allocation: allocation.uuid if allocation.uuid in known else ""
@@ -129,7 +129,9 @@ def node_ledger(
             elif memory.driver_failed or card.uuid in unresponsive:
                 unallocated.append(LedgerEntry(card, State.UNAVAILABLE, room))
             else:
-                unallocated += _unallocated_parts(card, room, context)
+                if barred := min(room, closed.get(card.uuid, 0)):
+                    unallocated.append(LedgerEntry(card, State.UNAVAILABLE, barred))
+                unallocated += _unallocated_parts(card, room - barred, context)
     unallocated = _take(
         unallocated, supplied.withheld - sum(card.uuid in sick for card in cards), State.UNHEALTHY
     )

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from gputally.analysis.placement.assumptions import Assumptions
+from gputally.analysis.placement.gpu_request import GpuRequest
 from gputally.analysis.placement.node_index import NodeIndex
 from gputally.analysis.placement.node_sets import NO_NODES, NodeSet, has, members, only
 from gputally.analysis.placement.pod_fit import PodFit
 from gputally.analysis.placement.pod_rules import RuleCheck
-from gputally.analysis.placement.resource_fit import GpuRequest, NodeRoom
+from gputally.analysis.placement.resource_fit import NodeRoom
 
 _MOST_PODS_SEARCHED = 64
 _MOST_STEPS = 20_000
@@ -183,4 +184,6 @@ class GangPacker:
         """Equal for nodes that are interchangeable, of which only one need be tried."""
         host = frozenset(room.host.resources.items()) if room.host else None
         open_to = tuple(has(nodes, room.node) for nodes in self._open.values())
-        return host, frozenset(room.gpus.resources.items()), room.gpus.cards, open_to
+        gpus = room.gpus
+        devices = gpus.devices, *(fit.request.gpus.on(room.node).devices for fit in self._open)
+        return host, frozenset(gpus.resources.items()), gpus.cards, devices, open_to

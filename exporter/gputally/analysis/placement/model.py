@@ -8,6 +8,7 @@ from gputally.analysis.ledger.node_ledger import NodeLedger
 from gputally.analysis.placement import shared_domains
 from gputally.analysis.placement.assumptions import Assumptions
 from gputally.analysis.placement.bound_pods import BoundPods
+from gputally.analysis.placement.device_claims import ClaimResolver, with_shared_claims_in_doubt
 from gputally.analysis.placement.gang_packing import GangPacker, Part, Placed
 from gputally.analysis.placement.node_index import NodeIndex
 from gputally.analysis.placement.pod_fit import Filters, Nominations, PodFit
@@ -27,7 +28,8 @@ class PlacementModel:
     ) -> None:
         self.nodes = NodeIndex(ledgers)
         self.bound = BoundPods(self.nodes, objects.namespaces)
-        self.resources = ResourceFit(self.nodes)
+        self._claims = ClaimResolver(objects.devices, pods)
+        self.resources = ResourceFit(self.nodes, self._claims, objects.devices.claims)
         volumes = VolumeChecker(objects, self.nodes, self.bound)
         self._filters = Filters(self.nodes, self.bound, self.resources, volumes)
         self._runtime_classes = objects.runtime_classes
@@ -36,7 +38,7 @@ class PlacementModel:
 
     def fit_of(self, pod: Pod) -> PodFit:
         """Pods that no filter can tell apart share one, so they meet the nodes only once."""
-        pod = self._with_runtime_class(pod)
+        pod = self._claims.resolved(self._with_runtime_class(pod))
         nominees = self._nominations.against(pod)
         labels_matter = own_rules(pod) or nominees or self.bound.anti_affinities_selecting(pod)
         identity = (pod.namespace, *pod.labels.items()) if labels_matter else ()
@@ -49,6 +51,8 @@ class PlacementModel:
         counts: dict[PodFit, int] = {}
         for pod_set in gang:
             fit = self.fit_of(pod_set.template)
+            if fit.pod.placement.devices.shared and (len(gang) > 1 or pod_set.count > 1):
+                fit = self.fit_of(with_shared_claims_in_doubt(fit.pod))
             counts[fit] = counts.get(fit, 0) + pod_set.count
         return list(counts.items())
 

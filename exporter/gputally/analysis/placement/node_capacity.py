@@ -8,15 +8,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gputally.analysis.ledger.node_ledger import NodeLedger
+from gputally.analysis.placement import device_fit
+from gputally.analysis.placement.device_fit import DeviceNeed, DeviceRoom
 from gputally.model.amounts import EPSILON
 from gputally.model.objects import Key, Pod, Resources
 from gputally.sharing.known_modes import (
-    MEMORY_ANNOTATIONS,
     MODE_WITHOUT_NODE_SETUP,
     SCHEDULER_MODES,
     slicing_mode_of_node,
 )
-from gputally.sharing.mode import UNLIMITED, CardRoom
+from gputally.sharing.mode import UNLIMITED, CardMismatch, CardRoom
 from gputally.sharing.node_context import NodeContext
 from gputally.sharing.resources import is_gpu_resource, is_plugin_resource, unit_of
 
@@ -24,6 +25,7 @@ from gputally.sharing.resources import is_gpu_resource, is_plugin_resource, unit
 class Room(Struct, frozen=True):
     resources: Resources
     cards: tuple[CardRoom, ...] = ()
+    devices: DeviceRoom = DeviceRoom()
 
 
 class Need(Struct, frozen=True, dict=True):
@@ -31,10 +33,13 @@ class Need(Struct, frozen=True, dict=True):
     cards: int = 0  # how many different cards it takes a slice of
     memory: float = 0.0  # of each slice, as a fraction of the card
     cores: float = 0.0
+    devices: tuple[DeviceNeed, ...] = ()
+    mismatch: CardMismatch | None = None
+    unevaluated: tuple[str, ...] = ()
 
     @cached_property
     def of_gpus_alone(self) -> "Need":
-        return Need(_gpus_in(self.resources), self.cards, self.memory, self.cores)
+        return replace(self, resources=_gpus_in(self.resources))
 
 
 def _gpus_in(resources: Resources) -> Resources:
@@ -86,11 +91,6 @@ def _released(pod: Pod, part: float) -> Resources:
     }
 
 
-def depends_on_node(pod: Pod) -> bool:
-    """Whether its need can differ between two nodes even if neither has a register."""
-    return not MEMORY_ANNOTATIONS.isdisjoint(pod.annotations)
-
-
 def need_of(pod: Pod, context: NodeContext) -> Need:
     requests = pod.requests | {"pods": 1}
     mode = slicing_mode_of_node(context)
@@ -129,6 +129,8 @@ def how_many(room: Room, need: Need) -> int:
         available = room.resources.get(name, UNLIMITED if name == "pods" else 0)
         if (fitting := available / amount + EPSILON) < most:
             most = max(0, int(fitting))
+    if need.devices:
+        most = min(most, device_fit.how_many(room.devices, need.devices))
     if need.cards and most:
         slices = sorted((_slices_that_fit(card, need) for card in room.cards), reverse=True)
         # No pod takes two slices of one card. So even if the emptiest few cards serve every pod,
@@ -144,8 +146,9 @@ def after(room: Room, need: Need, count: int = 1) -> Room:
         name: amount - need.resources.get(name, 0) * count
         for name, amount in room.resources.items()
     }
+    devices = device_fit.after(room.devices, need.devices, count) if count else room.devices
     if not need.cards:
-        return Room(left, room.cards)
+        return Room(left, room.cards, devices)
     cards = list(room.cards)
     for _ in range(count):
         # One slice goes on the fullest card that takes it. Several go on the emptiest cards, so
@@ -159,7 +162,7 @@ def after(room: Room, need: Need, count: int = 1) -> Room:
                 cores=card.cores - need.cores,
                 slots=card.slots - 1,
             )
-    return Room(left, tuple(cards))
+    return Room(left, tuple(cards), devices)
 
 
 def largest_request(ledger: NodeLedger) -> float:

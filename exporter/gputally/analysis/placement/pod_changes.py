@@ -16,7 +16,10 @@ def without_gates(pod: Pod) -> Pod:
 
 def without_claims(pod: Pod, names: Collection[str]) -> Pod:
     kept = tuple(name for name in pod.placement.volume_claims if name not in names)
-    return replace(pod, placement=replace(pod.placement, volume_claims=kept))
+    devices = pod.placement.devices
+    limiting = tuple(claim for claim in devices.limiting if claim.name not in names)
+    devices = replace(devices, limiting=limiting)
+    return replace(pod, placement=replace(pod.placement, volume_claims=kept, devices=devices))
 
 
 def without_node_selector(pod: Pod) -> Pod:

@@ -52,6 +52,7 @@ class PodFit:
     def unevaluated(self) -> Iterator[str]:
         placement, bound = self.pod.placement, self._filters.bound
         yield from node_capacity.unjudged(self.pod)
+        yield from self.request.gpus.unevaluated_on(self.matching)
         yield from (claim.unevaluated for claim in self.claims if claim.unevaluated)
         if sum(claim.needs_existing_volume for claim in self.claims) > 1:
             yield "whether there is a separate volume for each of its unbound claims"

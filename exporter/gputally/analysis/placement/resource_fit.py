@@ -8,31 +8,17 @@ from msgspec.structs import replace
 
 from gputally.analysis.placement import node_capacity
 from gputally.analysis.placement.assumptions import Assumptions, HostRoom
+from gputally.analysis.placement.device_claims import ClaimResolver
+from gputally.analysis.placement.device_fit import AllocatedDevices, DeviceRoom, every_device
+from gputally.analysis.placement.gpu_request import GpuRequest
 from gputally.analysis.placement.node_capacity import Need, Room
 from gputally.analysis.placement.node_index import NodeIndex
 from gputally.analysis.placement.node_sets import NodeAmounts, NodeSet, has
 from gputally.model.amounts import EPSILON
-from gputally.model.objects import Key, Pod, Resources
-from gputally.model.placement import Placement
+from gputally.model.objects import Key, Pod, ResourceClaim, Resources
+from gputally.model.placement import DeviceDemand, Placement
 from gputally.sharing.request_sizes import shape_of
 from gputally.sharing.resources import is_gpu_resource
-
-_NO_PLACEMENT = Placement()
-
-
-class GpuRequest:
-    """What a pod asks of GPUs. Pods that differ only in other requests share one."""
-
-    def __init__(self, pod: Pod, nodes: NodeIndex) -> None:
-        self.pod = pod
-        self._nodes = nodes
-        self._needs: dict[int, Need] = {}
-
-    def on(self, node: int) -> Need:
-        if node not in self._needs:
-            need = node_capacity.need_of(self.pod, self._nodes.ledgers[node].context)
-            self._needs[node] = need.of_gpus_alone
-        return self._needs[node]
 
 
 class Request(Struct, frozen=True):
@@ -63,8 +49,11 @@ class NodeRoom(Struct, frozen=True):
 
 
 class ResourceFit:
-    def __init__(self, nodes: NodeIndex) -> None:
-        self._nodes = nodes
+    def __init__(
+        self, nodes: NodeIndex, resolver: ClaimResolver, claims: Mapping[Key, ResourceClaim]
+    ) -> None:
+        self._nodes, self._resolver = nodes, resolver
+        self._allocated = AllocatedDevices(claims)
         self._numbers = range(len(nodes.ledgers))
         self._gpu_requests: dict[Hashable, GpuRequest] = {}
         self._gpu_rooms: dict[tuple[int, bool, bool], Room] = {}
@@ -73,12 +62,15 @@ class ResourceFit:
         self._gpu_counts: dict[tuple[GpuRequest, bool, bool], NodeAmounts] = {}
 
     def request_of(self, pod: Pod) -> Request:
-        containers = tuple(replace(c, requests=_gpu_part(c.requests)) for c in pod.containers)
+        containers = tuple(
+            replace(c, requests=_gpu_part(c.requests), claims=()) for c in pod.containers
+        )
+        placement = Placement(devices=DeviceDemand(pod.placement.devices.requests))
         gpus_alone = replace(
-            pod, containers=containers, overhead={}, pod_requests={}, placement=_NO_PLACEMENT
+            pod, containers=containers, overhead={}, pod_requests={}, placement=placement
         )
         if (shape := shape_of(gpus_alone)) not in self._gpu_requests:
-            self._gpu_requests[shape] = GpuRequest(gpus_alone, self._nodes)
+            self._gpu_requests[shape] = GpuRequest(gpus_alone, self._nodes, self._resolver)
         host = {name: amount for name, amount in pod.requests.items() if not is_gpu_resource(name)}
         return Request(Need(host | {"pods": 1}), self._gpu_requests[shape])
 
@@ -112,8 +104,8 @@ class ResourceFit:
 
     def room(self, node: int, assumed: Assumptions, freed: Mapping[Key, float]) -> NodeRoom:
         """`freed` has only pods of that node."""
-        ledger, restored = self._nodes.ledgers[node], has(assumed.restored, node)
-        left = node_capacity.free_room(ledger, freed, restored) if freed else None
+        restored = has(assumed.restored, node)
+        left = self._free_room(node, freed, restored) if freed else None
         gpus = self._gpu_room(node, assumed.gpus_free, restored)
         if left and not assumed.gpus_free:
             gpus = left
@@ -125,12 +117,22 @@ class ResourceFit:
 
     def _gpu_room(self, node: int, gpus_free: bool, restored: bool) -> Room:
         if (key := (node, gpus_free, restored)) not in self._gpu_rooms:
-            ledger = self._nodes.ledgers[node]
+            context = self._nodes.ledgers[node].context
             if gpus_free:
-                self._gpu_rooms[key] = node_capacity.empty_room(ledger.context, restored)
+                room = node_capacity.empty_room(context, restored)
+                room = replace(room, devices=DeviceRoom(every_device(context), restored))
             else:
-                self._gpu_rooms[key] = node_capacity.free_room(ledger, {}, restored)
+                room = self._free_room(node, {}, restored)
+            self._gpu_rooms[key] = room
         return self._gpu_rooms[key]
+
+    def _free_room(self, node: int, freed: Mapping[Key, float], restored: bool) -> Room:
+        ledger = self._nodes.ledgers[node]
+        room = node_capacity.free_room(ledger, freed, restored)
+        if not ledger.context.dra_devices:
+            return room
+        free = self._allocated.free(ledger.context, freed)
+        return replace(room, devices=DeviceRoom(free, restored))
 
     def _host_room(self, node: int, extent: HostRoom) -> Room:
         if extent is not HostRoom.WITHOUT_GPU_PODS:

@@ -28,6 +28,7 @@ class ClaimCheck(Struct, frozen=True, kw_only=True):
     held_by: tuple[Key, ...] = ()  # pods that must end before another may mount it
     unevaluated: str = ""
     needs_existing_volume: bool = False
+    is_dra: bool = False
 
 
 class VolumeChecker:
@@ -35,7 +36,12 @@ class VolumeChecker:
         self._objects, self._nodes, self._bound = objects, nodes, bound
 
     def claims_of(self, pod: Pod) -> list[ClaimCheck]:
-        return [self._check(pod, name) for name in pod.placement.volume_claims]
+        """Its volumes' claims, and those of its DRA claims that limit it in the same way."""
+        checks = [self._check(pod, name) for name in pod.placement.volume_claims]
+        for claim in pod.placement.devices.limiting:
+            nodes = self._nodes.selected(claim.nodes)
+            checks.append(ClaimCheck(name=claim.name, nodes=nodes, state=claim.state, is_dra=True))
+        return checks
 
     def _check(self, pod: Pod, name: str) -> ClaimCheck:
         claim = (self._objects.volume_claims or {}).get((pod.namespace, name))

@@ -10,6 +10,7 @@ from gputally.analysis.placement.model import PlacementModel
 from gputally.analysis.placement.node_sets import NodeSet, nodes_by_value
 from gputally.model.cluster import WorkloadId
 from gputally.model.objects import Key
+from gputally.model.placement import DeviceRequest
 from gputally.model.reasons import Cause, Reason
 from gputally.model.text import join_names, plural, quantity
 from gputally.sharing.request_sizes import RequestSizer
@@ -51,7 +52,9 @@ class ClusterFacts(Struct, frozen=True, dict=True):
         for fit, count in parts:
             requests, cards = fit.pod.requests, self.sizer.demand(fit.pod)
             gpus = {name: amount for name, amount in requests.items() if is_gpu_resource(name)}
-            if cards and not (gpus and all(map(is_plugin_resource, gpus))):
+            if devices := fit.pod.placement.devices.requests:
+                size = join_names(map(_devices, devices))
+            elif cards and not (gpus and all(map(is_plugin_resource, gpus))):
                 size = f"{plural(cards, 'GPU')} in slices"
             else:
                 asked = gpus or {n: requests[n] for n in ("cpu", "memory") if n in requests}
@@ -63,6 +66,11 @@ class ClusterFacts(Struct, frozen=True, dict=True):
         domains = (fit.pod.placement.shared_domain for fit, _ in parts)
         labels = join_names(dict.fromkeys(domain.label for domain in domains if domain))
         return f"Needs {join_names(groups)} at once{f', within one {labels}' if labels else ''}."
+
+
+def _devices(request: DeviceRequest) -> str:
+    count = "every device" if request.count is None else plural(request.count, "device")
+    return f"{count} of the class {request.device_class}"
 
 
 def is_or_are(amount: float) -> str:

@@ -107,9 +107,10 @@ class Diagnoser:
             yield from self._present_blockers(step, unevaluated)
 
     def _only_sizes(self, gang: Sequence[Part]) -> Sequence[Part]:
+        claims = {claim.name for fit, _ in gang for claim in fit.claims}
+
         def bare(pod: Pod) -> Pod:
-            ungated = pod_changes.without_gates(pod)
-            return pod_changes.without_claims(ungated, pod.placement.volume_claims)
+            return pod_changes.without_claims(pod_changes.without_gates(pod), claims)
 
         is_bare = not any(fit.pod.placement.gates or fit.claims for fit, _ in gang)
         return gang if is_bare else changed(self._model, gang, bare)

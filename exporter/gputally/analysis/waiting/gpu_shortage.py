@@ -192,7 +192,14 @@ class GpuShortages:
 def _amounts(need: Need, room: Room) -> dict[str, tuple[float, float]]:
     """What one pod needs of each GPU resource on one node, and what of it is free there."""
     if not need.cards:
-        return {name: (n, room.resources.get(name, 0)) for name, n in need.resources.items()}
+        plain = {name: (n, room.resources.get(name, 0)) for name, n in need.resources.items()}
+        return plain | {
+            name: (
+                sum(request.count for request in requests),
+                union(request.usable(room.devices) for request in requests).bit_count(),
+            )
+            for name, requests in group_by(need.devices, lambda request: request.resource).items()
+        }
     usable = [card for card in room.cards if card.slots >= 1 and card.cores > EPSILON]
     return {
         _MEMORY: (need.cards * need.memory, sum(max(0, card.memory) for card in usable)),

@@ -32,7 +32,8 @@ def volume_unavailable(claims: Sequence[ClaimCheck], facts: ClusterFacts) -> Blo
         return f"Its claim {claim.name} {claim.state}.{elsewhere}"
 
     message = " ".join(map(sentence, claims[:3]))
-    advice = "See `kubectl describe persistentvolumeclaim`, or use another claim."
+    subject = claims[0].name if claims[0].is_dra else "persistentvolumeclaim"
+    advice = f"See `kubectl describe {subject}`, or use another claim."
     cause = Cause(Reason.VOLUME_UNAVAILABLE, message, advice)
     return Blocker(cause.reason, lambda _: cause)
 
@@ -40,6 +41,9 @@ def volume_unavailable(claims: Sequence[ClaimCheck], facts: ClusterFacts) -> Blo
 def no_matching_node(fit: PodFit, facts: ClusterFacts) -> Blocker | None:
     """Some node is large enough and the pod may not go there, or it may go nowhere at all."""
     large_enough = fit.with_room(EMPTY_CLUSTER)
+    if not large_enough and (mismatch := fit.request.gpus.mismatch_on(fit.matching)):
+        no_card = Cause(Reason.NO_MATCHING_NODE, mismatch.message, mismatch.advice)
+        return Blocker(no_card.reason, lambda _: no_card)
     if fit.matching & large_enough or (fit.matching and not large_enough):
         return None
 

@@ -101,7 +101,8 @@ class OptionFinder:
                     return
 
     def _with_usable_claims(self, attempt: _Attempt) -> _Attempt:
-        names = tuple(claim.name for claim in blocking_claims(self._model, attempt.step))
+        claims = blocking_claims(self._model, attempt.step)
+        names = tuple(claim.name for claim in claims if not claim.is_dra)
         if not names:
             return attempt
         change = Change(ChangeAction.REPLACE_CLAIMS, names)

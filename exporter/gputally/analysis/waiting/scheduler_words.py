@@ -22,6 +22,9 @@ _JUDGED = (
     "persistentvolumeclaim",
     "PersistentVolumeClaim",
     "cannot allocate all claims",
+    "resourceclaim",
+    "ResourceClaim",
+    "device class",
 )
 
 

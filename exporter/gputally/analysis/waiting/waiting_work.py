@@ -62,7 +62,8 @@ class WaitingWork(Struct, frozen=True):
 
 def waiting_work(cluster: Cluster, ledger: ClusterLedger) -> WaitingWork:
     model = PlacementModel(ledger.nodes, cluster.pods, cluster.placement_objects)
-    sizer = RequestSizer([node.context for node in ledger.every_node], cluster.claims)
+    contexts = [node.context for node in ledger.every_node]
+    sizer = RequestSizer(contexts, cluster.placement_objects.devices)
     facts = ClusterFacts(model, sizer, ledger.pools, cluster.workloads)
     diagnoser = Diagnoser(facts)
     waits = find_waits(cluster, diagnoser)

@@ -3,10 +3,10 @@
 from msgspec import Struct
 
 from gputally.kube.kinds import Condition, Kind, Metadata, Shape, reading
-from gputally.kube.quantity import parse_quantity
 from gputally.kube.selectors import LabelSelector, label_terms
 from gputally.model.objects import Key
 from gputally.model.placement import ANYWHERE, Taint, Terms, Toleration
+from gputally.model.quantities import parse_quantity
 
 GROUP = "kueue.x-k8s.io"
 VERSIONS = ("v1beta2", "v1beta1")

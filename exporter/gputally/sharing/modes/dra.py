@@ -10,6 +10,7 @@ from gputally.model.allocations import Allocation, Holder
 from gputally.model.devices import Card, MigInstance
 from gputally.model.grouping import group_by
 from gputally.model.objects import DeviceRef, DraDevice, Pod, Role
+from gputally.model.placement import untolerated
 from gputally.sharing.device_ids import DeviceLocation, locate, parse_device_id
 from gputally.sharing.mode import SharingMode
 from gputally.sharing.modes import mig
@@ -125,11 +126,30 @@ def _observed_location(
     return DeviceLocation(card, instance) if instance or card.mig_slices is None else None
 
 
+def tainted_shares(context: NodeContext) -> dict[str, float]:
+    """By card, the share that no new claim gets without a toleration, and that no pod holds."""
+    tainted = [device for device in context.dra_devices.values() if untolerated(device.taints, ())]
+    claiming = (pod for pod in context.pods if pod.needs.of_claims) if tainted else ()
+    grantees = (grant for pod in claiming for grant in grants(pod, context))
+    held = {grant.ref for grant in grantees if not _is_admin_access(grant, context)}
+    unheld = (device for device in tainted if device.ref not in held)
+    by_card = group_by(unheld, lambda device: device.parent_uuid or device.uuid)
+    return {
+        uuid: min(1.0, sum(_share_of(device, context) for device in devices))
+        for uuid, devices in by_card.items()
+        if uuid
+    }
+
+
+def _share_of(device: DraDevice, context: NodeContext) -> float:
+    if profile := find_mig_profile(device.profile):
+        return min(1.0, profile.slices / mig_slices_per_card(context.cards, device.product))
+    return 1.0
+
+
 def _from_slice_alone(grant: Grant, device: DraDevice | None, context: NodeContext) -> Allocation:
     """For a device that is on no measured card, and of which at most a ResourceSlice tells."""
     if device is None:
         return Allocation(grant.holder, "", MODE.name, share=1.0)
-    share = 1.0
-    if profile := find_mig_profile(device.profile):
-        share = min(1.0, profile.slices / mig_slices_per_card(context.cards, device.product))
+    share = _share_of(device, context)
     return Allocation(grant.holder, device.parent_uuid or device.uuid, MODE.name, share=share)

@@ -1,0 +1,90 @@
+"""What a pod asks of GPUs, which can come to something else on each node."""
+
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from gputally.analysis.placement import node_capacity
+from gputally.analysis.placement.device_claims import ClaimResolver
+from gputally.analysis.placement.device_fit import device_need
+from gputally.analysis.placement.node_capacity import Need
+from gputally.analysis.placement.node_index import NodeIndex
+from gputally.analysis.placement.node_sets import NO_NODES, NodeSet, members, only
+from gputally.model.objects import Pod
+from gputally.model.placement import DeviceRequest
+from gputally.sharing.mode import CardMismatch
+from gputally.sharing.node_context import NodeContext
+
+
+class GpuRequest:
+    """Pods that differ only in other requests share one."""
+
+    def __init__(self, pod: Pod, nodes: NodeIndex, claims: ClaimResolver) -> None:
+        self.pod = pod
+        self._nodes, self._claims = nodes, claims
+        self._needs: dict[int, Need] = {}
+        self._mismatches: dict[NodeSet, CardMismatch | None] = {}
+
+    def on(self, node: int) -> Need:
+        if node not in self._needs:
+            ledger = self._nodes.ledgers[node]
+            need = node_capacity.need_of(self.pod, ledger.context).of_gpus_alone
+            self._needs[node] = self._with_devices(need, ledger.context)
+        return self._needs[node]
+
+    def _with_devices(self, need: Need, context: NodeContext) -> Need:
+        requests = [(asked.device_class, asked) for asked in self.pod.placement.devices.requests]
+        if not requests and not context.dra_devices:
+            return need
+        resources, doubts = dict(need.resources), list(need.unevaluated)
+        for name, one_device in self._claims.extended_resources.items():
+            if name in resources and not context.node.allocatable.get(name):
+                requests.append((name, replace(one_device, count=int(resources.pop(name)))))
+                doubts += self._claims.unevaluated
+        devices, mismatch = [], need.mismatch
+        for name, request in requests:
+            device, unjudged = device_need(request, name, context)
+            devices.append(device)
+            doubts += unjudged
+            if context.dra_devices and not device.selected:
+                mismatch = _no_such_device(request)
+        return replace(
+            need,
+            resources=resources,
+            devices=tuple(devices),
+            mismatch=mismatch,
+            unevaluated=tuple(dict.fromkeys(doubts)),
+        )
+
+    @cached_property
+    def _doubts(self) -> dict[str, NodeSet]:
+        doubts: dict[str, NodeSet] = {}
+        for node in range(len(self._nodes.ledgers)):
+            for text in self.on(node).unevaluated:
+                doubts[text] = doubts.get(text, NO_NODES) | only(node)
+        return doubts
+
+    def unevaluated_on(self, nodes: NodeSet) -> list[str]:
+        return [text for text, where in self._doubts.items() if where & nodes]
+
+    def mismatch_on(self, nodes: NodeSet) -> CardMismatch | None:
+        """What rules out the cards of those nodes, if every one that it could ask is ruled out."""
+        if nodes not in self._mismatches:
+            found = [self.on(node).mismatch for node in members(nodes) if self._is_asked(node)]
+            self._mismatches[nodes] = found[0] if found and all(found) else None
+        return self._mismatches[nodes]
+
+    def _is_asked(self, node: int) -> bool:
+        """Whether the node has cards, and offers them in the form in which the pod asks."""
+        ledger, need = self._nodes.ledgers[node], self.on(node)
+        offers_all = all(map(ledger.context.node.capacity.get, need.resources))
+        has_cards = ledger.context.dra_devices if need.devices else ledger.cards
+        return offers_all and bool(has_cards)
+
+
+def _no_such_device(request: DeviceRequest) -> CardMismatch:
+    selectors = " and ".join(f"`{text}`" for text in request.selectors)
+    return CardMismatch(
+        f"Its devices must match {selectors}, and no matching node has one that does.",
+        "Correct the class or the selectors of its claim.",
+    )
