@@ -134,7 +134,7 @@ inhibit_rules:
   - cluster
   - pool
 - source_matchers:
-  - alertname=~"GputallyWorkloadCannotRun"
+  - alertname=~"GputallyWorkloadCannotRun|GputallyWorkloadStalled"
   - namespace!=""
   - workload!=""
   target_matchers:

@@ -234,7 +234,7 @@ spec:
   - sourceMatch:
     - name: alertname
       matchType: =~
-      value: GputallyWorkloadCannotRun
+      value: GputallyWorkloadCannotRun|GputallyWorkloadStalled
     - name: namespace
       matchType: '!='
       value: ''

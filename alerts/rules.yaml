@@ -169,6 +169,18 @@ groups:
   rules:
   - record: cluster:gputally_queue_open:chosen
     expr: max by (cluster, scheduler, queue) (gputally_queue_open{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+  - record: cluster:gputally_queue_cpu_guaranteed_cores:chosen
+    expr: max by (cluster, scheduler, queue) (gputally_queue_cpu_guaranteed_cores{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+  - record: cluster:gputally_queue_cpu_limit_cores:chosen
+    expr: max by (cluster, scheduler, queue) (gputally_queue_cpu_limit_cores{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+  - record: cluster:gputally_queue_cpu_allocated_cores:chosen
+    expr: max by (cluster, scheduler, queue) (gputally_queue_cpu_allocated_cores{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+  - record: cluster:gputally_queue_host_memory_guaranteed_bytes:chosen
+    expr: max by (cluster, scheduler, queue) (gputally_queue_host_memory_guaranteed_bytes{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+  - record: cluster:gputally_queue_host_memory_limit_bytes:chosen
+    expr: max by (cluster, scheduler, queue) (gputally_queue_host_memory_limit_bytes{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+  - record: cluster:gputally_queue_host_memory_allocated_bytes:chosen
+    expr: max by (cluster, scheduler, queue) (gputally_queue_host_memory_allocated_bytes{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
   - record: cluster:gputally_queue_deserved_gpus:chosen
     expr: max by (cluster, scheduler, queue, estimated) (gputally_queue_deserved_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
   - record: cluster:gputally_queue_unplaced_gpus:chosen
@@ -181,16 +193,24 @@ groups:
     expr: max by (cluster, scheduler, queue) (gputally_queue_oldest_wait_seconds{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
   - record: cluster:gputally_queue_pending_workloads:chosen
     expr: max by (cluster, scheduler, queue) (gputally_queue_pending_workloads{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+  - record: cluster:gputally_queue_uncertain_workloads:chosen
+    expr: max by (cluster, scheduler, queue, reason) (gputally_queue_uncertain_workloads{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
   - record: cluster:gputally_workload_suspected_hang:chosen
     expr: max by (cluster, namespace, workload, workload_kind) (gputally_workload_suspected_hang{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
   - record: cluster:gputally_workload_suspected_straggler:chosen
     expr: max by (cluster, namespace, workload, workload_kind, node, gpu, uuid) (gputally_workload_suspected_straggler{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
   - record: cluster:gputally_workload_blocked:chosen
     expr: max by (cluster, namespace, workload, workload_kind, scheduler, queue, reason) (gputally_workload_blocked{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+  - record: cluster:gputally_workload_stalled:chosen
+    expr: max by (cluster, namespace, workload, workload_kind, scheduler, queue, reason) (gputally_workload_stalled{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
   - record: cluster:gputally_workload_unplaced_pods:chosen
     expr: max by (cluster, namespace, workload, workload_kind, scheduler, queue) (gputally_workload_unplaced_pods{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
   - record: cluster:gputally_workload_blocking_idle_gpus:chosen
     expr: max by (cluster, namespace, workload, workload_kind) (gputally_workload_blocking_idle_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+- name: gputally.records.other.2
+  rules:
+  - record: cluster:gputally_model_info:chosen
+    expr: max by (cluster, model, vendor) (gputally_model_info{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
 - name: gputally.rollups
   interval: 60s
   rules:
@@ -1175,6 +1195,17 @@ groups:
       description: '{{ if $labels.workload }}{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }}{{ else }}a pod of namespace {{ $labels.namespace }}{{ end }}{{ if $labels.queue }}{{ if ne $labels.scheduler "none" }} in {{ $labels.scheduler }} queue {{ $labels.queue }}{{ end }}{{ end }} cannot start: {{ $labels.reason }}. Run: gputally why {{ $labels.namespace }}/{{ $labels.workload }}'
       dashboard_url: /d/gputally-queues?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.scheduler }}&var-scheduler={{ . | urlquery }}{{ end }}{{ with $labels.queue }}&var-queue={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyWorkloadCannotRun.md
+  - alert: GputallyWorkloadStalled
+    expr: cluster:gputally_workload_stalled:chosen
+    for: 30m
+    labels:
+      severity: warning
+      audience: owner
+    annotations:
+      summary: A workload waits for something other than GPUs or quota.
+      description: '{{ if $labels.workload }}{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }}{{ else }}a pod of namespace {{ $labels.namespace }}{{ end }}{{ if $labels.queue }}{{ if ne $labels.scheduler "none" }} in {{ $labels.scheduler }} queue {{ $labels.queue }}{{ end }}{{ end }} is held up: {{ $labels.reason }}. Run: gputally why {{ $labels.namespace }}/{{ $labels.workload }}'
+      dashboard_url: /d/gputally-queues?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.scheduler }}&var-scheduler={{ . | urlquery }}{{ end }}{{ with $labels.queue }}&var-queue={{ . | urlquery }}{{ end }}
+      runbook_url: /alerts/runbooks/GputallyWorkloadStalled.md
   - alert: GputallyAdmittedButUnplaced
     expr: |-
       cluster:gputally_workload_unplaced_pods:chosen
@@ -1231,9 +1262,9 @@ groups:
       )
       >= on (cluster, scheduler, queue)
       (
-        (sum by (cluster, scheduler, queue) (cluster:gputally_queue_waiting_gpus:chosen{reason=~"preempted|behind_head_of_line|waiting_for_quota|host_resources|fragmented|unknown|nodes_unavailable|waiting_for_gpus"}) > 0)
+        (sum by (cluster, scheduler, queue) (cluster:gputally_queue_waiting_gpus:chosen{reason=~"preempted|behind_head_of_line|waiting_for_quota|placement_rules|nodes_unavailable|host_resources|fragmented|waiting_for_gpus|unknown"}) > 0)
         / on (cluster, scheduler, queue)
-        (sum by (cluster, scheduler, queue) (cluster:gputally_queue_waiting_workloads:chosen{reason=~"preempted|behind_head_of_line|waiting_for_quota|host_resources|fragmented|unknown|nodes_unavailable|waiting_for_gpus"}))
+        (sum by (cluster, scheduler, queue) (cluster:gputally_queue_waiting_workloads:chosen{reason=~"preempted|behind_head_of_line|waiting_for_quota|placement_rules|nodes_unavailable|host_resources|fragmented|waiting_for_gpus|unknown"}))
       )
     for: 30m
     labels:
@@ -1246,7 +1277,7 @@ groups:
       runbook_url: /alerts/runbooks/GputallyQueueBelowGuarantee.md
   - alert: GputallyStarvedWithFreeGPUs
     expr: |-
-      (sum by (cluster, scheduler, queue) (cluster:gputally_queue_waiting_gpus:chosen{reason=~"preempted|behind_head_of_line|waiting_for_quota|host_resources|fragmented|unknown"}) > 0)
+      (sum by (cluster, scheduler, queue) (cluster:gputally_queue_waiting_gpus:chosen{reason=~"preempted|behind_head_of_line|waiting_for_quota|placement_rules|host_resources|fragmented|unknown"}) > 0)
       and on (cluster, scheduler, queue)
       (
         (

@@ -253,4 +253,4 @@ def test_never_fitting_is_told_from_waiting_for_quota(saved):
     assert never["numbers"] == {"needed": 16, "limit": 8}
     assert dump.why("later")["reason"] == "waiting_for_quota"
     by_reason = {waiting["reason"]: waiting["gpus"] for waiting in dump.queues()["q"]["waiting"]}
-    assert by_reason == {"exceeds_quota": 16, "waiting_for_quota": 8, "unknown": 0}
+    assert by_reason == {"exceeds_quota": 16, "waiting_for_quota": 8}

@@ -178,6 +178,18 @@ CASES = [
         [aggregator("workload_blocked", OWNER, reason="no_matching_node", values=during(0, 14))],
     ),
     Case(
+        "WorkloadStalled",
+        "its claim is missing",
+        [aggregator("workload_stalled", OWNER, reason="volume_unavailable")],
+        [OWNER | {"reason": "volume_unavailable"}],
+        30,
+    ),
+    Case(
+        "WorkloadStalled",
+        "its gate is lifted",
+        [aggregator("workload_stalled", OWNER, reason="gated", values=during(0, 29))],
+    ),
+    Case(
         "AdmittedButUnplaced",
         "pods with no node",
         [aggregator("workload_unplaced_pods", OWNER), aggregator("queue_unplaced_gpus", QUEUE)],
@@ -248,6 +260,8 @@ CASES = [
     ),
     Case("StarvedWithFreeGPUs", "half a card", [free(0.5), waits(2, "waiting_for_quota")]),
     Case("StarvedWithFreeGPUs", "too few are free", [free(2), waits(8, "waiting_for_gpus")]),
+    Case("StarvedWithFreeGPUs", "a host port", [free(2), waits(2, "placement_rules")], [QUEUE], 30),
+    Case("StarvedWithFreeGPUs", "a volume", [free(2), waits(2, "volume_unavailable")]),
     Case("StarvedWithFreeGPUs", "suspended", [free(2), waits(2, "suspended")]),
     Case("PreemptionChurn", "ten, from 1", [evicted("_ 1+1x9 10x51")], [QUEUE], 15),
     Case("PreemptionChurn", "nine, on each replica", [evicted("_ 1+1x8 9x52")]),

@@ -29,8 +29,19 @@ objects:
     metadata: {name: once-preempted, namespace: product}
     spec: {queueName: product, active: false, podSets: []}
     status: {schedulingStats: {evictions: [{reason: Preempted, count: 1}]}}
-  - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue, metadata: {name: inference}}
+  - apiVersion: scheduling.volcano.sh/v1beta1
+    kind: Queue
+    metadata: {name: inference}
+    spec: {capability: {cpu: 64, memory: 256Gi}}
   - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue, metadata: {name: bad}, spec: {weight: []}}
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: held, namespace: lab}
+    spec:
+      schedulingGates: [{name: example.com/review}]
+      nodeSelector: {pool: oddities}
+      containers: [{name: main, resources: {limits: {nvidia.com/gpu: 1}}}]
+    status: {phase: Pending}
 
 jobs:
   - &research {namespace: research, name: train, scheduler: kueue, queue: research, flavor: h100,

@@ -11,12 +11,15 @@ from gputally.cli import bars, grid
 from gputally.cli.messages import warn
 from gputally.cli.output import print_data, print_lines, warn_of
 from gputally.model.fleet import IdleRow, Page, PoolRow, PoolStatus, QueueRow
+from gputally.model.text import join_names, quantity
 from gputally.presentation import idle, pools, queues
 from gputally.presentation.columns import Column, drawn
 from gputally.presentation.filters import Filter, RowSelection
 from gputally.presentation.names import workload_name
 from gputally.presentation.ordering import Order
 from gputally.presentation.units import TERMINAL
+
+_NEARLY_FULL = 0.9
 
 
 class _CommandListing(Struct, frozen=True):
@@ -44,6 +47,14 @@ def _queue_notes(queue: QueueRow) -> Iterable[str]:
         yield f"(missing) is work that names a {queue.scheduler} queue that does not exist."
     elif not queue.open:
         yield f"{queue.name} ({queue.scheduler}) admits no work: its state is {queue.state}."
+    where = f"{queue.name or '(missing)'} ({queue.scheduler})"
+    for resource, quota in (("cpu", queue.cpu_cores), ("memory", queue.memory_bytes)):
+        if quota.limit and quota.allocated and quota.allocated >= _NEARLY_FULL * quota.limit:
+            held, limit = (quantity(resource, amount) for amount in (quota.allocated, quota.limit))
+            yield f"{where} holds {held}, and its limit is {limit}."
+    if uncertain := [waiting for waiting in queue.line if waiting.certain is False]:
+        listed = join_names(dict.fromkeys(map(workload_name, uncertain)))
+        yield f"In {where}, the reason is not certain for {listed}: see `gputally why`."
 
 
 def _idle_notes(row: IdleRow) -> Iterable[str]:
@@ -64,7 +75,8 @@ _LISTINGS = {
         sorts=pools.SORTS,
         notes=_pool_notes,
         legend=(
-            "In GPUs. Unmeas.: use unknown. Sick: unhealthy. Unav.: node cordoned or down.",
+            "In GPUs. Unmeas.: use unknown. Strand.: of no use to the work that waits.",
+            "Unav.: node cordoned, down, or tainted for pressure or a fault.",
             grid.SIGNS,
         ),
         empty="No GPU nodes.",

@@ -26,10 +26,11 @@ from gputally.presentation.units import TERMINAL
 _MOST_GAPS = 10
 _PROGRESS_LINES = 10
 _LEGEND = """\
-In GPU-hours, except kWh and cost. Unmeas.: use unknown. Sick: unhealthy.
+In GPU-hours, except kWh and cost. Unmeas.: use unknown.
 Busy is measured use, over the Measured hours: two cards at 50% are one.
 - is not known, or has no price. + is at least: some hours were left out."""
-_POOL_LEGEND = "Unav.: node cordoned or down. Cost is of allocated hours, Full cost of all."
+_POOL_LEGEND = """Unav.: node cordoned, down, or tainted for pressure or a fault.
+Cost is of allocated hours, Full cost of all."""
 
 
 @contextmanager

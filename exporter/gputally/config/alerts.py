@@ -31,6 +31,7 @@ class Name(StrEnum):
     ALLOCATED_IDLE = "GputallyAllocatedIdle"
     VGPU_NEAR_MEMORY_LIMIT = "GputallyVGPUNearMemoryLimit"
     WORKLOAD_CANNOT_RUN = "GputallyWorkloadCannotRun"
+    WORKLOAD_STALLED = "GputallyWorkloadStalled"
     ADMITTED_BUT_UNPLACED = "GputallyAdmittedButUnplaced"
     IDLE_WHILE_OTHERS_WAIT = "GputallyIdleWhileOthersWait"
     POOL_NOT_READY = "GputallyPoolNotReady"
@@ -81,6 +82,7 @@ DEFAULTS = {
     Name.ALLOCATED_IDLE: Default("queue", 3000, 0.1, "idle GPUs"),
     Name.VGPU_NEAR_MEMORY_LIMIT: Default("queue", 600, 0.95, RATIO),
     Name.WORKLOAD_CANNOT_RUN: Default("queue", 900),
+    Name.WORKLOAD_STALLED: Default("queue", 1800),
     Name.ADMITTED_BUT_UNPLACED: Default("queue", 900),
     Name.IDLE_WHILE_OTHERS_WAIT: Default("queue", 1200, 1, "idle GPUs"),
     Name.POOL_NOT_READY: Default("pool", 1200),

@@ -12,6 +12,9 @@ from gputally.presentation.units import timestamp
 LEDGER = ledger.LEDGER.changed(draw=lambda row: bars.state_bar(row.states))
 WORKLOAD = names.WORKLOAD.changed(draw=widgets.workload_link)
 QUEUES = names.QUEUES.changed(draw=lambda row: widgets.queue_links(row.queues))
+CERTAIN = text(
+    "certain", "Certain", lambda row: {True: "yes", False: "no"}.get(row.certain), hidden=True
+)
 
 
 def badge_column(key: str, title: str, read: Read | None = None) -> Column:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from gputally.console import links
 from gputally.model.cluster import QueueId
 from gputally.model.fleet import Held
+from gputally.model.outlooks import OUTLOOKS, Outlook
 from gputally.model.peers import ClusterSummary
 from gputally.presentation import ledger, names, units
 from gputally.sharing.known_modes import MODE_SPELLINGS
@@ -43,6 +44,21 @@ def badge(status: str | None) -> Markup:
         return UNKNOWN
     tone = _TONES.get(status, "warn")
     return Markup('<span class="badge {}">{}</span>').format(tone, words(status))
+
+
+def reason(code: str | None, certain: bool | None) -> Markup:
+    """Draws why work waits. A peer of a later release may send a reason that has no outlook."""
+    if code is None:
+        return UNKNOWN
+    outlook = OUTLOOKS.get(code, "")
+    tone = "bad" if outlook is Outlook.NEEDS_A_CHANGE and certain else _TONES.get(code, "warn")
+    drawn = Markup('<span class="badge {}" title="{}">{}</span>')
+    if certain is False:
+        doubt = drawn.format(
+            "plain", "Something that could decide it was not judged.", "not certain"
+        )
+        return badge(code) + " " + doubt
+    return drawn.format(tone, outlook, words(code))
 
 
 def busy(held: Held, out_of: float | None = None) -> str:

@@ -17,10 +17,15 @@ from gputally.model.fleet import (
     PoolRow,
     PoolStatus,
     QueueRow,
+    Waiting,
     WorkloadRow,
 )
 from gputally.model.grouping import group_by
 from gputally.model.maybe import times
+from gputally.model.outlooks import OUTLOOKS, Outlook
+from gputally.model.reasons import Reason
+
+_NONE_WAITING = Waiting(Reason.UNKNOWN, workloads=0, gpus=0, uncertain_workloads=0)
 
 
 def fleet_samples(fleet: Fleet, duration: float) -> Iterator[Sample]:
@@ -125,13 +130,19 @@ def _queue(queue: QueueRow) -> Iterator[Sample]:
     yield catalogue.QUEUE_PODLESS(queue.podless_workloads, *labels)
     yield catalogue.QUEUE_NODES(queue.bound_nodes, *labels)
     yield catalogue.QUEUE_OLDEST(queue.oldest_wait_seconds, *labels)
+    for field, metrics in catalogue.QUEUE_HOST_QUOTAS.items():
+        for part, metric in metrics.items():
+            yield metric(getattr(getattr(queue, field), part), *labels)
     for pool in queue.pools if queue.scheduler != Scheduler.NONE else ():
         yield catalogue.QUEUE_POOL(1, *labels, pool)
     for eviction in queue.evictions:
         yield catalogue.QUEUE_EVICTIONS(
             eviction.since_start, *labels, eviction.reason, eviction.cause
         )
-    for waiting in queue.waiting:
+    # The reason `unknown` is always there, so that a sum over reasons is 0 when nothing waits.
+    by_reason = {waiting.reason: waiting for waiting in (_NONE_WAITING, *queue.waiting)}
+    for waiting in by_reason.values():
+        yield catalogue.QUEUE_UNCERTAIN(waiting.uncertain_workloads, *labels, waiting.reason)
         yield catalogue.QUEUE_WAITING_WORKLOADS(waiting.workloads, *labels, waiting.reason)
         yield catalogue.QUEUE_WAITING_GPUS(waiting.gpus, *labels, waiting.reason)
     for flavor in queue.flavors:
@@ -149,9 +160,11 @@ def _stuck(queue: QueueRow) -> Iterator[Sample]:
     wanting = (wait for wait in queue.line if wait.gpus != 0)
     for names, waits in group_by(wanting, lambda w: (w.namespace, w.name, w.kind)).items():
         labels = (*names, queue.scheduler, queue.name)
-        reasons = {wait.reason for wait in waits}
-        for reason in (reason for reason in catalogue.INCURABLE if reason in reasons):
-            yield catalogue.WORKLOAD_BLOCKED(1, *labels, reason)
+        for reason, alike in group_by(waits, lambda wait: wait.reason).items():
+            if OUTLOOKS[reason] is Outlook.STALLED:
+                yield catalogue.WORKLOAD_STALLED(1, *labels, reason)
+            elif OUTLOOKS[reason] is Outlook.NEEDS_A_CHANGE and any(w.certain for w in alike):
+                yield catalogue.WORKLOAD_BLOCKED(1, *labels, reason)
         unplaced = sum(wait.unplaced_pods for wait in waits if not wait.pending)
         if unplaced and queue.scheduler != Scheduler.NONE:
             yield catalogue.WORKLOAD_UNPLACED(unplaced, *labels)

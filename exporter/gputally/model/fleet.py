@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 from msgspec import Struct
 
 from gputally.model.cluster import QueueId, WorkloadId
+from gputally.model.host_quotas import HostQuota
 from gputally.model.sources import Source
 
 API_VERSION = 1
@@ -59,6 +60,7 @@ class Waiting(Struct, frozen=True):
     reason: str
     workloads: int
     gpus: float | None
+    uncertain_workloads: int | None = None
 
 
 class WaitingWorkload(Struct, frozen=True):
@@ -73,6 +75,9 @@ class WaitingWorkload(Struct, frozen=True):
     seconds: float | None
     placed_pods: int
     unplaced_pods: int
+    certain: bool | None = None  # None from an aggregator of an earlier release
+    unevaluated: tuple[str, ...] = ()
+    scheduler_message: str = ""  # only where the reason is not certain
 
 
 class EvictionRow(Struct, frozen=True):
@@ -133,6 +138,8 @@ class QueueRow(Held, frozen=True):
     line: tuple[WaitingWorkload, ...]
     evictions: tuple[EvictionRow, ...]
     flavors: tuple[FlavorRow, ...]
+    cpu_cores: HostQuota = HostQuota()
+    memory_bytes: HostQuota = HostQuota()
 
 
 class ConditionRow(Struct, frozen=True):

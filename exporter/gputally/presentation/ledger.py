@@ -13,7 +13,7 @@ SHORT_TITLES: dict[str, str] = {
     State.ACTIVE: "Active",
     State.IDLE: "Idle",
     State.UNMEASURED: "Unmeas.",
-    State.UNHEALTHY: "Sick",
+    State.UNHEALTHY: "Unhealthy",
     State.UNAVAILABLE: "Unav.",
     State.STRANDED: "Strand.",
     State.FREE: "Free",

@@ -181,15 +181,18 @@ def _row(
         waiting_workloads=len(waits),
         waiting_gpus=waiting_gpus(waits),
         oldest_wait_seconds=max((w.seconds for w in waits if w.seconds is not None), default=None),
-        # With nothing waiting there is one entry of 0, so that a sum over reasons is 0.
         waiting=tuple(
-            Waiting(reason, len(by_reason[reason]), waiting_gpus(by_reason[reason]))
-            for reason in sorted({*by_reason, Reason.UNKNOWN}, key=RANK.__getitem__)
+            _for_reason(reason, by_reason[reason])
+            for reason in sorted(by_reason, key=RANK.__getitem__)
         ),
         line=tuple(map(_in_line, in_order)),
         evictions=inputs.evictions.get(queue.id, ()),
         flavors=flavors,
     )
+
+
+def _for_reason(reason: Reason, waits: Sequence[Wait]) -> Waiting:
+    return Waiting(reason, len(waits), waiting_gpus(waits), sum(not w.certain for w in waits))
 
 
 def _in_line(wait: Wait) -> WaitingWorkload:
@@ -206,4 +209,7 @@ def _in_line(wait: Wait) -> WaitingWorkload:
         seconds=wait.seconds,
         placed_pods=submission.placed_pods,
         unplaced_pods=sum(pod_set.count for pod_set in submission.demand.wanted),
+        certain=wait.certain,
+        unevaluated=tuple(dict.fromkeys(wait.unevaluated)),
+        scheduler_message="" if wait.certain else submission.message,
     )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from operator import attrgetter
 
+from markupsafe import Markup
 from msgspec import Struct
 
 from gputally.console import bars, cells, clusters, links, widgets
@@ -11,13 +12,14 @@ from gputally.console.pages import nodes, workloads
 from gputally.console.tables import Table, TableSpec
 from gputally.console.view import ConsolePage, ConsoleView, not_found
 from gputally.model.cluster import QueueId, WorkloadId
-from gputally.model.fleet import FlavorRow, QueueRow
+from gputally.model.fleet import FlavorRow, QueueRow, WaitingWorkload
+from gputally.model.host_quotas import HostQuota
 from gputally.model.peers import ClusterSummary
 from gputally.presentation import names
 from gputally.presentation import queues as queue_columns
-from gputally.presentation.columns import amount, drawn, text
+from gputally.presentation.columns import Unit, amount, drawn, text
 from gputally.presentation.filters import Filter
-from gputally.presentation.units import Notation
+from gputally.presentation.units import PAGE, Notation
 from gputally.schedulers.registry import ADAPTERS
 
 
@@ -102,6 +104,10 @@ def queue(view: ConsoleView) -> ConsolePage:
     flavors = [QueueFlavor(row, flavor) for flavor in row.flavors if flavor.name]
     context = {
         "queue": row,
+        "host_facts": [
+            _host_fact("CPU", row.cpu_cores, Notation.number),
+            _host_fact("Memory", row.memory_bytes, Notation.size),
+        ],
         "cluster": cluster,
         "waiting": _waiting(view, cluster, row),
         "flavors": flavor_table(view, cluster, flavors, "flavors"),
@@ -126,6 +132,13 @@ def queue(view: ConsoleView) -> ConsolePage:
     return ConsolePage("queue.html", _title(row), context)
 
 
+def _host_fact(title: str, quota: HostQuota, unit: Unit) -> tuple[str, Markup | str]:
+    bounds = (("guarantee", quota.guaranteed), ("limit", quota.limit))
+    against = [f"{name} {unit(PAGE, bound)}" for name, bound in bounds if bound is not None]
+    label = ", ".join([unit(PAGE, quota.allocated), *against])
+    return f"{title} allocated", bars.meter(quota.allocated, quota.limit, label)
+
+
 def _waiting(view: ConsoleView, cluster: ClusterSummary, row: QueueRow) -> Table:
     own = _id(row)
     waits = () if cluster.console_url else view.joined.waiting.waits
@@ -134,6 +147,10 @@ def _waiting(view: ConsoleView, cluster: ClusterSummary, row: QueueRow) -> Table
         for wait in waits
         if wait.submission.queue == own
     }
+
+    def message(waiting: WaitingWorkload) -> str | None:
+        return messages.get(WorkloadId(waiting.namespace, waiting.kind, waiting.name))
+
     spec = TableSpec(
         columns=(
             names.WORKLOAD.changed(draw=lambda waiting: widgets.workload_link(waiting, cluster)),
@@ -141,21 +158,36 @@ def _waiting(view: ConsoleView, cluster: ClusterSummary, row: QueueRow) -> Table
             amount("priority", "Priority"),
             amount("gpus", "GPUs"),
             amount("seconds", "Waiting for", unit=Notation.duration),
-            cells.badge_column("reason", "Reason"),
+            text("reason", "Reason", draw=lambda row: widgets.reason(row.reason, row.certain)),
             text(
                 "message",
                 "Why",
-                lambda waiting: messages.get(
-                    WorkloadId(waiting.namespace, waiting.kind, waiting.name)
-                ),
-                hidden=bool(cluster.console_url),
+                message,
+                draw=lambda waiting: _why(message(waiting), waiting),
             ),
             amount("placed_pods", "Placed pods", hidden=True),
             amount("unplaced_pods", "Unplaced pods", hidden=True),
+            cells.CERTAIN,
+            text("unevaluated", "Not judged", hidden=True),
+            text("scheduler_message", "The scheduler says", hidden=True),
         ),
         empty="Nothing waits in this queue.",
     )
     return Table(spec, row.line, view.address, "waiting")
+
+
+def _why(message: str | None, waiting: WaitingWorkload) -> Markup:
+    """A peer sends no message, but does send its doubts."""
+    said = "" if waiting.scheduler_message in (message or "") else waiting.scheduler_message
+    doubts = (("Not judged", "; ".join(waiting.unevaluated)), ("The scheduler says", said))
+    return Markup("{}{}").format(
+        widgets.text(message),
+        Markup().join(
+            Markup("<small>{}: {}</small>").format(title, widgets.text(words))
+            for title, words in doubts
+            if words
+        ),
+    )
 
 
 def _events(view: ConsoleView, queue: QueueId) -> Table:

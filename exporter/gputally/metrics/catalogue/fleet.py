@@ -2,15 +2,6 @@
 
 from gputally.metrics.catalogue.cards import CARD
 from gputally.metrics.metric import Metric, Section
-from gputally.model.reasons import Reason
-
-# The reasons of gputally_workload_blocked.
-INCURABLE = (
-    Reason.QUEUE_MISSING,
-    Reason.EXCEEDS_QUOTA,
-    Reason.NO_MATCHING_NODE,
-    Reason.EXCEEDS_CAPACITY,
-)
 
 # field of a row, and name after the prefix: what it is
 _USE = {
@@ -69,6 +60,21 @@ QUEUE_LIMIT = _queue("queue_limit_gpus", "The most it can hold. Absent if unlimi
 QUEUE_BORROWED = _queue("queue_borrowed_gpus", "Allocated above the guarantee.", "flavor")
 QUEUE_LENT = _queue("queue_lent_gpus", "An estimate of its guarantee that others use.", "flavor")
 QUEUE_USE = _use(QUEUES, "queue", "flavor")
+# field of a queue's row: field of its HostQuota: the metric
+QUEUE_HOST_QUOTAS = {
+    field: {
+        part: _queue(f"queue_{stem}_{part}_{unit}", help.format(what))
+        for part, help in (
+            ("guaranteed", "Its nominal quota or guarantee of {}, over all flavors."),
+            ("limit", "The most {} that it can hold. Absent if unlimited."),
+            ("allocated", "The {} that its scheduler counts against those, child queues' too."),
+        )
+    }
+    for field, stem, unit, what in (
+        ("cpu_cores", "cpu", "cores", "CPU"),
+        ("memory_bytes", "host_memory", "bytes", "memory"),
+    )
+}
 QUEUE_DESERVED = _queue("queue_deserved_gpus", "Volcano's fair share.", "estimated")
 QUEUE_UNPLACED = _queue(
     "queue_unplaced_gpus", "Quota held by workloads for pods that have no node."
@@ -87,7 +93,10 @@ QUEUE_PENDING = _queue("queue_pending_workloads", "Workloads that it has not adm
 QUEUE_WAITING_WORKLOADS = _queue(
     "queue_waiting_workloads", "Workloads that are pending or have unplaced pods.", "reason"
 )
-QUEUE_WAITING_GPUS = _queue("queue_waiting_gpus", "The cards that they wait for.", "reason")
+QUEUE_UNCERTAIN = _queue(
+    "queue_uncertain_workloads", "Those of them whose reason is not certain.", "reason"
+)
+QUEUE_WAITING_GPUS = _queue("queue_waiting_gpus", "The cards that workloads wait for.", "reason")
 
 WORKLOADS = Section("Workloads that hold GPUs", "namespace", "workload", "workload_kind")
 WORKLOAD_GPUS = WORKLOADS.declare("workload_gpus", "Held by its bound pods.", "state")
@@ -126,7 +135,12 @@ SUSPECTED_STRAGGLER = INCIDENTS.declare(
 )
 WORKLOAD_BLOCKED = INCIDENTS.declare(
     "workload_blocked",
-    "1 while it waits for GPUs for a reason that waiting does not cure.",
+    "1 while it waits for GPUs for a reason that is certain, and that waiting does not cure.",
+    *(*_WORKLOAD, "scheduler", "queue", "reason"),
+)
+WORKLOAD_STALLED = INCIDENTS.declare(
+    "workload_stalled",
+    "1 while a GPU workload waits for a gate, a volume, or a scheduler to look at it.",
     *(*_WORKLOAD, "scheduler", "queue", "reason"),
 )
 WORKLOAD_UNPLACED = INCIDENTS.declare(

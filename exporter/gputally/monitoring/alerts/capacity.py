@@ -6,7 +6,7 @@ from gputally.config.alerts import Name
 from gputally.metrics.catalogue import fleet
 from gputally.model.cluster import Scheduler
 from gputally.model.fleet import PoolStatus, State
-from gputally.model.reasons import Reason
+from gputally.model.outlooks import Outlook, reasons_with
 from gputally.monitoring.alerts.alert import VALUE, Alert, AlertLink, Severity, label
 from gputally.monitoring.alerts.owners import QUEUE, QUEUE_TEXT
 from gputally.monitoring.links import Uid
@@ -18,21 +18,8 @@ _POOL = ("pool",)
 _GUARANTEES_FIT = "GuaranteesFit"
 _POOL_LINK, _QUEUE_LINK = AlertLink(Uid.POOL, _POOL), AlertLink(Uid.QUEUES, QUEUE)
 
-# For these reasons, work can wait although GPUs are free.
-_REASONS_DESPITE_FREE_GPUS = (
-    Reason.PREEMPTED,
-    Reason.BEHIND_HEAD_OF_LINE,
-    Reason.WAITING_FOR_QUOTA,
-    Reason.HOST_RESOURCES,
-    Reason.FRAGMENTED,
-    Reason.UNKNOWN,
-)
-# For these reasons, work waits but could run some day.
-_TEMPORARY_REASONS = (
-    *_REASONS_DESPITE_FREE_GPUS,
-    Reason.NODES_UNAVAILABLE,
-    Reason.WAITING_FOR_GPUS,
-)
+_REASONS_DESPITE_FREE_GPUS = reasons_with(Outlook.DESPITE_FREE_GPUS)
+_TEMPORARY_REASONS = reasons_with(Outlook.DESPITE_FREE_GPUS, Outlook.FOR_GPUS)
 
 
 def alerts(scope: Scope) -> Iterator[Alert]:

@@ -101,7 +101,8 @@ def _inhibitions(cluster: str) -> Iterator[dict[str, Any]]:
     yield inhibit([missing], [_named(Name.TELEMETRY_STALE, Name.SOURCE_DOWN)], ("node",))
     yield inhibit([missing], pool_condition_fails("ExportersReporting"), ("pool",))
     unplaced = [_named(Name.ADMITTED_BUT_UNPLACED)]
-    yield inhibit([_named(Name.WORKLOAD_CANNOT_RUN)], unplaced, ("namespace", "workload"))
+    held_up = [_named(Name.WORKLOAD_CANNOT_RUN, Name.WORKLOAD_STALLED)]
+    yield inhibit(held_up, unplaced, ("namespace", "workload"))
     starved = [_named(Name.STARVED_WITH_FREE_GPUS)]
     yield inhibit([_named(Name.QUEUE_BELOW_GUARANTEE)], starved, ("scheduler", "queue"))
     yield inhibit([_named(Name.AGGREGATOR_STALE)], [_named(Name.SOURCE_DOWN), 'node=""'])

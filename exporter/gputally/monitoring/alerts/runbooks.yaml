@@ -179,7 +179,8 @@ GputallyAllocatedIdle:
       turn this alert off.
 GputallyIdleWhileOthersWait:
   fires: A workload's cards are idle, and waiting work of another queue could start on them.
-  quiet: waiting work that would not fit, or that has no quota for them.
+  quiet: waiting work that would not fit, that has no quota for them, that something else holds back
+    too, or whose reason is not certain.
   steps:
     - Run `gputally idle` to see which workloads would start.
     - Stop the idle workload, or scale it down.
@@ -194,14 +195,31 @@ GputallyVGPUNearMemoryLimit:
     - Lower the batch size or the cache, or ask for more memory or a larger MIG profile.
     - For a queue whose programs fill their share on purpose, turn this alert off.
 GputallyWorkloadCannotRun:
-  fires: A GPU workload names a missing queue, exceeds its queue's limit, matches no node, or would not
-    fit its nodes if they were empty.
-  quiet: work that waits its turn, suspended work, and work with no GPUs.
+  fires: A GPU workload names a missing queue, exceeds its queue's limit, matches no node, would not
+    fit its nodes if they were empty, or has its pods refused.
+  quiet: work that waits its turn, suspended work, work with no GPUs, and work whose reason is not
+    certain.
   steps:
     - Run `gputally why NAMESPACE/WORKLOAD`, which gives the numbers and a remedy.
-    - Correct the queue's name, the selector or the tolerations, or ask for fewer GPUs, and submit again.
+    - For `queue_missing`, correct the queue's name. For `no_matching_node`, correct the selector or the
+      tolerations. For `exceeds_quota` or `exceeds_capacity`, ask for less. Then submit again.
+    - For `refused`, the answer quotes the LimitRange, quota or webhook that turns its pods away. Change
+      the pod template to meet it, or ask the operators if the webhook is down.
     - If the request is right, ask the operators for quota or nodes. gputally does not know of nodes that
       an autoscaler could add.
+GputallyWorkloadStalled:
+  fires: A GPU workload is held by a gate, lacks a volume, or has been looked at by no scheduler. Free
+    GPUs would not start it.
+  quiet: Kueue's own gates, admission checks, suspended work, and work with no GPUs.
+  steps:
+    - Run `gputally why NAMESPACE/WORKLOAD`, which names the gate, the claim or the scheduler.
+    - For `gated`, read the log of the controller that owns the gate. Remove the gate by hand only if
+      that controller is gone for good.
+    - For `volume_unavailable`, run `kubectl describe pvc CLAIM -n NAMESPACE`. Create a claim that is
+      missing, mend its provisioner, or use one that the GPU nodes can mount.
+    - For `not_picked_up`, check the spelling of `schedulerName`, and that the scheduler or the queue's
+      controller runs.
+    - For a queue whose work is gated for long on purpose, turn this alert off.
 GputallyAdmittedButUnplaced:
   fires: A queue has admitted a GPU workload whose pods have no node, or that has no pods.
   quiet: work that is not admitted, and pods that find a node in time.
@@ -234,21 +252,28 @@ GputallyGuaranteesExceedCapacity:
 GputallyQueueBelowGuarantee:
   fires: A queue holds less than its guarantee in every flavor, and has waiting work that would fit in
     the difference.
-  quiet: a queue with nothing waiting, and work too large for what is left of the guarantee.
+  quiet: a queue with nothing waiting, work too large for what is left of the guarantee, and work that
+    is held, stalled or can never run.
   steps:
-    - Run `gputally queues` to see who has borrowed, and `gputally why` on the first workload in line.
-    - If others hold its GPUs, let it reclaim them, with `reclaimWithinCohort` in Kueue, or in Volcano
+    - Run `gputally queues` to see who has borrowed, and `gputally why` on the first workload in line. If
+      the answer is not certain, read the scheduler's own words before you take GPUs from anyone.
+    - For `nodes_unavailable`, bring the nodes back. For a reason that is not a lack of GPUs, see
+      [work beside free GPUs](GputallyStarvedWithFreeGPUs.md).
+    - For `waiting_for_gpus`, if others hold its GPUs, let it reclaim them,
+      with `reclaimWithinCohort` in Kueue, or in Volcano
       with the `reclaim` action and `reclaimable` queues.
     - If it lacks CPU or memory quota, raise that. If the cards are not there, see
       [guarantees above capacity](GputallyGuaranteesExceedCapacity.md).
 GputallyStarvedWithFreeGPUs:
   fires: A queue's work waits for quota, order or a fit, while a pool that it can use has free or
     stranded cards.
-  quiet: free cards in other pools, too few free cards, suspended work, and work that can never run.
+  quiet: free cards in other pools, too few free cards, and work that is held, stalled or can never run.
   steps:
     - Read the reasons on the dashboard, and run `gputally why` on the first workload in line.
-    - For `waiting_for_quota`, raise the limit or let the queue borrow. For `behind_head_of_line`, deal
-      with the head, or use `BestEffortFIFO`.
+    - For `waiting_for_quota` or `preempted`, raise the limit or let the queue borrow. For
+      `behind_head_of_line`, deal with the head, or use `BestEffortFIFO`.
+    - For `placement_rules`, have the owner loosen the affinity, spread or host port that the answer
+      names. For `unknown`, read the scheduler's own words in the answer.
     - For `fragmented` or `host_resources`, move small pods together, and keep CPU work off GPU nodes.
     - For a queue that is capped on purpose, turn this alert off.
 GputallyPreemptionChurn:

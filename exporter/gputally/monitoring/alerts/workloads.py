@@ -96,6 +96,18 @@ def alerts(scope: Scope) -> Iterator[Alert]:
         expr=scope.recorded(fleet.WORKLOAD_BLOCKED),
         audience=Audience.OWNER,
     )
+    yield Alert(
+        name=Name.WORKLOAD_STALLED,
+        severity=Severity.WARNING,
+        summary="A workload waits for something other than GPUs or quota.",
+        description=(
+            f"{OWNER_TEXT} is held up: {label('reason')}."
+            f" Run: gputally why {label('namespace')}/{label('workload')}"
+        ),
+        link=_QUEUE_LINK,
+        expr=scope.recorded(fleet.WORKLOAD_STALLED),
+        audience=Audience.OWNER,
+    )
     # Quota can also be held by a workload that has no pods at all. Then only the queue is known.
     podless = scope.join(
         f"{scope.recorded(fleet.QUEUE_PODLESS)} > 0",

@@ -3,6 +3,7 @@
 from gputally.config.settings import Config
 from gputally.metrics.catalogue import fleet
 from gputally.model.fleet import State
+from gputally.model.outlooks import Outlook, reasons_with
 from gputally.monitoring import rollups
 from gputally.monitoring.dashboards import ledger, styles
 from gputally.monitoring.dashboards.dashboard import Dashboard, PanelRow
@@ -154,6 +155,12 @@ def _over_time(scope: DashboardScope) -> list[Panel]:
     ]
 
 
+def _reasons_explained() -> str:
+    """Grafana shows a description as Markdown."""
+    waiting = (outlook for outlook in Outlook if outlook is not Outlook.NOT_WAITING)
+    return "\n".join(f"- `{'`, `'.join(reasons_with(outlook))}`: {outlook}" for outlook in waiting)
+
+
 def _waits(scope: DashboardScope) -> list[Panel]:
     queue_and_reason = ("queue", "reason")
     oldest = scope.top_lines(
@@ -165,13 +172,14 @@ def _waits(scope: DashboardScope) -> list[Panel]:
     return [
         graph(
             "Waiting GPUs by reason",
-            "Each workload counts under its first reason.",
-            [Line(scope.total(fleet.QUEUE_WAITING_GPUS, by=["reason"]), "{{reason}}")],
+            f"Each workload counts under its first reason.\n\n{_reasons_explained()}",
+            [Line(f"{scope.total(fleet.QUEUE_WAITING_GPUS, by=['reason'])} > 0", "{{reason}}")],
             stacked=True,
         ),
         table(
             "Who waits, and why",
-            "`gputally why NAMESPACE/NAME` explains one workload.",
+            "`gputally why NAMESPACE/NAME` explains one workload. A reason is not certain when"
+            " gputally has not judged something that could decide it.",
             queue_and_reason,
             ledger.only_rows(
                 scope,
@@ -181,6 +189,9 @@ def _waits(scope: DashboardScope) -> list[Panel]:
                         "Workloads", scope.total(fleet.QUEUE_WAITING_WORKLOADS, by=queue_and_reason)
                     ),
                     TableColumn("GPUs", scope.total(fleet.QUEUE_WAITING_GPUS, by=queue_and_reason)),
+                    TableColumn(
+                        "Not certain", scope.total(fleet.QUEUE_UNCERTAIN, by=queue_and_reason)
+                    ),
                 ],
                 on=queue_and_reason,
             ),
@@ -213,9 +224,17 @@ def _waits(scope: DashboardScope) -> list[Panel]:
         ),
         table(
             "Workloads that can never run",
-            f"Waiting does not cure their reason. At most {_MAX_WORKLOADS} rows.",
+            f"The reason is certain, and waiting does not cure it. At most {_MAX_WORKLOADS} rows.",
             ["queue", *WORKLOAD, "reason"],
             [TableColumn("", scope.top(_MAX_WORKLOADS, scope.recorded(fleet.WORKLOAD_BLOCKED)))],
+            width=12,
+        ),
+        table(
+            "Stalled workloads",
+            f"They wait for a gate, a volume or a scheduler. At most {_MAX_WORKLOADS} rows.",
+            ["queue", *WORKLOAD, "reason"],
+            [TableColumn("", scope.top(_MAX_WORKLOADS, scope.recorded(fleet.WORKLOAD_STALLED)))],
+            width=12,
         ),
     ]
 
