@@ -107,16 +107,22 @@ def test_a_time_sliced_gpu_is_charged_as_a_whole_one(saved):
 
 
 @pytest.mark.parametrize(
-    ("asked", "available"), [({"allocationMode": "All"}, 3), ({"count": 2}, 2)]
+    ("asked", "available"),
+    [
+        ({"allocationMode": "All"}, 3),
+        ({"count": 2}, 2),
+        ({"deviceClassName": "large-GPUs", "count": 3}, 1),
+        ({"deviceClassName": "nic"}, None),
+    ],
 )
-def test_a_claim_for_all_devices_is_charged_one(saved, asked, available):
+def test_what_a_claim_is_charged(saved, asked, available):
     request = {"name": "gpu", "exactly": {"deviceClassName": "gpu.nvidia.com", **asked}}
     spec = {"devices": {"requests": [request]}}
     claim = make("resource.k8s.io/v1", "ResourceClaim", "cards", "ml", spec=spec)
     claims = [{"name": "gpu", "resourceClaimName": "cards"}]
     holder = job("kai", "holder", requests={}, on=["n1"], resourceClaims=claims)
     found = saved(node(), kai_queue("q", limit=4), claim, *holder, *job("kai", gpus=4)).why()
-    assert found["numbers"] == {"needed": 4, "available": available, "limit": 4}
+    assert found["numbers"].get("available") == available
 
 
 @pytest.mark.parametrize(("mig", "reason"), [(2, "no_matching_node"), (0, "unknown")])

@@ -49,5 +49,6 @@ class Charges:
 
 
 def _claimed_gpus(claim: ResourceClaim) -> int:
-    """A request for all of a node's devices is charged 1, however many it gets."""
-    return 1 if claim.requested_gpus is None else claim.requested_gpus
+    """KAI goes by the class's name, and charges 1 for a request for all of a node's devices."""
+    of_gpus = (request for request in claim.requests if "gpu" in request.device_class.lower())
+    return sum(request.count or 1 for request in of_gpus)

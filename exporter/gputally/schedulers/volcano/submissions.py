@@ -60,7 +60,8 @@ class Gang(Struct, frozen=True):
         """The quota that it holds beyond what its placed pods ask for."""
         live, phase = gangs.live(self.pods), self.group.phase
         is_whole = phase == "Running" and len(live) >= self.group.min_member
-        if self.phase is not Phase.ADMITTED or not (phase == "Inqueue" or is_whole):
+        keeps_its_minimum = phase == "Inqueue" or (is_whole and self.group.min_resources)
+        if self.phase is not Phase.ADMITTED or not keeps_its_minimum:
             return {}
         gated = [pod for pod in gangs.unplaced(self.pods) if pod.placement.gates]
         return dict(Counter(self.min_resources) - Counter(gangs.requests_of_pods(live + gated)))
