@@ -47,7 +47,7 @@ def test_a_cron_jobs_runs_are_told_apart(saved):
     [
         ("ml/trian", "Did you mean ml/train?"),
         ("default/train", "Did you mean ml/train?"),
-        ("train", "NAMESPACE/NAME"),
+        ("/train", "NAMESPACE/NAME"),
     ],
 )
 def test_a_wrong_name(saved, name, message):

@@ -1,5 +1,8 @@
 """Runs gputally on the lab's node, at the addresses in cluster/etc/prometheus.yaml."""
 
+from gputally.aggregator.discovery import ENDPOINT_SLICES
+from gputally.model.grouping import group_by
+from gputally.schedulers.assembly import KINDS
 from tests.lab import objects
 from tests.lab.lab import HERE
 from tests.support.commands import GPUTALLY
@@ -9,13 +12,9 @@ SERVICES = (*EXPORTERS, "aggregator")
 
 _INTERVAL = "--interval=0.5"
 _EXPORTER_READS = {"": ["nodes", "pods"], "resource.k8s.io": ["resourceslices", "resourceclaims"]}
-_AGGREGATOR_READS = _EXPORTER_READS | {
-    "": ["nodes", "pods", "resourcequotas"],
-    "batch": ["jobs"],
-    "discovery.k8s.io": ["endpointslices"],
-    "kueue.x-k8s.io": ["clusterqueues", "cohorts", "localqueues", "resourceflavors", "workloads"],
-    "scheduling.volcano.sh": ["queues", "podgroups"],
-    "batch.volcano.sh": ["jobs"],
+_AGGREGATOR_READS = {
+    group: [kind.plural for kind in kinds]
+    for group, kinds in group_by((*KINDS, ENDPOINT_SLICES), lambda kind: kind.group).items()
 }
 
 

@@ -1,12 +1,16 @@
 - apiGroups: [""]
-  resources: [namespaces, persistentvolumeclaims, persistentvolumes, resourcequotas]
+  resources: [events, namespaces, persistentvolumeclaims, persistentvolumes, resourcequotas]
   verbs: [list, watch]
+- {apiGroups: [apps], resources: [deployments, replicasets, statefulsets], verbs: [list, watch]}
 - {apiGroups: [batch, batch.volcano.sh], resources: [jobs], verbs: [list, watch]}
 - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
 - apiGroups: [kueue.x-k8s.io]
   resources: [admissionchecks, clusterqueues, cohorts, localqueues, resourceflavors, topologies, workloads]
   verbs: [list, watch]
 - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [list, watch]}
+- apiGroups: [resource.k8s.io]
+  resources: [deviceclasses, devicetaintrules, resourceclaimtemplates]
+  verbs: [list, watch]
 - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, watch]}
 - apiGroups: [scheduling.volcano.sh, scheduling.run.ai]
   resources: [podgroups, queues]

@@ -14,10 +14,11 @@ from fastapi.responses import JSONResponse, PlainTextResponse
 from gputally import __version__
 from gputally.aggregator.service import Aggregator
 from gputally.analysis.join import Joined
-from gputally.analysis.waiting.lookup import NoSuchWorkloadError
+from gputally.analysis.waiting.lookup import AmbiguousNameError, NoSuchWorkloadError
 from gputally.model.cards import CardRow
 from gputally.model.explanation import Explanation
 from gputally.model.fleet import COLLECTIONS, Fleet, Page, page_of, why_no_accounts
+from gputally.model.workload_name import WorkloadName
 from gputally.monitoring.products import PRODUCTS
 
 _PAGES_AT_ONCE = 6  # More would only take the interpreter away from the cycle and from scrapes.
@@ -98,13 +99,26 @@ def _add_api(app: FastAPI, ready: Callable[[], Joined]) -> None:
 
         return collection
 
-    def why(namespace: str, name: str) -> Response:
-        """Why a job, workload, pod group or pod waits. `items` has one entry."""
+    def explain(name: WorkloadName) -> Response:
         joined = ready()
         try:
-            return reply(joined.fleet, (joined.explain((namespace, name)),))
+            return reply(joined.fleet, (joined.explain(name),))
         except NoSuchWorkloadError as error:
             raise HTTPException(HTTPStatus.NOT_FOUND, str(error)) from None
+        except AmbiguousNameError as error:
+            raise HTTPException(HTTPStatus.CONFLICT, str(error)) from None
+
+    def why(namespace: str, name: str) -> Response:
+        """Why a job, workload, pod group or pod waits. `items` has one entry."""
+        return explain(WorkloadName(namespace, name))
+
+    def why_of_kind(namespace: str, kind: str, name: str) -> Response:
+        """The same, for a name that workloads of two kinds have."""
+        return explain(WorkloadName(namespace, name, kind))
+
+    def why_anywhere(name: str) -> Response:
+        """The same, in the one namespace that has this name. With several, the status is 409."""
+        return explain(WorkloadName("", name))
 
     def cards(node: str = "", pool: str = "") -> Response:
         """Each card with its holders. On a large cluster, name a node or a pool."""
@@ -117,6 +131,8 @@ def _add_api(app: FastAPI, ready: Callable[[], Joined]) -> None:
         *((name, listing(name), row) for name, row in COLLECTIONS.items()),
         ("cards", cards, CardRow),
         ("why/{namespace}/{name}", why, Explanation),
+        ("why/{namespace}/{kind}/{name}", why_of_kind, Explanation),
+        ("why/{name}", why_anywhere, Explanation),
     ]
     pages = [Page[row] for _, _, row in routes]  # type: ignore[valid-type]
     reference = "#/components/schemas/{name}"

@@ -16,8 +16,8 @@ from gputally.model.cards import CardRow, HolderRow
 from gputally.model.cluster import Cluster, QueueId
 from gputally.model.explanation import Explanation
 from gputally.model.fleet import Fleet, NodeRow
-from gputally.model.objects import Key
 from gputally.model.polls import Polls
+from gputally.model.workload_name import WorkloadName
 
 
 class JoinMemory(Struct, frozen=True):
@@ -27,6 +27,7 @@ class JoinMemory(Struct, frozen=True):
     rows: RowMemory = RowMemory()
     watches: Watches = {}
     ledger_since: float | None = None
+    stranded_nodes: frozenset[str] = frozenset()
 
 
 class Joined(Struct, frozen=True):
@@ -50,8 +51,8 @@ class Joined(Struct, frozen=True):
         ledger = self.ledger.gpu_nodes.get(node)
         return cards.holder_rows(ledger, self.cluster.workloads) if ledger else []
 
-    def explain(self, key: Key) -> Explanation:
-        return why.explain(self.cluster, self.waiting, key, self.fleet.use_measured)
+    def explain(self, name: WorkloadName) -> Explanation:
+        return why.explain(self.cluster, self.waiting, name, self.fleet.use_measured)
 
 
 def step(
@@ -63,7 +64,10 @@ def step(
     # 2. Find what waits, and why.
     waiting = waiting_work(cluster, ledger)
     # 3. Mark the free cards that waiting work cannot use.
-    ledger = ledger.with_stranded(waiting.stranded_nodes)
+    stranded = frozenset(waiting.stranded_nodes)
+    if not cluster.every_scheduler_read:  # Work that cannot be seen has not stopped waiting.
+        stranded |= memory.stranded_nodes
+    ledger = ledger.with_stranded(stranded)
     queue_nodes = QueueNodes(list(ledger.gpu_nodes.values()), ledger.pools)
     fleet = _without_rows(cluster, polls, now)
     if not cluster.synced:
@@ -77,7 +81,7 @@ def step(
     watches, incidents = open_incidents.step(memory.watches, ledger, rows.workloads, config, now)
     since = memory.ledger_since or now
     fleet = replace(fleet, accounts=replace(rows, incidents=incidents), ledger_since=since)
-    remembered = JoinMemory(ledger.memory, row_memory, watches, since)
+    remembered = JoinMemory(ledger.memory, row_memory, watches, since, stranded)
     return remembered, Joined(fleet, cluster, ledger, waiting, queue_nodes)
 
 

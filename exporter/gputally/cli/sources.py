@@ -24,8 +24,8 @@ from gputally.model.cluster import Cluster
 from gputally.model.errors import UserError
 from gputally.model.explanation import Explanation
 from gputally.model.fleet import COLLECTIONS, Page, page_of, why_no_accounts
-from gputally.model.objects import Key
 from gputally.model.sources import Source
+from gputally.model.workload_name import WorkloadName
 from gputally.schedulers.assembly import KINDS, assemble
 from gputally.schedulers.dump_completeness import missing_kinds
 
@@ -76,12 +76,12 @@ class DataSource(msgspec.Struct, frozen=True):
         fleet = self.joined().fleet
         return page_of(fleet, getattr(fleet.accounts, name))
 
-    def explanation(self, key: Key) -> Page[Explanation]:
+    def explanation(self, name: WorkloadName) -> Page[Explanation]:
         if server := self.server():
-            path = "/".join(["why", *(quote(part, safe="") for part in key)])
+            path = "/".join(["why", *(quote(part, safe="") for part in name.parts)])
             return server.page(path, Explanation)
         joined = self.joined()
-        return page_of(joined.fleet, (joined.explain(key),))
+        return page_of(joined.fleet, (joined.explain(name),))
 
     def server(self) -> ServerClient | None:
         if self.url and self.config:

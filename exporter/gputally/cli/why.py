@@ -4,32 +4,35 @@ import sys
 import textwrap
 from shutil import get_terminal_size
 
-from gputally.model.errors import UserError
+from gputally.cli.messages import warn
 from gputally.model.explanation import Explanation
-from gputally.model.objects import Key
-from gputally.model.text import duration, number, printable
+from gputally.model.text import duration, join_names, number, printable
+from gputally.model.workload_name import WorkloadName, is_known_kind, parse_workload_name
 from gputally.presentation.columns import exported
 from gputally.presentation.exports import as_csv, as_json
 
 _CSV_FIELDS = ("namespace", "name", "kind", "reason", "message", "remedy", "queue", "position")
 
 
-def parse_name(text: str) -> Key:
-    namespace, _, name = text.partition("/")
-    if not namespace or not name or "/" in name:
-        raise UserError(f"give the workload as NAMESPACE/NAME, not {text!r}")
-    return namespace, name
+def parse_name(text: str, namespace: str | None) -> WorkloadName:
+    """`namespace` is that of -n. A name that has its own namespace keeps it."""
+    name = parse_workload_name(text)
+    if not namespace or name.kind or (name.namespace and not is_known_kind(name.namespace)):
+        return name
+    return parse_workload_name(f"{namespace}/{text}")
 
 
 def show(answer: Explanation, output: str) -> None:
+    if answer.namesakes and output != "table":
+        warn(_namesakes(answer))
     if output == "json":
         sys.stdout.buffer.write(as_json(answer))
     elif output == "csv":
         sys.stdout.buffer.write(as_csv(exported(*_CSV_FIELDS), [answer]))
     else:
-        print(
-            printable(f"{answer.namespace}/{answer.name} ({answer.kind}): {answer.reason}") + "\n"
-        )
+        name = WorkloadName(answer.namespace, answer.name)
+        kind = f" ({answer.kind})" if answer.kind else ""
+        print(printable(f"{name}{kind}: {answer.reason}") + "\n")
         width = min(get_terminal_size().columns, 100)
         for title, text in _lines(answer):
             wrapper = textwrap.TextWrapper(width, f"{title:<15}", " " * 15, break_on_hyphens=False)
@@ -49,6 +52,7 @@ def _lines(answer: Explanation) -> list[tuple[str, str]]:
         ("Waiting for", "" if waited is None else duration(waited)),
         ("Not certain", _doubt(answer)),
         ("Scheduler says", "" if answer.certain else answer.scheduler_message),
+        ("Same name", _namesakes(answer)),
         ("Note", "" if answer.use_measured else "Use is unmeasured: no exporter was read."),
     ]
     return [(title, text) for title, text in lines if text]
@@ -56,3 +60,10 @@ def _lines(answer: Explanation) -> list[tuple[str, str]]:
 
 def _doubt(answer: Explanation) -> str:
     return f"gputally has not judged {'; '.join(answer.unevaluated)}." if answer.unevaluated else ""
+
+
+def _namesakes(answer: Explanation) -> str:
+    if not answer.namesakes:
+        return ""
+    others = join_names(answer.namesakes)
+    return f"This answer is about the {answer.kind}. To ask about another, give {others}."

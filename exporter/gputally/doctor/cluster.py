@@ -109,9 +109,11 @@ def _probe(client: ApiClient, kind: Kind[Any], scope: WatchScope) -> _KindAccess
 
 
 def _permissions(access: dict[Kind[Any], _KindAccess]) -> Iterator[Check]:
-    by_status = group_by(access, lambda kind: access[kind].status)
+    lacking = [k for k in access if k.supplementary and access[k].status != HTTPStatus.OK]
+    needed = (kind for kind in access if kind not in lacking)
+    by_status = group_by(needed, lambda kind: access[kind].status)
     allowed = [kind for kind in by_status.pop(HTTPStatus.OK, []) if access[kind].served]
-    if not by_status:
+    if not by_status and not lacking:
         yield Check("RBAC", CheckStatus.OK, f"it can list and watch all {len(allowed)} kinds here")
     for status, kinds in by_status.items():
         names, message = ", ".join(kind.resource for kind in kinds), access[kinds[0]].message
@@ -121,6 +123,14 @@ def _permissions(access: dict[Kind[Any], _KindAccess]) -> Iterator[Check]:
         else:
             fix = "See `kubectl get apiservices`, and the scheduler's conversion webhook."
             yield Check("API server", CheckStatus.FAILED, f"{names}: {message}", fix)
+    for status, kinds in group_by(lacking, lambda kind: access[kind].status).items():
+        names = ", ".join(kind.resource for kind in kinds)
+        detail = f"answers that need {names} are not certain: {access[kinds[0]].message}"
+        if status == HTTPStatus.FORBIDDEN:
+            fix = f"Upgrade the chart, or in this account's role allow list and watch on {names}."
+            yield Check("RBAC", CheckStatus.WARNING, detail, fix)
+        else:
+            yield Check("API server", CheckStatus.WARNING, detail, "Read the API server's log.")
 
 
 def _definitions(access: dict[Kind[Any], _KindAccess]) -> Iterator[Check]:

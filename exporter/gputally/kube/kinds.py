@@ -82,6 +82,9 @@ class Kind(Struct, Generic[Value], frozen=True, eq=False):
     optional: bool = False
     # An older role or dump lacks it. Only the answers that rest on it are then uncertain.
     supplementary: bool = False
+    # With these, the server leaves out objects that are of no interest. A dump may hold them.
+    field_selector: str = ""
+    label_selector: str = ""
 
     @property
     def resource(self) -> str:

@@ -12,7 +12,8 @@ from gputally.kube.constraints import (
     host_ports,
     unbound_placement,
 )
-from gputally.kube.kinds import Condition, Kind, Metadata, Shape, holds, reading
+from gputally.kube.kinds import Kind, Metadata, Shape, holds, reading
+from gputally.kube.pod_status import PodStatus, pod_life
 from gputally.kube.quantity import Quantities, parse_resources
 from gputally.model.objects import ClaimUse, Container, Pod, Resources, Role
 from gputally.model.placement import Placement, Toleration
@@ -47,6 +48,7 @@ class _PodClaim(Shape, frozen=True):
 
 class _Spec(Constraints, frozen=True):
     node_name: str = ""
+    restart_policy: str = "Always"
     priority: int = 0
     overhead: Quantities | None = None
     resources: _Resources | None = None
@@ -55,10 +57,7 @@ class _Spec(Constraints, frozen=True):
     resource_claims: tuple[_PodClaim, ...] = ()
 
 
-class _Status(Shape, frozen=True):
-    phase: str = ""
-    nominated_node_name: str = ""
-    conditions: list[Condition] | None = None
+class _Status(PodStatus, frozen=True):
     resource_claim_statuses: tuple[_PodClaim, ...] = ()
 
 
@@ -145,7 +144,21 @@ def to_pod(
         priority=pod.spec.priority,
         nominated_node=pod.status.nominated_node_name,
         message=next((refusal.message for refusal in refusals), ""),
+        life=pod_life(
+            metadata,
+            pod.status,
+            node=pod.spec.node_name,
+            scheduler=pod.spec.scheduler_name,
+            restart_policy=pod.spec.restart_policy,
+            with_devices=[main.name for main in pod.spec.containers if _asks_for_devices(main)],
+        ),
     )
+
+
+def _asks_for_devices(container: _RawContainer) -> bool:
+    resources = container.resources
+    names = (*(resources.limits or ()), *(resources.requests or ()))
+    return bool(resources.claims) or any("/" in name for name in names)
 
 
 def _pod_requests(spec: _Spec) -> Resources:

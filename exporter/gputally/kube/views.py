@@ -41,6 +41,9 @@ class ApiView(Struct, frozen=True):
     def readable(self, max_age: float, kind: Kind[Any]) -> bool:
         return self.listing(kind).served and self.usable(max_age, kind)
 
+    def readable_items(self, max_age: float, kind: Kind[Value]) -> tuple[Value, ...]:
+        return self.items(kind) if self.readable(max_age, kind) else ()
+
     def problem(self, *kinds: Kind[Any]) -> str:
         for kind in kinds:
             listing = self.listing(kind)

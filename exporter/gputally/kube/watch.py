@@ -50,6 +50,10 @@ class _WatchEvent(Struct):
     object: msgspec.Raw
 
 
+def _is_forbidden(error: Exception) -> bool:
+    return isinstance(error, ApiError) and error.status == HTTPStatus.FORBIDDEN
+
+
 class Watcher(Generic[Value]):
     """Keeps a copy of one kind. Readers see a whole list or the one before it, never a part."""
 
@@ -108,6 +112,10 @@ class Watcher(Generic[Value]):
             # Any error is caught, since a dead thread would freeze the view.
             except Exception as error:
                 self._note_failure(error)
+                # An older role can stay for months, and each refusal is a line in the audit log.
+                if self._kind.supplementary and _is_forbidden(error):
+                    self.attempted.set()
+                    self._stopping.wait(self._recheck_seconds)
             self.attempted.set()
             if time.monotonic() - began > _LONGEST_RETRY_SECONDS:
                 delay = _FIRST_RETRY_SECONDS
@@ -137,7 +145,14 @@ class Watcher(Generic[Value]):
             self._problem = str(error) or type(error).__name__
 
     def _query(self) -> dict[str, str]:
-        return {"labelSelector": self._scope.labels, "fieldSelector": self._scope.fields}
+        return {
+            "labelSelector": ",".join(
+                filter(None, (self._kind.label_selector, self._scope.labels))
+            ),
+            "fieldSelector": ",".join(
+                filter(None, (self._kind.field_selector, self._scope.fields))
+            ),
+        }
 
     def _list(self) -> None:
         kind = self._kind

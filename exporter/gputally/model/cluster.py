@@ -1,13 +1,14 @@
 """The Cluster: what the API server says, with every scheduler in one vocabulary."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import StrEnum, auto
 
 from msgspec import Struct
 
-from gputally.model.objects import Key, Node, Pod, ResourceClaim, ResourceSlice
+from gputally.model.objects import Key, Node, Owner, Pod, ResourceClaim, ResourceSlice
 from gputally.model.placement import ANYWHERE, Terms
 from gputally.model.placement_objects import PlacementObjects
+from gputally.model.pod_life import PodFault, StuckPod
 from gputally.model.reasons import Cause
 from gputally.model.sources import Source
 
@@ -110,6 +111,7 @@ class Submission(Struct, frozen=True):
     demand: Demand = Demand()
     reserved: tuple[PodSet, ...] = ()  # what it holds quota for
     placed_pods: int = 0
+    uncreated_pods: int = 0  # of its demand: those that its controller is refused
     # Those that lie with its queue. If it does not wait, they say what has become of it.
     causes: tuple[Cause, ...] = ()
     priority: float | None = None
@@ -158,6 +160,17 @@ class JobState(Struct, frozen=True):
     workload: WorkloadId  # itself, or its top owner
     finished: bool
     paused: bool  # by its owner, and not by a queue
+    created: float | None = None
+    wanted_pods: int = 0  # at once
+    failed_pods: int = 0
+    failure: PodFault | None = None
+
+
+class ControllerState(Struct, frozen=True, gc=False):
+    """A Deployment, a ReplicaSet or a StatefulSet."""
+
+    wanted_pods: int
+    owner: Owner | None
 
 
 class Cluster(Struct, frozen=True):
@@ -173,7 +186,14 @@ class Cluster(Struct, frozen=True):
     slices: tuple[ResourceSlice, ...] = ()
     claims: dict[Key, ResourceClaim] = {}
     jobs: dict[Key, JobState] = {}  # finished ones too
+    controllers: Mapping[WorkloadId, ControllerState] = {}
+    every_pod: Sequence[Pod] = ()  # finished ones too
+    failed_pods: Sequence[Pod] = ()
+    stuck_pods: Mapping[Key, StuckPod] = {}
     every_scheduler_read: bool = False
+    unread_schedulers: tuple[str, ...] = ()  # each in words that can stand in `unevaluated`
+    # The resource of each kind of controller or event that cannot be read, by the kind's name.
+    unread_kinds: Mapping[str, str] = {}
     # The node label by which a scheduler groups nodes, for each scheduler that has one.
     node_pool_labels: Mapping[str, str] = {}
     placement_objects: PlacementObjects = PlacementObjects()

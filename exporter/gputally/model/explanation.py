@@ -57,6 +57,8 @@ class Explanation(Struct, frozen=True):
     unevaluated: tuple[str, ...]
     scheduler_message: str
     use_measured: bool
-    # An aggregator of an earlier release sends neither of these.
+    # An aggregator of an earlier release sends none of these.
     certain: bool = False
     options: tuple[OptionRow, ...] = ()
+    # Workloads of other kinds that have the same name, each as NAMESPACE/KIND/NAME.
+    namesakes: tuple[str, ...] = ()

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import force_setattr
 
 from gputally.model.placement import DeviceRequest, Placement, Taint, Terms
+from gputally.model.pod_life import UNEVENTFUL, PodLife
 
 Resources = dict[str, float]
 Key = tuple[str, str]  # namespace and name
@@ -71,6 +72,7 @@ class Pod(Struct, frozen=True, gc=False):
     priority: int = 0
     nominated_node: str = ""
     message: str = ""  # the scheduler's, while it has no node
+    life: PodLife = UNEVENTFUL
     # These follow from the rest. They are kept, since every cycle reads them of every pod.
     key: Key = ("", "")
     needs: PodNeeds = PodNeeds({}, "", False, False)

@@ -16,6 +16,8 @@ from gputally.model.cluster import Cluster, JobState, Schedule, WorkloadId
 from gputally.model.objects import Key
 from gputally.model.sources import Source
 from gputally.schedulers.inputs import SchedulerInputs
+from gputally.schedulers.lifecycle.reading import LIFECYCLE_KINDS, Lifecycle
+from gputally.schedulers.lifecycle.refusals import Refusal
 from gputally.schedulers.priority_classes import PRIORITY_CLASSES, Priorities
 from gputally.schedulers.registry import ADAPTERS
 from gputally.schedulers.unqueued import schedule as unqueued
@@ -43,6 +45,7 @@ KINDS: tuple[Kind[Any], ...] = (
     *_DRA,
     *DEVICE_KINDS,
     *PLACEMENT_KINDS,
+    *LIFECYCLE_KINDS,
     PRIORITY_CLASSES,
     *(kind for adapter in ADAPTERS.values() for kind in adapter.kinds),
     *(kind for adapter in ADAPTERS.values() for kind in adapter.supplementary_kinds),
@@ -87,10 +90,16 @@ def assemble(view: ApiView, max_age: float) -> Cluster:
     readable = [adapter for adapter in ADAPTERS.values() if view.usable(max_age, *adapter.kinds)]
     schedules = [adapter.read(inputs) for adapter in readable]
     workloads = PodWorkloads(view.items(PODS), ancestry, _workloads_named_by(schedules))
+    lifecycle = Lifecycle(inputs, view.items(PODS), max_age)
+    schedules, refusals = lifecycle.add_refusals(schedules)
+    unread_schedulers = tuple(
+        f"{adapter.title}'s objects, which cannot be read"
+        for adapter in ADAPTERS.values()
+        if adapter not in readable
+    )
     # While a scheduler cannot be read, a pod that seems to be in no queue may be in one of its.
-    every_scheduler_read = len(readable) == len(ADAPTERS)
-    if every_scheduler_read:
-        schedules.append(_read_unqueued(inputs, schedules, workloads))
+    if not unread_schedulers:
+        schedules.append(_read_unqueued(inputs, schedules, workloads, refusals))
     return Cluster(
         now=view.now,
         synced=True,
@@ -100,11 +109,17 @@ def assemble(view: ApiView, max_age: float) -> Cluster:
         nodes=nodes,
         pods=pods,
         workloads=workloads,
-        schedules=tuple(schedules),
+        schedules=tuple(lifecycle.complete(schedules, workloads, unread_schedulers)),
         slices=slices,
         claims=claims,
         jobs={job.key: _job_state(job, ancestry) for job in view.items(JOBS)},
-        every_scheduler_read=every_scheduler_read,
+        controllers=lifecycle.controllers,
+        every_pod=view.items(PODS),
+        failed_pods=lifecycle.failed_pods,
+        stuck_pods=lifecycle.stuck_pods,
+        every_scheduler_read=not unread_schedulers,
+        unread_schedulers=unread_schedulers,
+        unread_kinds=lifecycle.unread_kinds,
         node_pool_labels=_NODE_POOL_LABELS,
         placement_objects=objects,
     )
@@ -136,7 +151,10 @@ def _workloads_named_by(schedules: Sequence[Schedule]) -> dict[Key, WorkloadId]:
 
 
 def _read_unqueued(
-    inputs: SchedulerInputs, schedules: Sequence[Schedule], workloads: Mapping[Key, WorkloadId]
+    inputs: SchedulerInputs,
+    schedules: Sequence[Schedule],
+    workloads: Mapping[Key, WorkloadId],
+    refusals: Sequence[Refusal],
 ) -> Schedule:
     queued_pods = {pod_key for schedule in schedules for pod_key in schedule.members}
     # The other pods hold no GPU and wait for nothing.
@@ -146,6 +164,7 @@ def _read_unqueued(
         pods=[pod for pod in relevant if pod.key not in queued_pods],
         jobs=[job for job in inputs.view.items(JOBS) if not _names_a_queue(job)],
         workloads=workloads,
+        refusals=refusals,
         queued={
             submission.workload for schedule in schedules for submission in schedule.submissions
         },
@@ -158,4 +177,12 @@ def _names_a_queue(job: BatchJob) -> bool:
 
 def _job_state(job: BatchJob, ancestry: Ancestry) -> JobState:
     paused = job.suspended and not _names_a_queue(job)
-    return JobState(workload=ancestry.of_job(job), finished=job.finished, paused=paused)
+    return JobState(
+        workload=ancestry.of_job(job),
+        finished=job.finished,
+        paused=paused,
+        created=job.created,
+        wanted_pods=job.wanted_pods if job.runs_here else 0,
+        failed_pods=job.failed_pods,
+        failure=job.failure,
+    )

@@ -6,10 +6,16 @@ from operator import attrgetter
 
 from msgspec import Struct, field
 
+from gputally.kube.controllers import Controller
 from gputally.kube.kinds import Condition, Kind, Metadata, Shape, holds, reading
+from gputally.kube.pod_status import shortened
 from gputally.kube.pods import PodShape, to_template
 from gputally.model.cluster import PodSet, WorkloadId
 from gputally.model.objects import Key, Owner, Pod
+from gputally.model.pod_life import PodFault
+from gputally.model.reasons import Cause, Reason
+
+_JOB_CONTROLLER = "kubernetes.io/job-controller"
 
 
 class BatchJob(Struct, frozen=True):
@@ -20,18 +26,35 @@ class BatchJob(Struct, frozen=True):
     suspended: bool
     finished: bool
     uncreated: PodSet  # the pods that it should have now but has not created
+    uid: str = ""
+    wanted_pods: int = 0  # at once
+    failure: PodFault | None = None
+    failed_pods: int = 0
+    runs_here: bool = True  # False while it is being deleted, or is left to another controller
+
+    @property
+    def creates_pods(self) -> bool:
+        is_active = self.runs_here and not (self.finished or self.suspended)
+        return is_active and self.uncreated.count > 0
+
+    def as_controller(self) -> Controller:
+        return Controller(
+            "Job", self.key, self.uid, self.owner, self.created, self.wanted_pods, self.uncreated
+        )
 
 
 class _BatchJobSpec(Shape, frozen=True):
     parallelism: int = 1
     completions: int | None = None
     suspend: bool = False
+    managed_by: str = _JOB_CONTROLLER
     template: PodShape = field(default_factory=PodShape)
 
 
 class _BatchJobStatus(Shape, frozen=True):
     active: int = 0
     succeeded: int = 0
+    failed: int = 0
     conditions: list[Condition] | None = None
 
 
@@ -50,15 +73,36 @@ def _to_job(job: _BatchJobShape) -> BatchJob:
         else spec.parallelism
     )
     uncreated = max(0, min(spec.parallelism, left) - status.active)
+    # These two conditions come first, while the Job's last pods are still being stopped.
+    failure = _failure_of(status.conditions, "Failed", "FailureTarget")
+    succeeded = holds(status.conditions, "Complete") or holds(
+        status.conditions, "SuccessCriteriaMet"
+    )
     return BatchJob(
         key=metadata.key,
         owner=metadata.owner,
         created=metadata.created,
         labels=metadata.labels or {},
         suspended=spec.suspend,
-        finished=holds(status.conditions, "Complete") or holds(status.conditions, "Failed"),
+        finished=succeeded or failure is not None,
         uncreated=PodSet(uncreated, to_template(spec.template, metadata.namespace)),
+        uid=metadata.uid,
+        wanted_pods=max(0, min(spec.parallelism, left)),
+        failure=failure,
+        failed_pods=status.failed,
+        runs_here=spec.managed_by == _JOB_CONTROLLER and not metadata.deletion_timestamp,
     )
+
+
+def declared_failure(words: str) -> Cause:
+    """For a submission whose queue has recorded that it failed."""
+    message = f"It has failed: {shortened(words).rstrip('. ')}." if words else "It has failed."
+    return Cause(Reason.FAILED, message, "See its events. To try again, submit it again.")
+
+
+def _failure_of(conditions: list[Condition] | None, *types: str) -> PodFault | None:
+    true = (c for c in conditions or () if c.type in types and c.status == "True")
+    return next((PodFault(c.reason or "Failed", shortened(c.message)) for c in true), None)
 
 
 JOBS = Kind("Job", "batch", ("v1",), "jobs", reading(_BatchJobShape, _to_job))

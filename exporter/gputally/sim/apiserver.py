@@ -77,15 +77,29 @@ class _Selection:
             (object_key.api_version, object_key.plural) == (self.api_version, self.plural)
             and self._namespace in (None, object_key.namespace)
             and all(
-                _field_at(item, "metadata", "labels", key) == value for key, value in self._labels
+                term.holds(_field_at(item, "metadata", "labels", term.key)) for term in self._labels
             )
-            and all(_field_at(item, *path.split(".")) == value for path, value in self._fields)
+            and all(
+                term.holds(_field_at(item, *term.key.split(".")) or "") for term in self._fields
+            )
         )
 
 
-def _selector_terms(selector: str) -> list[tuple[str, str]]:
-    terms = (term.partition("=") for term in selector.split(",") if term)
-    return [(key, value) for key, _, value in terms]
+class _SelectorTerm:
+    """One of `key=value`, `key==value`, `key!=value`, and for labels `key` and `!key`."""
+
+    def __init__(self, text: str) -> None:
+        self._negated = "!" in text
+        self.key, equals, value = text.replace("!", "").replace("==", "=").partition("=")
+        self._value = value if equals else None
+
+    def holds(self, found: object) -> bool:
+        matches = found is not None if self._value is None else found == self._value
+        return matches != self._negated
+
+
+def _selector_terms(selector: str) -> list[_SelectorTerm]:
+    return [_SelectorTerm(term) for term in selector.split(",") if term]
 
 
 def _field_at(item: Any, *path: str) -> Any:

@@ -11,6 +11,7 @@ from gputally.sim.manifests import Object
 _HISTORY = 1000
 _BUILT_IN_GROUPS = (
     "v1",
+    "apps/v1",
     "batch/v1",
     "discovery.k8s.io/v1",
     "node.k8s.io/v1",

@@ -76,7 +76,8 @@ def queue_rows(schedule: Schedule, inputs: QueueInputs) -> Iterator[QueueRow]:
 
 
 def _has_pods(submission: Submission) -> bool:
-    return bool(submission.placed_pods or (submission.demand.wanted and not submission.pending))
+    unplaced = sum(part.count for part in submission.demand.wanted) - submission.uncreated_pods
+    return bool(submission.placed_pods or (unplaced and not submission.pending))
 
 
 def _unplaced(submission: Submission, pods: Sequence[Key], inputs: QueueInputs) -> float | None:

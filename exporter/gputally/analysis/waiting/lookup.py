@@ -4,13 +4,23 @@ import difflib
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gputally.model.cluster import Cluster, Submission, WorkloadId
 from gputally.model.errors import UserError
 from gputally.model.objects import Key, Pod
+from gputally.model.text import join_names
+from gputally.model.workload_name import WorkloadName, means_kind
+
+_RECORD_KINDS = ("Workload", "PodGroup")
+_MOST_CANDIDATES = 10
 
 
 class NoSuchWorkloadError(UserError):
+    pass
+
+
+class AmbiguousNameError(UserError):
     pass
 
 
@@ -18,55 +28,133 @@ class Found(Struct, frozen=True):
     workload: WorkloadId
     submissions: Sequence[Submission] = ()  # the schedulers' records of it
     pod: Pod | None = None  # set when the name was that of one of its pods
+    namesakes: Sequence[WorkloadId] = ()  # workloads of other kinds that have the same name
 
 
-def find(cluster: Cluster, key: Key) -> Found:
+def full_name(workload: WorkloadId) -> str:
+    return f"{workload.namespace}/{workload.kind}/{workload.name}"
+
+
+def find(cluster: Cluster, asked: WorkloadName) -> Found:
     """By the workload's own name, else a Workload's or a PodGroup's, a pod's or a pod owner's."""
-    namespace, name = key
-    submissions = [found for schedule in cluster.schedules for found in schedule.submissions]
-    known = {cluster.workloads[pod] for pod in cluster.workloads if pod[0] == namespace}
-    known.update(submission.workload for submission in submissions)
-    known.update(job.workload for job in cluster.jobs.values())
-
-    def with_its_submissions(workload: WorkloadId) -> Found:
-        return Found(workload, [own for own in submissions if own.workload == workload])
-
-    named = sorted(workload for workload in known if (workload.namespace, workload.name) == key)
-    if recorded := [submission for submission in submissions if submission.workload in named]:
-        return with_its_submissions(max(recorded, key=lambda record: record.waiting).workload)
-    if recorded := [submission for submission in submissions if submission.key == key]:
-        return Found(recorded[0].workload, recorded)
-    if by_pod := _by_pod(cluster, submissions, key):
-        return by_pod
-    if named:
-        return Found(named[0])
-    if job := cluster.jobs.get(key):  # one with no pods, of a JobSet or a CronJob
-        if job.finished:
-            return Found(WorkloadId(namespace, "Job", name))
-        return with_its_submissions(job.workload)
-    hint = _suggestion({*known, *cluster.workloads.values()}, key)
-    raise NoSuchWorkloadError(
-        f"there is no job, workload, pod group or pod {namespace}/{name}{hint}"
-    )
+    finder = _Finder(cluster, asked.name)
+    if asked.namespace:
+        found = finder.in_namespace(asked.namespace, asked.kind)
+        # Of two parts, the first is a namespace if it can be, and otherwise a kind.
+        if not found and not asked.kind and not finder.is_namespace(asked.namespace):
+            found = finder.anywhere(kind=asked.namespace)
+    else:
+        found = finder.anywhere(asked.kind)
+    if found is None:
+        raise NoSuchWorkloadError(
+            f"there is no job, workload, pod group or pod {asked}{finder.suggestion(asked)}"
+        )
+    return found
 
 
-def _by_pod(cluster: Cluster, submissions: Sequence[Submission], key: Key) -> Found | None:
-    owned = [p.key for p in cluster.pods if p.owner and (p.namespace, p.owner.name) == key]
-    member = next((pod for pod in (key, *owned) if pod in cluster.workloads), None)
-    if member is None:
+class _Finder:
+    """All that one name can stand for, in any namespace."""
+
+    def __init__(self, cluster: Cluster, name: str) -> None:
+        self._cluster, self._name = cluster, name
+        self._submissions = [own for schedule in cluster.schedules for own in schedule.submissions]
+        self._pods = [
+            pod
+            for pod in cluster.every_pod
+            if pod.name == name or (pod.owner and pod.owner.name.startswith(name))
+        ]
+        self._recorded = {
+            *(submission.workload for submission in self._submissions),
+            *(job.workload for job in cluster.jobs.values()),
+        }
+        of_pods = (cluster.workloads[pod.key] for pod in self._pods)
+        # An owner that is not watched, such as a Notebook, stands for its controller.
+        self._controllers = [
+            (known_as, own)
+            for own, state in cluster.controllers.items()
+            for known_as in (own, state.owner)
+            if known_as and known_as.name == name
+        ]
+        top_level = (own for _, own in self._controllers if not cluster.controllers[own].owner)
+        self._named = sorted({w for w in (*self._recorded, *of_pods, *top_level) if w.name == name})
+
+    def is_namespace(self, name: str) -> bool:
+        listed = self._cluster.placement_objects.namespaces or ()
+        return name in listed or any(pod.namespace == name for pod in self._cluster.every_pod)
+
+    def anywhere(self, kind: str) -> Found | None:
+        keys = (*(own.key for own in self._submissions), *self._cluster.jobs)
+        namespaces = {
+            *(namespace for namespace, name in keys if name == self._name),
+            *(own.namespace for _, own in self._controllers),
+            *(own.namespace for own in self._named),
+            *(pod.namespace for pod in self._pods),
+        }
+        matches = ((self.in_namespace(namespace, kind), namespace) for namespace in namespaces)
+        found = {namespace: match for match, namespace in matches if match}
+        if len(found) > 1:
+            names = sorted(str(WorkloadName(namespace, self._name, kind)) for namespace in found)
+            raise AmbiguousNameError(
+                f"{len(found)} namespaces have a {self._name}."
+                f" Give one of {join_names(names, _MOST_CANDIDATES)}"
+            )
+        return next(iter(found.values()), None)
+
+    def in_namespace(self, namespace: str, kind: str) -> Found | None:
+        key = (namespace, self._name)
+        named = [w for w in self._named if w.namespace == namespace and means_kind(kind, w.kind)]
+        found = self._best(key, kind, named)
+        if found is None or kind:
+            return found
+        return replace(found, namesakes=[other for other in named if other != found.workload])
+
+    def _best(self, key: Key, kind: str, named: Sequence[WorkloadId]) -> Found | None:
+        if recorded := [own for own in self._submissions if own.workload in named]:
+            return self._with_submissions(max(recorded, key=lambda own: own.waiting).workload)
+        is_record = any(means_kind(kind, record_kind) for record_kind in _RECORD_KINDS)
+        if is_record and (recorded := [own for own in self._submissions if own.key == key]):
+            return Found(recorded[0].workload, recorded)
+        if by_pod := self._by_pod(key, kind):
+            return by_pod
+        if named:
+            return Found(named[0])
+        if means_kind(kind, "Job") and (job := self._cluster.jobs.get(key)):
+            # It is one with no pods, of a JobSet or a CronJob.
+            if job.finished:
+                return Found(WorkloadId(key[0], "Job", key[1]))
+            return self._with_submissions(job.workload)
+        for known_as, own in self._controllers:
+            if own.namespace == key[0] and means_kind(kind, known_as.kind):
+                return self._with_submissions(own)
         return None
-    places = (schedule.members.get(member) for schedule in cluster.schedules)
-    keys = {(place.queue.scheduler, place.submission) for place in places if place}
-    return Found(
-        workload=cluster.workloads[member],
-        submissions=[own for own in submissions if (own.queue.scheduler, own.key) in keys],
-        pod=next((pod for pod in cluster.pods if pod.key == key), None),
-    )
 
+    def _with_submissions(self, workload: WorkloadId) -> Found:
+        return Found(workload, [own for own in self._submissions if own.workload == workload])
 
-def _suggestion(workloads: set[WorkloadId], key: Key) -> str:
-    """The same name in another namespace, or else a name that is spelt much the same."""
-    names = sorted({f"{workload.namespace}/{workload.name}" for workload in workloads})
-    close = [name for name in names if name.partition("/")[2] == key[1]]
-    close = close or difflib.get_close_matches("/".join(key), names, n=1, cutoff=0.8)
-    return f". Did you mean {close[0]}?" if close else ""
+    def _by_pod(self, key: Key, kind: str) -> Found | None:
+        pod = next((p for p in self._pods if p.key == key and means_kind(kind, "Pod")), None)
+        owned = (
+            other
+            for other in self._pods
+            if other.owner and not other.finished and means_kind(kind, other.owner.kind)
+            if (other.namespace, other.owner.name) == key
+        )
+        member = pod or next(owned, None)
+        if member is None:
+            return None
+        places = (schedule.members.get(member.key) for schedule in self._cluster.schedules)
+        keys = {(place.queue.scheduler, place.submission) for place in places if place}
+        own = [own for own in self._submissions if (own.queue.scheduler, own.key) in keys]
+        return Found(self._cluster.workloads[member.key], own, pod)
+
+    def suggestion(self, asked: WorkloadName) -> str:
+        """The same name in another namespace or kind, or else one that is spelt much the same."""
+        if self._named:
+            first = self._named[0]
+            name = full_name(first) if asked.kind else f"{first.namespace}/{first.name}"
+            return f". Did you mean {name}?"
+        known = {*self._recorded, *self._cluster.controllers, *self._cluster.workloads.values()}
+        names = {f"{w.namespace}/{w.name}" if asked.namespace else w.name for w in known}
+        wanted = str(replace(asked, kind=""))
+        close = difflib.get_close_matches(wanted, sorted(names), n=1, cutoff=0.8)
+        return f". Did you mean {close[0]}?" if close else ""

@@ -91,7 +91,7 @@ class RoomMaker:
 
         def worth(pod: Pod) -> tuple[float, ...]:
             busy = sum(entry.gpus for entry in entries[pod.key] if entry.state is not State.IDLE)
-            is_idle = bool(entries[pod.key]) and not busy
+            is_idle = bool(entries[pod.key]) and (not busy or pod.life.fault is not None)
             return pod.key in companions, not pod.terminating, not is_idle, pod.priority, busy
 
         if has_room(()):

@@ -1,19 +1,22 @@
 """What to say of a workload that waits in no queue and for no node."""
 
-from gputally.analysis.waiting.lookup import Found
-from gputally.model.cluster import Cluster, Phase
+from collections.abc import Iterator
+
+from gputally.analysis.waiting import failures
+from gputally.analysis.waiting.own_objects import OwnObjects
+from gputally.model.cluster import Cluster, Phase, WorkloadId
 from gputally.model.reasons import Cause, Reason
 from gputally.model.text import plural
 
 
-def cause_without_a_wait(cluster: Cluster, found: Found) -> Cause:
-    if stated := [cause for submission in found.submissions for cause in submission.causes]:
-        return stated[0]
-    workload = found.workload
-    neighbours = (pod for pod in cluster.pods if pod.namespace == workload.namespace)
-    pods = [pod for pod in neighbours if cluster.workloads[pod.key] == workload]
-    phases = {submission.phase for submission in found.submissions}
-    jobs = [job for job in cluster.jobs.values() if job.workload == workload and not job.finished]
+def cause_without_a_wait(cluster: Cluster, own: OwnObjects) -> Cause:
+    failure = failures.failed(own)
+    if failure and (own.verdict or own.is_one_pod):
+        return failure
+    stated = (cause for submission in own.submissions for cause in submission.causes)
+    if cause := next((cause for cause in stated if cause.reason is not Reason.FAILED), failure):
+        return cause
+    pods, phases, jobs = own.live_pods, own.phases, own.unfinished_jobs
     paused = bool(jobs) and all(job.paused for job in jobs) and Phase.ADMITTED not in phases
     if Phase.SUSPENDED in phases or paused:
         return Cause(Reason.SUSPENDED, "Its owner has paused or deactivated it.", "Resume it.")
@@ -21,15 +24,58 @@ def cause_without_a_wait(cluster: Cluster, found: Found) -> Cause:
         message = "It has unplaced pods, and no record in a queue that gputally can read."
         return Cause(Reason.UNKNOWN, message, "See which sources are down or missing.")
     if placed := sum(bool(pod.node) for pod in pods):
-        message = f"It is not waiting: it has {plural(placed, 'pod')} placed."
-        return Cause(Reason.NOT_WAITING, message)
+        opening = f"It is not waiting: it has {plural(placed, 'pod')} placed."
+        return Cause(Reason.NOT_WAITING, " ".join((opening, *_remarks(cluster, own))))
+    if retrying := failures.between_retries(own):
+        return retrying
+    if own.is_scaled_to_zero:
+        return Cause(Reason.NOT_WAITING, "It is not waiting: it is scaled to zero.")
     if Phase.ADMITTED in phases:
         message = "No queue holds it back, but it has no pods."
-        if any(submission.reserved for submission in found.submissions):
+        if any(submission.reserved for submission in own.submissions):
             message += " It holds quota all the same."
         advice = "See its controller's events, or delete it if it is left over."
         return Cause(Reason.UNKNOWN, message, advice)
-    if jobs:
+    if jobs or own.controller:
         message = "It has not finished, has no pods, and waits in no queue that gputally can read."
         return Cause(Reason.UNKNOWN, message, "See its events, and which sources are missing.")
     return Cause(Reason.NOT_WAITING, "It is not waiting: it has finished.")
+
+
+def _remarks(cluster: Cluster, own: OwnObjects) -> Iterator[str]:
+    pods = own.live_pods
+    if starting := sum(pod.life.awaits_sandbox and not pod.terminating for pod in pods):
+        yield f"The kubelet is still setting up {plural(starting, 'pod')}."
+    if pod := next((pod for pod in pods if pod.key in cluster.stuck_pods), None):
+        yield f"Pod {pod.name} is stuck on {pod.node}: {cluster.stuck_pods[pod.key].fault}."
+    if pod := next((pod for pod in pods if pod.life.side_fault), None):
+        yield f"In pod {pod.name}, a container with no GPU does not run: {pod.life.side_fault}."
+    if restarts := sum(pod.life.restarts for pod in pods):
+        yield f"Its containers have restarted {plural(restarts, 'time')}."
+    if own.failed_pods:
+        yield f"It has had {plural(len(own.failed_pods), 'failed pod')}."
+
+
+def doubts_without_a_wait(
+    cluster: Cluster, workload: WorkloadId, own: OwnObjects, cause: Cause
+) -> Iterator[str]:
+    """What could not be read, and could have shown that the workload is held back after all."""
+    if cause.reason is Reason.FAILED:
+        is_declared = own.verdict or own.failure_in_queue
+        if not is_declared and len(own.failed_pods) < len(own.pods):
+            yield f"its {workload.kind}'s own verdict, since only some of its pods failed"
+        return
+    if cause.reason is Reason.CANNOT_START:
+        return
+    pods = own.live_pods
+    wanted = sum(job.wanted_pods for job in own.unfinished_jobs if not job.paused)
+    wanted += own.controller.wanted_pods if own.controller else 0
+    lacks_pods = len(pods) < wanted or cause.reason is Reason.UNKNOWN
+    if lacks_pods or cause.reason is Reason.SUSPENDED or not (pods or own.jobs or own.is_one_pod):
+        yield from cluster.unread_schedulers
+    needed = ["Event"] if lacks_pods or any(pod.life.awaits_sandbox for pod in pods) else []
+    if not own.is_one_pod:
+        needed.append(workload.kind)
+    for kind in (kind for kind in needed if kind in cluster.unread_kinds):
+        what = "its events" if kind == "Event" else f"its {kind}"
+        yield f"{what}, since {cluster.unread_kinds[kind]} cannot be read"

@@ -1,6 +1,6 @@
 """The one place that promises a start, and only for options that the model has confirmed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from gputally.analysis.placement.pod_rules import PodRule
 from gputally.analysis.waiting.blockers import ClusterFacts, is_or_are
@@ -10,19 +10,30 @@ from gputally.analysis.waiting.waiting_work import WaitingWork
 from gputally.analysis.waiting.waits import Wait
 from gputally.model.explanation import Change, ChangeAction
 from gputally.model.node_state import why_unavailable
+from gputally.model.objects import Key
+from gputally.model.pod_life import StuckPod
 from gputally.model.reasons import Cause, Reason
 from gputally.model.text import join_names, quantity
 
 _NEED_OTHER_NODES = (Reason.NO_MATCHING_NODE, Reason.EXCEEDS_CAPACITY)
 
 
-def promise(options: Sequence[Option], waits: Sequence[Wait], waiting: WaitingWork) -> str:
+def promise(
+    options: Sequence[Option],
+    waits: Sequence[Wait],
+    waiting: WaitingWork,
+    stuck: Mapping[Key, StuckPod],
+) -> str:
     facts, demand = waiting.facts, waits[0].submission.demand
     step, wanted = (sum(part.count for part in pods) for pods in (demand.step, demand.wanted))
     subject = "One more of its pods" if step == 1 < wanted else "It"
     conditions = (" and ".join(_clause(change, facts) for change in option) for option in options)
     sentences = [f"{subject} can start if {'; or if '.join(conditions)}."]
-    if _ends_idle_pods(options, facts):
+    ending = _ending_pods(options)
+    if stuck_names := sorted("/".join(pod) for pod in ending if pod in stuck):
+        names = f"{join_names(stuck_names)} {is_or_are(len(stuck_names))}"
+        sentences.append(f"Of those pods, {names} stuck, and may never end unless removed.")
+    if _has_idle_pods(ending.difference(stuck), facts):
         sentences.append("Some of that work is idle: see `gputally idle`.")
     if len(waiting.waits) > len(waits):
         sentences.append("Other waiting work may take the room first.")
@@ -45,9 +56,12 @@ def _pod_keys(change: Change) -> list[tuple[str, str]]:
     return [(target.partition("/")[0], target.partition("/")[2]) for target in change.targets]
 
 
-def _ends_idle_pods(options: Sequence[Option], facts: ClusterFacts) -> bool:
+def _ending_pods(options: Sequence[Option]) -> set[Key]:
     ending = (c for option in options for c in option if c.action is ChangeAction.END_PODS)
-    pods = {pod for change in ending for pod in _pod_keys(change)}
+    return {pod for change in ending for pod in _pod_keys(change)}
+
+
+def _has_idle_pods(pods: set[Key], facts: ClusterFacts) -> bool:
     entries = (entry for ledger in facts.model.nodes.ledgers for entry in ledger.entries)
     return any(entry.idle and entry.pod in pods for entry in entries)
 

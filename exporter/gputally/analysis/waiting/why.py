@@ -4,27 +4,40 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from gputally.analysis.waiting import remedies
-from gputally.analysis.waiting.lookup import Found, find
-from gputally.analysis.waiting.not_waiting import cause_without_a_wait
+from gputally.analysis.waiting import failures, remedies
+from gputally.analysis.waiting.lookup import Found, NoSuchWorkloadError, find, full_name
+from gputally.analysis.waiting.not_waiting import cause_without_a_wait, doubts_without_a_wait
 from gputally.analysis.waiting.options import Option, OptionFinder
+from gputally.analysis.waiting.own_objects import own_objects
 from gputally.analysis.waiting.waiting_work import WaitingWork
 from gputally.analysis.waiting.waits import Wait
-from gputally.model.cluster import Cluster
+from gputally.model.cluster import Cluster, WorkloadId
 from gputally.model.explanation import CauseRow, Explanation, OptionRow
-from gputally.model.objects import Key
 from gputally.model.reasons import RANK, Cause, Reason
+from gputally.model.text import join_names
+from gputally.model.workload_name import WorkloadName
+
+# These are seen and not predicted, so doubts about its placing do not touch them.
+_OBSERVED = (Reason.FAILED, Reason.CANNOT_START, Reason.REFUSED)
 
 
-def explain(cluster: Cluster, waiting: WaitingWork, name: Key, measured: bool) -> Explanation:
-    found = find(cluster, name)
-    waits = _waits_of(found, waiting)
-    causes = _causes(waits, waiting) or [cause_without_a_wait(cluster, found)]
-    unevaluated = tuple(dict.fromkeys(text for wait in waits for text in wait.unevaluated))
+def explain(
+    cluster: Cluster, waiting: WaitingWork, name: WorkloadName, measured: bool
+) -> Explanation:
+    found = _find(cluster, name)
+    waits = _waits_of(found, waiting) if found else []
+    if found:
+        causes, unevaluated = _judge(cluster, found, waits, waiting)
+    else:
+        found = Found(WorkloadId(name.namespace, name.kind, name.name))
+        message = "It is not among the objects that gputally can read, and may be among the others."
+        causes = [Cause(Reason.UNKNOWN, message, "See which sources are down.")]
+        unevaluated = _unread_homes(cluster)
     certain = not unevaluated and causes[0].reason is not Reason.UNKNOWN
-    options = _options(waits, waiting) if certain else []
+    is_curable = certain and causes[0].reason not in _OBSERVED
+    options = _options(waits, waiting) if is_curable else []
     if options:
-        remedy = remedies.promise(options, waits, waiting)
+        remedy = remedies.promise(options, waits, waiting, cluster.stuck_pods)
     else:
         remedy = remedies.advice(causes[0], unevaluated)
     causes[0] = replace(causes[0], remedy=remedy)
@@ -63,11 +76,52 @@ def explain(cluster: Cluster, waiting: WaitingWork, name: Key, measured: bool) -
         use_measured=measured,
         certain=certain,
         options=tuple(map(OptionRow, options)),
+        namesakes=tuple(map(full_name, found.namesakes)),
     )
+
+
+def _unread_homes(cluster: Cluster) -> tuple[str, ...]:
+    """What cannot be read at present, and could hold a job that has no pods."""
+    jobs = cluster.unread_kinds.get("Job")
+    return (*cluster.unread_schedulers, *([f"Jobs, since {jobs} cannot be read"] if jobs else ()))
+
+
+def _find(cluster: Cluster, name: WorkloadName) -> Found | None:
+    """It is None for a name that is not found while a source that could have it is down."""
+    try:
+        return find(cluster, name)
+    except NoSuchWorkloadError as error:
+        if _unread_homes(cluster):
+            return None
+        unread = [plural for kind, plural in cluster.unread_kinds.items() if kind != "Event"]
+        if not unread:
+            raise
+        caveat = f"{join_names(unread)} cannot be read, so one with no pods would not show"
+        raise NoSuchWorkloadError(f"{error} ({caveat})") from None
+
+
+def _judge(
+    cluster: Cluster, found: Found, waits: Sequence[Wait], waiting: WaitingWork
+) -> tuple[list[Cause], tuple[str, ...]]:
+    """Its causes, of which there is at least one, and what was not judged."""
+    own = own_objects(cluster, found)
+    has_ended = own.verdict or (found.pod and found.pod.finished)
+    stuck = None if has_ended else failures.cannot_start(cluster, own)
+    if not stuck and (has_ended or not waits):
+        cause = cause_without_a_wait(cluster, own)
+        return [cause], tuple(doubts_without_a_wait(cluster, found.workload, own, cause))
+    causes = _causes(waits, waiting)
+    if stuck:
+        causes = [stuck, *(cause for cause in causes if cause.reason is not Reason.UNKNOWN)]
+    if causes[0].reason in _OBSERVED:
+        return causes, ()
+    return causes, tuple(dict.fromkeys(text for wait in waits for text in wait.unevaluated))
 
 
 def _waits_of(found: Found, waiting: WaitingWork) -> list[Wait]:
     """One workload can wait under two schedulers, as when Kueue admits it to Volcano."""
+    if found.pod and found.pod.finished:
+        return []
     keys = {(submission.queue.scheduler, submission.key) for submission in found.submissions}
     waits = [w for w in waiting.waits if (w.submission.queue.scheduler, w.submission.key) in keys]
     return [waiting.of_one_pod(wait, found.pod) for wait in waits] if found.pod else waits

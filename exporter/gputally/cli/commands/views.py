@@ -245,18 +245,19 @@ def why(
     \b
     Examples:
       gputally why research/evaluate --server http://localhost:9421
+      gputally why evaluate
+      gputally why research/job/evaluate
       gputally why -n research evaluate --from cluster.json -o json
     """
     from gputally.cli import why
     from gputally.cli.output import warn_of
 
-    bare = namespace and "/" not in workload
     try:
-        key = why.parse_name(f"{namespace}/{workload}" if bare else workload)
+        name = why.parse_name(workload, namespace)
     except UserError as error:
         raise typer.BadParameter(str(error), context) from None
     source = data_source(context, server, dump, kubeconfig, config, token_file, ca_file)
-    page = source.explanation(key)
+    page = source.explanation(name)
     complete = warn_of(page.sources, page.simulated)
     why.show(page.items[0], output)
     _finish(complete, strict)

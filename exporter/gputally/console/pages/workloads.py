@@ -5,12 +5,13 @@ from http import HTTPStatus
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from gputally.analysis.waiting.lookup import NoSuchWorkloadError
+from gputally.analysis.waiting.lookup import AmbiguousNameError, NoSuchWorkloadError
 from gputally.console import cells, links, widgets
 from gputally.console.pages import nodes
 from gputally.console.tables import Table, TableSpec
 from gputally.console.view import ConsolePage, ConsoleView, PageError
 from gputally.model.fleet import ALLOCATED_STATES, IdleRow, WorkloadRow
+from gputally.model.workload_name import WorkloadName
 from gputally.presentation import idle as idle_columns
 from gputally.presentation import ledger, names
 from gputally.presentation.columns import amount, swapped, text
@@ -93,10 +94,13 @@ def workload(view: ConsoleView) -> ConsolePage:
     why = None
     if row is None or status(row) != "running":
         try:
-            why = view.joined.explain((namespace, name))
+            why = view.joined.explain(WorkloadName(namespace, name, kind))
         except NoSuchWorkloadError as error:
             advice = "It may have been deleted. Search for it under Workloads."
             raise PageError(HTTPStatus.NOT_FOUND, "Not found", str(error), advice) from None
+        except AmbiguousNameError as error:
+            advice = "Search for it under Workloads."
+            raise PageError(HTTPStatus.CONFLICT, "Which one?", str(error), advice) from None
     pods = {pod.name: pod.node for pod in row.pods} if row else {}
     holders = [
         holder

@@ -22,6 +22,7 @@ from gputally.schedulers.kueue.objects import QuotaHolder
 from gputally.schedulers.kueue.ordering import QueueLines, phase_of
 from gputally.schedulers.kueue.pod_links import PodLinks
 from gputally.schedulers.kueue.workloads import Workload
+from gputally.schedulers.workloads import declared_failure
 
 _WAITING_FOR_PODS_READY = ("WaitingForPodsReady", "Waiting")
 
@@ -49,6 +50,8 @@ class WorkloadJudge(Struct, frozen=True, kw_only=True):
 
     def standing(self, workload: Workload, pods: Sequence[Pod]) -> Standing:
         match phase_of(workload):
+            case Phase.FINISHED if workload.failure is not None:
+                return Standing((declared_failure(workload.failure),))
             case Phase.FINISHED:
                 return Standing()
             case Phase.SUSPENDED:

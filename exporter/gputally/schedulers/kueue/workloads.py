@@ -48,6 +48,7 @@ class Workload(Struct, frozen=True):
     active: bool
     admitted: bool
     finished: bool
+    failure: str | None  # what Kueue says of a job that has failed
     pod_sets: tuple[WorkloadPodSet, ...]
     priority: int
     created: float | None
@@ -219,6 +220,7 @@ def _to_workload(shape: _WorkloadShape) -> Workload:
     )
     evicted, preempted = true.get("Evicted", Condition()), true.get("Preempted", Condition())
     evicted_at = evicted.changed_at
+    end = true.get("Finished", Condition())
     stats = status.scheduling_stats or _SchedulingStats()
     evictions = {(entry.reason, entry.underlying_cause): entry.count for entry in stats.evictions}
     if evicted.reason and not evictions:  # an older Kueue keeps no count
@@ -239,6 +241,7 @@ def _to_workload(shape: _WorkloadShape) -> Workload:
         active=spec.active,
         admitted="Admitted" in true,
         finished="Finished" in true,
+        failure=end.message if end.reason == "Failed" else None,
         pod_sets=tuple(_pod_set(pod_set, status, metadata.namespace) for pod_set in spec.pod_sets),
         priority=spec.priority,
         created=metadata.created,

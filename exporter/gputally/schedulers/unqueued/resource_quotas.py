@@ -9,8 +9,13 @@ from gputally.model.objects import Key, Resources
 
 class ResourceQuota(Struct, frozen=True):
     key: Key
+    # These two are about the requests of every pod, so they are empty for a scoped quota.
     hard: Resources
     used: Resources
+    scoped: bool = False  # it limits only some of the pods
+    # These two have limits and counts of objects too.
+    every_limit: Resources = {}
+    every_use: Resources = {}
 
 
 class _QuotaAmounts(Shape, frozen=True):
@@ -34,11 +39,21 @@ def _on_requests(amounts: Quantities | None) -> Resources:
     }
 
 
-def _to_quota(shape: _ResourceQuotaShape) -> ResourceQuota | None:
-    if shape.spec.scopes or shape.spec.scope_selector:  # it limits only some of the pods
-        return None
-    hard, used = _on_requests(shape.spec.hard), _on_requests(shape.status.used)
-    return ResourceQuota(shape.metadata.key, hard, used)
+def _on_anything(amounts: Quantities | None) -> Resources:
+    parsed = parse_resources(amounts).items()
+    return {name.removeprefix("requests."): amount for name, amount in parsed}
+
+
+def _to_quota(shape: _ResourceQuotaShape) -> ResourceQuota:
+    scoped = bool(shape.spec.scopes or shape.spec.scope_selector)
+    return ResourceQuota(
+        key=shape.metadata.key,
+        hard={} if scoped else _on_requests(shape.spec.hard),
+        used={} if scoped else _on_requests(shape.status.used),
+        scoped=scoped,
+        every_limit=_on_anything(shape.spec.hard),
+        every_use=_on_anything(shape.status.used),
+    )
 
 
 RESOURCE_QUOTAS: Kind[ResourceQuota] = Kind(

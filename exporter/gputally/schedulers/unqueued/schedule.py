@@ -1,11 +1,10 @@
 """Work that is in no queue: counted by namespace, with a ResourceQuota as its limit."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from gputally.model.cluster import (
     Membership,
     Phase,
-    PodSet,
     Queue,
     QueueId,
     Quota,
@@ -17,9 +16,9 @@ from gputally.model.cluster import (
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Pod, Resources
 from gputally.model.placement import ANYWHERE
-from gputally.model.reasons import Cause
-from gputally.schedulers import gangs, quota_causes
+from gputally.schedulers import gangs
 from gputally.schedulers.inputs import SchedulerInputs
+from gputally.schedulers.lifecycle.refusals import Refusal, with_refusals
 from gputally.schedulers.unqueued.resource_quotas import RESOURCE_QUOTAS, ResourceQuota
 from gputally.schedulers.workloads import BatchJob
 from gputally.sharing.resources import is_gpu_resource
@@ -31,20 +30,23 @@ def read(
     jobs: Sequence[BatchJob],
     workloads: Mapping[Key, WorkloadId],
     queued: Collection[WorkloadId],
+    refusals: Sequence[Refusal],
 ) -> Schedule:
     """`pods` and `jobs` name no queue. Some scheduler has a record of each of `queued`."""
     quotas = group_by(inputs.view.items(RESOURCE_QUOTAS), lambda quota: quota.key[0])
     relevant = (pod for pod in pods if _may_want_gpus(pod, inputs) or not pod.node)
     pods_of = group_by(relevant, lambda pod: workloads[pod.key])
     jobs_of = group_by((job for job in jobs if not job.finished), inputs.ancestry.of_job)
+    refusals_of = group_by(refusals, lambda refusal: refusal.workload)
+    podless = (owner for owner in (*jobs_of, *refusals_of) if owner not in queued)
     members: dict[Key, Membership] = {}
     submissions = []
-    for workload in sorted({*pods_of, *(owner for owner in jobs_of if owner not in queued)}):
+    for workload in sorted({*pods_of, *podless}):
         submission = _submission(
             workload,
             pods=pods_of[workload],
             jobs=() if workload in queued else jobs_of[workload],
-            quotas=quotas[workload.namespace],
+            refusals=() if workload in queued else refusals_of[workload],
             inputs=inputs,
         )
         submissions.append(submission)
@@ -88,20 +90,15 @@ def _submission(
     workload: WorkloadId,
     pods: Sequence[Pod],
     jobs: Sequence[BatchJob],
-    quotas: Sequence[ResourceQuota],
+    refusals: Sequence[Refusal],
     inputs: SchedulerInputs,
 ) -> Submission:
     running, wanted = gangs.placed(pods), gangs.as_pod_sets(gangs.unplaced(pods))
-    causes: list[Cause] = []
-    for job in jobs:
-        # A quota stops pods from being made at all, so only the Job shows that demand.
-        if not job.suspended and (refusals := list(_refusals(job.uncreated, quotas))):
-            causes += refusals
-            wanted += (job.uncreated,)
     suspended = bool(jobs) and all(job.suspended for job in jobs)
-    phase = Phase.PENDING if causes and not pods else Phase.ADMITTED
-    templates = (*pods, *(job.uncreated.template for job in jobs))
-    return Submission(
+    phase = Phase.PENDING if refusals and not pods else Phase.ADMITTED
+    uncreated = (*(job.uncreated for job in jobs), *(refusal.uncreated for refusal in refusals))
+    templates = (*pods, *(pod_set.template for pod_set in uncreated))
+    submission = Submission(
         key=(workload.namespace, f"{workload.kind}/{workload.name}"),
         queue=QueueId(Scheduler.NONE, workload.namespace),
         workload=workload,
@@ -109,23 +106,7 @@ def _submission(
         since=gangs.waiting_since(pods, next((job.created for job in jobs), None)),
         demand=gangs.demand_of(wanted, running, min_member=1),
         placed_pods=len(running),
-        causes=tuple(causes),
         message=gangs.scheduler_message(pods),
         counted=any(map(inputs.sizer.wants_gpus, templates)),
     )
-
-
-def _refusals(uncreated: PodSet, quotas: Sequence[ResourceQuota]) -> Iterator[Cause]:
-    if not uncreated.count:
-        return
-    one_pod = uncreated.template.requests
-    for quota in quotas:
-        namespace, name = quota.key
-        yield from quota_causes.against_limit(
-            whole=one_pod,
-            step=one_pod,
-            limits=quota.hard,
-            used=quota.used,
-            holder=f"ResourceQuota {name}",
-            queues=[namespace],
-        )
+    return with_refusals(submission, refusals)

@@ -90,6 +90,7 @@ class VolcanoJob(Struct, frozen=True):
     key: Key
     queue: str
     ended_as: Phase | None
+    failed: bool
     unstarted: bool
     min_member: int
     tasks: tuple[JobTask, ...]
@@ -269,6 +270,7 @@ def _to_job(shape: _VolcanoJob) -> VolcanoJob:
         key=shape.metadata.key,
         queue=spec.queue or _DEFAULT_QUEUE,
         ended_as=_JOB_ENDS.get(phase),
+        failed=phase == "Failed",
         unstarted=not phase,
         min_member=spec.min_available or sum(task.pods.count for task in tasks),
         tasks=tasks,

@@ -21,7 +21,7 @@ from gputally.schedulers.volcano.objects import (
     VolcanoQueue,
     queue_id,
 )
-from gputally.schedulers.workloads import group_workload
+from gputally.schedulers.workloads import declared_failure, group_workload
 from gputally.sharing.resources import is_plugin_resource
 
 _UNSEEN_PODS = "the size and rules of pods that do not exist yet, as its PodGroup gives only a sum"
@@ -88,7 +88,7 @@ def of_group(gang: Gang, queues: Mapping[str, VolcanoQueue], inputs: SchedulerIn
         demand=demand if phase in (Phase.ADMITTED, Phase.PENDING) else Demand(),
         reserved=_reserved(gang),
         placed_pods=len(gangs.placed(pods)),
-        causes=(too_few,) if too_few else (),
+        causes=_failure(gang.job) or ((too_few,) if too_few else ()),
         priority=_priority(gang, inputs),
         message=gangs.scheduler_message(pods) or group.message,
         unevaluated=(*group.unevaluated, _UNSEEN_PODS) if is_guessed else group.unevaluated,
@@ -106,7 +106,13 @@ def of_job_without_group(job: VolcanoJob, queues: Mapping[str, VolcanoQueue]) ->
         phase=job.ended_as or (Phase.PENDING if job.unstarted else Phase.ADMITTED),
         since=job.created,
         demand=demand if job.unstarted else Demand(),
-        causes=(cause,) if job.unstarted else (),
+        causes=(cause,) if job.unstarted else _failure(job),
+    )
+
+
+def _failure(job: VolcanoJob | None) -> tuple[Cause, ...]:
+    return (
+        (declared_failure("its Volcano Job is in the phase Failed"),) if job and job.failed else ()
     )
 
 
