@@ -229,7 +229,7 @@ def test_a_rule_by_class_is_named(cluster):
 def gang(count, **source):
     claims = [{"name": "gpus"} | source]
     spec = {"count": count, "requests": {"cpu": 1}, "resourceClaims": claims}
-    return [*dra_node(), *dra_node("n2"), *held([0]), *queue("kueue"), *job("kueue", **spec)]
+    return [*dra_node(), *dra_node("n2"), *held([0]), *queue("volcano"), *job("volcano", **spec)]
 
 
 @pytest.mark.parametrize(

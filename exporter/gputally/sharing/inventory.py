@@ -38,6 +38,8 @@ def inventory(context: NodeContext) -> list[PhysicalCard]:
 
 def closed_shares(context: NodeContext) -> dict[str, float]:
     """By card, the share that a device taint or a cordon closes to new pods."""
+    if context.register:
+        return {uuid: 1.0 for uuid, card in context.register.cards.items() if card.cordoned}
     return dra.tainted_shares(context) if context.dra_devices else {}
 
 

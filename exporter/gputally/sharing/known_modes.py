@@ -28,13 +28,19 @@ MODE_WITHOUT_NODE_SETUP: SchedulerMode = kai.MODE
 SCHEDULER_MODES = tuple(mode for mode in MODES if isinstance(mode, SchedulerMode))
 
 NODE_ANNOTATIONS = tuple(key for mode in SCHEDULER_MODES for key in mode.node_annotations)
-POD_ANNOTATIONS = frozenset(key for mode in SCHEDULER_MODES for key in mode.pod_annotations)
+# A pod with one of these has or wants a slice.
+SLICE_ANNOTATIONS = frozenset(key for mode in SCHEDULER_MODES for key in mode.pod_annotations)
+SIZING_ANNOTATIONS = tuple(key for mode in SCHEDULER_MODES for key in mode.sizing_annotations)
+POD_ANNOTATIONS = SLICE_ANNOTATIONS.union(SIZING_ANNOTATIONS)
 MEMORY_ANNOTATIONS = frozenset(key for mode in SCHEDULER_MODES for key in mode.memory_annotations)
 IGNORED_KUBELET_RESOURCES = frozenset(
     resource for mode in SCHEDULER_MODES for resource in mode.ignored_kubelet_resources
 )
 QUOTA_ALIASES = {
     alias: resource for mode in SCHEDULER_MODES for alias, resource in mode.quota_aliases.items()
+}
+ENFORCED_QUOTAS = {
+    key: resource for mode in SCHEDULER_MODES for key, resource in mode.enforced_quotas.items()
 }
 MODE_SPELLINGS = {mode.name: mode.spelling for mode in MODES if mode.spelling}
 

@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from msgspec import Struct
-
 from gputally.model.allocations import Allocation
 from gputally.model.devices import MIB
 from gputally.model.grouping import group_by
-from gputally.model.objects import Node, Pod, Resources
+from gputally.model.objects import Key, Node, Pod, Resources
 from gputally.sharing.node_context import CardShares, NodeContext
 from gputally.sharing.registers import RegisteredCard
+from gputally.sharing.slices import CardRoom, SliceRequest
 
 UNLIMITED = 10**6
 
@@ -21,29 +20,6 @@ NameMask = Callable[[str, str], str]
 class UnreadableAnnotationError(ValueError):
     def __init__(self, key: str, problem: str) -> None:
         super().__init__(f"{key}: {problem}")
-
-
-class CardMismatch(Struct, frozen=True):
-    """Why none of a node's cards is for a pod, however much room they have."""
-
-    message: str
-    advice: str
-
-
-class CardRoom(Struct, frozen=True, order=True):
-    """What is left on one card. Memory and cores are fractions, in which 1 is the card."""
-
-    memory: float
-    cores: float
-    slots: float
-
-
-class SliceRequest(Struct, frozen=True):
-    """A pod's request for the same slice of each of several cards, in CardRoom's fractions."""
-
-    cards: int
-    memory: float
-    cores: float = 0.0
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -77,11 +53,13 @@ class SchedulerMode(SharingMode):
     memory_resource: str = ""
     # Other names that a queue's quota may have for those resources.
     quota_aliases: Mapping[str, str] = field(default_factory=dict)
+    # The keys of a ResourceQuota that this mode's scheduler enforces, each with its resource.
+    enforced_quotas: Mapping[str, str] = field(default_factory=dict)
 
     # Annotations are dropped when an object is read, unless they are listed here.
     node_annotations: tuple[str, ...] = ()
     pod_annotations: tuple[str, ...] = ()
-    # Pods that differ in one of these need different room.
+    # Pods that differ in one of these need different room. They are kept too.
     sizing_annotations: tuple[str, ...] = ()
     sizing_labels: tuple[str, ...] = ()
     # Annotations that ask for a slice on their own, each with the resource of the cards to slice.
@@ -132,6 +110,14 @@ class SchedulerMode(SharingMode):
         """The room that the pod needs on that node's cards, or None if it asks for no slice."""
         return None
 
+    def quota_use(self, pod: Pod, context: NodeContext) -> Resources:
+        """What it counts against `enforced_quotas`. A waiting pod is sized for that node."""
+        return {}
+
+    def reservations(self, context: NodeContext) -> dict[Key, list[Key]]:
+        """Each placeholder pod of that node, with the pods whose ending makes it go."""
+        return {}
+
     def unjudged(self, pod: Pod) -> tuple[str, ...]:
         """Names what could keep this pod off a node, and is not in `slice_request`."""
         return ()
@@ -139,10 +125,11 @@ class SchedulerMode(SharingMode):
     def free_cards(
         self, context: NodeContext, allocations: Iterable[Allocation], free: Resources
     ) -> list[CardRoom]:
-        """The room that these allocations leave on each healthy card, in the register's order."""
+        """The room that these allocations leave on each card that is open to new pods."""
         cards = context.register.cards.values() if context.register else ()
         on_card = group_by(allocations, lambda allocation: allocation.uuid)
-        return [self._room_on(card, on_card[card.uuid], context) for card in cards if card.healthy]
+        offered = (card for card in cards if card.healthy and not card.cordoned)
+        return [self._room_on(card, on_card[card.uuid], context) for card in offered]
 
     def _room_on(
         self, card: RegisteredCard, allocations: list[Allocation], context: NodeContext
@@ -159,6 +146,10 @@ class SchedulerMode(SharingMode):
             memory=1 - memory_taken,
             cores=card.cores / 100 - cores_taken,
             slots=card.slots - len(allocations),
+            uuid=card.uuid,
+            size=card.memory,
+            offered_cores=card.cores / 100,
+            holders=len(allocations),
         )
 
     def captured_labels(self, pod: Pod, mask: NameMask) -> dict[str, str]:

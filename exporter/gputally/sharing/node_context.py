@@ -52,7 +52,7 @@ class NodeContext(Struct, frozen=True, dict=True):
     pods: Sequence[Pod] = ()
     dra_devices: Mapping[DeviceRef, DraDevice] = {}
     claims: Mapping[Key, ResourceClaim] = {}
-    assume_healthy: bool = False  # Cards that the register calls unhealthy count as healthy.
+    assume_healthy: bool = False  # Unhealthy and cordoned cards of the register count as usable.
 
     @cached_property
     def register(self) -> Register | None:
@@ -62,7 +62,10 @@ class NodeContext(Struct, frozen=True, dict=True):
         register = read_register(self.node)
         if register is None or not self.assume_healthy:
             return register
-        cards = {uuid: replace(card, healthy=True) for uuid, card in register.cards.items()}
+        cards = {
+            uuid: replace(card, healthy=True, cordoned=False)
+            for uuid, card in register.cards.items()
+        }
         return replace(register, cards=cards)
 
     @cached_property

@@ -21,6 +21,7 @@ class RegisteredCard(Struct, frozen=True):
     product: str = msgspec.field(name="type", default="")
     healthy: bool = msgspec.field(name="health", default=False)
     mode: str = ""
+    cordoned: bool = False  # It keeps its pods and takes no new ones. No register says this itself.
 
 
 class Register(Struct, frozen=True):

@@ -11,8 +11,9 @@ from gputally.model.placement_objects import DeviceObjects
 from gputally.sharing.inventory import inventory
 from gputally.sharing.known_modes import (
     MEMORY_ANNOTATIONS,
-    POD_ANNOTATIONS,
     SCHEDULER_MODES,
+    SIZING_ANNOTATIONS,
+    SLICE_ANNOTATIONS,
     placeholder_mode,
 )
 from gputally.sharing.mode import UnreadableAnnotationError
@@ -29,7 +30,6 @@ from gputally.sharing.resources import (
 _UNKNOWN_NODE = NodeContext(Node(""))
 
 _SIZING_LABELS = tuple(key for mode in SCHEDULER_MODES for key in mode.sizing_labels)
-_SIZING_ANNOTATIONS = tuple(key for mode in SCHEDULER_MODES for key in mode.sizing_annotations)
 _RESOURCE_OF_ANNOTATION = {
     key: resource for mode in SCHEDULER_MODES for key, resource in mode.request_annotations.items()
 }
@@ -41,7 +41,7 @@ _MEMORY_RESOURCE_OF = {
 def shape_of(pod: Pod) -> Hashable:
     """Pods of one shape need the same room on the same nodes."""
     labels = tuple(map(pod.labels.get, _SIZING_LABELS))
-    annotations = tuple(map(pod.annotations.get, _SIZING_ANNOTATIONS)) if pod.annotations else ()
+    annotations = tuple(map(pod.annotations.get, SIZING_ANNOTATIONS)) if pod.annotations else ()
     claims = (pod.namespace, *claim_uses(pod)) if pod.needs.of_claims else ()
     return pod.needs.sizes, pod.placement, labels, annotations if any(annotations) else (), claims
 
@@ -71,7 +71,7 @@ class RequestSizer:
             return False
         return (
             any(map(is_gpu_resource, pod.requests))
-            or not POD_ANNOTATIONS.isdisjoint(pod.annotations)
+            or not SLICE_ANNOTATIONS.isdisjoint(pod.annotations)
             or any(
                 claim.requested_gpus or any(not device.admin_access for device in claim.devices)
                 for claim in filter(None, self._claims_of(pod))
@@ -104,6 +104,12 @@ class RequestSizer:
         if (shape := shape_of(pod)) not in self._demands:
             self._demands[shape] = total([self._requested(pod), self._claimed(pod)])
         return self._demands[shape]
+
+    def quota_use(self, pod: Pod) -> Resources:
+        """What it counts against `ENFORCED_QUOTAS`. Where nodes differ, the least counts."""
+        contexts = [_UNKNOWN_NODE] if pod.node else self._one_node_of_each_kind(pod.placement.terms)
+        uses = (mode.quota_use(pod, context) for mode in SCHEDULER_MODES for context in contexts)
+        return min(filter(None, uses), key=lambda use: [*use.values()], default={})
 
     def _requested(self, pod: Pod) -> float | None:
         resources = [name for name in pod.requests if is_gpu_resource(name)] or [

@@ -1,7 +1,7 @@
 """What the modes that slice a card by memory and cores have in common."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from gputally.model.allocations import Allocation
 from gputally.model.devices import MIB, MigInstance
 from gputally.model.grouping import group_by
-from gputally.model.objects import Container, Pod, Role
+from gputally.model.objects import Container, Pod, Resources, Role
 from gputally.sharing.device_ids import DeviceLocation
-from gputally.sharing.mode import UNLIMITED, SliceRequest, UnreadableAnnotationError
+from gputally.sharing.mode import UNLIMITED, UnreadableAnnotationError
 from gputally.sharing.modes import mig
 from gputally.sharing.node_context import NodeContext
+from gputally.sharing.slices import Slice, SliceNames, SliceRequest
 from gputally.vendors.label_values import whole_number
 
 _MOST_CARDS_PER_POD = 64
@@ -104,25 +105,34 @@ def card_memory(context: NodeContext, uuid: str = "") -> int | None:
     return context.card_memory(uuid) or (card.memory * MIB if card else None)
 
 
+def slice_of(*, cards: float, memory: float, memory_percent: float, cores_percent: float) -> Slice:
+    """A container that asks for no memory gets all of the card's."""
+    count, cores = int(min(cards, UNLIMITED)) or 1, cores_percent / 100
+    if memory and not memory_percent:
+        return Slice(count, memory_units=memory, cores=cores)
+    return Slice(count, memory=(memory_percent or 100) / 100, cores=cores)
+
+
 def slice_request(
+    pod: Pod,
     context: NodeContext,
-    *,
-    cards: float,
-    memory: float,
-    memory_percent: float,
-    cores_percent: float,
-) -> SliceRequest:
-    """A pod that asks for no memory gets all of the card's."""
-    registered = context.register.cards.values() if context.register else ()
-    card_size = max((card.memory for card in registered), default=0)
-    if memory_percent:
-        fraction = memory_percent / 100
-    elif memory and card_size:
-        fraction = memory / card_size
-    else:
-        fraction = 1.0
+    names: SliceNames,
+    slice_of_container: Callable[[Resources], Slice | None],
+) -> SliceRequest | None:
+    asked = [(c.role, found) for c in pod.containers if (found := slice_of_container(c.requests))]
+    if not asked:
+        return None
+    cards = context.register.cards.values() if context.register else ()
+    doubts = []
+    if not cards:
+        doubts.append("the room on nodes whose list of cards cannot be read")
+    if any(card.mode == mig.MODE.name for card in cards):
+        doubts.append("which MIG instances can still be made for it")
     return SliceRequest(
-        cards=int(min(cards, UNLIMITED)) or 1, memory=fraction, cores=cores_percent / 100
+        names=names,
+        slices=tuple(wanted for role, wanted in asked if role is not Role.INIT),
+        init_slices=tuple(wanted for role, wanted in asked if role is Role.INIT),
+        unevaluated=tuple(doubts),
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gputally.analysis.placement.assumptions import Assumptions
 from gputally.analysis.placement.gpu_request import GpuRequest
@@ -185,5 +186,7 @@ class GangPacker:
         host = frozenset(room.host.resources.items()) if room.host else None
         open_to = tuple(has(nodes, room.node) for nodes in self._open.values())
         gpus = room.gpus
-        devices = gpus.devices, *(fit.request.gpus.on(room.node).devices for fit in self._open)
-        return host, frozenset(gpus.resources.items()), gpus.cards, devices, open_to
+        needs = (fit.request.gpus.on(room.node) for fit in self._open)
+        by_card = tuple((need.devices, need.slices) for need in needs)
+        cards = tuple(replace(card, uuid="") for card in gpus.cards)
+        return host, frozenset(gpus.resources.items()), cards, gpus.devices, by_card, open_to

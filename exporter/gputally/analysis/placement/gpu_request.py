@@ -4,16 +4,21 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from gputally.analysis.ledger.node_ledger import NodeLedger
 from gputally.analysis.placement import node_capacity
 from gputally.analysis.placement.device_claims import ClaimResolver
 from gputally.analysis.placement.device_fit import device_need
 from gputally.analysis.placement.node_capacity import Need
 from gputally.analysis.placement.node_index import NodeIndex
 from gputally.analysis.placement.node_sets import NO_NODES, NodeSet, members, only
+from gputally.model.allocations import Allocation
 from gputally.model.objects import Pod
 from gputally.model.placement import DeviceRequest
-from gputally.sharing.mode import CardMismatch
+from gputally.sharing.known_modes import slicing_mode_of_node
 from gputally.sharing.node_context import NodeContext
+from gputally.sharing.slices import CardMismatch
+
+_CARDS_UNKNOWN = "the room on nodes where the card of some running slice is not known"
 
 
 class GpuRequest:
@@ -29,6 +34,8 @@ class GpuRequest:
         if node not in self._needs:
             ledger = self._nodes.ledgers[node]
             need = node_capacity.need_of(self.pod, ledger.context).of_gpus_alone
+            if need.slices and ledger.cards and not all(held.uuid for held in _sliced(ledger)):
+                need = replace(need, unevaluated=(*need.unevaluated, _CARDS_UNKNOWN))
             self._needs[node] = self._with_devices(need, ledger.context)
         return self._needs[node]
 
@@ -80,6 +87,11 @@ class GpuRequest:
         offers_all = all(map(ledger.context.node.capacity.get, need.resources))
         has_cards = ledger.context.dra_devices if need.devices else ledger.cards
         return offers_all and bool(has_cards)
+
+
+def _sliced(ledger: NodeLedger) -> list[Allocation]:
+    mode = slicing_mode_of_node(ledger.context)
+    return [held for held in ledger.allocations if held.mode == mode.name]
 
 
 def _no_such_device(request: DeviceRequest) -> CardMismatch:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gputally.analysis.ledger.node_ledger import NodeLedger
-from gputally.analysis.placement import device_fit
+from gputally.analysis.placement import card_slices, device_fit
 from gputally.analysis.placement.device_fit import DeviceNeed, DeviceRoom
 from gputally.model.amounts import EPSILON
 from gputally.model.objects import Key, Pod, Resources
@@ -17,9 +17,10 @@ from gputally.sharing.known_modes import (
     SCHEDULER_MODES,
     slicing_mode_of_node,
 )
-from gputally.sharing.mode import UNLIMITED, CardMismatch, CardRoom
+from gputally.sharing.mode import UNLIMITED
 from gputally.sharing.node_context import NodeContext
 from gputally.sharing.resources import is_gpu_resource, is_plugin_resource, unit_of
+from gputally.sharing.slices import CardMismatch, CardRoom, SliceRequest
 
 
 class Room(Struct, frozen=True):
@@ -30,9 +31,7 @@ class Room(Struct, frozen=True):
 
 class Need(Struct, frozen=True, dict=True):
     resources: Resources
-    cards: int = 0  # how many different cards it takes a slice of
-    memory: float = 0.0  # of each slice, as a fraction of the card
-    cores: float = 0.0
+    slices: SliceRequest | None = None
     devices: tuple[DeviceNeed, ...] = ()
     mismatch: CardMismatch | None = None
     unevaluated: tuple[str, ...] = ()
@@ -50,7 +49,7 @@ def _with_withheld_cards(context: NodeContext) -> NodeContext:
     """The node as it would be if its device plugin offered every card again."""
     node, cards = context.node, context.register.cards.values() if context.register else ()
     offered = node.allocatable | _gpus_in(node.capacity)
-    if offered == node.allocatable and all(card.healthy for card in cards):
+    if offered == node.allocatable and all(card.healthy and not card.cordoned for card in cards):
         return context
     return replace(context, node=replace(node, allocatable=offered), assume_healthy=True)
 
@@ -68,6 +67,7 @@ def free_room(
     """The room now. `freed` has the part of its GPUs that a pod gives up; at 1 the pod is gone."""
     context = _with_withheld_cards(ledger.context) if with_withheld else ledger.context
     used = dict(ledger.context.requested)
+    freed = freed and _with_placeholders(freed, context)
     for pod in context.pods if freed else ():
         for name, amount in _released(pod, freed.get(pod.key, 0)).items():
             used[name] -= amount
@@ -79,6 +79,15 @@ def free_room(
     if freed:
         kept = tuple(held for held in kept if freed.get(held.holder.pod_key, 0) < 1)
     return Room(free, tuple(slicing_mode_of_node(context).free_cards(context, kept, free)))
+
+
+def _with_placeholders(freed: Mapping[Key, float], context: NodeContext) -> Mapping[Key, float]:
+    """A placeholder gives its card back when its last sharer ends, and not before."""
+    return {**freed} | {
+        placeholder: float(all(freed.get(pod, 0) >= 1 for pod in sharers))
+        for placeholder, sharers in slicing_mode_of_node(context).reservations(context).items()
+        if sharers
+    }
 
 
 def _released(pod: Pod, part: float) -> Resources:
@@ -102,23 +111,13 @@ def need_of(pod: Pod, context: NodeContext) -> Need:
         return Need(requests)
     # The mode's own resources are judged card by card, and not against the node's totals.
     others = {name: amount for name, amount in requests.items() if name not in mode.resources}
-    return Need(others, cards=wanted.cards, memory=wanted.memory, cores=wanted.cores)
+    return Need(others, wanted, mismatch=wanted.mismatch, unevaluated=wanted.unevaluated)
 
 
 def unjudged(pod: Pod) -> tuple[str, ...]:
     """Names what could keep the pod off a node that seems to have room for it."""
     of_modes = (name for mode in SCHEDULER_MODES for name in mode.unjudged(pod))
     return (*pod.placement.unevaluated, *of_modes)
-
-
-def _slices_that_fit(card: CardRoom, need: Need) -> int:
-    # A card whose cores are all taken does not even admit work that asks for none.
-    if card.cores <= EPSILON:
-        return 0
-    most = min(card.slots, card.memory / max(need.memory, EPSILON))
-    if need.cores:
-        most = min(most, card.cores / need.cores)
-    return max(0, int(most + EPSILON))
 
 
 def how_many(room: Room, need: Need) -> int:
@@ -131,12 +130,8 @@ def how_many(room: Room, need: Need) -> int:
             most = max(0, int(fitting))
     if need.devices:
         most = min(most, device_fit.how_many(room.devices, need.devices))
-    if need.cards and most:
-        slices = sorted((_slices_that_fit(card, need) for card in room.cards), reverse=True)
-        # No pod takes two slices of one card. So even if the emptiest few cards serve every pod,
-        # the other cards must supply the rest of each pod's slices.
-        for emptiest in range(min(need.cards, len(slices) + 1)):
-            most = min(most, sum(slices[emptiest:]) // (need.cards - emptiest))
+    if need.slices and most:
+        most = min(most, card_slices.how_many(room.cards, need.slices))
     return most
 
 
@@ -147,33 +142,18 @@ def after(room: Room, need: Need, count: int = 1) -> Room:
         for name, amount in room.resources.items()
     }
     devices = device_fit.after(room.devices, need.devices, count) if count else room.devices
-    if not need.cards:
-        return Room(left, room.cards, devices)
-    cards = list(room.cards)
-    for _ in range(count):
-        # One slice goes on the fullest card that takes it. Several go on the emptiest cards, so
-        # that the last pods still find enough different ones.
-        cards.sort(reverse=need.cards > 1)
-        fitting = [index for index, card in enumerate(cards) if _slices_that_fit(card, need)]
-        for index in fitting[: need.cards]:
-            card = cards[index]
-            cards[index] = CardRoom(
-                memory=card.memory - need.memory,
-                cores=card.cores - need.cores,
-                slots=card.slots - 1,
-            )
-    return Room(left, tuple(cards), devices)
+    cards = card_slices.after(room.cards, need.slices, count) if need.slices else room.cards
+    return Room(left, cards, devices)
 
 
 def largest_request(ledger: NodeLedger) -> float:
     """The most that one pod could be given on that node now, in cards."""
     room, context = free_room(ledger), ledger.context
     if context.register:
-        healthy = (uuid for uuid, card in context.register.cards.items() if card.healthy)
         open_cards = [
             card
-            for uuid, card in zip(healthy, room.cards, strict=True)
-            if card.slots >= 1 and card.cores > EPSILON and uuid not in ledger.unusable_cards
+            for card in room.cards
+            if card.slots >= 1 and card.cores > EPSILON and card.uuid not in ledger.unusable_cards
         ]
         # A pod gets the same slice of each of its cards, so the fullest of them sets the size.
         sizes = sorted((min(1.0, card.memory) for card in open_cards), reverse=True)

@@ -1,17 +1,22 @@
 """Too few GPUs are free on the nodes that the pods may use, in all or on any one node."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gputally.analysis.ledger.node_ledger import LedgerEntry, NodeLedger
 from gputally.analysis.ledger.totals import rounded
+from gputally.analysis.placement import card_slices
 from gputally.analysis.placement.assumptions import AS_NOW, EMPTY_CLUSTER, Assumptions
+from gputally.analysis.placement.card_slices import Lack
 from gputally.analysis.placement.gang_packing import Part
 from gputally.analysis.placement.node_capacity import Need, Room
 from gputally.analysis.placement.node_sets import NodeAmounts, NodeSet, has, members, only, union
 from gputally.analysis.placement.pod_fit import PodFit
 from gputally.analysis.waiting.blockers import Blocker, ClusterFacts, is_or_are
+from gputally.analysis.waiting.slice_shortage import closest_card
 from gputally.model.amounts import EPSILON, ROUNDING_ERROR
 from gputally.model.fleet import State
 from gputally.model.grouping import group_by
@@ -44,6 +49,15 @@ class _Shortage(Struct, frozen=True):
     def available(self) -> float:
         return rounded(self.supply.amounts.total(self.nodes))
 
+    @property
+    def numbers(self) -> dict[str, float]:
+        most = rounded(max(self.supply.free[node] for node in members(self.nodes)))
+        return {
+            "needed": rounded(self.needed),
+            "available": self.available,
+            "most_on_one_node": most,
+        }
+
 
 class GpuShortages:
     def __init__(self, facts: ClusterFacts) -> None:
@@ -71,6 +85,8 @@ class GpuShortages:
         resource = (min if sliced and len(step) == 1 else max)(lacking, key=lacking.__getitem__)
         reason = Reason.WAITING_FOR_GPUS if lacking[resource] > EPSILON else Reason.FRAGMENTED
         short = shortages[resource]
+        if resource in _SLICED:
+            return Blocker(reason, partial(self._slice_cause, reason, shortages, resource, step))
         return Blocker(reason, lambda stranded: self._cause(reason, short, step, stranded))
 
     def _supplies_for(self, fit: PodFit) -> Mapping[str, _Supply]:
@@ -87,10 +103,13 @@ class GpuShortages:
         free: dict[str, list[float]] = {}
         for node in range(count):
             need, empty = fit.request.gpus.on(node), fit.room(node, EMPTY_CLUSTER)
-            if need.cards and not empty.gpus.cards:
+            serves = empty.has_gpus_for(fit.request)
+            if need.slices and (
+                need.mismatch or not card_slices.open_cards(empty.gpus.cards, need.slices)
+            ):
                 continue
-            serves = empty.has_gpus_for(fit.request) or bool(need.cards)
-            for name, (amount, left) in _amounts(need, fit.room(node, AS_NOW).gpus).items():
+            amounts = _amounts(need, fit.room(node, AS_NOW).gpus, empty.gpus)
+            for name, (amount, left) in amounts.items():
                 asked_on.setdefault(name, []).append(node)
                 if name not in free:
                     free[name] = [0.0] * count
@@ -115,11 +134,6 @@ class GpuShortages:
         facts, free = self._facts, short.supply.free
         ledgers = {node: facts.model.nodes.ledgers[node] for node in members(short.nodes)}
         best = max(ledgers, key=lambda node: (free[node], _idle_gpus(ledgers[node])))
-        numbers = {
-            "needed": rounded(short.needed),
-            "available": short.available,
-            "most_on_one_node": rounded(free[best]),
-        }
         message = f"{facts.needs(step)} {self._unallocated(short, stranded)}"
         advice = "Wait for other work to end."
         if reason is Reason.WAITING_FOR_GPUS:
@@ -127,16 +141,43 @@ class GpuShortages:
             if idle := sum(map(_idle_gpus, ledgers.values())):
                 message += f" {plural(idle, 'GPU')} there {is_or_are(idle)} held idle."
                 advice = "Wait for other work to end, or see `gputally idle`."
-        elif short.resource in _SLICED:
-            message += ", but not with enough memory and cores on the same cards."
         else:
             name = ledgers[best].context.node.name
             message += f", at most {number(free[best])} on one node ({name})."
             message += self._holders(ledgers[best], short.resource, free[best])
             advice = "Wait for other work to end or move, or ask for smaller pods."
         message += _out_of_service(short, ledgers) + self._nominations(step, short.nodes)
-        resource = "" if short.resource in _SLICED else short.resource
-        return Cause(reason, message, advice, resource, numbers)
+        return Cause(reason, message, advice, short.resource, short.numbers)
+
+    def _slice_cause(
+        self,
+        reason: Reason,
+        shortages: Mapping[str, _Shortage],
+        scarcest: str,
+        step: Sequence[Part],
+        stranded: NodeSet,
+    ) -> Cause:
+        facts, short = self._facts, shortages[scarcest]
+        closest = closest_card(step, short.nodes & short.supply.could_serve)
+        if closest is None:  # whole cards are held, so there is none to slice
+            cause = self._cause(Reason.WAITING_FOR_GPUS, short, step, stranded)
+            return replace(cause, reason=reason, resource="")
+        ledger, lack = facts.model.nodes.ledgers[closest.node], closest.bottleneck.lack
+        sentences, numbers = [facts.needs(step)], {}
+        if lack in (Lack.MEMORY, Lack.CORES):
+            short = shortages[_MEMORY if lack is Lack.MEMORY else _CORES]
+            sentences.append(f"{self._unallocated(short, stranded)}.")
+            numbers = short.numbers
+        sentences.append(closest.sentence(ledger.name))
+        uuid = closest.bottleneck.card.uuid
+        pods = {held.holder.pod_key for held in ledger.allocations if uuid and held.uuid == uuid}
+        if entries := [entry for entry in ledger.entries if entry.pod in pods]:
+            sentences.append(f"That card is held by {self._holder_names(entries)}.")
+        message = " ".join(sentences) + self._nominations(step, short.nodes)
+        advice = "Wait for other work to end."
+        if lack is not Lack.SLOTS:
+            advice = "Wait for other work to end, or ask for a smaller slice."
+        return Cause(reason, message, advice, closest.resource, numbers)
 
     def _unallocated(self, short: _Shortage, stranded: NodeSet) -> str:
         """The amount that nobody holds, in the words and units of the pool's own page."""
@@ -162,17 +203,19 @@ class GpuShortages:
         entries = [entry for entry in ledger.entries if entry.pod]
         if not entries:
             return ""
+        amount = rounded(sum(entry.gpus for entry in entries))
+        is_of_cards = resource == ledger.context.vendor.card_resource
+        is_the_rest = is_of_cards and rounded(amount + free) == len(ledger.cards)
+        subject = f"The other {number(amount)}" if is_the_rest else plural(amount, "GPU")
+        return f" {subject} there {is_or_are(amount)} held by {self._holder_names(entries)}."
+
+    def _holder_names(self, entries: Sequence[LedgerEntry]) -> str:
         held = group_by(entries, lambda entry: self._facts.workloads[entry.pod or ("", "")])
         # The idlest come first, so that a long list does not cut them off.
         ranked = sorted(held, key=lambda w: (-sum(e.gpus for e in held[w] if e.idle), w))
         form = "{}, {}" if len(held) == 1 else "{} ({})"
         notes = ((f"{w.namespace}/{w.name}", _idleness(held[w])) for w in ranked)
-        names = [form.format(name, note) if note else name for name, note in notes]
-        amount = rounded(sum(entry.gpus for entry in entries))
-        is_of_cards = resource == ledger.context.vendor.card_resource
-        is_the_rest = is_of_cards and rounded(amount + free) == len(ledger.cards)
-        subject = f"The other {number(amount)}" if is_the_rest else plural(amount, "GPU")
-        return f" {subject} there {is_or_are(amount)} held by {join_names(names)}."
+        return join_names(form.format(name, note) if note else name for name, note in notes)
 
     def _nominations(self, step: Sequence[Part], nodes: NodeSet) -> str:
         nominees = {
@@ -189,9 +232,9 @@ class GpuShortages:
         return f" The scheduler keeps room on {where} for {names}, which is nominated there."
 
 
-def _amounts(need: Need, room: Room) -> dict[str, tuple[float, float]]:
+def _amounts(need: Need, room: Room, empty: Room) -> dict[str, tuple[float, float]]:
     """What one pod needs of each GPU resource on one node, and what of it is free there."""
-    if not need.cards:
+    if not need.slices:
         plain = {name: (n, room.resources.get(name, 0)) for name, n in need.resources.items()}
         return plain | {
             name: (
@@ -200,10 +243,16 @@ def _amounts(need: Need, room: Room) -> dict[str, tuple[float, float]]:
             )
             for name, requests in group_by(need.devices, lambda request: request.resource).items()
         }
-    usable = [card for card in room.cards if card.slots >= 1 and card.cores > EPSILON]
+    usable = card_slices.open_cards(room.cards, need.slices)
+    stages = (need.slices.slices, *((wanted,) for wanted in need.slices.init_slices))
+    # On a node with unlike cards, a slice is counted as a part of the largest that it may use.
+    allowed = (card for card in empty.cards if card.uuid not in need.slices.barred_cards)
+    largest = max(allowed, key=lambda card: card.size)
+    memory = max(sum(s.cards * min(1.0, s.memory_on(largest)) for s in stage) for stage in stages)
+    cores = max(sum(s.cards * s.cores for s in stage) for stage in stages)
     return {
-        _MEMORY: (need.cards * need.memory, sum(max(0, card.memory) for card in usable)),
-        _CORES: (need.cards * need.cores, sum(card.cores for card in usable)),
+        _MEMORY: (memory, sum(max(0, card.memory) for card in usable)),
+        _CORES: (cores, sum(card.cores for card in usable)),
     }
 
 

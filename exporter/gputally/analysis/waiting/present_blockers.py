@@ -13,6 +13,7 @@ from gputally.analysis.waiting.blockers import Blocker, ClusterFacts
 from gputally.model.node_state import why_unavailable
 from gputally.model.reasons import Cause, Reason
 from gputally.model.text import join_names, plural, quantity
+from gputally.sharing.inventory import closed_shares
 
 RULE_NAMES = {
     PodRule.HOST_PORTS: "host ports",
@@ -85,6 +86,8 @@ def nodes_unavailable(step: Sequence[Part], relaxed: Assumptions, facts: Cluster
         for number in members(down):
             node = index.node(number)
             state = why_unavailable(node) if has(closed, number) else ""
+            if not state and closed_shares(index.ledgers[number].context):
+                state = "some of its cards are cordoned or tainted"
             names.append(f"{node.name} ({state or 'its cards are unhealthy or withheld'})")
         once = ", once other work there ends" if relaxed.host_room is not HostRoom.FREE else ""
         message = f"{facts.needs(step)} It would fit with {join_names(names)}{once}."

@@ -1,6 +1,7 @@
 """HAMi: the pod's annotation is the allocation, in MiB and percent of cores."""
 
 import re
+from collections.abc import Iterator, Mapping
 
 import msgspec
 from msgspec import Struct
@@ -8,12 +9,13 @@ from msgspec.structs import replace
 
 from gputally.model.allocations import Allocation, Holder
 from gputally.model.devices import MIB, MigInstance, Reading
-from gputally.model.objects import Node, Pod, Resources
+from gputally.model.objects import Container, Node, Pod, Resources, Role
 from gputally.sharing import vgpu
-from gputally.sharing.mode import SchedulerMode, SliceRequest, UnreadableAnnotationError
+from gputally.sharing.mode import SchedulerMode, UnreadableAnnotationError
 from gputally.sharing.node_context import CardShares, NodeContext
 from gputally.sharing.registers import RegisteredCard, read_rows
 from gputally.sharing.shares import vgpu_share
+from gputally.sharing.slices import CardMismatch, Slice, SliceNames, SliceRequest
 from gputally.vendors import nvidia
 
 ANNOTATION = "hami.io/vgpu-devices-allocated"
@@ -22,7 +24,15 @@ CARDS = nvidia.GPU
 MEMORY = "nvidia.com/gpumem"
 MEMORY_PERCENT = "nvidia.com/gpumem-percentage"
 CORES = "nvidia.com/gpucores"
+REGISTER_ANNOTATIONS = ("hami.io/node-nvidia-register", "4pd.io/node-nvidia-register")
+CORDON = "hami.io/device-cordon"
+USE_TYPE, NO_TYPE = "nvidia.com/use-gputype", "nvidia.com/nouse-gputype"
+USE_UUID, NO_UUID = "nvidia.com/use-gpuuuid", "nvidia.com/nouse-gpuuuid"
+CARD_MODE = "nvidia.com/vgpu-mode"
+NUMA_BIND = "nvidia.com/numa-bind"
+POLICY = "hami.io/gpu-scheduler-policy"
 
+_CARD_FILTERS = (USE_TYPE, NO_TYPE, USE_UUID, NO_UUID, CARD_MODE)
 _REGISTER_ROW = re.compile(
     r"(?P<id>[^,]+),(?P<count>\d+),(?P<devmem>\d+),(?P<devcore>\d+),(?P<type>[^,]*),-?\d+,"
     r"(?P<health>true|false)(,\d+,(?P<mode>[^,]*))?"
@@ -70,9 +80,11 @@ class HamiMode(SchedulerMode):
         return vgpu.held_now(pod, found)
 
     def registered_cards(self, node: Node) -> list[RegisteredCard] | None:
-        for key in self.node_annotations:
+        for key in REGISTER_ANNOTATIONS:
             if text := node.annotations.get(key):
-                return _read_register(text)
+                cordoned = _listed(node.annotations, CORDON)
+                cards = _read_register(text)
+                return [replace(card, cordoned=card.uuid in cordoned) for card in cards]
         return None
 
     def memory_units_per_card(self, context: NodeContext) -> float | None:
@@ -90,18 +102,37 @@ class HamiMode(SchedulerMode):
         return [CardShares(CARDS, self.name, count=requests[CARDS], share=share)]
 
     def slice_request(self, pod: Pod, context: NodeContext) -> SliceRequest | None:
-        requests = pod.requests
-        if requests.keys().isdisjoint(self.resources):
-            return None
-        memory = requests.get(MEMORY, 0)
-        return vgpu.slice_request(
-            context,
-            cards=requests.get(CARDS, 0),
-            memory=memory,
-            # HAMi ignores the percentage where an amount is given too.
-            memory_percent=0 if memory else requests.get(MEMORY_PERCENT, 0),
-            cores_percent=requests.get(CORES, 0),
+        request = vgpu.slice_request(pod, context, SliceNames(MEMORY, CORES, CARDS), _slice_of)
+        if request is None or not pod.annotations:
+            return request
+        cards = context.register.cards.values() if context.register else ()
+        barred = frozenset(card.uuid for card in cards if not _may_use(pod, card))
+        policies = _listed(pod.annotations, POLICY)
+        doubts = request.unevaluated
+        is_numa_bound = pod.annotations.get(NUMA_BIND, "").lower() in ("true", "t", "1")
+        if is_numa_bound and any(s.cards > 1 for s in (*request.slices, *request.init_slices)):
+            doubts += (f"its annotation {NUMA_BIND}",)
+        return replace(
+            request,
+            barred_cards=barred,
+            exclusive="mutex" in policies,
+            fullest_first="binpack" in policies,
+            mismatch=_no_such_card(pod) if barred and len(barred) == len(cards) else None,
+            unevaluated=doubts,
         )
+
+    def quota_use(self, pod: Pod, context: NodeContext) -> Resources:
+        """HAMi sums memory and cores over every card. An init container counts if it is larger."""
+        stages: dict[str, Resources] = {}
+        for container, memory, cores in _assigned(pod) if pod.node else _asked(pod, context):
+            if container.role is Role.INIT and pod.initialized:
+                continue
+            name = container.name if container.role is Role.INIT else ""
+            stage = stages.setdefault(name, {MEMORY: 0, CORES: 0})
+            stage[MEMORY] += memory
+            stage[CORES] += cores
+        resources = (MEMORY, CORES) if stages else ()
+        return {name: max(stage[name] for stage in stages.values()) for name in resources}
 
 
 MODE = HamiMode(
@@ -112,9 +143,71 @@ MODE = HamiMode(
     memory_resource=MEMORY,
     # Kueue is set up to multiply a slice's size by its number of cards, under these names.
     quota_aliases={"nvidia.com/total-gpumem": MEMORY, "nvidia.com/total-gpucores": CORES},
-    node_annotations=("hami.io/node-nvidia-register", "4pd.io/node-nvidia-register"),
+    enforced_quotas={f"limits.{MEMORY}": MEMORY, f"limits.{CORES}": CORES},
+    node_annotations=(*REGISTER_ANNOTATIONS, CORDON),
+    sizing_annotations=(*_CARD_FILTERS, NUMA_BIND, POLICY),
     pod_annotations=(ANNOTATION, MIG_ANNOTATION),
 )
+
+
+def _slice_of(requests: Resources) -> Slice | None:
+    # The webhook gives one card to a container that asks for memory or cores alone.
+    if not requests.get(CARDS, any(name in requests for name in MODE.resources)):
+        return None
+    memory, percent = requests.get(MEMORY, 0), min(100, requests.get(MEMORY_PERCENT, 0))
+    return vgpu.slice_of(
+        cards=requests.get(CARDS, 0),
+        memory=memory,
+        memory_percent=0 if memory else percent,  # an amount wins over a percentage
+        cores_percent=min(100, requests.get(CORES, 0)),
+    )
+
+
+def _listed(annotations: Mapping[str, str], key: str) -> set[str]:
+    return {part.strip() for part in annotations.get(key, "").split(",")} - {""}
+
+
+def _may_use(pod: Pod, card: RegisteredCard) -> bool:
+    """A type is a part of the registered one, in any letter case. An empty list bars nothing."""
+    types, no_types, uuids, no_uuids = (
+        _listed(pod.annotations, key) for key in (USE_TYPE, NO_TYPE, USE_UUID, NO_UUID)
+    )
+    matching = {name for name in types | no_types if name.upper() in card.product.upper()}
+    by_type = (not types or bool(matching & types)) and not matching & no_types
+    by_uuid = (not uuids or card.uuid in uuids) and card.uuid not in no_uuids
+    return by_type and by_uuid and card.mode in pod.annotations.get(CARD_MODE, card.mode)
+
+
+def _no_such_card(pod: Pod) -> CardMismatch:
+    filters = (f"{key}={pod.annotations[key]}" for key in _CARD_FILTERS if key in pod.annotations)
+    return CardMismatch(
+        f"No card of a matching node passes its annotation {' and '.join(filters)}.",
+        "Correct that annotation.",
+    )
+
+
+def _assigned(pod: Pod) -> Iterator[tuple[Container, float, float]]:
+    """Each container's MiB and percent of cores, once for each of its cards."""
+    try:
+        is_assigned = ANNOTATION in pod.annotations
+        entries = vgpu.read_entries(pod, ANNOTATION, MODE.resources) if is_assigned else []
+    except UnreadableAnnotationError:
+        entries = []  # HAMi does not count such a pod either
+    for entry in entries:
+        for device in entry.slices:
+            yield entry.container, device.memory, round((device.core_limit or 0) * 100)
+
+
+def _asked(pod: Pod, context: NodeContext) -> Iterator[tuple[Container, float, float]]:
+    """Each container's MiB and percent of cores, over all of its cards."""
+    card = context.registered_card() if MODE.runs_on(context) else None
+    for container in pod.containers:
+        if card and (wanted := _slice_of(container.requests)):
+            memory = wanted.memory_units or card.memory * round(wanted.memory * 100) // 100
+            cores = round(wanted.cores * 100)
+            if wanted.memory == 1 and CORES not in container.requests and not pod.uid:
+                cores = 100  # the webhook adds this to a new pod
+            yield container, wanted.cards * memory, wanted.cards * cores
 
 
 def _read_register(text: str) -> list[RegisteredCard]:

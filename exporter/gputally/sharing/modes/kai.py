@@ -1,23 +1,24 @@
 """KAI fractions: a placeholder pod holds the card, and annotated pods share it."""
 
+import re
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from gputally.model.allocations import Allocation, Holder
-from gputally.model.amounts import EPSILON
 from gputally.model.devices import MAX_CARDS_PER_NODE, MIB
 from gputally.model.grouping import group_by
-from gputally.model.objects import Pod, Resources, Role
+from gputally.model.objects import Key, Pod, Resources, Role
 from gputally.sharing import vgpu
 from gputally.sharing.mode import (
     UNLIMITED,
-    CardRoom,
     NameMask,
     SchedulerMode,
-    SliceRequest,
     UnreadableAnnotationError,
 )
 from gputally.sharing.node_context import NodeContext
 from gputally.sharing.shares import vgpu_share
+from gputally.sharing.slices import CardMismatch, CardRoom, Slice, SliceNames, SliceRequest
 from gputally.vendors import nvidia
 from gputally.vendors.label_values import decimal, whole_number
 
@@ -31,7 +32,12 @@ GROUP_LABEL = "runai-gpu-group"
 
 _PLACEHOLDER_NAMESPACES = ("kai-resource-reservation", "runai-reservation")
 _PLACEHOLDER_NAME = "gpu-reservation-"
-_EMPTY_CARD = CardRoom(memory=1, cores=1, slots=UNLIMITED)
+_SIZE_LABEL = "nvidia.com/gpu.memory"
+_NO_SIZE = CardMismatch(
+    f"It asks by {MEMORY}, which KAI allows only on a node with the label {_SIZE_LABEL}."
+    " No matching node has that label.",
+    f"Label the nodes with the MiB of memory of one card, or ask by {FRACTION}.",
+)
 
 
 class KaiFractionMode(SchedulerMode):
@@ -52,25 +58,48 @@ class KaiFractionMode(SchedulerMode):
     def slice_request(self, pod: Pod, context: NodeContext) -> SliceRequest | None:
         if FRACTION not in pod.annotations and MEMORY not in pod.annotations:
             return None
-        fraction = decimal(pod.annotations.get(FRACTION, ""))
-        if not fraction and (mib := whole_number(pod.annotations.get(MEMORY, ""))):
-            # Where the card's size is unknown, the request comes out too large to fit.
-            fraction = mib * MIB / (context.card_memory() or EPSILON)
-        if not fraction:
-            return None
         cards = whole_number(pod.annotations.get(DEVICES, "")) or 1
-        return SliceRequest(cards=cards, memory=fraction)
+        if fraction := decimal(pod.annotations.get(FRACTION, "")):
+            return SliceRequest(names=SliceNames(FRACTION), slices=(Slice(cards, fraction),))
+        if not (mib := whole_number(pod.annotations.get(MEMORY, ""))):
+            return None
+        return SliceRequest(
+            names=SliceNames(MEMORY),
+            slices=(Slice(cards, memory_units=mib),),
+            mismatch=None if _card_mib(context) else _NO_SIZE,
+        )
 
     def free_cards(
         self, context: NodeContext, allocations: Iterable[Allocation], free: Resources
     ) -> list[CardRoom]:
         """KAI takes a whole free card for a fraction, unless one that it has taken has room."""
-        fractions = (held for held in allocations if held.mode == self.name and held.uuid)
-        taken_cards = [
-            CardRoom(memory=1 - sum(held.share for held in on_card), cores=1, slots=UNLIMITED)
-            for on_card in group_by(fractions, lambda held: held.uuid).values()
-        ]
-        return taken_cards + _whole_cards(free)
+        size = _card_mib(context)
+        empty = CardRoom(memory=1, cores=1, slots=UNLIMITED, size=size)
+        whole_cards = [empty] * int(min(free.get(nvidia.GPU, 0), MAX_CARDS_PER_NODE))
+        fractions = [held for held in allocations if held.mode == self.name and held.uuid]
+        if not fractions:
+            return whole_cards
+        by_memory = {pod.key for pod in context.pods if FRACTION not in pod.annotations}
+
+        def part(held: Allocation) -> float:
+            if size and held.memory_limit_bytes and held.holder.pod_key in by_memory:
+                return held.memory_limit_bytes / MIB / size
+            return held.share
+
+        return [
+            replace(empty, memory=1 - sum(map(part, on_card)), uuid=uuid, holders=len(on_card))
+            for uuid, on_card in group_by(fractions, lambda held: held.uuid).items()
+        ] + whole_cards
+
+    def reservations(self, context: NodeContext) -> dict[Key, list[Key]]:
+        return {
+            placeholder.key: [
+                pod.key
+                for pod in context.pods
+                if pod is not placeholder and _groups(pod) & _groups(placeholder)
+            ]
+            for placeholder in filter(_is_placeholder, context.pods)
+        }
 
     def captured_labels(self, pod: Pod, mask: NameMask) -> dict[str, str]:
         groups = (mask("group", group) for group in sorted(_groups(pod)))
@@ -98,8 +127,12 @@ def _is_placeholder(pod: Pod) -> bool:
     return pod.namespace in _PLACEHOLDER_NAMESPACES and _PLACEHOLDER_NAME in pod.name
 
 
-def _whole_cards(resources: Resources) -> list[CardRoom]:
-    return [_EMPTY_CARD] * int(min(resources.get(nvidia.GPU, 0), MAX_CARDS_PER_NODE))
+def _card_mib(context: NodeContext) -> int:
+    """KAI goes by the node's label alone, rounded down to 100 MiB. It is 0 without one."""
+    label = context.node.labels.get(_SIZE_LABEL, "")
+    amount = int(label) if re.fullmatch("[0-9]{1,18}", label) else 0
+    mib = amount // MIB if amount >= MIB else amount  # some releases label nodes in bytes
+    return mib - mib % 100
 
 
 def _groups(pod: Pod) -> set[str]:

@@ -6,10 +6,11 @@ from gputally.model.allocations import Allocation, Holder
 from gputally.model.devices import MIB
 from gputally.model.objects import Node, Pod, Resources
 from gputally.sharing import vgpu
-from gputally.sharing.mode import SchedulerMode, SliceRequest
+from gputally.sharing.mode import SchedulerMode
 from gputally.sharing.node_context import CardShares, NodeContext
 from gputally.sharing.registers import RegisteredCard, read_rows
 from gputally.sharing.shares import vgpu_share
+from gputally.sharing.slices import Slice, SliceNames, SliceRequest
 
 ANNOTATION = "volcano.sh/vgpu-ids-new"
 REGISTER_ANNOTATION = "volcano.sh/node-vgpu-register"
@@ -20,6 +21,7 @@ CORES = "volcano.sh/vgpu-cores"
 
 # A container that asks for cores alone gets no slice.
 _SLICE_RESOURCES = (CARDS, MEMORY, MEMORY_PERCENT)
+_NAMES = SliceNames(MEMORY, CORES, CARDS, memory_unit="units")
 _REGISTER_ROW = re.compile(
     r"(?P<id>[^,]+),(?P<count>\d+),(?P<devmem>\d+),(?P<type>[^,]*),"
     r"(?P<health>true|false)(,(?P<mode>[^,]*))?"
@@ -73,16 +75,7 @@ class VolcanoVgpuMode(SchedulerMode):
         return [CardShares(CARDS, self.name, count=requests.get(CARDS, 1), share=share)]
 
     def slice_request(self, pod: Pod, context: NodeContext) -> SliceRequest | None:
-        requests = pod.requests
-        if requests.keys().isdisjoint(self.resources):
-            return None
-        return vgpu.slice_request(
-            context,
-            cards=requests.get(CARDS, 0),
-            memory=requests.get(MEMORY, 0),
-            memory_percent=requests.get(MEMORY_PERCENT, 0),
-            cores_percent=requests.get(CORES, 0),
-        )
+        return vgpu.slice_request(pod, context, _NAMES, _slice_of)
 
 
 MODE = VolcanoVgpuMode(
@@ -94,6 +87,17 @@ MODE = VolcanoVgpuMode(
     pod_annotations=(ANNOTATION,),
     ignored_kubelet_resources=(MEMORY, CORES),
 )
+
+
+def _slice_of(requests: Resources) -> Slice | None:
+    if not any(map(requests.get, _SLICE_RESOURCES)):
+        return None
+    return vgpu.slice_of(
+        cards=requests.get(CARDS, 0),
+        memory=requests.get(MEMORY, 0),
+        memory_percent=requests.get(MEMORY_PERCENT, 0),
+        cores_percent=requests.get(CORES, 0),
+    )
 
 
 def _card_units(context: NodeContext, uuid: str = "") -> int | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from gputally.model.grouping import group_by
 from gputally.model.objects import Container, DraDevice, Node, Pod, ResourceClaim, Role
-from gputally.sharing.known_modes import POD_ANNOTATIONS, SCHEDULER_MODES
+from gputally.sharing.known_modes import SCHEDULER_MODES, SLICE_ANNOTATIONS
 from gputally.sharing.node_context import NodeContext
 from gputally.sim import manifests
 from gputally.sim.capture.masks import Masks
@@ -42,7 +42,7 @@ def _node(node: Node, name: str) -> Object:
 
 
 def _pod(pod: Pod, node: str, masks: Masks) -> Object:
-    annotations = {key: text for key, text in pod.annotations.items() if key in POD_ANNOTATIONS}
+    annotations = {key: text for key, text in pod.annotations.items() if key in SLICE_ANNOTATIONS}
     labels: dict[str, str] = {}
     for mode in SCHEDULER_MODES:
         annotations |= mode.masked_annotations(pod, masks.name)
