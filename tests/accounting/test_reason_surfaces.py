@@ -6,11 +6,14 @@ import re
 import pytest
 from msgspec.structs import replace
 
+from gputally.analysis.waiting.blockers import Blocker
+from gputally.analysis.waiting.diagnosis import Diagnoser
+from gputally.analysis.waiting.would_start import WaitingLine
 from gputally.cli.sources import DataSource
 from gputally.console import widgets
 from gputally.metrics.fleet_samples import fleet_samples
 from gputally.model.outlooks import OUTLOOKS, Outlook
-from gputally.model.reasons import Reason
+from gputally.model.reasons import Cause, Reason
 from tests.support.asking import Dump, call, pick
 from tests.support.objects import GPU, make, node, pod
 from tests.support.schedulers import SCHEDULERS, job, queue
@@ -27,8 +30,12 @@ ALERT_OF_SERIES = {
 VOLUME_LIMIT = "0/1 nodes are available: 1 node(s) exceed max volume count."
 
 
+def joined(dump):
+    return DataSource(None, dump.flags[1], None, None, None, None).joined()
+
+
 def fleet_of(dump):
-    return DataSource(None, dump.flags[1], None, None, None, None).joined().fleet
+    return joined(dump).fleet
 
 
 def series(fleet, name):
@@ -121,3 +128,16 @@ def test_an_empty_queue_has_no_reason_and_its_series_still_sum_to_zero(tmp_path,
     dump = cluster(tmp_path, *queue(scheduler), *job(scheduler, requests={GPU: 1}, on=["n1"]))
     assert [row["waiting"] for row in dump.queues().values()] == [[]]
     assert series(fleet_of(dump), "queue_waiting_workloads") == {"unknown": 0}
+
+
+@pytest.mark.parametrize("reason", [None, Reason.GATED, Reason.PLACEMENT_RULES])
+def test_a_blocker_that_the_model_does_not_know_ends_every_promise(tmp_path, monkeypatch, reason):
+    known = Diagnoser._blockers
+    added = reason and Blocker(reason, lambda _: Cause(reason, "A new rule holds it."))
+    monkeypatch.setattr(Diagnoser, "_blockers", lambda *given: [*known(*given), added])
+    dump = cluster(tmp_path, pod("holder", 8), pending())
+    found, waiting = dump.why(), joined(dump).waiting
+    freed = {0: {("ml", "holder"): 1.0}}
+    would_start = WaitingLine(waiting.facts.model, waiting.waits).would_start(freed, [])
+    promises = ("can start" in found["remedy"], bool(found["options"]), bool(would_start))
+    assert promises == (reason is None,) * 3

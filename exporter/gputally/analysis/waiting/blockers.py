@@ -22,6 +22,9 @@ class Blocker(Struct, frozen=True):
 
     reason: Reason
     describe: Callable[[NodeSet], Cause]  # takes the nodes whose unallocated cards are stranded
+    # Whether the placement model refuses the pods for this cause too. If it does not, it would
+    # confirm changes that leave the cause in place, so no start is promised.
+    in_model: bool = False
 
 
 class ClusterFacts(Struct, frozen=True, dict=True):

@@ -33,6 +33,10 @@ class Diagnosis(Struct, frozen=True, eq=False):
     pools: frozenset[str] = frozenset()  # of the nodes that could hold one of its GPU pods
     unevaluated: tuple[str, ...] = ()
 
+    @property
+    def in_model(self) -> bool:
+        return all(blocker.in_model for blocker in self.blockers)
+
 
 def changed(model: PlacementModel, parts: Sequence[Part], edit: Callable[[Pod], Pod]) -> list[Part]:
     return model.parts([PodSet(count, edit(fit.pod)) for fit, count in parts])

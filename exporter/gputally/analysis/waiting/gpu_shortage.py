@@ -86,8 +86,9 @@ class GpuShortages:
         reason = Reason.WAITING_FOR_GPUS if lacking[resource] > EPSILON else Reason.FRAGMENTED
         short = shortages[resource]
         if resource in _SLICED:
-            return Blocker(reason, partial(self._slice_cause, reason, shortages, resource, step))
-        return Blocker(reason, lambda stranded: self._cause(reason, short, step, stranded))
+            describe = partial(self._slice_cause, reason, shortages, resource, step)
+            return Blocker(reason, describe, in_model=True)
+        return Blocker(reason, partial(self._cause, reason, short, step), in_model=True)
 
     def _supplies_for(self, fit: PodFit) -> Mapping[str, _Supply]:
         nominees = (pod.key for pods in fit.nominated.values() for pod in pods)

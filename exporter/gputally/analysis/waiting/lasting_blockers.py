@@ -20,7 +20,7 @@ def gated(parts: Sequence[Part]) -> Blocker | None:
         return None
     message = f"No scheduler looks at it while it has the scheduling gate {join_names(gates)}."
     cause = Cause(Reason.GATED, message, "See the controller that is to lift that gate.")
-    return Blocker(cause.reason, lambda _: cause)
+    return Blocker(cause.reason, lambda _: cause, in_model=True)
 
 
 def volume_unavailable(claims: Sequence[ClaimCheck], facts: ClusterFacts) -> Blocker:
@@ -35,7 +35,7 @@ def volume_unavailable(claims: Sequence[ClaimCheck], facts: ClusterFacts) -> Blo
     subject = claims[0].name if claims[0].is_dra else "persistentvolumeclaim"
     advice = f"See `kubectl describe {subject}`, or use another claim."
     cause = Cause(Reason.VOLUME_UNAVAILABLE, message, advice)
-    return Blocker(cause.reason, lambda _: cause)
+    return Blocker(cause.reason, lambda _: cause, in_model=True)
 
 
 def no_matching_node(fit: PodFit, facts: ClusterFacts) -> Blocker | None:
@@ -43,7 +43,7 @@ def no_matching_node(fit: PodFit, facts: ClusterFacts) -> Blocker | None:
     large_enough = fit.with_room(EMPTY_CLUSTER)
     if not large_enough and (mismatch := fit.request.gpus.mismatch_on(fit.matching)):
         no_card = Cause(Reason.NO_MATCHING_NODE, mismatch.message, mismatch.advice)
-        return Blocker(no_card.reason, lambda _: no_card)
+        return Blocker(no_card.reason, lambda _: no_card, in_model=True)
     if fit.matching & large_enough or (fit.matching and not large_enough):
         return None
 
@@ -66,7 +66,7 @@ def no_matching_node(fit: PodFit, facts: ClusterFacts) -> Blocker | None:
         numbers = {"nodes_large_enough": float(large_enough.bit_count())}
         return Cause(Reason.NO_MATCHING_NODE, message, advice, numbers=numbers)
 
-    return Blocker(Reason.NO_MATCHING_NODE, cause)
+    return Blocker(Reason.NO_MATCHING_NODE, cause, in_model=True)
 
 
 def exceeds_capacity(gang: Sequence[Part], facts: ClusterFacts) -> Blocker | None:
@@ -90,7 +90,7 @@ def exceeds_capacity(gang: Sequence[Part], facts: ClusterFacts) -> Blocker | Non
         message = f"{facts.needs(gang)} Even empty, the matching nodes would {outcome}."
         return Cause(Reason.EXCEEDS_CAPACITY, message, advice, "", numbers)
 
-    return Blocker(Reason.EXCEEDS_CAPACITY, cause)
+    return Blocker(Reason.EXCEEDS_CAPACITY, cause, in_model=True)
 
 
 def _oversized_request(fit: PodFit) -> tuple[str, float, float] | None:

@@ -46,7 +46,7 @@ def placement_rules(step: Sequence[Part], relaxed: Assumptions, facts: ClusterFa
         advice = "Loosen those rules, or move the pods that they keep it from."
         return Cause(Reason.PLACEMENT_RULES, message, advice, "", numbers)
 
-    return Blocker(Reason.PLACEMENT_RULES, cause)
+    return Blocker(Reason.PLACEMENT_RULES, cause, in_model=True)
 
 
 def _broken_rules(fit: PodFit, relaxed: Assumptions, facts: ClusterFacts) -> Iterator[str]:
@@ -94,7 +94,7 @@ def nodes_unavailable(step: Sequence[Part], relaxed: Assumptions, facts: Cluster
         numbers = {"unavailable_nodes": float(len(names))}
         return Cause(Reason.NODES_UNAVAILABLE, message, "Uncordon or repair them.", "", numbers)
 
-    return Blocker(Reason.NODES_UNAVAILABLE, cause)
+    return Blocker(Reason.NODES_UNAVAILABLE, cause, in_model=True)
 
 
 def nodes_to_restore(fit: PodFit, count: int, relaxed: Assumptions) -> NodeSet:
@@ -142,7 +142,7 @@ def host_resources(step: Sequence[Part], relaxed: Assumptions, facts: ClusterFac
             {"needed": needed, "available": free},
         )
 
-    return Blocker(Reason.HOST_RESOURCES, cause)
+    return Blocker(Reason.HOST_RESOURCES, cause, in_model=True)
 
 
 def _host_shortages(

@@ -138,5 +138,9 @@ def _options(waits: Sequence[Wait], waiting: WaitingWork) -> list[Option]:
     blocked = [wait for wait in waits if wait.diagnosis.blockers]
     if not blocked or any(wait.submission.causes or wait.submission.behind_head for wait in waits):
         return []
-    finder = OptionFinder(waiting.facts, blocked[0].submission.workload)
-    return finder.options(blocked[0].diagnosis.step)
+    if not all(wait.diagnosis.in_model for wait in blocked):
+        return []
+    # Of two schedulers the later one places the pods, and it may allow them fewer nodes.
+    placer = blocked[-1].submission.queue.scheduler
+    placed = next(wait for wait in blocked if wait.submission.queue.scheduler == placer)
+    return OptionFinder(waiting.facts, placed.submission.workload).options(placed.diagnosis.step)

@@ -112,7 +112,8 @@ def _alike_waits(group: Sequence[tuple[int, Wait]]) -> _AlikeWaits:
 def _is_curable(wait: Wait) -> bool:
     is_short = Reason.WAITING_FOR_QUOTA in wait.reasons or bool(wait.diagnosis.blockers)
     has_its_turn = not wait.submission.behind_head
-    return wait.certain and is_short and has_its_turn and _CURABLE.issuperset(wait.reasons)
+    is_judged = wait.certain and wait.diagnosis.in_model
+    return is_judged and is_short and has_its_turn and _CURABLE.issuperset(wait.reasons)
 
 
 def _longest_first(wait: Wait) -> tuple[object, ...]:
