@@ -5,6 +5,7 @@ from enum import StrEnum, auto
 
 from msgspec import Struct
 
+from gputally.model.host_quotas import HostQuota
 from gputally.model.objects import Key, Node, Owner, Pod, ResourceClaim, ResourceSlice
 from gputally.model.placement import ANYWHERE, Terms
 from gputally.model.placement_objects import PlacementObjects
@@ -65,6 +66,7 @@ class Queue(Struct, frozen=True):
     deserved: float | None = None
     deserved_is_estimate: bool = False
     node_groups: tuple[str, ...] = ()
+    host_quotas: dict[str, HostQuota] = {}  # for those of CPU and memory that it counts
 
     @property
     def open(self) -> bool:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, astuple
 
 from gputally.analysis.ledger.totals import PodLedger, rounded_or_none
 from gputally.analysis.rows.queue_nodes import QueueNodes
@@ -13,6 +13,7 @@ from gputally.config.pools import QueueDetails
 from gputally.model.cluster import Queue, QueueId, Quota, Schedule, Submission
 from gputally.model.fleet import EvictionRow, FlavorRow, Held, QueueRow, Waiting, WaitingWorkload
 from gputally.model.grouping import group_by
+from gputally.model.host_quotas import HostQuota
 from gputally.model.maybe import total
 from gputally.model.objects import Key
 from gputally.model.placement import describe
@@ -189,7 +190,14 @@ def _row(
         line=tuple(map(_in_line, in_order)),
         evictions=inputs.evictions.get(queue.id, ()),
         flavors=flavors,
+        cpu_cores=_host_quota(queue, "cpu"),
+        memory_bytes=_host_quota(queue, "memory"),
     )
+
+
+def _host_quota(queue: Queue, resource: str) -> HostQuota:
+    amounts = astuple(queue.host_quotas.get(resource, HostQuota()))
+    return HostQuota(*map(rounded_or_none, amounts))
 
 
 def _for_reason(reason: Reason, waits: Sequence[Wait]) -> Waiting:

@@ -43,6 +43,7 @@ def dashboard(config: Config) -> Dashboard:
             PanelRow("What does each queue get, use and wait for?", _summary(scope)),
             PanelRow("Over time", _over_time(scope)),
             PanelRow("Waits and their reasons", _waits(scope)),
+            PanelRow("CPU and memory", _host_quotas(scope)),
             PanelRow("Quotas and workloads", _details(scope)),
         ],
     )
@@ -236,6 +237,27 @@ def _waits(scope: DashboardScope) -> list[Panel]:
             [TableColumn("", scope.top(_MAX_WORKLOADS, scope.recorded(fleet.WORKLOAD_STALLED)))],
             width=12,
         ),
+    ]
+
+
+def _host_quotas(scope: DashboardScope) -> list[Panel]:
+    return [
+        table(
+            f"{title} against quota",
+            "Work waits when either runs out, however many GPUs are left. An empty limit is"
+            " unlimited. A parent's figures cover its children's, so none are added up.",
+            ["queue"],
+            [
+                TableColumn(
+                    part.capitalize(), scope.total(metric, by=["queue"]), styles.unit_of(metric)
+                )
+                for part, metric in fleet.QUEUE_HOST_QUOTAS[field].items()
+            ],
+            links={"queue": _TO_QUEUE},
+            sort="Allocated",
+            width=12,
+        )
+        for field, title in (("cpu_cores", "CPU"), ("memory_bytes", "Memory"))
     ]
 
 

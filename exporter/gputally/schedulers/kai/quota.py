@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from msgspec.structs import replace
 
 from gputally.model.cluster import PodSet, Submission
+from gputally.model.host_quotas import HOST_RESOURCES, HostQuota
 from gputally.model.objects import Resources
 from gputally.model.reasons import Cause
 from gputally.schedulers import gangs, quota_causes
@@ -49,6 +50,13 @@ class KaiQuotas:
             self._surely_non_preemptible[queue].update(held)
         if gang.maybe_non_preemptible:
             self._maybe_non_preemptible[queue].update(held)
+
+    def host_quotas(self, queue: KaiQueue) -> dict[str, HostQuota]:
+        allocated = self._allocated[queue.name]
+        return {
+            name: HostQuota(queue.quota.get(name), queue.limit.get(name), allocated[name])
+            for name in HOST_RESOURCES
+        }
 
     def judged(self, submission: Submission, gang: KaiGang) -> Submission:
         """Adds the causes that lie with its queue, and what they leave in doubt."""

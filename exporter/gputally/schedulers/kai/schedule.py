@@ -58,7 +58,7 @@ def read(inputs: SchedulerInputs) -> Schedule:
         else:
             submissions[key] = quotas.judged(submission, every_gang[key])
     return Schedule(
-        queues=tuple(_queue(queue, shards) for queue in queues.values()),
+        queues=tuple(_queue(queue, shards, quotas) for queue in queues.values()),
         submissions=tuple(submissions.values()),
         members=members,
         common_gpus=_unguaranteed_gpus(queues, shards, inputs),
@@ -85,7 +85,7 @@ def _unguaranteed_gpus(
     return found
 
 
-def _queue(queue: KaiQueue, shards: Shards) -> Queue:
+def _queue(queue: KaiQueue, shards: Shards, quotas: KaiQuotas) -> Queue:
     guarantee = queue.quota.get(GPU)
     return Queue(
         id=QueueId(Scheduler.KAI, queue.name),
@@ -105,4 +105,5 @@ def _queue(queue: KaiQueue, shards: Shards) -> Queue:
         lending_group=_lending_group(queue.pool),
         priority=queue.priority,
         weight=queue.weight,
+        host_quotas=quotas.host_quotas(queue),
     )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from gputally.model.cluster import Queue, QueueId, Quota, Scheduler
 from gputally.model.grouping import group_by
+from gputally.model.host_quotas import HOST_RESOURCES, HostQuota
 from gputally.model.placement import term_of
 from gputally.schedulers.kueue.cohorts import Cohorts, FlavorResource, lendable
 from gputally.schedulers.kueue.objects import Flavor, QuotaHolder
@@ -39,7 +40,20 @@ class KueueQuotas:
             local_queues=tuple(local_queues),
             strategy=queue.strategy,
             weight=queue.weight,
+            host_quotas=self._host_quotas(queue, skip_limit=path is None),
         )
+
+    def _host_quotas(self, queue: QuotaHolder, skip_limit: bool) -> dict[str, HostQuota]:
+        host_keys = (key for key in queue.quotas if key[1] in HOST_RESOURCES)
+        cohorts = self._cohorts
+        return {
+            resource: HostQuota(
+                guaranteed=sum(queue.quotas[key].nominal for key in keys),
+                limit=None if skip_limit else sum(cohorts.ceiling(queue, key) for key in keys),
+                allocated=sum(cohorts.used(queue, key) for key in keys),
+            )
+            for resource, keys in group_by(host_keys, lambda key: key[1]).items()
+        }
 
     def common_gpus(self, cohorts: Sequence[QuotaHolder]) -> dict[tuple[str, str], float]:
         common: defaultdict[tuple[str, str], float] = defaultdict(float)

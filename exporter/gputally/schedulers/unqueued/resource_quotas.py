@@ -1,9 +1,12 @@
 """ResourceQuotas, which limit what the pods of a namespace request."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from gputally.kube.kinds import Kind, Metadata, Shape, reading
 from gputally.kube.quantity import Quantities, parse_resources
+from gputally.model.host_quotas import HOST_RESOURCES, HostQuota
 from gputally.model.objects import Key, Resources
 
 
@@ -16,6 +19,16 @@ class ResourceQuota(Struct, frozen=True):
     # These two have limits and counts of objects too.
     every_limit: Resources = {}
     every_use: Resources = {}
+
+
+def host_quotas(quotas: Sequence[ResourceQuota]) -> dict[str, HostQuota]:
+    """Each of a namespace's quotas counts the same pods, so the lowest holds."""
+    found = {}
+    for resource in HOST_RESOURCES:
+        if limiting := [quota for quota in quotas if resource in quota.hard]:
+            lowest = min(limiting, key=lambda quota: quota.hard[resource])
+            found[resource] = HostQuota(None, lowest.hard[resource], lowest.used.get(resource))
+    return found
 
 
 class _QuotaAmounts(Shape, frozen=True):

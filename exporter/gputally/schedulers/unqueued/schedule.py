@@ -19,7 +19,7 @@ from gputally.model.placement import ANYWHERE
 from gputally.schedulers import gangs
 from gputally.schedulers.inputs import SchedulerInputs
 from gputally.schedulers.lifecycle.refusals import Refusal, with_refusals
-from gputally.schedulers.unqueued.resource_quotas import RESOURCE_QUOTAS, ResourceQuota
+from gputally.schedulers.unqueued.resource_quotas import RESOURCE_QUOTAS, ResourceQuota, host_quotas
 from gputally.schedulers.workloads import BatchJob
 from gputally.sharing.resources import is_gpu_resource
 
@@ -82,7 +82,9 @@ def _queue(namespace: str, quotas: Sequence[ResourceQuota], inputs: SchedulerInp
     bounds = _gpu_limits(quotas)
     limit = inputs.sizer.quota(bounds, ANYWHERE) if bounds else None
     return Queue(
-        QueueId(Scheduler.NONE, namespace), quotas=(Quota(flavor="", guarantee=None, limit=limit),)
+        QueueId(Scheduler.NONE, namespace),
+        quotas=(Quota(flavor="", guarantee=None, limit=limit),),
+        host_quotas=host_quotas(quotas),
     )
 
 

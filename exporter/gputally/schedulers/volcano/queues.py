@@ -36,4 +36,5 @@ def to_queue(
         deserved=sizer.quota(deserved, nodes) if deserved else None,
         deserved_is_estimate=not as_declared,
         node_groups=node_groups or (),
+        host_quotas=quotas.host_quotas(queue),
     )

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from gputally.model.amounts import EPSILON
 from gputally.model.cluster import Submission
 from gputally.model.grouping import group_by
+from gputally.model.host_quotas import HOST_RESOURCES, HostQuota
 from gputally.model.objects import Resources
 from gputally.model.reasons import RANK, Cause, Reason
 from gputally.schedulers import gangs, quota_causes
@@ -64,6 +65,18 @@ class VolcanoQuotas:
         if queue.name != ROOT or self.plugin is not QuotaPlugin.HIERARCHY:
             return queue.guarantee
         return _summed([child.guarantee for child in self._children[ROOT]])
+
+    def host_quotas(self, queue: VolcanoQueue) -> dict[str, HostQuota]:
+        in_tree = self.plugin is QuotaPlugin.HIERARCHY
+        held = (self._usage.with_children if in_tree else self._usage.own)[queue.name]
+        return {
+            resource: HostQuota(
+                guaranteed=self.guarantee(queue).get(resource, 0),
+                limit=queue.capability.get(resource),
+                allocated=held.allocated[resource],
+            )
+            for resource in HOST_RESOURCES
+        }
 
     def deserved(self, queue: VolcanoQueue) -> Resources:
         """Gives its share of each GPU resource that it declares or that a node has."""
