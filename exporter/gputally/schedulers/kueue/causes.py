@@ -218,10 +218,13 @@ def _disagreement(workload: Workload, causes: Sequence[Cause], has_topology: boo
     """Kueue's last verdict can be out of date, but it can also rest on something we do not see."""
     reasons = {cause.reason for cause in causes}
     found_room = not causes and not has_topology
-    if workload.code == "WaitingForQuota":
+    # Its code is for the first pod set that fails, at full size, or for what a slice adds.
+    can_shrink = any(pod_set.min_count < pod_set.count for pod_set in workload.pod_sets)
+    is_of_the_whole = len(workload.pod_sets) == 1 and not can_shrink and not workload.replaces
+    if workload.code == "TopologyPlacementFailed" or not is_of_the_whole:
+        differs = workload.code in REFUSALS and found_room
+    elif workload.code == "WaitingForQuota":
         differs = found_room or Reason.EXCEEDS_QUOTA in reasons
-    elif workload.code == "TopologyPlacementFailed":
-        differs = found_room
     else:
         differs = workload.code in REFUSALS and reasons <= {Reason.WAITING_FOR_QUOTA}
     if differs:
