@@ -49,10 +49,7 @@ def holds(found, want):
     return type(found) is type(want) and found == want
 
 
-@pytest.mark.parametrize("name", CASES)
-def test_a_case_has_its_right_answer(name, monkeypatch):
-    dump, case = CASES[name]
-    monkeypatch.chdir(dump.parent)  # a check can name a file beside its dump
+def assert_checks_hold(dump, case):
     for check in case["checks"]:
         found = answer(*check["run"], "--from", dump)
         if "row" in check:
@@ -60,3 +57,10 @@ def test_a_case_has_its_right_answer(name, monkeypatch):
         if isinstance(found, dict):
             found.pop("scheduler_message", None)  # an answer may not pass by quoting it
         assert fits(found, check["want"]), (case["about"], check, found)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_case_has_its_right_answer(name, monkeypatch):
+    dump, case = CASES[name]
+    monkeypatch.chdir(dump.parent)  # a check can name a file beside its dump
+    assert_checks_hold(dump, case)

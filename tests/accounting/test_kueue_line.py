@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tests.accounting.test_cases import CASES, fits
-from tests.support.asking import answer, pick
+from tests.accounting.test_cases import CASES, assert_checks_hold
+from tests.support.asking import pick
 from tests.support.kueue import (
     PREFIX,
     condition,
@@ -26,7 +26,7 @@ TEAM_A = {"namespaceSelector": {"matchLabels": {"team": "a"}}}
 def strict_line(*first, **spec):
     """A StrictFIFO queue with 2 GPUs left, in which `first` is older than large and small."""
     return [
-        node(),
+        node(gpus=16),
         flavor(),
         *queue_of({"default": 8}, queueingStrategy="StrictFIFO", **spec),
         *work("running", 6, on=["n1"]),
@@ -51,13 +51,7 @@ LOST_PODS = {"conditions": [condition("WaitingForReplacementPods", True)]}
 def test_a_case_holds_in_v1beta1(name, tmp_path):
     path, case = CASES[name]
     items = in_version("v1beta1", json.loads(path.read_text())["items"])
-    dump = write_dump(tmp_path / "dump.json", *items)
-    for check in case["checks"]:
-        found = answer(*check["run"], "--from", dump)
-        if "row" in check:
-            [found] = [row for row in found if fits(row, check["row"])]
-        found.pop("scheduler_message", None)
-        assert fits(found, check["want"]), (check, found)
+    assert_checks_hold(write_dump(tmp_path / "dump.json", *items), case)
 
 
 @pytest.mark.parametrize(
@@ -234,7 +228,7 @@ def test_an_incomplete_pod_group_is_kueues_and_not_gated(kueue):
     ],
 )
 def test_kueues_own_gate_on_an_admitted_pod_is_not_gated(kueue, gate, expected):
-    items = work(gpus=4, admitted=True, schedulingGates=gates(gate))
+    items = work(gpus=12, admitted=True, schedulingGates=gates(gate))
     found = kueue(*strict_line(*items)).why()
     assert pick(found, "reason", "certain") == expected
     assert bool(found["options"]) is found["certain"]

@@ -1,7 +1,10 @@
 """What the nodes prove about Kueue's work: admission checks, other clusters and topology."""
 
+import json
+
 import pytest
 
+from tests.accounting.test_cases import CASES
 from tests.support.asking import pick
 from tests.support.kueue import (
     MULTI_KUEUE,
@@ -201,3 +204,18 @@ def test_a_selector_that_picks_the_flavor_is_not_offered_for_dropping(kueue):
     items = work(nodeSelector={"pool": "b", "zone": "none"})
     found = kueue(*pools, pod("busy", 8, "a"), *flavors, *queue_of({"a": 8, "b": 8}), *items).why()
     assert pick(found, "reason", "options") == ("no_matching_node", [])
+
+
+@pytest.mark.parametrize(
+    ("absent", "gpus", "reasons", "certain"),
+    [
+        ((), 2, ["waiting_for_quota"], True),
+        ((), 6, ["exceeds_quota", "waiting_for_gpus"], True),
+        (("DeviceClass",), 2, ["waiting_for_quota"], False),
+    ],
+)
+def test_a_device_class_serves_gpus_that_no_node_lists(kueue, absent, gpus, reasons, certain):
+    path, _ = CASES["kueue/dra-extended-resource"]
+    items = without(json.loads(path.read_text())["items"], *absent)
+    found = kueue(*items, *work(gpus=gpus, queue="gpus")).why()
+    assert ([found["reason"], *found["also"]], found["certain"]) == (reasons, certain)

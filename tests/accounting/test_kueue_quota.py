@@ -130,6 +130,18 @@ def test_gpus_that_are_charged_as_credits(kueue, gpus, status, needed, certain):
     assert pick(found, "certain", "waiting_gpus") == (certain, gpus)
 
 
+@pytest.mark.parametrize(
+    ("status", "reason"), [(summed({"whole-gpus": 2}), "waiting_for_quota"), ({}, None)]
+)
+def test_claims_are_charged_under_the_name_that_kueue_gives_them(kueue, status, reason):
+    claims = {"requests": {}, "resourceClaims": [{"name": "gpu", "resourceClaimName": "gpu"}]}
+    sibling = running(0, status=charged({"whole-gpus": 3}), **claims)
+    found = kueue(*one_pool({"whole-gpus": 4}), *sibling, *work(status=status, **claims)).why()
+    short = [cause["reason"] for cause in found["causes"] if cause["resource"] == "whole-gpus"]
+    assert short == ([reason] if reason else [])
+    assert ("what Kueue charges for its resource claims" in found["unevaluated"]) is (not reason)
+
+
 def test_a_queue_of_credits_with_no_sibling_is_not_said_to_have_no_gpus(kueue):
     found = kueue(*one_pool({CREDITS: 80}), *work()).why()
     assert pick(found, "reason", "certain") == ("unknown", False)

@@ -85,7 +85,7 @@ class WorkloadJudge(Struct, frozen=True, kw_only=True):
             doubts.append("the nodes that an autoscaler adds for its ProvisioningRequest")
         doubts += _unreadable(checks)
         demand = demands.after_admission(missing, running)
-        return self._without_dra(Standing(demand=demand, unevaluated=tuple(doubts)))
+        return Standing(demand=demand, unevaluated=tuple(doubts))
 
     def _reserved(self, workload: Workload) -> Standing:
         flavors = assigned_flavors(workload)
@@ -101,7 +101,7 @@ class WorkloadJudge(Struct, frozen=True, kw_only=True):
         if said := next(filter(None, workload.open_checks.values()), ""):
             message += f" The check says: {said}"
         cause = Cause(Reason.ADMISSION_CHECK, message, "See that check's controller.")
-        return self._on_nodes(Standing((cause,), self._demand(workload, flavors)), checks)
+        return _on_nodes(Standing((cause,), self._demand(workload, flavors)), checks)
 
     def _demand(self, workload: Workload, flavors: FlavorsByGroup) -> Demand:
         queue, running = self.lines.cluster_queue(workload), self.running_slices.get(workload.key)
@@ -138,7 +138,7 @@ class WorkloadJudge(Struct, frozen=True, kw_only=True):
             or self.lines.behind_head(workload)
             or any(self._topology_doubts(workload, verdict.nearest))
         )
-        return self._on_nodes(Standing(causes, demand, doubts, needs_more), checks)
+        return _on_nodes(Standing(causes, demand, doubts, needs_more), checks)
 
     def _queue_causes(
         self, workload: Workload, queue: QuotaHolder, verdict: QuotaVerdict, local_is_open: bool
@@ -192,19 +192,13 @@ class WorkloadJudge(Struct, frozen=True, kw_only=True):
         if any(name in self.unsettled_flavors for name in names):
             yield "the room that Kueue keeps for admitted work whose pods have no node yet"
 
-    def _on_nodes(self, standing: Standing, checks: WorkloadChecks) -> Standing:
-        """Today's nodes prove nothing about work that a check may find other nodes for."""
-        if not (checks.adds_nodes or checks.dispatches or checks.unreadable):
-            return self._without_dra(standing)
-        doubts = (*standing.unevaluated, *_unreadable(checks))
-        return replace(standing, demand=Demand(standing.demand.wanted), unevaluated=doubts)
 
-    def _without_dra(self, standing: Standing) -> Standing:
-        if not (names := sorted({*self.demands.served_by_dra(standing.demand.step)})):
-            return standing
-        doubt = f"whether DRA devices are free to serve {join_names(names)}"
-        doubts = (*standing.unevaluated, doubt)
-        return replace(standing, demand=Demand(standing.demand.wanted), unevaluated=doubts)
+def _on_nodes(standing: Standing, checks: WorkloadChecks) -> Standing:
+    """Today's nodes prove nothing about work that a check may find other nodes for."""
+    if not (checks.adds_nodes or checks.dispatches or checks.unreadable):
+        return standing
+    doubts = (*standing.unevaluated, *_unreadable(checks))
+    return replace(standing, demand=Demand(standing.demand.wanted), unevaluated=doubts)
 
 
 def _unreadable(checks: WorkloadChecks) -> list[str]:

@@ -1,18 +1,17 @@
 """What a Workload needs of this cluster's nodes, held to the nodes of its flavors."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 
 from msgspec.structs import replace
 
 from gputally.model.cluster import Demand, PodSet
-from gputally.model.objects import Node, Pod
-from gputally.model.placement import Placement, SharedDomain, Terms, selects
+from gputally.model.objects import Pod
+from gputally.model.placement import Placement, SharedDomain
 from gputally.schedulers import gangs
 from gputally.schedulers.kueue.admission import FlavorsByGroup
 from gputally.schedulers.kueue.flavors import FlavorChoices
 from gputally.schedulers.kueue.objects import GROUP, QuotaHolder
 from gputally.schedulers.kueue.workloads import Workload, WorkloadPodSet
-from gputally.sharing.resources import is_plugin_resource
 
 
 def own_gates(pod: Pod) -> list[str]:
@@ -47,11 +46,9 @@ def after_admission(missing: Sequence[Pod], running: Sequence[Pod]) -> Demand:
 
 
 class Demands:
-    def __init__(self, flavors: FlavorChoices, dra_nodes: Sequence[Node]) -> None:
+    def __init__(self, flavors: FlavorChoices) -> None:
         self._flavors = flavors
-        self._dra_nodes = dra_nodes
         self._placements: dict[Hashable, Placement] = {}
-        self._served_by_dra: dict[tuple[str, Terms], bool] = {}
 
     def before_admission(
         self,
@@ -71,18 +68,6 @@ class Demands:
                 smallest.append(PodSet(pod_set.min_count - placed, template))
         step = tuple(smallest)
         return Demand(wanted=tuple(wanted), step=step, gang=step)
-
-    def served_by_dra(self, pod_sets: Iterable[PodSet]) -> Iterator[str]:
-        """A DeviceClass can serve an extended resource that a node does not list."""
-        for pod in (pod_set.template for pod_set in pod_sets if self._dra_nodes):
-            terms = pod.placement.terms
-            for name in filter(is_plugin_resource, pod.requests):
-                if (name, terms) not in self._served_by_dra:
-                    unlisted = (node for node in self._dra_nodes if not node.capacity.get(name))
-                    matches = any(selects(terms, node.labels) for node in unlisted)
-                    self._served_by_dra[name, terms] = matches
-                if self._served_by_dra[name, terms]:
-                    yield name
 
     def _narrowed(
         self, pod_set: WorkloadPodSet, queue: QuotaHolder | None, choices: list[tuple[str, ...]]

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from gputally.kube.dra import SLICES
 from gputally.model.cluster import Membership, PodSet, QueueId, Schedule, Scheduler, Submission
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Pod
@@ -93,8 +92,6 @@ class _KueueReader:
         view = self._inputs.view
         flavors = FlavorChoices(self._flavors, view.items(TOPOLOGIES))
         charges = Charges(view.items(WORKLOADS), self._queues)
-        with_devices = {found.node for found in view.items(SLICES) if found.devices}
-        dra_nodes = [node for node in self._inputs.nodes if node.name in with_devices]
         unsettled = (
             workload
             for workload in self._workloads
@@ -109,7 +106,7 @@ class _KueueReader:
             holds=self._holds,
             checks=CheckKinds(view.items(ADMISSION_CHECKS)),
             flavors=flavors,
-            demands=Demands(flavors, dra_nodes),
+            demands=Demands(flavors),
             links=self._links,
             running_slices=self._families.running_slices,
             unsettled_flavors={
