@@ -211,7 +211,7 @@ def test_a_selector_that_picks_the_flavor_is_not_offered_for_dropping(kueue):
     [
         ((), 2, ["waiting_for_quota"], True),
         ((), 6, ["exceeds_quota", "waiting_for_gpus"], True),
-        (("DeviceClass",), 2, ["waiting_for_quota"], False),
+        (("DeviceClass",), 2, ["exceeds_capacity", "waiting_for_quota"], False),
     ],
 )
 def test_a_device_class_serves_gpus_that_no_node_lists(kueue, absent, gpus, reasons, certain):

@@ -44,6 +44,10 @@ class ClaimResolver:
     def unevaluated(self) -> tuple[str, ...]:
         return self._objects.unevaluated
 
+    @property
+    def classes_known(self) -> bool:
+        return bool(self._objects.classes)
+
     def resolved(self, pod: Pod) -> Pod:
         """The pod with `placement.devices` in the place of its claims."""
         by_class = {name: n for name, n in pod.requests.items() if name.startswith(_CLASS_RESOURCE)}

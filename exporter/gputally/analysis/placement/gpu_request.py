@@ -16,6 +16,7 @@ from gputally.model.objects import Pod
 from gputally.model.placement import DeviceRequest
 from gputally.sharing.known_modes import slicing_mode_of_node
 from gputally.sharing.node_context import NodeContext
+from gputally.sharing.resources import is_plugin_resource
 from gputally.sharing.slices import CardMismatch
 
 _CARDS_UNKNOWN = "the room on nodes where the card of some running slice is not known"
@@ -44,6 +45,12 @@ class GpuRequest:
         if not requests and not context.dra_devices:
             return need
         resources, doubts = dict(need.resources), list(need.unevaluated)
+        if not self._claims.classes_known:
+            doubts += (
+                f"whether a DeviceClass serves {name}, since deviceclasses cannot be read"
+                for name in filter(is_plugin_resource, resources)
+                if context.dra_devices and not context.node.allocatable.get(name)
+            )
         for name, one_device in self._claims.extended_resources.items():
             if name in resources and not context.node.allocatable.get(name):
                 requests.append((name, replace(one_device, count=int(resources.pop(name)))))

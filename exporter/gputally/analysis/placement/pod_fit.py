@@ -131,6 +131,19 @@ class PodFit:
         allowed = self.allowed(assumed)
         return allowed and allowed & self.with_room(assumed)
 
+    def room_levels(self, assumed: Assumptions, most: int) -> list[NodeSet]:
+        """The eligible nodes with room for one such pod, those with room for two, and so on."""
+        counts, eligible = self._changed_counts(assumed), self.eligible(assumed)
+        unchanged = ~union(map(only, counts))
+        levels = []
+        for pods in range(1, most + 1):
+            indexed = self._filters.resources.with_room(self.request, pods, assumed) & unchanged
+            changed = union(only(node) for node, count in counts.items() if count >= pods)
+            if not (level := eligible & (indexed | changed)):
+                break
+            levels.append(level)
+        return levels
+
     def how_many(self, nodes: NodeSet, assumed: Assumptions, enough: int) -> int:
         """How many such pods those nodes have room for. Counting stops at `enough`."""
         counts = self._changed_counts(assumed)

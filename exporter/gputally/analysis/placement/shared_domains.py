@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice, product
+from math import ceil
 from typing import Protocol
 
 from msgspec import Struct
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 from gputally.analysis.placement.assumptions import Assumptions
 from gputally.analysis.placement.gang_packing import Part
 from gputally.analysis.placement.node_index import NodeIndex
-from gputally.analysis.placement.node_sets import NodeSet, has, members
+from gputally.analysis.placement.node_sets import NO_NODES, has, members
 from gputally.model.cluster import PodSet
 from gputally.model.grouping import group_by
 from gputally.model.objects import Pod
@@ -67,15 +68,21 @@ def _roomy(
     preferred: Sequence[int],
 ) -> Iterator[str]:
     """The domains that have room for the pods of each shape, taken by itself."""
-    first = parts[0][0]
-    eligible = {fit: fit.eligible(assumed) for fit, _ in parts}
-    untried: NodeSet = eligible[first] & first.with_room(assumed) & nodes.with_label(domain.label)
+    shapes = [(fit.room_levels(assumed, count), count) for fit, count in parts]
+    domains = nodes.domains(domain.label).items()
+    sizes = (inside.bit_count() for value, inside in domains if value is not None)
+    # Some node of the domain must take at least this many pods, which rules out most at once.
+    levels, count = shapes[0]
+    share = ceil(count / max(sizes, default=1))
+    untried = (
+        levels[share - 1] & nodes.with_label(domain.label) if len(levels) >= share else NO_NODES
+    )
     for node in chain(preferred, members(untried)):
         if not has(untried, node):
             continue
         inside = nodes.domain_of(node, domain.label)
         untried &= ~inside
-        if all(fit.how_many(eligible[fit] & inside, assumed, n) >= n for fit, n in parts):
+        if all(sum((level & inside).bit_count() for level in own) >= n for own, n in shapes):
             yield nodes.label_value(node, domain.label) or ""
 
 
