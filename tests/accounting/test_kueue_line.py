@@ -109,7 +109,7 @@ def by_name_in(*names):
             TEAM_A,
             [],
             [refused("Pending", "Workload namespace doesn't match ClusterQueue selector")],
-            ("refused", None, False),
+            ("refused", None, True),
         ),
         ({"namespaceSelector": None}, [], [], ("refused", None, True)),
         (by_name_in("ml"), [], [], ("waiting_for_quota", 1, True)),

@@ -75,15 +75,13 @@ class Holds:
         namespace = self._namespaces.get(name)
         keys = {requirement.key for term in queue.namespaces for requirement in term}
         if namespace is None and keys - {_NAMESPACE_NAME}:
-            return None
+            # Kueue's code for this is shared with other faults, so only its message tells.
+            return False if "doesn't match ClusterQueue selector" in workload.message else None
         labels = namespace.labels if namespace else {}
         return selects(queue.namespaces, labels | {_NAMESPACE_NAME: name})
 
     def _namespace_refusal(self, workload: Workload, queue: QuotaHolder) -> Iterator[Cause]:
-        selected = self._is_selected(workload, queue)
-        # Kueue's code for this is shared with other faults, so only its message tells them apart.
-        said_so = "doesn't match ClusterQueue selector" in workload.message
-        if selected or (selected is None and not said_so):
+        if self._is_selected(workload, queue) is not False:
             return
         if not queue.namespaces:
             message = f"ClusterQueue {queue.name} has no namespaceSelector, so it admits nothing."
