@@ -163,7 +163,7 @@ def test_admission_fair_sharing_is_a_doubt_only_where_order_decides(kueue, strat
 def test_who_deactivated_it(kueue, name, reason, words):
     status = {"conditions": [condition(name, True, reason)]}
     found = kueue(*strict_line(*work(spec={"active": False}, status=status))).why()
-    assert pick(found, "reason", "waiting_gpus") == ("suspended", 0)
+    assert pick(found, "reason", "waiting_gpus", "certain") == ("suspended", 0, True)
     assert words in found["message"]
 
 

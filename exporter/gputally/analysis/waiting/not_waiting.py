@@ -65,7 +65,8 @@ def doubts_without_a_wait(
         if not is_declared and len(own.failed_pods) < len(own.pods):
             yield f"its {workload.kind}'s own verdict, since only some of its pods failed"
         return
-    if cause.reason is Reason.CANNOT_START:
+    is_stated_by_queue = any(cause in submission.causes for submission in own.submissions)
+    if cause.reason is Reason.CANNOT_START or is_stated_by_queue:
         return
     pods = own.live_pods
     wanted = sum(job.wanted_pods for job in own.unfinished_jobs if not job.paused)
