@@ -144,6 +144,16 @@ inhibit_rules:
   - namespace
   - workload
 - source_matchers:
+  - alertname=~"GputallyStuckPodsHoldGPUs"
+  - namespace!=""
+  - workload!=""
+  target_matchers:
+  - alertname=~"GputallyAllocatedIdle"
+  equal:
+  - cluster
+  - namespace
+  - workload
+- source_matchers:
   - alertname=~"GputallyQueueBelowGuarantee"
   - scheduler!=""
   - queue!=""

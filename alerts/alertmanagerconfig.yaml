@@ -252,6 +252,24 @@ spec:
   - sourceMatch:
     - name: alertname
       matchType: =~
+      value: GputallyStuckPodsHoldGPUs
+    - name: namespace
+      matchType: '!='
+      value: ''
+    - name: workload
+      matchType: '!='
+      value: ''
+    targetMatch:
+    - name: alertname
+      matchType: =~
+      value: GputallyAllocatedIdle
+    equal:
+    - cluster
+    - namespace
+    - workload
+  - sourceMatch:
+    - name: alertname
+      matchType: =~
       value: GputallyQueueBelowGuarantee
     - name: scheduler
       matchType: '!='

@@ -212,10 +212,16 @@ spec:
       expr: max by (cluster, namespace, workload, workload_kind, scheduler, queue, reason) (gputally_workload_stalled{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
     - record: cluster:gputally_workload_unplaced_pods:chosen
       expr: max by (cluster, namespace, workload, workload_kind, scheduler, queue) (gputally_workload_unplaced_pods{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
-    - record: cluster:gputally_workload_blocking_idle_gpus:chosen
-      expr: max by (cluster, namespace, workload, workload_kind) (gputally_workload_blocking_idle_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_workload_stuck_gpus:chosen
+      expr: max by (cluster, namespace, workload, workload_kind, state) (gputally_workload_stuck_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
   - name: gputally.records.other.2
     rules:
+    - record: cluster:gputally_workload_failed_pods:chosen
+      expr: max by (cluster, namespace, workload, workload_kind) (gputally_workload_failed_pods{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_workload_restarts:chosen
+      expr: max by (cluster, namespace, workload, workload_kind) (gputally_workload_restarts{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+    - record: cluster:gputally_workload_blocking_idle_gpus:chosen
+      expr: max by (cluster, namespace, workload, workload_kind) (gputally_workload_blocking_idle_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
     - record: cluster:gputally_model_info:chosen
       expr: max by (cluster, model, vendor) (gputally_model_info{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
   - name: gputally.rollups
@@ -1213,6 +1219,24 @@ spec:
         description: '{{ if $labels.workload }}{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }}{{ else }}a pod of namespace {{ $labels.namespace }}{{ end }}{{ if $labels.queue }}{{ if ne $labels.scheduler "none" }} in {{ $labels.scheduler }} queue {{ $labels.queue }}{{ end }}{{ end }} is held up: {{ $labels.reason }}. Run: gputally why {{ $labels.namespace }}/{{ $labels.workload }}'
         dashboard_url: /d/gputally-queues?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.scheduler }}&var-scheduler={{ . | urlquery }}{{ end }}{{ with $labels.queue }}&var-queue={{ . | urlquery }}{{ end }}
         runbook_url: /alerts/runbooks/GputallyWorkloadStalled.md
+    - alert: GputallyStuckPodsHoldGPUs
+      expr: |-
+        (
+          (max by (cluster, namespace, workload, workload_kind, state) (last_over_time(cluster:gputally_workload_stuck_gpus:chosen[5m])))
+          * on (cluster, namespace, workload, workload_kind) group_left (scheduler, queue)
+          topk by (cluster, namespace, workload, workload_kind) (1, workload:gputally_pod_queue_info:first)
+        )
+        or on (cluster, namespace, workload, workload_kind)
+        (max by (cluster, namespace, workload, workload_kind, state) (last_over_time(cluster:gputally_workload_stuck_gpus:chosen[5m])))
+      for: 20m
+      labels:
+        severity: warning
+        audience: owner
+      annotations:
+        summary: GPUs are held by pods that cannot start, or that do not end.
+        description: '{{ $value | printf "%.4g" }} of the GPUs of {{ if $labels.workload }}{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }}{{ else }}a pod of namespace {{ $labels.namespace }}{{ end }}{{ if $labels.queue }}{{ if ne $labels.scheduler "none" }} in {{ $labels.scheduler }} queue {{ $labels.queue }}{{ end }}{{ end }} are held by stuck pods: {{ $labels.state }}. Run: gputally stuck -n {{ $labels.namespace }}'
+        dashboard_url: /d/gputally-workload?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.namespace }}&var-namespace={{ . | urlquery }}{{ end }}{{ with $labels.workload }}&var-workload={{ . | urlquery }}{{ end }}
+        runbook_url: /alerts/runbooks/GputallyStuckPodsHoldGPUs.md
     - alert: GputallyAdmittedButUnplaced
       expr: |-
         cluster:gputally_workload_unplaced_pods:chosen

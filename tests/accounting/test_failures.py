@@ -223,7 +223,8 @@ def test_a_remedy_ends_a_broken_pod_first_and_says_that_it_is_stuck(tmp_path):
 def test_kueue_knows_how_a_job_of_an_unwatched_kind_ended(tmp_path, end, reason):
     record = workload("job", "q", metadata=owned_by("PyTorchJob", "job"))
     record["status"]["conditions"] = [condition("Finished", end)]
-    answer = why(tmp_path, *kueue_queue("q", quota(8)), record)
+    worker = failed_pod("worker", metadata=owned_by("PyTorchJob", "job"))
+    answer = why(tmp_path, *kueue_queue("q", quota(8)), record, worker)
     assert pick(answer, "reason", "certain") == (reason, True)
 
 

@@ -3,6 +3,7 @@
 import time
 
 import pytest
+import urllib3
 from msgspec.structs import replace
 
 from gputally.analysis import join
@@ -141,3 +142,27 @@ def test_cards_stay_stranded_while_the_work_that_strands_them_cannot_be_seen(api
         memory, joined = join.step(memory, cluster, None, Config(), cluster.now)
         stranded.append(joined.fleet.accounts.pools[0].states["stranded"])
     assert stranded == [2, 2, 2, 0]
+
+
+IDLE_HOLDER = """
+nodes:
+  - name: n1
+    cards: [{profile: t4}]
+    pods: [{namespace: ml, name: notebook, containers: [{devices: [$gpu0]}]}]
+"""
+
+
+def test_what_would_start_is_unknown_while_a_scheduler_cannot_be_read(api, exporter, aggregator):
+    source = exporter(IDLE_HOLDER)
+    api.store.put(node(gpus=1), bad_image("notebook"), volcano_queue("q"))
+    api.forbidden.add("podgroups")
+    flags = ("--kubeconfig", api.kubeconfig, "--exporter", source.url)
+    server = aggregator(*flags, config="idle: {window_seconds: 1}")
+    row = until(lambda: server.items("idle").get("notebook"))
+    assert pick(row, "would_start_count", "stuck_gpus") == (None, 1)
+    assert answer("idle", "--server", server.url)[0]["would_start_count"] is None
+    assert call("idle", "--server", server.url, "-o", "csv").stdout.split()[-1].endswith(",unknown")
+    released = urllib3.request(
+        "GET", f"{server.url}/api/v1/idle", headers={"User-Agent": "gputally/0.1.0"}
+    )
+    assert released.json()["items"][0]["would_start_count"] == 0

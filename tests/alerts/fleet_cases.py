@@ -190,6 +190,21 @@ CASES = [
         [aggregator("workload_stalled", OWNER, reason="gated", values=during(0, 29))],
     ),
     Case(
+        "StuckPodsHoldGPUs",
+        "a pod that cannot start",
+        [known(), aggregator("workload_stuck_gpus", WORKLOAD, state="cannot_start")],
+        [OWNER | {"state": "cannot_start"}],
+        20,
+    ),
+    Case(
+        "StuckPodsHoldGPUs",
+        "an image that is pulled in the end",
+        [
+            known(),
+            aggregator("workload_stuck_gpus", WORKLOAD, state="cannot_start", values=during(0, 10)),
+        ],
+    ),
+    Case(
         "AdmittedButUnplaced",
         "pods with no node",
         [aggregator("workload_unplaced_pods", OWNER), aggregator("queue_unplaced_gpus", QUEUE)],

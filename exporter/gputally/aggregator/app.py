@@ -18,6 +18,7 @@ from gputally.analysis.waiting.lookup import AmbiguousNameError, NoSuchWorkloadE
 from gputally.model.cards import CardRow
 from gputally.model.explanation import Explanation
 from gputally.model.fleet import COLLECTIONS, Fleet, Page, page_of, why_no_accounts
+from gputally.model.older_readers import idle_rows_for
 from gputally.model.workload_name import WorkloadName
 from gputally.monitoring.products import PRODUCTS
 
@@ -92,10 +93,11 @@ def _add_api(app: FastAPI, ready: Callable[[], Joined]) -> None:
     def reply(fleet: Fleet, items: tuple[Any, ...]) -> Response:
         return Response(msgspec.json.encode(page_of(fleet, items)), media_type="application/json")
 
-    def listing(name: str) -> Callable[[], Response]:
-        def collection() -> Response:
+    def listing(name: str) -> Callable[[Request], Response]:
+        def collection(request: Request) -> Response:
             fleet = ready().fleet
-            return reply(fleet, getattr(fleet.accounts, name))
+            rows = getattr(fleet.accounts, name)
+            return reply(fleet, idle_rows_for(request.headers, rows) if name == "idle" else rows)
 
         return collection
 

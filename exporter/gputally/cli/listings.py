@@ -1,4 +1,4 @@
-"""Prints the answers of `pools`, `queues` and `idle`."""
+"""Prints the answers of `pools`, `queues`, `idle` and `stuck`."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
@@ -10,9 +10,9 @@ from rich.text import Text
 from gputally.cli import bars, grid
 from gputally.cli.messages import warn
 from gputally.cli.output import print_data, print_lines, warn_of
-from gputally.model.fleet import IdleRow, Page, PoolRow, PoolStatus, QueueRow
-from gputally.model.text import join_names, quantity
-from gputally.presentation import idle, pools, queues
+from gputally.model.fleet import IdleRow, Page, PoolRow, PoolStatus, QueueRow, StuckRow
+from gputally.model.text import join_names, number, quantity
+from gputally.presentation import idle, pools, queues, stuck
 from gputally.presentation.columns import Column, drawn
 from gputally.presentation.filters import Filter, RowSelection
 from gputally.presentation.names import workload_name
@@ -61,6 +61,18 @@ def _idle_notes(row: IdleRow) -> Iterable[str]:
     if row.would_start_count:
         would_start = idle.describe_would_start(row)
         yield f"Freeing the idle GPUs of {workload_name(row)} would start {would_start}."
+    elif row.would_start_count is None:
+        yield f"What could start in place of {workload_name(row)} is unknown: a source is down."
+    if row.stuck_gpus:
+        yield (
+            f"{number(row.stuck_gpus)} of the idle GPUs of {workload_name(row)} are held by pods"
+            " that cannot start or do not end: see `gputally stuck`."
+        )
+
+
+def _stuck_notes(row: StuckRow) -> Iterable[str]:
+    if row.detail:
+        yield f"{row.namespace}/{row.pod}: {row.detail}"
 
 
 _LISTINGS = {
@@ -101,6 +113,15 @@ _LISTINGS = {
         notes=_idle_notes,
         legend=("Idle and Holds are GPUs. Costs are from the pools' prices; - has no price.",),
         empty="No GPU is known to be idle.",
+    ),
+    "stuck": _CommandListing(
+        table=stuck.COLUMNS.terminal,
+        csv=stuck.COLUMNS.csv,
+        filters=stuck.FILTERS,
+        sorts=stuck.SORTS,
+        notes=_stuck_notes,
+        legend=("These pods hold their GPUs until they are mended or removed.",),
+        empty="No pod that holds a GPU is known to be stuck.",
     ),
 }
 

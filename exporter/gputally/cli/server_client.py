@@ -11,6 +11,7 @@ from gputally import __version__
 from gputally.access.client import Credentials
 from gputally.model.errors import UserError
 from gputally.model.fleet import API_VERSION, Page
+from gputally.model.older_readers import READS_NULL_COUNTS
 
 _TIMEOUT_SECONDS = 15
 
@@ -49,7 +50,8 @@ class ServerClient(msgspec.Struct, frozen=True):
         target = f"{self.url}/api/v1/{path}"
         if query:
             target += f"?{urlencode(query)}"
-        headers = {"User-Agent": f"gputally/{__version__}"} | self.credentials.headers()
+        headers = {"User-Agent": f"gputally/{__version__}", READS_NULL_COUNTS: "1"}
+        headers |= self.credentials.headers()
         try:
             with urllib3.PoolManager(ssl_context=self.credentials.tls(), retries=False) as pool:
                 reply = pool.request("GET", target, headers=headers, timeout=_TIMEOUT_SECONDS)

@@ -32,6 +32,7 @@ class Name(StrEnum):
     VGPU_NEAR_MEMORY_LIMIT = "GputallyVGPUNearMemoryLimit"
     WORKLOAD_CANNOT_RUN = "GputallyWorkloadCannotRun"
     WORKLOAD_STALLED = "GputallyWorkloadStalled"
+    STUCK_PODS_HOLD_GPUS = "GputallyStuckPodsHoldGPUs"
     ADMITTED_BUT_UNPLACED = "GputallyAdmittedButUnplaced"
     IDLE_WHILE_OTHERS_WAIT = "GputallyIdleWhileOthersWait"
     POOL_NOT_READY = "GputallyPoolNotReady"
@@ -83,6 +84,7 @@ DEFAULTS = {
     Name.VGPU_NEAR_MEMORY_LIMIT: Default("queue", 600, 0.95, RATIO),
     Name.WORKLOAD_CANNOT_RUN: Default("queue", 900),
     Name.WORKLOAD_STALLED: Default("queue", 1800),
+    Name.STUCK_PODS_HOLD_GPUS: Default("queue", 1200),
     Name.ADMITTED_BUT_UNPLACED: Default("queue", 900),
     Name.IDLE_WHILE_OTHERS_WAIT: Default("queue", 1200, 1, "idle GPUs"),
     Name.POOL_NOT_READY: Default("pool", 1200),

@@ -19,7 +19,7 @@ NOTATION = replace(units.PAGE, unknown=UNKNOWN)
 
 _TONES = {
     **dict.fromkeys(("ready", "healthy", "open", "holds", "running", "admitted"), "good"),
-    **dict.fromkeys(("failed", "fails", "down", "not ready", "missing"), "bad"),
+    **dict.fromkeys(("failed", "cannot_start", "fails", "down", "not ready", "missing"), "bad"),
     **dict.fromkeys(("unknown", "preparing", "finished"), "plain"),
 }
 _SPELLINGS = {"gpus": "GPUs", "vgpu": "vGPU"} | MODE_SPELLINGS

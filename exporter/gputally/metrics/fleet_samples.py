@@ -183,9 +183,13 @@ def _blocking(accounts: Accounts) -> Iterator[Sample]:
 
 
 def _workload(workload: WorkloadRow) -> Iterator[Sample]:
+    names = (workload.name, workload.kind)
+    yield catalogue.WORKLOAD_FAILED_PODS(workload.failed_pods or None, workload.namespace, *names)
     if not workload.pods:
         return
-    names = (workload.name, workload.kind)
+    yield catalogue.WORKLOAD_RESTARTS(workload.restarts or None, workload.namespace, *names)
+    for state, gpus in workload.stuck_gpus.items():
+        yield catalogue.WORKLOAD_STUCK(gpus, workload.namespace, *names, state)
     for state, gpus in workload.states.items():
         yield catalogue.WORKLOAD_GPUS(gpus, workload.namespace, *names, state)
     yield from _use(catalogue.WORKLOAD_USE, workload, workload.namespace, *names)

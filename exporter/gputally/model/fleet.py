@@ -217,7 +217,25 @@ class IdleRow(Struct, frozen=True):
     cost: float | None
     currency: str
     would_start: tuple[WorkloadId, ...]  # the ten that have waited longest
-    would_start_count: int
+    would_start_count: int | None  # None while a scheduler's waiting work cannot be read
+    stuck_gpus: float = 0.0  # of the idle ones: those of pods that cannot start, or do not end
+
+
+class StuckRow(Struct, frozen=True):
+    """A pod that holds GPUs although it cannot start, or does not end. It is named in `pod`."""
+
+    namespace: str
+    name: str
+    kind: str
+    pod: str
+    node: str
+    pool: str
+    queues: tuple[QueueId, ...]
+    gpus: float
+    state: str
+    reason: str
+    detail: str
+    restarts: int
 
 
 class PodRow(Struct, frozen=True):
@@ -237,6 +255,9 @@ class WorkloadRow(Held, frozen=True):
     reason: str | None
     holds_quota: bool
     pods: tuple[PodRow, ...]
+    failed_pods: int = 0
+    restarts: int = 0  # of the containers of `pods`
+    stuck_gpus: dict[str, float] = {}  # by the state of their pods
 
 
 HANG, STRAGGLER = "suspected_hang", "suspected_straggler"
@@ -301,6 +322,7 @@ class Accounts(Struct, frozen=True):
     idle: tuple[IdleRow, ...]
     incidents: tuple[Incident, ...]
     events: tuple[EventRow, ...]
+    stuck: tuple[StuckRow, ...] = ()
 
 
 # The fields of Accounts, each of which is a route.
@@ -311,6 +333,7 @@ COLLECTIONS = {
     "namespaces": NamespaceRow,
     "workloads": WorkloadRow,
     "idle": IdleRow,
+    "stuck": StuckRow,
     "incidents": Incident,
     "events": EventRow,
 }

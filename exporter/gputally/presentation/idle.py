@@ -17,6 +17,8 @@ _MOST_NAMED = 2
 def would_start(row: IdleRow, name_of: Callable[[WorkloadId], str]) -> list[str]:
     """Gives the alternatives that could start if the idle GPUs were freed."""
     named = [name_of(workload) for workload in row.would_start[:_MOST_NAMED]]
+    if row.would_start_count is None:
+        return [*named, "perhaps more"] if named else ["unknown"]
     if more := row.would_start_count - len(named):
         named.append(f"{more} more")
     return named or ["nothing"]

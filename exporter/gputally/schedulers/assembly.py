@@ -182,7 +182,7 @@ def _job_state(job: BatchJob, ancestry: Ancestry) -> JobState:
         finished=job.finished,
         paused=paused,
         created=job.created,
-        wanted_pods=job.wanted_pods if job.runs_here else 0,
+        wanted_pods=job.wanted_pods if job.runs_here and not job.suspended else 0,
         failed_pods=job.failed_pods,
         failure=job.failure,
     )

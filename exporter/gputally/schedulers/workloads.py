@@ -94,6 +94,10 @@ def _to_job(job: _BatchJobShape) -> BatchJob:
     )
 
 
+# The queue's word that a job succeeded outweighs the failure of some of its pods.
+DECLARED_SUCCESS = Cause(Reason.NOT_WAITING, "It is not waiting: it has finished.")
+
+
 def declared_failure(words: str) -> Cause:
     """For a submission whose queue has recorded that it failed."""
     message = f"It has failed: {shortened(words).rstrip('. ')}." if words else "It has failed."

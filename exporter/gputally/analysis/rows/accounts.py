@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from gputally.analysis.ledger.cluster_ledger import ClusterLedger
 from gputally.analysis.ledger.totals import PodLedger
-from gputally.analysis.rows import events, evictions, holders
+from gputally.analysis.rows import events, evictions, holders, pod_faults
 from gputally.analysis.rows.events import RecentEvents
 from gputally.analysis.rows.evictions import Evictions
 from gputally.analysis.rows.idle import idle_rows
@@ -47,7 +47,9 @@ def step(
     queue_inputs = QueueInputs(
         by_pod, waiting.waits, queue_nodes, waiting.sizer, config.queues, eviction_rows
     )
-    workloads = tuple(holders.workload_rows(cluster, by_pod, waiting.waits))
+    stuck = tuple(pod_faults.stuck_rows(cluster, by_pod, ledger.pools))
+    holding = holders.workload_rows(cluster, by_pod, waiting.waits)
+    workloads = tuple(pod_faults.with_pod_faults(holding, cluster, by_pod, stuck))
     recent_events = events.step(memory.events, cluster)
     accounts = Accounts(
         pools=tuple(pools),
@@ -58,9 +60,10 @@ def step(
         ),
         namespaces=tuple(holders.namespace_rows(by_pod)),
         workloads=workloads,
-        idle=tuple(idle_rows(waiting, workloads, ledger.pools, prices, config.currency)),
+        idle=tuple(idle_rows(cluster, waiting, workloads, ledger.pools, prices, config.currency)),
         incidents=(),
         events=recent_events.rows,
+        stuck=stuck,
     )
     conditions = {(pool.name, c.name): c for pool in accounts.pools for c in pool.conditions}
     return RowMemory(conditions, eviction_counts, recent_events), accounts

@@ -8,6 +8,7 @@ from gputally.analysis.ledger.node_ledger import IdleDuration, NodeLedger
 from gputally.analysis.ledger.totals import rounded
 from gputally.analysis.waiting.waiting_work import WaitingWork
 from gputally.analysis.waiting.would_start import WaitingLine
+from gputally.model.cluster import Cluster
 from gputally.model.fleet import IdleRow, WorkloadRow
 from gputally.model.grouping import group_by
 from gputally.model.maybe import times, total
@@ -24,6 +25,7 @@ class _IdleShare(Struct, frozen=True):
 
 
 def idle_rows(
+    cluster: Cluster,
     waiting: WaitingWork,
     workloads: Sequence[WorkloadRow],
     pools: Mapping[str, str],
@@ -64,7 +66,8 @@ def idle_rows(
                 cost=total(costs),
                 currency=currency,
                 would_start=tuple(starters[:_MOST_NAMED]),
-                would_start_count=len(starters),
+                would_start_count=len(starters) if cluster.every_scheduler_read else None,
+                stuck_gpus=rounded(sum(s.gpus for s in shares if s.pod in cluster.stuck_pods)),
             )
         )
     return sorted(rows, key=lambda row: (-row.idle_gpus * row.idle_seconds, row.name))

@@ -56,7 +56,9 @@ def failed(own: OwnObjects) -> Cause | None:
         return _failure(None, own.failed_pods) if own.failed_pods else None
     if verdict := own.verdict:
         return _failure(verdict, own.failed_pods)
-    if declared := own.failure_in_queue:
+    if declared := own.outcome_in_queue:
+        if declared.reason is not Reason.FAILED:
+            return None
         return replace(declared, message=f"{declared.message}{_last_failure(own.failed_pods)}")
     if own.live_pods or not own.failed_pods or own.jobs or own.controller:
         return None  # It goes on, or its controller has the last word.
@@ -68,9 +70,8 @@ def failed(own: OwnObjects) -> Cause | None:
 def between_retries(own: OwnObjects) -> Cause | None:
     """A controller waits longer after each failed pod before it makes the next."""
     counted = sum(job.failed_pods for job in own.unfinished_jobs)
-    will_retry = bool(own.unfinished_jobs) or (own.controller and not own.is_scaled_to_zero)
     failures = max(counted, len(own.failed_pods))
-    if own.live_pods or not will_retry or not failures:
+    if own.live_pods or not own.wanted_pods or not failures:
         return None
     return Cause(
         Reason.CANNOT_START,

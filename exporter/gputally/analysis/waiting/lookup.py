@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from gputally.model.cluster import Cluster, Submission, WorkloadId
 from gputally.model.errors import UserError
+from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Pod
 from gputally.model.text import join_names
 from gputally.model.workload_name import WorkloadName, means_kind
@@ -57,14 +58,15 @@ class _Finder:
 
     def __init__(self, cluster: Cluster, name: str) -> None:
         self._cluster, self._name = cluster, name
-        self._submissions = [own for schedule in cluster.schedules for own in schedule.submissions]
+        submissions = [own for schedule in cluster.schedules for own in schedule.submissions]
+        self._submissions = group_by(submissions, lambda own: own.workload.namespace)
         self._pods = [
             pod
             for pod in cluster.every_pod
             if pod.name == name or (pod.owner and pod.owner.name.startswith(name))
         ]
         self._recorded = {
-            *(submission.workload for submission in self._submissions),
+            *(submission.workload for submission in submissions),
             *(job.workload for job in cluster.jobs.values()),
         }
         of_pods = (cluster.workloads[pod.key] for pod in self._pods)
@@ -83,7 +85,8 @@ class _Finder:
         return name in listed or any(pod.namespace == name for pod in self._cluster.every_pod)
 
     def anywhere(self, kind: str) -> Found | None:
-        keys = (*(own.key for own in self._submissions), *self._cluster.jobs)
+        records = (own for alike in self._submissions.values() for own in alike)
+        keys = (*(own.key for own in records), *self._cluster.jobs)
         namespaces = {
             *(namespace for namespace, name in keys if name == self._name),
             *(own.namespace for _, own in self._controllers),
@@ -109,10 +112,11 @@ class _Finder:
         return replace(found, namesakes=[other for other in named if other != found.workload])
 
     def _best(self, key: Key, kind: str, named: Sequence[WorkloadId]) -> Found | None:
-        if recorded := [own for own in self._submissions if own.workload in named]:
+        submissions = self._submissions[key[0]]
+        if recorded := [own for own in submissions if own.workload in named]:
             return self._with_submissions(max(recorded, key=lambda own: own.waiting).workload)
         is_record = any(means_kind(kind, record_kind) for record_kind in _RECORD_KINDS)
-        if is_record and (recorded := [own for own in self._submissions if own.key == key]):
+        if is_record and (recorded := [own for own in submissions if own.key == key]):
             return Found(recorded[0].workload, recorded)
         if by_pod := self._by_pod(key, kind):
             return by_pod
@@ -129,7 +133,8 @@ class _Finder:
         return None
 
     def _with_submissions(self, workload: WorkloadId) -> Found:
-        return Found(workload, [own for own in self._submissions if own.workload == workload])
+        neighbours = self._submissions[workload.namespace]
+        return Found(workload, [own for own in neighbours if own.workload == workload])
 
     def _by_pod(self, key: Key, kind: str) -> Found | None:
         pod = next((p for p in self._pods if p.key == key and means_kind(kind, "Pod")), None)
@@ -144,7 +149,7 @@ class _Finder:
             return None
         places = (schedule.members.get(member.key) for schedule in self._cluster.schedules)
         keys = {(place.queue.scheduler, place.submission) for place in places if place}
-        own = [own for own in self._submissions if (own.queue.scheduler, own.key) in keys]
+        own = [own for own in self._submissions[key[0]] if (own.queue.scheduler, own.key) in keys]
         return Found(self._cluster.workloads[member.key], own, pod)
 
     def suggestion(self, asked: WorkloadName) -> str:

@@ -13,8 +13,8 @@ def cause_without_a_wait(cluster: Cluster, own: OwnObjects) -> Cause:
     failure = failures.failed(own)
     if failure and (own.verdict or own.is_one_pod):
         return failure
-    stated = (cause for submission in own.submissions for cause in submission.causes)
-    if cause := next((cause for cause in stated if cause.reason is not Reason.FAILED), failure):
+    open_records = (record for record in own.submissions if record.phase is not Phase.FINISHED)
+    if cause := next((cause for record in open_records for cause in record.causes), failure):
         return cause
     pods, phases, jobs = own.live_pods, own.phases, own.unfinished_jobs
     paused = bool(jobs) and all(job.paused for job in jobs) and Phase.ADMITTED not in phases
@@ -61,17 +61,14 @@ def doubts_without_a_wait(
 ) -> Iterator[str]:
     """What could not be read, and could have shown that the workload is held back after all."""
     if cause.reason is Reason.FAILED:
-        is_declared = own.verdict or own.failure_in_queue
+        is_declared = own.verdict or own.outcome_in_queue
         if not is_declared and len(own.failed_pods) < len(own.pods):
             yield f"its {workload.kind}'s own verdict, since only some of its pods failed"
         return
-    is_stated_by_queue = any(cause in submission.causes for submission in own.submissions)
-    if cause.reason is Reason.CANNOT_START or is_stated_by_queue:
-        return
+    if any(cause in submission.causes for submission in own.submissions):
+        return  # Its queue has said so.
     pods = own.live_pods
-    wanted = sum(job.wanted_pods for job in own.unfinished_jobs if not job.paused)
-    wanted += own.controller.wanted_pods if own.controller else 0
-    lacks_pods = len(pods) < wanted or cause.reason is Reason.UNKNOWN
+    lacks_pods = len(pods) < own.wanted_pods or cause.reason is Reason.UNKNOWN
     if lacks_pods or cause.reason is Reason.SUSPENDED or not (pods or own.jobs or own.is_one_pod):
         yield from cluster.unread_schedulers
     needed = ["Event"] if lacks_pods or any(pod.life.awaits_sandbox for pod in pods) else []

@@ -8,7 +8,7 @@ from gputally.analysis.waiting.lookup import Found
 from gputally.model.cluster import Cluster, ControllerState, JobState, Phase, Submission
 from gputally.model.objects import Pod
 from gputally.model.pod_life import PodFault
-from gputally.model.reasons import Cause, Reason
+from gputally.model.reasons import Cause
 
 
 class OwnObjects(Struct, frozen=True):
@@ -31,6 +31,12 @@ class OwnObjects(Struct, frozen=True):
         return [job for job in self.jobs if not job.finished]
 
     @property
+    def wanted_pods(self) -> int:
+        """How many pods its Jobs or its controller should have now."""
+        of_jobs = sum(job.wanted_pods for job in self.unfinished_jobs)
+        return of_jobs + (self.controller.wanted_pods if self.controller else 0)
+
+    @property
     def phases(self) -> set[Phase]:
         return {submission.phase for submission in self.submissions}
 
@@ -45,12 +51,12 @@ class OwnObjects(Struct, frozen=True):
         return None if self.unfinished_jobs else next(failures, None)
 
     @property
-    def failure_in_queue(self) -> Cause | None:
+    def outcome_in_queue(self) -> Cause | None:
         """What its queue says of its last run, where no object that we watch knows better."""
         if self.jobs or self.controller or self.phases != {Phase.FINISHED}:
             return None
         last = max(self.submissions, key=lambda submission: submission.since or 0)
-        return next((cause for cause in last.causes if cause.reason is Reason.FAILED), None)
+        return next(iter(last.causes), None)
 
 
 def own_objects(cluster: Cluster, found: Found) -> OwnObjects:

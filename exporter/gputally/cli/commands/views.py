@@ -36,6 +36,7 @@ _EPILOG = f"{_SOURCES} {_PATTERNS}\n\n{_EXITS}"
 PoolSort = Literal["name", "gpus", "allocated", "idle", "unhealthy", "free", "busy", "waiting"]
 QueueSort = Literal["name", "guaranteed", "allocated", "idle", "busy", "pending", "wanted", "wait"]
 IdleSort = Literal["name", "idle", "time", "cost"]
+StuckSort = Literal["name", "gpus"]
 TopSort = Literal["node", "busy", "memory", "power", "idle"]
 
 
@@ -223,10 +224,47 @@ def idle(
 
 
 @app.command(epilog=f"{_SOURCES}\n\n{_EXITS}")
+def stuck(
+    context: typer.Context,
+    server: Server = None,
+    token_file: ServerToken = None,
+    ca_file: ServerAuthority = None,
+    dump: Dump = None,
+    kubeconfig: Kubeconfig = None,
+    config: ConfigPath = None,
+    output: Format = Output.TABLE,
+    name: filters.Names = None,
+    namespace: filters.Namespaces = None,
+    pool: filters.Pools = None,
+    queue: filters.Queues = None,
+    sort: Annotated[StuckSort | None, _sort(StuckSort)] = None,
+    reverse: Reverse = False,
+    strict: Strict = False,
+) -> None:
+    """Show pods that hold GPUs and cannot start or end.
+
+    \b
+    Examples:
+      gputally stuck --sort gpus
+      gputally stuck --server http://localhost:9421 -n research
+    """
+    from gputally.cli import listings
+
+    source = data_source(context, server, dump, kubeconfig, config, token_file, ca_file)
+    page = source.collection("stuck")
+    selection = RowSelection({"name": name, "namespace": namespace, "pool": pool, "queue": queue})
+    _finish(listings.show(page, "stuck", selection, Order(sort, reverse), output), strict)
+
+
+@app.command(epilog=f"{_SOURCES}\n\n{_EXITS}")
 def why(
     context: typer.Context,
     workload: Annotated[
-        str, typer.Argument(metavar="NAMESPACE/NAME", help="A job, workload, pod group or pod.")
+        str,
+        typer.Argument(
+            metavar="NAMESPACE/NAME",
+            help="A job, workload, pod group or pod. Also NAME, KIND/NAME or NAMESPACE/KIND/NAME.",
+        ),
     ],
     server: Server = None,
     token_file: ServerToken = None,

@@ -14,11 +14,14 @@ from gputally.model.fleet import ALLOCATED_STATES, IdleRow, WorkloadRow
 from gputally.model.workload_name import WorkloadName
 from gputally.presentation import idle as idle_columns
 from gputally.presentation import ledger, names
+from gputally.presentation import stuck as stuck_columns
 from gputally.presentation.columns import amount, swapped, text
 from gputally.presentation.filters import Filter
 
 
 def status(row: WorkloadRow) -> str:
+    if row.stuck_gpus:
+        return min(row.stuck_gpus)
     if row.waiting:
         return "waiting"
     return "running" if row.pods else "no_pods"
@@ -31,6 +34,8 @@ _USE = (
     ledger.MEASURED,
     *ledger.state_columns(ALLOCATED_STATES, shown=["idle"]),
     amount("pods", "Pods", lambda row: len(row.pods)),
+    amount("failed_pods", "Failed pods"),
+    amount("restarts", "Restarts"),
 )
 RUNNING = TableSpec(
     columns=(cells.WORKLOAD, text("kind", "Kind"), *_USE),
@@ -71,6 +76,7 @@ _IDLE = TableSpec(
     empty="No GPU is known to be idle. One counts after a whole idle window of measurements.",
     search="Namespace, name, queue or pool",
 )
+_STUCK = TableSpec(columns=stuck_columns.COLUMNS.console, empty="No pod is stuck.")
 
 
 def workloads(view: ConsoleView) -> ConsolePage:
@@ -108,7 +114,9 @@ def workload(view: ConsoleView) -> ConsolePage:
         for holder in view.joined.holders(node)
         if holder.namespace == namespace and holder.pod in pods
     ]
+    stuck = list(filter(is_asked_for, view.accounts.stuck))
     context = {
+        "stuck": Table(_STUCK, stuck, view.address) if stuck else None,
         "workload": row,
         "status": status(row) if row else None,
         "why": why,

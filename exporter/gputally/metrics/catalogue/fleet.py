@@ -148,6 +148,21 @@ WORKLOAD_UNPLACED = INCIDENTS.declare(
     "Pods with no node, of a GPU workload that its queue has admitted. Absent with none.",
     *(*_WORKLOAD, "scheduler", "queue"),
 )
+WORKLOAD_STUCK = INCIDENTS.declare(
+    "workload_stuck_gpus",
+    "Held by its pods that cannot start, or that are stuck terminating. Absent with none.",
+    *(*_WORKLOAD, "state"),
+)
+WORKLOAD_FAILED_PODS = INCIDENTS.declare(
+    "workload_failed_pods",
+    "Pods that have failed, of a workload that holds or waits for GPUs. Absent with none.",
+    *_WORKLOAD,
+)
+WORKLOAD_RESTARTS = INCIDENTS.declare(
+    "workload_restarts",
+    "Restarts of containers in its pods that now hold GPUs. Absent with none.",
+    *_WORKLOAD,
+)
 IDLE_BLOCKING = INCIDENTS.declare(
     "workload_blocking_idle_gpus",
     "Its idle cards, while a waiting workload of another queue could start on them.",

@@ -103,6 +103,8 @@ def _inhibitions(cluster: str) -> Iterator[dict[str, Any]]:
     unplaced = [_named(Name.ADMITTED_BUT_UNPLACED)]
     held_up = [_named(Name.WORKLOAD_CANNOT_RUN, Name.WORKLOAD_STALLED)]
     yield inhibit(held_up, unplaced, ("namespace", "workload"))
+    idle = [_named(Name.ALLOCATED_IDLE)]
+    yield inhibit([_named(Name.STUCK_PODS_HOLD_GPUS)], idle, ("namespace", "workload"))
     starved = [_named(Name.STARVED_WITH_FREE_GPUS)]
     yield inhibit([_named(Name.QUEUE_BELOW_GUARANTEE)], starved, ("scheduler", "queue"))
     yield inhibit([_named(Name.AGGREGATOR_STALE)], [_named(Name.SOURCE_DOWN), 'node=""'])

@@ -220,6 +220,18 @@ GputallyWorkloadStalled:
     - For `not_picked_up`, check the spelling of `schedulerName`, and that the scheduler or the queue's
       controller runs.
     - For a queue whose work is gated for long on purpose, turn this alert off.
+GputallyStuckPodsHoldGPUs:
+  fires: A pod holds GPUs although it cannot start (`cannot_start`), or although its grace period ended
+    over five minutes ago (`terminating`).
+  quiet: a pod that is pulling its image or running an init container, a fault that clears in time, and
+    a crashing container beside running ones that have the GPUs.
+  steps:
+    - Run `gputally stuck -n NAMESPACE`, which gives the kubelet's reason for each pod.
+    - For `cannot_start`, mend the image, Secret, volume or program, or delete the workload. Its GPUs
+      serve nobody until then.
+    - For `terminating`, see whether the node is ready and whether the pod has finalizers. A process
+      that hangs in the GPU driver needs a reboot of the node.
+    - Force the deletion only when its processes are gone, or the next pod gets a card that is in use.
 GputallyAdmittedButUnplaced:
   fires: A queue has admitted a GPU workload whose pods have no node, or that has no pods.
   quiet: work that is not admitted, and pods that find a node in time.

@@ -108,6 +108,20 @@ def alerts(scope: Scope) -> Iterator[Alert]:
         expr=scope.recorded(fleet.WORKLOAD_STALLED),
         audience=Audience.OWNER,
     )
+    # A container in a crash loop runs for a moment after each back-off.
+    stuck = f"last_over_time({scope.recorded(fleet.WORKLOAD_STUCK)}[5m])"
+    yield Alert(
+        name=Name.STUCK_PODS_HOLD_GPUS,
+        severity=Severity.WARNING,
+        summary="GPUs are held by pods that cannot start, or that do not end.",
+        description=(
+            f"{VALUE} of the GPUs of {OWNER_TEXT} are held by stuck pods: {label('state')}."
+            f" Run: gputally stuck -n {label('namespace')}"
+        ),
+        link=_LINK,
+        expr=with_queue(scope, scope.aggregate("max", stuck, by=(*WORKLOAD, "state"))),
+        audience=Audience.OWNER,
+    )
     # Quota can also be held by a workload that has no pods at all. Then only the queue is known.
     podless = scope.join(
         f"{scope.recorded(fleet.QUEUE_PODLESS)} > 0",

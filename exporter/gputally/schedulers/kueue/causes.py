@@ -22,7 +22,7 @@ from gputally.schedulers.kueue.objects import QuotaHolder
 from gputally.schedulers.kueue.ordering import QueueLines, phase_of
 from gputally.schedulers.kueue.pod_links import PodLinks
 from gputally.schedulers.kueue.workloads import Workload
-from gputally.schedulers.workloads import declared_failure
+from gputally.schedulers.workloads import DECLARED_SUCCESS, declared_failure
 
 _WAITING_FOR_PODS_READY = ("WaitingForPodsReady", "Waiting")
 
@@ -53,7 +53,7 @@ class WorkloadJudge(Struct, frozen=True, kw_only=True):
             case Phase.FINISHED if workload.failure is not None:
                 return Standing((declared_failure(workload.failure),))
             case Phase.FINISHED:
-                return Standing()
+                return Standing((DECLARED_SUCCESS,) if workload.succeeded else ())
             case Phase.SUSPENDED:
                 return Standing((suspension(workload),))
             case Phase.ADMITTED:

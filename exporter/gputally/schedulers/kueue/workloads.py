@@ -48,6 +48,7 @@ class Workload(Struct, frozen=True):
     active: bool
     admitted: bool
     finished: bool
+    succeeded: bool
     failure: str | None  # what Kueue says of a job that has failed
     pod_sets: tuple[WorkloadPodSet, ...]
     priority: int
@@ -241,6 +242,7 @@ def _to_workload(shape: _WorkloadShape) -> Workload:
         active=spec.active,
         admitted="Admitted" in true,
         finished="Finished" in true,
+        succeeded=end.reason == "Succeeded",
         failure=end.message if end.reason == "Failed" else None,
         pod_sets=tuple(_pod_set(pod_set, status, metadata.namespace) for pod_set in spec.pod_sets),
         priority=spec.priority,

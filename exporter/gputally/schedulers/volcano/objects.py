@@ -91,6 +91,7 @@ class VolcanoJob(Struct, frozen=True):
     queue: str
     ended_as: Phase | None
     failed: bool
+    succeeded: bool
     unstarted: bool
     min_member: int
     tasks: tuple[JobTask, ...]
@@ -271,6 +272,7 @@ def _to_job(shape: _VolcanoJob) -> VolcanoJob:
         queue=spec.queue or _DEFAULT_QUEUE,
         ended_as=_JOB_ENDS.get(phase),
         failed=phase == "Failed",
+        succeeded=phase == "Completed",
         unstarted=not phase,
         min_member=spec.min_available or sum(task.pods.count for task in tasks),
         tasks=tasks,

@@ -21,7 +21,7 @@ from gputally.schedulers.volcano.objects import (
     VolcanoQueue,
     queue_id,
 )
-from gputally.schedulers.workloads import declared_failure, group_workload
+from gputally.schedulers.workloads import DECLARED_SUCCESS, declared_failure, group_workload
 from gputally.sharing.resources import is_plugin_resource
 
 _UNSEEN_PODS = "the size and rules of pods that do not exist yet, as its PodGroup gives only a sum"
@@ -88,7 +88,7 @@ def of_group(gang: Gang, queues: Mapping[str, VolcanoQueue], inputs: SchedulerIn
         demand=demand if phase in (Phase.ADMITTED, Phase.PENDING) else Demand(),
         reserved=_reserved(gang),
         placed_pods=len(gangs.placed(pods)),
-        causes=_failure(gang.job) or ((too_few,) if too_few else ()),
+        causes=_outcome(gang.job) or ((too_few,) if too_few else ()),
         priority=_priority(gang, inputs),
         message=gangs.scheduler_message(pods) or group.message,
         unevaluated=(*group.unevaluated, _UNSEEN_PODS) if is_guessed else group.unevaluated,
@@ -106,14 +106,14 @@ def of_job_without_group(job: VolcanoJob, queues: Mapping[str, VolcanoQueue]) ->
         phase=job.ended_as or (Phase.PENDING if job.unstarted else Phase.ADMITTED),
         since=job.created,
         demand=demand if job.unstarted else Demand(),
-        causes=(cause,) if job.unstarted else _failure(job),
+        causes=(cause,) if job.unstarted else _outcome(job),
     )
 
 
-def _failure(job: VolcanoJob | None) -> tuple[Cause, ...]:
-    return (
-        (declared_failure("its Volcano Job is in the phase Failed"),) if job and job.failed else ()
-    )
+def _outcome(job: VolcanoJob | None) -> tuple[Cause, ...]:
+    if job and job.failed:
+        return (declared_failure("its Volcano Job is in the phase Failed"),)
+    return (DECLARED_SUCCESS,) if job and job.succeeded else ()
 
 
 def _priority(gang: Gang, inputs: SchedulerInputs) -> float | None:
