@@ -5,7 +5,8 @@ import json
 import pytest
 
 from tests.support.asking import nonzero, pick
-from tests.support.objects import GPU, node, pod
+from tests.support.objects import GPU, make, node, pod
+from tests.support.schedulers import job as batch_job
 
 MEMORY, CORES = "nvidia.com/gpumem", "nvidia.com/gpucores"
 PERCENT = "nvidia.com/gpumem-percentage"
@@ -183,6 +184,53 @@ def test_what_is_not_judged_is_named(saved, items, named):
     assert named in " ".join(saved(*items).why()["unevaluated"])
 
 
+def quota(**limits):
+    hard = {f"limits.nvidia.com/{name}": amount for name, amount in limits.items()}
+    return make("v1", "ResourceQuota", "slices", "ml", spec={"hard": hard})
+
+
+def quota_cluster(**limits):
+    """The namespace holds 8000 MiB and 40 cores, half of them on each card."""
+    holders = [holder("embedder", 4000, 20, on="ab"), holder("other", 1000, 5, namespace="web")]
+    return [hami_node(card(), card("b"), card("c")), *holders, quota(**limits)]
+
+
+@pytest.mark.parametrize(
+    ("limits", "job", "expected"),
+    [
+        ({"gpumem": 12000}, waiting(asks(4000)), (FITS, "")),
+        ({"gpumem": 12000}, waiting(asks(2001, cards=2)), ("waiting_for_quota", MEMORY)),
+        ({"gpumem": 12000}, waiting(asks(2000), asks(2001)), ("waiting_for_quota", MEMORY)),
+        ({"gpumem": 12000}, waiting(asks(4000), init=[asks(4000)]), (FITS, "")),
+        ({"gpumem": 12000}, waiting({GPU: 1, PERCENT: 25}), ("waiting_for_quota", MEMORY)),
+        ({"gpumem": 12000}, waiting(asks()), ("exceeds_quota", MEMORY)),
+        ({"gpucores": 60}, waiting(asks(1, 20)), (FITS, "")),
+        ({"gpucores": 60}, waiting(asks(1, 21)), ("waiting_for_quota", CORES)),
+        ({"gpucores": 0}, waiting({"cpu": 1}), (FITS, "")),
+    ],
+)
+def test_hamis_quota_counts_every_card_of_the_namespaces_pods(saved, limits, job, expected):
+    found = saved(*quota_cluster(**limits), job).why()
+    assert pick(found, "reason", "resource") == expected
+    assert ("held by ml/embedder." in found["message"]) == (expected[0] == "waiting_for_quota")
+
+
+@pytest.mark.parametrize("with_event", [False, True])
+def test_a_job_whose_pods_the_webhook_refuses_waits_for_quota(saved, with_event):
+    items = batch_job("none", requests=asks(5000))[:1]
+    items[0]["status"] = {}
+    if with_event:
+        words = 'admission webhook "vgpu.hami.io" denied the request: exceeding resource quota'
+        about = {"kind": "Job", "name": "job", "namespace": "ml"}
+        fields = {"type": "Warning", "reason": "FailedCreate", "involvedObject": about}
+        items.append(make("v1", "Event", "refusal", "ml", message=words, **fields))
+    dump = saved(*quota_cluster(gpumem=12000), *items)
+    found = dump.why()
+    assert pick(found, "reason", "also", "certain") == ("waiting_for_quota", [], True)
+    assert bool(found["scheduler_message"]) == with_event
+    assert dump.queues()["ml"]["limit_gpus"] == 0.5
+
+
 def test_volcanos_containers_may_share_a_card_too(saved):
     register = {"volcano.sh/node-vgpu-register": "GPU-a,10,24000,NVIDIA-A30,true,hami-core:"}
     sliced = node(capacity={"volcano.sh/vgpu-number": 10}, annotations=register)
@@ -220,6 +268,12 @@ def kai_holders(*annotations):
 )
 def test_kai_takes_a_cards_size_from_the_label_rounded_down(saved, label, asked, expected):
     assert reason(saved(kai_node(label), waiting({}, annotations=asked))) == expected
+
+
+def test_a_slice_larger_than_any_card_is_told_the_cards_size(saved):
+    found = saved(kai_node(), waiting({}, annotations={"gpu-memory": "24576"})).why()
+    assert pick(found, "reason", "resource") == ("exceeds_capacity", "gpu-memory")
+    assert "has 24500 MiB of memory left, for a slice of 24576" in found["message"]
 
 
 def test_kai_counts_held_memory_against_the_rounded_size(saved):

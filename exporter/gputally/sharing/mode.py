@@ -55,6 +55,7 @@ class SchedulerMode(SharingMode):
     quota_aliases: Mapping[str, str] = field(default_factory=dict)
     # The keys of a ResourceQuota that this mode's scheduler enforces, each with its resource.
     enforced_quotas: Mapping[str, str] = field(default_factory=dict)
+    quota_refusal: str = ""  # the words with which its webhook refuses a pod that would pass them
 
     # Annotations are dropped when an object is read, unless they are listed here.
     node_annotations: tuple[str, ...] = ()

@@ -159,7 +159,7 @@ class GpuShortages:
         stranded: NodeSet,
     ) -> Cause:
         facts, short = self._facts, shortages[scarcest]
-        closest = closest_card(step, short.nodes & short.supply.could_serve)
+        closest = closest_card(step, short.nodes & short.supply.could_serve, AS_NOW)
         if closest is None:  # whole cards are held, so there is none to slice
             cause = self._cause(Reason.WAITING_FOR_GPUS, short, step, stranded)
             return replace(cause, reason=reason, resource="")

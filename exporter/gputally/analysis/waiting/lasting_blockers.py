@@ -8,6 +8,7 @@ from gputally.analysis.placement.node_sets import members
 from gputally.analysis.placement.pod_fit import PodFit
 from gputally.analysis.placement.volumes import ClaimCheck
 from gputally.analysis.waiting.blockers import Blocker, ClusterFacts
+from gputally.analysis.waiting.slice_shortage import closest_card
 from gputally.model.placement import describe, untolerated
 from gputally.model.reasons import Cause, Reason
 from gputally.model.text import join_names, plural, quantity
@@ -85,6 +86,11 @@ def exceeds_capacity(gang: Sequence[Part], facts: ClusterFacts) -> Blocker | Non
                 message += f" more than {quantity(resource, largest)}."
                 numbers = {"needed": amount, "most_on_one_node": largest}
                 return Cause(Reason.EXCEEDS_CAPACITY, message, advice, resource, numbers)
+            if not most and (card := closest_card([(fit, 1)], fit.matching, EMPTY_CLUSTER)):
+                lack = card.sentence(facts.model.nodes.node(card.node).name)
+                message = f"{facts.needs(gang)} It would not fit even on empty cards. {lack}"
+                numbers = {"pods_needed": float(count), "pods_that_fit": 0.0}
+                return Cause(Reason.EXCEEDS_CAPACITY, message, advice, card.resource, numbers)
             outcome = f"hold {plural(most, 'such pod')}"
             numbers = {"pods_needed": float(count), "pods_that_fit": float(most)}
         message = f"{facts.needs(gang)} Even empty, the matching nodes would {outcome}."

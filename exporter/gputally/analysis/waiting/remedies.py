@@ -14,6 +14,7 @@ from gputally.model.objects import Key
 from gputally.model.pod_life import StuckPod
 from gputally.model.reasons import Cause, Reason
 from gputally.model.text import join_names, quantity
+from gputally.sharing.inventory import closed_shares
 
 _NEED_OTHER_NODES = (Reason.NO_MATCHING_NODE, Reason.EXCEEDS_CAPACITY)
 
@@ -77,6 +78,9 @@ def _clause(change: Change, facts: ClusterFacts) -> str:
         case ChangeAction.RESTORE_NODES:
             states = {why_unavailable(nodes.node(nodes.numbers[name])) for name in change.targets}
             cure = "uncordoned and well" if "cordoned" in states else "well again"
+            ledgers = (nodes.ledgers[nodes.numbers[name]] for name in change.targets)
+            if any(closed_shares(ledger.context) for ledger in ledgers):
+                cure += ", with no card cordoned or tainted"
             return f"{names} {is_or_are(len(change.targets))} {cure}"
         case ChangeAction.LOWER_REQUESTS:
             amounts = join_names(quantity(*pair) for pair in change.amounts.items())

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from gputally.analysis.placement import card_slices
-from gputally.analysis.placement.assumptions import AS_NOW
+from gputally.analysis.placement.assumptions import Assumptions
 from gputally.analysis.placement.card_slices import Bottleneck, Lack
 from gputally.analysis.placement.gang_packing import Part
 from gputally.analysis.placement.node_sets import NodeSet, members
@@ -45,10 +45,10 @@ class ClosestCard(Struct, frozen=True):
         return f"has {left} of memory left, for a slice of {number(wanted.memory_units)}"
 
 
-def closest_card(step: Sequence[Part], nodes: NodeSet) -> ClosestCard | None:
+def closest_card(step: Sequence[Part], nodes: NodeSet, assumed: Assumptions) -> ClosestCard | None:
     found = []
     for node in members(nodes):
-        before = cards = step[0][0].room(node, AS_NOW).gpus.cards
+        before = cards = step[0][0].room(node, assumed).gpus.cards
         for fit, count in step:
             if (request := fit.request.gpus.on(node).slices) is None:
                 continue

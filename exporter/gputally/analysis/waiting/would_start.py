@@ -1,6 +1,6 @@
 """Which waiting work could start if some pods gave up their GPUs."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
@@ -16,6 +16,7 @@ from gputally.model.cluster import QueueId, WorkloadId
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Resources
 from gputally.model.reasons import Reason
+from gputally.sharing.known_modes import slicing_mode_of_node
 
 _CURABLE = frozenset(
     {
@@ -93,7 +94,14 @@ class WaitingLine:
     def _released(self, node: int, freed: Mapping[Key, float]) -> Resources:
         before, after = (self._model.resources.room(node, AS_NOW, pods) for pods in ({}, freed))
         now = before.gpus.resources
-        return {name: amount - now.get(name, 0) for name, amount in after.gpus.resources.items()}
+        released = {name: n - now.get(name, 0) for name, n in after.gpus.resources.items()}
+        # A slicing scheduler's quota counts memory and cores, which are no resources of a node.
+        context = self._model.nodes.ledgers[node].context
+        of_slices: Counter[str] = Counter()
+        for pod in context.pods:
+            if freed.get(pod.key, 0) >= 1:
+                of_slices.update(slicing_mode_of_node(context).quota_use(pod, context))
+        return released | dict(of_slices)
 
 
 def _alike_waits(group: Sequence[tuple[int, Wait]]) -> _AlikeWaits:

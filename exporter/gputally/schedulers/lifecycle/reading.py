@@ -13,6 +13,7 @@ from gputally.schedulers.inputs import SchedulerInputs
 from gputally.schedulers.lifecycle import doubts, refusals
 from gputally.schedulers.lifecycle.refusals import Refusal, RefusalFinder
 from gputally.schedulers.lifecycle.stuck_pods import stuck_pods
+from gputally.schedulers.slice_quotas import SliceQuotas
 from gputally.schedulers.unqueued.resource_quotas import RESOURCE_QUOTAS
 from gputally.schedulers.workloads import JOBS
 
@@ -29,7 +30,8 @@ class Lifecycle:
         )
         events = view.readable_items(max_age, EVENTS)
         quotas = view.items(RESOURCE_QUOTAS) if view.usable(max_age, RESOURCE_QUOTAS) else None
-        self._finder = RefusalFinder(events, quotas, every_pod, inputs.ancestry)
+        self._slice_quotas = SliceQuotas(inputs)
+        self._finder = RefusalFinder(events, quotas, every_pod, inputs.ancestry, self._slice_quotas)
         self.stuck_pods = stuck_pods(self._eventful, events, inputs.nodes, view.now)
         self.failed_pods = [pod for pod in self._eventful if pod.life.failed]
         self.unread_kinds = {
@@ -59,6 +61,7 @@ class Lifecycle:
         workloads: Mapping[Key, WorkloadId],
         unread_schedulers: Sequence[str],
     ) -> list[Schedule]:
+        schedules = list(map(self._slice_quotas.added_to, schedules))
         if not unread_schedulers:  # Otherwise an untouched pod may be in a queue that is not read.
             schedules = doubts.with_unseen_pods(schedules, self._eventful, self._view.now)
         return doubts.with_doubts(schedules, self.stuck_pods, workloads, unread_schedulers)

@@ -16,6 +16,7 @@ from gputally.model.objects import Key, Owner, Pod
 from gputally.model.reasons import Cause
 from gputally.schedulers import gangs
 from gputally.schedulers.lifecycle.refusal_causes import causes_from_words, live_quota_causes
+from gputally.schedulers.slice_quotas import SliceQuotas, is_slice_quota_refusal
 from gputally.schedulers.unqueued.resource_quotas import ResourceQuota
 from gputally.schedulers.workloads import Ancestry, BatchJob, workload_id
 
@@ -44,11 +45,13 @@ class RefusalFinder:
         quotas: Sequence[ResourceQuota] | None,
         pods: Sequence[Pod],
         ancestry: Ancestry,
+        slice_quotas: SliceQuotas,
     ) -> None:
         """`quotas` is None when they cannot be read."""
         self._quotas = group_by(quotas or (), lambda quota: quota.key[0])
         self._doubt = _QUOTAS_UNREAD if quotas is None else _RETRY
         self._pods, self._ancestry = pods, ancestry
+        self._slice_quotas = slice_quotas
         self._events: defaultdict[WorkloadId, list[WarningEvent]] = defaultdict(list)
         for event in (event for event in events if event.reason in CREATION_REASONS):
             about = event.about
@@ -98,7 +101,9 @@ class RefusalFinder:
             words = latest.message if latest else controller.failure
         else:
             words = self._last_words(own_id, controller.uid)
-        causes = causes_from_words(words, quotas) if words else []
+        of_slices = list(self._slice_quotas.of_one_more(uncreated.template))
+        is_explained = not words or (bool(of_slices) and is_slice_quota_refusal(words))
+        causes = of_slices if is_explained else causes_from_words(words, quotas)
         stated = {(cause.reason, cause.resource) for cause in causes}
         live = live_quota_causes(uncreated.template, quotas)
         causes += [cause for cause in live if (cause.reason, cause.resource) not in stated]

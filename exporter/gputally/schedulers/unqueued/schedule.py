@@ -19,6 +19,7 @@ from gputally.model.placement import ANYWHERE
 from gputally.schedulers import gangs
 from gputally.schedulers.inputs import SchedulerInputs
 from gputally.schedulers.lifecycle.refusals import Refusal, with_refusals
+from gputally.schedulers.slice_quotas import slice_limits
 from gputally.schedulers.unqueued.resource_quotas import RESOURCE_QUOTAS, ResourceQuota, host_quotas
 from gputally.schedulers.workloads import BatchJob
 from gputally.sharing.resources import is_gpu_resource
@@ -72,7 +73,7 @@ def _gpu_limits(quotas: Sequence[ResourceQuota]) -> Resources:
     limits = [
         (amount, resource)
         for quota in quotas
-        for resource, amount in quota.hard.items()
+        for resource, amount in (*quota.hard.items(), *slice_limits(quota).items())
         if is_gpu_resource(resource)
     ]
     return {resource: amount for amount, resource in sorted(limits, reverse=True)}

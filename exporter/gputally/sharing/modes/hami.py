@@ -144,6 +144,7 @@ MODE = HamiMode(
     # Kueue is set up to multiply a slice's size by its number of cards, under these names.
     quota_aliases={"nvidia.com/total-gpumem": MEMORY, "nvidia.com/total-gpucores": CORES},
     enforced_quotas={f"limits.{MEMORY}": MEMORY, f"limits.{CORES}": CORES},
+    quota_refusal="denied the request: exceeding resource quota",
     node_annotations=(*REGISTER_ANNOTATIONS, CORDON),
     sizing_annotations=(*_CARD_FILTERS, NUMA_BIND, POLICY),
     pod_annotations=(ANNOTATION, MIG_ANNOTATION),
