@@ -95,7 +95,7 @@ def test_an_aggregator_with_an_older_role_is_well_and_quiet(api, aggregator):
     scrape = server.until(lambda scrape: scrape.find("pool_gpus"))
     assert scrape.value("source_up", source="api_server") == 1
     until(lambda: sum("/events?" in request for request in list(api.requests)) >= 3)
-    assert server.log.count("cannot watch events") == 1
+    assert server.log.count("cannot watch events") == 2  # once for each of the two watches
     api.forbidden.clear()
     until(lambda: answer("why", "job", "--server", server.url)["reason"] == "cannot_start")
     assert answer("why", "ml/pod/job", "--server", server.url)["kind"] == "Pod"

@@ -72,7 +72,7 @@ def test_the_list_of_what_only_the_aggregator_may_read_is_current():
     """So a scheduler's kinds reach the ClusterRole without an edit to the chart."""
     kinds = [kind for kind in (*KINDS, ENDPOINT_SLICES) if kind.plural not in EXPORTER_READS]
     plurals = {
-        group: ", ".join(sorted(kind.plural for kind in of_group))
+        group: ", ".join(sorted({kind.plural for kind in of_group}))
         for group, of_group in group_by(kinds, lambda kind: kind.group).items()
     }
     rules = []

@@ -124,7 +124,7 @@ def _permissions(access: dict[Kind[Any], _KindAccess]) -> Iterator[Check]:
             fix = "See `kubectl get apiservices`, and the scheduler's conversion webhook."
             yield Check("API server", CheckStatus.FAILED, f"{names}: {message}", fix)
     for status, kinds in group_by(lacking, lambda kind: access[kind].status).items():
-        names = ", ".join(kind.resource for kind in kinds)
+        names = ", ".join(dict.fromkeys(kind.resource for kind in kinds))
         detail = f"answers that need {names} are not certain: {access[kinds[0]].message}"
         if status == HTTPStatus.FORBIDDEN:
             fix = f"Upgrade the chart, or in this account's role allow list and watch on {names}."

@@ -16,6 +16,7 @@ from gputally.kube.kinds import MALFORMED, Kind, Listing, read_header
 from gputally.kube.placement_objects import NAMESPACES
 from gputally.kube.views import ApiView
 from gputally.model.errors import UserError
+from gputally.model.grouping import group_by
 from gputally.model.objects import Key
 
 MAX_DUMP_BYTES = 1024 * 2**20
@@ -32,25 +33,26 @@ def read_dump(path: Path, kinds: Sequence[Kind[Any]]) -> ParsedDump:
     documents = parse_documents(read_text(path, MAX_DUMP_BYTES), path)
     if not documents:
         raise UserError(f"{path} is empty: save the output of `kubectl get … -A -o json` in it")
-    by_type = {(kind.group, kind.name): kind for kind in kinds}
+    by_type = group_by(kinds, lambda kind: (kind.group, kind.name))
     objects: dict[Kind[Any], dict[Key, Any]] = {kind: {} for kind in kinds}
     malformed: Counter[Kind[Any]] = Counter()
     warnings = []
     timestamps: set[bytes] = set()
     for item in _items(documents, path):
-        kind = by_type.get((str(item.get("apiVersion")).rpartition("/")[0], str(item.get("kind"))))
+        # Events are read as two kinds, which select different ones.
+        matching = by_type[str(item.get("apiVersion")).rpartition("/")[0], str(item.get("kind"))]
         name = "with no readable name"
         try:
             raw = msgspec.Raw(msgspec.json.encode(item))
             timestamps.update(_TIMESTAMP.findall(raw))
-            if kind is not None:
+            for kind in matching:
                 key = read_header(raw).key
                 name = "/".join(filter(None, key))
                 objects[kind][key] = kind.decode(raw)
         except (*MALFORMED, TypeError) as error:
-            if kind is not None:
-                malformed[kind] += 1
-                warnings.append(f"{path}: skipped {kind.name} {name}: {error}")
+            if matching:
+                malformed.update(matching)
+                warnings.append(f"{path}: skipped {matching[0].name} {name}: {error}")
     # A dump does not say when it was taken, so its newest timestamp stands for now.
     now = max(map(_unix_seconds, timestamps), default=0.0)
     # Every cluster has namespaces, so a dump with none was made without the supplementary kinds.

@@ -1,5 +1,6 @@
-"""The Warning events that say why a pod is not created, or does not start on its node."""
+"""The events that say why a pod is not created or does not start, or that a node is coming."""
 
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from sys import intern
 
@@ -31,9 +32,23 @@ _FREQUENT_OTHERS = (
     "PolicyViolation",
     "Unhealthy",
 )
+# Cluster Autoscaler gives the first two reasons and Karpenter the third, all in Normal events.
+ADDS_NO_NODE = "NotTriggerScaleUp"
+_AUTOSCALER_REASONS = (ADDS_NO_NODE, "TriggeredScaleUp", "Nominated")
+_FREQUENT_NORMAL_OTHERS = (
+    "AddedInterface",
+    "BackOff",
+    "Created",
+    "Killing",
+    "Pulled",
+    "Pulling",
+    "Scheduled",
+    "Started",
+    "SuccessfulAttachVolume",
+)
 
 
-class WarningEvent(Struct, frozen=True, gc=False):
+class ClusterEvent(Struct, frozen=True, gc=False):
     namespace: str
     about: Owner
     reason: str
@@ -66,13 +81,11 @@ class _EventShape(Shape, frozen=True):
     series: _Series | None = None
 
 
-def _to_event(event: _EventShape) -> WarningEvent | None:
-    if event.type != "Warning" or event.reason not in (*CREATION_REASONS, *SANDBOX_REASONS):
-        return None
+def _to_event(event: _EventShape) -> ClusterEvent:
     repeated = event.series.last_observed_time if event.series else None
     moments = (repeated, event.last_timestamp, event.event_time, event.metadata.creation_timestamp)
     about = event.involved_object
-    return WarningEvent(
+    return ClusterEvent(
         namespace=intern(event.metadata.namespace),
         about=Owner(about.kind, about.name, about.uid),
         reason=intern(event.reason),
@@ -81,12 +94,25 @@ def _to_event(event: _EventShape) -> WarningEvent | None:
     )
 
 
-EVENTS: Kind[WarningEvent] = Kind(
-    "Event",
-    "",
-    ("v1",),
-    "events",
-    reading(_EventShape, _to_event),
-    supplementary=True,
-    field_selector=",".join(("type=Warning", *(f"reason!={name}" for name in _FREQUENT_OTHERS))),
+def _to_warning(event: _EventShape) -> ClusterEvent | None:
+    is_wanted = event.type == "Warning" and event.reason in (*CREATION_REASONS, *SANDBOX_REASONS)
+    return _to_event(event) if is_wanted else None
+
+
+def _to_autoscaler_event(event: _EventShape) -> ClusterEvent | None:
+    is_wanted = event.involved_object.kind == "Pod" and event.reason in _AUTOSCALER_REASONS
+    return _to_event(event) if is_wanted else None
+
+
+def _kind(
+    convert: Callable[[_EventShape], ClusterEvent | None], fields: str, left_out: Sequence[str]
+) -> Kind[ClusterEvent]:
+    selector = ",".join((fields, *(f"reason!={name}" for name in left_out)))
+    decode = reading(_EventShape, convert)
+    return Kind("Event", "", ("v1",), "events", decode, supplementary=True, field_selector=selector)
+
+
+EVENTS = _kind(_to_warning, "type=Warning", _FREQUENT_OTHERS)
+AUTOSCALER_EVENTS = _kind(
+    _to_autoscaler_event, "type=Normal,involvedObject.kind=Pod", _FREQUENT_NORMAL_OTHERS
 )

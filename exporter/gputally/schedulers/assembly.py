@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from gputally.kube.device_classes import DEVICE_KINDS, device_objects, with_rule_taints
 from gputally.kube.dra import CLAIMS, SLICES
+from gputally.kube.events import AUTOSCALER_EVENTS
 from gputally.kube.kinds import Kind
 from gputally.kube.nodes import NODES
 from gputally.kube.placement_objects import PLACEMENT_KINDS, placement_objects
@@ -15,6 +16,7 @@ from gputally.kube.views import ApiView
 from gputally.model.cluster import Cluster, JobState, Schedule, WorkloadId
 from gputally.model.objects import Key
 from gputally.model.sources import Source
+from gputally.schedulers.autoscalers import Autoscalers
 from gputally.schedulers.inputs import SchedulerInputs
 from gputally.schedulers.lifecycle.reading import LIFECYCLE_KINDS, Lifecycle
 from gputally.schedulers.lifecycle.refusals import Refusal
@@ -45,6 +47,7 @@ KINDS: tuple[Kind[Any], ...] = (
     *_DRA,
     *DEVICE_KINDS,
     *PLACEMENT_KINDS,
+    AUTOSCALER_EVENTS,
     *LIFECYCLE_KINDS,
     PRIORITY_CLASSES,
     *(kind for adapter in ADAPTERS.values() for kind in adapter.kinds),
@@ -100,6 +103,8 @@ def assemble(view: ApiView, max_age: float) -> Cluster:
     # While a scheduler cannot be read, a pod that seems to be in no queue may be in one of its.
     if not unread_schedulers:
         schedules.append(_read_unqueued(inputs, schedules, workloads, refusals))
+    completed = lifecycle.complete(schedules, workloads, unread_schedulers)
+    autoscalers = Autoscalers(view.items(AUTOSCALER_EVENTS), nodes, pods, view.now)
     return Cluster(
         now=view.now,
         synced=True,
@@ -109,7 +114,7 @@ def assemble(view: ApiView, max_age: float) -> Cluster:
         nodes=nodes,
         pods=pods,
         workloads=workloads,
-        schedules=tuple(lifecycle.complete(schedules, workloads, unread_schedulers)),
+        schedules=tuple(map(autoscalers.with_doubts, completed)),
         slices=slices,
         claims=claims,
         jobs={job.key: _job_state(job, ancestry) for job in view.items(JOBS)},

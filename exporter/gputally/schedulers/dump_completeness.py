@@ -20,7 +20,7 @@ def missing_kinds(view: ApiView) -> str:
     if not missing:
         return ""
     wanted = {*present, *missing, *(kind for kind in KINDS if not kind.optional)}
-    everything = ",".join(kind.resource for kind in KINDS if kind in wanted)
+    everything = ",".join(dict.fromkeys(kind.resource for kind in KINDS if kind in wanted))
     names = join_names((kind.resource for kind in missing), len(missing))
     return (
         f"the dump has no {names}, though its"

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gputally.kube.controllers import Controller
-from gputally.kube.events import CREATION_REASONS, WarningEvent
+from gputally.kube.events import CREATION_REASONS, ClusterEvent
 from gputally.model.cluster import Phase, PodSet, Schedule, Submission, WorkloadId
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Owner, Pod
@@ -41,7 +41,7 @@ class Refusal(Struct, frozen=True):
 class RefusalFinder:
     def __init__(
         self,
-        events: Sequence[WarningEvent],
+        events: Sequence[ClusterEvent],
         quotas: Sequence[ResourceQuota] | None,
         pods: Sequence[Pod],
         ancestry: Ancestry,
@@ -52,7 +52,7 @@ class RefusalFinder:
         self._doubt = _QUOTAS_UNREAD if quotas is None else _RETRY
         self._pods, self._ancestry = pods, ancestry
         self._slice_quotas = slice_quotas
-        self._events: defaultdict[WorkloadId, list[WarningEvent]] = defaultdict(list)
+        self._events: defaultdict[WorkloadId, list[ClusterEvent]] = defaultdict(list)
         for event in (event for event in events if event.reason in CREATION_REASONS):
             about = event.about
             self._events[WorkloadId(event.namespace, about.kind, about.name)].append(event)

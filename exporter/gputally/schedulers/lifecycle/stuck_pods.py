@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from gputally.kube.events import SANDBOX_REASONS, WarningEvent
+from gputally.kube.events import SANDBOX_REASONS, ClusterEvent
 from gputally.model.objects import Key, Node, Pod
 from gputally.model.pod_life import PodFault, StuckPod, StuckState
 from gputally.model.text import duration
@@ -13,9 +13,9 @@ _WARNING_HOLDS_SECONDS = 900
 
 
 def stuck_pods(
-    pods: Iterable[Pod], events: Iterable[WarningEvent], nodes: Sequence[Node], now: float
+    pods: Iterable[Pod], events: Iterable[ClusterEvent], nodes: Sequence[Node], now: float
 ) -> dict[Key, StuckPod]:
-    warnings: dict[Key, list[WarningEvent]] = {}
+    warnings: dict[Key, list[ClusterEvent]] = {}
     for event in events:
         is_recent = now - event.last_seen <= _WARNING_HOLDS_SECONDS
         if is_recent and event.about.kind == "Pod" and event.reason in SANDBOX_REASONS:
@@ -38,7 +38,7 @@ def _overdue(seconds: float, node_is_down: bool) -> PodFault:
 
 
 def _sandbox_fault(
-    pod: Pod, warnings: Mapping[Key, Sequence[WarningEvent]], node_is_down: bool
+    pod: Pod, warnings: Mapping[Key, Sequence[ClusterEvent]], node_is_down: bool
 ) -> PodFault | None:
     if not pod.life.awaits_sandbox:
         return None
