@@ -1,9 +1,11 @@
 """Where the aggregator's view of the cluster comes from."""
 
 import time
+from collections.abc import Sequence
 from typing import Any, Protocol
 
 from gputally.aggregator import discovery
+from gputally.aggregator.other_exporters.discovery import Search, searches
 from gputally.config.settings import Discovery
 from gputally.kube.client import ApiClient
 from gputally.kube.kinds import Kind
@@ -13,12 +15,15 @@ from gputally.schedulers.assembly import KINDS
 
 
 class Feed(Protocol):
+    searches: Sequence[Search]  # for other projects' exporters, each with a listing in the view
+
     def view(self) -> ApiView: ...
 
 
 class DumpFeed:
     def __init__(self, view: ApiView) -> None:
         self._view = view
+        self.searches: Sequence[Search] = ()
 
     def view(self) -> ApiView:
         return self._view
@@ -27,6 +32,8 @@ class DumpFeed:
 class WatchFeed:
     def __init__(self, client: ApiClient, exporters: Discovery | None, interval: float) -> None:
         scopes: dict[Kind[Any], WatchScope] = dict.fromkeys(KINDS, EVERYWHERE)
+        self.searches: Sequence[Search] = searches(exporters) if exporters else ()
+        scopes |= {search.kind: search.scope for search in self.searches}
         if exporters:
             scopes[discovery.ENDPOINT_SLICES] = discovery.scope(exporters)
         # A CRD that is not installed is looked for again every few cycles.

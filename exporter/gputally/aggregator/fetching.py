@@ -1,6 +1,7 @@
 """A GET request with limits on time and size, for exporters and peers alike."""
 
 import asyncio
+from collections.abc import Callable
 from http import HTTPStatus
 
 import aiohttp
@@ -33,6 +34,19 @@ async def fetch(
     seconds: float,
     max_bytes: int,
 ) -> bytes:
+    body = bytearray()
+    await fetch_in_pieces(session, url, credentials, seconds, max_bytes, body.extend)
+    return bytes(body)
+
+
+async def fetch_in_pieces(
+    session: aiohttp.ClientSession,
+    url: str,
+    credentials: Credentials,
+    seconds: float,
+    max_bytes: int,
+    take: Callable[[bytes], None],
+) -> None:
     request = session.get(
         url,
         allow_redirects=False,  # A redirect could take the token to another host.
@@ -48,12 +62,12 @@ async def fetch(
                 )
             if response.status != HTTPStatus.OK:
                 raise FetchError(f"it answered with status {response.status}")
-            body = bytearray()
+            received = 0
             async for chunk in response.content.iter_any():
-                body += chunk
-                if len(body) > max_bytes:
+                received += len(chunk)
+                if received > max_bytes:
                     raise FetchError(f"its reply is larger than {max_bytes // 2**20} MiB")
-            return bytes(body)
+                take(chunk)
     except TimeoutError:
         raise FetchError(f"it did not answer within {seconds:g} s") from None
     # This error's text quotes the reply, which may repeat our token.

@@ -3,15 +3,19 @@
 import asyncio
 import resource
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Self
 
+import aiohttp
+from msgspec import Struct
+
 from gputally.access.client import Credentials
 from gputally.aggregator.discovery import Target
-from gputally.aggregator.fetching import FetchError, fetch, open_session
+from gputally.aggregator.fetching import FetchError, fetch, fetch_in_pieces, open_session
+from gputally.aggregator.other_exporters.exporter_format import ScrapeError
+from gputally.aggregator.other_exporters.parsing import MAX_SCRAPE_BYTES, LineFilter, Scrape
 from gputally.model.grouping import group_by
-from gputally.model.polls import Polls
 from gputally.model.report import (
     FOR_FLEET,
     BadReportError,
@@ -20,7 +24,6 @@ from gputally.model.report import (
     sharing_parts,
     stale_seconds,
 )
-from gputally.model.sources import Source
 
 MAX_REPORT_BYTES = 4 * 2**20
 _WORKERS = 200
@@ -31,6 +34,19 @@ _MAX_TLS_CONNECTIONS = 400  # asyncio holds a buffer of 256 KiB for each.
 _KEEP_ALIVE_SECONDS = 75  # The exporter closes an unused connection after 90 seconds.
 _OTHER_DESCRIPTORS = 400
 
+_NO_CREDENTIALS = Credentials()
+
+_Answer = NodeReport | Scrape | str  # A string says why there is nothing else.
+
+
+class Answers(Struct, frozen=True):
+    """By node. A node is in only one of the three."""
+
+    reports: Mapping[str, NodeReport]
+    scrapes: Mapping[str, Scrape]
+    failures: Mapping[str, str]
+    asked: int
+
 
 class Poller:
     """A context manager, which keeps its connections from one poll to the next."""
@@ -40,7 +56,7 @@ class Poller:
         # A URL that the user named has no node until it has reported for one.
         self._node_by_url: dict[str, str] = {}
         self._first_seen: dict[tuple[str, float], float] = {}
-        self._last_answers: dict[Target, NodeReport | str] = {}
+        self._last_answers: dict[Target, _Answer] = {}
         self._descriptors = max(_WORKERS, _raise_descriptor_limit() - _OTHER_DESCRIPTORS)
 
     async def __aenter__(self) -> Self:
@@ -54,7 +70,7 @@ class Poller:
         await self._keep_alive_session.close()
         await self._one_use_session.close()
 
-    async def _ask_all(self, targets: Sequence[Target]) -> dict[Target, NodeReport | str]:
+    async def _ask_all(self, targets: Sequence[Target]) -> dict[Target, _Answer]:
         tls = any(target.url.startswith("https:") for target in targets)
         keep_alive = not tls and len(targets) + _MAX_CONNECTIONS <= self._descriptors
         max_connections = min(_MAX_TLS_CONNECTIONS if tls else _MAX_CONNECTIONS, self._descriptors)
@@ -64,7 +80,7 @@ class Poller:
         failed = set(islice(failures, max_connections - _WORKERS))
         waiting = iter(sorted(targets, key=lambda target: target not in failed))
         connections = asyncio.Semaphore(max_connections)
-        tasks: dict[Target, asyncio.Task[NodeReport | str]] = {}
+        tasks: dict[Target, asyncio.Task[_Answer]] = {}
 
         async def worker() -> None:
             for target in waiting:
@@ -78,8 +94,10 @@ class Poller:
         await asyncio.gather(*(worker() for _ in targets[:_WORKERS]))
         return {target: await tasks[target] for target in targets}
 
-    async def _ask(self, target: Target, keep_alive: bool) -> NodeReport | str:
+    async def _ask(self, target: Target, keep_alive: bool) -> _Answer:
         session = self._keep_alive_session if keep_alive else self._one_use_session
+        if target.is_other:
+            return await self._scrape(target, session)
         url = f"{target.url}/api/v1/node?{FOR_FLEET}"
         try:
             body = await fetch(session, url, self._credentials, self._timeout, MAX_REPORT_BYTES)
@@ -91,11 +109,25 @@ class Poller:
         last = self._last_answers.get(target)
         return sharing_parts(report, last) if isinstance(last, NodeReport) else report
 
-    async def poll(self, targets: Sequence[Target]) -> Polls:
-        self._last_answers = await self._ask_all(targets)
+    async def _scrape(self, target: Target, session: aiohttp.ClientSession) -> Scrape | str:
+        url, lines = f"{target.url}/metrics", LineFilter()
+        try:
+            await fetch_in_pieces(
+                session, url, _NO_CREDENTIALS, self._timeout, MAX_SCRAPE_BYTES, lines.take
+            )
+            return lines.scrape(time.time())
+        except (FetchError, ScrapeError) as error:
+            return str(error)
+
+    async def poll(self, targets: Sequence[Target]) -> Answers:
+        answers = await self._ask_all(targets)
+        # Scrapes are large, and nothing is learnt from the last one.
+        self._last_answers = {t: a for t, a in answers.items() if not isinstance(a, Scrape)}
         received = []
         failures = {}
-        for target, answer in self._last_answers.items():
+        for target, answer in answers.items():
+            if target.is_other or isinstance(answer, Scrape):
+                continue
             if isinstance(answer, str):
                 failures[target.node or self._node_by_url.get(target.url, target.url)] = answer
                 continue
@@ -104,7 +136,18 @@ class Poller:
                 self._node_by_url[target.url] = answer.node
         reports, refused = self._trustworthy(received)
         failures |= refused
-        return Polls(reports, failures, (_summary(len(targets), failures),))
+        with_ours = {*reports, *failures}
+        scrapes = {}
+        asked = len(targets)
+        for target in (target for target in targets if target.is_other):
+            answer = answers[target]
+            if target.node in with_ours:
+                asked -= 1
+            elif isinstance(answer, Scrape):
+                scrapes[target.node] = answer
+            else:
+                failures[target.node] = str(answer)
+        return Answers(reports, scrapes, failures, asked)
 
     def _trustworthy(
         self, received: Sequence[NodeReport]
@@ -133,14 +176,3 @@ def _raise_descriptor_limit() -> int:
     if 0 <= soft < wanted:
         resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
     return wanted
-
-
-def _summary(asked: int, failures: dict[str, str]) -> Source:
-    if not asked:
-        return Source("exporters", False, "no exporter was found")
-    if not failures:
-        return Source("exporters", True)
-    name = min(failures)
-    return Source(
-        "exporters", False, f"{len(failures)} of {asked} failed; {name}: {failures[name]}"
-    )

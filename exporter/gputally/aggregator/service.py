@@ -16,7 +16,10 @@ from gputally.access.client import Credentials
 from gputally.aggregator import discovery, heap, polling
 from gputally.aggregator.discovery import ENDPOINT_SLICES, Target
 from gputally.aggregator.feeds import Feed
+from gputally.aggregator.other_exporters import discovery as other_discovery
+from gputally.aggregator.other_exporters import node_reports
 from gputally.aggregator.peers import poll_peers
+from gputally.aggregator.polling import Answers
 from gputally.analysis import join
 from gputally.analysis.join import Joined
 from gputally.analysis.ledger.cluster_ledger import overlapping_pools
@@ -30,7 +33,6 @@ from gputally.metrics.fleet_samples import fleet_samples
 from gputally.metrics.own_samples import own_samples
 from gputally.model.fleet import Fleet
 from gputally.model.peers import ClusterSummary
-from gputally.model.polls import Polls
 from gputally.model.sources import Source, changes
 from gputally.schedulers.assembly import assemble
 
@@ -53,13 +55,13 @@ class Aggregator:
     def __init__(
         self,
         feed: Feed,
-        urls: Sequence[str],
+        named_targets: Sequence[Target],
         config: ConfigFile,
         interval: float,
         credentials: Credentials,
     ) -> None:
         self._feed = feed
-        self._named_targets = [Target(url) for url in dict.fromkeys(urls)]
+        self._named_targets = named_targets
         self._config = config
         self.interval = interval
         self._timeout = min(max(interval / 3, 2.0), 5.0)
@@ -67,6 +69,7 @@ class Aggregator:
         self._scheme = credentials.scheme
         self._peers: dict[Peer, ClusterSummary] = {}
         self._memory = join.JoinMemory()
+        self._scrape_memories: node_reports.ScrapeMemories = {}
         self._collector = heap.GarbageCollector()
         self._latest: FleetSnapshot | None = None
         self._started = time.monotonic()
@@ -129,10 +132,10 @@ class Aggregator:
         while True:
             began = time.monotonic()
             try:
-                polls = await self._poll(self._feed.view())
+                answers = await self._poll(self._feed.view())
                 # Pods are read after the reports, so that every pod in a report is known.
-                with self._collector.paused(len(polls.failures) if polls else 0):
-                    await asyncio.to_thread(self._publish, self._feed.view(), polls, began)
+                with self._collector.paused(len(answers.failures) if answers else 0):
+                    await asyncio.to_thread(self._publish, self._feed.view(), answers, began)
             except Exception:  # The snapshot then goes stale, and is withdrawn.
                 log.exception("a cycle failed")
             await asyncio.sleep(max(0, began + self.interval - time.monotonic()))
@@ -143,21 +146,34 @@ class Aggregator:
         while self._feed.view().syncing and time.monotonic() < deadline:
             await asyncio.sleep(_SYNC_POLL_SECONDS)
 
-    async def _poll(self, view: ApiView) -> Polls | None:
+    async def _poll(self, view: ApiView) -> Answers | None:
         if ENDPOINT_SLICES not in view.listings:
             return await self._poller.poll(self._named_targets) if self._named_targets else None
         targets = discovery.targets(
             view.items(ENDPOINT_SLICES), self._config.config.discovery.port_name, self._scheme
         )
-        polls = await self._poller.poll(targets)
-        problem = view.problem(ENDPOINT_SLICES)
-        return replace(polls, sources=(Source("discovery", not problem, problem), *polls.sources))
+        others = other_discovery.find(view, self._feed.searches, {ours.node for ours in targets})
+        return await self._poller.poll([*targets, *(other.target for other in others)])
 
-    def _publish(self, view: ApiView, polls: Polls | None, began: float) -> None:
+    def _discovery_sources(self, view: ApiView) -> tuple[Source, ...]:
+        if ENDPOINT_SLICES not in view.listings:
+            return ()
+        # A role that is narrowed to our own namespace is no fault where only ours is wanted.
+        searches = () if view.items(ENDPOINT_SLICES) else self._feed.searches
+        problem = view.problem(ENDPOINT_SLICES, *(search.kind for search in searches))
+        return (Source("discovery", not problem, problem),)
+
+    def _publish(self, view: ApiView, answers: Answers | None, began: float) -> None:
         cluster = assemble(view, self._config.config.max_view_age_seconds)
         config_sources = self._config.refresh(partial(overlapping_pools, cluster))
         cluster = replace(cluster, sources=(*cluster.sources, *config_sources))
         config = self._config.config
+        polls = None
+        if answers:
+            self._scrape_memories, polls = node_reports.step(
+                self._scrape_memories, answers, cluster, config, self.interval
+            )
+            polls = replace(polls, sources=(*self._discovery_sources(view), *polls.sources))
         self._memory, joined = join.step(self._memory, cluster, polls, config, time.time())
         last = self._latest
         for message in changes(last.fleet.sources if last else (), joined.fleet.sources):

@@ -18,7 +18,7 @@ from gputally.aggregator.feeds import DumpFeed, Feed, WatchFeed
 from gputally.aggregator.gate import Gate
 from gputally.aggregator.service import Aggregator
 from gputally.cli import serving
-from gputally.cli.server_client import checked_url
+from gputally.cli.exporter_targets import named_targets
 from gputally.cli.server_log import start_logging
 from gputally.cli.sources import checked_cluster, load_dump
 from gputally.config.loading import ConfigFile
@@ -47,15 +47,15 @@ def main(options: AggregatorOptions, address: str, guard: Guard, prefix: str) ->
     prefix = prefix.rstrip("/")
     if not re.fullmatch(r"(/[\w~-][\w.~-]*)*", prefix, re.ASCII):
         raise UserError(f"--path-prefix needs a path such as /gputally, not {prefix!r}")
-    urls = [checked_url(url, "--exporter") for url in options.exporters]
+    targets = named_targets(options.exporters)
     feed: Feed
     if options.dump:
         feed = DumpFeed(load_dump(options.dump))
         checked_cluster(feed.view(), options.config)
     else:
-        discovery = None if urls else options.config.config.discovery
+        discovery = None if targets else options.config.config.discovery
         feed = WatchFeed(ApiClient(options.kubeconfig), discovery, options.interval)
-    aggregator = Aggregator(feed, urls, options.config, options.interval, options.credentials)
+    aggregator = Aggregator(feed, targets, options.config, options.interval, options.credentials)
     with serving.listen(address) as listener:
         stop = serving.stop_on_signals()
         log.info("serving on %s%s", serving.url_of(listener, bool(guard.tls)), prefix)

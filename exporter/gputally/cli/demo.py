@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -17,8 +17,11 @@ from gputally.config.loading import ConfigFile
 from gputally.kube.client import ApiClient
 from gputally.node.maintenance import Maintenance
 from gputally.node.nvml.messages import Options
+from gputally.sim.fixture import OUR_EXPORTER
 from gputally.sim.machine import shipped
 from gputally.sim.objects import endpoint_slice
+from gputally.sim.other_exporters.scrapes import SimulatedScrapes
+from gputally.sim.other_exporters.server import ScrapeServer, usual_endpoint_slice
 from gputally.sim.script import Script
 from gputally.sim.simulation import Simulation
 
@@ -51,15 +54,20 @@ def main(address: str, fixture: Path | None, program: str) -> None:
     stop = serving.stop_on_signals()
     with ExitStack() as stack:
         listener = stack.enter_context(serving.listen(address))
-        sockets = {node: stack.enter_context(serving.listen("127.0.0.1:0")) for node in machines}
-        simulation = Simulation(script, machines, api=True)
-        simulation.extra_objects = tuple(
-            endpoint_slice(node, bound.getsockname()[1]) for node, bound in sockets.items()
-        )
+        ours = [node for node, machine in machines.items() if machine.spec.exporter == OUR_EXPORTER]
+        sockets = {node: stack.enter_context(serving.listen("127.0.0.1:0")) for node in ours}
+        urls = {node: serving.url_of(bound) for node, bound in sockets.items()}
+        slices = [endpoint_slice(node, bound.getsockname()[1]) for node, bound in sockets.items()]
+        for node in (node for node in machines if node not in ours):
+            server = stack.enter_context(closing(ScrapeServer(SimulatedScrapes(script, node).text)))
+            urls[node] = serving.url_of(server.socket)
+            name = machines[node].spec.exporter
+            slices.append(usual_endpoint_slice(name, node, server.server_port))
+        simulation = Simulation(script, ours, api=True)
+        simulation.extra_objects = tuple(slices)
         stack.enter_context(simulation)
         stack.callback(logging.disable)  # The watches would report the end of the API server.
-        first = next(iter(sockets))
-        first_url = serving.url_of(sockets[first])
+        first, first_url = next(iter(urls.items()))
         for node, node_listener in sockets.items():
             options = ExporterOptions(
                 Options(_INTERVAL_SECONDS), config, node, {}, simulation.kubeconfig

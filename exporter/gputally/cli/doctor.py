@@ -35,17 +35,17 @@ def diagnose_cluster(
     prometheus: Prometheus,
 ) -> Diagnosis:
     # These are imported late, since beside an exporter the doctor shares its memory limit.
-    from gputally.cli.server_client import checked_url
+    from gputally.cli.exporter_targets import named_targets
     from gputally.doctor.cluster import check_cluster, check_exporters
     from gputally.doctor.prometheus import check_prometheus
 
-    urls = [checked_url(url, "--exporter") for url in exporters]
+    targets = named_targets(exporters)
     try:
-        checks = [*check_cluster(ApiClient(kubeconfig), config.discovery, urls, credentials)]
+        checks = [*check_cluster(ApiClient(kubeconfig), config, targets, credentials)]
     except UserError as error:
-        if kubeconfig or not (urls or prometheus.url):
+        if kubeconfig or not (targets or prometheus.url):
             raise
         checks = [Check("API server", CheckStatus.SKIPPED, str(error).partition(". ")[0])]
-        checks += check_exporters(urls, credentials)
+        checks += check_exporters(targets, config, credentials)
     checks += check_prometheus(prometheus, config.monitoring)
     return Diagnosis(subject="cluster", checks=tuple(checks))

@@ -39,6 +39,7 @@ class Override(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 UNKNOWN_XID = "xid_unknown"
+EXPORTER_WARNING, EXPORTER_FAILURE = "exporter_warning", "exporter_failure"
 
 # A key is a reason, or some Xid codes. A value has the verdict, fault and action, then the meaning,
 # and then any seconds for which a state must last before it counts.
@@ -70,6 +71,8 @@ _TABLE: dict[str | tuple[int, ...], tuple[str, str] | tuple[str, str, int]] = {
     "fabric_not_ready": ("failed driver reset", "The card has not joined the NVLink fabric", 600),
     "fabric_unhealthy": ("failed hardware reset", "The NVLink fabric reports a failure", 60),
     "fabric_limited": ("degraded hardware none", "The NVLink fabric has limited capacity", 60),
+    EXPORTER_WARNING: ("degraded hardware none", "The vendor's exporter reports an alarm"),
+    EXPORTER_FAILURE: ("failed hardware none", "The vendor's exporter calls the card unhealthy"),
     (13,): ("healthy application restart_job", "Engine exception"),
     (31,): ("healthy application restart_job", "Memory page fault"),
     (8, 11, 25, 32, 68, 69): ("healthy application restart_job", "Channel or decoder error"),

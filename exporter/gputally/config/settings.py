@@ -22,10 +22,29 @@ class Idle(Struct, frozen=True, forbid_unknown_fields=True):
     window_seconds: Seconds = 600
 
 
+Namespace = Annotated[str, Meta(pattern=r"^[a-z0-9-]*$")]
+
+
+class OtherExporter(Struct, frozen=True, forbid_unknown_fields=True):
+    """Where to look for another project's exporter. `services` and `pods` are label selectors."""
+
+    services: str = ""
+    pods: str = ""
+    namespace: Namespace = ""
+    port: Annotated[int, Meta(ge=1, le=65535)] | None = None
+
+    def __post_init__(self) -> None:
+        if bool(self.services.strip()) == bool(self.pods.strip()):
+            raise ValueError("give a label selector in either `services` or `pods`")
+        if self.pods and not self.port:
+            raise ValueError("`pods` needs the `port` on which they serve their metrics")
+
+
 class Discovery(Struct, frozen=True, forbid_unknown_fields=True):
     selector: str = "kubernetes.io/service-name=gputally-exporter"
-    namespace: Annotated[str, Meta(pattern=r"^[a-z0-9-]*$")] = ""
+    namespace: Namespace = ""
     port_name: str = "metrics"
+    other_exporters: tuple[OtherExporter, ...] | None = None  # None looks in the usual places.
 
 
 class Health(Struct, frozen=True, forbid_unknown_fields=True):

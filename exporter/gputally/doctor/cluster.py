@@ -1,6 +1,6 @@
-"""Checks of what an aggregator needs. They list no pods, so they fit in its pod's memory."""
+"""Checks of what an aggregator needs. They list few pods, so they fit in its pod's memory."""
 
-import asyncio
+import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from http import HTTPStatus
@@ -11,38 +11,23 @@ from msgspec import Struct
 from gputally.access.client import Credentials
 from gputally.aggregator import discovery
 from gputally.aggregator.discovery import ENDPOINT_SLICES, Target
-from gputally.aggregator.polling import Poller
-from gputally.config.settings import Discovery
+from gputally.aggregator.other_exporters.discovery import find, searches
+from gputally.config.settings import Config
 from gputally.doctor.checks import Check, CheckStatus
+from gputally.doctor.exporters import check_targets
 from gputally.kube.client import ApiClient, ApiError
 from gputally.kube.dra import SLICES
 from gputally.kube.kinds import Kind
 from gputally.kube.nodes import NODES
-from gputally.kube.views import list_once
+from gputally.kube.views import ApiView, list_once
 from gputally.kube.watch import EVERYWHERE, WatchScope
 from gputally.model.grouping import group_by
-from gputally.model.polls import Polls
-from gputally.model.report import NodeReport
-from gputally.model.sources import Source
-from gputally.model.text import join_names, plural
+from gputally.model.objects import Node
 from gputally.schedulers.assembly import KINDS
 from gputally.schedulers.registry import ADAPTERS
-from gputally.sharing.inventory import inventory
-from gputally.sharing.node_context import node_contexts
+from gputally.sharing.node_context import NodeContext, node_contexts
 
 _TIMEOUT_SECONDS = 5
-
-# The keys are parts of a failure's message. One lacks its first letter, which has either case.
-_EXPORTER_FIXES = {
-    "token": "Give --exporter-token-file the exporters' token.",
-    "ertificate": "Give --exporter-ca-file, and the certificate's name in --exporter-server-name.",
-    "reports for": "Set each exporter's --node-name to its node's name.",
-    "has version": "Run the same release everywhere.",
-}
-_UNREACHABLE = (
-    "Read its log, and check NetworkPolicies. If it serves TLS, give --exporter-ca-file. Pod"
-    " addresses seldom answer outside the cluster: run this in the aggregator's pod."
-)
 
 
 class _KindAccess(Struct, frozen=True):
@@ -52,11 +37,11 @@ class _KindAccess(Struct, frozen=True):
 
 
 def check_cluster(
-    client: ApiClient, settings: Discovery, urls: Sequence[str], credentials: Credentials
+    client: ApiClient, config: Config, named: Sequence[Target], credentials: Credentials
 ) -> Iterator[Check]:
     scopes: dict[Kind[Any], WatchScope] = dict.fromkeys(KINDS, EVERYWHERE)
-    if not urls:
-        scopes[ENDPOINT_SLICES] = discovery.scope(settings)
+    if not named:
+        scopes[ENDPOINT_SLICES] = discovery.scope(config.discovery)
     with ThreadPoolExecutor(len(scopes)) as pool:
         probed = pool.map(lambda kind: _probe(client, kind, scopes[kind]), scopes)
         access = dict(zip(scopes, probed, strict=True))
@@ -67,30 +52,40 @@ def check_cluster(
     yield Check("API server", CheckStatus.OK, "it answers")
     yield from _permissions(access)
     yield from _definitions(access)
+    searched = [] if named else searches(config.discovery)
     wanted = {kind: scopes[kind] for kind in (NODES, SLICES, ENDPOINT_SLICES) if kind in scopes}
-    listings = list_once(client, wanted)
-    targets = [Target(url) for url in urls]
-    if not urls and listings[ENDPOINT_SLICES].problem:
+    wanted |= {search.kind: search.scope for search in searched}
+    view = ApiView(time.time(), list_once(client, wanted))
+    if not named and view.listing(ENDPOINT_SLICES).problem:
         yield Check("exporters", CheckStatus.SKIPPED, "their EndpointSlices cannot be read")
         return
-    if not urls:
-        slices = listings[ENDPOINT_SLICES].items
-        targets = discovery.targets(slices, settings.port_name, credentials.scheme)
+    ours = discovery.targets(
+        view.items(ENDPOINT_SLICES), config.discovery.port_name, credentials.scheme
+    )
+    others = find(view, searched, {target.node for target in ours})
+    targets = [*named, *ours, *(other.target for other in others)]
+    if not ours and (problem := view.problem(*(search.kind for search in searched))):
+        fix = "Allow it in the ClusterRole, or correct `discovery.other_exporters`."
+        yield Check("exporters", CheckStatus.FAILED, f"cannot look for others: {problem}", fix)
     if not targets:
         fix = (
             "Install the exporters, and see that exporter.gpuNodes matches your nodes. If their"
-            " Service has another name or namespace, set `discovery` in the configuration file."
+            " Service has another name or namespace, or you use a vendor's exporter with unusual"
+            " labels, set `discovery` in the configuration file."
         )
-        yield Check("exporters", CheckStatus.FAILED, f"none found by {settings.selector}", fix)
+        detail = f"none found by {config.discovery.selector}"
+        yield Check("exporters", CheckStatus.FAILED, detail, fix)
         return
-    contexts = node_contexts(listings[NODES].items, (), listings[SLICES].items, {})
-    gpu_nodes = [context.node.name for context in contexts if inventory(context)]
-    yield from _exporters(targets, gpu_nodes, credentials)
+    contexts = node_contexts(view.items(NODES), (), view.items(SLICES), {})
+    yield from check_targets(targets, others, contexts, config, credentials)
 
 
-def check_exporters(urls: Sequence[str], credentials: Credentials) -> Iterator[Check]:
+def check_exporters(
+    named: Sequence[Target], config: Config, credentials: Credentials
+) -> Iterator[Check]:
     """Checks exporters when there is no cluster whose nodes they could be compared with."""
-    return _exporters([Target(url) for url in urls], (), credentials)
+    contexts = [NodeContext(Node(target.node)) for target in named if target.node]
+    return check_targets(named, (), contexts, config, credentials)
 
 
 def _probe(client: ApiClient, kind: Kind[Any], scope: WatchScope) -> _KindAccess:
@@ -156,47 +151,3 @@ def _definitions(access: dict[Kind[Any], _KindAccess]) -> Iterator[Check]:
             yield Check("CRDs", CheckStatus.FAILED, f"{name} lacks {', '.join(absent)}", fix)
         else:
             yield Check("CRDs", CheckStatus.OK, f"{name}'s are installed")
-
-
-def _exporters(
-    targets: Sequence[Target], gpu_nodes: Sequence[str], credentials: Credentials
-) -> Iterator[Check]:
-    async def poll() -> Polls:
-        async with Poller(_TIMEOUT_SECONDS, credentials) as poller:
-            return await poller.poll(targets)
-
-    polls = asyncio.run(poll())
-    if polls.reports:
-        yield Check("exporters", CheckStatus.OK, f"{len(polls.reports)} of {len(targets)} report")
-    for fix, nodes in group_by(polls.failures, lambda node: _fix_for(polls.failures[node])).items():
-        yield Check(
-            "exporters", CheckStatus.FAILED, f"{join_names(nodes)}: {polls.failures[nodes[0]]}", fix
-        )
-    if without_exporter := sorted({*gpu_nodes} - polls.reports.keys() - polls.failures.keys()):
-        detail = (
-            f"none on {plural(len(without_exporter), 'GPU node')}: {join_names(without_exporter)}"
-        )
-        fix = "Compare exporter.gpuNodes with their labels, and see whether its pod is Pending."
-        yield Check("exporters", CheckStatus.FAILED, detail, fix)
-    down = [(node, source) for node, report in polls.reports.items() for source in _faults(report)]
-    for name, alike in group_by(down, lambda fault: fault[1].name).items():
-        detail = (
-            f"{name} is down on {join_names([node for node, _ in alike])}: {alike[0][1].message}"
-        )
-        yield Check(
-            "exporters", CheckStatus.FAILED, detail, "Run `gputally doctor node` in its pod."
-        )
-
-
-def _faults(report: NodeReport) -> list[Source]:
-    down = {source.name: source for source in report.sources if not source.up}
-    excused = {"kernel_log"}  # it is optional
-    if "nvml" in down:
-        excused.add("processes")  # NVML lists them, so this is the same fault
-    if report.nvml_released:
-        excused.add("nvml")
-    return [source for name, source in down.items() if name not in excused]
-
-
-def _fix_for(failure: str) -> str:
-    return next((fix for sign, fix in _EXPORTER_FIXES.items() if sign in failure), _UNREACHABLE)

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from gputally.model.allocations import Allocation, Amount, Holder, Offer, Unresolved
-from gputally.model.devices import MAX_CARDS_PER_NODE, Card, Count, Driver, Reading, Use
+from gputally.model.devices import MAX_CARDS_PER_NODE, Card, CardState, Count, Driver, Reading, Use
 from gputally.model.hardware import CardCount, NodeFinding, RdmaPort
 from gputally.model.health import CardHealth, DeviceErrors
 from gputally.model.sources import Source
@@ -90,10 +90,18 @@ class NodeReport(Struct, frozen=True):
     node_findings: tuple[NodeFinding, ...] = ()
     # The driver is broken for every process on the node, and not just out of the exporter's reach.
     driver_failed: bool = False
+    # The name of another project's exporter, if the aggregator made this report of its scrape.
+    other_exporter: str = ""
 
     @property
     def reads_nvml(self) -> bool:
         return any(source.name == "nvml" and source.up for source in self.sources)
+
+    @property
+    def reads_cards(self) -> bool:
+        if self.other_exporter:
+            return any(card.state == CardState.UP for card in self.cards)
+        return self.reads_nvml
 
 
 FOR_FLEET = "for=fleet"  # the query that asks for the short form

@@ -13,6 +13,8 @@ Index = Annotated[int, Meta(ge=0, le=255)]
 Percent = Annotated[int, Meta(ge=0, le=2**32 - 1)]  # Real drivers do give more than 100.
 Requests = dict[str, str | int | float]
 ProcessList = Literal["compute", "graphics", "mps"]
+ExporterName = Literal["gputally", "dcgm-exporter", "npu-exporter", "device-metrics-exporter"]
+OUR_EXPORTER: ExporterName = "gputally"
 
 
 class FixturePart(Struct, frozen=True, forbid_unknown_fields=True):
@@ -148,6 +150,8 @@ class FaultSpec(FixturePart, frozen=True):
 
 class NodeSpec(FixturePart, frozen=True):
     name: str
+    # The demo runs this on the node. The vendors' own are simulated, and ours is the real one.
+    exporter: ExporterName = OUR_EXPORTER
     driver: DriverSpec = DriverSpec()
     cards: tuple[CardSpec, ...] = ()
     rdma: Annotated[tuple[PortSpec, ...], Meta(max_length=256)] = ()

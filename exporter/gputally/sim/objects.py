@@ -197,14 +197,16 @@ def _kueue_objects(job: JobSpec, count: int, template: Object) -> Iterator[Objec
     )
 
 
-def endpoint_slice(node: str, port: int) -> Object:
+def endpoint_slice(
+    node: str, port: int, namespace: str = "gputally", service: str = "gputally-exporter"
+) -> Object:
     """Each exporter has its own slice, since simulated ones differ only in their port."""
     return manifest(
         "discovery.k8s.io/v1",
         "EndpointSlice",
-        f"gputally-exporter-{node}",
-        namespace="gputally",
-        metadata={"labels": {"kubernetes.io/service-name": "gputally-exporter"}},
+        f"{service}-{node}",
+        namespace=namespace,
+        metadata={"labels": {"kubernetes.io/service-name": service}},
         addressType="IPv4",
         endpoints=[{"addresses": ["127.0.0.1"], "nodeName": node, "conditions": {"ready": True}}],
         ports=[{"name": "metrics", "port": port}],

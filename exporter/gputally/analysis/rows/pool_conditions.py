@@ -80,7 +80,7 @@ def _reports_cards(ledger: NodeLedger) -> bool:
     report = ledger.report
     if report is None:
         return False
-    return report.reads_nvml or report.driver_failed or report.nvml_released
+    return report.reads_cards or report.driver_failed or report.nvml_released
 
 
 def _lent_out(ledger: NodeLedger) -> bool:
@@ -93,7 +93,7 @@ def _gpus_usable(members: Sequence[NodeLedger]) -> PoolCondition:
     name = "GpusUsable"
     if dead := [ledger for ledger in members if not (ledger.has_usable_card or _lent_out(ledger))]:
         return _of_nodes(name, dead, "", "The driver or every card has failed on")
-    if not all(ledger.report and ledger.report.reads_nvml for ledger in members):
+    if not all(ledger.report and ledger.report.reads_cards for ledger in members):
         return PoolCondition(name, None, "The driver of some node is not being read.")
     return PoolCondition(name, True, "Every node has a driver that answers and a card in service.")
 

@@ -96,7 +96,12 @@ PcieThroughput = Annotated[
 
 Exporters = Annotated[
     list[str] | None,
-    flag("--exporter", "Poll this exporter in place of discovery. Repeatable.", "URL"),
+    flag(
+        "--exporter",
+        "Poll this exporter in place of discovery. With NODE=, it is that node's dcgm-exporter,"
+        " npu-exporter or AMD exporter. Repeatable.",
+        "[NODE=]URL",
+    ),
 ]
 ExporterToken = Annotated[
     Path | None, flag("--exporter-token-file", "The token to send to exporters.", "FILE")

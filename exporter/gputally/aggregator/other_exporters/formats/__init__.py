@@ -1,0 +1,1 @@
+"""A file for each exporter. `known_formats.py` lists them."""

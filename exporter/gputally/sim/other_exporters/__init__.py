@@ -1,0 +1,1 @@
+"""Simulated exporters of other projects, which write their real formats."""
