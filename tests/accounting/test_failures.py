@@ -108,6 +108,13 @@ def test_only_a_present_warning_keeps_a_new_pod_from_starting(tmp_path, event, s
     assert (event["message"] in answer["message"]) == (reason == "cannot_start")
 
 
+@pytest.mark.parametrize(("seconds", "certain"), [(60, True), (3600, False)])
+def test_a_long_setup_that_no_warning_explains_is_not_certain(tmp_path, seconds, certain):
+    bound = condition("PodScheduled", "") | {"lastTransitionTime": ago(seconds)}
+    answer = why(tmp_path, creating("job", status={"conditions": [bound]}))
+    assert pick(answer, "reason", "certain") == ("not_waiting", certain)
+
+
 def test_a_pod_cannot_start_on_a_node_that_is_down(tmp_path):
     answer = why(tmp_path, node("n2", ready=False), creating("job", on="n2"))
     assert answer["reason"] == "cannot_start"

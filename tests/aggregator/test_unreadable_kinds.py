@@ -74,6 +74,10 @@ def test_only_the_answers_that_need_a_newer_kind_are_uncertain(older):
         found = answer("why", f"ml/{name}", *older)
         assert pick(found, "reason", "unevaluated", "certain") == (reason, doubts, not doubts)
     assert call("queues", "--strict", *older).returncode == 0
+    assert pick(answer("why", "ml/deploy/absent", *older), "reason", "certain") == (
+        "unknown",
+        False,
+    )
     assert "deployments.apps" in call("why", "ml/absent", *older).stderr
 
 

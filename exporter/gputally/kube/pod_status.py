@@ -73,12 +73,15 @@ def pod_life(
     has_sandbox = holds(status.conditions, "PodReadyToStartContainers") or any(
         container.restart_count or container.state.waiting is None for container in containers
     )
+    awaits_sandbox = bool(node) and status.phase == "Pending" and not has_sandbox
+    bindings = (found for found in status.conditions or () if found.type == "PodScheduled")
     deleted = metadata.deletion_timestamp
     life = PodLife(
         restarts=restarts,
         fault=None if work_runs else fault,
         side_fault=fault if work_runs else None,
-        awaits_sandbox=bool(node) and status.phase == "Pending" and not has_sandbox,
+        awaits_sandbox=awaits_sandbox,
+        bound_at=next((found.changed_at for found in bindings), None) if awaits_sandbox else None,
         unseen=not node and _is_unseen(status, scheduler),
         grace_ends_at=deleted.timestamp() if deleted else None,
     )

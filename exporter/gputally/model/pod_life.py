@@ -20,6 +20,7 @@ class PodLife(Struct, frozen=True, gc=False):
     side_fault: PodFault | None = None  # of another container, while those with devices run
     # It has a node, where no container has run and no sandbox is ready. Only events say why.
     awaits_sandbox: bool = False
+    bound_at: float | None = None  # kept only while it awaits its sandbox
     unseen: bool = False  # it has no node, and no scheduler has written a condition on it
     grace_ends_at: float | None = None  # set once it has been deleted
 

@@ -6,7 +6,9 @@ from gputally.analysis.waiting import failures
 from gputally.analysis.waiting.own_objects import OwnObjects
 from gputally.model.cluster import Cluster, Phase, WorkloadId
 from gputally.model.reasons import Cause, Reason
-from gputally.model.text import plural
+from gputally.model.text import duration, plural
+
+_LONGEST_SETUP_SECONDS = 900
 
 
 def cause_without_a_wait(cluster: Cluster, own: OwnObjects) -> Cause:
@@ -71,6 +73,9 @@ def doubts_without_a_wait(
     lacks_pods = len(pods) < own.wanted_pods or cause.reason is Reason.UNKNOWN
     if lacks_pods or cause.reason is Reason.SUSPENDED or not (pods or own.jobs or own.is_one_pod):
         yield from cluster.unread_schedulers
+    setup = max((cluster.now - pod.life.bound_at for pod in pods if pod.life.bound_at), default=0)
+    if setup > _LONGEST_SETUP_SECONDS:
+        yield f"why a pod has not started in {duration(setup)} on its node, as no warning says"
     needed = ["Event"] if lacks_pods or any(pod.life.awaits_sandbox for pod in pods) else []
     if not own.is_one_pod:
         needed.append(workload.kind)

@@ -15,7 +15,7 @@ from gputally.model.cluster import Cluster, WorkloadId
 from gputally.model.explanation import CauseRow, Explanation, OptionRow
 from gputally.model.reasons import RANK, Cause, Reason
 from gputally.model.text import join_names
-from gputally.model.workload_name import WorkloadName
+from gputally.model.workload_name import WorkloadName, means_kind
 
 # These are seen and not predicted, so doubts about its placing do not touch them.
 _OBSERVED = (Reason.FAILED, Reason.CANNOT_START, Reason.REFUSED)
@@ -31,8 +31,8 @@ def explain(
     else:
         found = Found(WorkloadId(name.namespace, name.kind, name.name))
         message = "It is not among the objects that gputally can read, and may be among the others."
-        causes = [Cause(Reason.UNKNOWN, message, "See which sources are down.")]
-        unevaluated = _unread_homes(cluster)
+        causes = [Cause(Reason.UNKNOWN, message, "See what `gputally doctor cluster` says.")]
+        unevaluated = _unread_homes(cluster, name)
     certain = not unevaluated and causes[0].reason is not Reason.UNKNOWN
     is_curable = certain and causes[0].reason not in _OBSERVED
     options = _options(waits, waiting) if is_curable else []
@@ -80,10 +80,14 @@ def explain(
     )
 
 
-def _unread_homes(cluster: Cluster) -> tuple[str, ...]:
-    """What cannot be read at present, and could hold a job that has no pods."""
-    jobs = cluster.unread_kinds.get("Job")
-    return (*cluster.unread_schedulers, *([f"Jobs, since {jobs} cannot be read"] if jobs else ()))
+def _unread_homes(cluster: Cluster, name: WorkloadName) -> tuple[str, ...]:
+    """What cannot be read at present, and could hold a workload of this name that has no pods."""
+    unread = (
+        f"{kind}s, since {resource} cannot be read"
+        for kind, resource in cluster.unread_kinds.items()
+        if (means_kind(name.kind, kind) if name.kind else kind == "Job")
+    )
+    return (*cluster.unread_schedulers, *unread)
 
 
 def _find(cluster: Cluster, name: WorkloadName) -> Found | None:
@@ -91,7 +95,7 @@ def _find(cluster: Cluster, name: WorkloadName) -> Found | None:
     try:
         return find(cluster, name)
     except NoSuchWorkloadError as error:
-        if _unread_homes(cluster):
+        if _unread_homes(cluster, name):
             return None
         unread = [plural for kind, plural in cluster.unread_kinds.items() if kind != "Event"]
         if not unread:
