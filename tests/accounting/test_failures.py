@@ -3,6 +3,7 @@
 import pytest
 
 from gputally.sim.manifests import volcano_job
+from tests.support import schedulers
 from tests.support.asking import Dump, pick
 from tests.support.lifecycle import (
     RUNNING,
@@ -23,12 +24,10 @@ from tests.support.lifecycle import (
     warning,
 )
 from tests.support.objects import (
-    in_group,
     kueue_queue,
     node,
     owned_by,
     pod,
-    pod_group,
     quota,
     template,
     volcano_queue,
@@ -198,16 +197,11 @@ def test_a_deployment_scaled_to_zero_has_not_failed_for_an_old_eviction(tmp_path
     assert answer["message"] == "It is not waiting: it is scaled to zero."
 
 
-@pytest.mark.parametrize(
-    ("objects", "metadata"),
-    [
-        ([*kueue_queue("q", quota(8)), workload("job", "q", conditions=["Admitted"])], OF_JOB),
-        ([volcano_queue("q"), pod_group("g", "q", "Running")], OF_JOB | in_group("g")),
-    ],
-    ids=["kueue", "volcano"],
-)
-def test_queued_work_that_cannot_start_holds_gpus_and_waits_for_none(tmp_path, objects, metadata):
-    dump = Dump(tmp_path, [*cluster(), *objects, bad_image("job-a", metadata=metadata)])
+@pytest.mark.parametrize("scheduler", ["kueue", "volcano", "kai"])
+def test_queued_work_that_cannot_start_holds_gpus_and_waits_for_none(tmp_path, scheduler):
+    *records, own_pod = schedulers.job(scheduler, on=["n1"])
+    own_pod["status"] = bad_image("any")["status"]
+    dump = Dump(tmp_path, [*cluster(), *schedulers.queue(scheduler), *records, own_pod])
     assert pick(dump.why(), "reason", "queue") == ("cannot_start", "q")
     assert pick(dump.queues()["q"], "allocated_gpus", "waiting_gpus") == (1, 0)
 

@@ -2,8 +2,10 @@
 
 import pytest
 
+from tests.support import schedulers
 from tests.support.asking import Dump, pick
 from tests.support.lifecycle import (
+    ago,
     batch_job,
     cluster,
     controller,
@@ -125,6 +127,17 @@ def test_admitted_work_is_refused_in_its_own_queue(tmp_path, objects, reason):
     queues = dump.queues()
     assert pick(queues["q"], "waiting_gpus", "podless_workloads") == (2, 1)
     assert sum(queue["waiting_workloads"] for queue in queues.values()) == 1
+
+
+@pytest.mark.parametrize("scheduler", ["kueue", "volcano", "kai"])
+def test_a_gang_can_be_refused_its_last_pod(tmp_path, scheduler):
+    *records, first_pod, _ = schedulers.job(scheduler, count=2, admitted=True)
+    first_pod["metadata"]["creationTimestamp"] = ago(60)
+    if scheduler != "volcano":
+        records[0]["status"]["active"] = 1
+    objects = [*schedulers.queue(scheduler), *records, first_pod, cannot_create("Job", WEBHOOK)]
+    answer = dump_of(tmp_path, *objects).why()
+    assert pick(answer, "reason", "queue", "waiting_gpus") == ("refused", "q", 2)
 
 
 def test_a_volcano_group_whose_pods_are_refused(tmp_path):

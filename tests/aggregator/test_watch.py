@@ -83,8 +83,9 @@ def test_a_view_too_old_is_withdrawn_and_comes_back(api, watching):
     server = watching(config="max_view_age_seconds: 1")
     server.until(held("ml", 1))
     api.down = True
-    scrape = server.until(lambda scrape: not scrape.find("queue_gpus"))
-    assert scrape.find("pool_gpus") == []
+    # Each watch notices by itself, so the queues can go a cycle before the ledger.
+    scrape = server.until(lambda scrape: not scrape.find("pool_gpus"))
+    assert scrape.find("queue_gpus") == []
     assert scrape.value("cluster_view_age_seconds") > 1
     assert scrape.value("source_up", source="api_server") == 0
     statuses = [server.get(path).status for path in ("/healthz", "/readyz", "/api/v1/queues")]
