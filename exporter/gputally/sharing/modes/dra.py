@@ -128,15 +128,16 @@ def _observed_location(
 
 def tainted_shares(context: NodeContext) -> dict[str, float]:
     """By card, the share that no new claim gets without a toleration, and that no pod holds."""
-    tainted = [device for device in context.dra_devices.values() if untolerated(device.taints, ())]
+    devices = context.dra_devices.values()
+    tainted = [device for device in devices if device.taints and untolerated(device.taints, ())]
     claiming = (pod for pod in context.pods if pod.needs.of_claims) if tainted else ()
     grantees = (grant for pod in claiming for grant in grants(pod, context))
     held = {grant.ref for grant in grantees if not _is_admin_access(grant, context)}
     unheld = (device for device in tainted if device.ref not in held)
     by_card = group_by(unheld, lambda device: device.parent_uuid or device.uuid)
     return {
-        uuid: min(1.0, sum(_share_of(device, context) for device in devices))
-        for uuid, devices in by_card.items()
+        uuid: min(1.0, sum(_share_of(device, context) for device in on_card))
+        for uuid, on_card in by_card.items()
         if uuid
     }
 
