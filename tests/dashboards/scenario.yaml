@@ -98,7 +98,7 @@ nodes:
       - {<<: *spinning, card: 3}
 
   - name: h100-2 # no exporter is started for it
-    labels: *training
+    labels: {<<: *training, topology.kubernetes.io/rack: r2}
     cordoned: true
     cards: [{profile: h100, count: 2}]
     pods: [{namespace: product, name: unseen, containers: [{devices: [$gpu0]}]}]

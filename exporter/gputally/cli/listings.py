@@ -10,9 +10,19 @@ from rich.text import Text
 from gputally.cli import bars, grid
 from gputally.cli.messages import warn
 from gputally.cli.output import print_data, print_lines, warn_of
-from gputally.model.fleet import IdleRow, Page, PoolRow, PoolStatus, QueueRow, StuckRow
-from gputally.model.text import join_names, number, quantity
-from gputally.presentation import idle, pools, queues, stuck
+from gputally.model.fleet import (
+    DomainRow,
+    IdleRow,
+    Page,
+    PoolRow,
+    PoolStatus,
+    QueueRow,
+    State,
+    StuckRow,
+)
+from gputally.model.grouping import group_by
+from gputally.model.text import join_names, number, plural, quantity
+from gputally.presentation import idle, nodes, pools, queues, stuck
 from gputally.presentation.columns import Column, drawn
 from gputally.presentation.filters import Filter, RowSelection
 from gputally.presentation.names import workload_name
@@ -20,6 +30,7 @@ from gputally.presentation.ordering import Order
 from gputally.presentation.units import TERMINAL
 
 _NEARLY_FULL = 0.9
+_MOST_LISTED = 5
 
 
 class _CommandListing(Struct, frozen=True):
@@ -40,6 +51,23 @@ def _pool_notes(pool: PoolRow) -> Iterable[str]:
     if pool.status != PoolStatus.READY:
         faults = (condition.message for condition in pool.conditions if condition.ok is False)
         yield f"{pool.name} is {pool.status}. {' '.join(faults)}"
+    for kind, domains in group_by(pool.domains, lambda domain: domain.kind).items():
+        roomiest = sorted(domains, key=lambda domain: -domain.states[State.FREE])
+        listed = join_names(map(_free_in_domain, roomiest), _MOST_LISTED)
+        yield f"Free GPUs of {pool.name} by {kind}: {listed}."
+    draining = sorted(pool.cordoned_nodes, key=lambda node: not node.held_by)
+    for node in draining[:_MOST_LISTED]:
+        holders = join_names(map(nodes.describe_holder, node.held_by), _MOST_LISTED)
+        held = f"its GPUs are still held by {holders}" if holders else "no pod holds its GPUs"
+        yield f"{node.name} is cordoned, and {held}."
+    if rest := draining[_MOST_LISTED:]:
+        yield f"{pool.name} has {plural(len(rest), 'more cordoned node')}: see `-o json`."
+
+
+def _free_in_domain(domain: DomainRow) -> str:
+    stranded = domain.states[State.STRANDED]
+    also = f" ({number(stranded)} more stranded)" if stranded else ""
+    return f"{number(domain.states[State.FREE])} of {domain.gpus} in {domain.name}{also}"
 
 
 def _queue_notes(queue: QueueRow) -> Iterable[str]:

@@ -7,19 +7,22 @@ from msgspec import Meta, Struct
 
 from gputally.model.cluster import Scheduler
 from gputally.model.placement import Requirement, Term, term_of
+from gputally.model.pool_schedulers import PoolScheduler
 
 Name = Annotated[str, Meta(min_length=1, max_length=253)]
 BusinessType = Literal["container", "inference", "training", "development"]
 if TYPE_CHECKING:  # mypy cannot follow a Literal that is computed
     SchedulerName = str
+    PoolSchedulerName = str
 else:
     SchedulerName = Literal[tuple(scheduler.value for scheduler in Scheduler)]
+    PoolSchedulerName = Literal[tuple(scheduler.value for scheduler in PoolScheduler)]
 Scalar = str | int | float | bool
 
 _NAME = r"[A-Za-z0-9](?:[A-Za-z0-9._-]{0,61}[A-Za-z0-9])?"
-_KEY = rf"(?:[a-z0-9](?:[a-z0-9.-]{{0,251}}[a-z0-9])?/)?{_NAME}"
+LABEL_KEY = rf"(?:[a-z0-9](?:[a-z0-9.-]{{0,251}}[a-z0-9])?/)?{_NAME}"
 _CLAUSE = re.compile(
-    rf"(?P<absent>!)\s*(?P<unset>{_KEY})|(?P<key>{_KEY})"
+    rf"(?P<absent>!)\s*(?P<unset>{LABEL_KEY})|(?P<key>{LABEL_KEY})"
     rf"(?:\s*(?P<sign>==?|!=)\s*(?P<value>{_NAME})?|\s+(?P<set>in|notin)\s*\((?P<values>[^()]+)\))?"
 )
 _BETWEEN_CLAUSES = re.compile(r",(?![^()]*\))")
@@ -38,7 +41,7 @@ def parse_selector(selector: str | dict[str, Scalar]) -> Term:
         clauses = _BETWEEN_CLAUSES.split(selector) if selector.strip() else []
         term = tuple(_requirement(clause.strip()) for clause in clauses)
     for requirement in term:
-        if not re.fullmatch(_KEY, requirement.key):
+        if not re.fullmatch(LABEL_KEY, requirement.key):
             raise ValueError(f"`{requirement.key}` in node_selector is not a label's name")
         if bad := [value for value in requirement.values if not re.fullmatch(f"({_NAME})?", value)]:
             raise ValueError(
@@ -68,7 +71,9 @@ class Pool(Struct, frozen=True, forbid_unknown_fields=True):
     node_selector: str | dict[str, Scalar]
     display_name: str = ""
     description: str = ""
-    scheduler: SchedulerName | None = None
+    scheduler: (
+        PoolSchedulerName | Annotated[tuple[PoolSchedulerName, ...], Meta(min_length=1)] | None
+    ) = None
     business_types: tuple[BusinessType, ...] = ()
     sharing: Literal["shared", "dedicated"] | None = None
     workspace: str = ""
@@ -78,6 +83,11 @@ class Pool(Struct, frozen=True, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         parse_selector(self.node_selector)
+
+    @property
+    def schedulers(self) -> tuple[str, ...]:
+        named = (self.scheduler,) if isinstance(self.scheduler, str) else self.scheduler or ()
+        return tuple(dict.fromkeys(named))
 
 
 class QueueDetails(Struct, frozen=True, forbid_unknown_fields=True):

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from gputally.config.domains import DomainLabel, check_domains
 from gputally.config.health_rules import DEFAULT_RULES, Duration, Override
 from gputally.config.monitoring import Monitoring
 from gputally.config.peers import Peer, check_peers
@@ -76,10 +77,12 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     peers: tuple[Peer, ...] = ()
     currency: str = ""
     pools: tuple[Pool, ...] = ()
+    domains: dict[Name, tuple[DomainLabel, ...]] = {}  # laid over DEFAULT_DOMAINS
     queues: tuple[QueueDetails, ...] = ()
     monitoring: Monitoring = Monitoring()
     prometheus: Prometheus = Prometheus()
 
     def __post_init__(self) -> None:
         check_pools(self.pools)
+        check_domains(self.domains)
         check_peers(self.cluster_name, self.peers)

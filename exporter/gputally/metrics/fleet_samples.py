@@ -21,7 +21,7 @@ from gputally.model.fleet import (
     WorkloadRow,
 )
 from gputally.model.grouping import group_by
-from gputally.model.maybe import times
+from gputally.model.maybe import times, total
 from gputally.model.outlooks import OUTLOOKS, Outlook
 from gputally.model.reasons import Reason
 
@@ -52,6 +52,13 @@ def fleet_samples(fleet: Fleet, duration: float) -> Iterator[Sample]:
         yield catalogue.NODE_ADVERTISED(node.advertised_gpus, node.name)
         yield catalogue.NODE_ALLOCATABLE(node.allocatable_gpus, node.name)
         yield catalogue.NODE_WITHHELD(node.withheld_gpus, node.name)
+        for domain in node.domains.items():
+            yield catalogue.NODE_DOMAIN(1, node.name, *domain)
+        if node.held_by is not None:
+            yield catalogue.NODE_CORDONED(total(row.gpus for row in node.held_by), node.name)
+        for row in node.held_by or ():
+            names = (row.namespace, row.name, row.kind)
+            yield catalogue.NODE_CORDONED_HOLDER(row.gpus, node.name, *names)
     for namespace in fleet.accounts.namespaces:
         for state, gpus in namespace.states.items():
             yield catalogue.NAMESPACE_GPUS(gpus, namespace.name, state)
@@ -104,6 +111,11 @@ def _pool(pool: PoolRow) -> Iterator[Sample]:
     yield from _use(catalogue.POOL_USE, pool, pool.name)
     about = (pool.display_name, pool.scheduler or "", pool.workspace, pool.sharing or "")
     yield catalogue.POOL_INFO(1, pool.name, *about)
+    for scheduler in pool.schedulers:
+        yield catalogue.POOL_SCHEDULER(1, pool.name, scheduler)
+    for domain in pool.domains:
+        for state, gpus in domain.states.items():
+            yield catalogue.POOL_DOMAIN_GPUS(gpus, pool.name, domain.kind, domain.name, state)
     for status in PoolStatus:
         yield catalogue.POOL_STATUS(status == pool.status, pool.name, status)
     for condition in pool.conditions:

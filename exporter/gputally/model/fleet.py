@@ -155,6 +155,29 @@ class Capacity(Struct, frozen=True):
     allocated: float | None
 
 
+class DomainRow(Struct, frozen=True):
+    """The nodes of one pool that share a rack, a supernode or an NVLink domain."""
+
+    kind: str
+    name: str
+    nodes: int
+    gpus: int
+    states: dict[str, float]
+
+
+class NodeHolder(Struct, frozen=True):
+    namespace: str
+    name: str
+    kind: str
+    gpus: float | None  # None if a claim of its pods cannot be read
+    pods: tuple[str, ...]
+
+
+class CordonedNode(Struct, frozen=True):
+    name: str
+    held_by: tuple[NodeHolder, ...]
+
+
 class PoolRow(Held, frozen=True):
     name: str
     display_name: str
@@ -183,6 +206,9 @@ class PoolRow(Held, frozen=True):
     waiting_workloads: int | None
     waiting_gpus: float | None
     vendors: dict[str, str] = {}  # by model
+    schedulers: tuple[str, ...] = ()  # those configured, or else those whose queues reach it
+    domains: tuple[DomainRow, ...] = ()
+    cordoned_nodes: tuple[CordonedNode, ...] = ()
 
 
 class NodeRow(Held, frozen=True):
@@ -197,6 +223,8 @@ class NodeRow(Held, frozen=True):
     withheld_gpus: float | None
     exporter_up: bool | None  # None when no exporter is asked, as with a dump
     exporter_message: str
+    domains: dict[str, str] = {}  # by kind
+    held_by: tuple[NodeHolder, ...] | None = None  # None unless it is cordoned
 
 
 class NamespaceRow(Held, frozen=True):

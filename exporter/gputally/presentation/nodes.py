@@ -1,7 +1,8 @@
 """The columns, filters and sort keys of nodes."""
 
-from gputally.model.fleet import NodeRow
-from gputally.presentation import ledger
+from gputally.model.fleet import NodeHolder, NodeRow
+from gputally.model.text import plural
+from gputally.presentation import ledger, names
 from gputally.presentation.columns import ColumnSet, amount, text
 from gputally.presentation.filters import Filter
 
@@ -14,6 +15,15 @@ def status(node: NodeRow) -> str:
 
 def exporter_status(node: NodeRow) -> str | None:
     return {True: "ready", False: "down", None: None}[node.exporter_up]
+
+
+def domains(node: NodeRow) -> list[str]:
+    return [f"{kind} {name}" for kind, name in node.domains.items()]
+
+
+def describe_holder(holder: NodeHolder) -> str:
+    gpus = "GPUs not known" if holder.gpus is None else plural(holder.gpus, "GPU")
+    return f"{names.workload_name(holder)} ({gpus})"
 
 
 COLUMNS = ColumnSet(
@@ -29,15 +39,22 @@ COLUMNS = ColumnSet(
         ledger.MEASURED,
         *ledger.state_columns(ledger.STATES),
         text("exporter", "Exporter", exporter_status),
+        text("domains", "Domain", domains, hidden=True, if_room=3),
+        text(
+            "held_by",
+            "Cordoned, held by",
+            lambda node: map(describe_holder, node.held_by or ()),
+            hidden=True,
+        ),
     ],
     terminal=(
         "name", "pool", "gpus", "ledger", "allocated_gpus", "idle_gpus", "unhealthy_gpus",
-        "free_gpus", "busy_gpus",
+        "free_gpus", "busy_gpus", "domains",
     ),
     csv=(),  # The CSV of `top` always lists cards.
     console=(
         "name", "status", "pool", "models", "ledger", "gpus", "allocated_gpus", "busy_gpus",
-        "measured_gpus", *ledger.state_keys(ledger.STATES), "exporter",
+        "measured_gpus", *ledger.state_keys(ledger.STATES), "exporter", "domains", "held_by",
     ),
 )  # fmt: skip
 

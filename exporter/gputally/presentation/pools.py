@@ -2,17 +2,23 @@
 
 from operator import attrgetter
 
-from gputally.model.fleet import Capacity, PoolRow
+from gputally.model.fleet import Capacity, PoolRow, State
 from gputally.presentation import ledger, names
 from gputally.presentation.columns import ColumnSet, amount, text
 from gputally.presentation.filters import Filter
 
 
 def schedulers_of(pool: PoolRow) -> list[str]:
-    """Gives the configured scheduler, or else those whose queues reach the pool."""
+    """An aggregator of an earlier release sends no list of them."""
+    if pool.schedulers:
+        return list(pool.schedulers)
     if pool.scheduler:
         return [pool.scheduler]
     return sorted({queue.scheduler for queue in pool.queues})
+
+
+def _free_by_domain(pool: PoolRow) -> list[str]:
+    return [f"{row.kind}:{row.name}={row.states[State.FREE]:g}" for row in pool.domains]
 
 
 def gpu_capacity(pool: PoolRow) -> Capacity:
@@ -52,6 +58,8 @@ COLUMNS = ColumnSet(
         text("models", "Models", hidden=True),
         text("workspace", "Workspace", hidden=True),
         names.LABELS,
+        text("schedulers", "All schedulers", schedulers_of, hidden=True),
+        text("free_by_domain", "Free by domain", _free_by_domain, hidden=True),
     ],
     terminal=(
         "name", "display_name", "status", "scheduler", "nodes", "gpus", *_STATES, "busy_gpus",
@@ -60,12 +68,13 @@ COLUMNS = ColumnSet(
     csv=(
         "name", "nodes", "gpus", "allocated_gpus", *_STATES, "busy_gpus", "measured_gpus",
         "waiting_workloads", "waiting_gpus", "status", "largest_fit_gpus", "display_name",
-        "scheduler",
+        "scheduler", "schedulers", "free_by_domain",
     ),
     console=(
         "name", "display_name", "status", "business_types", "compute_modes", "scheduler", "nodes",
         "gpu_allocated_ratio", "busy_gpus", "measured_gpus", "cpu_allocated_ratio",
         "memory_allocated_ratio", "gpus", *_STATES, "models", "workspace", "labels",
+        "schedulers", "free_by_domain",
     ),
 )  # fmt: skip
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from gputally.analysis.ledger.cluster_ledger import ClusterLedger
 from gputally.analysis.ledger.totals import PodLedger
-from gputally.analysis.rows import events, evictions, holders, pod_faults
+from gputally.analysis.rows import events, evictions, holders, node_groups, pod_faults
 from gputally.analysis.rows.events import RecentEvents
 from gputally.analysis.rows.evictions import Evictions
 from gputally.analysis.rows.idle import idle_rows
@@ -40,8 +40,24 @@ def step(
     node_prices = {node: prices.get(pool) for node, pool in ledger.pools.items()}
     by_pod = PodLedger(ledger.every_node, node_prices)
     by_pool = group_by(ledger.gpu_nodes.values(), lambda node: ledger.pools[node.name])
+    nodes = tuple(
+        node_groups.with_domains_and_holders(
+            holders.node_row(node, ledger.pools[name], node_prices[name], polls),
+            node,
+            cluster.workloads,
+            config.domains,
+        )
+        for name, node in ledger.gpu_nodes.items()
+    )
     pools = pool_rows(
-        cluster, by_pool, config.pools, queue_nodes, waiting.waits, bool(polls), memory.conditions
+        cluster,
+        by_pool,
+        nodes,
+        config.pools,
+        queue_nodes,
+        waiting.waits,
+        bool(polls),
+        memory.conditions,
     )
     eviction_counts, eviction_rows = evictions.step(memory.evictions, cluster.schedules)
     queue_inputs = QueueInputs(
@@ -54,10 +70,7 @@ def step(
     accounts = Accounts(
         pools=tuple(pools),
         queues=tuple(_queues(cluster, queue_inputs)),
-        nodes=tuple(
-            holders.node_row(node, ledger.pools[name], node_prices[name], polls)
-            for name, node in ledger.gpu_nodes.items()
-        ),
+        nodes=nodes,
         namespaces=tuple(holders.namespace_rows(by_pod)),
         workloads=workloads,
         idle=tuple(idle_rows(cluster, waiting, workloads, ledger.pools, prices, config.currency)),

@@ -9,6 +9,7 @@ from gputally.analysis.rows.queue_nodes import QueueNodes
 from gputally.model.cluster import Queue, Quota, Scheduler
 from gputally.model.fleet import ConditionRow, PoolStatus
 from gputally.model.grouping import group_by
+from gputally.model.pool_schedulers import SCHEDULERS_WITHOUT_QUEUES
 from gputally.model.text import join_names, number, plural
 
 _NEW_NODE_SECONDS = 900
@@ -34,7 +35,7 @@ class PoolConditionInputs(Struct, frozen=True):
 
 
 def checks(
-    pool: str, members: Sequence[NodeLedger], scheduler: str | None, facts: PoolConditionInputs
+    pool: str, members: Sequence[NodeLedger], schedulers: Sequence[str], facts: PoolConditionInputs
 ) -> Iterator[PoolCondition]:
     if not members:
         yield PoolCondition("HasNodes", False, "No GPU node matches its selector.")
@@ -64,7 +65,7 @@ def checks(
     else:
         yield PoolCondition("ExportersReporting", None, "No exporter is asked.")
     yield _drivers(members)
-    yield _labels(members, scheduler, facts)
+    yield _labels(members, schedulers, facts)
     yield _guarantees(pool, facts)
 
 
@@ -131,16 +132,38 @@ def _drivers(members: Sequence[NodeLedger]) -> PoolCondition:
 
 
 def _labels(
-    members: Sequence[NodeLedger], scheduler: str | None, facts: PoolConditionInputs
+    members: Sequence[NodeLedger], schedulers: Sequence[str], facts: PoolConditionInputs
 ) -> PoolCondition:
     name = "SchedulerLabelsMatch"
     for owner, label in facts.node_pool_labels.items():
         values = {member.context.node.labels.get(label) for member in members}
-        if len(values) > 1 and scheduler in (None, owner):
+        if len(values) > 1 and (not schedulers or owner in schedulers):
             shown = join_names(sorted(value or "unset" for value in values))
             return PoolCondition(name, False, f"Its nodes disagree on {label}: {shown}.")
-    if scheduler in (None, Scheduler.NONE):
-        return PoolCondition(name, True, "Its nodes' scheduler labels agree.")
+    named = [scheduler for scheduler in schedulers if scheduler != Scheduler.NONE]
+    reaches = [_reach(name, members, scheduler, facts) for scheduler in named]
+    if not_holding := [reach for reach in reaches if not reach.ok]:
+        return min(not_holding, key=lambda reach: reach.ok is None)
+    message = " ".join(reach.message for reach in reaches)
+    return PoolCondition(name, True, message or "Its nodes' scheduler labels agree.")
+
+
+def _reach(
+    name: str, members: Sequence[NodeLedger], scheduler: str, facts: PoolConditionInputs
+) -> PoolCondition:
+    """Says whether that scheduler can use every node."""
+    if scheduler in SCHEDULERS_WITHOUT_QUEUES:
+        registers = ((member, member.context.register) for member in members)
+        return _of_nodes(
+            name,
+            [
+                member
+                for member, register in registers
+                if not register or register.mode != scheduler
+            ],
+            f"Every node's cards are registered with {scheduler}.",
+            f"No card is registered with {scheduler} on",
+        )
     if not facts.every_scheduler_read:
         return PoolCondition(name, None, "Not every scheduler can be read.")
     quotas = (q for queue in facts.queues if queue.id.scheduler == scheduler for q in queue.quotas)

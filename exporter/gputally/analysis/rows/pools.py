@@ -8,13 +8,13 @@ from gputally.analysis.ledger import totals
 from gputally.analysis.ledger.node_ledger import NodeLedger
 from gputally.analysis.ledger.totals import rounded, rounded_or_none
 from gputally.analysis.placement import node_capacity
-from gputally.analysis.rows import pool_conditions
+from gputally.analysis.rows import node_groups, pool_conditions
 from gputally.analysis.rows.pool_conditions import PoolConditionInputs
 from gputally.analysis.rows.queue_nodes import QueueNodes
 from gputally.analysis.waiting.waits import Wait, once_per_workload, waiting_gpus
 from gputally.config.pools import Pool, as_text
 from gputally.model.cluster import Cluster, Queue, Scheduler
-from gputally.model.fleet import Capacity, ConditionRow, PoolRow, State
+from gputally.model.fleet import Capacity, ConditionRow, NodeRow, PoolRow, State
 from gputally.model.grouping import group_by
 from gputally.model.maybe import times, total
 from gputally.model.node_state import is_available
@@ -26,6 +26,7 @@ Conditions = Mapping[tuple[str, str], ConditionRow]  # by pool and name
 def pool_rows(
     cluster: Cluster,
     members: Mapping[str, Sequence[NodeLedger]],
+    node_rows: Sequence[NodeRow],
     configured: Sequence[Pool],
     queue_nodes: QueueNodes,
     waits: Sequence[Wait],
@@ -53,9 +54,10 @@ def pool_rows(
     )
     counted = once_per_workload(wait for wait in waits if wait.submission.counted)
     spans = [(queue, queue_nodes.of_queue(queue)[1]) for queue in queues]
+    rows_of = group_by(node_rows, lambda node: node.pool)
     for name in sorted(held):
         own, about = members.get(name, ()), described.get(name, Pool(name, ""))
-        checks = list(pool_conditions.checks(name, own, about.scheduler, facts))
+        checks = list(pool_conditions.checks(name, own, about.schedulers, facts))
         reaching = [queue for queue, pools in spans if name in pools]
         waiting = [wait for wait in counted if name in wait.diagnosis.pools]
         by_model = group_by((e for ledger in own for e in ledger.entries), lambda e: e.card.model)
@@ -66,7 +68,7 @@ def pool_rows(
             display_name=about.display_name or name,
             description=about.description,
             configured=name in described,
-            scheduler=about.scheduler or _only_scheduler(reaching),
+            scheduler=about.schedulers[0] if about.schedulers else _only_scheduler(reaching),
             business_types=about.business_types,
             sharing=about.sharing,
             workspace=about.workspace,
@@ -101,12 +103,19 @@ def pool_rows(
             vendors={
                 card.model: ledger.context.vendor.name for ledger in own for card in ledger.cards
             },
+            schedulers=about.schedulers or _schedulers(reaching),
+            domains=node_groups.domain_rows(rows_of[name]),
+            cordoned_nodes=node_groups.cordoned_nodes(rows_of[name]),
         )
 
 
+def _schedulers(queues: Sequence[Queue]) -> tuple[str, ...]:
+    return tuple(sorted({queue.id.scheduler for queue in queues})) or (Scheduler.NONE,)
+
+
 def _only_scheduler(queues: Sequence[Queue]) -> str | None:
-    schedulers = {queue.id.scheduler for queue in queues} or {Scheduler.NONE}
-    return schedulers.pop() if len(schedulers) == 1 else None
+    first, *others = _schedulers(queues)
+    return None if others else first
 
 
 def _largest_fit(ledger: NodeLedger) -> float:

@@ -9,6 +9,7 @@ from gputally.cli.commands.flags import flag
 from gputally.model.cluster import Scheduler
 from gputally.model.durations import parse_duration
 from gputally.model.fleet import PoolStatus, State
+from gputally.model.pool_schedulers import PoolScheduler
 
 
 class QueueStatus(StrEnum):
@@ -48,6 +49,9 @@ Namespaces = Annotated[
 ]
 Schedulers = Annotated[
     list[Scheduler] | None, _one_of("--scheduler", "Only of this scheduler", Scheduler)
+]
+PoolSchedulers = Annotated[
+    list[PoolScheduler] | None, _one_of("--scheduler", "Only of this scheduler", PoolScheduler)
 ]
 PoolStatuses = Annotated[list[PoolStatus] | None, _one_of("--status", "Only if", PoolStatus)]
 QueueStatuses = Annotated[list[QueueStatus] | None, _one_of("--status", "Only if", QueueStatus)]

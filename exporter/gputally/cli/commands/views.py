@@ -122,7 +122,7 @@ def pools(
     config: ConfigPath = None,
     output: Format = Output.TABLE,
     name: filters.Names = None,
-    scheduler: filters.Schedulers = None,
+    scheduler: filters.PoolSchedulers = None,
     status: filters.PoolStatuses = None,
     mode: filters.Modes = None,
     label: filters.Labels = None,

@@ -14,10 +14,11 @@ from gputally.console.view import ConsolePage, ConsoleView, not_found
 from gputally.console.widgets import NOTATION
 from gputally.model.cards import CardRow, HolderRow
 from gputally.model.cluster import WorkloadId
-from gputally.model.fleet import NodeRow
+from gputally.model.fleet import NodeHolder, NodeRow
+from gputally.model.peers import ClusterSummary
 from gputally.presentation import cards as card_columns
 from gputally.presentation import nodes as node_columns
-from gputally.presentation.columns import amount, drawn, text
+from gputally.presentation.columns import amount, drawn, swapped, text
 from gputally.presentation.units import Notation
 
 
@@ -26,10 +27,26 @@ def strip(view: ConsoleView, name: str) -> Markup:
     return bars.card_strip(cards.card_states(ledger), cards.placed_for_certain(ledger))
 
 
+def holder_links(holders: Sequence[NodeHolder], cluster: ClusterSummary | None = None) -> Markup:
+    return widgets.listed(
+        [
+            widgets.link(links.workload(holder, cluster), node_columns.describe_holder(holder))
+            for holder in holders
+        ],
+        most=8,
+    )
+
+
 def node_table(view: ConsoleView, rows: Sequence[NodeRow], name: str = "") -> Table:
+    columns = node_columns.COLUMNS
     spec = TableSpec(
         columns=drawn(
-            node_columns.COLUMNS.console,
+            swapped(
+                columns.console,
+                columns["domains"].changed(hidden=not any(row.domains for row in rows)),
+                columns["held_by"].changed(hidden=not any(row.held_by for row in rows)),
+            ),
+            held_by=lambda row: holder_links(row.held_by or ()),
             name=lambda row: widgets.node_link(row.name),
             status=lambda row: widgets.badge(node_columns.status(row)),
             pool=lambda row: widgets.link(links.pool(row.pool), row.pool),
@@ -128,6 +145,7 @@ def node(view: ConsoleView) -> ConsolePage:
     report = view.joined.ledger.gpu_nodes[name].report
     context = {
         "node": row,
+        "held_by": holder_links(row.held_by or ()),
         "status": node_columns.status(row),
         "driver": report.driver if report else None,
         "sources_down": [source for source in report.sources if not source.up] if report else [],

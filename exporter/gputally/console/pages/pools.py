@@ -12,7 +12,7 @@ from gputally.console.pages import nodes, queues
 from gputally.console.tables import Table, TableSpec
 from gputally.console.view import ConsolePage, ConsoleView, Tab, not_found
 from gputally.model.cluster import QueueId
-from gputally.model.fleet import ConditionRow, PoolRow
+from gputally.model.fleet import ConditionRow, PoolRow, State
 from gputally.model.peers import ClusterSummary
 from gputally.presentation import ledger
 from gputally.presentation import pools as pool_columns
@@ -40,6 +40,7 @@ def _condition_state(condition: ConditionRow) -> str:
 _POOL_COLUMNS = drawn(
     pool_columns.COLUMNS.console,
     status=lambda pool: widgets.badge(pool.status),
+    scheduler=lambda pool: widgets.text(", ".join(pool_columns.schedulers_of(pool))),
     compute_modes=lambda pool: widgets.words(", ".join(pool.compute_modes)),
     gpu_allocated_ratio=lambda pool: bars.capacity_meter(pool_columns.gpu_capacity(pool)),
     cpu_allocated_ratio=lambda pool: bars.capacity_meter(pool.cpu_cores),
@@ -54,7 +55,7 @@ POOLS = TableSpec(
     search="Name, model, workspace or label",
     filters=(
         pool_columns.BY_MODE.of(ROW),
-        Filter("scheduler", "Scheduler", lambda listed: [listed.row.scheduler]),
+        Filter("scheduler", "Scheduler", lambda listed: pool_columns.schedulers_of(listed.row)),
         pool_columns.BY_STATUS.of(ROW),
     ),
 )
@@ -78,6 +79,22 @@ _MODELS = TableSpec(
         ),
     ),
     empty="It has no cards. Check its node selector.",
+)
+_DOMAINS = TableSpec(
+    columns=(
+        text("kind", "Kind"),
+        text("name", "Domain"),
+        amount("nodes", "Nodes"),
+        amount("gpus", "GPUs"),
+        cells.LEDGER,
+        *ledger.state_columns(
+            ledger.STATES,
+            shown=(State.UNHEALTHY, State.UNAVAILABLE, State.STRANDED, State.FREE),
+            read=lambda row, state: ledger.part_in_state(row.states, state),
+        ),
+    ),
+    empty="No label of its nodes names a rack, a supernode or an NVLink domain.",
+    sort="-free_gpus",
 )
 
 
@@ -118,6 +135,8 @@ def pool(view: ConsoleView) -> ConsolePage:
         "flavors": ("Flavors", len(row.flavors)),
         "queues": ("Queues", len(own_queues)),
     }
+    if row.domains:
+        counts["domains"] = ("Domains", len(row.domains))
     chosen = view.address.get("tab") if view.address.get("tab") in counts else "nodes"
     here = links.pool(name, cluster)
     tables: dict[str, Callable[[], Table | None]] = {
@@ -126,6 +145,7 @@ def pool(view: ConsoleView) -> ConsolePage:
             _MODELS, [_ModelRow(*pair) for pair in row.models.items()], view.address
         ),
         "cards": lambda: _members(view, cluster, name, cards=True),
+        "domains": lambda: Table(_DOMAINS, row.domains, view.address),
         "flavors": lambda: queues.flavor_table(view, cluster, flavors),
         "queues": lambda: Table(
             queues.QUEUES, [InCluster(cluster, queue) for queue in own_queues], view.address
@@ -133,6 +153,12 @@ def pool(view: ConsoleView) -> ConsolePage:
     }
     context = {
         "pool": row,
+        "schedulers": pool_columns.schedulers_of(row),
+        "draining": [
+            (node.name, nodes.holder_links(node.held_by, cluster))
+            for node in row.cordoned_nodes
+            if node.held_by
+        ],
         "cluster": cluster,
         "conditions": Table(conditions, latest_first, view.address, "conditions"),
         "tabs": [

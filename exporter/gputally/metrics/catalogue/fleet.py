@@ -23,6 +23,12 @@ POOL_GPUS = POOLS.declare("pool_gpus", "The ledger. States sum to the cards.", "
 POOL_INFO = POOLS.declare(
     "pool_info", "What it is.", "display_name", "scheduler", "workspace", "sharing"
 )
+POOL_SCHEDULER = POOLS.declare("pool_scheduler_info", "Each of its schedulers.", "scheduler")
+POOL_DOMAIN_GPUS = POOLS.declare(
+    "pool_domain_gpus",
+    "The ledger by rack, supernode or NVLink domain. Never add across kinds of domain.",
+    *("domain_kind", "domain", "state"),
+)
 POOL_STATUS = POOLS.declare("pool_status", "1 for its status, 0 for the other two.", "status")
 POOL_CONDITION = POOLS.declare("pool_condition", "1 if it holds. Absent if unknown.", "condition")
 POOL_PRICE = POOLS.declare("pool_gpu_price", "The configured price of one GPU for one hour.")
@@ -111,6 +117,17 @@ NODE_PHYSICAL = NODES.declare("node_physical_gpus", "Its cards, lost ones includ
 NODE_ADVERTISED = NODES.declare("node_advertised_gpus", "Its capacity, in cards.")
 NODE_ALLOCATABLE = NODES.declare("node_allocatable_gpus", "What of that can be given out.")
 NODE_WITHHELD = NODES.declare("node_withheld_gpus", "Cards that the device plugin keeps back.")
+NODE_DOMAIN = NODES.declare(
+    "node_domain_info", "Its rack, supernode or NVLink domain.", "domain_kind", "domain"
+)
+NODE_CORDONED = NODES.declare(
+    "node_cordoned_allocated_gpus", "Cards that are still held, while it is cordoned."
+)
+NODE_CORDONED_HOLDER = NODES.declare(
+    "node_cordoned_workload_gpus",
+    "Those of them that one workload holds.",
+    *("namespace", "workload", "workload_kind"),
+)
 
 _WORKLOAD = ("namespace", "workload", "workload_kind")
 INCIDENTS = Section("Incidents")

@@ -5,7 +5,7 @@ from gputally.metrics.catalogue import fleet
 from gputally.model.fleet import State
 from gputally.monitoring.dashboards import ledger, styles
 from gputally.monitoring.dashboards.dashboard import Dashboard, PanelRow
-from gputally.monitoring.dashboards.navigation import TO_NODE, TO_QUEUE, DashboardLink
+from gputally.monitoring.dashboards.navigation import TO_NODE, TO_QUEUE, WORKLOAD, DashboardLink
 from gputally.monitoring.dashboards.panels import (
     Line,
     Panel,
@@ -165,7 +165,38 @@ def _queues_and_nodes(scope: DashboardScope, currency: str) -> list[Panel]:
             width=12,
         ),
         _nodes(scope),
+        _domains(scope),
+        _cordoned(scope),
     ]
+
+
+def _domains(scope: DashboardScope) -> Panel:
+    domain = ("domain_kind", "domain")
+    unallocated = (State.FREE, State.STRANDED, State.UNAVAILABLE)
+    return table(
+        "Cards by domain",
+        "By rack, supernode or NVLink domain, where the nodes' labels give one.",
+        domain,
+        [
+            TableColumn("Cards", scope.total(fleet.POOL_DOMAIN_GPUS, by=domain)),
+            *ledger.state_columns(scope, fleet.POOL_DOMAIN_GPUS, unallocated, by=domain),
+        ],
+        sort="Free",
+        width=12,
+    )
+
+
+def _cordoned(scope: DashboardScope) -> Panel:
+    held = scope.recorded(fleet.NODE_CORDONED_HOLDER)
+    return table(
+        "Still held on cordoned nodes",
+        "A node's cards are drained when it has no row left.",
+        ["node", *WORKLOAD],
+        [TableColumn("Cards", scope.matching(held, scope.recorded(fleet.NODE_INFO), on=["node"]))],
+        links={"node": TO_NODE},
+        sort="Cards",
+        width=12,
+    )
 
 
 def _nodes(scope: DashboardScope) -> Panel:
