@@ -83,6 +83,7 @@ rules:
     resources: [deviceclasses, devicetaintrules, resourceclaimtemplates]
     verbs: [list, watch]
   - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, watch]}
+  - {apiGroups: [scheduling.koordinator.sh], resources: [devices], verbs: [list, watch]}
   - apiGroups: [scheduling.volcano.sh, scheduling.run.ai]
     resources: [podgroups, queues]
     verbs: [list, watch]

@@ -4,16 +4,12 @@ import pytest
 
 from tests.support.asking import nonzero, pick
 from tests.support.objects import node, pod
+from tests.support.pools import only_pool
 
 AMD = "amd.com/gpu"
 MI300X = {"amd.com/gpu.product-name": "AMD_Instinct_MI300X_OAM"}
 MI300A = {"amd.com/gpu.product-name": "AMD_Instinct_MI300A"}
 PARTITIONING = "amd.com/gpu.compute-memory-partition"
-
-
-def only_pool(dump):
-    [pool] = dump.pools().values()
-    return pool
 
 
 @pytest.mark.parametrize(
@@ -81,3 +77,16 @@ def test_the_partitions_of_a_faulty_card_are_one_unhealthy_card(saved):
     faulty = node(labels=MI300X | {PARTITIONING: "cpx_nps4"}, capacity={AMD: 64})
     faulty["status"]["allocatable"] = faulty["status"]["capacity"] | {AMD: 56}
     assert nonzero(only_pool(saved(faulty))["states"]) == {"unhealthy": 1, "free": 7}
+
+
+@pytest.mark.parametrize(("devices", "unhealthy"), [(8, 2), (64, 0.25)])
+def test_the_exporters_label_marks_devices_that_are_still_allocatable(saved, devices, unhealthy):
+    labels = MI300X | {f"metricsexporter.amd.com.gpu.{n}.state": "unhealthy" for n in (0, 3)}
+    pool = only_pool(saved(node(labels=labels, capacity={AMD: devices})))
+    assert nonzero(pool["states"]) == {"unhealthy": unhealthy, "free": 8 - unhealthy}
+
+
+def test_a_node_under_remediation_is_unavailable(saved):
+    taints = [{"key": "amd-gpu-unhealthy", "effect": "NoSchedule"}]
+    pool = only_pool(saved(node(labels=MI300X, capacity={AMD: 8}, taints=taints)))
+    assert nonzero(pool["states"]) == {"unavailable": 8}

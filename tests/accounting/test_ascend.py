@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.asking import nonzero, pick
 from tests.support.objects import kueue_queue, node, pod, quota
+from tests.support.pools import only_pool
 
 CHIP_910, CHIP_310P = "huawei.com/Ascend910", "huawei.com/Ascend310P"
 LABELS_910B3 = {
@@ -11,11 +12,6 @@ LABELS_910B3 = {
     "mind-cluster/npu-chip-memory": "64G",
     "servertype": "Ascend910B-20",
 }
-
-
-def only_pool(dump):
-    [pool] = dump.pools().values()
-    return pool
 
 
 @pytest.mark.parametrize(

@@ -103,8 +103,10 @@ def _line_of(path: Path, steps: list[Any]) -> int | None:
                 key.value: (key, value) for key, value in node.value if isinstance(key.value, str)
             }
         else:
-            entries = {index: (item, item) for index, item in enumerate(node.value)}
-        if step not in entries or isinstance(node, yaml.ScalarNode):
+            # There is no node at all where the file is a pipe, which can be read only once.
+            items = node.value if isinstance(node, yaml.SequenceNode) else []
+            entries = {index: (item, item) for index, item in enumerate(items)}
+        if step not in entries:
             break
         marked, node = entries[step]
         line = marked.start_mark.line + 1

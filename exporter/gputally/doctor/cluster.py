@@ -13,8 +13,10 @@ from gputally.aggregator import discovery
 from gputally.aggregator.discovery import ENDPOINT_SLICES, Target
 from gputally.aggregator.other_exporters.discovery import find, searches
 from gputally.config.settings import Config
+from gputally.doctor.accelerators import check_accelerators
 from gputally.doctor.checks import Check, CheckStatus
 from gputally.doctor.exporters import check_targets
+from gputally.kube.card_lists import CARD_LISTS, with_listed_cards
 from gputally.kube.client import ApiClient, ApiError
 from gputally.kube.dra import SLICES
 from gputally.kube.kinds import Kind
@@ -26,6 +28,7 @@ from gputally.model.objects import Node
 from gputally.schedulers.assembly import KINDS
 from gputally.schedulers.registry import ADAPTERS
 from gputally.sharing.node_context import NodeContext, node_contexts
+from gputally.vendors.cluster_vendors import cluster_vendors
 
 _TIMEOUT_SECONDS = 5
 
@@ -53,9 +56,17 @@ def check_cluster(
     yield from _permissions(access)
     yield from _definitions(access)
     searched = [] if named else searches(config.discovery)
-    wanted = {kind: scopes[kind] for kind in (NODES, SLICES, ENDPOINT_SLICES) if kind in scopes}
+    wanted = {
+        kind: scopes[kind]
+        for kind in (NODES, SLICES, CARD_LISTS, ENDPOINT_SLICES)
+        if kind in scopes
+    }
     wanted |= {search.kind: search.scope for search in searched}
     view = ApiView(time.time(), list_once(client, wanted))
+    nodes = with_listed_cards(view.items(NODES), view.items(CARD_LISTS))
+    vendors = cluster_vendors(nodes, ())
+    contexts = node_contexts(nodes, (), view.items(SLICES), {}, vendors)
+    yield from check_accelerators(contexts)
     if not named and view.listing(ENDPOINT_SLICES).problem:
         yield Check("exporters", CheckStatus.SKIPPED, "their EndpointSlices cannot be read")
         return
@@ -76,7 +87,6 @@ def check_cluster(
         detail = f"none found by {config.discovery.selector}"
         yield Check("exporters", CheckStatus.FAILED, detail, fix)
         return
-    contexts = node_contexts(view.items(NODES), (), view.items(SLICES), {})
     yield from check_targets(targets, others, contexts, config, credentials)
 
 

@@ -18,7 +18,7 @@ from gputally.model.sources import Source
 from gputally.model.text import join_names, plural
 from gputally.sharing.inventory import inventory
 from gputally.sharing.node_context import NodeContext
-from gputally.vendors.known_vendors import vendor_of_resource
+from gputally.vendors.cluster_vendors import BUILT_IN
 
 _TIMEOUT_SECONDS = 5
 
@@ -139,7 +139,7 @@ def _fix_for_other(failure: str, context: NodeContext | None) -> str:
     obstacles = (
         known.usual_obstacle
         for known in FORMATS
-        if vendor in (None, vendor_of_resource(known.card_resource))
+        if vendor in (None, BUILT_IN.of_resource(known.card_resource))
     )
     outside = "Pod addresses seldom answer outside the cluster: run this in the aggregator's pod."
     return " ".join((*obstacles, outside))

@@ -18,6 +18,7 @@ from gputally.model.objects import (
 from gputally.model.placement import DeviceRequest, Taint, Toleration
 from gputally.model.quantities import parse_quantity
 from gputally.vendors.known_vendors import DRA_CLASSES_WITHOUT_CARDS, DRA_DRIVERS
+from gputally.vendors.resource_names import names_an_accelerator
 
 GROUP = "resource.k8s.io"
 VERSIONS = ("v1", "v1beta2", "v1beta1")
@@ -91,7 +92,8 @@ def _to_device(device: _SliceDevice, pool: str, driver: str) -> DraDevice:
 def _to_slice(shape: _Slice) -> ResourceSlice | None:
     spec = shape.spec
     if spec.driver not in DRA_DRIVERS:
-        return None
+        is_suspect = spec.node_name and spec.devices and names_an_accelerator(f"{spec.driver}/")
+        return ResourceSlice(spec.node_name, "", 0, (), spec.driver) if is_suspect else None
     devices = tuple(
         _to_device(device, spec.pool.name, spec.driver) for device in spec.devices or ()
     )

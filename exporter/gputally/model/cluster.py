@@ -46,6 +46,18 @@ class Quota(Struct, frozen=True):
     nodes: Terms = ANYWHERE
     lendable: float | None = 0.0  # of the guarantee
     borrowing_limit: float | None = None
+    vendors: tuple[str, ...] = ()  # those whose cards it is for, or none if it is for any
+
+    def covers(self, vendor: str) -> bool:
+        return vendor in self.vendors or not self.vendors
+
+
+class QuotaGroup(Struct, frozen=True):
+    """The quotas that can be lent to one another."""
+
+    lending_group: str
+    flavor: str
+    vendors: tuple[str, ...]
 
 
 class Queue(Struct, frozen=True):
@@ -154,8 +166,8 @@ class Schedule(Struct, frozen=True):
     queues: tuple[Queue, ...] = ()
     submissions: tuple[Submission, ...] = ()
     members: dict[Key, Membership] = {}
-    # Cards that are no queue's guarantee, by lending group and flavor. Borrowers take them first.
-    common_gpus: dict[tuple[str, str], float] = {}
+    # Cards that are no queue's guarantee. Borrowers take them first.
+    common_gpus: dict[QuotaGroup, float] = {}
 
 
 class JobState(Struct, frozen=True):

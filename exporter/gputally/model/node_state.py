@@ -24,6 +24,7 @@ _TEMPORARY_PREFIXES = (
     "status-taint.cluster-autoscaler.kubernetes.io/",
     "cloud.google.com/impending-node-termination",
     "aws-node-termination-handler/",
+    "amd-gpu-unhealthy",
 )
 # Network and storage agents, such as Cilium's, keep pods away until they have started.
 _TEMPORARY_SUFFIX = "/agent-not-ready"

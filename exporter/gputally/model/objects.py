@@ -118,6 +118,15 @@ def _needs(
     return PodNeeds(requests, sizes, extended or of_claims, of_claims)
 
 
+class ListedCard(Struct, frozen=True):
+    """A card in the object in which a sharing scheduler lists those of one node."""
+
+    uuid: str
+    minor: int | None
+    healthy: bool
+    resources: Resources
+
+
 class Node(Struct, frozen=True):
     name: str
     labels: dict[str, str] = {}
@@ -129,6 +138,7 @@ class Node(Struct, frozen=True):
     taints: tuple[Taint, ...] = ()
     created: float | None = None
     ready_changed_at: float | None = None
+    listed_cards: tuple[ListedCard, ...] = ()
 
 
 class DeviceRef(Struct, frozen=True, order=True):
@@ -157,6 +167,7 @@ class ResourceSlice(Struct, frozen=True):
     pool: str
     generation: int
     devices: tuple[DraDevice, ...]
+    unknown_driver: str = ""  # It seems to serve accelerators, and its devices are not read.
 
 
 class ClaimedDevice(Struct, frozen=True):

@@ -222,7 +222,9 @@ def _resolve_id(
         return unresolved(Obstacle.NEEDS_API, resource)
     device_id = parse_device_id(text)
     if device_id is None:
-        is_gpu = is_gpu_resource(resource) or resource.startswith(_RESOURCE_PREFIXES)
+        is_gpu = is_gpu_resource(resource, context.vendors) or resource.startswith(
+            _RESOURCE_PREFIXES
+        )
         return unresolved(Obstacle.UNKNOWN_ID_FORM, text) if is_gpu else []
     location = locate(device_id, context.cards)
     if location is None:

@@ -5,6 +5,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from gputally.config.accelerators import Accelerator
+from gputally.kube.card_lists import CARD_LISTS, with_listed_cards
 from gputally.kube.device_classes import DEVICE_KINDS, device_objects, with_rule_taints
 from gputally.kube.dra import CLAIMS, SLICES
 from gputally.kube.events import AUTOSCALER_EVENTS
@@ -27,6 +29,7 @@ from gputally.schedulers.unqueued.resource_quotas import RESOURCE_QUOTAS
 from gputally.schedulers.workloads import JOBS, Ancestry, BatchJob, PodWorkloads
 from gputally.sharing.node_context import node_contexts
 from gputally.sharing.request_sizes import RequestSizer
+from gputally.vendors.cluster_vendors import cluster_vendors
 
 # Pods as a cluster's view holds them: with the annotations that the schedulers ask for.
 PODS = pod_kind(
@@ -46,6 +49,7 @@ KINDS: tuple[Kind[Any], ...] = (
     RESOURCE_QUOTAS,
     *_DRA,
     *DEVICE_KINDS,
+    CARD_LISTS,
     *PLACEMENT_KINDS,
     AUTOSCALER_EVENTS,
     *LIFECYCLE_KINDS,
@@ -55,7 +59,7 @@ KINDS: tuple[Kind[Any], ...] = (
 )
 
 
-def assemble(view: ApiView, max_age: float) -> Cluster:
+def assemble(view: ApiView, max_age: float, declared: Sequence[Accelerator] = ()) -> Cluster:
     """A kind that is not listed yet, or is too old to trust, is left out with what rests on it."""
     sources = _sources(view)
     malformed = {kind.resource: view.listing(kind).malformed for kind in KINDS}
@@ -69,13 +73,15 @@ def assemble(view: ApiView, max_age: float) -> Cluster:
             malformed_objects=malformed,
         )
 
-    nodes = view.items(NODES)
+    card_lists = view.items(CARD_LISTS) if view.usable(max_age, CARD_LISTS) else ()
+    nodes = with_listed_cards(view.items(NODES), card_lists)
     pods = tuple([pod for pod in view.items(PODS) if not pod.finished])
     dra_known = view.usable(max_age, *_DRA)
     slices = with_rule_taints(view.items(SLICES), view) if dra_known else ()
     devices = device_objects(view, max_age, slices, view.items(CLAIMS) if dra_known else ())
     claims = devices.claims
-    sizer = RequestSizer(node_contexts(nodes, (), slices, claims), devices)
+    vendors = cluster_vendors(nodes, declared)
+    sizer = RequestSizer(node_contexts(nodes, (), slices, claims, vendors), devices, vendors)
     ancestry = Ancestry(view.items(JOBS))
     classes = view.items(PRIORITY_CLASSES) if view.usable(max_age, PRIORITY_CLASSES) else ()
     objects = replace(placement_objects(view, max_age), devices=devices)

@@ -14,7 +14,7 @@ from gputally.model.placement import Placement, Terms, Toleration, both
 from gputally.model.reasons import RANK, Cause, Reason
 from gputally.model.text import plural
 from gputally.sharing.request_sizes import shape_of
-from gputally.sharing.resources import is_gpu_resource
+from gputally.vendors.resource_names import may_be_card
 
 
 class Task(Struct, frozen=True):
@@ -58,7 +58,7 @@ def requests_of_pods(pods: Iterable[Pod]) -> Resources:
 
 def _size(pod_set: PodSet) -> tuple[float, float, float]:
     requests = pod_set.template.requests
-    gpus = sum(amount for name, amount in requests.items() if is_gpu_resource(name))
+    gpus = sum(amount for name, amount in requests.items() if may_be_card(name))
     return gpus, requests.get("cpu", 0), requests.get("memory", 0)
 
 

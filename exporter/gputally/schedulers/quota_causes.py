@@ -7,11 +7,11 @@ from gputally.model.amounts import EPSILON
 from gputally.model.objects import Resources
 from gputally.model.reasons import Cause, Reason
 from gputally.model.text import quantity
-from gputally.sharing.resources import is_gpu_resource
+from gputally.vendors.resource_names import may_be_card
 
 
 def gpus_first(resources: Iterable[str]) -> list[str]:
-    return sorted(sorted(resources), key=is_gpu_resource, reverse=True)
+    return sorted(sorted(resources), key=may_be_card, reverse=True)
 
 
 def queue_missing(kind: str, name: str) -> Cause:

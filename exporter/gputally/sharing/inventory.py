@@ -5,7 +5,6 @@ from msgspec import Struct
 from gputally.model.devices import MAX_CARDS_PER_NODE
 from gputally.sharing.modes import dra
 from gputally.sharing.node_context import NodeContext
-from gputally.sharing.resources import is_plugin_resource
 from gputally.vendors.known_vendors import model_name
 
 
@@ -15,21 +14,23 @@ class PhysicalCard(Struct, frozen=True, gc=False):
 
 
 def inventory(context: NodeContext) -> list[PhysicalCard]:
-    labelled = context.vendor.product(context.node)
+    labelled = context.product
     if context.cards:
         # A card that gave no name is taken to be like the others on its node.
         usual = next((card.name for card in context.cards if card.name), labelled)
         return [PhysicalCard(card.uuid, model_name(card.name or usual)) for card in context.cards]
     if context.register and context.register.cards:
         registered = context.register.cards.values()
-        return [PhysicalCard(card.uuid, model_name(card.product)) for card in registered]
+        return [
+            PhysicalCard(card.uuid, model_name(card.product or labelled)) for card in registered
+        ]
     products = {
         device.parent_uuid or device.uuid: device.product or labelled
         for device in context.dra_devices.values()
         if device.parent_uuid or device.uuid
     }
     cards = [PhysicalCard(uuid, model_name(product)) for uuid, product in products.items()]
-    if cards and not any(map(is_plugin_resource, context.node.capacity)):
+    if cards and not any(map(context.vendors.owns, context.node.capacity)):
         return cards
     # Cards that a device plugin serves beside a DRA driver are in no ResourceSlice.
     unlisted = min(MAX_CARDS_PER_NODE, _card_count(context)) - len(cards)

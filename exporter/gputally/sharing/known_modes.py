@@ -5,7 +5,22 @@ from functools import lru_cache
 from gputally.model.allocations import Allocation
 from gputally.model.objects import Node, Pod
 from gputally.sharing.mode import SchedulerMode, SharingMode
-from gputally.sharing.modes import dra, hami, kai, mig, partition, replicas, volcano, whole, xgpu
+from gputally.sharing.modes import (
+    dra,
+    dynamic_vnpu,
+    gpushare,
+    hami,
+    hami_ascend,
+    kai,
+    koordinator,
+    mig,
+    partition,
+    replicas,
+    soft_share,
+    volcano,
+    whole,
+    xgpu,
+)
 from gputally.sharing.node_context import NodeContext
 from gputally.sharing.registers import Register
 
@@ -19,6 +34,11 @@ MODES: tuple[SharingMode, ...] = (
     dra.MODE,
     hami.MODE,
     volcano.MODE,
+    hami_ascend.MODE,
+    gpushare.MODE,
+    koordinator.MODE,
+    dynamic_vnpu.MODE,
+    soft_share.MODE,
     kai.MODE,
     xgpu.MODE,
 )
@@ -65,7 +85,11 @@ def is_whole_card(allocation: Allocation) -> bool:
 def read_register(node: Node) -> Register | None:
     for mode in SCHEDULER_MODES:
         if (cards := mode.registered_cards(node)) is not None:
-            return Register(mode.name, {card.uuid: card for card in cards})
+            return Register(
+                mode.name,
+                {card.uuid or f"#{n}": card for n, card in enumerate(cards)},
+                mode.vendor_of_cards(node),
+            )
     return None
 
 

@@ -1,6 +1,6 @@
 """What the rest of the program may ask about a way of sharing a card."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from gputally.model.allocations import Allocation
@@ -10,6 +10,7 @@ from gputally.model.objects import Key, Node, Pod, Resources
 from gputally.sharing.node_context import CardShares, NodeContext
 from gputally.sharing.registers import RegisteredCard
 from gputally.sharing.slices import CardRoom, SliceRequest
+from gputally.vendors import nvidia
 
 UNLIMITED = 10**6
 
@@ -47,6 +48,7 @@ class SchedulerMode(SharingMode):
     """
 
     compute_mode: str = "vgpu"
+    vendor: str = nvidia.VENDOR.name  # whose cards it slices, or empty if any vendor's
 
     # The extended resources with which a pod asks for a slice, and the one of them that is memory.
     resources: tuple[str, ...] = ()
@@ -91,6 +93,10 @@ class SchedulerMode(SharingMode):
         """The cards that this mode slices: None if it has no list there, [] if it is unreadable."""
         return None
 
+    def vendor_of_cards(self, node: Node) -> str:
+        """The vendor of the cards in its register on that node, or "" if it does not say."""
+        return self.vendor
+
     def runs_on(self, context: NodeContext) -> bool:
         return context.register is not None and context.register.mode == self.name
 
@@ -102,6 +108,14 @@ class SchedulerMode(SharingMode):
         """How much of `memory_resource` makes one card on that node."""
         card = context.registered_card()
         return card.memory if card else None
+
+    def quota_resource(self, resource: str, amounts: Resources) -> str:
+        """The one of a quota's resources that gives its size, where it has `resource` too."""
+        return self.memory_resource if self.memory_resource in amounts else resource
+
+    def units_per_card(self, resource: str, context: NodeContext) -> float | None:
+        """How much of that resource makes one card. None if an amount says nothing of its size."""
+        return self.memory_units_per_card(context) if resource == self.memory_resource else None
 
     def requested_shares(self, requests: Resources, context: NodeContext) -> list[CardShares]:
         """What one container's requests amount to on that node, before a card is chosen."""
@@ -131,6 +145,20 @@ class SchedulerMode(SharingMode):
         on_card = group_by(allocations, lambda allocation: allocation.uuid)
         offered = (card for card in cards if card.healthy and not card.cordoned)
         return [self._room_on(card, on_card[card.uuid], context) for card in offered]
+
+    def knows_card_of_each_slice(
+        self, context: NodeContext, allocations: Iterable[Allocation]
+    ) -> bool:
+        return all(held.uuid for held in allocations if held.mode == self.name)
+
+    def beside_slices(self, free: Resources, cards: Sequence[CardRoom]) -> Resources:
+        """What its scheduler gives out of the node's free resources, with that room on cards."""
+        return free
+
+    def largest_request(self, open_cards: Sequence[CardRoom]) -> float:
+        """A pod gets the same slice of each of its cards, so the fullest of them sets the size."""
+        sizes = sorted((min(1.0, card.memory) for card in open_cards), reverse=True)
+        return max((size * count for count, size in enumerate(sizes, start=1)), default=0.0)
 
     def _room_on(
         self, card: RegisteredCard, allocations: list[Allocation], context: NodeContext

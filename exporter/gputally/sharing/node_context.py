@@ -22,7 +22,7 @@ from gputally.model.objects import (
 )
 from gputally.model.placement import NODE_NAME
 from gputally.sharing.registers import Register, RegisteredCard
-from gputally.vendors.known_vendors import vendor_of_node
+from gputally.vendors.cluster_vendors import BUILT_IN, Vendors
 from gputally.vendors.vendor import Vendor
 
 
@@ -41,6 +41,7 @@ class CardShares(Struct, frozen=True):
     count: float
     share: float
     partition_mode: str = ""  # set for hardware partitions, even if those are time-sliced too
+    unknown_because: str = ""  # If this is set, the share is 0 and means nothing.
 
 
 class NodeContext(Struct, frozen=True, dict=True):
@@ -53,6 +54,8 @@ class NodeContext(Struct, frozen=True, dict=True):
     dra_devices: Mapping[DeviceRef, DraDevice] = {}
     claims: Mapping[Key, ResourceClaim] = {}
     assume_healthy: bool = False  # Unhealthy and cordoned cards of the register count as usable.
+    vendors: Vendors = BUILT_IN
+    unknown_drivers: tuple[str, ...] = ()  # of DRA
 
     @cached_property
     def register(self) -> Register | None:
@@ -70,7 +73,14 @@ class NodeContext(Struct, frozen=True, dict=True):
 
     @cached_property
     def vendor(self) -> Vendor:
-        return vendor_of_node(self.node)
+        if self.register and self.register.vendor:
+            return self.vendors.named(self.register.vendor)
+        return self.vendors.of_node(self.node)
+
+    @cached_property
+    def product(self) -> str:
+        """The name of the node's cards, from the configuration or else its labels."""
+        return self.vendors.declared_model(self.node, self.vendor) or self.vendor.product(self.node)
 
     @cached_property
     def labels(self) -> dict[str, str]:
@@ -129,6 +139,7 @@ def node_contexts(
     pods: Iterable[Pod],
     slices: Iterable[ResourceSlice],
     claims: Mapping[Key, ResourceClaim],
+    vendors: Vendors = BUILT_IN,
 ) -> list[NodeContext]:
     """Builds contexts from the API server's objects alone, with nothing from the exporters."""
     pods_on = group_by(pods, attrgetter("node"))
@@ -139,6 +150,10 @@ def node_contexts(
             pods=pods_on[node.name],
             dra_devices=current_devices(slices_on[node.name]),
             claims=claims,
+            vendors=vendors,
+            unknown_drivers=tuple(
+                s.unknown_driver for s in slices_on[node.name] if s.unknown_driver
+            ),
         )
         for node in nodes
     ]

@@ -14,7 +14,7 @@ _RegisterNumber = Annotated[int, Meta(ge=0, le=10**9)]
 class RegisteredCard(Struct, frozen=True):
     """The JSON names are HAMi's, and the defaults are Go's zero values, which it leaves out."""
 
-    uuid: str = msgspec.field(name="id")
+    uuid: str = msgspec.field(name="id")  # empty where the node only says how many cards it has
     slots: _RegisterNumber = msgspec.field(name="count", default=0)
     memory: _RegisterNumber = msgspec.field(name="devmem", default=0)  # in the mode's own unit
     cores: _RegisterNumber = msgspec.field(name="devcore", default=0)  # in percent
@@ -22,11 +22,15 @@ class RegisteredCard(Struct, frozen=True):
     healthy: bool = msgspec.field(name="health", default=False)
     mode: str = ""
     cordoned: bool = False  # It keeps its pods and takes no new ones. No register says this itself.
+    minor: int | None = None  # the number by which pods name it, where they give no UUID
 
 
 class Register(Struct, frozen=True):
     mode: str  # the name of the sharing mode
-    cards: dict[str, RegisteredCard]  # by UUID, and empty if the list is unreadable
+    cards: dict[
+        str, RegisteredCard
+    ]  # by UUID or else position, and empty if the list is unreadable
+    vendor: str = ""  # empty if the mode does not say
 
 
 def read_rows(text: str, row_form: re.Pattern[str]) -> list[RegisteredCard]:

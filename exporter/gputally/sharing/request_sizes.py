@@ -6,7 +6,7 @@ from functools import cached_property
 from gputally.model.grouping import group_by
 from gputally.model.maybe import total
 from gputally.model.objects import ClaimUse, Node, Pod, ResourceClaim, Resources
-from gputally.model.placement import Terms, selects
+from gputally.model.placement import ANYWHERE, Terms, selects
 from gputally.model.placement_objects import DeviceObjects
 from gputally.sharing.inventory import inventory
 from gputally.sharing.known_modes import (
@@ -20,11 +20,14 @@ from gputally.sharing.mode import UnreadableAnnotationError
 from gputally.sharing.node_context import NodeContext
 from gputally.sharing.resources import (
     MODE_OF_SLICE_RESOURCE,
+    gpus_in,
     is_gpu_resource,
     requested_shares,
     slicing_mode_of,
     unit_of,
 )
+from gputally.sharing.unknown_resources import unknown_on_node, unknown_requests
+from gputally.vendors.cluster_vendors import Vendors
 
 # A request that no node could take is sized as on a node of which nothing is known.
 _UNKNOWN_NODE = NodeContext(Node(""))
@@ -32,9 +35,6 @@ _UNKNOWN_NODE = NodeContext(Node(""))
 _SIZING_LABELS = tuple(key for mode in SCHEDULER_MODES for key in mode.sizing_labels)
 _RESOURCE_OF_ANNOTATION = {
     key: resource for mode in SCHEDULER_MODES for key, resource in mode.request_annotations.items()
-}
-_MEMORY_RESOURCE_OF = {
-    resource: mode.memory_resource for mode in SCHEDULER_MODES for resource in mode.resources
 }
 
 
@@ -55,22 +55,62 @@ def claim_uses(pod: Pod) -> list[ClaimUse]:
 class RequestSizer:
     """Sizes a request on the nodes that could take it. Where they differ, the largest counts."""
 
-    def __init__(self, contexts: Sequence[NodeContext], devices: DeviceObjects) -> None:
+    def __init__(
+        self, contexts: Sequence[NodeContext], devices: DeviceObjects, vendors: Vendors
+    ) -> None:
+        self.vendors = vendors
         self._contexts = contexts
         self._devices = devices
         self._has_dra = any(context.dra_devices for context in contexts)
         self._sample_nodes: dict[Terms, list[NodeContext]] = {}
         self._demands: dict[Hashable, float | None] = {}
 
-    def cards_on(self, nodes: Terms) -> int:
-        selected = (context for context in self._contexts if selects(nodes, context.labels))
+    def cards_on(self, nodes: Terms, vendors: Sequence[str]) -> int:
+        of_vendors = (context for context in self._contexts if context.vendor.name in vendors)
+        selected = (context for context in of_vendors if selects(nodes, context.labels))
         return sum(len(inventory(context)) for context in selected)
+
+    @cached_property
+    def _unknown_on_nodes(self) -> set[str]:
+        return {name for context in self._contexts for name in unknown_on_node(context)}
+
+    def not_understood(self, pod: Pod) -> list[str]:
+        """What it asks for that looks like an accelerator, and is not counted."""
+        return unknown_requests(pod, self.vendors, self._unknown_on_nodes)
+
+    def vendor_of(self, resource: str) -> str:
+        """The vendor whose cards a GPU resource gives. A sharing mode may serve several."""
+        if vendor := self.vendors.of_resource(resource):
+            return vendor.name
+        fixed = MODE_OF_SLICE_RESOURCE[resource].vendor
+        return fixed or self._nodes_offering([resource], ANYWHERE)[0].vendor.name
+
+    def vendors_asked(self, pod: Pod) -> set[str]:
+        """Annotations and claims ask for the cards of the vendor that a bare node is read as."""
+        named = set(map(self.vendor_of, gpus_in(pod.requests, self.vendors)))
+        return named if named or self.not_understood(pod) else {_UNKNOWN_NODE.vendor.name}
+
+    def by_vendor(self, *quotas: Resources) -> dict[str, list[Resources]]:
+        """Each quota's part for each vendor that one of them names, or that a node has."""
+        gpus = [gpus_in(amounts, self.vendors) for amounts in quotas]
+        vendors = {self.vendor_of(name) for amounts in gpus for name in amounts}
+        return {
+            vendor: [
+                {name: amount for name, amount in amounts.items() if self.vendor_of(name) == vendor}
+                for amounts in gpus
+            ]
+            for vendor in sorted(vendors | self._vendors_of_nodes) or [_UNKNOWN_NODE.vendor.name]
+        }
+
+    @cached_property
+    def _vendors_of_nodes(self) -> set[str]:
+        return {alike[0].vendor.name for alike in self._nodes_by_kind if any(map(inventory, alike))}
 
     def wants_gpus(self, pod: Pod) -> bool:
         if placeholder_mode(pod.namespace, pod.name):
             return False
         return (
-            any(map(is_gpu_resource, pod.requests))
+            any(is_gpu_resource(name, self.vendors) for name in pod.requests)
             or not SLICE_ANNOTATIONS.isdisjoint(pod.annotations)
             or any(
                 claim.requested_gpus or any(not device.admin_access for device in claim.devices)
@@ -81,23 +121,13 @@ class RequestSizer:
     def quota(self, amounts: Resources, nodes: Terms) -> float | None:
         """A quota of slices goes by their memory, since their number says nothing of their size."""
         parts: list[float | None] = []
-        for resource, amount in amounts.items():
-            if not is_gpu_resource(resource):
-                continue
-            contexts = self._nodes_offering([resource], nodes)
-            memory_resource = _MEMORY_RESOURCE_OF.get(resource)
-            if resource == memory_resource:
-                sizes = map(MODE_OF_SLICE_RESOURCE[resource].memory_units_per_card, contexts)
-                card_size = min(filter(None, sizes), default=None)
-                parts.append(amount and card_size and amount / card_size)
-            elif memory_resource not in amounts:
-                shares = (
-                    unit_of(resource, context).share
-                    for context in contexts
-                    if not slicing_mode_of(resource, context)
-                )
-                share = max(shares, default=None)
-                parts.append(amount and share and amount * share)
+        for resource, amount in gpus_in(amounts, self.vendors).items():
+            modes = (mode for mode in SCHEDULER_MODES if resource in mode.resources)
+            if all(mode.quota_resource(resource, amounts) == resource for mode in modes):
+                contexts = self._nodes_offering([resource], nodes)
+                sizes = (_units_per_card(resource, context) for context in contexts)
+                units = min(filter(None, sizes), default=None)
+                parts.append(amount and units and amount / units)
         return total(parts)
 
     def demand(self, pod: Pod) -> float | None:
@@ -112,7 +142,9 @@ class RequestSizer:
         return min(filter(None, uses), key=lambda use: [*use.values()], default={})
 
     def _requested(self, pod: Pod) -> float | None:
-        resources = [name for name in pod.requests if is_gpu_resource(name)] or [
+        if pod.needs.of_devices and self.not_understood(pod):
+            return None
+        resources = list(gpus_in(pod.requests, self.vendors)) or [
             resource for key, resource in _RESOURCE_OF_ANNOTATION.items() if key in pod.annotations
         ]
         if not resources:
@@ -123,10 +155,15 @@ class RequestSizer:
             or any(resource in MODE_OF_SLICE_RESOURCE for resource in resources)
         ):
             return None  # Memory is no share of a card until the card's size is known.
+        # Fifty units are half a chip on one node, and more cards than another has.
+        contexts = [context for context in contexts if _has_enough(context, pod)] or contexts
+        if any(_has_unknown_size(name, context) for name in resources for context in contexts):
+            return None
         try:
-            return max(_size_on(pod, context) for context in contexts)
+            size = max(_size_on(pod, context) for context in contexts)
         except UnreadableAnnotationError:
             return None
+        return size or None  # It asks for something, which none of those nodes can size.
 
     def _claimed(self, pod: Pod) -> float | None:
         if not self._has_dra:
@@ -170,13 +207,36 @@ class RequestSizer:
 def _kind_of_node(context: NodeContext) -> Hashable:
     """Any request has the same size on all nodes of one kind."""
     units = frozenset(
-        unit_of(resource, context)
+        (unit_of(resource, context), count)
         for resource, count in context.node.capacity.items()
-        if count and is_gpu_resource(resource)
+        if count and is_gpu_resource(resource, context.vendors)
     )
     card = context.registered_card()
     slicing_mode = context.register.mode if context.register else None
-    return units, context.card_memory(), slicing_mode, card.memory if card else None
+    return (
+        context.vendor.name,
+        units,
+        context.card_memory(),
+        slicing_mode,
+        card.memory if card else None,
+    )
+
+
+def _units_per_card(resource: str, context: NodeContext) -> float | None:
+    if mode := slicing_mode_of(resource, context):
+        return mode.units_per_card(resource, context)
+    share = unit_of(resource, context).share
+    return 1 / share if share else None
+
+
+def _has_enough(context: NodeContext, pod: Pod) -> bool:
+    asked = ((name, amount) for name, amount in pod.requests.items() if context.vendors.owns(name))
+    return all(context.node.capacity.get(name, 0) >= amount for name, amount in asked)
+
+
+def _has_unknown_size(resource: str, context: NodeContext) -> bool:
+    is_sliced = slicing_mode_of(resource, context) is not None
+    return not is_sliced and bool(unit_of(resource, context).unknown_because)
 
 
 def _size_on(pod: Pod, context: NodeContext) -> float:

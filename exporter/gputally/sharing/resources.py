@@ -1,7 +1,6 @@
 """Counts extended resources in physical cards."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 
 from gputally.model.allocations import Allocation
 from gputally.model.objects import Container, Pod, Resources, Role
@@ -9,28 +8,25 @@ from gputally.sharing.known_modes import SCHEDULER_MODES, mode_named, slicing_mo
 from gputally.sharing.mode import SchedulerMode
 from gputally.sharing.modes import mig, replicas, whole
 from gputally.sharing.node_context import CardShares, NodeContext
-from gputally.vendors.known_vendors import vendor_of_resource
-
-
-@lru_cache(maxsize=1024)
-def is_plugin_resource(name: str) -> bool:
-    """Whether a vendor's own device plugin advertises it."""
-    return vendor_of_resource(name) is not None
-
+from gputally.vendors.cluster_vendors import BUILT_IN, Vendors
+from gputally.vendors.vendor import unit_of_unknown_size
 
 # A slicing mode may reuse a vendor's resource, as HAMi does. These are the ones that it adds.
 MODE_OF_SLICE_RESOURCE = {
     resource: mode
     for mode in SCHEDULER_MODES
     for resource in mode.resources
-    if not is_plugin_resource(resource)
+    if not BUILT_IN.owns(resource)
 }
 _MODES_WITHOUT_REGISTER = {mode.name: mode for mode in SCHEDULER_MODES if not mode.node_annotations}
 
 
-@lru_cache(maxsize=1024)
-def is_gpu_resource(name: str) -> bool:
-    return is_plugin_resource(name) or name in MODE_OF_SLICE_RESOURCE
+def is_gpu_resource(name: str, vendors: Vendors) -> bool:
+    return name in MODE_OF_SLICE_RESOURCE or vendors.owns(name)
+
+
+def gpus_in(amounts: Resources, vendors: Vendors) -> Resources:
+    return {name: amount for name, amount in amounts.items() if is_gpu_resource(name, vendors)}
 
 
 def unit_of(resource: str, context: NodeContext) -> CardShares:
@@ -41,8 +37,12 @@ def unit_of(resource: str, context: NodeContext) -> CardShares:
 
 
 def _unit_of(resource: str, context: NodeContext) -> CardShares:
-    vendor = vendor_of_resource(resource) or context.vendor
-    unit = vendor.unit(resource, context.node, context.cards)
+    vendor = context.vendors.of_resource(resource) or context.vendor
+    if vendor.name != context.vendor.name and context.node.capacity.get(resource):
+        because = f"a node is counted under one vendor, and these have {context.vendor.name} cards"
+        unit = unit_of_unknown_size(because)
+    else:
+        unit = vendor.unit(resource, context.node, context.cards)
     device_mode = unit.partition_mode or whole.MODE.name
     return CardShares(
         resource,
@@ -50,6 +50,7 @@ def _unit_of(resource: str, context: NodeContext) -> CardShares:
         count=1,
         share=unit.device_share / unit.replicas,
         partition_mode=unit.partition_mode,
+        unknown_because=unit.unknown_because,
     )
 
 
@@ -93,7 +94,7 @@ def _shares_of(requests: Resources, context: NodeContext) -> list[CardShares]:
     slices: dict[str, list[CardShares]] = {}
     devices = []
     for resource, count in requests.items():
-        if not count or not is_gpu_resource(resource):
+        if not count or not is_gpu_resource(resource, context.vendors):
             continue
         mode = slicing_mode_of(resource, context)
         if mode is None:
@@ -115,7 +116,7 @@ def compute_modes(context: NodeContext, allocations: Iterable[Allocation]) -> se
             return {mode.compute_mode}
     names = {held.mode for held in allocations if held.mode in _MODES_WITHOUT_REGISTER}
     for resource, count in context.node.capacity.items():
-        if count and is_plugin_resource(resource):
+        if count and context.vendors.owns(resource):
             unit = unit_of(resource, context)
             names.update(filter(None, (unit.mode, unit.partition_mode)))
     if any(card.mig_slices for card in context.cards):

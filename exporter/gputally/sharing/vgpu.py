@@ -84,6 +84,10 @@ def _read_slices(key: str, text: str) -> tuple[AnnotatedSlice, ...]:
     return tuple(slices)
 
 
+def listed(annotations: Mapping[str, str], key: str) -> set[str]:
+    return {part.strip() for part in annotations.get(key, "").split(",")} - {""}
+
+
 def card_count(metadata: Mapping[str, str], key: str) -> int:
     """Reads the label or annotation in which a pod asks for slices of several cards."""
     count = whole_number(metadata.get(key, "1"))

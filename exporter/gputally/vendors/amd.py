@@ -15,6 +15,8 @@ _PARTITION_LABEL = "amd.com/gpu.compute-memory-partition"
 _OPERATOR_PARTITION_LABEL = "amd.com/compute-memory-partition"
 # The mixed strategy names a resource after its compute and memory partitioning.
 _MIXED_RESOURCE = re.compile(r"amd\.com/(?P<compute>[a-z]px)_nps[0-9]")
+# The metrics exporter sets this for each device that it finds unhealthy.
+_HEALTH_LABEL = re.compile(r"metricsexporter\.amd\.com\.gpu\.[0-9]+\.state")
 _VENDOR_PREFIX = re.compile(r"AMD[-_]")
 
 _PARTITIONS_PER_CARD = {"spx": 1, "dpx": 2, "tpx": 3, "qpx": 4}
@@ -62,6 +64,13 @@ class Amd(Vendor):
         """On a partitioned node they may describe either, so they are not relied on."""
         live = (name for name, count in node.capacity.items() if count and self.owns(name))
         return any(self.unit(name, node, ()).device_share != 1 for name in live)
+
+    def faulty_cards(self, node: Node, cards: Sequence[Card]) -> float:
+        """Where devices differ in size, the smallest stands for each."""
+        faulty = [key for key, state in node.labels.items() if state == "unhealthy"]
+        live = (name for name, count in node.capacity.items() if count and self.owns(name))
+        share = min((self.unit(name, node, cards).device_share for name in live), default=0)
+        return share * sum(1 for key in faulty if _HEALTH_LABEL.fullmatch(key))
 
     def cards_in_capacity(self, node: Node, cards: Sequence[Card]) -> int:
         # All partitions of a card have one name, so two names never add up to one card.

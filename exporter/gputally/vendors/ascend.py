@@ -7,13 +7,17 @@ import math
 import re
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from gputally.model.devices import Card
 from gputally.model.objects import Node
 from gputally.vendors.label_values import gibibytes, whole_number
 from gputally.vendors.vendor import PARTITION_MODE, ResourceUnit, Vendor, unit_of_unknown_size
 
 PREFIX = "huawei.com/"
-SOFT_SHARING_LABEL = "huawei.com/scheduler.chip1softsharedev.enable"
+AI_CORE = "huawei.com/npu-core"  # the resource of dynamic vNPUs
+CHIPS_ANNOTATION = "huawei.com/AscendReal"
+_SOFT_SHARING_LABEL = "huawei.com/scheduler.chip1softsharedev.enable"
 SOFT_SHARING_UNITS = 100
 
 _CHIP_LABEL = "node.kubernetes.io/npu.chip.name"
@@ -24,10 +28,13 @@ _CHIP_TYPES = (
     *("Ascend910", "Ascend310", "Ascend310P", "npu"),
     *("Ascend310P-V", "Ascend310P-VPro", "Ascend310P-IPro"),
 )
+CHIP_RESOURCES = tuple(PREFIX + chip_type for chip_type in _CHIP_TYPES)
 _STATIC_VNPU = re.compile(
     r"huawei\.com/(?P<type>Ascend[0-9]{3}[A-Z]?)-(?P<cores>[1-9][0-9]?)c"
     r"(\.[0-9]{1,2}cpu)?(\.(?P<gb>[1-9][0-9]{0,2})g)?(\.n?dvpp)?"
 )
+# Ascend910-3 is chip 3, and Ascend310P-2c-100-3 is a vNPU on it.
+_DEVICE_NAME = re.compile(r"[A-Za-z][^,]*?(-[0-9]+c[^-]*-[0-9]+)?-(?P<chip>[0-9]{1,4})(-[0-9]+)?")
 _NAME_IN_EXPORTER = re.compile(r"(?P<chip>[^-]+(-[0-9])?)-Ascend-V[0-9]+")
 _AI_CORES_OF_MODEL = {"Ascend310P3": 8, "Ascend910B2": 24, "Ascend910B3": 20, "Ascend910B4": 20}
 # No server holds more chips. A node that advertises more runs the plugin with -shareDevCount.
@@ -41,7 +48,9 @@ class Ascend(Vendor):
     def unit(self, resource: str, node: Node, cards: Sequence[Card]) -> ResourceUnit:
         if vnpu := _STATIC_VNPU.fullmatch(resource):
             return self._vnpu_unit(int(vnpu["cores"]), int(vnpu["gb"] or 0), node)
-        if node.labels.get(SOFT_SHARING_LABEL) == "true":
+        if resource == AI_CORE:
+            return replace(self._vnpu_unit(1, 0, node), partition_mode="")
+        if is_soft_shared(node):
             return ResourceUnit(replicas=SOFT_SHARING_UNITS)
         return self._chip_unit(resource, node, cards)
 
@@ -93,7 +102,7 @@ class Ascend(Vendor):
         most_chips = _MOST_CHIPS.get(resource.removeprefix(PREFIX).partition("-")[0])
         if most_chips is None:
             return ResourceUnit()
-        advertised = int(sum(node.capacity.get(name, 0) for name in self.resources))
+        advertised = int(sum(node.capacity.get(name, 0) for name in CHIP_RESOURCES))
         if cards and advertised > len(cards) and advertised % len(cards) == 0:
             return ResourceUnit(replicas=advertised // len(cards))
         if advertised > most_chips:
@@ -106,10 +115,23 @@ class Ascend(Vendor):
 
 VENDOR = Ascend(
     name="ascend",
-    resources=tuple(PREFIX + chip_type for chip_type in _CHIP_TYPES),
+    resources=(*CHIP_RESOURCES, AI_CORE),
     model="Ascend",
     model_label=_CHIP_LABEL,
 )
+
+
+def is_soft_shared(node: Node) -> bool:
+    """The label is set by hand, and takes effect only once the device plugin has been told too."""
+    if node.labels.get(_SOFT_SHARING_LABEL) != "true":
+        return False
+    return sum(node.capacity.get(name, 0) for name in CHIP_RESOURCES) >= SOFT_SHARING_UNITS
+
+
+def chip_numbers(devices: str) -> list[int]:
+    """Reads a pod's list of devices. It is empty if any of them cannot be read."""
+    matches = [_DEVICE_NAME.fullmatch(name.strip()) for name in devices.split(",")]
+    return [int(match["chip"]) for match in matches if match] if all(matches) else []
 
 
 def _with_family_name(chip: str) -> str:

@@ -10,13 +10,15 @@ from msgspec import Struct
 from gputally.model.devices import MIB, Card
 from gputally.model.objects import Node
 from gputally.vendors.label_values import whole_number
+from gputally.vendors.resource_names import is_other_device, words_of
 from gputally.vendors.vendor import ResourceUnit, Vendor
 
 GPU = "nvidia.com/gpu"
 DRA_DRIVER = "gpu.nvidia.com"
 MIG_MODE = "mig"
 
-_MIG_RESOURCE_PREFIX = "nvidia.com/mig-"
+_PREFIX = "nvidia.com/"
+_MIG_RESOURCE_PREFIX = f"{_PREFIX}mig-"
 _PRODUCT_LABEL = "nvidia.com/gpu.product"
 _MEMORY_LABEL = "nvidia.com/gpu.memory"
 _FABRIC_LABEL = "nvidia.com/gpu.clique"
@@ -26,6 +28,13 @@ _LABEL_PREFIXES = ("nvidia.com/", "cloud.google.com/gke-gpu-", "cloud.google.com
 _MIG_PROFILE = re.compile(
     r"(?:(?P<compute_slices>[1-8])c\.)?(?P<slices>[1-8])g\.(?P<gb>[1-9][0-9]{0,3})gb"
 )
+# The device plugin can rename its resources, and sites usually name them after the model.
+_MODEL_WORD = re.compile(
+    r"(a(2|10g?|16|30|40|[18]00|[2-6]000)|h(20|[128]00)|g?b[123]00|gh200|v100s?|p(4|40|100)|t4"
+    r"|l(4|20|40s?)|k80|rtx.*|gtx.*|tesla.*)(sxm[0-9]?|pcie|nvl)?"
+)
+# Those of sharing schedulers, such as nvidia.com/gpumem, give a slice's size.
+_SLICE_SIZE_WORD = re.compile(r".*(mem|memory|cores?|percentage)")
 _FOUR_SLICE_MODELS = re.compile(r"A30\b|RTX.PRO.6000")
 _MEMORY_IN_NAME = re.compile(r"([0-9]{1,4})GB")
 # HAMi puts "NVIDIA-" before the driver's name for the card, so the word can come twice.
@@ -55,7 +64,22 @@ class MigProfileSize(Struct, frozen=True):
 
 class Nvidia(Vendor):
     def owns(self, resource: str) -> bool:
-        return resource in self.resources or resource.startswith(_MIG_RESOURCE_PREFIX)
+        if resource in self.resources or resource.startswith(_MIG_RESOURCE_PREFIX):
+            return True
+        return _may_be_renamed(resource) and any(map(_MODEL_WORD.fullmatch, words_of(resource)))
+
+    def renamed_resources(self, node: Node) -> list[str]:
+        """Network adapters have this prefix too, so a name that is no model's needs evidence."""
+        live = [name for name, count in node.capacity.items() if count and _may_be_renamed(name)]
+        others = [name for name in live if not self.owns(name)]
+        if not others:
+            return []
+        if labelled := [name for name in others if _has_own_labels(name, node)]:
+            return labelled
+        # The kubelet keeps the plain name while the device plugin restarts.
+        is_the_only_name = len(live) == 1 and not any(map(self.owns, node.capacity))
+        cards = whole_number(node.labels.get(self.count_label, ""))
+        return live if is_the_only_name and cards and node.capacity[live[0]] % cards == 0 else []
 
     def unit(self, resource: str, node: Node, cards: Sequence[Card]) -> ResourceUnit:
         replicas = self._replicas(resource, node, cards)
@@ -69,6 +93,11 @@ class Nvidia(Vendor):
     def product(self, node: Node) -> str:
         if _PRODUCT_LABEL in node.labels:
             return node.labels[_PRODUCT_LABEL]
+        by_resource = (
+            node.labels.get(f"{name}.product") for name in filter(self.owns, node.capacity)
+        )
+        if product := next(filter(None, by_resource), ""):
+            return product
         return _GKE_MODELS.get(node.labels.get("cloud.google.com/gke-accelerator", ""), "")
 
     def short_model(self, product: str) -> str:
@@ -127,6 +156,18 @@ VENDOR = Nvidia(
 )
 
 
+@lru_cache(maxsize=1024)
+def _may_be_renamed(resource: str) -> bool:
+    if not resource.startswith(_PREFIX) or is_other_device(resource):
+        return False
+    return not any(map(_SLICE_SIZE_WORD.fullmatch, words_of(resource)))
+
+
+def _has_own_labels(resource: str, node: Node) -> bool:
+    """GPU feature discovery describes each resource in labels that begin with its name."""
+    return f"{resource.removesuffix('.shared')}.product" in node.labels
+
+
 def is_safe_to_capture(label: str) -> bool:
     """Whether a node label describes the cards, and names nothing of the site."""
     return label.startswith(_LABEL_PREFIXES) and label != _FABRIC_LABEL
@@ -162,7 +203,12 @@ def _uniform_mig_profile(node: Node) -> MigProfileSize | None:
 
 
 def _mig_profile_of(resource: str, node: Node, cards: Sequence[Card]) -> MigProfileSize | None:
-    if named := find_mig_profile(resource) or _uniform_mig_profile(node):
+    product = node.labels.get(f"{resource}.product", "")
+    if (
+        named := find_mig_profile(resource)
+        or find_mig_profile(product)
+        or _uniform_mig_profile(node)
+    ):
         return named
     if cards and all(card.instances for card in cards):
         return find_mig_profile(cards[0].instances[0].profile)

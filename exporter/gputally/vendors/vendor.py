@@ -52,6 +52,10 @@ class Vendor:
     def owns(self, resource: str) -> bool:
         return resource in self.resources
 
+    def renamed_resources(self, node: Node) -> list[str]:
+        """Resources that it does not own by their names, and that this node shows to be its."""
+        return []
+
     def unit(self, resource: str, node: Node, cards: Sequence[Card]) -> ResourceUnit:
         return ResourceUnit()
 
@@ -70,6 +74,10 @@ class Vendor:
     def labels_describe_partitions(self, node: Node) -> bool:
         """Whether the memory in the node's labels is a partition's, and not a whole card's."""
         return False
+
+    def faulty_cards(self, node: Node, cards: Sequence[Card]) -> float:
+        """How many cards the node's labels call unhealthy, whether or not they are offered."""
+        return 0
 
     def cards_in_labels(self, node: Node, cards: Sequence[Card]) -> int | None:
         """The number of physical cards, if the node's labels give it."""

@@ -13,6 +13,7 @@ from gputally.model.cluster import Cluster
 from gputally.model.polls import Polls
 from gputally.model.sources import Source
 from gputally.sharing.node_context import NodeContext, node_contexts
+from gputally.vendors.cluster_vendors import cluster_vendors
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +28,8 @@ def step(
         return memories, Polls(answers.reports, answers.failures, (summary,))
     nodes = [node for node in cluster.nodes if node.name in answers.scrapes]
     pods = (pod for pod in cluster.pods if pod.node in answers.scrapes) if nodes else ()
-    contexts = node_contexts(nodes, pods, cluster.slices, cluster.claims)
+    vendors = cluster_vendors(cluster.nodes if nodes else (), ())
+    contexts = node_contexts(nodes, pods, cluster.slices, cluster.claims, vendors)
     remembered, polls = step_nodes(memories, answers, contexts, config, interval)
     # A node keeps its findings while its exporter fails or is replaced.
     names = {node.name for node in cluster.nodes} - answers.reports.keys()

@@ -43,7 +43,6 @@ from gputally.node.measuring import Measured
 from gputally.sharing.inventory import inventory
 from gputally.sharing.node_context import NodeContext
 from gputally.sharing.shares import merge_and_cap
-from gputally.vendors.known_vendors import vendor_of_resource
 
 
 class ScrapeSettings(Struct, frozen=True):
@@ -138,7 +137,7 @@ def _check(cards: Sequence[ScrapedCard], scrape: Scrape, context: NodeContext) -
         raise ScrapeError(f"{name} lists two cards as one, as if it served several nodes")
     if any(sum(device.share for device in card.devices) > 1.001 for card in cards):
         raise ScrapeError(f"{name} lists more partitions than fit on a card")
-    vendor = vendor_of_resource(scrape.format.card_resource)
+    vendor = context.vendors.of_resource(scrape.format.card_resource)
     if vendor is not context.vendor and inventory(context):
         raise ScrapeError(f"it is {name}, and the node's cards are of {context.vendor.name}")
 

@@ -17,6 +17,7 @@ from gputally.model.objects import Node
 from gputally.model.report import NodeReport
 from gputally.sharing.inventory import inventory
 from gputally.sharing.node_context import NodeContext, ProcessLocation, node_contexts
+from gputally.vendors.cluster_vendors import BUILT_IN, Vendors, cluster_vendors
 
 NodeMemories = Mapping[str, NodeMemory]
 
@@ -26,6 +27,7 @@ class ClusterLedger(Struct, frozen=True, dict=True):
     # A pod can outlive its Node object, and a dump can lack nodes. Such pods still count.
     absent_nodes: Sequence[NodeLedger] = ()
     pools: Mapping[str, str] = {}  # by GPU node
+    vendors: Vendors = BUILT_IN
 
     @property
     def every_node(self) -> list[NodeLedger]:
@@ -54,8 +56,9 @@ def cluster_ledger(
     """`before` is None at the first look."""
     present = {node.name for node in cluster.nodes}
     absent = (Node(name) for name in sorted({pod.node for pod in cluster.pods} - present - {""}))
+    vendors = cluster_vendors(cluster.nodes, ())
     contexts = node_contexts(
-        (*cluster.nodes, *absent), cluster.pods, cluster.slices, cluster.claims
+        (*cluster.nodes, *absent), cluster.pods, cluster.slices, cluster.claims, vendors
     )
     ledgers = []
     for context in contexts:
@@ -70,7 +73,9 @@ def cluster_ledger(
         for ledger in ledgers
         if ledger.cards
     }
-    return ClusterLedger(ledgers[: len(cluster.nodes)], ledgers[len(cluster.nodes) :], pools)
+    return ClusterLedger(
+        ledgers[: len(cluster.nodes)], ledgers[len(cluster.nodes) :], pools, vendors
+    )
 
 
 def _with_report(
@@ -94,6 +99,7 @@ def overlapping_pools(cluster: Cluster, config: Config) -> str:
     """The error for two configured pools that select one GPU node, or nothing."""
     if len(config.pools) < 2:
         return ""
-    contexts = node_contexts(cluster.nodes, (), cluster.slices, {})
+    vendors = cluster_vendors(cluster.nodes, ())
+    contexts = node_contexts(cluster.nodes, (), cluster.slices, {}, vendors)
     gpu_nodes = (context.node for context in contexts if inventory(context))
     return PoolMembership(config.pools).overlap(gpu_nodes)

@@ -22,7 +22,7 @@ from gputally.model.report import Holding, NodeReport
 from gputally.sharing.inventory import PhysicalCard, closed_shares, inventory
 from gputally.sharing.known_modes import mode_named
 from gputally.sharing.node_context import NodeContext
-from gputally.sharing.resources import is_plugin_resource
+from gputally.sharing.unknown_resources import pods_of_unknown_allocators
 
 _BROKEN = (CardState.LOST, CardState.RESET_REQUIRED)
 _USABLE = (State.FREE, State.UNAVAILABLE)
@@ -68,6 +68,12 @@ class NodeLedger(Struct, frozen=True):
     @property
     def name(self) -> str:
         return self.context.node.name
+
+    def vendor_of(self, pod: Key) -> str:
+        """Of a node that is gone, only its pods' requests show the vendor."""
+        requests = () if self.cards else self.pods[pod].requests
+        asked = filter(None, map(self.context.vendors.of_resource, requests))
+        return next(asked, self.context.vendor).name
 
     @property
     def unusable_cards(self) -> frozenset[str]:
@@ -132,14 +138,15 @@ def node_ledger(
                 if barred := min(room, closed.get(card.uuid, 0)):
                     unallocated.append(LedgerEntry(card, State.UNAVAILABLE, barred))
                 unallocated += _unallocated_parts(card, room - barred, context)
+    faulty = max(supplied.withheld, context.vendor.faulty_cards(context.node, context.cards))
     unallocated = _take(
-        unallocated, supplied.withheld - sum(card.uuid in sick for card in cards), State.UNHEALTHY
+        unallocated, faulty - sum(card.uuid in sick for card in cards), State.UNHEALTHY
     )
     outside = sum(unused.gpus for unused in unallocated if unused.state is State.STRANDED)
     unallocated = _take(unallocated, supplied.outside_instances - outside, State.STRANDED)
     entries += _fill(unallocated, cardless) if cards else _off_ledger(cardless)
     unknown = _with_unknown_claims(context, allocations) if cards else frozenset()
-    if unknown:  # any of the rest may be theirs
+    if unknown or (cards and pods_of_unknown_allocators(context)):  # any of the rest may be theirs
         entries = _take(entries, math.inf, State.UNMEASURED)
     shares: dict[tuple[Key, str], float] = {}
     for entry in entries:
@@ -205,7 +212,7 @@ def _unresponsive(context: NodeContext) -> frozenset[str]:
 
 
 def _with_unknown_claims(context: NodeContext, allocations: Sequence[Allocation]) -> frozenset[Key]:
-    if any(is_plugin_resource(name) and n for name, n in context.node.capacity.items()):
+    if any(context.vendors.owns(name) and n for name, n in context.node.capacity.items()):
         return frozenset()  # its cards come from a device plugin, so claims are for other devices
     placed = {allocation.holder.pod_key for allocation in allocations}
     return frozenset(

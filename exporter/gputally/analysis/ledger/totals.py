@@ -79,6 +79,12 @@ class PodLedger:
             if (price := prices.get(ledger.context.node.name)) is not None
             for pod in ledger.pods
         }
+        self._vendors = {
+            entry.pod: ledger.vendor_of(entry.pod)
+            for ledger in ledgers
+            for entry in ledger.entries
+            if entry.pod
+        }
         self._any_price = any(price is not None for price in prices.values())
         self.unknown = {pod for ledger in ledgers for pod in ledger.unknown_pods}
         known = (pod for ledger in ledgers for pod in ledger.pods.values())
@@ -87,6 +93,14 @@ class PodLedger:
 
     def involves(self, pod: Key) -> bool:
         return pod in self.entries or pod in self._usage
+
+    def by_vendor(self, pods: Sequence[Key]) -> dict[str, float]:
+        """The cards that those pods have been allocated."""
+        holders = group_by((pod for pod in pods if pod in self.entries), self._vendors.__getitem__)
+        return {
+            vendor: rounded(sum([entry.gpus for pod in own for entry in self.entries[pod]]))
+            for vendor, own in holders.items()
+        }
 
     def sums(self, pods: Sequence[Key]) -> Held:
         return self._sums(pods) if pods else self._nothing

@@ -10,13 +10,12 @@ from gputally.analysis.placement.device_claims import ClaimResolver
 from gputally.analysis.placement.device_fit import device_need
 from gputally.analysis.placement.node_capacity import Need
 from gputally.analysis.placement.node_index import NodeIndex
-from gputally.analysis.placement.node_sets import NO_NODES, NodeSet, members, only
-from gputally.model.allocations import Allocation
+from gputally.analysis.placement.node_sets import NO_NODES, NodeSet, members, only, union
 from gputally.model.objects import Pod
 from gputally.model.placement import DeviceRequest
 from gputally.sharing.known_modes import slicing_mode_of_node
 from gputally.sharing.node_context import NodeContext
-from gputally.sharing.resources import is_plugin_resource
+from gputally.sharing.resources import gpus_in
 from gputally.sharing.slices import CardMismatch
 
 _CARDS_UNKNOWN = "the room on nodes where the card of some running slice is not known"
@@ -34,8 +33,9 @@ class GpuRequest:
     def on(self, node: int) -> Need:
         if node not in self._needs:
             ledger = self._nodes.ledgers[node]
-            need = node_capacity.need_of(self.pod, ledger.context).of_gpus_alone
-            if need.slices and ledger.cards and not all(held.uuid for held in _sliced(ledger)):
+            need = node_capacity.need_of(self.pod, ledger.context)
+            need = replace(need, resources=gpus_in(need.resources, self._nodes.vendors))
+            if need.slices and ledger.cards and not _knows_cards(ledger):
                 need = replace(need, unevaluated=(*need.unevaluated, _CARDS_UNKNOWN))
             self._needs[node] = self._with_devices(need, ledger.context)
         return self._needs[node]
@@ -48,7 +48,7 @@ class GpuRequest:
         if not self._claims.classes_known:
             doubts += (
                 f"whether a DeviceClass serves {name}, since deviceclasses cannot be read"
-                for name in filter(is_plugin_resource, resources)
+                for name in filter(self._nodes.vendors.owns, resources)
                 if context.dra_devices and not context.node.allocatable.get(name)
             )
         for name, one_device in self._claims.extended_resources.items():
@@ -84,21 +84,27 @@ class GpuRequest:
     def mismatch_on(self, nodes: NodeSet) -> CardMismatch | None:
         """What rules out the cards of those nodes, if every one that it could ask is ruled out."""
         if nodes not in self._mismatches:
-            found = [self.on(node).mismatch for node in members(nodes) if self._is_asked(node)]
+            found = [self.on(node).mismatch for node in members(nodes & self.offering)]
             self._mismatches[nodes] = found[0] if found and all(found) else None
         return self._mismatches[nodes]
+
+    @cached_property
+    def offering(self) -> NodeSet:
+        """The nodes that have the kind of card that it asks for, however few of them."""
+        nodes = range(len(self._nodes.ledgers))
+        return union(only(node) for node in nodes if self._is_asked(node))
 
     def _is_asked(self, node: int) -> bool:
         """Whether the node has cards, and offers them in the form in which the pod asks."""
         ledger, need = self._nodes.ledgers[node], self.on(node)
         offers_all = all(map(ledger.context.node.capacity.get, need.resources))
-        has_cards = ledger.context.dra_devices if need.devices else ledger.cards
+        has_cards = ledger.context.dra_devices if need.devices else ledger.cards or need.resources
         return offers_all and bool(has_cards)
 
 
-def _sliced(ledger: NodeLedger) -> list[Allocation]:
+def _knows_cards(ledger: NodeLedger) -> bool:
     mode = slicing_mode_of_node(ledger.context)
-    return [held for held in ledger.allocations if held.mode == mode.name]
+    return mode.knows_card_of_each_slice(ledger.context, ledger.allocations)
 
 
 def _no_such_device(request: DeviceRequest) -> CardMismatch:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -19,8 +18,9 @@ from gputally.sharing.known_modes import (
 )
 from gputally.sharing.mode import UNLIMITED
 from gputally.sharing.node_context import NodeContext
-from gputally.sharing.resources import is_gpu_resource, is_plugin_resource, unit_of
+from gputally.sharing.resources import gpus_in, unit_of
 from gputally.sharing.slices import CardMismatch, CardRoom, SliceRequest
+from gputally.vendors.cluster_vendors import Vendors
 
 
 class Room(Struct, frozen=True):
@@ -29,26 +29,18 @@ class Room(Struct, frozen=True):
     devices: DeviceRoom = DeviceRoom()
 
 
-class Need(Struct, frozen=True, dict=True):
+class Need(Struct, frozen=True):
     resources: Resources
     slices: SliceRequest | None = None
     devices: tuple[DeviceNeed, ...] = ()
     mismatch: CardMismatch | None = None
     unevaluated: tuple[str, ...] = ()
 
-    @cached_property
-    def of_gpus_alone(self) -> "Need":
-        return replace(self, resources=_gpus_in(self.resources))
-
-
-def _gpus_in(resources: Resources) -> Resources:
-    return {name: amount for name, amount in resources.items() if is_gpu_resource(name)}
-
 
 def _with_withheld_cards(context: NodeContext) -> NodeContext:
     """The node as it would be if its device plugin offered every card again."""
     node, cards = context.node, context.register.cards.values() if context.register else ()
-    offered = node.allocatable | _gpus_in(node.capacity)
+    offered = node.allocatable | gpus_in(node.capacity, context.vendors)
     if offered == node.allocatable and all(card.healthy and not card.cordoned for card in cards):
         return context
     return replace(context, node=replace(node, allocatable=offered), assume_healthy=True)
@@ -69,7 +61,7 @@ def free_room(
     used = dict(ledger.context.requested)
     freed = freed and _with_placeholders(freed, context)
     for pod in context.pods if freed else ():
-        for name, amount in _released(pod, freed.get(pod.key, 0)).items():
+        for name, amount in _released(pod, freed.get(pod.key, 0), context.vendors).items():
             used[name] -= amount
     free = {
         name: max(0.0, amount - used.get(name, 0))
@@ -78,7 +70,9 @@ def free_room(
     kept = ledger.allocations
     if freed:
         kept = tuple(held for held in kept if freed.get(held.holder.pod_key, 0) < 1)
-    return Room(free, tuple(slicing_mode_of_node(context).free_cards(context, kept, free)))
+    mode = slicing_mode_of_node(context)
+    cards = tuple(mode.free_cards(context, kept, free))
+    return Room(mode.beside_slices(free, cards), cards)
 
 
 def _with_placeholders(freed: Mapping[Key, float], context: NodeContext) -> Mapping[Key, float]:
@@ -90,13 +84,13 @@ def _with_placeholders(freed: Mapping[Key, float], context: NodeContext) -> Mapp
     }
 
 
-def _released(pod: Pod, part: float) -> Resources:
+def _released(pod: Pod, part: float, vendors: Vendors) -> Resources:
     if part >= 1:
         return pod.requests | {"pods": 1}
     return {
         name: math.floor(amount * part + EPSILON)
         for name, amount in pod.requests.items()
-        if is_plugin_resource(name)
+        if vendors.owns(name)
     }
 
 
@@ -109,6 +103,8 @@ def need_of(pod: Pod, context: NodeContext) -> Need:
         wanted = mode.slice_request(pod, context)
     if wanted is None:
         return Need(requests)
+    if mode.vendor not in ("", context.vendor.name):
+        return Need(requests | dict.fromkeys(mode.request_annotations.values(), 1))
     # The mode's own resources are judged card by card, and not against the node's totals.
     others = {name: amount for name, amount in requests.items() if name not in mode.resources}
     return Need(others, wanted, mismatch=wanted.mismatch, unevaluated=wanted.unevaluated)
@@ -155,8 +151,6 @@ def largest_request(ledger: NodeLedger) -> float:
             for card in room.cards
             if card.slots >= 1 and card.cores > EPSILON and card.uuid not in ledger.unusable_cards
         ]
-        # A pod gets the same slice of each of its cards, so the fullest of them sets the size.
-        sizes = sorted((min(1.0, card.memory) for card in open_cards), reverse=True)
-        return max((size * count for count, size in enumerate(sizes, start=1)), default=0.0)
-    names = filter(is_plugin_resource, room.resources)
+        return slicing_mode_of_node(context).largest_request(open_cards)
+    names = filter(context.vendors.owns, room.resources)
     return sum(room.resources[name] * unit_of(name, context).share for name in names)

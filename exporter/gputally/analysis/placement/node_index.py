@@ -15,6 +15,7 @@ from gputally.analysis.placement.node_sets import (
 from gputally.model.node_state import is_temporary, temporary_taints
 from gputally.model.objects import Node
 from gputally.model.placement import Requirement, Taint, Terms, Toleration, untolerated
+from gputally.vendors.cluster_vendors import BUILT_IN
 
 Tolerations = tuple[Toleration, ...]
 
@@ -24,6 +25,7 @@ class NodeIndex:
 
     def __init__(self, ledgers: Sequence[NodeLedger]) -> None:
         self.ledgers = ledgers
+        self.vendors = ledgers[0].context.vendors if ledgers else BUILT_IN
         self.all: NodeSet = only(len(ledgers)) - 1
         self._domains: dict[str, dict[str | None, NodeSet]] = {}
         self._meeting: dict[Requirement, NodeSet] = {}
@@ -32,6 +34,10 @@ class NodeIndex:
     @cached_property
     def numbers(self) -> dict[str, int]:
         return {self.node(number).name: number for number in range(len(self.ledgers))}
+
+    @cached_property
+    def by_vendor(self) -> dict[str | None, NodeSet]:
+        return nodes_by_value(ledger.context.vendor.name for ledger in self.ledgers)
 
     def node(self, number: int) -> Node:
         return self.ledgers[number].context.node

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from gputally.analysis.placement.pod_rules import PodRule
 from gputally.model.objects import Pod, Resources
 from gputally.model.placement import Taint, Toleration
-from gputally.sharing.resources import is_gpu_resource
+from gputally.vendors.resource_names import may_be_card
 
 
 def without_gates(pod: Pod) -> Pod:
@@ -40,7 +40,7 @@ def tolerating(pod: Pod, taints: Iterable[Taint]) -> Pod:
 
 def requesting(pod: Pod, totals: Resources) -> Pod:
     """With those totals, overhead included. No container then asks for more GPUs than the total."""
-    gpus = {name: amount for name, amount in totals.items() if is_gpu_resource(name)}
+    gpus = {name: amount for name, amount in totals.items() if may_be_card(name)}
     host = {n: amount - pod.overhead.get(n, 0) for n, amount in totals.items() if n not in gpus}
     containers = tuple(
         replace(c, requests={name: min(n, gpus.get(name, n)) for name, n in c.requests.items()})

@@ -15,10 +15,10 @@ from gputally.analysis.placement.node_capacity import Need, Room
 from gputally.analysis.placement.node_index import NodeIndex
 from gputally.analysis.placement.node_sets import NodeAmounts, NodeSet, has
 from gputally.model.amounts import EPSILON
-from gputally.model.objects import Key, Pod, ResourceClaim, Resources
+from gputally.model.objects import Key, Pod, ResourceClaim
 from gputally.model.placement import DeviceDemand, Placement
 from gputally.sharing.request_sizes import shape_of
-from gputally.sharing.resources import is_gpu_resource
+from gputally.sharing.resources import gpus_in, is_gpu_resource
 
 
 class Request(Struct, frozen=True):
@@ -62,8 +62,9 @@ class ResourceFit:
         self._gpu_counts: dict[tuple[GpuRequest, bool, bool], NodeAmounts] = {}
 
     def request_of(self, pod: Pod) -> Request:
+        vendors = self._nodes.vendors
         containers = tuple(
-            replace(c, requests=_gpu_part(c.requests), claims=()) for c in pod.containers
+            replace(c, requests=gpus_in(c.requests, vendors), claims=()) for c in pod.containers
         )
         placement = Placement(devices=DeviceDemand(pod.placement.devices.requests))
         gpus_alone = replace(
@@ -71,7 +72,11 @@ class ResourceFit:
         )
         if (shape := shape_of(gpus_alone)) not in self._gpu_requests:
             self._gpu_requests[shape] = GpuRequest(gpus_alone, self._nodes, self._resolver)
-        host = {name: amount for name, amount in pod.requests.items() if not is_gpu_resource(name)}
+        host = {
+            name: amount
+            for name, amount in pod.requests.items()
+            if not is_gpu_resource(name, vendors)
+        }
         return Request(Need(host | {"pods": 1}), self._gpu_requests[shape])
 
     def with_room(self, request: Request, count: int, assumed: Assumptions) -> NodeSet:
@@ -142,7 +147,3 @@ class ResourceFit:
             holders = {entry.pod: 1.0 for entry in ledger.entries if entry.pod}
             self._rooms_without_gpu_pods[node] = node_capacity.free_room(ledger, holders)
         return self._rooms_without_gpu_pods[node]
-
-
-def _gpu_part(requests: Resources) -> Resources:
-    return {name: amount for name, amount in requests.items() if is_gpu_resource(name)}

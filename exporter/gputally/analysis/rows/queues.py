@@ -1,12 +1,12 @@
 """Each queue's quota against what its pods hold and use, and what waits in it."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import asdict, astuple
 
 from gputally.analysis.ledger.totals import PodLedger, rounded_or_none
+from gputally.analysis.rows.flavors import HeldInFlavor, QueueFlavor, flavor_row, lent_gpus
 from gputally.analysis.rows.queue_nodes import QueueNodes
 from gputally.analysis.waiting.waits import Wait, gpus_of, waiting_gpus
 from gputally.config.pools import QueueDetails
@@ -16,7 +16,6 @@ from gputally.model.grouping import group_by
 from gputally.model.host_quotas import HostQuota
 from gputally.model.maybe import total
 from gputally.model.objects import Key
-from gputally.model.placement import describe
 from gputally.model.reasons import RANK, Reason
 from gputally.sharing.request_sizes import RequestSizer
 
@@ -48,20 +47,26 @@ def queue_rows(schedule: Schedule, inputs: QueueInputs) -> Iterator[QueueRow]:
     queues = {queue_id: Queue(queue_id, state="missing") for queue_id in named} | {
         q.id: q for q in schedule.queues
     }
-    held: dict[tuple[QueueId, str], Held] = {}
+    held: dict[QueueFlavor, HeldInFlavor] = {}
     for queue in queues.values():
         by_flavor = group_by(pods_of[queue.id], lambda pod: schedule.members[pod].flavor)
         for flavor in sorted({*by_flavor, *(quota.flavor for quota in queue.quotas)}) or [""]:
-            held[queue.id, flavor] = ledger.sums(by_flavor[flavor])
-    lent = _lent(schedule, held)
+            pods = by_flavor[flavor]
+            held[queue.id, flavor] = HeldInFlavor(ledger.sums(pods), ledger.by_vendor(pods))
+    lent = lent_gpus(schedule, held)
     flavors = group_by(held, lambda key: key[0])
     # With a pod whose amount cannot be read, the queue's sums would be too low.
     uncertain = {schedule.members[pod].queue for pod in ledger.unknown if pod in schedule.members}
     parents = {queue.parent for queue in queues.values()}
     for queue in (queues[queue_id] for queue_id in queues.keys() - uncertain):
-        quotas = {quota.flavor: quota for quota in queue.quotas}
+        quotas = group_by(queue.quotas, lambda quota: quota.flavor)
         rows = tuple(
-            _flavor(quotas.get(key[1], Quota(key[1], None, None)), held[key], lent.get(key), inputs)
+            flavor_row(
+                quotas[key[1]] or [Quota(key[1], None, None)],
+                held[key],
+                lent.get(key),
+                inputs.queue_nodes,
+            )
             for key in flavors[queue.id]
         )
         unplaced = [
@@ -89,45 +94,6 @@ def _unplaced(submission: Submission, pods: Sequence[Key], inputs: QueueInputs) 
     placed = sum(entry.gpus for pod in pods for entry in inputs.ledger.entries.get(pod, ()))
     all_placed = submission.placed_pods >= sum(pod_set.count for pod_set in submission.reserved)
     return 0.0 if all_placed else max(0.0, reserved - placed)
-
-
-def _lent(
-    schedule: Schedule, held: Mapping[tuple[QueueId, str], Held]
-) -> dict[tuple[QueueId, str], float]:
-    """No scheduler says whose quota a borrower has, so lenders bear it by what they have spare."""
-    parents = {queue.parent for queue in schedule.queues}
-    borrowed: Counter[tuple[str, str]] = Counter()
-    spare: dict[tuple[str, str], dict[QueueId, float]] = {}
-    for queue in schedule.queues:
-        for quota in () if queue.id.name in parents and queue.lending_group else queue.quotas:
-            if quota.guarantee is None or quota.lendable is None:
-                continue
-            group = (queue.lending_group, quota.flavor)
-            unused = quota.guarantee - held[queue.id, quota.flavor].allocated_gpus
-            borrowed.update({group: max(0.0, -unused)})
-            spare.setdefault(group, {})[queue.id] = max(0.0, min(unused, quota.lendable))
-    lent: dict[tuple[QueueId, str], float] = {}
-    for group, lenders in spare.items():
-        owed, offered = borrowed[group] - schedule.common_gpus.get(group, 0), sum(lenders.values())
-        part = min(1.0, max(0.0, owed) / offered) if offered else 0.0
-        lent |= {(queue, group[1]): amount * part for queue, amount in lenders.items()}
-    return lent
-
-
-def _flavor(quota: Quota, held: Held, lent: float | None, inputs: QueueInputs) -> FlavorRow:
-    borrowed = None if quota.guarantee is None else max(0, held.allocated_gpus - quota.guarantee)
-    return FlavorRow(
-        **asdict(held),
-        name=quota.flavor,
-        guaranteed_gpus=rounded_or_none(quota.guarantee),
-        limit_gpus=rounded_or_none(quota.limit),
-        borrowed_gpus=rounded_or_none(borrowed),
-        lent_gpus=rounded_or_none(lent),
-        lendable_gpus=rounded_or_none(quota.lendable),
-        borrowing_limit_gpus=rounded_or_none(quota.borrowing_limit),
-        node_selector=describe(quota.nodes),
-        bound_nodes=len(inputs.queue_nodes.nodes(quota)),
-    )
 
 
 def _row(

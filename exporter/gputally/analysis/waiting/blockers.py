@@ -14,7 +14,7 @@ from gputally.model.placement import DeviceRequest
 from gputally.model.reasons import Cause, Reason
 from gputally.model.text import join_names, plural, quantity
 from gputally.sharing.request_sizes import RequestSizer
-from gputally.sharing.resources import is_gpu_resource, is_plugin_resource
+from gputally.sharing.resources import gpus_in
 
 
 class Blocker(Struct, frozen=True):
@@ -54,10 +54,10 @@ class ClusterFacts(Struct, frozen=True, dict=True):
         sizes: dict[str, int] = {}
         for fit, count in parts:
             requests, cards = fit.pod.requests, self.sizer.demand(fit.pod)
-            gpus = {name: amount for name, amount in requests.items() if is_gpu_resource(name)}
+            gpus = gpus_in(requests, self.sizer.vendors)
             if devices := fit.pod.placement.devices.requests:
                 size = join_names(map(_devices, devices))
-            elif cards and not (gpus and all(map(is_plugin_resource, gpus))):
+            elif cards and not (gpus and all(map(self.sizer.vendors.owns, gpus))):
                 size = f"{plural(cards, 'GPU')} in slices"
             else:
                 asked = gpus or {n: requests[n] for n in ("cpu", "memory") if n in requests}

@@ -10,6 +10,7 @@ from gputally.analysis.placement.assumptions import AS_NOW, EMPTY_CLUSTER, Assum
 from gputally.analysis.placement.gang_packing import Part
 from gputally.analysis.placement.model import PlacementModel
 from gputally.analysis.placement.node_sets import EVERY_NODE, NO_NODES, NodeSet, union
+from gputally.analysis.placement.pod_fit import PodFit
 from gputally.analysis.placement.volumes import ClaimCheck
 from gputally.analysis.waiting import lasting_blockers, present_blockers
 from gputally.analysis.waiting.blockers import Blocker, ClusterFacts
@@ -75,21 +76,34 @@ class Diagnoser:
 
     def _diagnose(self, step: Sequence[Part], gang: Sequence[Part]) -> Diagnosis:
         unevaluated = [text for fit, _ in step for text in fit.unevaluated()]
+        unevaluated += (
+            f"how {resource} is allocated, which gputally does not understand"
+            for fit, _ in step
+            for resource in self.facts.sizer.not_understood(fit.pod)
+        )
         if not step:
             return Diagnosis()
         if not self._model.nodes.all:
             return Diagnosis(step, unevaluated=tuple(dict.fromkeys((*unevaluated, _NO_NODES))))
         with_gpus = [fit for fit, count in step if self.facts.wants_gpus([(fit, count)])]
-        matching = union(fit.matching for fit in with_gpus)
+        matching = union(map(self._with_its_kind_of_card, with_gpus))
         large_enough = union(fit.matching & fit.with_room(EMPTY_CLUSTER) for fit in with_gpus)
         blockers = tuple(filter(None, self._blockers(step, gang, unevaluated)))
         return Diagnosis(
             step=step,
             blockers=blockers,
-            matching_nodes=union(fit.eligible(_ALL_NODES_WELL) for fit in with_gpus),
+            matching_nodes=union(
+                fit.eligible(_ALL_NODES_WELL) & fit.request.gpus.offering for fit in with_gpus
+            ),
             pools=frozenset(self.facts.pools_of(large_enough or matching)),
             unevaluated=tuple(dict.fromkeys(unevaluated)),
         )
+
+    def _with_its_kind_of_card(self, fit: PodFit) -> NodeSet:
+        """The matching nodes that offer what it asks for or, failing that, are of its vendor."""
+        vendors = self.facts.sizer.vendors_asked(fit.pod)
+        of_vendor = union(self._model.nodes.by_vendor.get(name, NO_NODES) for name in vendors)
+        return fit.matching & of_vendor & fit.request.gpus.offering or fit.matching & of_vendor
 
     def _blockers(
         self, step: Sequence[Part], gang: Sequence[Part], unevaluated: list[str]

@@ -23,7 +23,7 @@ from gputally.model.grouping import group_by
 from gputally.model.objects import Resources
 from gputally.model.reasons import Cause, Reason
 from gputally.model.text import duration, join_names, number, plural
-from gputally.sharing.resources import is_plugin_resource, unit_of
+from gputally.sharing.resources import unit_of
 
 # These stand for resources where the need is a slice of a card, and are counted in cards.
 _MEMORY, _CORES = _SLICED = ("GPU memory", "GPU cores")
@@ -102,7 +102,7 @@ class GpuShortages:
         asked_on: dict[str, list[int]] = {}
         could_serve: dict[str, list[int]] = {}
         free: dict[str, list[float]] = {}
-        for node in range(count):
+        for node in members(fit.request.gpus.offering):
             need, empty = fit.request.gpus.on(node), fit.room(node, EMPTY_CLUSTER)
             serves = empty.has_gpus_for(fit.request)
             if need.slices and (
@@ -258,7 +258,7 @@ def _amounts(need: Need, room: Room, empty: Room) -> dict[str, tuple[float, floa
 
 
 def _in_cards(short: _Shortage, ledgers: Sequence[NodeLedger]) -> float:
-    if not is_plugin_resource(short.resource):
+    if not ledgers[0].context.vendors.owns(short.resource):
         return short.available
     nodes = members(short.nodes)
     units = ((node, unit_of(short.resource, ledgers[node].context)) for node in nodes)

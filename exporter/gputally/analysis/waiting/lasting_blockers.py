@@ -12,7 +12,6 @@ from gputally.analysis.waiting.slice_shortage import closest_card
 from gputally.model.placement import describe, untolerated
 from gputally.model.reasons import Cause, Reason
 from gputally.model.text import join_names, plural, quantity
-from gputally.sharing.resources import is_gpu_resource
 
 
 def gated(parts: Sequence[Part]) -> Blocker | None:
@@ -105,7 +104,9 @@ def _oversized_request(fit: PodFit) -> tuple[str, float, float] | None:
     rooms = [fit.room(node, EMPTY_CLUSTER).gpus for node in nodes]
     for resource, amount in fit.pod.requests.items():
         needs = (fit.request.gpus.on(node) for node in nodes)
-        if is_gpu_resource(resource) and any(resource not in need.resources for need in needs):
+        if resource not in fit.request.host.resources and any(
+            resource not in need.resources for need in needs
+        ):
             continue  # on some node it describes a slice of a card, and is no amount
         largest = max((room.resources.get(resource, 0) for room in rooms), default=0)
         if amount > largest:

@@ -63,7 +63,7 @@ class WaitingWork(Struct, frozen=True):
 def waiting_work(cluster: Cluster, ledger: ClusterLedger) -> WaitingWork:
     model = PlacementModel(ledger.nodes, cluster.pods, cluster.placement_objects)
     contexts = [node.context for node in ledger.every_node]
-    sizer = RequestSizer(contexts, cluster.placement_objects.devices)
+    sizer = RequestSizer(contexts, cluster.placement_objects.devices, ledger.vendors)
     facts = ClusterFacts(model, sizer, ledger.pools, cluster.workloads)
     diagnoser = Diagnoser(facts)
     waits = find_waits(cluster, diagnoser)

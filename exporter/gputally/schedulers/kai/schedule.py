@@ -6,7 +6,15 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from gputally.model.cluster import Membership, Queue, QueueId, Quota, Schedule, Scheduler
+from gputally.model.cluster import (
+    Membership,
+    Queue,
+    QueueId,
+    Quota,
+    QuotaGroup,
+    Schedule,
+    Scheduler,
+)
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Pod
 from gputally.schedulers import gangs
@@ -22,6 +30,10 @@ from gputally.schedulers.kai.objects import (
 from gputally.schedulers.kai.quota import KaiQuotas
 from gputally.schedulers.kai.shards import Shards
 from gputally.schedulers.kai.submissions import gang_of, of_gang
+from gputally.vendors import amd, nvidia
+
+# KAI counts the cards of both against one quota.
+_VENDORS = (nvidia.VENDOR.name, amd.VENDOR.name)
 
 
 def read(inputs: SchedulerInputs) -> Schedule:
@@ -75,13 +87,13 @@ def _lending_group(pool: str) -> str:
 
 def _unguaranteed_gpus(
     queues: Mapping[str, KaiQueue], shards: Shards, inputs: SchedulerInputs
-) -> dict[tuple[str, str], float]:
+) -> dict[QuotaGroup, float]:
     """A parent's quota covers those of its children, so only the leaves are added up."""
     found = {}
     for pool, leaves in group_by(filter(shards.is_leaf, queues.values()), lambda q: q.pool).items():
-        cards = inputs.sizer.cards_on(shards.nodes(pool))
+        cards = inputs.sizer.cards_on(shards.nodes(pool), _VENDORS)
         guaranteed = sum(queue.quota.get(GPU, 0) for queue in leaves)
-        found[_lending_group(pool), ""] = max(0.0, cards - guaranteed)
+        found[QuotaGroup(_lending_group(pool), "", _VENDORS)] = max(0.0, cards - guaranteed)
     return found
 
 
@@ -97,6 +109,7 @@ def _queue(queue: KaiQueue, shards: Shards, quotas: KaiQuotas) -> Queue:
                 limit=queue.limit.get(GPU),
                 nodes=shards.nodes(queue.pool),
                 lendable=guarantee,
+                vendors=_VENDORS,
             ),
         ),
         uid=queue.uid,

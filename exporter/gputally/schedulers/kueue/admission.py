@@ -17,7 +17,7 @@ from gputally.schedulers.kueue.cohorts import Cohorts, FlavorResource
 from gputally.schedulers.kueue.flavors import FlavorChoices
 from gputally.schedulers.kueue.objects import QuotaHolder
 from gputally.schedulers.kueue.workloads import Workload, WorkloadPodSet
-from gputally.sharing.resources import is_gpu_resource
+from gputally.vendors.resource_names import may_be_card
 
 _MOST_ASSIGNMENTS = 512
 _SEARCH_CUT = "every way to give flavors to its pod sets, which are too many to try"
@@ -212,7 +212,7 @@ def _shortfalls(
             totals[flavor, name] = totals.get((flavor, name), 0) + amount
     found = (_Shortfall(*key, amount, obtainable(queue, key)) for key, amount in totals.items())
     short = (one for one in found if one.needed > max(0.0, one.obtainable) + EPSILON)
-    return sorted(short, key=lambda one: (not is_gpu_resource(one.resource), one.resource))
+    return sorted(short, key=lambda one: (not may_be_card(one.resource), one.resource))
 
 
 def _nearness(shortfalls: Sequence[_Shortfall]) -> float:

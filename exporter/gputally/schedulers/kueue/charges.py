@@ -5,6 +5,7 @@ already summed up.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from math import isclose
 
 from msgspec import Struct
@@ -14,6 +15,7 @@ from gputally.schedulers.kueue.families import REFUSALS
 from gputally.schedulers.kueue.objects import QuotaHolder
 from gputally.schedulers.kueue.workloads import Workload, WorkloadPodSet
 from gputally.sharing.resources import is_gpu_resource
+from gputally.vendors.cluster_vendors import Vendors
 
 # A LimitRange or a RuntimeClass can add these, so they are no sign of a transformation.
 _BUILT_IN = frozenset({"cpu", "memory", "ephemeral-storage", "pods"})
@@ -27,7 +29,10 @@ class Charge(Struct, frozen=True):
 
 
 class Charges:
-    def __init__(self, workloads: Sequence[Workload], queues: Mapping[str, QuotaHolder]) -> None:
+    def __init__(
+        self, workloads: Sequence[Workload], queues: Mapping[str, QuotaHolder], vendors: Vendors
+    ) -> None:
+        self._is_gpu = partial(is_gpu_resource, vendors=vendors)
         self._covered = {
             name: frozenset(resource for _, resource in queue.quotas)
             for name, queue in queues.items()
@@ -83,8 +88,8 @@ class Charges:
             if name not in covered and not _is_refused_for(name, workload):
                 unevaluated.append(f"whether Kueue is set to ignore or rename {name}")
                 # A quota for an unknown resource suggests that GPUs are charged under that name.
-                may_be_renamed = not all(map(is_gpu_resource, covered - _BUILT_IN))
-                if pod_set.evaluated is None and (may_be_renamed or not is_gpu_resource(name)):
+                may_be_renamed = not all(map(self._is_gpu, covered - _BUILT_IN))
+                if pod_set.evaluated is None and (may_be_renamed or not self._is_gpu(name)):
                     continue
             per_pod[name] = amount
         return Charge(per_pod | ({"pods": 1} if "pods" in covered else {}), tuple(unevaluated))

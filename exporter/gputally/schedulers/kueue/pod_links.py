@@ -8,6 +8,7 @@ from gputally.model.objects import Owner, Pod
 from gputally.schedulers.kueue.workloads import SLICE_NAME, Workload
 from gputally.schedulers.workloads import Ancestry, workload_id
 from gputally.sharing.resources import is_gpu_resource
+from gputally.vendors.cluster_vendors import Vendors
 
 WORKLOAD = "kueue.x-k8s.io/workload"
 QUEUE_NAME = "kueue.x-k8s.io/queue-name"
@@ -97,12 +98,12 @@ def group_name(pod: Pod) -> str:
     return pod.annotations.get(POD_GROUP) or pod.labels.get(POD_GROUP, "")
 
 
-def flavor_of(pod: Pod, workload: Workload) -> str:
+def flavor_of(pod: Pod, workload: Workload, vendors: Vendors) -> str:
     own = [pod_set for pod_set in workload.pod_sets if pod_set.name == pod.labels.get(POD_SET)]
     flavors = {
         flavor
         for pod_set in own or workload.pod_sets
         for resource, flavor in pod_set.flavors.items()
-        if is_gpu_resource(resource)
+        if is_gpu_resource(resource, vendors)
     }
     return flavors.pop() if len(flavors) == 1 else ""

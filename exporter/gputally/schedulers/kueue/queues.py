@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
-from gputally.model.cluster import Queue, QueueId, Quota, Scheduler
+from gputally.model.cluster import Queue, QueueId, Quota, QuotaGroup, Scheduler
 from gputally.model.grouping import group_by
 from gputally.model.host_quotas import HOST_RESOURCES, HostQuota
 from gputally.model.placement import term_of
@@ -55,21 +55,28 @@ class KueueQuotas:
             for resource, keys in group_by(host_keys, lambda key: key[1]).items()
         }
 
-    def common_gpus(self, cohorts: Sequence[QuotaHolder]) -> dict[tuple[str, str], float]:
-        common: defaultdict[tuple[str, str], float] = defaultdict(float)
+    def common_gpus(self, cohorts: Sequence[QuotaHolder]) -> dict[QuotaGroup, float]:
+        common: defaultdict[QuotaGroup, float] = defaultdict(float)
         for cohort in cohorts:
             root = self._cohorts.root(cohort) or cohort.name
             for quota in self._quotas(cohort, skip_limit=True):
-                common[root, quota.flavor] += quota.guarantee or 0
+                common[QuotaGroup(root, quota.flavor, quota.vendors)] += quota.guarantee or 0
         return dict(common)
 
     def _quotas(self, holder: QuotaHolder, skip_limit: bool) -> list[Quota]:
-        gpu_keys = (key for key in holder.quotas if is_gpu_resource(_resource(key)))
-        by_flavor = group_by(gpu_keys, lambda key: key[0])
-        return [self._quota(holder, flavor, keys, skip_limit) for flavor, keys in by_flavor.items()]
+        gpu_keys = (
+            key for key in holder.quotas if is_gpu_resource(_resource(key), self._sizer.vendors)
+        )
+        groups = group_by(gpu_keys, lambda key: (key[0], self._sizer.vendor_of(_resource(key))))
+        return [self._quota(holder, *group, keys, skip_limit) for group, keys in groups.items()]
 
     def _quota(
-        self, holder: QuotaHolder, flavor: str, keys: list[FlavorResource], skip_limit: bool
+        self,
+        holder: QuotaHolder,
+        flavor: str,
+        vendor: str,
+        keys: list[FlavorResource],
+        skip_limit: bool,
     ) -> Quota:
         nodes = (term_of(self._flavors.get(flavor, Flavor(flavor)).node_labels),)
         quotas = holder.quotas
@@ -88,4 +95,5 @@ class KueueQuotas:
             nodes=nodes,
             lendable=in_cards(lendable_to_cohort),
             borrowing_limit=in_cards(lambda key: quotas[key].borrowing_limit),
+            vendors=(vendor,),
         )

@@ -62,7 +62,7 @@ class _KueueReader:
         gated = []
         for pod in self._links.candidates(self._inputs.pods):
             if workload := self._links.workload_of(pod):
-                flavor = flavor_of(pod, workload)
+                flavor = flavor_of(pod, workload, self._inputs.sizer.vendors)
                 members[pod.key] = Membership(self._queue_id(workload), flavor, workload.key)
                 pods_of[workload.key].append(pod)
             elif ADMISSION_GATE in pod.placement.gates and not pod.terminating:
@@ -91,7 +91,7 @@ class _KueueReader:
     def _judge(self, pods_of: defaultdict[Key, list[Pod]]) -> WorkloadJudge:
         view = self._inputs.view
         flavors = FlavorChoices(self._flavors, view.items(TOPOLOGIES))
-        charges = Charges(view.items(WORKLOADS), self._queues)
+        charges = Charges(view.items(WORKLOADS), self._queues, self._inputs.sizer.vendors)
         unsettled = (
             workload
             for workload in self._workloads

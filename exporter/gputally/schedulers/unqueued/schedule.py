@@ -23,6 +23,7 @@ from gputally.schedulers.slice_quotas import slice_limits
 from gputally.schedulers.unqueued.resource_quotas import RESOURCE_QUOTAS, ResourceQuota, host_quotas
 from gputally.schedulers.workloads import BatchJob
 from gputally.sharing.resources import is_gpu_resource
+from gputally.vendors.cluster_vendors import Vendors
 
 
 def read(
@@ -58,7 +59,9 @@ def read(
         for submission in submissions
         if submission.counted and (submission.placed_pods or submission.waiting)
     }
-    limited = {namespace for namespace in quotas if _gpu_limits(quotas[namespace])}
+    limited = {
+        namespace for namespace in quotas if _gpu_limits(quotas[namespace], inputs.sizer.vendors)
+    }
     queues = tuple(_queue(name, quotas[name], inputs) for name in sorted(in_use | limited))
     return Schedule(queues, tuple(submissions), members)
 
@@ -68,24 +71,25 @@ def _may_want_gpus(pod: Pod, inputs: SchedulerInputs) -> bool:
     return inputs.sizer.wants_gpus(pod) or any(container.claims for container in pod.containers)
 
 
-def _gpu_limits(quotas: Sequence[ResourceQuota]) -> Resources:
+def _gpu_limits(quotas: Sequence[ResourceQuota], vendors: Vendors) -> Resources:
     """Where several quotas limit one resource, the lowest holds."""
     limits = [
         (amount, resource)
         for quota in quotas
         for resource, amount in (*quota.hard.items(), *slice_limits(quota).items())
-        if is_gpu_resource(resource)
+        if is_gpu_resource(resource, vendors)
     ]
     return {resource: amount for amount, resource in sorted(limits, reverse=True)}
 
 
 def _queue(namespace: str, quotas: Sequence[ResourceQuota], inputs: SchedulerInputs) -> Queue:
-    bounds = _gpu_limits(quotas)
-    limit = inputs.sizer.quota(bounds, ANYWHERE) if bounds else None
+    bounds = _gpu_limits(quotas, inputs.sizer.vendors)
+    by_vendor = (
+        Quota("", None, inputs.sizer.quota(own, ANYWHERE) if own else None, vendors=(vendor,))
+        for vendor, (own,) in inputs.sizer.by_vendor(bounds).items()
+    )
     return Queue(
-        QueueId(Scheduler.NONE, namespace),
-        quotas=(Quota(flavor="", guarantee=None, limit=limit),),
-        host_quotas=host_quotas(quotas),
+        QueueId(Scheduler.NONE, namespace), quotas=tuple(by_vendor), host_quotas=host_quotas(quotas)
     )
 
 

@@ -10,6 +10,7 @@ from gputally.schedulers.volcano.objects import VolcanoQueue
 from gputally.schedulers.volcano.plugins import Limits
 from gputally.schedulers.volcano.usage import ByQueue
 from gputally.sharing.resources import is_gpu_resource
+from gputally.vendors.cluster_vendors import Vendors
 
 
 class Claimant(Struct, frozen=True):
@@ -43,6 +44,7 @@ def fair_shares(
     limits: Mapping[str, Limits],
     requests: ByQueue,
     total: Resources,
+    vendors: Vendors,
 ) -> dict[str, dict[str, float]]:
     """Returns the shares of those queues by resource, and then by queue."""
     sharing = list(queues)
@@ -59,5 +61,5 @@ def fair_shares(
     return {
         resource: proportional(amount, {queue.name: claimant(queue, resource) for queue in sharing})
         for resource, amount in total.items()
-        if is_gpu_resource(resource) or resource in ("cpu", "memory")
+        if is_gpu_resource(resource, vendors) or resource in ("cpu", "memory")
     }

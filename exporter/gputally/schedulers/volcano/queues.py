@@ -6,7 +6,6 @@ from gputally.schedulers.volcano.objects import VolcanoQueue
 from gputally.schedulers.volcano.plugins import QuotaPlugin
 from gputally.schedulers.volcano.quota import VolcanoQuotas
 from gputally.sharing.request_sizes import RequestSizer
-from gputally.sharing.resources import is_gpu_resource
 
 
 def to_queue(
@@ -16,9 +15,7 @@ def to_queue(
     sizer: RequestSizer,
 ) -> Queue:
     nodes = terms_of(node_groups)
-    capped = any(map(is_gpu_resource, queue.capability))
-    limit = sizer.quota(queue.capability, nodes) if capped else None
-    guarantee = sizer.quota(quotas.guarantee(queue), nodes)
+    by_vendor = sizer.by_vendor(quotas.guarantee(queue), queue.capability)
     deserved = quotas.deserved(queue)
     as_declared = quotas.plugin is not QuotaPlugin.PROPORTION and all(
         amount == queue.deserved.get(name, 0) for name, amount in deserved.items()
@@ -27,7 +24,16 @@ def to_queue(
         id=QueueId(Scheduler.VOLCANO, queue.name),
         state=queue.state,
         parent=queue.parent,
-        quotas=(Quota(flavor="", guarantee=guarantee, limit=limit, nodes=nodes),),
+        quotas=tuple(
+            Quota(
+                flavor="",
+                guarantee=sizer.quota(guarantee, nodes),
+                limit=sizer.quota(capability, nodes) if capability else None,
+                nodes=nodes,
+                vendors=(vendor,),
+            )
+            for vendor, (guarantee, capability) in by_vendor.items()
+        ),
         uid=queue.uid,
         labels=queue.labels,
         strategy=queue.strategy,

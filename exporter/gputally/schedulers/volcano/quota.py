@@ -27,7 +27,7 @@ from gputally.schedulers.volcano.plugins import (
 )
 from gputally.schedulers.volcano.submissions import Gang
 from gputally.schedulers.volcano.usage import QueueUsage
-from gputally.sharing.resources import is_gpu_resource
+from gputally.sharing.resources import gpus_in
 
 _DEVICE_CLASS_PREFIX = "deviceclass/"
 _DEVICE_CLASS_QUOTA = "its queue's capability for DRA device classes"
@@ -38,6 +38,7 @@ class VolcanoQuotas:
         self, queues: Mapping[str, VolcanoQueue], usage: QueueUsage, inputs: SchedulerInputs
     ) -> None:
         self._queues, self._usage = queues, usage
+        self._vendors = inputs.sizer.vendors
         self._children = group_by(
             (queue for queue in queues.values() if queue.name != ROOT),
             lambda queue: queue.parent or ROOT,
@@ -52,7 +53,9 @@ class VolcanoQuotas:
         self._limits = {plugin: real_limits(plugin, queues, self._total) for plugin in QuotaPlugin}
         working = [queue for queue in queues.values() if queue.name in usage.queues_with_work]
         self._shares, self._shares_if_admitted = (
-            fair_shares(working, self._limits[QuotaPlugin.PROPORTION], requests, self._total)
+            fair_shares(
+                working, self._limits[QuotaPlugin.PROPORTION], requests, self._total, self._vendors
+            )
             for requests in (usage.requested, usage.requested_if_admitted)
         )
         self._overcommit = overcommit.Overcommit(self._total, usage, inputs.pods)
@@ -86,8 +89,8 @@ class VolcanoQuotas:
             and self.plugin is not QuotaPlugin.PROPORTION
         ):
             return _summed([self.deserved(child) for child in self._children[ROOT]])
-        shares = {name: amount for name, amount in queue.deserved.items() if is_gpu_resource(name)}
-        for name in filter(is_gpu_resource, self._total):
+        shares = gpus_in(queue.deserved, self._vendors)
+        for name in gpus_in(self._total, self._vendors):
             if self.plugin is QuotaPlugin.PROPORTION:
                 shares[name] = self._shares[name].get(queue.name, 0.0)
                 continue

@@ -22,7 +22,8 @@ from gputally.schedulers.volcano.objects import (
     queue_id,
 )
 from gputally.schedulers.workloads import DECLARED_SUCCESS, declared_failure, group_workload
-from gputally.sharing.resources import is_plugin_resource
+from gputally.sharing.resources import MODE_OF_SLICE_RESOURCE
+from gputally.vendors.resource_names import may_be_card
 
 _UNSEEN_PODS = "the size and rules of pods that do not exist yet, as its PodGroup gives only a sum"
 _NO_GROUP = Cause(
@@ -127,7 +128,7 @@ def _reserved(gang: Gang) -> tuple[PodSet, ...]:
     if gang.phase is Phase.ADMITTED and gang.group.phase == "Inqueue":
         return gang.declared_minimum()
     # The pods that make up a running gang's minimum can ask for less than its minResources.
-    unused = {name: n for name, n in gang.promised().items() if is_plugin_resource(name)}
+    unused = {name: n for name, n in gang.promised().items() if _counts_devices(name)}
     if not unused:
         return ()
     remainder = Pod(gang.group.key[0], "", containers=(Container("", requests=unused),))
@@ -160,10 +161,14 @@ def _declared_tasks(gang: Gang, members: Sequence[Pod]) -> list[Task]:
     ]
 
 
+def _counts_devices(resource: str) -> bool:
+    return may_be_card(resource) and resource not in MODE_OF_SLICE_RESOURCE
+
+
 def _from_min_resources(gang: Gang) -> tuple[PodSet, ...]:
     """Only the sum is given, so the members are taken to be alike."""
     count, summed = gang.group.min_member, gang.group.min_resources
-    devices = [name for name in summed if is_plugin_resource(name)]
+    devices = [name for name in summed if _counts_devices(name)]
     # No pod takes part of a device, so the first members each take one of those left over. A new
     # pod set begins at each member where the leftovers of some resource run out.
     boundaries = sorted({0, count, *(int(summed[name]) % count for name in devices)})

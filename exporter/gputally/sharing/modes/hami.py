@@ -1,7 +1,7 @@
 """HAMi: the pod's annotation is the allocation, in MiB and percent of cores."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import msgspec
 from msgspec import Struct
@@ -82,7 +82,7 @@ class HamiMode(SchedulerMode):
     def registered_cards(self, node: Node) -> list[RegisteredCard] | None:
         for key in REGISTER_ANNOTATIONS:
             if text := node.annotations.get(key):
-                cordoned = _listed(node.annotations, CORDON)
+                cordoned = vgpu.listed(node.annotations, CORDON)
                 cards = _read_register(text)
                 return [replace(card, cordoned=card.uuid in cordoned) for card in cards]
         return None
@@ -107,7 +107,7 @@ class HamiMode(SchedulerMode):
             return request
         cards = context.register.cards.values() if context.register else ()
         barred = frozenset(card.uuid for card in cards if not _may_use(pod, card))
-        policies = _listed(pod.annotations, POLICY)
+        policies = vgpu.listed(pod.annotations, POLICY)
         doubts = request.unevaluated
         is_numa_bound = pod.annotations.get(NUMA_BIND, "").lower() in ("true", "t", "1")
         if is_numa_bound and any(s.cards > 1 for s in (*request.slices, *request.init_slices)):
@@ -164,14 +164,10 @@ def _slice_of(requests: Resources) -> Slice | None:
     )
 
 
-def _listed(annotations: Mapping[str, str], key: str) -> set[str]:
-    return {part.strip() for part in annotations.get(key, "").split(",")} - {""}
-
-
 def _may_use(pod: Pod, card: RegisteredCard) -> bool:
     """A type is a part of the registered one, in any letter case. An empty list bars nothing."""
     types, no_types, uuids, no_uuids = (
-        _listed(pod.annotations, key) for key in (USE_TYPE, NO_TYPE, USE_UUID, NO_UUID)
+        vgpu.listed(pod.annotations, key) for key in (USE_TYPE, NO_TYPE, USE_UUID, NO_UUID)
     )
     matching = {name for name in types | no_types if name.upper() in card.product.upper()}
     by_type = (not types or bool(matching & types)) and not matching & no_types

@@ -107,7 +107,7 @@ def _chip(index: int, uuid: str, series: Sequence[Series], node: Node, now: floa
         use=Use(whole_bytes(readings.get(Reading.MEMORY_USED)), compute),
         memory_at_rest_bytes=_MEMORY_AT_REST_BYTES,
         labelled=_holders(series),
-        keeps_replicas_together=node.labels.get(ascend.SOFT_SHARING_LABEL) == "true",
+        keeps_replicas_together=ascend.is_soft_shared(node),
     )
     vnpus = group_by(
         (one for one in series if one.family in _VNPU_GAUGES),
