@@ -64,6 +64,7 @@ aggregator:
   replicas: 1 # two double no figure
   intervalSeconds: 15
   pathPrefix: "" # as in /gputally, behind a proxy
+  prometheusPasswordSecret: "" # with the key `password`, for config.prometheus.username
 
   # For up to 500 nodes. docs/performance.md has the figures for 5,000.
   resources:

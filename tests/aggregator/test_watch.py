@@ -32,7 +32,9 @@ def held(queue, gpus):
 
 def lists_of_pods(api):
     return [
-        request for request in list(api.requests) if "/pods?" in request and "watch" not in request
+        request
+        for request in list(api.requests)
+        if "/pods?limit" in request and "watch" not in request
     ]
 
 

@@ -4,12 +4,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from gputally.history.client import TOKEN_VARIABLE
+from gputally.history.client import PASSWORD_VARIABLE, TOKEN_VARIABLE
 
 
 @pytest.fixture(autouse=True)
-def no_token(monkeypatch):
-    monkeypatch.delenv(TOKEN_VARIABLE, raising=False)
+def no_credentials_or_proxy(monkeypatch):
+    for name in (TOKEN_VARIABLE, PASSWORD_VARIABLE, "HTTPS_PROXY", "https_proxy"):
+        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture
@@ -21,7 +22,9 @@ def front():
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):
                 server.requests.append(self)
-                status, body, *headers = answer(self)
+                if (reply := answer(self)) is None:
+                    return
+                status, body, *headers = reply
                 body = body if isinstance(body, bytes) else json.dumps(body).encode()
                 self.send_response(status)
                 for header in [*headers, ("Content-Length", len(body))]:

@@ -3,9 +3,12 @@
 import csv
 import io
 import json
+import re
 import shutil
 import ssl
+import time
 from datetime import datetime
+from urllib.parse import unquote
 
 import pytest
 import trustme
@@ -160,6 +163,39 @@ def test_a_server_with_a_low_sample_limit_gets_smaller_queries(folder):
     with Prometheus(folder / "no-rules", "--query.max-samples=300") as server:
         report = report_of(server.url, "namespace", cluster="west")
     check(report, {k: v for k, v in truth("namespace").items() if k[0] == "west"})
+
+
+@pytest.mark.parametrize(
+    ("status", "error"),
+    [
+        (503, "query timed out in expression evaluation"),
+        (504, None),
+        (422, "the query hit the max number of chunks limit (limit: 2000000 chunks)"),
+        (422, "the query exceeded the maximum allowed estimated amount of memory"),
+        (422, "the estimated number of chunks for the query exceeded the maximum allowed"),
+        (422, "proxy Series(): rpc error: " * 20 + "exceeded chunks limit: limit 9 violated"),
+        (500, "rpc error: code = DeadlineExceeded desc = context deadline exceeded"),
+        (None, None),
+    ],
+)
+def test_a_query_that_is_too_much_for_the_server_is_halved(url, front, monkeypatch, status, error):
+    refused = []
+    if status is None:
+        monkeypatch.setattr("gputally.history.client._TIMEOUT", urllib3.Timeout(read=1))
+
+    def forward(request):
+        if any(int(ms) > 45 * 60_000 for ms in re.findall(r"\[(\d+)ms", unquote(request.path))):
+            refused.append(request.path)
+            if status is None:
+                time.sleep(1.5)
+                return None
+            return status, {"status": "error", "error": error} if error else b"<html>"
+        return 200, urllib3.request("GET", url + request.path).data
+
+    asked = ("pool", SINCE, f"{SINCE}T01:00")
+    report = report_of(front(forward).url, *asked, cluster="west")
+    assert report.rows == report_of(url, *asked, cluster="west").rows != ()
+    assert len(refused) == len(set(refused)) > 0
 
 
 def test_the_table(url):

@@ -5,13 +5,15 @@ import ssl
 
 import pytest
 import trustme
+import urllib3
 
 from gputally.config.prometheus import Prometheus
-from gputally.history.client import TOKEN_VARIABLE, Client
+from gputally.history.client import PASSWORD_VARIABLE, TOKEN_VARIABLE, Client
 from gputally.model.errors import UserError
 from tests.support.asking import call
 from tests.support.commands import run
 from tests.support.history import report_of
+from tests.support.proxies import proxy_to
 
 PLAIN = ("Content-Type", "text/plain")
 SAMPLES = "query processing would load too many samples into memory in query execution"
@@ -30,7 +32,10 @@ SAMPLES = "query processing would load too many samples into memory in query exe
         ((200, b"\xff\xfe"), "does not answer as a Prometheus API does"),
         ((404, b"404 page not found", PLAIN), "path prefix"),
         ((302, b"", ("Location", "/login?next=1")), "redirects to /login, which is not followed"),
-        ((503, {"status": "error", "error": "query timed out"}), "could not answer.*timed out"),
+        (
+            (503, {"status": "error", "error": "query timed out"}),
+            "could not answer even a short query in time.*timed out",
+        ),
         ((422, {"status": "error", "error": SAMPLES}), "too large.*Add a filter.*max-samples"),
     ],
 )
@@ -61,6 +66,54 @@ def test_a_certificate_from_an_unknown_authority(front):
     assert server.requests == []
 
 
+def test_a_server_that_answers_nothing_is_not_asked_for_halves(monkeypatch):
+    for name in ("_TIMEOUT", "_PROBE_TIMEOUT"):
+        monkeypatch.setattr(f"gputally.history.client.{name}", urllib3.Timeout(read=0.1))
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        result = call("report", "--prometheus", f"http://127.0.0.1:{silent.getsockname()[1]}")
+    assert result.returncode == 1
+    assert "cannot reach Prometheus" in result.stderr
+
+
+@pytest.mark.parametrize("from_file", [True, False])
+def test_a_password_is_sent_and_never_shown(front, tmp_path, from_file):
+    server = front(lambda r: (401, f"bad {r.headers['Authorization']} s3cret".encode(), PLAIN))
+    (tmp_path / "password").write_text("s3cret\n")
+    flags = ["--prometheus-password-file", tmp_path / "password"] if from_file else []
+    variables = {PASSWORD_VARIABLE: "wrong" if from_file else "s3cret"}
+    result = call(
+        "report", "--prometheus", server.url, "--prometheus-username=me", *flags, **variables
+    )
+    assert server.requests[0].headers["Authorization"] == "Basic bWU6czNjcmV0"
+    assert "bad Basic (hidden) (hidden)). Check the user name, the password" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("scheme", "no_proxy", "proxied"),
+    [
+        ("http://me:p%40ss@", "example.com,10.0.0.0/8,27.0.0.1,127.0.0.1:1", True),
+        ("socks5://", "", True),
+        ("http://", "example.com, 127.0.0.0/8", False),
+        ("http://", "*", False),
+    ],
+)
+def test_the_proxy_variables(front, tmp_path, scheme, no_proxy, proxied):
+    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    server = front(lambda _: (403, b"arrived", PLAIN), tls)
+    with proxy_to(server.server_port) as proxy:
+        result = call(
+            *("report", "--prometheus", server.url, "--prometheus-ca-file", tmp_path / "ca.pem"),
+            HTTPS_PROXY=scheme + proxy.address,
+            no_proxy=no_proxy,
+        )
+    assert "arrived" in result.stderr
+    assert len(proxy.asked) == proxied
+    assert any(b"Basic bWU6cEBzcw==" in asked for asked in proxy.asked) == ("@" in scheme)
+    assert "Proxy-Authorization" not in server.requests[0].headers
+
+
 def test_the_token_is_sent_and_never_shown(front):
     server = front(lambda request: (401, f"bad {request.headers['Authorization']}".encode(), PLAIN))
     result = run("report", "--prometheus", server.url, **{TOKEN_VARIABLE: "s3cret"})
@@ -80,6 +133,11 @@ def test_the_token_is_sent_and_never_shown(front):
         ({"token_file": "absent"}, "cannot read absent"),
         ({"ca_file": "lines"}, "holds no certificate"),
         ({"ca_file": "absent"}, "cannot read absent"),
+        ({"username": "me", "password_file": "lines"}, "lines must hold the password"),
+        ({"username": "me"}, "GPUTALLY_PROMETHEUS_PASSWORD must hold the password"),
+        ({"username": "me:s3cret"}, "no colon"),
+        ({"password_file": "lines"}, "needs --prometheus-username"),
+        ({"username": "me", "token_file": "lines"}, "not both"),
         ({"tenant": "a\nb"}, "printable ASCII"),
     ],
 )

@@ -11,6 +11,7 @@ from gputally import __version__
 from gputally.aggregator.discovery import ENDPOINT_SLICES
 from gputally.config.loading import ConfigFile, json_schema
 from gputally.config.settings import Config
+from gputally.history.client import PASSWORD_VARIABLE
 from gputally.model.grouping import group_by
 from gputally.monitoring.products import PRODUCTS
 from gputally.schedulers.assembly import KINDS
@@ -178,6 +179,16 @@ def test_every_variable_is_a_flag_of_its_command():
         ]
         assert len(flags) > 6
         assert [flag for flag in flags if f"{flag} " not in described] == []
+
+
+def test_the_password_for_prometheus_stays_in_its_secret():
+    objects = render(
+        aggregator={"prometheusPasswordSecret": "hosted"},
+        config={"prometheus": {"url": "https://example.com", "username": "1"}},
+    )
+    _, container = pod_and_container(objects["Deployment/gputally-aggregator"])
+    reference = {"secretKeyRef": {"name": "hosted", "key": "password"}}
+    assert {"name": PASSWORD_VARIABLE, "valueFrom": reference} in container["env"]
 
 
 def test_the_configuration_loads_and_finds_the_releases_own_exporters(tmp_path):

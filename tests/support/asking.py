@@ -13,13 +13,13 @@ from tests.support.commands import environment
 from tests.support.objects import write_dump
 
 
-def call(*arguments):
+def call(*arguments, **env):
     """Does what `commands.run` does, without the cost of a new process."""
     command, code = ["gputally", *map(str, arguments)], 0
     out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
     with (
         mock.patch.object(sys, "argv", command),
-        mock.patch.dict(os.environ, environment(), clear=True),
+        mock.patch.dict(os.environ, environment(**env), clear=True),
         contextlib.redirect_stdout(out),
         contextlib.redirect_stderr(err),
     ):

@@ -45,6 +45,11 @@ spec:
             {{- with $own.pathPrefix }}
             - {name: GPUTALLY_PATH_PREFIX, value: {{ quote . }}}
             {{- end }}
+            {{- with $own.prometheusPasswordSecret }}
+            - name: GPUTALLY_PROMETHEUS_PASSWORD
+              valueFrom:
+                secretKeyRef: {name: {{ quote . }}, key: password}
+            {{- end }}
             {{- if .Values.access.tokenSecret }}
             - {name: GPUTALLY_EXPORTER_TOKEN_FILE, value: /etc/gputally/token/token}
             {{- end }}

@@ -1,5 +1,6 @@
 """Where the aggregator's view of the cluster comes from."""
 
+import math
 import time
 from collections.abc import Sequence
 from typing import Any, Protocol
@@ -17,7 +18,8 @@ from gputally.schedulers.assembly import KINDS
 class Feed(Protocol):
     searches: Sequence[Search]  # for other projects' exporters, each with a listing in the view
 
-    def view(self) -> ApiView: ...
+    def view(self, max_age: float = math.inf) -> ApiView:
+        """From now on, a healthy cluster's kinds are kept younger than `max_age`."""
 
 
 class DumpFeed:
@@ -25,12 +27,13 @@ class DumpFeed:
         self._view = view
         self.searches: Sequence[Search] = ()
 
-    def view(self) -> ApiView:
+    def view(self, max_age: float = math.inf) -> ApiView:
         return self._view
 
 
 class WatchFeed:
     def __init__(self, client: ApiClient, exporters: Discovery | None, interval: float) -> None:
+        self._max_age = 0.0
         scopes: dict[Kind[Any], WatchScope] = dict.fromkeys(KINDS, EVERYWHERE)
         self.searches: Sequence[Search] = searches(exporters) if exporters else ()
         scopes |= {search.kind: search.scope for search in self.searches}
@@ -38,11 +41,11 @@ class WatchFeed:
             scopes[discovery.ENDPOINT_SLICES] = discovery.scope(exporters)
         # A CRD that is not installed is looked for again every few cycles.
         self._watchers = {
-            kind: Watcher(client, kind, scope, 4 * interval).start()
+            kind: Watcher(client, kind, scope, 4 * interval, lambda: self._max_age).start()
             for kind, scope in scopes.items()
         }
 
-    def view(self) -> ApiView:
-        # The time is taken first, so that a watched kind has an age of exactly 0.
-        now = time.time()
-        return ApiView(now, {kind: watcher.listing() for kind, watcher in self._watchers.items()})
+    def view(self, max_age: float = math.inf) -> ApiView:
+        self._max_age = max_age
+        listings = {kind: watcher.listing() for kind, watcher in self._watchers.items()}
+        return ApiView(time.time(), listings)

@@ -132,18 +132,21 @@ class Aggregator:
         while True:
             began = time.monotonic()
             try:
-                answers = await self._poll(self._feed.view())
+                answers = await self._poll(self._view())
                 # Pods are read after the reports, so that every pod in a report is known.
                 with self._collector.paused(len(answers.failures) if answers else 0):
-                    await asyncio.to_thread(self._publish, self._feed.view(), answers, began)
+                    await asyncio.to_thread(self._publish, self._view(), answers, began)
             except Exception:  # The snapshot then goes stale, and is withdrawn.
                 log.exception("a cycle failed")
             await asyncio.sleep(max(0, began + self.interval - time.monotonic()))
 
+    def _view(self) -> ApiView:
+        return self._feed.view(self.config.max_view_age_seconds)
+
     async def _wait_for_first_lists(self) -> None:
         """Delays the first cycle, which would otherwise show nothing for a whole interval."""
         deadline = time.monotonic() + self.interval
-        while self._feed.view().syncing and time.monotonic() < deadline:
+        while self._view().syncing and time.monotonic() < deadline:
             await asyncio.sleep(_SYNC_POLL_SECONDS)
 
     async def _poll(self, view: ApiView) -> Answers | None:

@@ -9,10 +9,9 @@ class Prometheus(Struct, frozen=True, forbid_unknown_fields=True):
     token_file: str = ""
     ca_file: str = ""
     tenant: str = ""
+    username: str = ""
+    password_file: str = ""
 
-    def overridden(
-        self, url: str | None, token_file: str | None, ca_file: str | None, tenant: str | None
-    ) -> "Prometheus":
+    def overridden(self, **flags: str | None) -> "Prometheus":
         """Returns these settings, with each flag that was given in place of the file's value."""
-        flags = {"url": url, "token_file": token_file, "ca_file": ca_file, "tenant": tenant}
         return replace(self, **{key: value for key, value in flags.items() if value is not None})

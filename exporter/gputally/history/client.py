@@ -1,9 +1,11 @@
 """Instant queries to a Prometheus-compatible API."""
 
+import base64
 import os
 import re
 from http import HTTPStatus
 from pathlib import Path
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 import msgspec
@@ -12,17 +14,31 @@ from msgspec import Struct
 
 from gputally import __version__
 from gputally.access.client import trusting
+from gputally.access.proxies import proxy_from_environment
 from gputally.config.files import read_text
 from gputally.config.prometheus import Prometheus
 from gputally.history.time_ranges import SECOND
 from gputally.model.errors import UserError
 
 TOKEN_VARIABLE = "GPUTALLY_PROMETHEUS_TOKEN"
+PASSWORD_VARIABLE = "GPUTALLY_PROMETHEUS_PASSWORD"
 
 # This is longer than the two minutes after which Prometheus gives up and says why.
 _TIMEOUT = urllib3.Timeout(connect=10, read=150)
+_PROBE_TIMEOUT = urllib3.Timeout(connect=10, read=10)
+
+
+class _RetryUnlessSlow(urllib3.Retry):
+    """A query that took too long would take too long again."""
+
+    def increment(self, *arguments: Any, **named: Any) -> Self:
+        if isinstance(error := named.get("error"), urllib3.exceptions.ReadTimeoutError):
+            raise error
+        return super().increment(*arguments, **named)
+
+
 # A redirect could take the token to another host.
-_RETRY = urllib3.Retry(
+_RETRY = _RetryUnlessSlow(
     total=2,
     other=0,
     redirect=False,
@@ -32,9 +48,13 @@ _RETRY = urllib3.Retry(
     respect_retry_after_header=False,
 )
 _TOO_LARGE = re.compile(
-    r"too many samples|exceeded the (maximum number|aggregated chunks)|limit .* violated"
-    r"|maxSamplesPer|time range exceeds the limit"
+    r"too many samples"  # Prometheus
+    r"|limit .* violated|exceeded (chunks|samples|series|bytes) limit"  # Thanos
+    r"|exceeded the (maximum|aggregated chunks)|query exceeded the maximum allowed"  # Mimir
+    r"|the query hit the (max|aggregated)|time range exceeds the limit"  # Cortex, and Mimir too
+    r"|maxSamplesPer"  # VictoriaMetrics
 )
+_TOO_SLOW = re.compile(r"timed out|deadline exceeded|timeout exceeded|maxQueryDuration", re.I)
 _HEADER_TEXT = re.compile(r"[ -~]+")
 _MAX_QUOTED_LENGTH = 300
 
@@ -67,17 +87,18 @@ class Client:
     def __init__(self, settings: Prometheus) -> None:
         self.url = _base_url(settings.url)
         self.warnings: dict[str, None] = {}
-        self._token = _token(settings.token_file)
+        authorization, self._secrets = _authorization(settings)
+        self._credential = "user name, the password" if settings.username else "token"
         headers = {"Accept-Encoding": "gzip", "User-Agent": f"gputally/{__version__}"}
-        if self._token:
-            headers["Authorization"] = f"Bearer {self._token}"
+        if authorization:
+            headers["Authorization"] = authorization
         if settings.tenant:
             if not _HEADER_TEXT.fullmatch(settings.tenant):
                 raise UserError("the tenant must be printable ASCII")
             headers["X-Scope-OrgID"] = headers["THANOS-TENANT"] = settings.tenant
-        self._pool = urllib3.PoolManager(
+        self._proxy = proxy_from_environment(self.url)
+        self._pool = (self._proxy.pool if self._proxy else urllib3.PoolManager)(
             headers=headers,
-            timeout=_TIMEOUT,
             retries=_RETRY,
             ssl_context=trusting(Path(settings.ca_file)) if settings.ca_file else None,
         )
@@ -89,13 +110,13 @@ class Client:
         self._pool.clear()
 
     def query(self, expr: str, at: int) -> list[Series]:
-        fields = {"query": expr, "time": f"{at / SECOND:.3f}"}
         try:
-            response = self._pool.request(
-                "GET", f"{self.url}/api/v1/query", fields=fields, redirect=False
-            )
+            response = self._send(expr, at, _TIMEOUT)
+        except urllib3.exceptions.ReadTimeoutError:
+            self._require_alive(at)
+            raise self._too_slow(f"no answer in {_TIMEOUT.read_timeout} s") from None
         except urllib3.exceptions.HTTPError as error:
-            raise self._unreachable(getattr(error, "reason", None) or error) from None
+            raise self._unreachable(error) from None
         try:
             reply = msgspec.json.decode(response.data, type=_QueryReply)
         except (ValueError, RecursionError):
@@ -106,30 +127,52 @@ class Client:
         self.warnings |= dict.fromkeys(map(self._quote, [*(reply.warnings or ()), *partial]))
         return reply.data.result or []
 
+    def _send(self, expr: str, at: int, timeout: urllib3.Timeout) -> urllib3.BaseHTTPResponse:
+        fields = {"query": expr, "time": f"{at / SECOND:.3f}"}
+        url = f"{self.url}/api/v1/query"
+        return self._pool.request("GET", url, fields=fields, redirect=False, timeout=timeout)
+
+    def _require_alive(self, at: int) -> None:
+        """Halving the queries of a server that answers none would take half an hour to fail."""
+        try:
+            self._send("vector(1)", at, _PROBE_TIMEOUT)
+        except urllib3.exceptions.HTTPError as error:
+            raise self._unreachable(error) from None
+
     def _quote(self, text: str) -> str:
-        """Shortens a server's message, and hides the token in case the message repeats it."""
-        text = text.replace(self._token, "(the token)") if self._token else text
+        """Shortens a server's message, and hides the secrets in case the message repeats them."""
+        for secret in self._secrets:
+            text = text.replace(secret, "(hidden)")
         return " ".join(text.split())[:_MAX_QUOTED_LENGTH]
 
-    def _unreachable(self, error: BaseException) -> UserError:
+    def _too_slow(self, answer: str) -> TooLargeError:
+        return TooLargeError(
+            f"{self.url} could not answer even a short query in time ({answer}). Add a filter,"
+            " or raise the server's limit (Prometheus: --query.timeout)"
+        )
+
+    def _unreachable(self, failure: urllib3.exceptions.HTTPError) -> UserError:
+        error = getattr(failure, "reason", None) or failure
         cause = self._quote(str(error.__cause__ or error))
         if "CERTIFICATE_VERIFY_FAILED" in cause:
             cause += ". For a private authority, give --prometheus-ca-file or prometheus.ca_file"
-        return UserError(f"cannot reach Prometheus at {self.url}: {cause}")
+        route = f" through the proxy {self._proxy.address}" if self._proxy else ""
+        return UserError(f"cannot reach Prometheus at {self.url}{route}: {cause}")
 
     def _refusal(self, response: urllib3.BaseHTTPResponse, error: str) -> UserError:
         status = response.status
         if not error and response.headers.get("Content-Type", "").startswith("text/plain"):
-            said = self._quote(response.data.decode(errors="replace"))
+            text = response.data.decode(errors="replace")
         else:
-            said = self._quote(error)
+            text = error
+        said = self._quote(text)
         answer = f"status {status}: {said}" if said else f"status {status}"
         if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
             advice = (
-                "Check the token and the tenant"
-                if self._token
+                f"Check the {self._credential} and the tenant"
+                if self._secrets
                 else f"No token was sent: give --prometheus-token-file, prometheus.token_file or"
-                f" {TOKEN_VARIABLE}, and a tenant if it needs one"
+                f" {TOKEN_VARIABLE}, or else --prometheus-username, and a tenant if it needs one"
             )
             return UserError(f"{self.url} refuses access ({answer}). {advice}")
         if location := response.get_redirect_location():
@@ -137,11 +180,18 @@ class Client:
                 f"{self.url} redirects to {self._quote(location.partition('?')[0])}, which is not"
                 " followed: give the API's own address, with a token if that is a login page"
             )
-        if _TOO_LARGE.search(said):
+        # Thanos names the limit at the end of a message that is too long to quote.
+        if _TOO_LARGE.search(text):
             return TooLargeError(
                 f"{self.url} refuses even a short query as too large ({answer}). Add a filter,"
                 " or raise the server's limit (Prometheus: --query.max-samples)"
             )
+        if status in (HTTPStatus.GATEWAY_TIMEOUT, HTTPStatus.REQUEST_TIMEOUT) or _TOO_SLOW.search(
+            text
+        ):
+            return self._too_slow(answer)
+        if self._proxy and status == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:
+            return UserError(f"the proxy {self._proxy.address} refuses access ({answer})")
         if error or status >= HTTPStatus.TOO_MANY_REQUESTS:
             return UserError(f"{self.url} could not answer a query ({answer})")
         return UserError(
@@ -158,10 +208,34 @@ def _base_url(url: str) -> str:
     except ValueError:
         usable = False
     if "@" in url:
-        raise UserError("the Prometheus URL must not hold a user or password: use a token file")
+        raise UserError(
+            "the Prometheus URL must not hold a user or password: give --prometheus-username and"
+            " --prometheus-password-file"
+        )
     if not usable or parts.query or parts.fragment:
         raise UserError("the Prometheus URL must be like http://HOST:PORT or https://HOST/PREFIX")
     return re.sub(r"(/api/v1(/query)?)?/*$", "", url, count=1)
+
+
+def _authorization(settings: Prometheus) -> tuple[str, list[str]]:
+    """Returns the header's value, and the secrets in it, the longest first."""
+    if not settings.username:
+        if settings.password_file:
+            raise UserError("a password needs --prometheus-username, or prometheus.username")
+        token = _token(settings.token_file)
+        return (f"Bearer {token}", [token]) if token else ("", [])
+    if settings.token_file:
+        raise UserError("give Prometheus either a token file or a user name, and not both")
+    if ":" in settings.username or not settings.username.isprintable():
+        raise UserError("the user name for Prometheus must be printable, and hold no colon")
+    file = settings.password_file
+    password = read_text(Path(file), 2**20) if file else os.environ.get(PASSWORD_VARIABLE, "")
+    password = password.rstrip("\r\n")
+    if not (password and password.isprintable()):
+        where = file or f"--prometheus-password-file or {PASSWORD_VARIABLE}"
+        raise UserError(f"{where} must hold the password, on one line")
+    encoded = base64.b64encode(f"{settings.username}:{password}".encode()).decode()
+    return f"Basic {encoded}", [encoded, password]
 
 
 def _token(file: str) -> str:

@@ -1,6 +1,8 @@
 """Read-only requests to the API server."""
 
+import random
 import threading
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from http import HTTPStatus
@@ -17,6 +19,8 @@ from gputally.model.errors import UserError
 
 _CONNECT_SECONDS = 5
 _DISCOVERY_SECONDS = 30
+_MOST_RETRIES = 10  # kubectl makes as many.
+_LONGEST_PAUSE_SECONDS = 60
 
 
 class ApiError(Exception):
@@ -75,6 +79,14 @@ class ApiClient:
                 response.close()
                 self._reload_credentials()
                 response = self._send(path, query, timeout)
+            for _ in range(_MOST_RETRIES):
+                if (pause := _pause_asked_for(response)) is None:
+                    break
+                response.close()
+                response.release_conn()
+                # Every node's exporter may have been turned away in the same moment.
+                time.sleep(pause * random.uniform(1, 1.25))
+                response = self._send(path, query, timeout)
             if response.status != HTTPStatus.OK:
                 raise ApiError(response.status, _error_message(response))
             yield response
@@ -90,20 +102,27 @@ class ApiClient:
                 response.release_conn()
 
     def _reload_credentials(self) -> None:
-        """A token file or an exec plugin may hold a newer token than the one just refused."""
+        """A token file or an exec plugin may hold a newer token than the one just refused.
+
+        The context stays the same, though `kubectl config use-context` may have been run since.
+        """
         with self._lock:
             try:
-                self._endpoint = find_endpoint(self._kubeconfig)
+                self._endpoint = find_endpoint(self._kubeconfig, self._endpoint.context)
             except UserError as error:
                 raise ApiError(HTTPStatus.UNAUTHORIZED, str(error)) from None
 
     def _send(
         self, path: str, query: Mapping[str, str], timeout: float
     ) -> urllib3.BaseHTTPResponse:
-        headers = {"Accept": "application/json", "User-Agent": f"gputally/{__version__}"}
+        headers = urllib3.HTTPHeaderDict(
+            {"Accept": "application/json", "User-Agent": f"gputally/{__version__}"}
+        )
+        if "watch" not in query:  # A proxy that compresses a watch would hold its events back.
+            headers["Accept-Encoding"] = "gzip"
         with self._lock:
             endpoint = self._endpoint
-            headers |= endpoint.auth_headers()
+            headers.extend([*endpoint.auth_headers().items(), *endpoint.impersonation])
         return endpoint.pool.request(
             "GET",
             endpoint.host.rstrip("/") + path,
@@ -113,6 +132,17 @@ class ApiClient:
             retries=False,
             preload_content=False,
         )
+
+
+def _pause_asked_for(response: urllib3.BaseHTTPResponse) -> int | None:
+    """Returns the seconds after which to ask again, or None if this reply is the answer."""
+    busy = response.status == HTTPStatus.TOO_MANY_REQUESTS
+    # The 504 of a resource version that is too large has this header too, and needs a new list.
+    failing = response.status >= 500 and response.status != HTTPStatus.GATEWAY_TIMEOUT
+    after = response.headers.get("Retry-After", "")
+    if (busy or failing) and after.isdecimal():
+        return int(min(float(after), _LONGEST_PAUSE_SECONDS))
+    return 1 if busy else None
 
 
 def _lines(response: urllib3.BaseHTTPResponse) -> Iterator[bytes]:

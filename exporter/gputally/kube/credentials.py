@@ -19,6 +19,8 @@ class ApiEndpoint(Struct, frozen=True):
     host: str
     pool: urllib3.PoolManager
     auth_headers: Callable[[], dict[str, str]]  # It is called for each request, as tokens expire.
+    context: str = ""
+    impersonation: tuple[tuple[str, str], ...] = ()
 
 
 def in_container() -> bool:
@@ -30,11 +32,14 @@ def in_pod() -> bool:
     return in_container() and (SERVICE_ACCOUNT / "token").exists()
 
 
-def find_endpoint(kubeconfig: Path | None) -> ApiEndpoint:
+def find_endpoint(kubeconfig: Path | None, context: str = "") -> ApiEndpoint:
+    """As with kubectl, a pod's service account is used only where there is no kubeconfig."""
+    default = os.environ.get("KUBECONFIG") or f"{os.environ.get('HOME', '~')}/.kube/config"
+    files = [str(kubeconfig)] if kubeconfig else default.split(os.pathsep)
+    if kubeconfig or not in_pod() or any(map(os.path.isfile, files)):
+        return _from_library(kubeconfig, files, context)
     proxied = any(value for name, value in os.environ.items() if name.upper() in _PROXY_VARIABLES)
-    if kubeconfig is None and in_pod() and not proxied:
-        return _from_service_account()
-    return _from_library(kubeconfig)
+    return _from_library(None, [], "") if proxied else _from_service_account()
 
 
 def _from_service_account() -> ApiEndpoint:
@@ -64,17 +69,19 @@ def _service_account_headers() -> dict[str, str]:
     return {"Authorization": f"Bearer {token}"}
 
 
-def _from_library(kubeconfig: Path | None) -> ApiEndpoint:
+def _from_library(kubeconfig: Path | None, files: list[str], context: str) -> ApiEndpoint:
+    """With no `files`, it uses the pod's service account."""
     # It is imported here because it costs 15 MiB, which an exporter in a pod need not pay.
     from kubernetes import client, config
 
-    settings = client.Configuration()
+    from gputally.kube.kubeconfig import LoadedContext, load_kubeconfig
+
+    settings, loaded = client.Configuration(), LoadedContext("", [])
     try:
-        if kubeconfig is None and in_pod():
-            config.load_incluster_config(settings)
+        if files:
+            loaded = load_kubeconfig(files, context, settings)
         else:
-            path = str(kubeconfig) if kubeconfig else None
-            config.load_kube_config(path, client_configuration=settings, persist_config=False)
+            config.load_incluster_config(settings)
         settings.connection_pool_maxsize = _MAX_CONNECTIONS
         pool = client.rest.RESTClientObject(settings).pool_manager
     except Exception as error:  # The loader raises whatever a bad file happens to cause.
@@ -84,7 +91,7 @@ def _from_library(kubeconfig: Path | None) -> ApiEndpoint:
         entries = settings.auth_settings().values()
         return {auth["key"]: (auth["value"] or "").strip() for auth in entries}
 
-    return ApiEndpoint(settings.host, pool, auth_headers)
+    return ApiEndpoint(settings.host, pool, auth_headers, loaded.name, tuple(loaded.impersonation))
 
 
 def _kubeconfig_problem(path: Path | None, error: Exception) -> str:

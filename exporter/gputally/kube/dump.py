@@ -60,7 +60,7 @@ def read_dump(path: Path, kinds: Sequence[Kind[Any]]) -> ParsedDump:
     listings = {
         kind: Listing(
             items=tuple(found[key] for key in sorted(found) if found[key] is not None),
-            current_at=now,
+            age=0.0,
             served=bool(found) or (has_namespaces if kind.supplementary else not kind.optional),
             malformed=malformed[kind],
         )

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gputally.model.objects import Key, Owner
 
@@ -132,8 +133,14 @@ class Listing(Struct, Generic[Value], frozen=True):
     """All objects of one kind, sorted by namespace and name, whatever order they arrived in."""
 
     items: tuple[Value, ...] = ()
-    # It was last known to be current at this time, which is None before the first list.
-    current_at: float | None = None
+    # These are the seconds since it was last known to be current, or None before the first list.
+    age: float | None = None
     served: bool = True  # This is False for a CRD that is not installed.
     problem: str = ""
     malformed: int = 0
+
+    def unless_stale(self, max_age: float) -> "Listing[Value]":
+        if self.age is None or self.age <= max_age:
+            return self
+        problem = self.problem or f"the API server has sent nothing for over {max_age:g} s"
+        return replace(self, items=(), problem=problem)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gputally.kube.client import ApiClient
 from gputally.kube.kinds import Kind, Listing, Value
@@ -16,7 +17,7 @@ class ApiView(Struct, frozen=True):
     listings: Mapping[Kind[Any], Listing[Any]]
 
     def listing(self, kind: Kind[Value]) -> Listing[Value]:
-        return self.listings.get(kind, Listing(current_at=self.now, served=False))
+        return self.listings.get(kind, Listing(age=0.0, served=False))
 
     def items(self, kind: Kind[Value]) -> tuple[Value, ...]:
         return self.listing(kind).items
@@ -25,14 +26,14 @@ class ApiView(Struct, frozen=True):
     def syncing(self) -> bool:
         """Whether some kind is on its first list, and has not failed yet."""
         return any(
-            listing.current_at is None and not listing.problem for listing in self.listings.values()
+            listing.age is None and not listing.problem for listing in self.listings.values()
         )
 
     def age(self, *kinds: Kind[Any]) -> float | None:
         """Returns the age of the stalest of those kinds, or None if one has never been listed."""
-        moments = [self.listing(kind).current_at for kind in kinds]
-        known = [moment for moment in moments if moment is not None]
-        return max(0.0, self.now - min(known)) if len(known) == len(moments) else None
+        ages = [self.listing(kind).age for kind in kinds]
+        known = [age for age in ages if age is not None]
+        return max(known) if len(known) == len(ages) else None
 
     def usable(self, max_age: float, *kinds: Kind[Any]) -> bool:
         age = self.age(*kinds)
@@ -44,10 +45,15 @@ class ApiView(Struct, frozen=True):
     def readable_items(self, max_age: float, kind: Kind[Value]) -> tuple[Value, ...]:
         return self.items(kind) if self.readable(max_age, kind) else ()
 
+    def without_stale(self, max_age: float) -> "ApiView":
+        """Empties each kind that is too old to trust, so that no reader can forget to ask."""
+        listings = {kind: one.unless_stale(max_age) for kind, one in self.listings.items()}
+        return ApiView(self.now, listings)
+
     def problem(self, *kinds: Kind[Any]) -> str:
         for kind in kinds:
             listing = self.listing(kind)
-            if listing.problem or listing.current_at is None:
+            if listing.problem or listing.age is None:
                 return f"{kind.resource}: {listing.problem or 'not listed yet'}"
         return ""
 
@@ -62,4 +68,6 @@ def list_once(
         thread.start()
     for thread in threads:
         thread.join()
-    return dict(zip(scopes, map(Watcher.listing, watchers), strict=True))
+    listings = zip(scopes, map(Watcher.listing, watchers), strict=True)
+    # One slow list does not make the others stale.
+    return {kind: one if one.age is None else replace(one, age=0.0) for kind, one in listings}

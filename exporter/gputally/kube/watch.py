@@ -1,9 +1,11 @@
 """Keeps a local copy of one kind of object, by listing it and then watching it."""
 
 import logging
+import math
 import random
 import threading
 import time
+from collections.abc import Callable
 from http import HTTPStatus
 from typing import Generic
 
@@ -17,11 +19,11 @@ from gputally.kube.ordered import SortedObjects
 log = logging.getLogger(__name__)
 
 PAGE_SIZE = 500
+# A list whose `continue` token expires starts again with larger pages, to end sooner.
+_PAGE_SIZES = (PAGE_SIZE, 4 * PAGE_SIZE, 16 * PAGE_SIZE)
 _LIST_SECONDS = 60
-_WATCH_SECONDS = 300
-# Bookmarks come about once a minute, so a longer silence may be a dead connection.
-_SILENCE_SECONDS = 75
-_MIN_WATCH_SECONDS = 2
+_LONGEST_WATCH_SECONDS = 60
+_JUST_HEARD_SECONDS = 2  # An age below this reads as 0, while nothing has failed.
 _FIRST_RETRY_SECONDS = 0.25
 _LONGEST_RETRY_SECONDS = 10
 
@@ -58,8 +60,15 @@ class Watcher(Generic[Value]):
     """Keeps a copy of one kind. Readers see a whole list or the one before it, never a part."""
 
     def __init__(
-        self, client: ApiClient, kind: Kind[Value], scope: WatchScope, recheck_seconds: float
+        self,
+        client: ApiClient,
+        kind: Kind[Value],
+        scope: WatchScope,
+        recheck_seconds: float,
+        max_age: Callable[[], float] = lambda: math.inf,
     ) -> None:
+        """A healthy server is made to say something before the copy is `max_age` seconds old."""
+        self._max_age = max_age
         self._client = client
         self._kind = kind
         self._scope = scope
@@ -69,9 +78,8 @@ class Watcher(Generic[Value]):
         self._objects: SortedObjects[Value] = SortedObjects()
         self._path = ""  # This is empty while the kind is not served.
         self._resource_version = ""  # The next watch starts here. It is empty when a list is due.
-        self._last_current_at: float | None = None
-        self._is_current = False
-        self._watch_opened_at: float | None = None
+        self._heard_at: float | None = None  # This is on the monotonic clock.
+        self._last_watch_was_silent = False
         self._problem = ""
         self._malformed = 0
         self.attempted = threading.Event()
@@ -85,15 +93,21 @@ class Watcher(Generic[Value]):
 
     def listing(self) -> Listing[Value]:
         with self._lock:
-            if self._watch_has_lasted() and not self._is_current:
-                self._mark_current()
             return Listing(
                 items=self._objects.in_order(),
-                current_at=time.time() if self._is_current else self._last_current_at,
-                served=bool(self._path) or self._last_current_at is None,
+                age=self._age(),
+                served=bool(self._path) or self._heard_at is None,
                 problem=self._problem,
                 malformed=self._malformed,
             )
+
+    def _age(self) -> float | None:
+        if self._heard_at is None:
+            return None
+        age = time.monotonic() - self._heard_at
+        # A kind that is not served has no watch to hear from.
+        is_current = not self._problem and (age < _JUST_HEARD_SECONDS or not self._path)
+        return 0.0 if is_current else age
 
     def list_once(self) -> None:
         try:
@@ -107,8 +121,8 @@ class Watcher(Generic[Value]):
             began = time.monotonic()
             try:
                 self._sync()
-            except StreamTimeoutError:
-                self._is_current = False
+                delay = _FIRST_RETRY_SECONDS
+                continue
             # Any error is caught, since a dead thread would freeze the view.
             except Exception as error:
                 self._note_failure(error)
@@ -133,13 +147,10 @@ class Watcher(Generic[Value]):
 
     def _note_failure(self, error: Exception) -> None:
         status = error.status if isinstance(error, ApiError) else None
-        with self._lock:
-            if self._is_current:
-                self._last_current_at, self._is_current = time.time(), False
         # 504 is "too large resource version", from a server restored from a backup.
         if status in (None, HTTPStatus.GONE, HTTPStatus.NOT_FOUND, HTTPStatus.GATEWAY_TIMEOUT):
             self._resource_version = ""
-        if status not in (HTTPStatus.GONE, HTTPStatus.NOT_FOUND) or self._last_current_at is None:
+        if status not in (HTTPStatus.GONE, HTTPStatus.NOT_FOUND) or self._heard_at is None:
             if not self._problem:
                 log.warning("cannot watch %s: %r", self._kind.resource, str(error))
             self._problem = str(error) or type(error).__name__
@@ -167,10 +178,19 @@ class Watcher(Generic[Value]):
         self._replace("", SortedObjects(), "")
 
     def _read_pages(self, path: str) -> tuple[SortedObjects[Value], str]:
+        for size in _PAGE_SIZES[:-1]:
+            try:
+                return self._read_pages_of(path, size)
+            except ApiError as error:
+                if error.status != HTTPStatus.GONE:
+                    raise
+        return self._read_pages_of(path, _PAGE_SIZES[-1])
+
+    def _read_pages_of(self, path: str, size: int) -> tuple[SortedObjects[Value], str]:
         objects: SortedObjects[Value] = SortedObjects()
         next_page = ""
         while True:
-            query = self._query() | {"limit": str(PAGE_SIZE), "continue": next_page}
+            query = self._query() | {"limit": str(size), "continue": next_page}
             try:
                 page = msgspec.json.decode(
                     self._client.get(path, query, _LIST_SECONDS), type=_ListPage
@@ -186,39 +206,58 @@ class Watcher(Generic[Value]):
     def _replace(self, path: str, objects: SortedObjects[Value], version: str) -> None:
         with self._lock:
             self._path, self._objects, self._resource_version = path, objects, version
-            self._last_current_at, self._is_current, self._problem = time.time(), True, ""
+            self._mark_heard()
+
+    def _watch_seconds(self) -> int:
+        """A kind that does not change gets no bookmark, so its sign of life is the watch's end."""
+        half_of_what_is_left = (self._max_age() - (self._age() or 0)) / 2
+        longest = min(half_of_what_is_left, _LONGEST_WATCH_SECONDS)
+        return max(1, int(longest * random.uniform(0.75, 1)))
 
     def _watch(self) -> None:
+        seconds = self._watch_seconds()
         query = self._query() | {
             "watch": "true",
             "allowWatchBookmarks": "true",
             "resourceVersion": self._resource_version,
-            "timeoutSeconds": str(random.randint(_WATCH_SECONDS, 2 * _WATCH_SECONDS)),
+            "timeoutSeconds": str(seconds),
         }
-        with self._client.stream(self._path, query, _SILENCE_SECONDS) as lines:
-            # A server can accept a watch and then send nothing: that must not count as current.
-            self._watch_opened_at = time.monotonic()
-            try:
+        patience = 1.2 * seconds + 2
+        began, heard_before = time.monotonic(), self._heard_at
+        try:
+            with self._client.stream(self._path, query, patience) as lines:
                 for line in lines:
                     if self._stopping.is_set():
                         return
                     self._apply(msgspec.json.decode(line, type=_WatchEvent))
-            finally:
-                lasted, self._watch_opened_at = self._watch_has_lasted(), None
-        if lasted:
-            self._mark_current()
-        elif self._resource_version == query["resourceVersion"]:
-            self._resource_version = ""
-            raise ApiError(0, "the API server ended the watch at once")
+        except StreamTimeoutError:
+            # One silence may be a dead connection. After two, only a list can tell what changed.
+            if self._last_watch_was_silent:
+                self._resource_version = ""
+            self._last_watch_was_silent = True
+            raise ApiError(
+                0, f"the API server accepted the watch, and sent nothing for {patience:.0f} s"
+            ) from None
+        self._after_watch(seconds, time.monotonic() - began, self._heard_at != heard_before)
 
-    def _watch_has_lasted(self) -> bool:
-        opened = self._watch_opened_at
-        return opened is not None and time.monotonic() - opened > _MIN_WATCH_SECONDS
+    def _after_watch(self, asked: int, lasted: float, had_events: bool) -> None:
+        """Judges a watch that the server ended in good order."""
+        if lasted >= 0.9 * asked:
+            self._mark_heard()
+        elif not had_events:
+            # A proxy may cut a watch short, and the next one can go on from the same version.
+            if self._last_watch_was_silent or lasted < _JUST_HEARD_SECONDS:
+                self._resource_version = ""
+            self._last_watch_was_silent = True
+            if lasted < _JUST_HEARD_SECONDS:
+                raise ApiError(0, "the API server ended the watch at once")
+        elif lasted < _JUST_HEARD_SECONDS:
+            self._stopping.wait(1)
 
-    def _mark_current(self) -> None:
-        if self._problem:
+    def _mark_heard(self) -> None:
+        if self._problem and self._heard_at is not None:
             log.info("watching %s again", self._kind.resource)
-        self._last_current_at, self._is_current, self._problem = time.time(), True, ""
+        self._heard_at, self._problem, self._last_watch_was_silent = time.monotonic(), "", False
 
     def _apply(self, event: _WatchEvent) -> None:
         if event.type == "ERROR":
@@ -231,7 +270,7 @@ class Watcher(Generic[Value]):
             elif event.type != "BOOKMARK":
                 self._store(self._objects, event.object)
             self._resource_version = header.metadata.resource_version or self._resource_version
-            self._mark_current()
+            self._mark_heard()
 
     def _store(self, objects: SortedObjects[Value], raw: msgspec.Raw) -> None:
         key = ("", "")

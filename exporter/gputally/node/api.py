@@ -23,6 +23,7 @@ class NodeApi:
     def __init__(self, client: ApiClient, node: str) -> None:
         self._client = client
         self._node = node
+        self._max_age = 0.0
         self._on_node = WatchScope(fields=f"spec.nodeName={node}")
         self._watchers: dict[Kind[Any], Watcher[Any]] = {
             NODES: self._watch(NODES, WatchScope(fields=f"metadata.name={node}")),
@@ -40,20 +41,20 @@ class NodeApi:
         return next(iter(self._watchers[NODES].listing().items), Node(self._node))
 
     def read(self, max_age: float) -> tuple[NodeContext, list[Source]]:
-        view = ApiView(
-            time.time(), {kind: watcher.listing() for kind, watcher in self._watchers.items()}
-        )
+        self._max_age = max_age
+        listings = {kind: watcher.listing() for kind, watcher in self._watchers.items()}
+        view = ApiView(time.time(), listings).without_stale(max_age)
         problem = view.problem(PODS, NODES)
         if not view.usable(max_age, PODS):
             return NodeContext(Node(self._node)), [Source("api_server", False, problem)]
-        nodes = view.items(NODES) if view.usable(max_age, NODES) else ()
+        nodes = view.items(NODES)
         if not nodes and not problem:
             problem = f"the cluster has no node {self._node!r}: set --node-name"
         sources = [Source("api_server", not problem, problem)]
         pods = view.items(PODS)
         self._follow_claims(pods)
-        claims = [watcher.listing() for watcher in self._claims.values()]
-        slices = self._slices.listing() if self._slices else None
+        claims = [watcher.listing().unless_stale(max_age) for watcher in self._claims.values()]
+        slices = self._slices.listing().unless_stale(max_age) if self._slices else None
         if slices is not None:
             failed = slices.problem or next(
                 (listing.problem for listing in claims if listing.problem), ""
@@ -79,7 +80,7 @@ class NodeApi:
         return self.read(math.inf)
 
     def _watch(self, kind: Kind[Value], scope: WatchScope) -> Watcher[Value]:
-        return Watcher(self._client, kind, scope, _RECHECK_SECONDS).start()
+        return Watcher(self._client, kind, scope, _RECHECK_SECONDS, lambda: self._max_age).start()
 
     def _follow_claims(self, pods: tuple[Pod, ...]) -> None:
         """Claims cannot be selected by node, so each one that a pod here uses has its own watch."""

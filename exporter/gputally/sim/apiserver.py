@@ -1,12 +1,14 @@
 """A read-only API server on loopback: paged lists, watches, bookmarks, selectors and tokens."""
 
 import contextlib
+import gzip
 import json
 import re
 import secrets
 import threading
 import time
 from collections import deque
+from email.message import Message
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import islice
@@ -29,6 +31,7 @@ _PAGED_LISTS_KEPT = 64
 class ApiServer(ThreadingHTTPServer):
     request_queue_size = 128
     bookmark_seconds = 1  # A real API server takes 60.
+    gzip_above_bytes = 128 * 2**10
 
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -36,6 +39,10 @@ class ApiServer(ThreadingHTTPServer):
         self.token = secrets.token_hex(16)
         self.down = False  # While this is set, every connection is dropped.
         self.forbidden: set[str] = set()  # These are plural resource names.
+        self.silent = False  # While this is set, watches stay open and get nothing.
+        self.bookmarks = True  # A real server sends none for a kind that does not change.
+        self.throttled = 0  # This many requests are still to be answered with 429.
+        self.last_headers = Message()
         self.requests: deque[str] = deque(maxlen=10_000)
         self.paged: dict[str, tuple[int, list[Object]]] = {}
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
@@ -125,11 +132,15 @@ class _Handler(BaseHTTPRequestHandler):
         if server.down:
             raise ConnectionAbortedError
         server.requests.append(self.path)
+        server.last_headers = self.headers
         url = urlsplit(self.path)
         query, path = dict(parse_qsl(url.query)), _PATH.fullmatch(url.path)
         selection = _Selection(path, query) if path else None
         if self.headers.get("Authorization") != f"Bearer {server.token}":
             self._refuse(HTTPStatus.UNAUTHORIZED, "Unauthorized")
+        elif server.throttled > 0:
+            server.throttled -= 1
+            self._refuse(HTTPStatus.TOO_MANY_REQUESTS, "Too many requests, please try again later.")
         elif selection and selection.plural in server.forbidden:
             self._refuse(HTTPStatus.FORBIDDEN, f"{selection.plural} is forbidden")
         elif selection is None or selection.api_version not in server.store.served:
@@ -146,6 +157,13 @@ class _Handler(BaseHTTPRequestHandler):
         data = msgspec.json.encode(body)
         self.send_response(code)
         self.send_header("Content-Type", "application/json")
+        if code == HTTPStatus.TOO_MANY_REQUESTS:
+            self.send_header("Retry-After", "1")
+        if len(data) > self.server.gzip_above_bytes and "gzip" in self.headers.get(
+            "Accept-Encoding", ""
+        ):
+            data = gzip.compress(data, 1)
+            self.send_header("Content-Encoding", "gzip")
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()
         self.wfile.write(data)
@@ -186,6 +204,8 @@ class _Handler(BaseHTTPRequestHandler):
                 too_old = seen < store.oldest_version
                 changes = list(islice(reversed(store.history), max(0, store.version - seen)))[::-1]
                 seen = store.version
+            while self.server.silent and not self.server.down:
+                time.sleep(0.05)
             if self.server.down:
                 raise ConnectionAbortedError
             if too_old:  # A real API server also sends this inside a reply of status 200.
@@ -196,7 +216,7 @@ class _Handler(BaseHTTPRequestHandler):
                     self._event(change.type, change.object)
             if time.monotonic() >= bookmark_at:
                 bookmark_at = time.monotonic() + self.server.bookmark_seconds
-                if query.get("allowWatchBookmarks"):
+                if query.get("allowWatchBookmarks") and self.server.bookmarks:
                     self._event("BOOKMARK", {"metadata": {"resourceVersion": str(seen)}})
         self.wfile.write(b"0\r\n\r\n")
 

@@ -10,6 +10,7 @@ import typer
 
 from gputally.cli.commands import flags
 from gputally.cli.commands.flags import ConfigPath, FixtureFile, Kubeconfig, flag
+from gputally.cli.commands.report import PrometheusPassword, PrometheusUser
 from gputally.cli.exits import Exit
 
 app = typer.Typer()
@@ -53,6 +54,8 @@ def doctor(
     exporter_server_name: flags.ExporterServerName = "",
     prometheus: flags.PrometheusUrl = None,
     prometheus_token_file: flags.PrometheusToken = None,
+    prometheus_username: PrometheusUser = None,
+    prometheus_password_file: PrometheusPassword = None,
     prometheus_ca_file: flags.PrometheusAuthority = None,
     tenant: flags.Tenant = None,
     output: Annotated[
@@ -96,7 +99,12 @@ def doctor(
             exporters or (),
             Credentials(exporter_token_file, exporter_ca_file, exporter_server_name),
             loaded.config.prometheus.overridden(
-                prometheus, prometheus_token_file, prometheus_ca_file, tenant
+                url=prometheus,
+                token_file=prometheus_token_file,
+                username=prometheus_username,
+                password_file=prometheus_password_file,
+                ca_file=prometheus_ca_file,
+                tenant=tenant,
             ),
         )
     diagnosis.show(found, as_json=output is DoctorOutput.JSON)

@@ -12,6 +12,13 @@ from gputally.cli.exits import Exit
 
 app = typer.Typer()
 
+PrometheusUser = Annotated[
+    str | None, flag("--prometheus-username", "For basic authentication.", "NAME")
+]
+PrometheusPassword = Annotated[
+    str | None, flag("--prometheus-password-file", "Or set GPUTALLY_PROMETHEUS_PASSWORD.", "FILE")
+]
+
 
 class By(StrEnum):
     POOL = auto()
@@ -41,6 +48,8 @@ def report(
     workload: Annotated[list[str] | None, _only("workload", ", by workload")] = None,
     workload_kind: Annotated[list[str] | None, _only("workload-kind", ", by workload")] = None,
     token_file: flags.PrometheusToken = None,
+    username: PrometheusUser = None,
+    password_file: PrometheusPassword = None,
     ca_file: flags.PrometheusAuthority = None,
     tenant: flags.Tenant = None,
     config: ConfigPath = None,
@@ -89,7 +98,14 @@ def report(
     except BadRequestError as error:
         raise typer.BadParameter(printable(str(error))) from None
     loaded = ConfigFile(config).config
-    settings = loaded.prometheus.overridden(prometheus, token_file, ca_file, tenant)
+    settings = loaded.prometheus.overridden(
+        url=prometheus,
+        token_file=token_file,
+        username=username,
+        password_file=password_file,
+        ca_file=ca_file,
+        tenant=tenant,
+    )
     if not settings.url:
         raise typer.BadParameter("give --prometheus URL, or prometheus.url in the --config file")
     with progress() as advance:

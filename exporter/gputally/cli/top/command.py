@@ -92,10 +92,11 @@ def _open(
     if not is_live:
         return lambda: feeds.of_cluster(source.joined(), selection, every_card), title
     watches = WatchFeed(ApiClient(source.kubeconfig), None, _WATCH_CYCLE_SECONDS)
-    while watches.view().syncing:
+    max_age = config.config.max_view_age_seconds
+    while watches.view(max_age).syncing:
         time.sleep(_SYNC_POLL_SECONDS)
     return lambda: feeds.of_cluster(
-        join_without_exporters(watches.view(), config), selection, False
+        join_without_exporters(watches.view(max_age), config), selection, False
     ), title
 
 
