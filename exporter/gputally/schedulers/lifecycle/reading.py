@@ -50,7 +50,7 @@ class Lifecycle:
         }
 
     def add_refusals(self, queued: Sequence[Schedule]) -> tuple[list[Schedule], list[Refusal]]:
-        """Also returns the refusals of work that no queue has admitted."""
+        """Also returns the refusals of work that is in no queue."""
         jobs = self._view.items(JOBS)
         found = list(self._finder.of_controllers(jobs, self._controllers))
         return refusals.add_to_queues(queued, found, self._finder, {job.key for job in jobs})

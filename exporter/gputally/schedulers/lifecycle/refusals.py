@@ -36,6 +36,7 @@ class Refusal(Struct, frozen=True):
     message: str  # the API server's own
     unevaluated: tuple[str, ...]
     owner: Owner | None = None  # of the controller
+    wanted_pods: int = 0  # all that the controller should have
 
 
 class RefusalFinder:
@@ -118,7 +119,8 @@ class RefusalFinder:
         chain = self._ancestry.of_owner(namespace, Owner(controller.kind, name))
         since = controller.failed_at or controller.created
         workload, doubts = workload_id(namespace, chain), () if causes else (self._doubt,)
-        return Refusal(workload, uncreated, tuple(causes), since, words, doubts, controller.owner)
+        refusal = Refusal(workload, uncreated, tuple(causes), since, words, doubts)
+        return replace(refusal, owner=controller.owner, wanted_pods=controller.wanted_pods)
 
     def of_submission(self, submission: Submission) -> Refusal | None:
         """For a kind of job that is not watched, the quota that it holds tells its pods."""
@@ -142,7 +144,8 @@ def with_refusals(submission: Submission, refusals: Sequence[Refusal]) -> Submis
     """Adds the uncreated pods to its demand, and what refuses them to its causes."""
     if not refusals:
         return submission
-    uncreated, demand = tuple(refusal.uncreated for refusal in refusals), submission.demand
+    uncreated = tuple(refusal.uncreated for refusal in refusals if refusal.uncreated.count)
+    demand = submission.demand
     if demand.wanted:
         demand, since = replace(demand, wanted=demand.wanted + uncreated), submission.since
     else:
@@ -165,7 +168,7 @@ def add_to_queues(
     finder: RefusalFinder,
     batch_jobs: Collection[Key],
 ) -> tuple[list[Schedule], list[Refusal]]:
-    """Gives each refusal to the queue that has admitted its workload, and returns the others."""
+    """Gives each refusal to the queue that has its workload, and returns the others."""
     left = group_by(refusals, lambda refusal: refusal.workload)
     by_owner = {
         WorkloadId(refusal.workload.namespace, refusal.owner.kind, refusal.owner.name): workload
@@ -177,7 +180,7 @@ def add_to_queues(
 
     def completed(submission: Submission) -> Submission:
         workload = submission.workload
-        if submission.phase is not Phase.ADMITTED or workload in told:
+        if not (submission.phase is Phase.ADMITTED or submission.pending) or workload in told:
             return submission
         own = left.pop(workload, None) or left.pop(by_owner.get(workload, workload), [])
         is_watched = workload.kind == "Job" and (workload.namespace, workload.name) in batch_jobs
@@ -185,13 +188,17 @@ def add_to_queues(
             own = [refusal]
         if own:
             told.add(workload)
-        return with_refusals(submission, [_of_no_queue(refusal) for refusal in own])
+        return with_refusals(submission, [_in_queue(refusal, submission) for refusal in own])
 
     updated = [replace(s, submissions=tuple(map(completed, s.submissions))) for s in schedules]
     return updated, [refusal for own in left.values() for refusal in own]
 
 
-def _of_no_queue(refusal: Refusal) -> Refusal:
-    """A queue that happens to have the namespace's name gives no ResourceQuota back."""
+def _in_queue(refusal: Refusal, submission: Submission) -> Refusal:
+    # A queue that happens to have the namespace's name gives no ResourceQuota back.
     causes = tuple(replace(cause, relieved_by=frozenset()) for cause in refusal.causes)
-    return replace(refusal, causes=causes)
+    count = refusal.uncreated.count
+    if submission.pending:  # Its demand can already have pods that do not exist.
+        known = submission.placed_pods + sum(part.count for part in submission.demand.wanted)
+        count = max(0, min(count, refusal.wanted_pods - known))
+    return replace(refusal, causes=causes, uncreated=PodSet(count, refusal.uncreated.template))
