@@ -141,3 +141,12 @@ def test_a_drain_can_be_followed_until_the_last_pod_has_gone(tmp_path):
     drained = Dump(tmp_path, others)
     assert "n1 is cordoned, and no pod holds its GPUs." in prose("pools", *drained.flags)
     assert samples(drained, "node_cordoned_allocated_gpus") == {("n1",): 0}
+
+
+def test_top_says_where_one_node_is_and_what_still_holds_it(tmp_path):
+    nodes = [node(labels={CLIQUE: "a.1"}, unschedulable=True), node("n2")]
+    dump = Dump(tmp_path, [*nodes, pod("train", 2)])
+    assert (
+        "It is in nvlink a.1. n1 is cordoned, and its GPUs are still held by ml/train (2 GPUs)."
+        in prose("top", "--once", "--node", "n1", *dump.flags)
+    )

@@ -57,9 +57,7 @@ def _pool_notes(pool: PoolRow) -> Iterable[str]:
         yield f"Free GPUs of {pool.name} by {kind}: {listed}."
     draining = sorted(pool.cordoned_nodes, key=lambda node: not node.held_by)
     for node in draining[:_MOST_LISTED]:
-        holders = join_names(map(nodes.describe_holder, node.held_by), _MOST_LISTED)
-        held = f"its GPUs are still held by {holders}" if holders else "no pod holds its GPUs"
-        yield f"{node.name} is cordoned, and {held}."
+        yield nodes.describe_drain(node.name, node.held_by)
     if rest := draining[_MOST_LISTED:]:
         yield f"{pool.name} has {plural(len(rest), 'more cordoned node')}: see `-o json`."
 

@@ -1,10 +1,14 @@
 """The columns, filters and sort keys of nodes."""
 
+from collections.abc import Sequence
+
 from gputally.model.fleet import NodeHolder, NodeRow
-from gputally.model.text import plural
+from gputally.model.text import join_names, plural
 from gputally.presentation import ledger, names
 from gputally.presentation.columns import ColumnSet, amount, text
 from gputally.presentation.filters import Filter
+
+_MOST_HOLDERS_NAMED = 5
 
 
 def status(node: NodeRow) -> str:
@@ -24,6 +28,12 @@ def domains(node: NodeRow) -> list[str]:
 def describe_holder(holder: NodeHolder) -> str:
     gpus = "GPUs not known" if holder.gpus is None else plural(holder.gpus, "GPU")
     return f"{names.workload_name(holder)} ({gpus})"
+
+
+def describe_drain(node: str, holders: Sequence[NodeHolder]) -> str:
+    listed = join_names(map(describe_holder, holders), _MOST_HOLDERS_NAMED)
+    held = f"its GPUs are still held by {listed}" if holders else "no pod holds its GPUs"
+    return f"{node} is cordoned, and {held}."
 
 
 COLUMNS = ColumnSet(

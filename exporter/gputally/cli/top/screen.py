@@ -10,7 +10,9 @@ from gputally.cli import bars, grid
 from gputally.cli.sources import DUMP
 from gputally.cli.top import tables
 from gputally.cli.top.rows import MOST_NODES, Frame
-from gputally.model.text import duration, plural, printable
+from gputally.model.fleet import NodeRow
+from gputally.model.text import duration, join_names, plural, printable
+from gputally.presentation import nodes as node_columns
 from gputally.presentation.ordering import Order
 from gputally.presentation.units import TERMINAL
 
@@ -148,4 +150,11 @@ def _summary(frame: Frame, width: int) -> list[Text]:
         *grid.wrapped(", ".join(facts), width),
         bars.state_bar(states, width),
         *bars.legend(states, width),
+        *(grid.wrapped(_about(nodes[0]), width) if len(nodes) == 1 else ()),
     ]
+
+
+def _about(node: NodeRow) -> str:
+    place = f"It is in {join_names(node_columns.domains(node))}." if node.domains else ""
+    drain = "" if node.held_by is None else node_columns.describe_drain(node.name, node.held_by)
+    return f"{place} {drain}"
