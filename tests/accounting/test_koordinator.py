@@ -31,10 +31,10 @@ def device(*healthy):
     return make("scheduling.koordinator.sh/v1alpha1", "Device", "n1", spec=spec)
 
 
-def on_cards(name, minors, each, requests=None):
-    cards = [{"minor": minor, "resources": each} for minor in minors]
+def on_cards(name, minors, per_card, requests=None):
+    cards = [{"minor": minor, "resources": per_card} for minor in minors]
     annotation = json.dumps({"gpu": cards, "rdma": [{"minor": 0, "resources": {"x/rdma": "1"}}]})
-    return holder(name, requests or each, {ALLOCATED: annotation})
+    return holder(name, requests or per_card, {ALLOCATED: annotation})
 
 
 @pytest.mark.parametrize(
@@ -117,10 +117,10 @@ def test_a_quota_is_counted_in_cards(saved, resource, amount):
 
 
 def test_its_share_of_an_ascend_chip_is_by_ai_cores(saved):
-    each = {NPU_CORE: "4", MEMORY: "4Gi"}
+    per_card = {NPU_CORE: "4", MEMORY: "4Gi"}
     dump = saved(
         shared_node(2, {NPU_CORE: 16}, "huawei", "Ascend-310P3"),
-        on_cards("a", [0], each, requests=each | {SHARED: 1, "huawei.com/npu-cpu": 3}),
+        on_cards("a", [0], per_card, requests=per_card | {SHARED: 1, "huawei.com/npu-cpu": 3}),
     )
     assert pick(only_pool(dump), "gpus", "allocated_gpus") == (2, 0.5)
     assert only_pool(dump)["vendors"] == {"Ascend-310P3": "ascend"}

@@ -63,14 +63,14 @@ class TooLargeError(UserError):
     """The same query over less time may succeed."""
 
 
-class Series(Struct, frozen=True):
+class QueriedSeries(Struct, frozen=True):
     metric: dict[str, str]
     value: tuple[float, str] | None = None
     values: list[tuple[float, str]] = []
 
 
 class _QueryData(Struct):
-    result: list[Series] | None = None
+    result: list[QueriedSeries] | None = None
 
 
 class _QueryReply(Struct, rename="camel"):
@@ -109,7 +109,7 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self._pool.clear()
 
-    def query(self, expr: str, at: int) -> list[Series]:
+    def query(self, expr: str, at: int) -> list[QueriedSeries]:
         try:
             response = self._send(expr, at, _TIMEOUT)
         except urllib3.exceptions.ReadTimeoutError:

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gputally.history.client import Client, Series, TooLargeError
+from gputally.history.client import Client, QueriedSeries, TooLargeError
 from gputally.history.sample_intervals import (
     LONGEST_INTERVAL,
     MARGIN,
@@ -62,10 +62,10 @@ class LedgerSource(Struct, frozen=True, kw_only=True):
 class _MarkerSeries(Struct, frozen=True, kw_only=True):
     """The series whose labels and timestamps show which sources exist, and when they had data."""
 
-    chosen: list[Series]
-    group_totals: list[Series]
-    scraped: list[Series]
-    recorders: list[Series]  # There is one for each Prometheus that recorded pools.
+    chosen: list[QueriedSeries]
+    group_totals: list[QueriedSeries]
+    scraped: list[QueriedSeries]
+    recorders: list[QueriedSeries]  # There is one for each Prometheus that recorded pools.
 
     def of_cluster(self, cluster: LabelValues) -> "_MarkerSeries":
         return _MarkerSeries(
@@ -94,7 +94,7 @@ def _read_markers(
 ) -> _MarkerSeries:
     wide = TimeRange(within.start - MARGIN, within.end + MARGIN)
 
-    def samples_of(selector: str) -> list[Series]:
+    def samples_of(selector: str) -> list[QueriedSeries]:
         return _query_over(client, lambda length: f"{selector}[{length}]", wide)
 
     def recorders_query(length: str) -> str:
@@ -129,10 +129,10 @@ def _sources_of(
     return [*sorted(recorded, key=lambda source: -len(source.intervals)), *replicas]
 
 
-def _replica_sources(cluster: LabelValues, scraped: Sequence[Series]) -> list[LedgerSource]:
+def _replica_sources(cluster: LabelValues, scraped: Sequence[QueriedSeries]) -> list[LedgerSource]:
     """As in the rules, the replica with the oldest ledger comes first."""
 
-    def ledger_since(series: Series) -> float:
+    def ledger_since(series: QueriedSeries) -> float:
         return float(series.values[0][1]) if series.values else 0
 
     return [
@@ -163,14 +163,14 @@ def _recorded_sources(
     ]
 
 
-def _distinct_labels(cluster: LabelValues, found: Sequence[Series]) -> list[LabelValues]:
+def _distinct_labels(cluster: LabelValues, found: Sequence[QueriedSeries]) -> list[LabelValues]:
     """Each result names every label that any series has, so none selects another's series."""
     names = sorted({name for series in found for name in series.metric} - {"__name__"})
     rows = dict.fromkeys(tuple(series.metric.get(name, "") for name in names) for series in found)
     return [{**cluster, **dict(zip(names, values, strict=True))} for values in rows]
 
 
-def _with_labels(found: Iterable[Series], labels: LabelValues) -> list[Series]:
+def _with_labels(found: Iterable[QueriedSeries], labels: LabelValues) -> list[QueriedSeries]:
     return [
         series
         for series in found
@@ -178,11 +178,13 @@ def _with_labels(found: Iterable[Series], labels: LabelValues) -> list[Series]:
     ]
 
 
-def _timestamps(found: Iterable[Series], labels: LabelValues) -> set[int]:
+def _timestamps(found: Iterable[QueriedSeries], labels: LabelValues) -> set[int]:
     return {round(at * SECOND) for series in _with_labels(found, labels) for at, _ in series.values}
 
 
-def _query_over(client: Client, query_for: Callable[[str], str], within: TimeRange) -> list[Series]:
+def _query_over(
+    client: Client, query_for: Callable[[str], str], within: TimeRange
+) -> list[QueriedSeries]:
     """Splits a query that is too large, so the result can repeat a series or a sample.
 
     `query_for` takes the length of the range as a PromQL duration.

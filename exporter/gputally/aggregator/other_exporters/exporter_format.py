@@ -25,7 +25,7 @@ class Series(Struct, frozen=True, gc=False):
     timestamp: float | None = None
 
 
-class Device(Struct, frozen=True):
+class ScrapedDevice(Struct, frozen=True):
     """What the exporter measures as one: a whole card, or a hardware partition of one."""
 
     id: str = ""  # among its card's partitions, and empty for a whole card
@@ -43,7 +43,7 @@ class Device(Struct, frozen=True):
 
 class ScrapedCard(Struct, frozen=True):
     card: Card
-    devices: tuple[Device, ...]
+    devices: tuple[ScrapedDevice, ...]
     # A number that changes whenever the exporter reads the card, such as an energy counter.
     sample_marker: float | None = None
     last_xid: int | None = None

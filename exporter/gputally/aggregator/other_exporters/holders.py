@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
 
-from gputally.aggregator.other_exporters.exporter_format import Device, ScrapedCard
+from gputally.aggregator.other_exporters.exporter_format import ScrapedCard, ScrapedDevice
 from gputally.analysis.ledger.pod_allocations import node_allocations
 from gputally.model.allocations import Allocation, Holder
 from gputally.model.amounts import ROUNDING_ERROR
@@ -63,7 +63,7 @@ def find_holders(
 
 
 def _sightings(
-    pods: Iterable[Pod], devices: Mapping[DeviceKey, Device], earlier: Sightings
+    pods: Iterable[Pod], devices: Mapping[DeviceKey, ScrapedDevice], earlier: Sightings
 ) -> Sightings:
     """Pod labels vanish when the exporter cannot ask the kubelet, but a pod keeps its devices."""
     labelled: defaultdict[Key, dict[DeviceKey, str]] = defaultdict(dict)
@@ -90,7 +90,9 @@ def _kubelet_knows_card(allocation: Allocation) -> bool:
 
 
 def _device_on_known_card(
-    allocation: Allocation, seen: Mapping[DeviceKey, str], devices: Mapping[DeviceKey, Device]
+    allocation: Allocation,
+    seen: Mapping[DeviceKey, str],
+    devices: Mapping[DeviceKey, ScrapedDevice],
 ) -> DeviceKey | None:
     if (allocation.uuid, "") in devices:
         return allocation.uuid, ""
@@ -104,7 +106,7 @@ def _place(
     pod: Pod,
     context: NodeContext,
     seen: Mapping[DeviceKey, str],
-    devices: Mapping[DeviceKey, Device],
+    devices: Mapping[DeviceKey, ScrapedDevice],
 ) -> list[tuple[DeviceKey, Allocation]]:
     """A label proves one unit of a resource on that device, and not how many replicas of it."""
     asked = requested_shares(pod, context)
@@ -132,5 +134,5 @@ def _place(
     return placed
 
 
-def _fits(shares: CardShares, device: Device) -> bool:
+def _fits(shares: CardShares, device: ScrapedDevice) -> bool:
     return 0 < shares.share <= device.share + ROUNDING_ERROR

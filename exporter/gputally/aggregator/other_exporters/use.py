@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import StrEnum, auto
 
-from gputally.aggregator.other_exporters.exporter_format import BUSY, Device
+from gputally.aggregator.other_exporters.exporter_format import BUSY, ScrapedDevice
 from gputally.model.allocations import Allocation
 from gputally.model.amounts import ROUNDING_ERROR
 from gputally.model.devices import MIB, Use
@@ -25,7 +25,10 @@ class ScrapeGap(StrEnum):
 
 
 def use_of(
-    allocation: Allocation, device: Device, on_device: Sequence[Allocation], others_unplaced: bool
+    allocation: Allocation,
+    device: ScrapedDevice,
+    on_device: Sequence[Allocation],
+    others_unplaced: bool,
 ) -> Measured:
     """`others_unplaced` says that another pod of the node holds a device that is not known."""
     use, pod = device.use, allocation.holder.pod_key
@@ -46,14 +49,14 @@ def use_of(
     return Measured(Use(own.memory_bytes or None), ScrapeGap.SHARED_CARD)
 
 
-def _own_memory(device: Device) -> int | None:
+def _own_memory(device: ScrapedDevice) -> int | None:
     used = device.use.memory_bytes
     if used is None or used > device.memory_at_rest_bytes:
         return used
     return 0 if used <= _SMALLEST_CONTEXT_BYTES else None
 
 
-def _pods_explain_activity(device: Device) -> bool:
+def _pods_explain_activity(device: ScrapedDevice) -> bool:
     """A pod whose processes the exporter failed to match also reads 0."""
     activity = device.use.compute or 0
     unexplained = activity - sum(use.compute or 0 for use in device.use_by_pod.values())

@@ -17,7 +17,7 @@ _MOST_PODS_SEARCHED = 64
 _MOST_STEPS = 20_000
 _MOST_SHAPES_WITH_RULES = 64
 
-Part = tuple[PodFit, int]  # so many pods of one shape
+Part = tuple[PodFit, int]  # one shape of pod, and how many pods have it
 
 
 class Placed(Struct, frozen=True):

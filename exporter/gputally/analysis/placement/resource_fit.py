@@ -21,7 +21,7 @@ from gputally.sharing.request_sizes import shape_of
 from gputally.sharing.resources import gpus_in, is_gpu_resource
 
 
-class Request(Struct, frozen=True):
+class PodRequest(Struct, frozen=True):
     host: Need
     gpus: GpuRequest
 
@@ -33,16 +33,16 @@ class NodeRoom(Struct, frozen=True):
     host: Room | None  # None is unlimited
     gpus: Room
 
-    def how_many(self, request: Request) -> int:
+    def how_many(self, request: PodRequest) -> int:
         by_gpus = node_capacity.how_many(self.gpus, request.gpus.on(self.node))
         if self.host is None or not by_gpus:
             return by_gpus
         return min(by_gpus, node_capacity.how_many(self.host, request.host))
 
-    def has_gpus_for(self, request: Request) -> bool:
+    def has_gpus_for(self, request: PodRequest) -> bool:
         return node_capacity.how_many(self.gpus, request.gpus.on(self.node)) > 0
 
-    def after(self, request: Request, count: int = 1) -> "NodeRoom":
+    def after(self, request: PodRequest, count: int = 1) -> "NodeRoom":
         host = self.host and node_capacity.after(self.host, request.host, count)
         gpus = node_capacity.after(self.gpus, request.gpus.on(self.node), count)
         return NodeRoom(self.node, host, gpus)
@@ -61,7 +61,7 @@ class ResourceFit:
         self._host_amounts: dict[tuple[str, HostRoom], NodeAmounts] = {}
         self._gpu_counts: dict[tuple[GpuRequest, bool, bool], NodeAmounts] = {}
 
-    def request_of(self, pod: Pod) -> Request:
+    def request_of(self, pod: Pod) -> PodRequest:
         vendors = self._nodes.vendors
         containers = tuple(
             replace(c, requests=gpus_in(c.requests, vendors), claims=()) for c in pod.containers
@@ -77,9 +77,9 @@ class ResourceFit:
             for name, amount in pod.requests.items()
             if not is_gpu_resource(name, vendors)
         }
-        return Request(Need(host | {"pods": 1}), self._gpu_requests[shape])
+        return PodRequest(Need(host | {"pods": 1}), self._gpu_requests[shape])
 
-    def with_room(self, request: Request, count: int, assumed: Assumptions) -> NodeSet:
+    def with_room(self, request: PodRequest, count: int, assumed: Assumptions) -> NodeSet:
         """The nodes that hold that many such pods at once. `assumed.freed` is not applied."""
         nodes = self._counts(request.gpus, assumed.gpus_free, False).at_least(count)
         if assumed.restored:

@@ -18,7 +18,7 @@ from gputally.sharing.resources import gpus_in
 
 
 class Blocker(Struct, frozen=True):
-    """Every cycle needs the reason of all waiting work, and only `why` needs the words."""
+    """A reason that lies with the nodes. It is worded on demand, since only `why` needs words."""
 
     reason: Reason
     describe: Callable[[NodeSet], Cause]  # takes the nodes whose unallocated cards are stranded
@@ -28,6 +28,8 @@ class Blocker(Struct, frozen=True):
 
 
 class ClusterFacts(Struct, frozen=True, dict=True):
+    """The placement model, with the names and sizes that the wording of a reason needs."""
+
     model: PlacementModel
     sizer: RequestSizer
     pools: Mapping[str, str]  # by node

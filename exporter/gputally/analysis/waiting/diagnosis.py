@@ -25,8 +25,8 @@ _WITHOUT_RULES = Assumptions(rules_ignored=True)
 _ALL_NODES_WELL = Assumptions(restored=EVERY_NODE)
 
 
-class Diagnosis(Struct, frozen=True, eq=False):
-    """Work whose pods are alike shares one."""
+class PlacementDiagnosis(Struct, frozen=True, eq=False):
+    """What keeps some pods off the nodes. Workloads whose pods are alike share one of these."""
 
     step: Sequence[Part] = ()  # what must be placed at once
     blockers: tuple[Blocker, ...] = ()
@@ -39,7 +39,9 @@ class Diagnosis(Struct, frozen=True, eq=False):
         return all(blocker.in_model for blocker in self.blockers)
 
 
-def changed(model: PlacementModel, parts: Sequence[Part], edit: Callable[[Pod], Pod]) -> list[Part]:
+def with_edited_pods(
+    model: PlacementModel, parts: Sequence[Part], edit: Callable[[Pod], Pod]
+) -> list[Part]:
     return model.parts([PodSet(count, edit(fit.pod)) for fit, count in parts])
 
 
@@ -50,7 +52,7 @@ def blocking_claims(model: PlacementModel, step: Sequence[Part]) -> list[ClaimCh
     tied = {n: c for n, c in claims.items() if n not in unusable and model.nodes.all & ~c.nodes}
 
     def fits_without(names: set[str]) -> bool | None:
-        edited = changed(model, step, lambda pod: pod_changes.without_claims(pod, names))
+        edited = with_edited_pods(model, step, lambda pod: pod_changes.without_claims(pod, names))
         return model.fits(edited, EMPTY_CLUSTER)
 
     if not tied or fits_without({*unusable}) is not False or not fits_without({*claims}):
@@ -65,16 +67,16 @@ class Diagnoser:
         self.facts = facts
         self._model = facts.model
         self._gpu_shortages = GpuShortages(facts)
-        self._known: dict[Hashable, Diagnosis] = {}
+        self._known: dict[Hashable, PlacementDiagnosis] = {}
 
-    def diagnose(self, demand: Demand) -> Diagnosis:
+    def diagnose(self, demand: Demand) -> PlacementDiagnosis:
         step = self._model.parts(demand.step)
         gang = step if demand.gang is demand.step else self._model.parts(demand.gang)
         if (key := (tuple(step), tuple(gang))) not in self._known:
             self._known[key] = self._diagnose(step, gang)
         return self._known[key]
 
-    def _diagnose(self, step: Sequence[Part], gang: Sequence[Part]) -> Diagnosis:
+    def _diagnose(self, step: Sequence[Part], gang: Sequence[Part]) -> PlacementDiagnosis:
         unevaluated = [text for fit, _ in step for text in fit.unevaluated()]
         unevaluated += (
             f"how {resource} is allocated, which gputally does not understand"
@@ -82,14 +84,16 @@ class Diagnoser:
             for resource in self.facts.sizer.not_understood(fit.pod)
         )
         if not step:
-            return Diagnosis()
+            return PlacementDiagnosis()
         if not self._model.nodes.all:
-            return Diagnosis(step, unevaluated=tuple(dict.fromkeys((*unevaluated, _NO_NODES))))
+            return PlacementDiagnosis(
+                step, unevaluated=tuple(dict.fromkeys((*unevaluated, _NO_NODES)))
+            )
         with_gpus = [fit for fit, count in step if self.facts.wants_gpus([(fit, count)])]
         matching = union(map(self._with_its_kind_of_card, with_gpus))
         large_enough = union(fit.matching & fit.with_room(EMPTY_CLUSTER) for fit in with_gpus)
         blockers = tuple(filter(None, self._blockers(step, gang, unevaluated)))
-        return Diagnosis(
+        return PlacementDiagnosis(
             step=step,
             blockers=blockers,
             matching_nodes=union(
@@ -112,26 +116,28 @@ class Diagnoser:
         model, facts = self._model, self.facts
         if gated := lasting_blockers.gated(step):
             yield gated
-            step = changed(model, step, pod_changes.without_gates)
+            step = with_edited_pods(model, step, pod_changes.without_gates)
         if claims := blocking_claims(model, step):
             yield lasting_blockers.volume_unavailable(claims, facts)
             names = {claim.name for claim in claims}
-            step = changed(model, step, lambda pod: pod_changes.without_claims(pod, names))
+            step = with_edited_pods(model, step, lambda pod: pod_changes.without_claims(pod, names))
         unmatched = (lasting_blockers.no_matching_node(fit, facts) for fit, _ in step)
         blocker = next(filter(None, unmatched), None)
-        if blocker := blocker or lasting_blockers.exceeds_capacity(self._only_sizes(gang), facts):
+        if blocker is None:
+            blocker = lasting_blockers.exceeds_capacity(self._without_gates_or_claims(gang), facts)
+        if blocker:
             yield blocker
         else:
             yield from self._present_blockers(step, unevaluated)
 
-    def _only_sizes(self, gang: Sequence[Part]) -> Sequence[Part]:
+    def _without_gates_or_claims(self, gang: Sequence[Part]) -> Sequence[Part]:
         claims = {claim.name for fit, _ in gang for claim in fit.claims}
 
         def bare(pod: Pod) -> Pod:
             return pod_changes.without_claims(pod_changes.without_gates(pod), claims)
 
         is_bare = not any(fit.pod.placement.gates or fit.claims for fit, _ in gang)
-        return gang if is_bare else changed(self._model, gang, bare)
+        return gang if is_bare else with_edited_pods(self._model, gang, bare)
 
     def _present_blockers(
         self, step: Sequence[Part], unevaluated: list[str]
@@ -182,7 +188,7 @@ class Diagnoser:
 
 
 def _with_more_room(base: Assumptions) -> Iterator[Assumptions]:
-    """Short of host resources alone; of GPUs, whose holders free CPU and memory too; of both."""
+    """Imagines enough CPU and memory, then no GPU pods on the nodes, and then both."""
     yield replace(base, host_room=HostRoom.UNLIMITED)
     yield replace(base, host_room=HostRoom.WITHOUT_GPU_PODS, gpus_free=True)
     yield replace(base, host_room=HostRoom.UNLIMITED, gpus_free=True)

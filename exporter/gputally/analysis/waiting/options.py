@@ -13,7 +13,7 @@ from gputally.analysis.placement.gang_packing import Part, Placed
 from gputally.analysis.placement.node_sets import EVERY_NODE, NO_NODES, members, only, union
 from gputally.analysis.placement.pod_rules import own_rules
 from gputally.analysis.waiting.blockers import ClusterFacts
-from gputally.analysis.waiting.diagnosis import blocking_claims, changed
+from gputally.analysis.waiting.diagnosis import blocking_claims, with_edited_pods
 from gputally.analysis.waiting.making_room import RoomMaker, lowered_requests
 from gputally.analysis.waiting.present_blockers import nodes_to_restore
 from gputally.model.cluster import WorkloadId
@@ -81,7 +81,7 @@ class OptionFinder:
         return (*attempt.edits, *(change for change in on_cluster if change.targets))
 
     def _edited(self, attempt: _Attempt, change: Change, edit: Callable[[Pod], Pod]) -> _Attempt:
-        step = changed(self._model, attempt.step, edit)
+        step = with_edited_pods(self._model, attempt.step, edit)
         return replace(attempt, step=step, edits=(*attempt.edits, change))
 
     def _works(self, attempt: _Attempt) -> bool:

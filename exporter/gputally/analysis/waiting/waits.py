@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from gputally.analysis.ledger.totals import rounded
 from gputally.analysis.placement.node_sets import NodeSet, union
-from gputally.analysis.waiting.diagnosis import Diagnoser, Diagnosis
+from gputally.analysis.waiting.diagnosis import Diagnoser, PlacementDiagnosis
 from gputally.analysis.waiting.scheduler_words import unjudged_refusals
 from gputally.model.cluster import Cluster, Demand, PodSet, Submission
 from gputally.model.grouping import group_by
@@ -21,12 +21,16 @@ _NO_NODE_FITS = (Reason.NO_MATCHING_NODE, Reason.EXCEEDS_CAPACITY, Reason.VOLUME
 
 
 class Wait(Struct, frozen=True):
+    """A Submission that waits, with its queue's reasons and those that lie with the nodes."""
+
     submission: Submission
     reasons: tuple[Reason, ...]  # never empty, and in their order of rank
     gpus: float | None
     seconds: float | None
-    diagnosis: Diagnosis
-    with_quota: Diagnosis  # on the nodes that the quota which it waits for would open to it
+    diagnosis: PlacementDiagnosis
+    with_quota: (
+        PlacementDiagnosis  # on the nodes that the quota which it waits for would open to it
+    )
     unevaluated: tuple[str, ...]
 
     @property

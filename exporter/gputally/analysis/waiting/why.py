@@ -32,10 +32,10 @@ def explain(
         found = Found(WorkloadId(name.namespace, name.kind, name.name))
         message = "It is not among the objects that gputally can read, and may be among the others."
         causes = [Cause(Reason.UNKNOWN, message, "See what `gputally doctor cluster` says.")]
-        unevaluated = _unread_homes(cluster, name)
+        unevaluated = _unread_sources(cluster, name)
     certain = not unevaluated and causes[0].reason is not Reason.UNKNOWN
-    is_curable = certain and causes[0].reason not in _OBSERVED
-    options = _options(waits, waiting) if is_curable else []
+    may_promise = certain and causes[0].reason not in _OBSERVED
+    options = _options(waits, waiting) if may_promise else []
     if options:
         remedy = remedies.promise(options, waits, waiting, cluster.stuck_pods)
     else:
@@ -80,7 +80,7 @@ def explain(
     )
 
 
-def _unread_homes(cluster: Cluster, name: WorkloadName) -> tuple[str, ...]:
+def _unread_sources(cluster: Cluster, name: WorkloadName) -> tuple[str, ...]:
     """What cannot be read at present, and could hold a workload of this name that has no pods."""
     unread = (
         f"{kind}s, since {resource} cannot be read"
@@ -95,7 +95,7 @@ def _find(cluster: Cluster, name: WorkloadName) -> Found | None:
     try:
         return find(cluster, name)
     except NoSuchWorkloadError as error:
-        if _unread_homes(cluster, name):
+        if _unread_sources(cluster, name):
             return None
         unread = [plural for kind, plural in cluster.unread_kinds.items() if kind != "Event"]
         if not unread:
@@ -107,7 +107,7 @@ def _find(cluster: Cluster, name: WorkloadName) -> Found | None:
 def _judge(
     cluster: Cluster, found: Found, waits: Sequence[Wait], waiting: WaitingWork
 ) -> tuple[list[Cause], tuple[str, ...]]:
-    """Its causes, of which there is at least one, and what was not judged."""
+    """Returns its causes, of which there is at least one, and what was not judged."""
     own = own_objects(cluster, found)
     has_ended = own.verdict or (found.pod and found.pod.finished)
     stuck = None if has_ended else failures.cannot_start(cluster, own)

@@ -10,7 +10,7 @@ from gputally.analysis.ledger.totals import rounded
 from gputally.analysis.placement.assumptions import AS_NOW, Assumptions
 from gputally.analysis.placement.model import PlacementModel
 from gputally.analysis.placement.node_sets import NodeSet, has, only, union
-from gputally.analysis.waiting.diagnosis import Diagnosis
+from gputally.analysis.waiting.diagnosis import PlacementDiagnosis
 from gputally.analysis.waiting.waits import Wait
 from gputally.model.cluster import QueueId, WorkloadId
 from gputally.model.grouping import group_by
@@ -40,7 +40,7 @@ class _QuotaShortage(Struct, frozen=True):
 class _AlikeWaits(Struct, frozen=True):
     """Waits of one scheduler that need the same room on nodes."""
 
-    diagnosis: Diagnosis
+    diagnosis: PlacementDiagnosis
     queue_scheduler: str
     quota_follows_nodes: bool
     nodes: NodeSet  # those that any of its pods may go to

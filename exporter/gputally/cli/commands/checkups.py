@@ -72,7 +72,7 @@ def doctor(
       gputally doctor node
       gputally doctor cluster --prometheus http://prometheus:9090
     """
-    from gputally.cli import diagnosis, doctor, node_setup
+    from gputally.cli import doctor, doctor_text, node_setup
     from gputally.config.loading import ConfigFile
     from gputally.node.nvml.messages import Options
 
@@ -107,7 +107,7 @@ def doctor(
                 tenant=tenant,
             ),
         )
-    diagnosis.show(found, as_json=output is DoctorOutput.JSON)
+    doctor_text.show(found, as_json=output is DoctorOutput.JSON)
     raise typer.Exit(Exit.ERROR if found.failures else Exit.ANSWERED)
 
 

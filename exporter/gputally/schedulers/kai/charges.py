@@ -28,7 +28,7 @@ def _asks_for_a_fraction(pod: Pod) -> bool:
     return FRACTION in pod.annotations or MEMORY in pod.annotations
 
 
-class Charges:
+class KaiCharges:
     def __init__(self, inputs: SchedulerInputs) -> None:
         self._sizer = inputs.sizer
         self._claims = {(c.namespace, c.name): c for c in inputs.view.items(CLAIMS)}

@@ -14,7 +14,7 @@ from gputally.model.objects import Resources
 from gputally.model.reasons import Cause
 from gputally.schedulers import gangs, quota_causes
 from gputally.schedulers.inputs import SchedulerInputs
-from gputally.schedulers.kai.charges import Charges, mig_slices
+from gputally.schedulers.kai.charges import KaiCharges, mig_slices
 from gputally.schedulers.kai.objects import GPU, KaiQueue
 from gputally.schedulers.kai.submissions import KaiGang
 
@@ -28,7 +28,7 @@ class KaiQuotas:
     def __init__(
         self, queues: Mapping[str, KaiQueue], every_gang: Iterable[KaiGang], inputs: SchedulerInputs
     ) -> None:
-        self._queues, self._charges = queues, Charges(inputs)
+        self._queues, self._charges = queues, KaiCharges(inputs)
         # Each of these includes the queues below.
         self._allocated: _ByQueue = defaultdict(Counter)
         self._non_preemptible: _ByQueue = defaultdict(Counter)

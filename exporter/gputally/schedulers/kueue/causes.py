@@ -27,7 +27,7 @@ from gputally.schedulers.workloads import DECLARED_SUCCESS, declared_failure
 _WAITING_FOR_PODS_READY = ("WaitingForPodsReady", "Waiting")
 
 
-class Standing(Struct, frozen=True):
+class WorkloadStanding(Struct, frozen=True):
     causes: tuple[Cause, ...] = ()
     demand: Demand = Demand()
     unevaluated: tuple[str, ...] = ()
@@ -48,14 +48,14 @@ class WorkloadJudge(Struct, frozen=True, kw_only=True):
     # In these flavors some admitted work still lacks pods, for which a topology keeps room.
     unsettled_flavors: Collection[str]
 
-    def standing(self, workload: Workload, pods: Sequence[Pod]) -> Standing:
+    def standing(self, workload: Workload, pods: Sequence[Pod]) -> WorkloadStanding:
         match phase_of(workload):
             case Phase.FINISHED if workload.failure is not None:
-                return Standing((declared_failure(workload.failure),))
+                return WorkloadStanding((declared_failure(workload.failure),))
             case Phase.FINISHED:
-                return Standing((DECLARED_SUCCESS,) if workload.succeeded else ())
+                return WorkloadStanding((DECLARED_SUCCESS,) if workload.succeeded else ())
             case Phase.SUSPENDED:
-                return Standing((suspension(workload),))
+                return WorkloadStanding((suspension(workload),))
             case Phase.ADMITTED:
                 return self._admitted(workload, pods)
             case Phase.RESERVED:
@@ -66,28 +66,28 @@ class WorkloadJudge(Struct, frozen=True, kw_only=True):
     def _checks(self, workload: Workload, flavors: FlavorsByGroup) -> WorkloadChecks:
         return self.checks.of(workload, self.lines.cluster_queue(workload), flavor_names(flavors))
 
-    def _admitted(self, workload: Workload, pods: Sequence[Pod]) -> Standing:
+    def _admitted(self, workload: Workload, pods: Sequence[Pod]) -> WorkloadStanding:
         running, missing = gangs.placed(pods), gangs.unplaced(pods)
         if running and not missing:
-            return Standing()
+            return WorkloadStanding()
         checks = self._checks(workload, assigned_flavors(workload))
         if checks.dispatches and not running:
             name = workload.worker_cluster
             where = f"the worker cluster {name}" if name else "a worker cluster"
             message = f"It is not waiting here: MultiKueue has admitted it to {where}."
             cause = Cause(Reason.NOT_WAITING, message, "Ask in that cluster about its pods.")
-            return Standing((cause,), runs_elsewhere=True)
+            return WorkloadStanding((cause,), runs_elsewhere=True)
         if not missing:
-            return Standing()
+            return WorkloadStanding()
         gates = sorted({gate for pod in missing for gate in demands.own_gates(pod)})
         doubts = [f"when Kueue lifts its gate {gate}" for gate in gates]
         if checks.adds_nodes:
             doubts.append("the nodes that an autoscaler adds for its ProvisioningRequest")
         doubts += _unreadable(checks)
         demand = demands.after_admission(missing, running)
-        return Standing(demand=demand, unevaluated=tuple(doubts))
+        return WorkloadStanding(demand=demand, unevaluated=tuple(doubts))
 
-    def _reserved(self, workload: Workload) -> Standing:
+    def _reserved(self, workload: Workload) -> WorkloadStanding:
         flavors = assigned_flavors(workload)
         checks = self._checks(workload, flavors)
         message = "It has its quota, and waits for a delayed topology assignment."
@@ -101,18 +101,20 @@ class WorkloadJudge(Struct, frozen=True, kw_only=True):
         if said := next(filter(None, workload.open_checks.values()), ""):
             message += f" The check says: {said}"
         cause = Cause(Reason.ADMISSION_CHECK, message, "See that check's controller.")
-        return _on_nodes(Standing((cause,), self._demand(workload, flavors)), checks)
+        return _on_nodes(WorkloadStanding((cause,), self._demand(workload, flavors)), checks)
 
     def _demand(self, workload: Workload, flavors: FlavorsByGroup) -> Demand:
         queue, running = self.lines.cluster_queue(workload), self.running_slices.get(workload.key)
         return self.demands.before_admission(workload, queue, flavors, running)
 
-    def _pending(self, workload: Workload) -> Standing:
+    def _pending(self, workload: Workload) -> WorkloadStanding:
         local, queue = self.lines.local_queue(workload), self.lines.cluster_queue(workload)
         if local is None or queue is None:
             kind = "ClusterQueue" if local else "LocalQueue"
             name = local.cluster_queue if local else workload.local_queue
-            return Standing((quota_causes.queue_missing(kind, name),), self._demand(workload, {}))
+            return WorkloadStanding(
+                (quota_causes.queue_missing(kind, name),), self._demand(workload, {})
+            )
         verdict = self.admission.verdict(workload, queue, self.running_slices.get(workload.key))
         causes = tuple(self._queue_causes(workload, queue, verdict, local.open))
         has_topology = any(self.flavors.named(n).topology for n in flavor_names(verdict.fitting))
@@ -138,7 +140,7 @@ class WorkloadJudge(Struct, frozen=True, kw_only=True):
             or self.lines.behind_head(workload)
             or any(self._topology_doubts(workload, verdict.nearest))
         )
-        return _on_nodes(Standing(causes, demand, doubts, needs_more), checks)
+        return _on_nodes(WorkloadStanding(causes, demand, doubts, needs_more), checks)
 
     def _queue_causes(
         self, workload: Workload, queue: QuotaHolder, verdict: QuotaVerdict, local_is_open: bool
@@ -193,7 +195,7 @@ class WorkloadJudge(Struct, frozen=True, kw_only=True):
             yield "the room that Kueue keeps for admitted work whose pods have no node yet"
 
 
-def _on_nodes(standing: Standing, checks: WorkloadChecks) -> Standing:
+def _on_nodes(standing: WorkloadStanding, checks: WorkloadChecks) -> WorkloadStanding:
     """Today's nodes prove nothing about work that a check may find other nodes for."""
     if not (checks.adds_nodes or checks.dispatches or checks.unreadable):
         return standing

@@ -11,14 +11,14 @@ from gputally.schedulers.volcano.plugins import RealLimit
 from gputally.schedulers.volcano.usage import Holdings
 
 
-class Need(Struct, frozen=True):
+class QueueRequest(Struct, frozen=True):
     resource: str
     to_admit: float  # its minResources, or 0 once it is admitted
     to_place: float  # what its next pods ask for
     whole: float  # the least with which it can run
 
 
-def against_limit(need: Need, limit: RealLimit, held: Holdings, queue: str) -> Cause | None:
+def against_limit(need: QueueRequest, limit: RealLimit, held: Holdings, queue: str) -> Cause | None:
     resource, holder = need.resource, f"queue {queue}"
     if need.whole > limit.amount + EPSILON:
         cause = quota_causes.exceeds_quota(resource, need.whole, limit.amount, holder)
@@ -46,7 +46,7 @@ def against_limit(need: Need, limit: RealLimit, held: Holdings, queue: str) -> C
     return _with_guarantees(cause, limit)
 
 
-def over_share(need: Need, used: float, share: float, queue: str) -> Cause:
+def over_share(need: QueueRequest, used: float, share: float, queue: str) -> Cause:
     resource, needed = need.resource, need.to_place
     return Cause(
         Reason.WAITING_FOR_QUOTA,

@@ -17,7 +17,7 @@ from gputally.schedulers import gangs, quota_causes
 from gputally.schedulers.inputs import SchedulerInputs
 from gputally.schedulers.volcano import limit_causes, overcommit
 from gputally.schedulers.volcano.fair_shares import fair_shares
-from gputally.schedulers.volcano.limit_causes import Need
+from gputally.schedulers.volcano.limit_causes import QueueRequest
 from gputally.schedulers.volcano.objects import ROOT, VolcanoQueue, path_to_root
 from gputally.schedulers.volcano.plugins import (
     QuotaPlugin,
@@ -145,7 +145,7 @@ class VolcanoQuotas:
         return [_hardest(cause, list(chain(*every.values()))) for cause in told], doubts
 
     def _limit_causes(
-        self, plugin: QuotaPlugin, queue: VolcanoQueue, needs: Sequence[Need]
+        self, plugin: QuotaPlugin, queue: VolcanoQueue, needs: Sequence[QueueRequest]
     ) -> Iterator[Cause]:
         if plugin is not QuotaPlugin.HIERARCHY:
             yield from filter(None, (self._flat_limit_cause(queue.name, need) for need in needs))
@@ -162,7 +162,7 @@ class VolcanoQuotas:
                 if limit and (cause := limit_causes.against_limit(need, limit, held, above.name)):
                     yield cause
 
-    def _flat_limit_cause(self, queue: str, need: Need) -> Cause | None:
+    def _flat_limit_cause(self, queue: str, need: QueueRequest) -> Cause | None:
         """Where the size of the cluster is all that stops it, the nodes give the reason."""
         held, total = self._usage.own[queue], self._total.get(need.resource, 0)
         limit = self._limits[QuotaPlugin.PROPORTION][queue].get(need.resource)
@@ -176,7 +176,7 @@ class VolcanoQuotas:
         return None
 
     def _share_causes(
-        self, queue: VolcanoQueue, needs: Sequence[Need], pending: bool
+        self, queue: VolcanoQueue, needs: Sequence[QueueRequest], pending: bool
     ) -> Iterator[Cause]:
         shares = self._shares_if_admitted if pending else self._shares
         for need in needs:
@@ -205,10 +205,10 @@ def _summed(parts: Sequence[Resources]) -> Resources:
     return {name: sum(part.get(name, 0) for part in parts) for name in set(chain(*parts))}
 
 
-def _needs(submission: Submission, minimum: Resources) -> list[Need]:
+def _needs(submission: Submission, minimum: Resources) -> list[QueueRequest]:
     whole, step = map(gangs.requests_of, (submission.demand.gang, submission.demand.step))
     return [
-        Need(
+        QueueRequest(
             name,
             to_admit=minimum.get(name, 0),
             to_place=step.get(name, 0),

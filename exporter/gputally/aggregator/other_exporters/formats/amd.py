@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 from gputally.aggregator.other_exporters.exporter_format import (
-    Device,
     ExporterFormat,
     Gauge,
     ScrapedCard,
+    ScrapedDevice,
     ScrapedNode,
     ScrapeError,
     Series,
@@ -114,10 +114,12 @@ def _card(index: int, uuid: str, partitions: Sequence[_Partition], node: Node) -
     if count == 1:
         compute = readings.get(Reading.UTILIZATION, _activity(first))
         use = Use(whole_bytes(readings.get(Reading.MEMORY_USED)), compute)
-        devices = [Device("", 1.0, use, _MEMORY_AT_REST_BYTES, _holders(first))]
+        devices = [ScrapedDevice("", 1.0, use, _MEMORY_AT_REST_BYTES, _holders(first))]
     else:
         devices = [
-            Device(_label(own, "gpu_id"), 1 / count, Use(compute=_activity(own)), 0, _holders(own))
+            ScrapedDevice(
+                _label(own, "gpu_id"), 1 / count, Use(compute=_activity(own)), 0, _holders(own)
+            )
             for own in partitions
         ]
     activities = [device.use.compute for device in devices if device.use.compute is not None]

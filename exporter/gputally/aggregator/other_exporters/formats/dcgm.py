@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 
 from gputally.aggregator.other_exporters.exporter_format import (
-    Device,
     ExporterFormat,
     Gauge,
     ScrapedCard,
+    ScrapedDevice,
     ScrapedNode,
     Series,
     either_activity,
@@ -122,7 +122,7 @@ def _card(uuid: str, every: Sequence[Series]) -> ScrapedCard:
             instances.append(MigInstance(index_of(instance_id), profile, slices, (), readings=own))
             at_rest = max(_EMPTY_BYTES, slices * _EMPTY_BYTES_PER_SLICE)
             share, holders = slices / card_slices, _holders(by_instance[instance_id])
-            devices.append(Device(instance_id, share, _use(own), at_rest, holders, by_pod))
+            devices.append(ScrapedDevice(instance_id, share, _use(own), at_rest, holders, by_pod))
     if profiles:
         used = total(instance.readings.get(Reading.MEMORY_USED) for instance in instances)
         if instances and used is not None:
@@ -133,7 +133,7 @@ def _card(uuid: str, every: Sequence[Series]) -> ScrapedCard:
         readings |= own
         if use.compute is not None:
             readings[Reading.UTILIZATION] = use.compute
-        devices.append(Device("", 1.0, use, _EMPTY_BYTES, _holders(every), by_pod))
+        devices.append(ScrapedDevice("", 1.0, use, _EMPTY_BYTES, _holders(every), by_pod))
     card = Card(
         index=index_of(labels["gpu"]),
         uuid=uuid,

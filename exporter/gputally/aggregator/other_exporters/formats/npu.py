@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import replace
 
 from gputally.aggregator.other_exporters.exporter_format import (
-    Device,
     ExporterFormat,
     Gauge,
     ScrapedCard,
+    ScrapedDevice,
     ScrapedNode,
     Series,
     either_activity,
@@ -103,7 +103,7 @@ def _chip(index: int, uuid: str, series: Sequence[Series], node: Node, now: floa
     )
     if memory.get(Reading.MEMORY_TOTAL) != 0:
         readings |= memory
-    whole = Device(
+    whole = ScrapedDevice(
         use=Use(whole_bytes(readings.get(Reading.MEMORY_USED)), compute),
         memory_at_rest_bytes=_MEMORY_AT_REST_BYTES,
         labelled=_holders(series),
@@ -134,7 +134,7 @@ def _holders(series: Sequence[Series]) -> frozenset[Holder]:
 
 def _vnpus(
     by_id: Mapping[str, Sequence[Series]], node: Node, model: str, chip_is_read: bool
-) -> tuple[Device, ...]:
+) -> tuple[ScrapedDevice, ...]:
     chip_cores = ascend.VENDOR.ai_cores(node) or (8 if "310P" in model else None)
     devices = []
     for vnpu_id, series in by_id.items():
@@ -143,7 +143,9 @@ def _vnpus(
             readings = readings_of(series, _VNPU_GAUGES) if chip_is_read else {}
             used = whole_bytes(readings.get(Reading.MEMORY_USED))
             use = Use(used, readings.get(Reading.UTILIZATION))
-            devices.append(Device(vnpu_id, cores / chip_cores, use, labelled=_holders(series)))
+            devices.append(
+                ScrapedDevice(vnpu_id, cores / chip_cores, use, labelled=_holders(series))
+            )
     return tuple(devices)
 
 
