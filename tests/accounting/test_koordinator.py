@@ -124,3 +124,16 @@ def test_its_share_of_an_ascend_chip_is_by_ai_cores(saved):
     )
     assert pick(only_pool(dump), "gpus", "allocated_gpus") == (2, 0.5)
     assert only_pool(dump)["vendors"] == {"Ascend-310P3": "ascend"}
+
+
+@pytest.mark.parametrize(
+    ("metadata", "certain"),
+    [
+        ({}, True),
+        ({"labels": {"quota.scheduling.koordinator.sh/name": "team"}}, False),
+        ({"annotations": {"scheduling.koordinator.sh/device-joint-allocate": "{}"}}, False),
+    ],
+)
+def test_its_quotas_and_hints_are_not_judged(saved, metadata, certain):
+    dump = saved(shared_node(1), on_cards("a", [0], {RATIO: "60"}), waiting({RATIO: 50}, metadata))
+    assert pick(dump.why(), "reason", "certain") == ("waiting_for_gpus", certain)

@@ -131,3 +131,10 @@ def test_cards_under_two_names_count_once(saved):
     [pool] = saved(both, pod("a", 1)).pools().values()
     assert nonzero(pool["states"]) == {"unhealthy": 1, "unmeasured": 1, "free": 2}
     assert pool["largest_fit_gpus"] == 2
+
+
+def test_a_kueue_queue_has_a_flavor_for_each_vendor(saved):
+    groups = [*quota(4, "cards"), *quota(6, "chips", resource=NPU)]
+    flavors = saved(*NODES, *kueue_queue("q", groups)).queues()["q"]["flavors"]
+    figures = [pick(flavor, "name", "guaranteed_gpus", "bound_nodes") for flavor in flavors]
+    assert figures == [("cards", 4, 1), ("chips", 6, 2)]

@@ -9,7 +9,7 @@ from gputally.model.allocations import Holder
 from gputally.model.devices import MAX_CARDS_PER_NODE, MIB
 from gputally.model.objects import ListedCard, Node, Pod, Resources
 from gputally.model.quantities import parse_quantity
-from gputally.sharing.mode import UNLIMITED, UnreadableAnnotationError
+from gputally.sharing.mode import UNLIMITED, NameMask, UnreadableAnnotationError
 from gputally.sharing.node_context import NodeContext
 from gputally.sharing.numbered_cards import CardPart, NumberedCardsMode, counted_cards
 from gputally.sharing.registers import RegisteredCard
@@ -28,6 +28,15 @@ NPU_RESOURCES = (ascend.AI_CORE, "huawei.com/npu-cpu", "huawei.com/npu-dvpp")
 _MODEL_LABEL = "node.koordinator.sh/gpu-model"
 _VENDOR_LABEL = "node.koordinator.sh/gpu-vendor"
 _VENDOR_NAMES = {"huawei": ascend.VENDOR.name}
+# Each of these can keep a pod off cards that have room for it.
+_QUOTA_LABEL = "quota.scheduling.koordinator.sh/name"
+_HINTS = tuple(
+    f"scheduling.koordinator.sh/{name}"
+    for name in (
+        *("device-allocate-hint", "device-joint-allocate"),
+        *("gpu-partition-spec", "reservation-affinity"),
+    )
+)
 # A node has 100 of each of these for every healthy card.
 _IN_PERCENT = (MEMORY_PERCENT, PERCENT, CORES)
 _WHOLE_CARDS = (nvidia.GPU, amd.GPU)
@@ -100,6 +109,16 @@ class KoordinatorMode(NumberedCardsMode):
         """The number is that of the card's device file, which need not be NVML's index."""
         return next((card.uuid for card in context.cards if card.minor == number), "")
 
+    def unjudged(self, pod: Pod) -> tuple[str, ...]:
+        hints = tuple(f"its annotation {key}" for key in _HINTS if key in pod.annotations)
+        return (*hints, "its Koordinator ElasticQuota") if _QUOTA_LABEL in pod.labels else hints
+
+    def captured_labels(self, pod: Pod, mask: NameMask) -> dict[str, str]:
+        return {}
+
+    def masked_annotations(self, pod: Pod, mask: NameMask) -> dict[str, str]:
+        return {key: "{}" for key in _HINTS if key in pod.annotations}
+
     def unjudged_on(self, pod: Pod, context: NodeContext) -> tuple[str, ...]:
         unjudged = super().unjudged_on(pod, context)
         if pod.requests.get(CARDS) and pod.requests.get(ascend.AI_CORE):
@@ -116,6 +135,8 @@ MODE = KoordinatorMode(
     resources=(MEMORY_PERCENT, MEMORY, CORES, PERCENT, CARDS, *NPU_RESOURCES),
     memory_resource=MEMORY_PERCENT,
     pod_annotations=(ANNOTATION,),
+    sizing_annotations=_HINTS,
+    sizing_labels=(_QUOTA_LABEL,),
 )
 
 
