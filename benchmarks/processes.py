@@ -24,6 +24,19 @@ def pss_mib(pid):
     return _mib(f"/proc/{pid}/smaps_rollup", "Pss")
 
 
+def unshared_mib(pids):
+    """Returns their resident memory if no other program had their libraries, as in a container."""
+    of_files = {}
+    for pid in pids:
+        text = Path(f"/proc/{pid}/smaps").read_text()
+        for mapping in re.split(r"\n(?=[0-9a-f]+-[0-9a-f]+ )", text):
+            offset_and_file = tuple(mapping.split(maxsplit=5)[2:5])
+            sizes = dict(re.findall(r"^(Rss|Anonymous): +(\d+) kB", mapping, re.MULTILINE))
+            mib = (int(sizes["Rss"]) - int(sizes["Anonymous"])) / 1024
+            of_files[offset_and_file] = max(mib, of_files.get(offset_and_file, 0))
+    return sum(map(anonymous_mib, pids)) + sum(of_files.values())
+
+
 def percentile(values, part):
     return sorted(values)[min(len(values) - 1, int(part * len(values)))]
 

@@ -9,14 +9,18 @@ from typing import NamedTuple
 
 from gputally.sim.script import Script
 from gputally.sim.simulation import Simulation
+from tests.support.pods import PodSetting, pod_setting
 
 CARDS = 8
+_COMPILER_FLAGS = ("-O2", "-shared", "-fPIC", "-finstrument-functions", "-Wl,-Bsymbolic")
 
 
 class BenchmarkNode(NamedTuple):
     directory: Path
     environment: dict[str, str]
     flags: list[str]
+    pod: PodSetting
+    processes: int
 
     def hang_a_card(self):
         Path(self.environment["HANG"]).touch()
@@ -26,6 +30,14 @@ def whole_cards(pids):
     """Puts a pod on each card, with its share of the processes."""
     pods = [_pod(card, f"$gpu{card}", pids[card::CARDS], card=card) for card in range(CARDS)]
     return {"cards": [{"profile": "h100", "count": CARDS}], "pods": pods}
+
+
+def idle_cards(_pids):
+    return {"cards": [{"profile": "h100", "count": CARDS}], "pods": [_system_pod()]}
+
+
+def _system_pod():
+    return {"namespace": "kube-system", "name": "device-plugin", "containers": [{}]}
 
 
 def mig_instances(pids):
@@ -69,7 +81,7 @@ def simulated(directory, layout, processes):
     directory.mkdir()
     source = Path(__file__).with_name("nvml.c")
     library = directory / "libnvidia-ml.so.1"
-    subprocess.run(["cc", "-O2", "-shared", "-fPIC", "-o", library, source], check=True)
+    subprocess.run(["cc", *_COMPILER_FLAGS, "-o", library, source], check=True)
     with ExitStack() as stack:
         pids = []
         for _ in range(processes):
@@ -86,7 +98,7 @@ def simulated(directory, layout, processes):
         simulation.api.bookmark_seconds = 60
         paths = simulation.hosts["gpu-1"].paths
         flags = {name: getattr(paths, name) for name in paths.__struct_fields__}
-        flags |= {"node_name": "gpu-1", "kubeconfig": simulation.kubeconfig}
+        flags = {name: path for name, path in flags.items() if path} | {"node_name": "gpu-1"}
         libraries = filter(None, (str(directory), os.environ.get("LD_LIBRARY_PATH")))
         environment = {
             "LD_LIBRARY_PATH": os.pathsep.join(libraries),
@@ -97,4 +109,6 @@ def simulated(directory, layout, processes):
             directory,
             environment,
             [f"--{flag.replace('_', '-')}={value}" for flag, value in flags.items()],
+            pod_setting(simulation.api, directory),
+            processes,
         )
