@@ -121,7 +121,6 @@ GIVES_NOTHING(nvmlDeviceGetSramEccErrorStatus)
 GIVES_NOTHING(nvmlDeviceRegisterEvents)
 GIVES_NOTHING(nvmlEventSetCreate)
 GIVES_NOTHING(nvmlEventSetFree)
-GIVES_NOTHING(nvmlSystemEventSetCreate)
 GIVES_NOTHING(nvmlSystemRegisterEvents)
 GIVES_NOTHING(nvmlSystemEventSetFree)
 GIVES_NOTHING(nvmlShutdown)
@@ -133,6 +132,7 @@ NONE_RUN(nvmlDeviceGetGraphicsRunningProcesses_v3)
 NONE_RUN(nvmlDeviceGetMPSComputeRunningProcesses_v3)
 
 int nvmlEventSetWait_v2(void *set, void *out, u32 ms) { sleep_ms(ms); return TIMEOUT; }
+int nvmlSystemEventSetCreate(void **request) { request[1] = devices; return OK; }
 int nvmlSystemEventSetWait(u32 *request) { sleep_ms(request[1]); return TIMEOUT; }
 int nvmlDeviceGetTotalEnergyConsumption(Device *d, u64 *out) { *out = now_us() / 2; return OK; }
 int nvmlDeviceGetCurrentClocksEventReasons(Device *d, u64 *out) {

@@ -59,8 +59,9 @@ def _series(samples: Iterable[Sample]) -> list[tuple[Metric, bytearray]]:
             continue
         metric, name = sample.metric, sample.metric.name
         if name not in families:
-            labels = texts.setdefault(metric.labels, _LabelTexts(metric.labels))
-            families[name] = metric, labels, bytearray()
+            if metric.labels not in texts:
+                texts[metric.labels] = _LabelTexts(metric.labels)
+            families[name] = metric, texts[metric.labels], bytearray()
         _, labels, lines = families[name]
         lines += f"{name}{labels[sample.labels]} {_number(sample.value)}\n".encode(errors="replace")
     return [(metric, lines) for metric, _, lines in families.values()]

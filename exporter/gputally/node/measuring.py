@@ -50,7 +50,9 @@ class Measured(Struct, frozen=True):
 
 
 def sum_uses(uses: Iterable[Use]) -> Use:
-    memory, *ratios = map(total, zip(_NO_USE, *map(astuple, uses), strict=True))
+    if not (rows := list(map(astuple, uses))):
+        return Use(*_NO_USE)
+    memory, *ratios = map(total, zip(_NO_USE, *rows, strict=True))
     return Use(memory, *(None if ratio is None else min(1.0, round(ratio, 9)) for ratio in ratios))
 
 

@@ -110,9 +110,12 @@ def identify(pid: int, proc_root: Path, links: LogLinks) -> ProcessOwner:
 
 
 def read_proc(proc_root: Path, pid: int, name: str) -> str:
-    """Avoids pathlib and text mode, which would take several times as long as the read."""
+    """Avoids pathlib and file objects, which would take several times as long as the read."""
     try:
-        with open(f"{proc_root}/{pid}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
-            return file.read().decode(errors="replace")
+        file = os.open(f"{proc_root}/{pid}/{name}", os.O_RDONLY)
+        try:
+            return b"".join(iter(lambda: os.read(file, 2**13), b"")).decode(errors="replace")
+        finally:
+            os.close(file)
     except OSError:
         return ""

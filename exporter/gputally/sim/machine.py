@@ -35,6 +35,7 @@ _IN_NO_PROFILE = {
     "tensor",
     "numa_node",
     "mig_idle_mib_per_slice",
+    "nvlinks_asleep",
     "nvlink5_errors",
     "nvlink5_recoveries",
 }

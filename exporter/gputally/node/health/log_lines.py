@@ -2,6 +2,7 @@
 
 import re
 from enum import StrEnum, auto
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -46,6 +47,7 @@ class DriverEvent(Struct, frozen=True):
     init_codes: str = ""  # what the driver printed after a failure to start
 
 
+@lru_cache(maxsize=256)
 def pci_address(text: str) -> str:
     """Turns both NVML's `00000000:9B:00.0` and the kernel's `0000:9b:00` into `0000:9b:00`."""
     match = re.match(_ADDRESS, text)

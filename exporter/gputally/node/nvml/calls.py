@@ -1,8 +1,10 @@
 """Turns NVML's errors, sentinels and impossible values into reasons for absence."""
 
+import ctypes
 import math
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import pynvml
@@ -33,8 +35,12 @@ _DRIVER_GONE = (
     pynvml.NVML_ERROR_LIB_RM_VERSION_MISMATCH,
 )
 # pynvml's structs run Python code for each field that is read, so long arrays are read as bytes.
-_FIELD_VALUE = struct.Struct("=24xII8s")  # value type, return code, value
+_FIELD_QUESTION = struct.Struct("=II32x")  # field, scope
+_FIELD_ANSWER = struct.Struct("=24xIIQ")  # value type, return code, value
 _VALUE_TYPES = [struct.Struct(f"={code}") for code in "dIQQqiH"]
+_UNSIGNED_MASKS = {1: 2**32 - 1, 2: 2**64 - 1, 3: 2**64 - 1}  # by value type
+
+Field = int | tuple[int, int]  # an ID, or an ID and its scope
 
 
 class CardDownError(Exception):
@@ -70,6 +76,9 @@ PCIE_LINK = Unit(1, 1, 64)
 COUNT = Unit(1, 0, 2**53)
 FLAG = Unit(1, 0, 1)
 
+CallTable = tuple[tuple[Reading, Unit, Callable[..., Any], tuple[int, ...]], ...]
+FieldTable = tuple[tuple[Reading, Unit, Field], ...]
+
 
 def absence(code: int) -> Absence:
     if code in _CARD_DOWN:
@@ -102,22 +111,41 @@ def field_of(result: Any, name: str | int) -> Any:
     return result[name] if isinstance(name, int) else getattr(result, name)
 
 
-def union_value(raw: bytes, value_type: int) -> float | Absence:
+def call_symbol(symbol: str, *arguments: Any) -> Absence | None:
+    """Calls the library itself, where pynvml's wrapper would cost more than the call."""
+    function = getattr(pynvml.nvmlLib, symbol, None)
+    code = function(*arguments) if function else pynvml.NVML_ERROR_FUNCTION_NOT_FOUND
+    return absence(code) if code else None
+
+
+def union_value(bits: int, value_type: int) -> float | Absence:
+    """`bits` is the whole of NVML's union, read as one unsigned number."""
+    if value_type in _UNSIGNED_MASKS:
+        return bits & _UNSIGNED_MASKS[value_type]
     if value_type >= len(_VALUE_TYPES):
         return Absence.FAILED
-    number: float = _VALUE_TYPES[value_type].unpack_from(raw)[0]
+    number: float = _VALUE_TYPES[value_type].unpack_from(bits.to_bytes(8, "little"))[0]
     return number
 
 
-def field_values(handle: Any, fields: Sequence[int | tuple[int, int]]) -> list[float | Absence]:
+def field_values(handle: Any, fields: tuple[Field, ...]) -> list[float | Absence]:
     """The call can succeed while each of its entries fails."""
-    entries = call(pynvml.nvmlDeviceGetFieldValues, handle, fields)
-    if isinstance(entries, Absence):
-        return [entries] * len(fields)
+    array_type, questions = _field_request(fields)
+    entries = array_type.from_buffer_copy(questions)
+    count = ctypes.c_int(len(fields))
+    if refusal := call_symbol("nvmlDeviceGetFieldValues", handle, count, ctypes.byref(entries)):
+        return [refusal] * len(fields)
     return [
-        absence(code) if code else union_value(raw, value_type)
-        for value_type, code, raw in _FIELD_VALUE.iter_unpack(entries)
+        absence(code) if code else union_value(bits, value_type)
+        for value_type, code, bits in _FIELD_ANSWER.iter_unpack(entries)
     ]
+
+
+@cache
+def _field_request(fields: tuple[Field, ...]) -> tuple[Any, bytes]:
+    pairs = (field if isinstance(field, tuple) else (field, 0) for field in fields)
+    questions = b"".join(_FIELD_QUESTION.pack(*pair) for pair in pairs)
+    return pynvml.c_nvmlFieldValue_t * len(fields), questions
 
 
 def in_base_units(raw: float | Absence, unit: Unit) -> float | Absence:
@@ -145,6 +173,17 @@ class DeviceReadings:
             self.missing.pop(reading, None)
         elif reading not in self.readings:
             self.missing[reading] = value
+
+    def read_calls(self, handle: Any, table: CallTable) -> None:
+        """Skips each reading that is already there."""
+        for reading, unit, function, arguments in table:
+            if reading not in self.readings:
+                self.put(reading, call(function, handle, *arguments), unit)
+
+    def read_fields(self, handle: Any, table: FieldTable) -> None:
+        values = field_values(handle, tuple([field for _, _, field in table]))
+        for (reading, unit, _), value in zip(table, values, strict=True):
+            self.put(reading, value, unit)
 
     def lacks(self, reading: Reading) -> bool:
         return reading not in self.readings

@@ -19,11 +19,13 @@ from gputally.node.nvml.calls import (
     optional,
 )
 from gputally.node.nvml.events import XidListener
-from gputally.node.nvml.gauges import read_gauges, read_pcie_throughput
+from gputally.node.nvml.gauges import GAUGE_FIELDS, read_gauges, read_pcie_throughput
 from gputally.node.nvml.gpm import Gpm
-from gputally.node.nvml.health_readings import read_health_readings
+from gputally.node.nvml.health_readings import health_fields, read_health_readings
+from gputally.node.nvml.links import read_links
 from gputally.node.nvml.messages import PROCESSES, XID_EVENTS, CardSample, Options
 from gputally.node.nvml.processes import levels_by_pid, list_processes
+from gputally.node.nvml.slow_gauges import SlowGauges
 
 # Drivers before R550 cannot say that a card is a NUMA node.
 _GRACE_SUPERCHIP = re.compile(r"\bG[HB]\d00\b")
@@ -39,7 +41,8 @@ class CardReader:
 
     def __init__(self, index: int, events: XidListener, driver_version: str) -> None:
         self._events = events
-        self._driver_version = driver_version
+        self._fields = GAUGE_FIELDS + health_fields(driver_version)
+        self._slow_gauges = SlowGauges()
         self._identity = Card(index, placeholder_uuid(index), CardState.UP)
         self._gpm = Gpm()
         self._read_at: float | None = None
@@ -59,6 +62,7 @@ class CardReader:
         lost = not window.is_covered([unfetched, *(batch.seconds for batch in earlier)])
         if last is None or elapsed > 3 * max(options.interval, window.SHORTEST_SECONDS):
             self._gpm.keep_only(())  # a mean across an outage is not a current reading
+            self._slow_gauges.forget()
             last, self._last_readings = now - options.interval, {}
             earlier, unfetched = [], options.interval
         try:
@@ -91,6 +95,7 @@ class CardReader:
             raise CardDownError(CardState.NO_PERMISSION if refused else CardState.FAILING)
         if uuid != self._identity.uuid:
             self._gpm.keep_only(())
+            self._slow_gauges.forget()
             self._identity, self._last_readings = Card(index, uuid, CardState.UP), {}
         if not (self._identity.name and self._identity.pci_bus_id):
             self._identity = _describe(self._identity, handle)
@@ -107,11 +112,14 @@ class CardReader:
         """`seconds` is the time since the last of the `earlier` batches was fetched."""
         since_us = window.microseconds_ago(seconds)
         device = DeviceReadings()
+        device.read_fields(handle, self._fields)
         read_gauges(device, handle, since_us)
         if not device.readings and Absence.FAILED in device.missing.values():
             raise CardDownError(CardState.FAILING)
         card = self._identity
-        read_health_readings(device, handle, self._driver_version)
+        self._slow_gauges.read(device, handle, options.interval)
+        read_links(device, handle)
+        read_health_readings(device, handle)
         if refusal := self._events.watch(handle, card.uuid):
             device.missing[XID_EVENTS] = refusal
         if slices := mig.mig_slices(handle):

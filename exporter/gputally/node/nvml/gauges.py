@@ -1,7 +1,7 @@
 """Reads a card's gauges. None of these calls sleeps, unless PCIe throughput is asked for."""
 
+import ctypes
 import struct
-from collections.abc import Callable
 from statistics import fmean
 from typing import Any
 
@@ -9,37 +9,38 @@ import pynvml as nvml
 
 from gputally.model.devices import Absence, Reading
 from gputally.node.nvml import calls
-from gputally.node.nvml.calls import DeviceReadings, Unit, call, field_of, field_values, union_value
+from gputally.node.nvml.calls import (
+    CallTable,
+    DeviceReadings,
+    FieldTable,
+    Unit,
+    call,
+    call_symbol,
+    field_of,
+    union_value,
+)
 
 ALL_LINKS = 0xFFFFFFFF
 
-_SAMPLE = struct.Struct("=Q8s")  # time, value
+_SAMPLE = struct.Struct("=QQ")  # time, value
 _P_STATE = Unit(1, 0, 15)
-_clock = nvml.nvmlDeviceGetClockInfo
-_threshold = nvml.nvmlDeviceGetTemperatureThreshold
 
-_CALLS: tuple[tuple[Reading, Unit, Callable[..., Any], tuple[int, ...]], ...] = (
-    (Reading.SM_CLOCK, calls.MEGAHERTZ, _clock, (nvml.NVML_CLOCK_SM,)),
-    (Reading.MEMORY_CLOCK, calls.MEGAHERTZ, _clock, (nvml.NVML_CLOCK_MEM,)),
-    (Reading.GRAPHICS_CLOCK, calls.MEGAHERTZ, _clock, (nvml.NVML_CLOCK_GRAPHICS,)),
-    (Reading.VIDEO_CLOCK, calls.MEGAHERTZ, _clock, (nvml.NVML_CLOCK_VIDEO,)),
+_CALLS: CallTable = (
+    (Reading.SM_CLOCK, calls.MEGAHERTZ, nvml.nvmlDeviceGetClockInfo, (nvml.NVML_CLOCK_SM,)),
     (Reading.PERFORMANCE_STATE, _P_STATE, nvml.nvmlDeviceGetPerformanceState, ()),
-    (Reading.FAN_SPEED, calls.FAN_PERCENT, nvml.nvmlDeviceGetFanSpeed, ()),
-    (Reading.SHUTDOWN_TEMPERATURE, calls.CELSIUS, _threshold, (0,)),
-    (Reading.SLOWDOWN_TEMPERATURE, calls.CELSIUS, _threshold, (1,)),
-    (Reading.MEMORY_MAX_OPERATING_TEMPERATURE, calls.CELSIUS, _threshold, (2,)),
-    (Reading.MAX_OPERATING_TEMPERATURE, calls.CELSIUS, _threshold, (3,)),
     (Reading.TEMPERATURE_MARGIN, calls.MARGIN, nvml.nvmlDeviceGetMarginTemperature, ()),
+    (Reading.PCIE_GENERATION, calls.PCIE_LINK, nvml.nvmlDeviceGetCurrPcieLinkGeneration, ()),
+    (Reading.PCIE_LANES, calls.PCIE_LINK, nvml.nvmlDeviceGetCurrPcieLinkWidth, ()),
+    # These are called only where the field gave nothing, as on older cards and drivers.
     (Reading.POWER, calls.MILLIWATTS, nvml.nvmlDeviceGetPowerUsage, ()),
     (Reading.POWER_LIMIT, calls.MILLIWATTS, nvml.nvmlDeviceGetEnforcedPowerLimit, ()),
     (Reading.ENERGY, calls.MILLIJOULES, nvml.nvmlDeviceGetTotalEnergyConsumption, ()),
-    (Reading.PCIE_GENERATION, calls.PCIE_LINK, nvml.nvmlDeviceGetCurrPcieLinkGeneration, ()),
-    (Reading.PCIE_MAX_GENERATION, calls.PCIE_LINK, nvml.nvmlDeviceGetMaxPcieLinkGeneration, ()),
-    (Reading.PCIE_LANES, calls.PCIE_LINK, nvml.nvmlDeviceGetCurrPcieLinkWidth, ()),
-    (Reading.PCIE_MAX_LANES, calls.PCIE_LINK, nvml.nvmlDeviceGetMaxPcieLinkWidth, ()),
 )
 
-_FIELDS: tuple[tuple[Reading, Unit, int | tuple[int, int]], ...] = (
+GAUGE_FIELDS: FieldTable = (
+    (Reading.POWER, calls.MILLIWATTS, nvml.NVML_FI_DEV_POWER_AVERAGE),
+    (Reading.POWER_LIMIT, calls.MILLIWATTS, nvml.NVML_FI_DEV_POWER_CURRENT_LIMIT),
+    (Reading.ENERGY, calls.MILLIJOULES, nvml.NVML_FI_DEV_TOTAL_ENERGY_CONSUMPTION),
     (Reading.MEMORY_TEMPERATURE, calls.CELSIUS, nvml.NVML_FI_DEV_MEMORY_TEMP),
     (Reading.SHUTDOWN_MARGIN, calls.MARGIN, nvml.NVML_FI_DEV_TEMPERATURE_SHUTDOWN_TLIMIT),
     (Reading.SLOWDOWN_MARGIN, calls.MARGIN, nvml.NVML_FI_DEV_TEMPERATURE_SLOWDOWN_TLIMIT),
@@ -59,18 +60,11 @@ _FIELDS: tuple[tuple[Reading, Unit, int | tuple[int, int]], ...] = (
 
 
 def read_gauges(device: DeviceReadings, handle: Any, since_us: int) -> None:
-    for reading, unit, function, arguments in _CALLS:
-        device.put(reading, call(function, handle, *arguments), unit)
-    values = field_values(handle, [field for _, _, field in _FIELDS])
-    for (reading, unit, _), value in zip(_FIELDS, values, strict=True):
-        device.put(reading, value, unit)
+    """`device` must already hold GAUGE_FIELDS."""
+    device.read_calls(handle, _CALLS)
     read_memory(device, handle)
-    bar1 = call(nvml.nvmlDeviceGetBAR1MemoryInfo, handle)
-    device.put(Reading.BAR1_USED, field_of(bar1, "bar1Used"), calls.BYTES)
-    device.put(Reading.BAR1_TOTAL, field_of(bar1, "bar1Total"), calls.SIZE)
     _read_utilization(device, handle, since_us)
     _read_temperature(device, handle)
-    _read_nvlinks(device, handle)
 
 
 def read_memory(device: DeviceReadings, handle: Any) -> None:
@@ -114,12 +108,16 @@ def _read_utilization(device: DeviceReadings, handle: Any, since_us: int) -> Non
 
 
 def mean_utilization(handle: Any, since_us: int) -> float | None:
-    history = call(nvml.nvmlDeviceGetSamples, handle, nvml.NVML_GPU_UTILIZATION_SAMPLES, since_us)
-    if isinstance(history, Absence):
+    value_type, count = ctypes.c_uint(), ctypes.c_uint()
+    kind, since = ctypes.c_uint(nvml.NVML_GPU_UTILIZATION_SAMPLES), ctypes.c_ulonglong(since_us)
+    arguments = (handle, kind, since, ctypes.byref(value_type), ctypes.byref(count))
+    if call_symbol("nvmlDeviceGetSamples", *arguments, None):  # This gives only the count.
         return None
-    value_type, samples = history
-    rows = map(_SAMPLE.unpack, samples)
-    values = (union_value(raw, value_type) for at, raw in rows if at > since_us)
+    samples = (nvml.c_nvmlSample_t * count.value)()
+    if call_symbol("nvmlDeviceGetSamples", *arguments, samples):
+        return None
+    rows = _SAMPLE.iter_unpack(bytes(samples)[: count.value * _SAMPLE.size])
+    values = [union_value(bits, value_type.value) for at, bits in rows if at > since_us]
     valid = [value for value in values if not isinstance(value, Absence) and 0 <= value <= 100]
     return fmean(valid) if valid else None
 
@@ -129,16 +127,3 @@ def _read_temperature(device: DeviceReadings, handle: Any) -> None:
     if temperature is Absence.OLD_DRIVER:
         temperature = call(nvml.nvmlDeviceGetTemperature, handle, nvml.NVML_TEMPERATURE_GPU)
     device.put(Reading.TEMPERATURE, temperature, calls.CELSIUS)
-
-
-def _read_nvlinks(device: DeviceReadings, handle: Any) -> None:
-    links = int(device.readings.get(Reading.NVLINKS, 0))
-    if not links:
-        reason = device.missing.get(Reading.NVLINKS, Absence.NOT_SUPPORTED)
-        for reading in (Reading.NVLINKS, Reading.NVLINKS_ACTIVE):
-            device.readings.pop(reading, None)
-            device.missing[reading] = reason
-        return
-    states = [call(nvml.nvmlDeviceGetNvLinkState, handle, link) for link in range(links)]
-    unknown = next((state for state in states if isinstance(state, Absence)), None)
-    device.put(Reading.NVLINKS_ACTIVE, unknown or sum(map(bool, states)), calls.COUNT)

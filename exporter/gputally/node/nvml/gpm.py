@@ -1,7 +1,9 @@
 """Reads the activity counters (GPM) of Hopper and later, as the change since the last cycle."""
 
+import struct
 import time
 from collections.abc import Collection, Hashable
+from itertools import islice
 from typing import Any
 
 import pynvml as nvml
@@ -26,6 +28,7 @@ _TRAFFIC = (
     (Reading.PCIE_RECEIVE_RATE, nvml.NVML_GPM_METRIC_PCIE_RX_PER_SEC, calls.MEBIBYTES),
 )
 _SHORTEST_SPAN_SECONDS = 0.1
+_ANSWER = struct.Struct("=4xId24x")  # return code, value
 
 
 class _GpmSample(Struct, frozen=True):
@@ -38,7 +41,9 @@ class Gpm:
 
     def __init__(self) -> None:
         self._previous: dict[Hashable, _GpmSample] = {}
+        self._spare_buffer: Any = None
         self._request = nvml.c_nvmlGpmMetricsGet_t()
+        self._requested_ids: list[int] = []
 
     def read(
         self,
@@ -51,7 +56,9 @@ class Gpm:
         """`key` must change whenever the thing sampled does, as instance ids are reused."""
         metrics = _ACTIVITY + _TRAFFIC if instance is None else _ACTIVITY
         older = self._previous.pop(key, None)
-        newer = self._take(handle, instance) if wanted else Absence.SWITCHED_OFF
+        newer: _GpmSample | Absence = Absence.SWITCHED_OFF
+        if wanted:
+            newer = (None if older else _refusal(handle)) or self._take(handle, instance)
         values: list[float | Absence]
         if isinstance(newer, Absence):
             values = [newer] * len(metrics)
@@ -62,19 +69,26 @@ class Gpm:
             else:
                 values = self._compare(older, newer, [metric for _, metric, _ in metrics])
         if older:
-            call(nvml.nvmlGpmSampleFree, older.buffer)
+            self._set_aside(older.buffer)
         for (reading, _, unit), value in zip(metrics, values, strict=True):
             device.put(reading, value, unit)
 
     def keep_only(self, keys: Collection[Hashable]) -> None:
         for key in self._previous.keys() - keys:
             call(nvml.nvmlGpmSampleFree, self._previous.pop(key).buffer)
+        if not keys:
+            self._set_aside(None)
+
+    def _set_aside(self, buffer: Any) -> None:
+        """Keeps one buffer for the next sample."""
+        unwanted, self._spare_buffer = self._spare_buffer, buffer
+        if unwanted is not None:
+            call(nvml.nvmlGpmSampleFree, unwanted)
 
     def _take(self, handle: Any, instance: int | None) -> _GpmSample | Absence:
-        support = calls.field_of(call(nvml.nvmlGpmQueryDeviceSupport, handle), "isSupportedDevice")
-        if isinstance(support, Absence) or not support:
-            return support or Absence.NOT_SUPPORTED
-        buffer = call(nvml.nvmlGpmSampleAlloc)
+        buffer, self._spare_buffer = self._spare_buffer, None
+        if buffer is None:
+            buffer = call(nvml.nvmlGpmSampleAlloc)
         if isinstance(buffer, Absence):
             return buffer
         result = Absence.FAILED
@@ -92,16 +106,21 @@ class Gpm:
         self, older: _GpmSample, newer: _GpmSample, ids: list[int]
     ) -> list[float | Absence]:
         request = self._request
-        request.version = nvml.NVML_GPM_METRICS_GET_VERSION
-        request.numMetrics = len(ids)
+        if ids != self._requested_ids:
+            request.version = nvml.NVML_GPM_METRICS_GET_VERSION
+            request.numMetrics, self._requested_ids = len(ids), ids
+            for entry, metric in zip(request.metrics, ids, strict=False):
+                entry.metricId = metric
         request.sample1, request.sample2 = older.buffer, newer.buffer
-        entries = request.metrics[: len(ids)]
-        for entry, metric in zip(entries, ids, strict=True):
-            entry.metricId = metric
         result = call(nvml.nvmlGpmMetricsGet, request)
         if isinstance(result, Absence):
             return [result] * len(ids)
-        return [
-            calls.absence(entry.nvmlReturn) if entry.nvmlReturn else entry.value
-            for entry in entries
-        ]
+        answers = islice(_ANSWER.iter_unpack(request.metrics), len(ids))
+        return [calls.absence(code) if code else value for code, value in answers]
+
+
+def _refusal(handle: Any) -> Absence | None:
+    support = calls.field_of(call(nvml.nvmlGpmQueryDeviceSupport, handle), "isSupportedDevice")
+    if isinstance(support, Absence):
+        return support
+    return None if support else Absence.NOT_SUPPORTED

@@ -2,20 +2,19 @@
 
 import ctypes
 import re
-from collections.abc import Mapping
 from typing import Any
 
 import pynvml as nvml
 
 from gputally.model.devices import Absence, Reading
 from gputally.node.nvml import calls
-from gputally.node.nvml.calls import DeviceReadings, Unit, call, field_of, field_values
+from gputally.node.nvml.calls import DeviceReadings, FieldTable, Unit, call, field_of
 
 _NANOSECONDS = Unit(1e-9, 0, 2**63)
 _CODE = Unit(1, 0, 1000)
 _FABRIC_JOINING = (nvml.NVML_GPU_FABRIC_STATE_NOT_STARTED, nvml.NVML_GPU_FABRIC_STATE_IN_PROGRESS)
 
-_FIELDS = (
+_FIELDS: FieldTable = (
     (Reading.ECC_CORRECTED, calls.COUNT, nvml.NVML_FI_DEV_ECC_SBE_VOL_TOTAL),
     (Reading.ECC_UNCORRECTED, calls.COUNT, nvml.NVML_FI_DEV_ECC_DBE_VOL_TOTAL),
     (Reading.ECC_LIFETIME_CORRECTED, calls.COUNT, nvml.NVML_FI_DEV_ECC_SBE_AGG_TOTAL),
@@ -37,44 +36,33 @@ _FIELDS = (
 )
 # Earlier drivers give these ids to other fields: in the first R580, to power smoothing settings.
 _RENUMBERED_IN = (580, 82)
-_RENUMBERED_FIELDS = (
+_RENUMBERED_FIELDS: FieldTable = (
     (Reading.THROTTLED_SW_THERMAL, _NANOSECONDS, 269),
     (Reading.THROTTLED_HW_THERMAL, _NANOSECONDS, 270),
     (Reading.THROTTLED_POWER_BRAKE, _NANOSECONDS, 271),
 )
-# These are read for every link. Blackwell has the second set in place of the first.
-_LINK_FIELDS = {
-    Reading.NVLINK_REPLAYS: (nvml.NVML_FI_DEV_NVLINK_ERROR_DL_REPLAY,),
-    Reading.NVLINK_RECOVERIES: (nvml.NVML_FI_DEV_NVLINK_ERROR_DL_RECOVERY,),
-    Reading.NVLINK_CRC_ERRORS: (nvml.NVML_FI_DEV_NVLINK_ERROR_DL_CRC,),
-}
-_BLACKWELL_LINK_FIELDS = {
-    Reading.NVLINK_RECOVERIES: (nvml.NVML_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_EVENTS,),
-    Reading.NVLINK_PACKET_ERRORS: (
-        nvml.NVML_FI_DEV_NVLINK_COUNT_MALFORMED_PACKET_ERRORS,
-        nvml.NVML_FI_DEV_NVLINK_COUNT_BUFFER_OVERRUN_ERRORS,
-        nvml.NVML_FI_DEV_NVLINK_COUNT_RCV_ERRORS,
-        nvml.NVML_FI_DEV_NVLINK_COUNT_LOCAL_LINK_INTEGRITY_ERRORS,
-    ),
-}
-_REMAPPED_ROWS = (
-    (Reading.ROWS_REMAPPED_CORRECTABLE, calls.COUNT),
-    (Reading.ROWS_REMAPPED_UNCORRECTABLE, calls.COUNT),
-    (Reading.ROW_REMAP_PENDING, calls.FLAG),
-    (Reading.ROW_REMAP_FAILED, calls.FLAG),
+_REMAPPED_ROWS: FieldTable = (
+    (Reading.ROWS_REMAPPED_CORRECTABLE, calls.COUNT, nvml.NVML_FI_DEV_REMAPPED_COR),
+    (Reading.ROWS_REMAPPED_UNCORRECTABLE, calls.COUNT, nvml.NVML_FI_DEV_REMAPPED_UNC),
+    (Reading.ROW_REMAP_PENDING, calls.FLAG, nvml.NVML_FI_DEV_REMAPPED_PENDING),
+    (Reading.ROW_REMAP_FAILED, calls.FLAG, nvml.NVML_FI_DEV_REMAPPED_FAILURE),
 )
 
 
-def read_health_readings(device: DeviceReadings, handle: Any, driver_version: str) -> None:
+def health_fields(driver_version: str) -> FieldTable:
     release = tuple(map(int, re.findall(r"[0-9]+", driver_version)))
-    fields = _FIELDS + _RENUMBERED_FIELDS if release >= _RENUMBERED_IN else _FIELDS
-    device.missing |= {reading: Absence.OLD_DRIVER for reading, _, _ in _RENUMBERED_FIELDS}
-    values = field_values(handle, [field for _, _, field in fields])
-    for (reading, unit, _), value in zip(fields, values, strict=True):
-        device.put(reading, value, unit)
-    rows = call(nvml.nvmlDeviceGetRemappedRows, handle)
-    for index, (reading, unit) in enumerate(_REMAPPED_ROWS):
-        device.put(reading, field_of(rows, index), unit)
+    return _FIELDS + _REMAPPED_ROWS + (_RENUMBERED_FIELDS if release >= _RENUMBERED_IN else ())
+
+
+def read_health_readings(device: DeviceReadings, handle: Any) -> None:
+    """`device` must already hold the `health_fields`."""
+    for reading, _, _ in _RENUMBERED_FIELDS:
+        if device.lacks(reading):
+            device.missing.setdefault(reading, Absence.OLD_DRIVER)
+    if any(device.lacks(reading) for reading, _, _ in _REMAPPED_ROWS):
+        rows = call(nvml.nvmlDeviceGetRemappedRows, handle)
+        for index, (reading, unit, _) in enumerate(_REMAPPED_ROWS):
+            device.put(reading, field_of(rows, index), unit)
     reasons = call(nvml.nvmlDeviceGetCurrentClocksEventReasons, handle)
     if reasons is Absence.OLD_DRIVER:
         reasons = call(nvml.nvmlDeviceGetCurrentClocksThrottleReasons, handle)
@@ -83,36 +71,12 @@ def read_health_readings(device: DeviceReadings, handle: Any, driver_version: st
         nvml.nvmlDeviceGetSramEccErrorStatus, handle, nvml.c_nvmlEccSramErrorStatus_v1_t()
     )
     device.put(Reading.SRAM_THRESHOLD_EXCEEDED, field_of(sram, "bThresholdExceeded"), calls.FLAG)
-    _read_link_errors(device, handle, _LINK_FIELDS)
-    device.missing[Reading.NVLINK_PACKET_ERRORS] = Absence.NOT_SUPPORTED
-    if device.missing.get(Reading.NVLINK_REPLAYS) == Absence.NOT_SUPPORTED:
-        _read_link_errors(device, handle, _BLACKWELL_LINK_FIELDS)
     _read_fabric(device, handle)
 
 
 def _filled(function: Any, handle: Any, struct: Any) -> Any:
     result = call(function, handle, ctypes.byref(struct))
     return result if isinstance(result, Absence) else struct
-
-
-def _read_link_errors(
-    device: DeviceReadings, handle: Any, table: Mapping[Reading, tuple[int, ...]]
-) -> None:
-    """A sum over links is absent unless every link answers, so that it never steps back."""
-    links = range(int(device.readings.get(Reading.NVLINKS, 0)))
-    asked = [
-        (key, (field, link)) for key, fields in table.items() for field in fields for link in links
-    ]
-    values = field_values(handle, [field for _, field in asked]) if asked else []
-    totals: dict[Reading, float | Absence] = dict.fromkeys(
-        table, 0 if links else Absence.NOT_SUPPORTED
-    )
-    for (key, _), raw in zip(asked, values, strict=True):
-        value, so_far = calls.in_base_units(raw, calls.COUNT), totals[key]
-        if not isinstance(so_far, Absence):
-            totals[key] = value if isinstance(value, Absence) else so_far + value
-    for key, amount in totals.items():
-        device.put(key, amount, calls.COUNT)
 
 
 def _read_fabric(device: DeviceReadings, handle: Any) -> None:

@@ -1,63 +1,67 @@
 """Lists the processes on a card, with their memory and their use of its engines."""
 
 import ctypes
+import struct
 from collections.abc import Callable, Iterable
 from functools import cache, partial
-from statistics import fmean
+from operator import itemgetter
 from typing import Any
 
 import pynvml as nvml
 
 from gputally.model.devices import Absence, Process, Use
 from gputally.model.grouping import group_by
-from gputally.node.nvml.calls import NOT_AVAILABLE, call
+from gputally.node.nvml.calls import NOT_AVAILABLE, absence, call
 
 _PID_LIMIT = 2**22
 _LARGEST_CARD_BYTES = 2**42
-_ENGINES = ("smUtil", "memUtil", "encUtil", "decUtil")
+_SAMPLE = struct.Struct("=I12x4I")  # the PID, and then its levels
 
-Levels = tuple[float, ...]  # from 0 to 1, in the order of _ENGINES
+Levels = tuple[float, ...]  # from 0 to 1: compute, memory, encoder and decoder
 IDLE: Levels = (0.0, 0.0, 0.0, 0.0)
 
 
-class _WideProcess(ctypes.Structure):
-    """Early R535 drivers return this from the _v3 calls, which garbles pynvml's shorter one."""
+class _Process(ctypes.Structure):
+    """pynvml's own takes several times as long to read."""
 
     _fields_ = (
         ("pid", ctypes.c_uint),
         ("usedGpuMemory", ctypes.c_ulonglong),
         ("gpuInstanceId", ctypes.c_uint),
         ("computeInstanceId", ctypes.c_uint),
-        ("usedGpuCcProtectedMemory", ctypes.c_ulonglong),
     )
 
 
-def _list_wide(symbol: str, handle: Any) -> list[Any]:
-    function = getattr(nvml.nvmlLib, symbol)
+class _WideProcess(ctypes.Structure):
+    """Early R535 drivers return this from the _v3 calls, which garbles the shorter one."""
+
+    _fields_ = (*_Process._fields_, ("usedGpuCcProtectedMemory", ctypes.c_ulonglong))
+
+
+def _list(symbol: str, layout: type[ctypes.Structure], handle: Any) -> list[Any] | Absence:
+    function = getattr(nvml.nvmlLib, symbol, None)
+    if function is None:
+        return Absence.OLD_DRIVER
     count = ctypes.c_uint(0)
     code = function(handle, ctypes.byref(count), None)
-    entries = (_WideProcess * (count.value * 2 + 5))()
-    if code == nvml.NVML_ERROR_INSUFFICIENT_SIZE:
-        count.value = len(entries)
-        code = function(handle, ctypes.byref(count), entries)
-    if code:
-        raise nvml.NVMLError(code)
-    return list(entries[: count.value])
+    if code != nvml.NVML_ERROR_INSUFFICIENT_SIZE:
+        return absence(code) if code else []
+    entries = (layout * (count.value * 2 + 5))()  # More may have started meanwhile.
+    count.value = len(entries)
+    code = function(handle, ctypes.byref(count), entries)
+    return absence(code) if code else list(entries[: count.value])
 
 
 @cache
-def _lister(kind: str) -> Callable[[Any], list[Any]]:
+def _lister(kind: str) -> Callable[[Any], list[Any] | Absence]:
     has = partial(hasattr, nvml.nvmlLib)
     symbol = f"nvmlDeviceGet{kind}RunningProcesses"
     if not has(f"{symbol}_v3"):
-        older: Callable[[Any], list[Any]] = getattr(nvml, f"{symbol}_v2")
-        return older
-    if has("nvmlDeviceGetConfComputeMemSizeInfo") and not has(
+        return partial(_list, f"{symbol}_v2", _Process)
+    wide = has("nvmlDeviceGetConfComputeMemSizeInfo") and not has(
         "nvmlDeviceGetRunningProcessDetailList"
-    ):
-        return partial(_list_wide, f"{symbol}_v3")
-    current: Callable[[Any], list[Any]] = getattr(nvml, f"{symbol}_v3")
-    return current
+    )
+    return partial(_list, f"{symbol}_v3", _WideProcess if wide else _Process)
 
 
 def list_processes(
@@ -66,7 +70,7 @@ def list_processes(
     """Returns None if any list fails or cannot be true, since a part would understate use."""
     found: dict[int, Process] = {}
     for kind in ("Compute", "Graphics", "MPSCompute"):
-        entries = call(_lister(kind), handle)
+        entries = _lister(kind)(handle)
         if isinstance(entries, Absence):
             if kind != "Compute" and entries in (Absence.NOT_SUPPORTED, Absence.OLD_DRIVER):
                 continue
@@ -91,14 +95,15 @@ def levels_by_pid(handle: Any, since_us: int) -> dict[int, Levels | None] | None
     if isinstance(rows, Absence):
         return None
     # The driver pads its reply with empty rows, which have no pid that is listed.
-    return {pid: _levels(own) for pid, own in group_by(rows, lambda row: row.pid).items()}
+    by_pid = group_by(map(_SAMPLE.unpack, rows), itemgetter(0))
+    return {pid: _levels(own) for pid, own in by_pid.items()}
 
 
 def _levels(rows: Iterable[Any]) -> Levels | None:
     """A process with only impossible rows is unknown."""
-    samples = [[getattr(row, engine) for engine in _ENGINES] for row in rows]
+    samples = [row[1:] for row in rows]
     valid = [sample for sample in samples if max(sample) <= 100]
-    return tuple(fmean(column) / 100 for column in zip(*valid, strict=True)) or None
+    return tuple(sum(column) / len(column) / 100 for column in zip(*valid, strict=True)) or None
 
 
 def with_levels(use: Use, levels: Levels | None) -> Use:

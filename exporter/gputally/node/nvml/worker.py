@@ -12,6 +12,7 @@ import threading
 import traceback
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from typing import BinaryIO, NoReturn
 
 import msgspec
@@ -64,7 +65,8 @@ class _CardThread:
         if self.busy:
             return None
         self._last = self._thread.submit(self.reader.read, options)
-        wait([self._last], head_start)
+        with suppress(TimeoutError):
+            self._last.exception(head_start)
         return self._last
 
 

@@ -21,9 +21,9 @@ class SysTree:
             return []
 
     def link(self, path: str) -> str:
-        """Returns the last part of the link's target."""
+        """Returns the last part of the link's target. pathlib would take most of the time."""
         try:
-            return (self.root / path).readlink().name
+            return os.readlink(f"{self.root}/{path}").rpartition("/")[2]  # noqa: PTH115
         except OSError:
             return ""
 
@@ -47,5 +47,8 @@ class SysTree:
         return int(text) if text.isdecimal() else None
 
     def _read(self, path: str) -> str:
-        with open(f"{self.root}/{path}", "rb", buffering=0) as file:  # noqa: PTH123
-            return file.read(_MOST_BYTES).decode("ascii", "replace").strip()
+        file = os.open(f"{self.root}/{path}", os.O_RDONLY)
+        try:
+            return os.read(file, _MOST_BYTES).decode("ascii", "replace").strip()
+        finally:
+            os.close(file)

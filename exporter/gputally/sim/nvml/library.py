@@ -1,6 +1,7 @@
 """The library itself: its symbols, its handles, and the faults that come before any answer."""
 
 import ctypes
+import io
 import os
 import signal
 import sys
@@ -82,6 +83,8 @@ class FakeLibrary:
         self._node = node
         self._driver = self._machine.spec.driver  # A loaded library never changes.
         self._initialized = False
+        path = os.environ.get("SIMULATED_NVML_CALLS")
+        self._call_log = io.FileIO(path, "a") if path else None
         gpm = GpmBuffers()
         events = EventSet(script, node)
         self._on_device: dict[str, Function] = {
@@ -131,6 +134,8 @@ class FakeLibrary:
         return self._script.scene.machines[self._node]
 
     def _call(self, symbol: str, *arguments: Any) -> int:
+        if self._call_log:
+            self._call_log.write(f"{symbol}\n".encode())
         try:
             self._apply_faults(None)
             if not self._initialized and symbol != "nvmlInitWithFlags":

@@ -22,7 +22,7 @@ _PCIE_SAMPLE_SECONDS = 0.02
 _MEMORY_V2 = 0x02000028
 
 # Each field ID has a fixture value and a factor. Only the margins are signed.
-_FIELDS = {
+_FIELDS: dict[int, tuple[str, float]] = {
     3: ("ecc_corrected", 1),
     4: ("ecc_uncorrected", 1),
     5: ("ecc_lifetime_corrected", 1),
@@ -46,6 +46,20 @@ _FIELDS = {
     270: ("throttled_hw_thermal_seconds", 1e9),
     271: ("throttled_power_brake_seconds", 1e9),
 }
+_LINK_STATE_FIELD, _MEAN_POWER_FIELD, _POWER_LIMIT_FIELD, _ENERGY_FIELD = 165, 185, 190, 83
+_REMAPPED_ROWS = ("remapped_correctable", "remapped_uncorrectable", "remap_pending", "remap_failed")
+_FIELDS |= {142 + position: (name, 1) for position, name in enumerate(_REMAPPED_ROWS)}
+_FIELDS |= {
+    _MEAN_POWER_FIELD: ("power_watts", 1000),
+    _POWER_LIMIT_FIELD: ("power_limit_watts", 1000),
+}
+# A fixture that breaks one of these functions breaks the field that has the same source.
+_FUNCTION_OF_FIELD = {
+    _LINK_STATE_FIELD: "nvmlDeviceGetNvLinkState",
+    _MEAN_POWER_FIELD: "nvmlDeviceGetPowerUsage",
+    _POWER_LIMIT_FIELD: "nvmlDeviceGetEnforcedPowerLimit",
+    _ENERGY_FIELD: "nvmlDeviceGetTotalEnergyConsumption",
+} | dict.fromkeys(range(142, 146), "nvmlDeviceGetRemappedRows")
 _SWITCH_LINKS_FIELD, _REQUESTED_POWER_LIMIT_FIELD = 147, 192
 # In the first R580 drivers these three ids are power smoothing settings.
 _RENUMBERED_FIELDS, _RENUMBERED_IN = range(269, 272), (580, 82)
@@ -152,6 +166,16 @@ def _samples(device: Device, _kind: Any, since: Any, value_type: Any, count: Any
 
 
 def _field(device: Device, field: int, scope: int) -> tuple[str, int]:
+    if code := device.card.spec.errors.get(_FUNCTION_OF_FIELD.get(field, "")):
+        raise NvmlCallError(code)
+    if field in (_LINK_STATE_FIELD, _MEAN_POWER_FIELD) and not device.has("gpm"):
+        raise NvmlCallError  # Here only Hopper and later have these, so that both ways are used.
+    if field == _LINK_STATE_FIELD:
+        up = _link_is_up(device, scope)
+        asleep = device.has("nvlinks_asleep") and scope < device.integer("nvlinks_asleep")
+        return "", nvml.NVML_NVLINK_STATE_SLEEP if up and asleep else up
+    if field == _ENERGY_FIELD:
+        return "", _millijoules(device)
     if field in _TRAFFIC_FIELDS:
         links = 1 if scope == 0xFFFFFFFF else device.integer("nvlinks")
         return "", round(_counters.read(device, _TRAFFIC_FIELDS[field]) / links)
@@ -195,15 +219,18 @@ def _pcie_throughput(device: Device, direction: Any, out: Any) -> None:
     write(out, device.integer(names[number(direction)]))
 
 
-def _link_state(device: Device, link: Any, out: Any) -> None:
-    if number(link) >= device.integer("nvlinks"):
+def _link_is_up(device: Device, link: int) -> bool:
+    if link >= device.integer("nvlinks"):
         raise NvmlCallError(nvml.NVML_ERROR_INVALID_ARGUMENT)
-    write(out, number(link) < device.integer("nvlinks_active"))
+    return link < device.integer("nvlinks_active")
+
+
+def _millijoules(device: Device) -> int:
+    return round(_counters.read(device, "power_watts") * 1000)
 
 
 def _remapped_rows(device: Device, *outs: Any) -> None:
-    names = ("remapped_correctable", "remapped_uncorrectable", "remap_pending", "remap_failed")
-    for out, name in zip(outs, names, strict=True):
+    for out, name in zip(outs, _REMAPPED_ROWS, strict=True):
         write(out, device.integer(name))
 
 
@@ -263,14 +290,14 @@ FUNCTIONS: dict[str, Function] = {
     "GetPowerUsage": _reading("power_watts", 1000),
     "GetEnforcedPowerLimit": _reading("power_limit_watts", 1000),
     "GetTotalEnergyConsumption": lambda device, out: write(
-        out, round(_counters.read(device, "power_watts") * 1000), ctypes.c_ulonglong
+        out, _millijoules(device), ctypes.c_ulonglong
     ),
     "GetCurrPcieLinkGeneration": _reading("pcie_generation"),
     "GetMaxPcieLinkGeneration": _reading("pcie_max_generation"),
     "GetCurrPcieLinkWidth": _reading("pcie_lanes"),
     "GetMaxPcieLinkWidth": _reading("pcie_max_lanes"),
     "GetPcieThroughput": _pcie_throughput,
-    "GetNvLinkState": _link_state,
+    "GetNvLinkState": lambda device, link, out: write(out, _link_is_up(device, number(link))),
     "GetFieldValues": _field_values,
     "GetCurrentClocksEventReasons": _clock_event_reasons,
     "GetCurrentClocksThrottleReasons": _clock_event_reasons,
