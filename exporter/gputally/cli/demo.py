@@ -13,6 +13,7 @@ from gputally.aggregator.feeds import WatchFeed
 from gputally.aggregator.service import Aggregator
 from gputally.cli import aggregator, exporter, serving
 from gputally.cli.node_setup import ExporterOptions, NodeSetup
+from gputally.cli.server_log import start_logging
 from gputally.config.loading import ConfigFile
 from gputally.kube.client import ApiClient
 from gputally.node.maintenance import Maintenance
@@ -45,7 +46,7 @@ Press Ctrl-C to stop."""
 
 
 def main(address: str, fixture: Path | None, program: str) -> None:
-    logging.basicConfig(level=logging.WARNING)
+    start_logging(logging.WARNING)
     script = Script((fixture or shipped("demo.yaml")).absolute())
     machines = script.scene.machines
     # Another fixture has other nodes, so it gets the demo's short times without its pools.

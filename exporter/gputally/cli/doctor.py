@@ -13,7 +13,8 @@ from gputally.config.prometheus import Prometheus
 from gputally.config.settings import Config
 from gputally.doctor.checks import Check, CheckStatus, Diagnosis
 from gputally.doctor.node import diagnose_node
-from gputally.kube.client import ApiClient, in_container
+from gputally.kube.client import ApiClient
+from gputally.kube.credentials import in_container
 from gputally.model.errors import UserError
 
 

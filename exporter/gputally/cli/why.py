@@ -1,10 +1,10 @@
 """`gputally why`."""
 
-import sys
 import textwrap
 from shutil import get_terminal_size
 
 from gputally.cli.messages import warn
+from gputally.cli.streams import write_data
 from gputally.model.explanation import Explanation
 from gputally.model.text import duration, join_names, number, printable
 from gputally.model.workload_name import WorkloadName, is_known_kind, parse_workload_name
@@ -26,9 +26,9 @@ def show(answer: Explanation, output: str) -> None:
     if answer.namesakes and output != "table":
         warn(_namesakes(answer))
     if output == "json":
-        sys.stdout.buffer.write(as_json(answer))
+        write_data(as_json(answer))
     elif output == "csv":
-        sys.stdout.buffer.write(as_csv(exported(*_CSV_FIELDS), [answer]))
+        write_data(as_csv(exported(*_CSV_FIELDS), [answer]))
     else:
         name = WorkloadName(answer.namespace, answer.name)
         kind = f" ({answer.kind})" if answer.kind else ""

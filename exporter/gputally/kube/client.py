@@ -14,7 +14,6 @@ import urllib3
 
 from gputally import __version__
 from gputally.kube.credentials import find_endpoint
-from gputally.kube.credentials import in_container as in_container
 from gputally.model.errors import UserError
 
 _CONNECT_SECONDS = 5

@@ -6,10 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from gputally.model.durations import parse_duration
+from gputally.model.durations import LONGEST_INTERVAL, SHORTEST_INTERVAL, parse_interval
 from gputally.node.nvml.supervisor import SLOWEST_START_SECONDS
-
-_SHORTEST_INTERVAL, _LONGEST_INTERVAL = 0.1, 3600
 
 
 class Output(StrEnum):
@@ -24,14 +22,10 @@ def flag(name: str, help: str, metavar: str | None = None, *more: str, **setting
 
 
 def _parse_interval(text: str) -> float:
-    """A bare number is in seconds. Typer also passes the default through here, as a number."""
-    try:
-        seconds: float | None = float(text)
-    except ValueError:
-        seconds = parse_duration(text)
-    if seconds is None or not _SHORTEST_INTERVAL <= seconds <= _LONGEST_INTERVAL:
+    """Typer also passes the default through here, as a number."""
+    if (seconds := parse_interval(text)) is None:
         raise typer.BadParameter(
-            f"give {_SHORTEST_INTERVAL} to {_LONGEST_INTERVAL} seconds, such as 15, 15s or 1m30s"
+            f"give {SHORTEST_INTERVAL} to {LONGEST_INTERVAL} seconds, such as 15, 15s or 1m30s"
         )
     return seconds
 
