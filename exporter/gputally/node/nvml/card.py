@@ -19,7 +19,7 @@ from gputally.node.nvml.calls import (
     optional,
 )
 from gputally.node.nvml.events import XidListener
-from gputally.node.nvml.gauges import GAUGE_FIELDS, read_gauges, read_pcie_throughput
+from gputally.node.nvml.gauges import gauge_fields, read_gauges, read_pcie_throughput
 from gputally.node.nvml.gpm import Gpm
 from gputally.node.nvml.health_readings import health_fields, read_health_readings
 from gputally.node.nvml.links import read_links
@@ -41,7 +41,7 @@ class CardReader:
 
     def __init__(self, index: int, events: XidListener, driver_version: str) -> None:
         self._events = events
-        self._fields = GAUGE_FIELDS + health_fields(driver_version)
+        self._fields = gauge_fields() + health_fields(driver_version)
         self._slow_gauges = SlowGauges()
         self._identity = Card(index, placeholder_uuid(index), CardState.UP)
         self._gpm = Gpm()

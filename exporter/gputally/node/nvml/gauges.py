@@ -37,7 +37,7 @@ _CALLS: CallTable = (
     (Reading.ENERGY, calls.MILLIJOULES, nvml.nvmlDeviceGetTotalEnergyConsumption, ()),
 )
 
-GAUGE_FIELDS: FieldTable = (
+_FIELDS: FieldTable = (
     (Reading.POWER, calls.MILLIWATTS, nvml.NVML_FI_DEV_POWER_AVERAGE),
     (Reading.POWER_LIMIT, calls.MILLIWATTS, nvml.NVML_FI_DEV_POWER_CURRENT_LIMIT),
     (Reading.ENERGY, calls.MILLIJOULES, nvml.NVML_FI_DEV_TOTAL_ENERGY_CONSUMPTION),
@@ -59,8 +59,12 @@ GAUGE_FIELDS: FieldTable = (
 )
 
 
+def gauge_fields() -> FieldTable:
+    return _FIELDS
+
+
 def read_gauges(device: DeviceReadings, handle: Any, since_us: int) -> None:
-    """`device` must already hold GAUGE_FIELDS."""
+    """`device` must already hold the `gauge_fields`."""
     device.read_calls(handle, _CALLS)
     read_memory(device, handle)
     _read_utilization(device, handle, since_us)
