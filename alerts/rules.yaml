@@ -157,6 +157,8 @@ groups:
     expr: max by (cluster, node) (gputally_node_allocatable_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
   - record: cluster:gputally_node_withheld_gpus:chosen
     expr: max by (cluster, node) (gputally_node_withheld_gpus{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
+  - record: cluster:gputally_node_other_exporter_info:chosen
+    expr: max by (cluster, node, exporter) (gputally_node_other_exporter_info{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
   - record: cluster:gputally_node_domain_info:chosen
     expr: max by (cluster, node, domain_kind, domain) (gputally_node_domain_info{job="gputally-aggregator"} and on (cluster, instance) bottomk by (cluster) (1, gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"} and (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"}) >= on (cluster) group_left () (max by (cluster) (timestamp(gputally_ledger_since_timestamp_seconds{job="gputally-aggregator"})) - 75))))
   - record: cluster:gputally_node_cordoned_allocated_gpus:chosen
@@ -334,12 +336,32 @@ groups:
   - record: gpu:gputally_gpu_finding_info:max
     expr: |-
       (
-        (max by (cluster, node, gpu, uuid, verdict, reason, fault, action) (gputally_gpu_finding_info{job="gputally-exporter"}))
+        (
+          max by (cluster, node, gpu, uuid, verdict, reason, fault, action) (
+            gputally_gpu_finding_info{job="gputally-exporter"}
+            or
+            (
+              cluster:gputally_incident_info:chosen{reason!~"last_seen_failed|withheld"}
+              and on (cluster, node)
+              cluster:gputally_node_other_exporter_info:chosen
+            )
+          )
+        )
         * on (cluster, node) group_left (pool)
         topk by (cluster, node) (1, node:gputally_node_info:kept)
       )
       or on (cluster, node)
-      (max by (cluster, node, gpu, uuid, verdict, reason, fault, action) (gputally_gpu_finding_info{job="gputally-exporter"}))
+      (
+        max by (cluster, node, gpu, uuid, verdict, reason, fault, action) (
+          gputally_gpu_finding_info{job="gputally-exporter"}
+          or
+          (
+            cluster:gputally_incident_info:chosen{reason!~"last_seen_failed|withheld"}
+            and on (cluster, node)
+            cluster:gputally_node_other_exporter_info:chosen
+          )
+        )
+      )
   - record: gpu:gputally_container_allocated_gpus:owners
     expr: |-
       group by (cluster, node, gpu, uuid, namespace, workload, workload_kind, scheduler, queue) (
@@ -347,12 +369,24 @@ groups:
           (
             group by (cluster, node, gpu, uuid, namespace, pod) (
               (
-                gputally_container_allocated_gpus{job="gputally-exporter"}
-                or on (cluster, node, gpu, uuid)
-                (last_over_time(gputally_container_allocated_gpus{job="gputally-exporter"}[2m]))
+                (
+                  gputally_container_allocated_gpus{job="gputally-exporter"}
+                  or on (cluster, node, gpu, uuid)
+                  (last_over_time(gputally_container_allocated_gpus{job="gputally-exporter"}[2m]))
+                )
+                and on (cluster, node, gpu, uuid)
+                gpu:gputally_gpu_finding_info:max
               )
-              and on (cluster, node, gpu, uuid)
-              gpu:gputally_gpu_finding_info:max
+              or
+              (
+                cluster:gputally_incident_pod_info:chosen
+                and on (cluster, node, gpu, uuid)
+                (
+                  cluster:gputally_incident_info:chosen{reason!~"last_seen_failed|withheld"}
+                  and on (cluster, node)
+                  cluster:gputally_node_other_exporter_info:chosen
+                )
+              )
             )
           )
           * on (cluster, namespace, pod) group_left (workload, workload_kind, scheduler, queue)
@@ -362,12 +396,24 @@ groups:
         (
           group by (cluster, node, gpu, uuid, namespace, pod) (
             (
-              gputally_container_allocated_gpus{job="gputally-exporter"}
-              or on (cluster, node, gpu, uuid)
-              (last_over_time(gputally_container_allocated_gpus{job="gputally-exporter"}[2m]))
+              (
+                gputally_container_allocated_gpus{job="gputally-exporter"}
+                or on (cluster, node, gpu, uuid)
+                (last_over_time(gputally_container_allocated_gpus{job="gputally-exporter"}[2m]))
+              )
+              and on (cluster, node, gpu, uuid)
+              gpu:gputally_gpu_finding_info:max
             )
-            and on (cluster, node, gpu, uuid)
-            gpu:gputally_gpu_finding_info:max
+            or
+            (
+              cluster:gputally_incident_pod_info:chosen
+              and on (cluster, node, gpu, uuid)
+              (
+                cluster:gputally_incident_info:chosen{reason!~"last_seen_failed|withheld"}
+                and on (cluster, node)
+                cluster:gputally_node_other_exporter_info:chosen
+              )
+            )
           )
         )
       )
@@ -550,11 +596,27 @@ groups:
             (
               gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays"}
               and on (cluster, node, gpu, uuid, reason)
-              gputally_gpu_health_info{job="gputally-exporter"}
+              (
+                gputally_gpu_health_info{job="gputally-exporter"}
+                or
+                (
+                  cluster:gputally_incident_info:chosen{reason!~"last_seen_failed|withheld"}
+                  and on (cluster, node)
+                  cluster:gputally_node_other_exporter_info:chosen
+                )
+              )
             )
             and on (cluster, node, gpu, uuid)
             (
-              gputally_gpu_health_info{job="gputally-exporter", verdict="failed"}
+              (
+                gputally_gpu_health_info{job="gputally-exporter", verdict="failed"}
+                or
+                (
+                  cluster:gputally_incident_info:chosen{reason!~"last_seen_failed|withheld", verdict="failed"}
+                  and on (cluster, node)
+                  cluster:gputally_node_other_exporter_info:chosen
+                )
+              )
               unless on (cluster, node, gpu, uuid)
               (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
             )
@@ -574,11 +636,27 @@ groups:
                 (
                   gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays"}
                   and on (cluster, node, gpu, uuid, reason)
-                  gputally_gpu_health_info{job="gputally-exporter"}
+                  (
+                    gputally_gpu_health_info{job="gputally-exporter"}
+                    or
+                    (
+                      cluster:gputally_incident_info:chosen{reason!~"last_seen_failed|withheld"}
+                      and on (cluster, node)
+                      cluster:gputally_node_other_exporter_info:chosen
+                    )
+                  )
                 )
                 and on (cluster, node, gpu, uuid)
                 (
-                  gputally_gpu_health_info{job="gputally-exporter", verdict="failed"}
+                  (
+                    gputally_gpu_health_info{job="gputally-exporter", verdict="failed"}
+                    or
+                    (
+                      cluster:gputally_incident_info:chosen{reason!~"last_seen_failed|withheld", verdict="failed"}
+                      and on (cluster, node)
+                      cluster:gputally_node_other_exporter_info:chosen
+                    )
+                  )
                   unless on (cluster, node, gpu, uuid)
                   (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
                 )
@@ -596,11 +674,27 @@ groups:
                 (
                   gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays"}
                   and on (cluster, node, gpu, uuid, reason)
-                  gputally_gpu_health_info{job="gputally-exporter"}
+                  (
+                    gputally_gpu_health_info{job="gputally-exporter"}
+                    or
+                    (
+                      cluster:gputally_incident_info:chosen{reason!~"last_seen_failed|withheld"}
+                      and on (cluster, node)
+                      cluster:gputally_node_other_exporter_info:chosen
+                    )
+                  )
                 )
                 and on (cluster, node, gpu, uuid)
                 (
-                  gputally_gpu_health_info{job="gputally-exporter", verdict="failed"}
+                  (
+                    gputally_gpu_health_info{job="gputally-exporter", verdict="failed"}
+                    or
+                    (
+                      cluster:gputally_incident_info:chosen{reason!~"last_seen_failed|withheld", verdict="failed"}
+                      and on (cluster, node)
+                      cluster:gputally_node_other_exporter_info:chosen
+                    )
+                  )
                   unless on (cluster, node, gpu, uuid)
                   (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
                 )
@@ -630,11 +724,27 @@ groups:
           (
             gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays"}
             and on (cluster, node, gpu, uuid, reason)
-            gputally_gpu_health_info{job="gputally-exporter"}
+            (
+              gputally_gpu_health_info{job="gputally-exporter"}
+              or
+              (
+                cluster:gputally_incident_info:chosen{reason!~"last_seen_failed|withheld"}
+                and on (cluster, node)
+                cluster:gputally_node_other_exporter_info:chosen
+              )
+            )
           )
           unless on (cluster, node, gpu, uuid)
           (
-            gputally_gpu_health_info{job="gputally-exporter", verdict="failed"}
+            (
+              gputally_gpu_health_info{job="gputally-exporter", verdict="failed"}
+              or
+              (
+                cluster:gputally_incident_info:chosen{reason!~"last_seen_failed|withheld", verdict="failed"}
+                and on (cluster, node)
+                cluster:gputally_node_other_exporter_info:chosen
+              )
+            )
             unless on (cluster, node, gpu, uuid)
             (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
           )
@@ -650,11 +760,27 @@ groups:
               (
                 gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays"}
                 and on (cluster, node, gpu, uuid, reason)
-                gputally_gpu_health_info{job="gputally-exporter"}
+                (
+                  gputally_gpu_health_info{job="gputally-exporter"}
+                  or
+                  (
+                    cluster:gputally_incident_info:chosen{reason!~"last_seen_failed|withheld"}
+                    and on (cluster, node)
+                    cluster:gputally_node_other_exporter_info:chosen
+                  )
+                )
               )
               unless on (cluster, node, gpu, uuid)
               (
-                gputally_gpu_health_info{job="gputally-exporter", verdict="failed"}
+                (
+                  gputally_gpu_health_info{job="gputally-exporter", verdict="failed"}
+                  or
+                  (
+                    cluster:gputally_incident_info:chosen{reason!~"last_seen_failed|withheld", verdict="failed"}
+                    and on (cluster, node)
+                    cluster:gputally_node_other_exporter_info:chosen
+                  )
+                )
                 unless on (cluster, node, gpu, uuid)
                 (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
               )
@@ -668,11 +794,27 @@ groups:
               (
                 gpu:gputally_gpu_finding_info:max{action=~"reset|reboot", reason!~"unresponsive|lost|xid_79|stuck|fabric_not_ready|fabric_unhealthy|nvswitch_fatal|retirement_pending|row_remap_pending|xid_94|power_brake|thermal_throttle|fabric_limited|nvlink_down|nvlink_errors|nvlinks_inactive|pcie_downgraded|pcie_replays"}
                 and on (cluster, node, gpu, uuid, reason)
-                gputally_gpu_health_info{job="gputally-exporter"}
+                (
+                  gputally_gpu_health_info{job="gputally-exporter"}
+                  or
+                  (
+                    cluster:gputally_incident_info:chosen{reason!~"last_seen_failed|withheld"}
+                    and on (cluster, node)
+                    cluster:gputally_node_other_exporter_info:chosen
+                  )
+                )
               )
               unless on (cluster, node, gpu, uuid)
               (
-                gputally_gpu_health_info{job="gputally-exporter", verdict="failed"}
+                (
+                  gputally_gpu_health_info{job="gputally-exporter", verdict="failed"}
+                  or
+                  (
+                    cluster:gputally_incident_info:chosen{reason!~"last_seen_failed|withheld", verdict="failed"}
+                    and on (cluster, node)
+                    cluster:gputally_node_other_exporter_info:chosen
+                  )
+                )
                 unless on (cluster, node, gpu, uuid)
                 (max by (cluster, node, gpu, uuid) (gputally_gpu_allocated_ratio{job="gputally-exporter"}) == 0)
               )
@@ -1367,7 +1509,11 @@ groups:
               (
                 cluster:gputally_node_info:chosen
                 unless on (cluster, node)
-                gputally_build_info{job="gputally-exporter"}
+                (
+                  gputally_build_info{job="gputally-exporter"}
+                  or
+                  cluster:gputally_node_other_exporter_info:chosen
+                )
               )
             )
           )
@@ -1382,7 +1528,11 @@ groups:
             (
               cluster:gputally_node_info:chosen
               unless on (cluster, node)
-              gputally_build_info{job="gputally-exporter"}
+              (
+                gputally_build_info{job="gputally-exporter"}
+                or
+                cluster:gputally_node_other_exporter_info:chosen
+              )
             )
           )
         )

@@ -56,12 +56,13 @@ class RunningAggregator(NamedTuple):
 
 
 @contextmanager
-def running(source):
+def running(source, on_dcgm_exporter=False):
     cores = sorted(os.sched_getaffinity(0))
     with tempfile.TemporaryDirectory() as name:
         try:
             os.sched_setaffinity(0, cores[:-1] or cores)  # Child processes inherit it.
-            with simulated_cluster(source, Path(name)) as (kubeconfig, send_command):
+            cluster = simulated_cluster(source, Path(name), on_dcgm_exporter)
+            with cluster as (kubeconfig, send_command):
                 os.sched_setaffinity(0, cores[-1:])
                 began, arguments = time.monotonic(), ("aggregator", "--kubeconfig", kubeconfig)
                 server = Server(arguments, Path(name) / "aggregator.log")

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import time
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from msgspec.structs import replace
 from gputally.model.allocations import Holder
 from gputally.model.devices import Use
 from gputally.model.report import FOR_FLEET, decode_report
+from gputally.sim.other_exporters.scrapes import SimulatedScrapes
+from gputally.sim.script import Script
 from tests.support.commands import Server
 
 _NOW = 1234567890.5  # Each reply has its own time in place of this.
@@ -51,6 +54,26 @@ def report_of(model, node, holders):
     stem = model.cards[0].uuid[:12].encode()
     own = b"GPU-" + f"{hash(node) % 16**8:08x}".encode()
     return msgspec.json.encode(report).replace(stem, own)
+
+
+def dcgm_scrapes(holders_by_node, directory: Path):
+    """Returns each node's scrape, in which the energy counters rise with the time."""
+    scrapes, path = {}, directory / "dcgm.json"
+    for node, holders in holders_by_node.items():
+        pods, cards = [], iter(range(8))
+        for pod in holders:
+            own = [next(cards) for _ in range(pod.cards)]
+            container = {
+                "devices": [f"$gpu{card}" for card in own],
+                "processes": [{"card": card, "sm": 0 if pod.idle else 90} for card in own],
+            }
+            pods.append({"namespace": pod.namespace, "name": pod.pod, "containers": [container]})
+        spec = {"name": node, "exporter": "dcgm-exporter", "pods": pods}
+        spec["cards"] = [{"profile": "h100", "count": 8}]
+        path.write_text(json.dumps({"version": 1, "nodes": [spec]}))
+        text = SimulatedScrapes(Script(path), node).text()
+        scrapes[node] = re.sub(r"(CONSUMPTION\{.*\}) .*", rf"\1 {_NOW!r}", text).encode()
+    return scrapes
 
 
 async def serve(reports, hanging):

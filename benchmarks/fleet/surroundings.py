@@ -17,14 +17,14 @@ _GROUPS = {"resource.k8s.io/v1", "scheduling.run.ai/v2", "scheduling.run.ai/v2al
 _GROUPS |= {"kueue.x-k8s.io/v1beta2", "scheduling.volcano.sh/v1beta1", "batch.volcano.sh/v1alpha1"}
 
 
-def _slices(addresses, port):
+def _slices(addresses, port, *service):
     nodes = list(addresses)
     for start in range(0, len(nodes), 100):  # Kubernetes puts 100 endpoints in a slice.
         ends = [
             {"addresses": [addresses[node]], "nodeName": node}
             for node in nodes[start : start + 100]
         ]
-        yield endpoint_slice(nodes[start], port) | {"endpoints": ends}
+        yield endpoint_slice(nodes[start], port, *service) | {"endpoints": ends}
 
 
 async def _churn(store, objects, per_second):
@@ -43,17 +43,22 @@ async def _churn(store, objects, per_second):
         await asyncio.sleep(1 / per_second)
 
 
-async def _run(source, directory, pipe):
+async def _run(source, directory, on_dcgm_exporter, pipe):
     api, hanging, nodes = ApiServer(), set(), []
     api.bookmark_seconds = 60
     api.store.served |= _GROUPS
     if isinstance(source, int):
-        cluster, model = GeneratedCluster(source), exporters.real_report(directory)
-        reports = {
-            node: exporters.report_of(model, node, own) for node, own in cluster.holders.items()
-        }
+        cluster, service = GeneratedCluster(source), ()
+        if on_dcgm_exporter:
+            reports = exporters.dcgm_scrapes(cluster.holders, directory)
+            service = ("gpu-operator", "nvidia-dcgm-exporter")
+        else:
+            model = exporters.real_report(directory)
+            reports = {
+                node: exporters.report_of(model, node, own) for node, own in cluster.holders.items()
+            }
         addresses, port = await exporters.serve(reports, hanging)
-        objects, nodes = [*cluster.objects, *_slices(addresses, port)], list(reports)
+        objects, nodes = [*cluster.objects, *_slices(addresses, port, *service)], list(reports)
     else:
         objects = load_trace(source).objects
     api.store.put(*objects)
@@ -76,14 +81,16 @@ def _main(*arguments):
 
 
 @contextmanager
-def simulated_cluster(source, directory):
+def simulated_cluster(source, directory, on_dcgm_exporter=False):
     """`source` is a number of nodes, or the trace's folder.
 
     Yields the kubeconfig, and a function that sends a command and returns the requests that the API
     server has had since the last one.
     """
     ours, theirs = multiprocessing.Pipe()
-    process = multiprocessing.Process(target=_main, args=(source, directory, theirs), daemon=True)
+    process = multiprocessing.Process(
+        target=_main, args=(source, directory, on_dcgm_exporter, theirs), daemon=True
+    )
     process.start()
     theirs.close()
 

@@ -5,7 +5,7 @@ import pytest
 from gputally.config.alerts import Name
 from gputally.config.health_rules import DEFAULT_RULES
 from gputally.monitoring.recording import EVICTIONS
-from tests.alerts import card_cases, fleet_cases, hardware_cases
+from tests.alerts import card_cases, fleet_cases, hardware_cases, other_exporter_cases
 from tests.alerts.card_cases import HELD, LOST, LOST_PAGE
 from tests.alerts.generated import alert_rules, groups
 from tests.alerts.story import (
@@ -31,7 +31,7 @@ from tests.alerts.story import (
     write_test,
 )
 
-CASES = card_cases.CASES + fleet_cases.CASES + hardware_cases.CASES
+CASES = card_cases.CASES + fleet_cases.CASES + hardware_cases.CASES + other_exporter_cases.CASES
 
 
 @pytest.fixture(scope="module")

@@ -83,7 +83,7 @@ def test_search_sort_hide_and_export_are_all_in_the_address(page, demo):
     expect(page.get_by_role("columnheader", name="Scheduler")).to_have_count(1)
     page.get_by_role("searchbox").fill("no such queue")
     page.get_by_role("link", name="Clear the search").click()
-    expect(names(page)).to_have_count(7)
+    expect(names(page)).to_have_count(9)
     expect(page.get_by_role("searchbox")).to_have_value("")
 
 
@@ -130,7 +130,7 @@ def test_every_page_opens_and_fits_a_narrow_screen(page, demo):
 
 def test_the_map_has_every_card_with_more_than_colour(page, demo):
     page.goto(demo.url)
-    expect(page.locator(".map .cell")).to_have_count(27)
+    expect(page.locator(".map .cell")).to_have_count(39)
     node = page.locator(".map a", has_text="h100-2")
     expect(node.locator(".cell")).to_have_text(list("AA!AAAIS"))
 

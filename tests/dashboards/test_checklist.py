@@ -228,3 +228,13 @@ def test_links_keep_the_time_and_set_variables_that_exist(board):
         for name, value in re.findall(r"var-(\w+)=([^&]*)", url):
             assert name in there
             assert value.endswith(f".{name}:percentencode}}")
+
+
+@every_board
+def test_a_panel_that_reads_our_exporter_says_that_it_needs_it(board):
+    for panel in grafana.panels(board):
+        queries = " ".join(target["expr"] for target in panel["targets"])
+        if 'job="gputally-exporter"' in queries or "gputally_gpu_health_status:pool_sum" in queries:
+            assert "gputally's own exporter" in panel["description"], panel["title"]
+        elif "cluster:gputally_pool_gpus:chosen" in queries or panel["title"] == "Failed cards":
+            assert "Needs gputally's own exporter" not in panel["description"], panel["title"]

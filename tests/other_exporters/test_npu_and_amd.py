@@ -90,6 +90,10 @@ def test_a_shared_chips_figures_are_no_containers_use(scraped, named):
     cluster.run(lambda now: npu(now, 0, named, 80), LONG)
     assert cluster.pods == {"ann": {"unmeasured": 0.5}, "bob": {"unmeasured": 0.5}}
     assert cluster.node.busy_gpus == 0.8
+    cluster.set_objects(
+        node(capacity={ASCEND: 100}, labels=soft), *holders(ASCEND, "ann", count=50)
+    )
+    assert cluster.run(lambda now: npu(now, 0, "ann", 40)).pods == {"ann": {"active": 0.5}}
 
 
 @pytest.mark.parametrize(

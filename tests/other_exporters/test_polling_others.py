@@ -115,6 +115,7 @@ def test_they_are_found_in_the_usual_places_and_ours_wins(api, other, exporter, 
         lambda scrape: scrape.value("workload_gpus", workload="notebook", state="idle")
     )
     assert scrape.by("node_physical_gpus", "node") == {"n1": 1, "n2": 1}
+    assert scrape.by("node_other_exporter_info", "node", "exporter") == {("n2", "dcgm-exporter"): 1}
     assert beside_ours.asked == impostor.asked == no_gpus.asked == []
 
 

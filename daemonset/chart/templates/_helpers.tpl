@@ -14,8 +14,15 @@
 {{ include "gputally.name" . }}.{{ (first .).Release.Namespace }}.svc
 {{- end }}
 
+{{/* `helm upgrade --reuse-values` from an earlier release has no exporter.enabled. */}}
+{{- define "gputally.hasExporter" -}}
+{{- if ne (toString .Values.exporter.enabled) "false" }}true
+{{- else if not .Values.aggregator.enabled }}{{ fail "exporter.enabled and aggregator.enabled are both false, so there is nothing to install" }}
+{{- end }}
+{{- end }}
+
 {{- define "gputally.parts" -}}
-exporter{{ if .Values.aggregator.enabled }} aggregator{{ end }}
+{{ list (include "gputally.hasExporter" . | empty | ternary "" "exporter") (.Values.aggregator.enabled | ternary "aggregator" "") | compact | join " " }}
 {{- end }}
 
 {{- define "gputally.port" -}}

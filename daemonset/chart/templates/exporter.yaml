@@ -1,3 +1,4 @@
+{{- if include "gputally.hasExporter" $ }}
 {{- $part := list $ "exporter" }}
 {{- $own := .Values.exporter }}
 {{- $privileged := or $own.kernelLog (not (empty $own.driverDirectory)) }}
@@ -105,3 +106,4 @@ spec:
           hostPath: {type: DirectoryOrCreate, path: {{ dir . | quote }}}
         {{- end }}
         {{- include "gputally.volumes" $part | nindent 8 }}
+{{- end }}

@@ -2,6 +2,7 @@
 {{- $exporter := list $ "exporter" }}
 {{- $own := .Values.exporter }}
 {{- $privileged := or $own.kernelLog (not (empty $own.driverDirectory)) }}
+{{- if include "gputally.hasExporter" $ }}
 {{- /* OpenShift's own `privileged` constraints would allow far more than the exporter uses. */}}
 apiVersion: security.openshift.io/v1
 kind: SecurityContextConstraints
@@ -27,6 +28,7 @@ fsGroup: {type: RunAsAny}
 supplementalGroups: {type: RunAsAny}
 seccompProfiles: [runtime/default]
 volumes: [configMap, downwardAPI, emptyDir, hostPath, projected, secret]
+{{- end }}
 {{- /* The default constraints would refuse the aggregator's fixed UID. */}}
 {{- $constraints := dict "exporter" (include "gputally.name" $exporter) "aggregator" "nonroot-v2" }}
 {{- range $name := include "gputally.parts" $ | splitList " " }}

@@ -8,7 +8,8 @@ from gputally.config.prometheus import Prometheus
 from gputally.doctor.checks import Check, CheckStatus
 from gputally.history.client import Client
 from gputally.history.time_ranges import SECOND
-from gputally.metrics.catalogue.own import BUILD_INFO
+from gputally.metrics.catalogue.fleet import OTHER_EXPORTER
+from gputally.metrics.catalogue.own import BUILD_INFO, SOURCE_UP
 from gputally.metrics.metric import PREFIX
 from gputally.model.errors import UserError
 from gputally.model.text import join_names
@@ -16,6 +17,7 @@ from gputally.monitoring.queries import either, selector
 from gputally.monitoring.recording import CHOSEN
 
 _WORKLOAD_LABELS = ("namespace", "pod", "container")
+_OF_EXPORTERS = SOURCE_UP.name + '{source="nvml"}'
 _SHIPPED = "Use the chart's ServiceMonitors, or daemonset/prometheus-scrape.yaml."
 
 
@@ -46,6 +48,9 @@ def _checks(client: Client, monitoring: Monitoring) -> Iterator[Check]:
         matchers, part = getattr(monitoring, key), key.partition("_")[0]
         if jobs(selector(BUILD_INFO.name, matchers)):
             yield Check("Prometheus", CheckStatus.OK, f"it scrapes the {part}")
+        elif part == "exporter" and jobs(OTHER_EXPORTER.name) and not jobs(_OF_EXPORTERS):
+            detail = "it has no series of our exporter, and the aggregator reads other projects'"
+            yield Check("Prometheus", CheckStatus.SKIPPED, detail)
         else:
             detail = f"no {part} has {matchers}; gputally's jobs there are {join_names(scraped)}"
             fix = f"{_SHIPPED} Or set monitoring.{key}, and generate the rules and dashboards."

@@ -48,6 +48,8 @@ def fleet_samples(fleet: Fleet, duration: float) -> Iterator[Sample]:
     for node in fleet.accounts.nodes:
         yield catalogue.NODE_INFO(1, node.name, node.pool)
         yield catalogue.EXPORTER_UP(node.exporter_up, node.name)
+        if node.other_exporter:
+            yield catalogue.OTHER_EXPORTER(1, node.name, node.other_exporter)
         yield catalogue.NODE_PHYSICAL(node.gpus, node.name)
         yield catalogue.NODE_ADVERTISED(node.advertised_gpus, node.name)
         yield catalogue.NODE_ALLOCATABLE(node.allocatable_gpus, node.name)

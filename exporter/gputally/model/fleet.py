@@ -225,6 +225,7 @@ class NodeRow(Held, frozen=True):
     exporter_message: str
     domains: dict[str, str] = {}  # by kind
     held_by: tuple[NodeHolder, ...] | None = None  # None unless it is cordoned
+    other_exporter: str = ""  # the name of another project's exporter, while one measures it
 
 
 class NamespaceRow(Held, frozen=True):

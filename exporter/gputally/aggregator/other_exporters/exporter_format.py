@@ -37,8 +37,8 @@ class ScrapedDevice(Struct, frozen=True):
     labelled: frozenset[Holder] = frozenset()  # the containers that the exporter names on it
     # Only figures that the exporter adds up from a pod's own processes, and no copies.
     use_by_pod: Mapping[Key, Use] = {}
-    # A container gets all its replicas from one device, so a label places them all.
-    keeps_replicas_together: bool = False
+    # The labels come from the container runtime and not the kubelet, so they hold for any slice.
+    labelled_by_runtime: bool = False
 
 
 class ScrapedCard(Struct, frozen=True):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gputally.aggregator.other_exporters.exporter_format import ScrapedCard, ScrapedDevice
 from gputally.analysis.ledger.pod_allocations import node_allocations
@@ -52,6 +53,9 @@ def find_holders(
             else:
                 on_card_only.append(allocation)
         left = sum(allocation.share for allocation in cardless)
+        if device := _device_of_only_slice(cardless, seen, devices):
+            on_device[device].append(replace(cardless[0], uuid=device[0]))
+            continue
         if cardless and all(map(_kubelet_knows_card, cardless)):
             for device, placed in _place(pods[key], context, seen, devices):
                 if placed.share <= left + ROUNDING_ERROR:
@@ -102,6 +106,20 @@ def _device_on_known_card(
     return None
 
 
+def _device_of_only_slice(
+    cardless: Sequence[Allocation],
+    seen: Mapping[DeviceKey, str],
+    devices: Mapping[DeviceKey, ScrapedDevice],
+) -> DeviceKey | None:
+    if len(cardless) != 1 or len(seen) != 1:
+        return None
+    [key] = seen
+    device = devices.get(key)
+    if device and device.labelled_by_runtime and cardless[0].share <= device.share + ROUNDING_ERROR:
+        return key
+    return None
+
+
 def _place(
     pod: Pod,
     context: NodeContext,
@@ -122,13 +140,11 @@ def _place(
         if fitting:
             *_, position = max(fitting)
             container, shares = asked[position]
-            units = units_left[position] if device.keeps_replicas_together else 1
-            units = min(units, device.share / shares.share)
-            units_left[position] -= units
+            units_left[position] -= 1
             instances = (int(device.id),) if context.cards_by_uuid[key[0]].mig_slices else ()
             holder = Holder(*pod.key, container)
             allocation = Allocation(
-                holder, key[0], shares.mode, units * shares.share, gpu_instances=instances
+                holder, key[0], shares.mode, shares.share, gpu_instances=instances
             )
             placed.append((key, allocation))
     return placed

@@ -138,7 +138,7 @@ def _check(cards: Sequence[ScrapedCard], scrape: Scrape, context: NodeContext) -
     if any(sum(device.share for device in card.devices) > 1.001 for card in cards):
         raise ScrapeError(f"{name} lists more partitions than fit on a card")
     vendor = context.vendors.of_resource(scrape.format.card_resource)
-    if vendor is not context.vendor and inventory(context):
+    if vendor and vendor.name != context.vendor.name and inventory(context):
         raise ScrapeError(f"it is {name}, and the node's cards are of {context.vendor.name}")
 
 

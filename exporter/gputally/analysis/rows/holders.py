@@ -86,4 +86,5 @@ def node_row(ledger: NodeLedger, pool: str, price: float | None, polls: Polls | 
         withheld_gpus=None if supply.advertised is None else totals.rounded(supply.withheld),
         exporter_up=up,
         exporter_message=message,
+        other_exporter=ledger.report.other_exporter if ledger.report else "",
     )

@@ -117,6 +117,9 @@ NODE_PHYSICAL = NODES.declare("node_physical_gpus", "Its cards, lost ones includ
 NODE_ADVERTISED = NODES.declare("node_advertised_gpus", "Its capacity, in cards.")
 NODE_ALLOCATABLE = NODES.declare("node_allocatable_gpus", "What of that can be given out.")
 NODE_WITHHELD = NODES.declare("node_withheld_gpus", "Cards that the device plugin keeps back.")
+OTHER_EXPORTER = NODES.declare(
+    "node_other_exporter_info", "Another project's exporter, while it measures it.", "exporter"
+)
 NODE_DOMAIN = NODES.declare(
     "node_domain_info", "Its rack, supernode or NVLink domain.", "domain_kind", "domain"
 )

@@ -1,9 +1,9 @@
-"""Alerts on the exporter's findings. They need no aggregator, which only adds names."""
+"""Alerts on the exporter's findings. With our own exporter, the aggregator only adds names."""
 
 from collections.abc import Iterator
 
 from gputally.config.alerts import Name
-from gputally.metrics.catalogue import health, holders
+from gputally.metrics.catalogue import holders
 from gputally.metrics.catalogue.cards import CARD
 from gputally.model.health import Action, Fault, Verdict
 from gputally.monitoring.alerts.alert import Alert, AlertLink, Audience, Severity, if_label, label
@@ -15,6 +15,7 @@ from gputally.monitoring.alerts.owners import (
     OWNER,
     OWNER_TEXT,
     outside_maintenance,
+    worst_findings,
 )
 from gputally.monitoring.links import Uid
 from gputally.monitoring.queries import among, bracketed, equal, selector
@@ -75,12 +76,12 @@ def alerts(scope: Scope) -> Iterator[Alert]:
     yield page(Name.FABRIC_UNHEALTHY, "has no working NVLink fabric", fabric)
     # A reset counts only as the worst finding, since other Xids follow a lost or stuck card.
     reset = scope.join(
-        by_action(Action.RESET, Action.REBOOT), "and", scope.exporter(health.INFO), on=_FINDING
+        by_action(Action.RESET, Action.REBOOT), "and", worst_findings(scope), on=_FINDING
     )
     # A card whose allocation is unknown does not count as free.
     free = scope.aggregate("max", scope.exporter(holders.CARD_ALLOCATED), by=CARD) + " == 0"
     # A card that is only degraded, as after a contained memory error, can finish its job.
-    failed = scope.exporter(health.INFO, equal("verdict", Verdict.FAILED))
+    failed = worst_findings(scope, equal("verdict", Verdict.FAILED))
     urgent = scope.join(failed, "unless", free, on=CARD)
     yield page(Name.GPU_NEEDS_RESET, "needs a reset", scope.join(reset, "and", urgent, on=CARD))
     yield ticket(

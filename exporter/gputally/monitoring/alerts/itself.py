@@ -18,9 +18,8 @@ def alerts(scope: Scope) -> Iterator[Alert]:
     exporters = selector("up", scope.settings.exporter_selector)
     aggregators = selector("up", scope.settings.aggregator_selector)
     # A node that is scaled down leaves the aggregator's list, and Prometheus's.
-    unscraped = scope.join(
-        scope.recorded(fleet.NODE_INFO), "unless", scope.exporter(own.BUILD_INFO), on=NODE
-    )
+    measured = either(scope.exporter(own.BUILD_INFO), scope.recorded(fleet.OTHER_EXPORTER))
+    unscraped = scope.join(scope.recorded(fleet.NODE_INFO), "unless", measured, on=NODE)
     silent = scope.aggregate(
         "group", either(f"{scope.recorded(fleet.EXPORTER_UP)} == 0", unscraped), by=NODE
     )

@@ -7,7 +7,7 @@ value: they outlive the aggregator, and a pod that a fault has just killed.
 from gputally.metrics.catalogue import fleet, health, holders, own
 from gputally.metrics.catalogue.cards import CARD
 from gputally.monitoring.alerts.alert import if_label, label
-from gputally.monitoring.queries import either, equal
+from gputally.monitoring.queries import among, either, equal
 from gputally.monitoring.scope import Scope
 from gputally.schedulers.registry import ADAPTERS
 
@@ -52,6 +52,20 @@ def outside_maintenance(scope: Scope, expr: str) -> str:
     return scope.join(expr, "unless", f"{scope.exporter(health.RELEASED)} == 1", on=NODE)
 
 
+def scraped_findings(scope: Scope, *matchers: str) -> str:
+    """Selects each card's worst finding on the nodes that another project's exporter measures.
+
+    Only the aggregator judges those cards, so their findings are its incidents.
+    """
+    of_the_ledger = among("reason", ("last_seen_failed", "withheld"), "!~")
+    incidents = scope.recorded(fleet.INCIDENT_INFO, of_the_ledger, *matchers)
+    return scope.join(incidents, "and", scope.recorded(fleet.OTHER_EXPORTER), on=NODE)
+
+
+def worst_findings(scope: Scope, *matchers: str) -> str:
+    return either(scope.exporter(health.INFO, *matchers), scraped_findings(scope, *matchers))
+
+
 def records(scope: Scope) -> dict[str, str]:
     allocated, blame = scope.exporter(holders.ALLOCATED), scope.exporter(health.BLAME)
     recently_allocated = f"last_over_time({allocated}[2m])"
@@ -60,11 +74,13 @@ def records(scope: Scope) -> dict[str, str]:
     kept_owners = scope.join(POD_OWNERS, "and", either(recently_allocated, blame), on=POD)
     queues = scope.aggregate("group", POD_OWNERS, by=OWNER)
     # Two exporters of one node, as in a rollout, are one after these aggregations.
-    findings = scope.aggregate("max", scope.exporter(health.FINDING), by=(*CARD, *health.JUDGEMENT))
+    every_finding = either(scope.exporter(health.FINDING), scraped_findings(scope))
+    findings = scope.aggregate("max", every_finding, by=(*CARD, *health.JUDGEMENT))
     on_cards = scope.join(
         scope.join(allocated, "or", recently_allocated, on=CARD), "and", FINDINGS, on=CARD
     )
-    holding = scope.aggregate("group", on_cards, by=(*CARD, *POD))
+    hurt = scope.join(scope.recorded(fleet.INCIDENT_POD), "and", scraped_findings(scope), on=CARD)
+    holding = scope.aggregate("group", either(on_cards, hurt), by=(*CARD, *POD))
     blamed = scope.aggregate("group", blame, by=(*CARD, *POD, "reason"))
     return {
         NODE_POOLS: scope.join(pools, "or", kept_pools, on=NODE),

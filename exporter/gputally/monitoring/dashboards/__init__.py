@@ -20,6 +20,7 @@ from gputally.monitoring.dashboards import (
     workload,
 )
 from gputally.monitoring.dashboards.dashboard import render
+from gputally.monitoring.dashboards.exporter_notes import add_exporter_notes
 
 _MODULES = (fleet, pool, queues, workload, node, shared, health, cost, itself)
 
@@ -46,7 +47,9 @@ def _files(cluster: str, exporters: str, aggregators: str, currency: str) -> dic
     written = {}
     for module in _MODULES:
         dashboard = module.dashboard(config)
-        text = json.dumps(render(dashboard), indent=1, sort_keys=True) + "\n"
+        rendered = render(dashboard)
+        add_exporter_notes(rendered, monitoring)
+        text = json.dumps(rendered, indent=1, sort_keys=True) + "\n"
         written[f"{dashboard.uid}.json"] = text
         written[f"configmaps/{dashboard.uid}.yaml"] = _config_map(dashboard.uid, text)
     return written

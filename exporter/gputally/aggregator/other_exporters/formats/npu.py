@@ -107,7 +107,7 @@ def _chip(index: int, uuid: str, series: Sequence[Series], node: Node, now: floa
         use=Use(whole_bytes(readings.get(Reading.MEMORY_USED)), compute),
         memory_at_rest_bytes=_MEMORY_AT_REST_BYTES,
         labelled=_holders(series),
-        keeps_replicas_together=ascend.is_soft_shared(node),
+        labelled_by_runtime=True,
     )
     vnpus = group_by(
         (one for one in series if one.family in _VNPU_GAUGES),
@@ -143,8 +143,9 @@ def _vnpus(
             readings = readings_of(series, _VNPU_GAUGES) if chip_is_read else {}
             used = whole_bytes(readings.get(Reading.MEMORY_USED))
             use = Use(used, readings.get(Reading.UTILIZATION))
+            share, holders = cores / chip_cores, _holders(series)
             devices.append(
-                ScrapedDevice(vnpu_id, cores / chip_cores, use, labelled=_holders(series))
+                ScrapedDevice(vnpu_id, share, use, labelled=holders, labelled_by_runtime=True)
             )
     return tuple(devices)
 
