@@ -8,6 +8,7 @@ import pytest
 from gputally.sim import manifests
 from tests.accounting.test_reason_surfaces import fleet_of, series
 from tests.support.asking import Dump, call
+from tests.support.commands import run
 from tests.support.objects import GPU, kueue_queue, make, node
 from tests.support.schedulers import flavor, job, kai_queue, queue
 
@@ -70,3 +71,10 @@ def test_the_lowest_resource_quota_holds_and_a_scoped_one_does_not(tmp_path):
     quotas = [quota("a", 50), quota("b", 40), quota("c", 1, scopes=["Terminating"])]
     row = Dump(tmp_path, [*quotas, *running("none")]).queues()["ml"]
     assert row["cpu_cores"] == amounts(None, 40, 18)
+
+
+def test_a_wide_terminal_has_a_column_for_each(tmp_path):
+    dump = Dump(tmp_path, [*queue("volcano", cpu=20, more={"memory": "64Gi"}), *running("volcano")])
+    table = " ".join(run("queues", *dump.flags, COLUMNS="200").stdout.split())
+    assert "CPU Memory" in table
+    assert "18 of 20 8 GiB of 64 GiB" in table

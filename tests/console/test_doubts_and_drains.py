@@ -51,6 +51,7 @@ def test_an_uncertain_answer_has_its_gaps_and_the_schedulers_words_as_text(words
     ("path", "expected"),
     [
         ("/", "exceeds capacity (not certain)"),
+        ("/workloads", "exceeds capacity not certain"),
         ("/queues", "7 of 20"),
         ("/queue?scheduler=none&name=ml", "CPU allocated 7, limit 20"),
         ("/pool?name=unknown", "n1 is cordoned. Its cards are still held by ml/holder (3 GPUs)"),

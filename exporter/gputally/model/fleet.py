@@ -287,6 +287,7 @@ class WorkloadRow(Held, frozen=True):
     failed_pods: int = 0
     restarts: int = 0  # of the containers of `pods`
     stuck_gpus: dict[str, float] = {}  # by the state of their pods
+    certain: bool | None = None  # whether `reason` is, if it waits
 
 
 HANG, STRAGGLER = "suspected_hang", "suspected_straggler"

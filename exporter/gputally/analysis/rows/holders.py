@@ -51,6 +51,7 @@ def workload_rows(
             reason=min([w.reason for w in own_waits], key=RANK.__getitem__, default=None),
             holds_quota=bool(reserving),
             pods=pods,
+            certain=all(wait.certain for wait in own_waits) if own_waits else None,
         )
 
 
