@@ -200,7 +200,7 @@ class _Handler(BaseHTTPRequestHandler):
         while time.monotonic() < deadline:
             with store.changed:
                 if seen == store.version:
-                    store.changed.wait(bookmark_at - time.monotonic())
+                    store.changed.wait(min(bookmark_at, deadline) - time.monotonic())
                 too_old = seen < store.oldest_version
                 changes = list(islice(reversed(store.history), max(0, store.version - seen)))[::-1]
                 seen = store.version
