@@ -1,9 +1,10 @@
 """Counts quotas, and requests that have no node yet, in physical cards."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
 
 from gputally.model.grouping import group_by
+from gputally.model.host_quotas import HOST_RESOURCES
 from gputally.model.maybe import total
 from gputally.model.objects import ClaimUse, Node, Pod, ResourceClaim, Resources
 from gputally.model.placement import ANYWHERE, Terms, selects
@@ -40,10 +41,27 @@ _RESOURCE_OF_ANNOTATION = {
 
 def shape_of(pod: Pod) -> Hashable:
     """Pods of one shape need the same room on the same nodes."""
-    labels = tuple(map(pod.labels.get, _SIZING_LABELS))
+    return pod.needs.sizes, pod.placement, _sizing_metadata(pod), _claims_asked(pod)
+
+
+def device_shape_of(pod: Pod) -> Hashable:
+    """Pods of one device shape ask for the same GPUs, whatever their CPU, memory and placement."""
+    sizes: list[object] = [*pod.overhead.items(), *pod.pod_requests.items()]
+    for container in pod.containers:
+        sizes.append(container.role)
+        sizes += [pair for pair in container.requests.items() if pair[0] not in HOST_RESOURCES]
+    return tuple(sizes), _sizing_metadata(pod), _claims_asked(pod)
+
+
+def _sizing_metadata(pod: Pod) -> Hashable:
+    has_labels = not pod.labels.keys().isdisjoint(_SIZING_LABELS)
+    labels = tuple(map(pod.labels.get, _SIZING_LABELS)) if has_labels else ()
     annotations = tuple(map(pod.annotations.get, SIZING_ANNOTATIONS)) if pod.annotations else ()
-    claims = (pod.namespace, *claim_uses(pod)) if pod.needs.of_claims else ()
-    return pod.needs.sizes, pod.placement, labels, annotations if any(annotations) else (), claims
+    return labels, annotations if any(annotations) else ()
+
+
+def _claims_asked(pod: Pod) -> Hashable:
+    return (pod.namespace, *claim_uses(pod)) if pod.needs.of_claims else ()
 
 
 def claim_uses(pod: Pod) -> list[ClaimUse]:
@@ -63,6 +81,7 @@ class RequestSizer:
         self._devices = devices
         self._has_dra = any(context.dra_devices for context in contexts)
         self._sample_nodes: dict[Terms, list[NodeContext]] = {}
+        self._by_label: dict[tuple[int, str], Mapping[str | None, list[NodeContext]]] = {}
         self._demands: dict[Hashable, float | None] = {}
 
     def cards_on(self, nodes: Terms, vendors: Sequence[str]) -> int:
@@ -131,7 +150,7 @@ class RequestSizer:
         return total(parts)
 
     def demand(self, pod: Pod) -> float | None:
-        if (shape := shape_of(pod)) not in self._demands:
+        if (shape := (device_shape_of(pod), pod.placement)) not in self._demands:
             self._demands[shape] = total([self._requested(pod), self._claimed(pod)])
         return self._demands[shape]
 
@@ -181,12 +200,24 @@ class RequestSizer:
 
     def _one_node_of_each_kind(self, terms: Terms) -> list[NodeContext]:
         if terms not in self._sample_nodes:
-            firsts = (
-                next((context for context in alike if selects(terms, context.labels)), None)
-                for alike in self._nodes_by_kind
-            )
+            firsts = (self._first_selected(kind, terms) for kind in range(len(self._nodes_by_kind)))
             self._sample_nodes[terms] = [context for context in firsts if context]
         return self._sample_nodes[terms]
+
+    def _first_selected(self, kind: int, terms: Terms) -> NodeContext | None:
+        """Thousands of selectors can differ, so each meets only the nodes with a label it needs."""
+        needed = (part for part in terms[0] if part.operator == "In") if len(terms) == 1 else ()
+        labelled = [
+            self._with_label(kind, p.key)[p.values[0]] for p in needed if len(p.values) == 1
+        ]
+        candidates = min(labelled, key=len, default=self._nodes_by_kind[kind])
+        return next((context for context in candidates if selects(terms, context.labels)), None)
+
+    def _with_label(self, kind: int, key: str) -> Mapping[str | None, list[NodeContext]]:
+        if (kind, key) not in self._by_label:
+            alike = self._nodes_by_kind[kind]
+            self._by_label[kind, key] = group_by(alike, lambda context: context.labels.get(key))
+        return self._by_label[kind, key]
 
     def _nodes_offering(self, resources: Sequence[str], terms: Terms) -> list[NodeContext]:
         contexts = self._one_node_of_each_kind(terms)

@@ -1,7 +1,7 @@
 """How the cluster is imagined to differ from the present when a pod is tried on it."""
 
 from collections.abc import Mapping
-from enum import Enum, auto
+from enum import StrEnum, auto
 
 from msgspec import Struct
 
@@ -9,7 +9,7 @@ from gputally.analysis.placement.node_sets import EVERY_NODE, NO_NODES, NodeSet
 from gputally.model.objects import Key
 
 
-class HostRoom(Enum):
+class HostRoom(StrEnum):
     """How much of a node's CPU, memory and pod slots a new pod may take."""
 
     FREE = auto()

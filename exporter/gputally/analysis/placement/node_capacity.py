@@ -60,8 +60,8 @@ def free_room(
     context = _with_withheld_cards(ledger.context) if with_withheld else ledger.context
     used = dict(ledger.context.requested)
     freed = freed and _with_placeholders(freed, context)
-    for pod in context.pods if freed else ():
-        for name, amount in _released(pod, freed.get(pod.key, 0), context.vendors).items():
+    for pod in [pod for pod in context.pods if pod.key in freed] if freed else ():
+        for name, amount in _released(pod, freed[pod.key], context.vendors).items():
             used[name] -= amount
     free = {
         name: max(0.0, amount - used.get(name, 0))

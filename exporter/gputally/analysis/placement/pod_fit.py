@@ -122,8 +122,10 @@ class PodFit:
 
     def with_room(self, assumed: Assumptions) -> NodeSet:
         """The nodes that have room for one such pod, whatever the other filters say."""
-        counts = self._changed_counts(assumed)
         indexed = self._filters.resources.with_room(self.request, 1, assumed)
+        if not (self.nominated or assumed.freed):
+            return indexed
+        counts = self._changed_counts(assumed)
         unchanged = indexed & ~union(map(only, counts))
         return unchanged | union(only(node) for node, count in counts.items() if count)
 
@@ -146,10 +148,11 @@ class PodFit:
 
     def how_many(self, nodes: NodeSet, assumed: Assumptions, enough: int) -> int:
         """How many such pods those nodes have room for. Counting stops at `enough`."""
-        counts = self._changed_counts(assumed)
-        total = sum(count for node, count in counts.items() if has(nodes, node))
-        nodes &= ~union(map(only, counts))
-        per_node = 0
+        total = per_node = 0
+        if self.nominated or assumed.freed:
+            counts = self._changed_counts(assumed)
+            total = sum(count for node, count in counts.items() if has(nodes, node))
+            nodes &= ~union(map(only, counts))
         while nodes and total < enough:
             per_node += 1
             nodes &= self._filters.resources.with_room(self.request, per_node, assumed)

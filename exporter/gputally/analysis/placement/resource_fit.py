@@ -17,7 +17,7 @@ from gputally.analysis.placement.node_sets import NodeAmounts, NodeSet, has
 from gputally.model.amounts import EPSILON
 from gputally.model.objects import Key, Pod, ResourceClaim
 from gputally.model.placement import DeviceDemand, Placement
-from gputally.sharing.request_sizes import shape_of
+from gputally.sharing.request_sizes import device_shape_of, shape_of
 from gputally.sharing.resources import gpus_in, is_gpu_resource
 
 
@@ -55,6 +55,7 @@ class ResourceFit:
         self._nodes, self._resolver = nodes, resolver
         self._allocated = AllocatedDevices(claims)
         self._numbers = range(len(nodes.ledgers))
+        self._requests: dict[Hashable, GpuRequest] = {}
         self._gpu_requests: dict[Hashable, GpuRequest] = {}
         self._gpu_rooms: dict[tuple[int, bool, bool], Room] = {}
         self._rooms_without_gpu_pods: dict[int, Room] = {}
@@ -62,9 +63,16 @@ class ResourceFit:
         self._gpu_counts: dict[tuple[GpuRequest, bool, bool], NodeAmounts] = {}
 
     def request_of(self, pod: Pod) -> PodRequest:
+        if (key := (device_shape_of(pod), pod.placement.devices.requests)) not in self._requests:
+            self._requests[key] = self._gpu_request_of(pod)
         vendors = self._nodes.vendors
+        host = {name: n for name, n in pod.requests.items() if not is_gpu_resource(name, vendors)}
+        return PodRequest(Need(host | {"pods": 1}), self._requests[key])
+
+    def _gpu_request_of(self, pod: Pod) -> GpuRequest:
         containers = tuple(
-            replace(c, requests=gpus_in(c.requests, vendors), claims=()) for c in pod.containers
+            replace(c, requests=gpus_in(c.requests, self._nodes.vendors), claims=())
+            for c in pod.containers
         )
         placement = Placement(devices=DeviceDemand(pod.placement.devices.requests))
         gpus_alone = replace(
@@ -72,12 +80,7 @@ class ResourceFit:
         )
         if (shape := shape_of(gpus_alone)) not in self._gpu_requests:
             self._gpu_requests[shape] = GpuRequest(gpus_alone, self._nodes, self._resolver)
-        host = {
-            name: amount
-            for name, amount in pod.requests.items()
-            if not is_gpu_resource(name, vendors)
-        }
-        return PodRequest(Need(host | {"pods": 1}), self._gpu_requests[shape])
+        return self._gpu_requests[shape]
 
     def with_room(self, request: PodRequest, count: int, assumed: Assumptions) -> NodeSet:
         """The nodes that hold that many such pods at once. `assumed.freed` is not applied."""
@@ -85,7 +88,7 @@ class ResourceFit:
         if assumed.restored:
             restored = self._counts(request.gpus, assumed.gpus_free, True).at_least(count)
             nodes |= restored & assumed.restored
-        if assumed.host_room is not HostRoom.UNLIMITED:
+        if nodes and assumed.host_room is not HostRoom.UNLIMITED:
             for name, amount in request.host.resources.items():
                 amounts = self.host_amounts(name, assumed.host_room)
                 nodes &= amounts.at_least(amount * (count - EPSILON))
