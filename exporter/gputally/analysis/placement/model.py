@@ -6,16 +6,18 @@ from msgspec.structs import replace
 
 from gputally.analysis.ledger.node_ledger import NodeLedger
 from gputally.analysis.placement import shared_domains
-from gputally.analysis.placement.assumptions import Assumptions
+from gputally.analysis.placement.assumptions import Assumptions, HostRoom
 from gputally.analysis.placement.bound_pods import BoundPods
 from gputally.analysis.placement.device_claims import ClaimResolver, with_shared_claims_in_doubt
 from gputally.analysis.placement.gang_packing import GangPacker, Part, Placed
 from gputally.analysis.placement.node_index import NodeIndex
+from gputally.analysis.placement.node_sets import union
 from gputally.analysis.placement.pod_fit import Filters, Nominations, PodFit
 from gputally.analysis.placement.pod_rules import own_rules
 from gputally.analysis.placement.resource_fit import ResourceFit
 from gputally.analysis.placement.volumes import VolumeChecker
 from gputally.model.cluster import PodSet
+from gputally.model.grouping import group_by
 from gputally.model.objects import Pod
 from gputally.model.placement import both
 from gputally.model.placement_objects import PlacementObjects
@@ -63,6 +65,8 @@ class PlacementModel:
         for fit, count in parts:
             if fit.how_many(fit.eligible(assumed), assumed, count) < count:
                 return False
+        if len(parts) > 1 and _are_short_of_gpus(parts, assumed):
+            return False
         if shared_domains.any_in(parts):
             return shared_domains.choose(self, parts, assumed).fits
         if len(parts) == 1 and (assumed.rules_ignored or not parts[0][0].has_rules):
@@ -100,3 +104,15 @@ class PlacementModel:
             tolerations=placement.tolerations + runtime_class.tolerations,
         )
         return replace(template, placement=placement, overhead=runtime_class.overhead)
+
+
+def _are_short_of_gpus(parts: Sequence[Part], assumed: Assumptions) -> bool:
+    """Pods that ask for the same GPUs can be counted together, which spares a search."""
+    gpus_alone = replace(assumed, host_room=HostRoom.UNLIMITED)
+    for alike in group_by(parts, lambda part: part[0].request.gpus).values():
+        first, pods = alike[0][0], sum(count for _, count in alike)
+        if len(alike) > 1 and all(fit.nominated == first.nominated for fit, _ in alike):
+            nodes = union(fit.eligible(assumed) for fit, _ in alike)
+            if first.how_many(nodes, gpus_alone, pods) < pods:
+                return True
+    return False
