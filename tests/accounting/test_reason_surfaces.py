@@ -139,5 +139,5 @@ def test_a_blocker_that_the_model_does_not_know_ends_every_promise(tmp_path, mon
     found, waiting = dump.why(), joined(dump).waiting
     freed = {0: {("ml", "holder"): 1.0}}
     would_start = WaitingLine(waiting.facts.model, waiting.waits).would_start(freed, [])
-    promises = ("can start" in found["remedy"], bool(found["options"]), bool(would_start))
+    promises = ("can start" in found["remedy"], bool(found["options"]), bool(would_start.first))
     assert promises == (reason is None,) * 3

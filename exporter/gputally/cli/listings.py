@@ -88,7 +88,10 @@ def _idle_notes(row: IdleRow) -> Iterable[str]:
         would_start = idle.describe_would_start(row)
         yield f"Freeing the idle GPUs of {workload_name(row)} would start {would_start}."
     elif row.would_start_count is None:
-        yield f"What could start in place of {workload_name(row)} is unknown: a source is down."
+        yield (
+            f"What could start in place of {workload_name(row)} is unknown: a source is down, or"
+            " too much waits to try it all."
+        )
     if row.stuck_gpus:
         yield (
             f"{number(row.stuck_gpus)} of the idle GPUs of {workload_name(row)} are held by pods"

@@ -14,8 +14,6 @@ from gputally.model.grouping import group_by
 from gputally.model.maybe import times, total
 from gputally.model.objects import Key
 
-_MOST_NAMED = 10
-
 
 class _IdleShare(Struct, frozen=True):
     node: int
@@ -40,9 +38,11 @@ def idle_rows(
         for entry in ledger.entries
         if entry.idle and entry.pod in workload_of
     )
-    line = WaitingLine(waiting.facts.model, waiting.waits)
+    holders = group_by(idle_shares, lambda share: id(workload_of[share.pod])).values()
+    line = WaitingLine(waiting.facts.model, waiting.waits if holders else ())
     rows = []
-    for shares in group_by(idle_shares, lambda share: id(workload_of[share.pod])).values():
+    # The line tries only so many pods in all, so the largest holders ask first.
+    for shares in sorted(holders, key=lambda own: -sum(share.gpus for share in own)):
         workload = workload_of[shares[0].pod]
         shortest = min(share.idle for share in shares)
         share_pools = [pools[ledgers[share.node].name] for share in shares]
@@ -65,8 +65,8 @@ def idle_rows(
                 cost_per_hour=total(rates),
                 cost=total(costs),
                 currency=currency,
-                would_start=tuple(starters[:_MOST_NAMED]),
-                would_start_count=len(starters) if cluster.every_scheduler_read else None,
+                would_start=starters.first,
+                would_start_count=starters.count if cluster.every_scheduler_read else None,
                 stuck_gpus=rounded(sum(s.gpus for s in shares if s.pod in cluster.stuck_pods)),
             )
         )
