@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.asking import Dump, answer, call, pick
 from tests.support.lifecycle import batch_job, cluster, controller
-from tests.support.objects import pod
+from tests.support.objects import node, pod
 
 
 @pytest.fixture
@@ -59,3 +59,12 @@ def test_a_name_that_fits_none_or_several_is_an_error(flags, name, words):
     assert result.returncode
     assert not result.stdout
     assert words in " ".join(result.stderr.split())
+
+
+@pytest.mark.parametrize(
+    "slip", ["ml/xrain-0123-resnet", "ml/train-0123-resnte", "lm/train-0123-resnet"]
+)
+def test_the_right_name_is_suggested_among_many(tmp_path, slip):
+    pods = [pod(f"train-{number:04}-resnet") for number in range(300)]
+    result = call("why", slip, *Dump(tmp_path, [node(), *pods]).flags)
+    assert "Did you mean ml/train-0123-resnet?" in result.stderr

@@ -12,6 +12,7 @@ from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.responses import JSONResponse, PlainTextResponse
 
 from gputally import __version__
+from gputally.aggregator.limits import CallerLimits
 from gputally.aggregator.service import Aggregator
 from gputally.analysis.join import Joined
 from gputally.analysis.waiting.lookup import AmbiguousNameError, NoSuchWorkloadError
@@ -22,7 +23,8 @@ from gputally.model.older_readers import idle_rows_for
 from gputally.model.workload_name import WorkloadName
 from gputally.monitoring.products import PRODUCTS
 
-_PAGES_AT_ONCE = 6  # More would only take the interpreter away from the cycle and from scrapes.
+# Threads share the interpreter equally, so pages leave the cycle about a third of it.
+_PAGES_AT_ONCE = 2
 
 
 def create_app(
@@ -38,6 +40,8 @@ def create_app(
     app = FastAPI(
         title="gputally", version=__version__, lifespan=lifespan, docs_url=None, redoc_url=None
     )
+
+    app.add_middleware(CallerLimits)
 
     def ready() -> Joined:
         snapshot = aggregator.current()

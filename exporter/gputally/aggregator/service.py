@@ -26,12 +26,14 @@ from gputally.analysis.ledger.cluster_ledger import overlapping_pools
 from gputally.config.loading import ConfigFile
 from gputally.config.peers import Peer
 from gputally.config.settings import Config
+from gputally.kube.clock import steady_time
 from gputally.kube.views import ApiView
 from gputally.metrics.catalogue.fleet import PEER_UP
 from gputally.metrics.exposition import Exposition
 from gputally.metrics.fleet_samples import fleet_samples
 from gputally.metrics.own_samples import own_samples
 from gputally.model.fleet import Fleet
+from gputally.model.moments import ClockSteps, shifted
 from gputally.model.peers import ClusterSummary
 from gputally.model.sources import Source, changes
 from gputally.schedulers.assembly import assemble
@@ -70,6 +72,7 @@ class Aggregator:
         self._peers: dict[Peer, ClusterSummary] = {}
         self._memory = join.JoinMemory()
         self._scrape_memories: node_reports.ScrapeMemories = {}
+        self._clock = ClockSteps()
         self._collector = heap.GarbageCollector()
         self._latest: FleetSnapshot | None = None
         self._started = time.monotonic()
@@ -132,6 +135,7 @@ class Aggregator:
         while True:
             began = time.monotonic()
             try:
+                self._follow_clock()
                 answers = await self._poll(self._view())
                 # Pods are read after the reports, so that every pod in a report is known.
                 with self._collector.paused(len(answers.failures) if answers else 0):
@@ -139,6 +143,13 @@ class Aggregator:
             except Exception:  # The snapshot then goes stale, and is withdrawn.
                 log.exception("a cycle failed")
             await asyncio.sleep(max(0, began + self.interval - time.monotonic()))
+
+    def _follow_clock(self) -> float:
+        now = time.time()
+        step = self._clock.since_last_look(now, steady_time())
+        self._memory = shifted(self._memory, step)
+        self._scrape_memories = shifted(self._scrape_memories, step)
+        return now
 
     def _view(self) -> ApiView:
         return self._feed.view(self.config.max_view_age_seconds)
@@ -177,7 +188,8 @@ class Aggregator:
                 self._scrape_memories, answers, cluster, config, self.interval
             )
             polls = replace(polls, sources=(*self._discovery_sources(view), *polls.sources))
-        self._memory, joined = join.step(self._memory, cluster, polls, config, time.time())
+        now = self._follow_clock()
+        self._memory, joined = join.step(self._memory, cluster, polls, config, now)
         last = self._latest
         for message in changes(last.fleet.sources if last else (), joined.fleet.sources):
             log.info("%s", message)

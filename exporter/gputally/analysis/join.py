@@ -1,5 +1,7 @@
 """Joins what the API server says with the exporters' reports. `step` lists the steps."""
 
+from collections.abc import Mapping
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -16,6 +18,7 @@ from gputally.model.cards import CardRow, HolderRow
 from gputally.model.cluster import Cluster, QueueId
 from gputally.model.explanation import Explanation
 from gputally.model.fleet import Fleet, NodeRow
+from gputally.model.moments import Moment
 from gputally.model.polls import Polls
 from gputally.model.workload_name import WorkloadName
 
@@ -26,8 +29,9 @@ class JoinMemory(Struct, frozen=True):
     nodes: NodeMemories | None = None  # None before the first look
     rows: RowMemory = RowMemory()
     watches: Watches = {}
-    ledger_since: float | None = None
+    ledger_since: Moment | None = None
     stranded_nodes: frozenset[str] = frozenset()
+    node_uids: Mapping[str, str] = {}  # of the nodes that are remembered
 
 
 class Joined(Struct, frozen=True):
@@ -59,6 +63,7 @@ def step(
     memory: JoinMemory, cluster: Cluster, polls: Polls | None, config: Config, now: float
 ) -> tuple[JoinMemory, Joined]:
     """`polls` is None when no exporter is asked. `now` runs on even where `cluster` is a dump."""
+    memory = _without_replaced_nodes(memory, cluster)
     # 1. Put every fraction of every card in a state.
     ledger = cluster_ledger(cluster, polls.reports if polls else {}, memory.nodes, config, now)
     # 2. Find what waits, and why.
@@ -81,8 +86,22 @@ def step(
     watches, incidents = open_incidents.step(memory.watches, ledger, rows.workloads, config, now)
     since = memory.ledger_since or now
     fleet = replace(fleet, accounts=replace(rows, incidents=incidents), ledger_since=since)
-    remembered = JoinMemory(ledger.memory, row_memory, watches, since, stranded)
+    # A node that only its pods are left of has no UID, and is still the one that it was.
+    uids = {
+        name: node.context.node.uid or memory.node_uids.get(name, "")
+        for name, node in ledger.gpu_nodes.items()
+    }
+    remembered = JoinMemory(ledger.memory, row_memory, watches, since, stranded, uids)
     return remembered, Joined(fleet, cluster, ledger, waiting, queue_nodes)
+
+
+def _without_replaced_nodes(memory: JoinMemory, cluster: Cluster) -> JoinMemory:
+    uids = memory.node_uids
+    replaced = {node.name for node in cluster.nodes if uids.get(node.name, node.uid) != node.uid}
+    if not replaced or memory.nodes is None:
+        return memory
+    kept = {name: known for name, known in memory.nodes.items() if name not in replaced}
+    return replace(memory, nodes=kept, stranded_nodes=memory.stranded_nodes - replaced)
 
 
 def _without_rows(cluster: Cluster, polls: Polls | None, now: float) -> Fleet:

@@ -1,7 +1,10 @@
 """The console's routes. Each answers with a page, or with one of its tables as CSV."""
 
+import asyncio
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
 from pathlib import Path
 
 import jinja2
@@ -81,8 +84,31 @@ def add_console(app: FastAPI, aggregator: Aggregator) -> None:
         return answer
 
     for path in _PAGES:
-        app.add_api_route(f"/{path}", route(path), include_in_schema=False)
+        endpoint = _on_own_thread(route(path)) if path == "report" else route(path)
+        app.add_api_route(f"/{path}", endpoint, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=_HERE / "static"))
+
+
+def _on_own_thread(
+    answer: Callable[[Request], Response],
+) -> Callable[[Request], Awaitable[Response]]:
+    """For a page that waits for another server, which must not hold up other pages or the exit."""
+    slots = asyncio.Semaphore(report.MOST_AT_ONCE + 1)  # The one more can say that it is busy.
+
+    def run(request: Request, result: Future[Response]) -> None:
+        if result.set_running_or_notify_cancel():
+            try:
+                result.set_result(answer(request))
+            except Exception as error:
+                result.set_exception(error)
+
+    async def endpoint(request: Request) -> Response:
+        result: Future[Response] = Future()
+        async with slots:
+            threading.Thread(target=run, args=(request, result), daemon=True).start()
+            return await asyncio.wrap_future(result)
+
+    return endpoint
 
 
 def _respond(view: ConsoleView, export: str | None, interval: float) -> Response:

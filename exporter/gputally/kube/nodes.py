@@ -38,6 +38,7 @@ def _to_node(node: _NodeShape) -> Node:
         cordoned=node.spec.unschedulable,
         taints=node.spec.taints or (),
         created=node.metadata.created,
+        uid=node.metadata.uid,
         ready_changed_at=next(
             (
                 condition.changed_at

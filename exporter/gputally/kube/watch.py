@@ -13,6 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from gputally.kube.client import ApiClient, ApiError, ApiStatus, StreamTimeoutError
+from gputally.kube.clock import steady_time
 from gputally.kube.kinds import MALFORMED, Kind, Listing, Shape, Value, read_header
 from gputally.kube.ordered import SortedObjects
 
@@ -78,7 +79,7 @@ class Watcher(Generic[Value]):
         self._objects: SortedObjects[Value] = SortedObjects()
         self._path = ""  # This is empty while the kind is not served.
         self._resource_version = ""  # The next watch starts here. It is empty when a list is due.
-        self._heard_at: float | None = None  # This is on the monotonic clock.
+        self._heard_at: float | None = None  # This is from `steady_time`.
         self._last_watch_was_silent = False
         self._problem = ""
         self._malformed = 0
@@ -104,7 +105,7 @@ class Watcher(Generic[Value]):
     def _age(self) -> float | None:
         if self._heard_at is None:
             return None
-        age = time.monotonic() - self._heard_at
+        age = steady_time() - self._heard_at
         # A kind that is not served has no watch to hear from.
         is_current = not self._problem and (age < _JUST_HEARD_SECONDS or not self._path)
         return 0.0 if is_current else age
@@ -257,7 +258,7 @@ class Watcher(Generic[Value]):
     def _mark_heard(self) -> None:
         if self._problem and self._heard_at is not None:
             log.info("watching %s again", self._kind.resource)
-        self._heard_at, self._problem, self._last_watch_was_silent = time.monotonic(), "", False
+        self._heard_at, self._problem, self._last_watch_was_silent = steady_time(), "", False
 
     def _apply(self, event: _WatchEvent) -> None:
         if event.type == "ERROR":

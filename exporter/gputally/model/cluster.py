@@ -168,6 +168,7 @@ class Schedule(Struct, frozen=True):
     members: dict[Key, Membership] = {}
     # Cards that are no queue's guarantee. Borrowers take them first.
     common_gpus: dict[QuotaGroup, float] = {}
+    complete: bool = True  # If not, work or limits may be missing, and its queues are not shown.
 
 
 class JobState(Struct, frozen=True):

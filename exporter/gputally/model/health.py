@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from gputally.model.allocations import Holder
 from gputally.model.devices import Count
+from gputally.model.moments import Moment
 
 
 class Verdict(StrEnum):
@@ -52,7 +53,7 @@ class Finding(Struct, frozen=True):
 class XidCount(Struct, frozen=True):
     code: int
     count: Count  # since the exporter started
-    last_seen: float  # this can be from before it started
+    last_seen: Moment  # this can be from before it started
 
 
 class CardHealth(Struct, frozen=True, gc=False):
@@ -72,7 +73,7 @@ class CardHealth(Struct, frozen=True, gc=False):
 class InitFailure(Struct, frozen=True):
     """The kernel log's latest `RmInitAdapter failed!` for a card that has not answered since."""
 
-    at: float  # this can be from before the exporter started
+    at: Moment  # this can be from before the exporter started
     codes: str  # as the driver printed them, for the vendor
 
 

@@ -138,6 +138,7 @@ class Node(Struct, frozen=True):
     taints: tuple[Taint, ...] = ()
     created: float | None = None
     ready_changed_at: float | None = None
+    uid: str = ""  # It differs for a node that is made again under the same name.
     listed_cards: tuple[ListedCard, ...] = ()
 
 

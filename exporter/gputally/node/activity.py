@@ -7,11 +7,12 @@ from msgspec import Struct
 from gputally.model.allocations import Holder
 from gputally.model.amounts import EPSILON
 from gputally.model.devices import Use
+from gputally.model.moments import Moment
 
 
 class Activity(Struct, frozen=True):
-    observed_since: float | None = None
-    last_active: float | None = None
+    observed_since: Moment | None = None
+    last_active: Moment | None = None
 
 
 Activities = Mapping[tuple[Holder, str], Activity]

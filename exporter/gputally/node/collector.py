@@ -10,7 +10,9 @@ from msgspec.structs import replace
 
 from gputally.config.health_rules import with_overrides
 from gputally.config.loading import ConfigFile
+from gputally.kube.clock import steady_time
 from gputally.model.allocations import Obstacle
+from gputally.model.moments import ClockSteps, shifted
 from gputally.model.objects import Key, Node
 from gputally.model.report import NodeReport
 from gputally.model.sources import Source
@@ -63,6 +65,7 @@ class Collector:
         )
         self._sys = SysfsWatcher(paths.sys_root, settings.simulated)
         self._memory = ReportMemory()
+        self._clock = ClockSteps()
         self._unreadable: set[tuple[Key, str]] = set()
         self._unreadable_count = 0
 
@@ -105,7 +108,11 @@ class Collector:
             log_events=events,
             host_pids=host_pids,
         )
-        self._memory, report = reporting.step(self._memory, inputs, self.settings, time.time())
+        now = time.time()
+        if step := self._clock.since_last_look(now, steady_time()):
+            self._memory = shifted(self._memory, step)
+            self._sys.shift(step)
+        self._memory, report = reporting.step(self._memory, inputs, self.settings, now)
         self._note_unreadable(report)
         report = self._sys.complete(report, listing, config.health)
         return replace(

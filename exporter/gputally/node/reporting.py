@@ -11,6 +11,7 @@ from gputally.config.settings import Idle
 from gputally.model.allocations import Allocation, Holder, Offer
 from gputally.model.devices import Card
 from gputally.model.grouping import group_by
+from gputally.model.moments import Moment
 from gputally.model.report import (
     REPORT_VERSION,
     CardTally,
@@ -54,7 +55,7 @@ class Inputs(Struct, frozen=True):
 
 
 class ReportMemory(Struct, frozen=True):
-    at: float = 0.0
+    at: Moment = 0.0
     cards: tuple[Card, ...] = ()
     activities: Activities = {}
     health: HealthMemory = HealthMemory()

@@ -61,6 +61,7 @@ KINDS: tuple[Kind[Any], ...] = (
 
 def assemble(view: ApiView, max_age: float, declared: Sequence[Accelerator] = ()) -> Cluster:
     """A kind that is not listed yet, or is too old to trust, is left out with what rests on it."""
+    view = view.without_stale(max_age)
     sources = _sources(view)
     malformed = {kind.resource: view.listing(kind).malformed for kind in KINDS}
     age = view.age(*_CORE)
@@ -106,9 +107,12 @@ def assemble(view: ApiView, max_age: float, declared: Sequence[Accelerator] = ()
         for adapter in ADAPTERS.values()
         if adapter not in readable
     )
+    # Work in no queue that has no pods yet shows only as a Job, or as a quota's refusal.
+    podless_known = view.usable(max_age, JOBS, RESOURCE_QUOTAS)
     # While a scheduler cannot be read, a pod that seems to be in no queue may be in one of its.
     if not unread_schedulers:
-        schedules.append(_read_unqueued(inputs, schedules, workloads, refusals))
+        in_no_queue = _read_unqueued(inputs, schedules, workloads, refusals)
+        schedules.append(replace(in_no_queue, complete=podless_known))
     completed = lifecycle.complete(schedules, workloads, unread_schedulers)
     autoscalers = Autoscalers(view.items(AUTOSCALER_EVENTS), nodes, pods, view.now)
     return Cluster(
@@ -128,7 +132,7 @@ def assemble(view: ApiView, max_age: float, declared: Sequence[Accelerator] = ()
         every_pod=view.items(PODS),
         failed_pods=lifecycle.failed_pods,
         stuck_pods=lifecycle.stuck_pods,
-        every_scheduler_read=not unread_schedulers,
+        every_scheduler_read=podless_known and not unread_schedulers,
         unread_schedulers=unread_schedulers,
         unread_kinds=lifecycle.unread_kinds,
         node_pool_labels=_NODE_POOL_LABELS,

@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from gputally.model.moments import Moment
+
 _USUAL_PERIOD_SECONDS = 30  # DCGM's default, and the longest of the known exporters
 _PERIODS = 4
 _LEAST_SECONDS, _MOST_SECONDS = 5, 1200
@@ -9,7 +11,7 @@ _LEAST_SECONDS, _MOST_SECONDS = 5, 1200
 
 class Freshness(Struct, frozen=True):
     marker: float | None = None  # None for a card that gives no sign of when it was read
-    since: float = 0.0  # when the marker was first seen with this value
+    since: Moment = 0.0  # when the marker was first seen with this value
     has_changed: bool = False
     period: float = _USUAL_PERIOD_SECONDS  # between its last two changes
 

@@ -9,6 +9,7 @@ from gputally.aggregator.other_exporters.exporter_format import ScrapedCard
 from gputally.config.health_rules import Rule, xid_reason
 from gputally.model.devices import CardState, Reading
 from gputally.model.health import CardHealth, Verdict
+from gputally.model.moments import Moment
 from gputally.node.health import verdict
 from gputally.node.health.verdict import CardHistory, Occurrence
 
@@ -18,7 +19,7 @@ _SIGNALS = (Reading.ROW_REMAP_FAILED, Reading.ROW_REMAP_PENDING, Reading.ECC_UNC
 class ScrapedHealth(Struct, frozen=True):
     history: CardHistory = CardHistory()
     last_xid: int | None = None  # None until the card has been read, and 0 for no Xid
-    alarms_since: Mapping[str, float] = {}
+    alarms_since: Mapping[str, Moment] = {}
 
 
 def step(

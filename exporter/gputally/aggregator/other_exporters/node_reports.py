@@ -26,6 +26,12 @@ def step(
     if not cluster.synced:
         summary = _summary(answers.asked, answers.failures)
         return memories, Polls(answers.reports, answers.failures, (summary,))
+    # What was known of a node says nothing of a new one with its name.
+    memories = {
+        node.name: memories[node.name]
+        for node in cluster.nodes
+        if node.name in memories and memories[node.name].node_uid == node.uid
+    }
     nodes = [node for node in cluster.nodes if node.name in answers.scrapes]
     pods = (pod for pod in cluster.pods if pod.node in answers.scrapes) if nodes else ()
     vendors = cluster_vendors(cluster.nodes if nodes else (), ())

@@ -29,6 +29,7 @@ from gputally.model.devices import (
 )
 from gputally.model.grouping import group_by
 from gputally.model.maybe import total
+from gputally.model.moments import Moment
 from gputally.model.report import (
     REPORT_VERSION,
     CardTally,
@@ -54,13 +55,14 @@ class ScrapeSettings(Struct, frozen=True):
 class ScrapeMemory(Struct, frozen=True):
     """It holds something for each card and each pod of the node, and forgets those that go."""
 
-    at: float = 0.0
+    at: Moment = 0.0
     labels: ParsedLabels = {}
     cards: Sequence[Card] = ()
     freshness: Mapping[str, Freshness] = {}
     health: Mapping[str, ScrapedHealth] = {}
     sightings: Sightings = {}
     activities: Activities = {}
+    node_uid: str = ""
 
 
 def step(
@@ -116,6 +118,7 @@ def step(
     )
     remembered = ScrapeMemory(
         at=now,
+        node_uid=context.node.uid,
         labels=labels,
         cards=cards,
         freshness=fresh,

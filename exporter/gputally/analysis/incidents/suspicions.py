@@ -9,6 +9,7 @@ from gputally.config.settings import Suspicion as Settings
 from gputally.model.devices import Card, Reading
 from gputally.model.fleet import HANG, STRAGGLER
 from gputally.model.health import HW_SLOWDOWN, HW_THERMAL, POWER_BRAKE, POWER_CAP, SW_THERMAL
+from gputally.model.moments import Moment
 
 _SPINNING = 0.95
 _WAITING = 0.05
@@ -45,8 +46,8 @@ class WorkloadHistory(Struct, frozen=True):
 
     peak_watts: Mapping[str, float] = {}
     stall_watts: Mapping[str, float] = {}  # when the present stall began
-    stalled_since: float | None = None
-    slow_since: Mapping[str, float] = {}
+    stalled_since: Moment | None = None
+    slow_since: Mapping[str, Moment] = {}
 
 
 class Suspected(Struct, frozen=True):

@@ -16,6 +16,7 @@ from gputally.model.amounts import EPSILON
 from gputally.model.devices import Card, CardState
 from gputally.model.fleet import State
 from gputally.model.grouping import group_by
+from gputally.model.moments import Moment
 from gputally.model.node_state import is_available
 from gputally.model.objects import Key, Pod
 from gputally.model.report import Holding, NodeReport
@@ -47,7 +48,7 @@ class NodeMemory(Struct, frozen=True):
 
     cards: Sequence[Card] = ()  # as last reported
     out_of_service: frozenset[str] = frozenset()
-    short_since: float | None = None  # when it was first seen with too few allocatable cards
+    short_since: Moment | None = None  # when it was first seen with too few allocatable cards
     driver_failed: bool = False
 
 

@@ -83,5 +83,6 @@ def step(
 
 
 def _queues(cluster: Cluster, inputs: QueueInputs) -> Sequence[QueueRow]:
-    rows = (row for schedule in cluster.schedules for row in queue_rows(schedule, inputs))
+    complete = (schedule for schedule in cluster.schedules if schedule.complete)
+    rows = (row for schedule in complete for row in queue_rows(schedule, inputs))
     return sorted(rows, key=lambda row: (row.scheduler, row.name))

@@ -1,7 +1,8 @@
 """Finds a workload by any of its names."""
 
 import difflib
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Collection, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,6 +16,8 @@ from gputally.model.workload_name import WorkloadName, means_kind
 
 _RECORD_KINDS = ("Workload", "PodGroup")
 _MOST_CANDIDATES = 10
+_MOST_PODS_TO_SUGGEST_FROM = 2000
+_NEIGHBOURS = 50
 
 
 class NoSuchWorkloadError(UserError):
@@ -158,8 +161,26 @@ class _Finder:
             first = self._named[0]
             name = full_name(first) if asked.kind else f"{first.namespace}/{first.name}"
             return f". Did you mean {name}?"
-        known = {*self._recorded, *self._cluster.controllers, *self._cluster.workloads.values()}
+        cluster = self._cluster
+        # Finding a pod's workload is slow, and those that wait or hold GPUs are recorded already.
+        of_pods = (
+            cluster.workloads.values()
+            if len(cluster.every_pod) <= _MOST_PODS_TO_SUGGEST_FROM
+            else ()
+        )
+        known = (*self._recorded, *cluster.controllers, *of_pods)
         names = {f"{w.namespace}/{w.name}" if asked.namespace else w.name for w in known}
         wanted = str(replace(asked, kind=""))
-        close = difflib.get_close_matches(wanted, sorted(names), n=1, cutoff=0.8)
+        close = difflib.get_close_matches(wanted, _neighbours(wanted, names), n=1, cutoff=0.8)
         return f". Did you mean {close[0]}?" if close else ""
+
+
+def _neighbours(wanted: str, names: Collection[str]) -> list[str]:
+    """A slip leaves the start or the end of a name whole, so it sorts near the name one way."""
+
+    def nearest(text: str, texts: list[str]) -> list[str]:
+        place = bisect_left(texts, text)
+        return texts[max(0, place - _NEIGHBOURS) : place + _NEIGHBOURS]
+
+    by_end = nearest(wanted[::-1], sorted(name[::-1] for name in names))
+    return [*nearest(wanted, sorted(names)), *(name[::-1] for name in by_end)]

@@ -23,7 +23,8 @@ from gputally.presentation.reports import columns_of, hours_in_state
 _DEFAULTS = {"since": "7d", "until": "now", "timezone": "UTC", "by": "pool"}
 _KEPT_SECONDS = 120  # A report is kept, so that sorting and paging ask Prometheus nothing.
 _MOST_CHARTS = 8
-_report_slots = threading.Semaphore(2)
+MOST_AT_ONCE = 2
+_report_slots = threading.Semaphore(MOST_AT_ONCE)
 
 
 class _ChartBar(Struct, frozen=True):

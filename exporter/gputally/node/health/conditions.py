@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from gputally.model.devices import Card, CardState, Reading
 from gputally.model.health import HW_THERMAL, POWER_BRAKE, SW_THERMAL
+from gputally.model.moments import Moment
 from gputally.node.health import nvlink
 
 _RECOVERY = {
@@ -40,7 +41,7 @@ _RATE_WINDOW_SECONDS = 60
 
 
 class Baseline(Struct, frozen=True):
-    counters: Mapping[str, tuple[float, float]] = {}  # each one's value, and when it was taken
+    counters: Mapping[str, tuple[float, Moment]] = {}  # each one's value, and when it was taken
     most_nvlinks: float = 0
     most_lanes: float = 0
 

@@ -9,10 +9,11 @@ from gputally.config.health_rules import UNKNOWN_XID, Rule
 from gputally.model.allocations import Holder
 from gputally.model.devices import Card, CardState, Reading
 from gputally.model.health import OUT_OF_SERVICE, Action, Fault, Finding, Verdict
+from gputally.model.moments import Moment
 from gputally.node.health import conditions
 from gputally.node.health.conditions import INTERMITTENT, Baseline
 
-Span = tuple[float, float]
+Span = tuple[Moment, Moment]
 
 # Throttling comes and goes, so it counts at 6 minutes in 10 and not only when unbroken.
 _INTERMITTENT_SHARE = 0.6
@@ -30,7 +31,7 @@ class Occurrence(Struct, frozen=True):
 
 
 class CardHistory(Struct, frozen=True):
-    at: float = 0.0
+    at: Moment = 0.0
     state: str = CardState.UP
     readings: Mapping[str, float] = {}  # the last that it gave
     baseline: Baseline = Baseline()

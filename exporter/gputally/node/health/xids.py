@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from msgspec import Struct
 
 from gputally.model.health import XidCount
+from gputally.model.moments import Moment
 from gputally.node.health.log_lines import DriverEvent, EventSource
 
 _UNKNOWN_TO_NVML = 999
@@ -12,7 +13,7 @@ _MOST_REMEMBERED = 2000
 
 
 class _CountedXid(Struct, frozen=True):
-    at: float
+    at: Moment
     origins: frozenset[EventSource]
 
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from gputally.model.hardware import NodeFinding, NodeReason, PortCounter, RdmaPort
 from gputally.model.health import Action, Fault, Verdict
+from gputally.model.moments import Moment
 from gputally.model.text import plural
 from gputally.node.sysfs.rdma import ETHERNET, INFINIBAND
 
@@ -14,10 +15,10 @@ from gputally.node.sysfs.rdma import ETHERNET, INFINIBAND
 class PortHistory(Struct, frozen=True):
     last: RdmaPort  # as it was when its state could last be read
     was_up: bool
-    down_since: float | None = None  # None if it is up, or was down when it was first read
+    down_since: Moment | None = None  # None if it is up, or was down when it was first read
     drops: int = 0  # losses of the link, each within the hold time of the one before
-    first_drop: float | None = None
-    last_drop: float | None = None
+    first_drop: Moment | None = None
+    last_drop: Moment | None = None
     link_downs: int | None = None  # the count when it could last be read
 
 

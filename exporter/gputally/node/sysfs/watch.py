@@ -9,6 +9,7 @@ from gputally.config.settings import Health
 from gputally.kube.credentials import in_container
 from gputally.model.devices import CardState
 from gputally.model.hardware import CardCount, NodeFinding
+from gputally.model.moments import shifted
 from gputally.model.report import NodeReport
 from gputally.node.health.log_lines import pci_address
 from gputally.node.kubelet import KubeletListing
@@ -37,6 +38,12 @@ class SysfsWatcher:
     def lent_out(self) -> set[str]:
         """Returns the PCI slots of the cards that are kept for virtual machines."""
         return {card.slot for card in self._bus or () if card.lent_out}
+
+    def shift(self, seconds: float) -> None:
+        """Follows a step of the wall clock."""
+        self._ports = shifted(self._ports, seconds)
+        self._missing_since = self._missing_since and self._missing_since + seconds
+        self._first_report_at = self._first_report_at and self._first_report_at + seconds
 
     def read_bus(self) -> bool:
         """Says whether a card has come to the driver, or been lent out, since the last read."""

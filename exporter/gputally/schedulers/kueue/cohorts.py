@@ -92,20 +92,29 @@ class Cohorts:
         return _quota_of(queue, key).nominal, self.used(queue, key)
 
     def _of_cohort(self, cohort: QuotaHolder, key: FlavorResource) -> _QuotaAndUsage:
+        totals = self._cohort_totals
+        # A tree can be deeper than Python's stack, so this lists it and sums from the bottom.
+        unknown = [] if (cohort.name, key) in totals else [cohort]
+        for parent in unknown:
+            unknown += [
+                own for own in self._cohorts_in[parent.name] if (own.name, key) not in totals
+            ]
+        for parent in reversed(unknown):
+            totals[parent.name, key] = self._with_members(parent, key)
+        return totals[cohort.name, key]
+
+    def _with_members(self, cohort: QuotaHolder, key: FlavorResource) -> _QuotaAndUsage:
         """Adds what members lend to its own quota. Its usage is theirs beyond what they keep."""
-        if (cohort.name, key) not in self._cohort_totals:
-            members = [
-                (member, self._of_queue(member, key)) for member in self._queues_in[cohort.name]
-            ]
-            members += [
-                (member, self._of_cohort(member, key)) for member in self._cohorts_in[cohort.name]
-            ]
-            quota, usage = _quota_of(cohort, key).nominal, 0.0
-            for member, (own, used) in members:
-                lent = lendable(_quota_of(member, key), own)
-                quota, usage = quota + lent, usage + max(0, used - (own - lent))
-            self._cohort_totals[cohort.name, key] = (quota, usage)
-        return self._cohort_totals[cohort.name, key]
+        members = [(member, self._of_queue(member, key)) for member in self._queues_in[cohort.name]]
+        members += [
+            (member, self._cohort_totals[member.name, key])
+            for member in self._cohorts_in[cohort.name]
+        ]
+        quota, usage = _quota_of(cohort, key).nominal, 0.0
+        for member, (own, used) in members:
+            lent = lendable(_quota_of(member, key), own)
+            quota, usage = quota + lent, usage + max(0, used - (own - lent))
+        return quota, usage
 
 
 def _quota_of(holder: QuotaHolder, key: FlavorResource) -> FlavorQuota:
