@@ -33,7 +33,7 @@ def event(reason, minute, name="job", uid="u1"):
 def test_a_pod_whose_node_is_coming_is_not_told_that_waiting_will_not_help(saved, reason):
     found = saved(NAMESPACE, node("small", 2), waiting(8), event(reason, 29)).why()
     assert pick(found, "reason", "certain", "options") == ("exceeds_capacity", False, [])
-    assert SCALE_UP in found["remedy"]
+    assert SCALE_UP in found["unevaluated"][0]
     assert "will not help" not in found["remedy"]
 
 
@@ -72,4 +72,4 @@ def test_queued_work_with_no_pods_may_get_its_nodes_once_admitted(saved):
     scaled = node("small", 2, {"karpenter.sh/nodepool": "general"})
     found = saved(NAMESPACE, scaled, *queue("kueue", gpus=8), *job("kueue", gpus=8)).why()
     assert found["certain"] is False
-    assert "autoscaler" in found["remedy"]
+    assert "autoscaler" in found["unevaluated"][0]

@@ -4,7 +4,7 @@ import copy
 
 import pytest
 
-from tests.support.asking import pick
+from tests.support.asking import answer, pick
 from tests.support.kueue import (
     PREFIX,
     charged,
@@ -231,6 +231,14 @@ def test_a_job_waits_once_for_the_flavors_of_its_active_variants(kueue):
     dump = kueue(*two_pools({"a": 6, "b": 8}), *running(4, "a"), *items)
     assert short_of(dump.why()) == ("waiting_for_quota", GPU, 4, 2)
     assert pick(dump.queues()["q"], "waiting_workloads", "waiting_gpus") == (1, 4)
+
+
+@pytest.mark.parametrize("name", ["ml/a", "b", "workload/a", "ml/job-job"])
+def test_the_name_of_a_variant_or_its_parent_stands_for_the_job(kueue, name):
+    items = concurrent(4, {"a": summed({GPU: 4}), "b": None})
+    dump = kueue(*two_pools({"a": 6, "b": 8}), *running(4, "a"), *items)
+    found = answer("why", name, *dump.flags)
+    assert pick(found, "name", "reason") == ("job", "waiting_for_quota")
 
 
 def test_a_job_that_runs_as_one_variant_does_not_wait_for_a_better_one(kueue):

@@ -89,7 +89,7 @@ def test_a_gang_is_held_to_the_rules_between_its_own_pods(saved, constraint, gpu
 def test_a_rule_on_a_label_that_the_template_lacks_is_not_judged_with_certainty(saved):
     found = saved(*nodes("a"), *gang(2, labels={}, **ONE_ZONE)).why()
     assert pick(found, "certain", "options") == (False, [])
-    assert "the label app" in found["remedy"]
+    assert "the label app" in found["unevaluated"][0]
 
 
 def test_a_missing_claim_comes_before_the_shortage_of_gpus(saved):
@@ -107,7 +107,7 @@ def test_a_dump_without_claims_gives_an_uncertain_answer_that_strands_nothing(sa
     dump = saved(*busy, waiting(gpus=8, volumes=mounting("data")))
     found = dump.why()
     assert pick(found, "reason", "certain", "options") == ("fragmented", False, [])
-    assert "persistentvolumeclaims cannot be read" in found["remedy"]
+    assert "persistentvolumeclaims cannot be read" in found["unevaluated"][0]
     assert "can start" not in found["remedy"]
     assert nonzero(dump.pools()["unknown"]["states"]) == {"unmeasured": 8, "free": 8}
 

@@ -11,7 +11,10 @@ from gputally.model.workload_name import WorkloadName, is_known_kind, parse_work
 from gputally.presentation.columns import exported
 from gputally.presentation.exports import as_csv, as_json
 
-_CSV_FIELDS = ("namespace", "name", "kind", "reason", "message", "remedy", "queue", "position")
+_CSV_FIELDS = (
+    *("namespace", "name", "kind", "reason", "message", "remedy", "queue", "position"),
+    *("certain", "unevaluated"),
+)
 
 
 def parse_name(text: str, namespace: str | None) -> WorkloadName:
@@ -43,23 +46,19 @@ def _lines(answer: Explanation) -> list[tuple[str, str]]:
     queue = f"{answer.queue} ({answer.scheduler})" if answer.scheduler != "none" else ""
     place = f", place {answer.position} of {answer.queue_length}" if answer.position else ""
     priority = f", priority {number(answer.priority)}" if answer.priority else ""
-    waited = answer.waiting_seconds
+    waited, said = answer.waiting_seconds, answer.scheduler_message
     lines = [
         ("Why", answer.message),
         ("What helps", answer.remedy),
         *(("Also", f"{cause.reason}: {cause.message}") for cause in answer.causes[1:]),
         ("Queue", f"{queue}{place}{priority}" if answer.queue and queue else ""),
         ("Waiting for", "" if waited is None else duration(waited)),
-        ("Not certain", _doubt(answer)),
-        ("Scheduler says", "" if answer.certain else answer.scheduler_message),
+        ("Not judged", "; ".join(answer.unevaluated)),
+        ("Scheduler says", "" if answer.certain or said in answer.message else said),
         ("Same name", _namesakes(answer)),
         ("Note", "" if answer.use_measured else "Use is unmeasured: no exporter was read."),
     ]
     return [(title, text) for title, text in lines if text]
-
-
-def _doubt(answer: Explanation) -> str:
-    return f"gputally has not judged {'; '.join(answer.unevaluated)}." if answer.unevaluated else ""
 
 
 def _namesakes(answer: Explanation) -> str:

@@ -126,12 +126,12 @@ class Submission(Struct, frozen=True):
     reserved: tuple[PodSet, ...] = ()  # what it holds quota for
     placed_pods: int = 0
     uncreated_pods: int = 0  # of its demand: those that its controller is refused
-    # Those that lie with its queue. If it does not wait, they say what has become of it.
+    # The causes that lie with its queue. If it does not wait, they say what has become of it.
     causes: tuple[Cause, ...] = ()
     priority: float | None = None
     position: int | None = None  # from 1
     # Room and quota alone would not start it, as behind the head of a strict queue.
-    behind_head: bool = False
+    needs_more_than_room: bool = False
     message: str = ""  # the scheduler's own
     unevaluated: tuple[str, ...] = ()
     # Its nodes were narrowed on these assumptions, which matter only if none of those can take it.
@@ -142,6 +142,7 @@ class Submission(Struct, frozen=True):
     # Its quota is for certain nodes, so GPUs that are given up on other nodes are of no use to it.
     quota_follows_nodes: bool = False
     counted: bool = True  # False for CPU work in no queue, which only `why` knows
+    other_names: tuple[str, ...] = ()  # of the scheduler's other records for which this one stands
 
     @property
     def pending(self) -> bool:

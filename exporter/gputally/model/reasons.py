@@ -45,3 +45,5 @@ class Cause(Struct, frozen=True):
     relieved_by: frozenset[str] = frozenset()  # queues whose release of it would make room
     # They may have to release this much before any more becomes available, as when over a limit.
     deficit: float = 0.0
+    # A queue has excluded every node by its own settings, so other nodes would change nothing.
+    on_any_nodes: bool = False

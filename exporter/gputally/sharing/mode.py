@@ -50,6 +50,8 @@ class SchedulerMode(SharingMode):
     compute_mode: str = "vgpu"
     vendor: str = nvidia.VENDOR.name  # whose cards it slices, or empty if any vendor's
 
+    # The schedulerName of its pods, if that is a kube-scheduler that has been extended for it.
+    scheduler_name: str = ""
     # The extended resources with which a pod asks for a slice, and the one of them that is memory.
     resources: tuple[str, ...] = ()
     memory_resource: str = ""

@@ -19,6 +19,8 @@ _ZONE_LABELS = {
     "topology.kubernetes.io/zone": "topology.kubernetes.io/zone",
     "topology.kubernetes.io/region": "topology.kubernetes.io/region",
 }
+# These words of kube-scheduler give the likely answer where the storage objects cannot be read.
+_UNBOUND = "pod has unbound immediate PersistentVolumeClaims"
 
 
 class ClaimCheck(Struct, frozen=True, kw_only=True):
@@ -51,7 +53,12 @@ class VolumeChecker:
             return _unusable(name, "is being deleted")
         if claim.phase == "Lost":
             return _unusable(name, f"has lost its volume {claim.volume}")
-        return self._bound_claim(claim) if claim.phase == "Bound" else self._unbound_claim(claim)
+        if claim.phase == "Bound":
+            return self._bound_claim(claim)
+        check = self._unbound_claim(claim)
+        if check.unevaluated and _UNBOUND in pod.message:
+            return replace(check, nodes=NO_NODES, state="is not bound to a volume")
+        return check
 
     def _absent(self, pod: Pod, name: str) -> ClaimCheck:
         claims = self._objects.volume_claims
@@ -63,6 +70,8 @@ class VolumeChecker:
                 if claims is not None
                 else replace(missing, unevaluated=unreadable.unevaluated)
             )
+        if _UNBOUND in pod.message and not claims and len(pod.placement.volume_claims) == 1:
+            return replace(unreadable, nodes=NO_NODES, state="is not bound to a volume")
         # The scheduler looks for claims first, so any other words of its own mean that it found
         # this one. A dump with no claims at all is then incomplete.
         return unreadable if claims is None or (not claims and pod.message) else missing

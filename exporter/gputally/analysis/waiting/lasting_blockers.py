@@ -32,8 +32,7 @@ def volume_unavailable(claims: Sequence[ClaimCheck], facts: ClusterFacts) -> Blo
         return f"Its claim {claim.name} {claim.state}.{elsewhere}"
 
     message = " ".join(map(sentence, claims[:3]))
-    subject = claims[0].name if claims[0].is_dra else "persistentvolumeclaim"
-    advice = f"See `kubectl describe {subject}`, or use another claim."
+    advice = "Create or mend that claim, or use another."
     cause = Cause(Reason.VOLUME_UNAVAILABLE, message, advice)
     return Blocker(cause.reason, lambda _: cause, in_model=True)
 
@@ -81,8 +80,9 @@ def exceeds_capacity(gang: Sequence[Part], facts: ClusterFacts) -> Blocker | Non
                 continue
             if oversized := _oversized_request(fit):
                 resource, amount, largest = oversized
+                most_held = f"more than {quantity(resource, largest)}" if largest else "any"
                 message = f"A pod asks for {quantity(resource, amount)}, and no matching node has"
-                message += f" more than {quantity(resource, largest)}."
+                message += f" {most_held}."
                 numbers = {"needed": amount, "most_on_one_node": largest}
                 return Cause(Reason.EXCEEDS_CAPACITY, message, advice, resource, numbers)
             if not most and (card := closest_card([(fit, 1)], fit.matching, EMPTY_CLUSTER)):

@@ -89,9 +89,9 @@ class _Finder:
 
     def anywhere(self, kind: str) -> Found | None:
         records = (own for alike in self._submissions.values() for own in alike)
-        keys = (*(own.key for own in records), *self._cluster.jobs)
         namespaces = {
-            *(namespace for namespace, name in keys if name == self._name),
+            *(submission.key[0] for submission in records if self._is_its_name(submission)),
+            *(namespace for namespace, name in self._cluster.jobs if name == self._name),
             *(own.namespace for _, own in self._controllers),
             *(own.namespace for own in self._named),
             *(pod.namespace for pod in self._pods),
@@ -119,7 +119,7 @@ class _Finder:
         if recorded := [own for own in submissions if own.workload in named]:
             return self._with_submissions(max(recorded, key=lambda own: own.waiting).workload)
         is_record = any(means_kind(kind, record_kind) for record_kind in _RECORD_KINDS)
-        if is_record and (recorded := [own for own in submissions if own.key == key]):
+        if is_record and (recorded := [*filter(self._is_its_name, submissions)]):
             return Found(recorded[0].workload, recorded)
         if by_pod := self._by_pod(key, kind):
             return by_pod
@@ -134,6 +134,9 @@ class _Finder:
             if own.namespace == key[0] and means_kind(kind, known_as.kind):
                 return self._with_submissions(own)
         return None
+
+    def _is_its_name(self, submission: Submission) -> bool:
+        return self._name == submission.key[1] or self._name in submission.other_names
 
     def _with_submissions(self, workload: WorkloadId) -> Found:
         neighbours = self._submissions[workload.namespace]

@@ -37,7 +37,9 @@ def placement_rules(step: Sequence[Part], relaxed: Assumptions, facts: ClusterFa
             rules = dict.fromkeys(
                 RULE_NAMES[rule] for fit, _ in step for rule in own_rules(fit.pod)
             )
-            sentences = [f"Its {join_names(rules)} leave too few places for all of its pods."]
+            sentences = [
+                f"With its {join_names(rules)}, there are too few places for all its pods."
+            ]
         nodes = join_names(facts.model.nodes.names(fitting))
         is_full = relaxed.host_room is not HostRoom.FREE
         where = f"{nodes} could hold it" if is_full else f"There is room on {nodes}"

@@ -28,7 +28,7 @@ def promise(
     facts, demand = waiting.facts, waits[0].submission.demand
     step, wanted = (sum(part.count for part in pods) for pods in (demand.step, demand.wanted))
     subject = "One more of its pods" if step == 1 < wanted else "It"
-    conditions = (" and ".join(_clause(change, facts) for change in option) for option in options)
+    conditions = (", and ".join(_clause(change, facts) for change in option) for option in options)
     sentences = [f"{subject} can start if {'; or if '.join(conditions)}."]
     ending = _ending_pods(options)
     if stuck_names := sorted("/".join(pod) for pod in ending if pod in stuck):
@@ -44,12 +44,11 @@ def promise(
 def advice(cause: Cause, unevaluated: Sequence[str]) -> str:
     """The remedy where no option is confirmed. It says "never" only if everything was judged."""
     if unevaluated:
-        doubt = f"This is not certain, since gputally has not judged {join_names(unevaluated)}."
-        return f"{cause.remedy} {doubt}".strip()
-    if cause.reason is Reason.EXCEEDS_QUOTA:
+        return f"{cause.remedy} This answer is not certain." if cause.remedy else ""
+    if cause.reason is Reason.EXCEEDS_QUOTA or cause.on_any_nodes:
         return f"Waiting will not help. {cause.remedy}"
     if cause.reason in _NEED_OTHER_NODES:
-        return f"Waiting will not help unless nodes are added. {cause.remedy}"
+        return f"Waiting will not help unless the nodes change. {cause.remedy}"
     return cause.remedy
 
 
@@ -93,6 +92,9 @@ def _clause(change: Change, facts: ClusterFacts) -> str:
             rules = (RULE_NAMES[PodRule(rule)] for rule in change.targets)
             return f"it drops its {join_names(rules, len(RULE_NAMES))}"
         case ChangeAction.REPLACE_CLAIMS:
-            return f"it has, as {names}, a bound claim that every node can mount"
+            if len(change.targets) > 1:
+                return f"its claims {names} are replaced by bound ones that every node can mount"
+            return f"its claim {names} is replaced by a bound one that every node can mount"
         case ChangeAction.REMOVE_GATES:
-            return f"the gate {names} is lifted"
+            gates = "gates" if len(change.targets) > 1 else "gate"
+            return f"the {gates} {names} {is_or_are(len(change.targets))} lifted"

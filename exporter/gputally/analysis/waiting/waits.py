@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gputally.analysis.ledger.totals import rounded
 from gputally.analysis.placement.node_sets import NodeSet, union
@@ -44,28 +45,86 @@ class Wait(Struct, frozen=True):
 
 def find_waits(cluster: Cluster, diagnoser: Diagnoser) -> list[Wait]:
     submissions = (found for schedule in cluster.schedules for found in schedule.submissions)
-    return [wait_of(found, diagnoser, cluster.now) for found in submissions if found.waiting]
+    waits = [wait_of(found, diagnoser, cluster.now) for found in submissions if found.waiting]
+    return _with_one_verdict_for_shared_pods(waits, cluster)
+
+
+def _with_one_verdict_for_shared_pods(waits: list[Wait], cluster: Cluster) -> list[Wait]:
+    """Pods that one scheduler has admitted to another start only when both let them."""
+    if len({wait.submission.queue.scheduler for wait in waits}) < 2:
+        return waits
+    by_key = {(wait.submission.queue.scheduler, wait.submission.key): wait for wait in waits}
+    for key, wait in by_key.items():
+        if wait.submission.pending or not (step := wait.submission.demand.step):
+            continue
+        places = (schedule.members.get(step[0].template.key) for schedule in cluster.schedules)
+        *_, last = key, *((p.queue.scheduler, p.submission) for p in places if p and p.submission)
+        if last != key and (placer := by_key.get(last)):
+            by_key[key] = _also_held_by(wait, placer, placer)
+            by_key[last] = _also_held_by(placer, wait, placer)
+    return [*by_key.values()]
+
+
+def _also_held_by(wait: Wait, other: Wait, placer: Wait) -> Wait:
+    """`placer` is whichever of the two chooses the nodes, so its diagnosis holds for both."""
+    # Their queues are not this scheduler's, even where one has the same name.
+    borrowed = (replace(cause, relieved_by=frozenset()) for cause in other.submission.causes)
+    causes = (*wait.submission.causes, *borrowed)
+    needs_more = wait.submission.needs_more_than_room or other.submission.needs_more_than_room
+    submission = replace(wait.submission, causes=causes, needs_more_than_room=needs_more)
+    return replace(
+        wait,
+        submission=submission,
+        reasons=_reasons(submission, placer.diagnosis),
+        diagnosis=placer.diagnosis,
+        with_quota=placer.with_quota,
+        unevaluated=tuple(dict.fromkeys((*wait.unevaluated, *other.unevaluated))),
+    )
 
 
 def wait_of(submission: Submission, diagnoser: Diagnoser, now: float) -> Wait:
     diagnosis = diagnoser.diagnose(submission.demand)
-    reasons = {cause.reason for cause in submission.causes}
-    reasons.update(blocker.reason for blocker in diagnosis.blockers)
-    unevaluated = (*submission.unevaluated, *diagnosis.unevaluated)
-    if not reasons.isdisjoint(_NO_NODE_FITS):
-        unevaluated += submission.unevaluated_if_no_node_fits
-    if any(fit.pod.placement.scheduler_name == DEFAULT_SCHEDULER for fit, _ in diagnosis.step):
-        unevaluated += unjudged_refusals(submission.message)
+    reasons = _reasons(submission, diagnosis)
+    on_nodes = _doubts_about_nodes(submission, diagnosis, reasons, diagnoser.facts.sizer)
     step = submission.demand.step_with_quota
     return Wait(
         submission=submission,
-        reasons=tuple(sorted(reasons, key=RANK.__getitem__)) or (Reason.UNKNOWN,),
+        reasons=reasons,
         gpus=gpus_of(submission.demand.wanted, diagnoser.facts.sizer),
         seconds=None if submission.since is None else max(0.0, now - submission.since),
         diagnosis=diagnosis,
         with_quota=diagnoser.diagnose(Demand(step, step, step)) if step else diagnosis,
-        unevaluated=unevaluated,
+        unevaluated=(*submission.unevaluated, *on_nodes),
     )
+
+
+def _reasons(submission: Submission, diagnosis: PlacementDiagnosis) -> tuple[Reason, ...]:
+    reasons = {cause.reason for cause in submission.causes}
+    reasons.update(blocker.reason for blocker in diagnosis.blockers)
+    return tuple(sorted(reasons, key=RANK.__getitem__)) or (Reason.UNKNOWN,)
+
+
+def _doubts_about_nodes(
+    submission: Submission,
+    diagnosis: PlacementDiagnosis,
+    reasons: Sequence[Reason],
+    sizer: RequestSizer,
+) -> tuple[str, ...]:
+    """What is not judged about the nodes, less what could not change the first of the reasons."""
+    fits, doubts = [fit for fit, _ in diagnosis.step], diagnosis.unevaluated
+    if any(reason in _NO_NODE_FITS for reason in reasons):
+        doubts += submission.unevaluated_if_no_node_fits
+    if any(fit.pod.placement.scheduler_name == DEFAULT_SCHEDULER for fit in fits):
+        doubts += unjudged_refusals(submission.message)
+    if not doubts or any(name for fit in fits for name in sizer.not_understood(fit.pod)):
+        return doubts
+    for cause in submission.causes:
+        if cause.on_any_nodes or RANK[cause.reason] <= RANK[Reason.EXCEEDS_QUOTA]:
+            return ()
+    if RANK[reasons[0]] >= RANK[Reason.VOLUME_UNAVAILABLE]:
+        return doubts
+    of_claims = {claim.unevaluated for fit in fits for claim in fit.claims}
+    return tuple(doubt for doubt in doubts if doubt not in of_claims)
 
 
 def gpus_of(pod_sets: Iterable[PodSet], sizer: RequestSizer) -> float | None:

@@ -132,15 +132,17 @@ def _waits_of(found: Found, waiting: WaitingWork) -> list[Wait]:
 
 
 def _causes(waits: Sequence[Wait], waiting: WaitingWork) -> list[Cause]:
-    causes = [cause for wait in waits for cause in waiting.causes(wait)]
-    causes.sort(key=lambda cause: RANK[cause.reason])
+    # Work under two schedulers, or in several groups, can have the same cause more than once.
+    by_message = {cause.message: cause for wait in waits for cause in waiting.causes(wait)}
+    causes = sorted(by_message.values(), key=lambda cause: RANK[cause.reason])
     return [cause for cause in causes if cause.reason is not Reason.UNKNOWN] or causes[:1]
 
 
 def _options(waits: Sequence[Wait], waiting: WaitingWork) -> list[Option]:
     """Room on the nodes starts nothing that its queue still holds back."""
     blocked = [wait for wait in waits if wait.diagnosis.blockers]
-    if not blocked or any(wait.submission.causes or wait.submission.behind_head for wait in waits):
+    submissions = (wait.submission for wait in waits)
+    if not blocked or any(found.causes or found.needs_more_than_room for found in submissions):
         return []
     if not all(wait.diagnosis.in_model for wait in blocked):
         return []

@@ -151,7 +151,7 @@ def _is_plain(diagnosis: PlacementDiagnosis, scarcest: tuple[Part, int] | None) 
 
 def _is_curable(wait: Wait) -> bool:
     is_short = Reason.WAITING_FOR_QUOTA in wait.reasons or bool(wait.diagnosis.blockers)
-    has_its_turn = not wait.submission.behind_head
+    has_its_turn = not wait.submission.needs_more_than_room
     is_judged = wait.certain and wait.diagnosis.in_model
     return is_judged and is_short and has_its_turn and _CURABLE.issuperset(wait.reasons)
 

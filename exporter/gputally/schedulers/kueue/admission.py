@@ -232,4 +232,5 @@ def _no_flavor(queue: QuotaHolder, slot: _Slot) -> Cause:
         Reason.NO_MATCHING_NODE,
         " ".join((f"No flavor of ClusterQueue {queue.name} suits it.", *islice(sentences, 3))),
         "Change its template to agree with a flavor, or use another queue.",
+        on_any_nodes=True,
     )

@@ -22,12 +22,15 @@ class Families:
         # For each slice that has not taken over yet, the running one that it is to replace.
         self.running_slices: dict[Key, Workload] = {}
         superseded = set()
+        # By a Workload's key, the names of the variants and old slices for which it stands.
+        self.other_names = {key: tuple(own.key[1] for own in variants[key]) for key in parents}
         for workload in live.values():
             if workload.replaces and (old := live.get(workload.replaces)):
                 if old.cluster_queue and not workload.admitted:
                     self.running_slices[workload.key] = old
                 else:
                     superseded.add(old.key)
+                    self.other_names[workload.key] = (old.key[1],)
         # Each job once, with a parent standing for its variants.
         self.workloads = [
             _with_variants(workload, variants[workload.key]) if workload.is_parent else workload

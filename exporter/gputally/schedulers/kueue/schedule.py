@@ -141,11 +141,12 @@ class _KueueReader:
             causes=standing.causes,
             priority=workload.priority,
             position=self._lines.positions.get(workload.key),
-            behind_head=standing.needs_more_than_room,
+            needs_more_than_room=standing.needs_more_than_room,
             message=gangs.scheduler_message(ungated) or workload.message,
             unevaluated=standing.unevaluated,
             evictions=workload.evictions,
             admitted_at=workload.admitted_at,
             eviction=workload.eviction,
             quota_follows_nodes=True,
+            other_names=self._families.other_names.get(workload.key, ()),
         )

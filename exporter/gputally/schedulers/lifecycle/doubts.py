@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from gputally.model.cluster import Phase, Schedule, Submission, WorkloadId
+from gputally.model.cluster import Demand, Membership, Phase, Schedule, Submission, WorkloadId
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Pod
 from gputally.model.placement import DEFAULT_SCHEDULER
 from gputally.model.pod_life import StuckPod, StuckState
 from gputally.model.reasons import Cause, Reason
 from gputally.model.text import duration
+from gputally.schedulers import gangs
 from gputally.schedulers.registry import ADAPTERS
 
 _PICK_UP_SECONDS = 60
@@ -19,7 +20,10 @@ _DEFAULT_PICK_UP_SECONDS = 600
 
 
 def with_unseen_pods(
-    schedules: Sequence[Schedule], pods: Sequence[Pod], now: float
+    schedules: Sequence[Schedule],
+    pods: Sequence[Pod],
+    workloads: Mapping[Key, WorkloadId],
+    now: float,
 ) -> list[Schedule]:
     """Marks the work whose pods no scheduler has looked at. `pods` include all such pods."""
     # A scheduler that places its own groups leaves their pods untouched while they are queued.
@@ -29,9 +33,41 @@ def with_unseen_pods(
         for pod in pods
         if pod.life.unseen
         and not (pod.terminating or pod.placement.gates)
-        and not any(pod.key in schedule.members for schedule in placers)
+        and not any(_has_record_of(schedule, pod) for schedule in placers)
     ]
-    return [_mark_unseen(schedule, unseen, now) for schedule in schedules]
+    unrecorded = [pod for pod in unseen if not any(_has_record_of(s, pod) for s in schedules)]
+    return [
+        _with_unrecorded(_mark_unseen(schedule, unseen, now), unrecorded, workloads, now)
+        for schedule in schedules
+    ]
+
+
+def _has_record_of(schedule: Schedule, pod: Pod) -> bool:
+    return pod.key in schedule.members and schedule.members[pod.key].submission is not None
+
+
+def _with_unrecorded(
+    schedule: Schedule, pods: Sequence[Pod], workloads: Mapping[Key, WorkloadId], now: float
+) -> Schedule:
+    """Adds the pods that name one of its queues, and for which it has made no group."""
+    in_queues = (pod for pod in pods if pod.key in schedule.members)
+    added, members = [], dict[Key, Membership]()
+    for workload, own in group_by(in_queues, lambda pod: workloads[pod.key]).items():
+        submission = Submission(
+            key=(workload.namespace, f"{workload.kind}/{workload.name}"),
+            queue=schedule.members[own[0].key].queue,
+            workload=workload,
+            phase=Phase.PENDING,
+            since=gangs.waiting_since(own, None),
+            demand=Demand(gangs.as_pod_sets(own)),
+        )
+        if (submission := _not_picked_up(submission, own, now)).causes:
+            added.append(submission)
+            members |= {pod.key: Membership(submission.queue, "", submission.key) for pod in own}
+    if not added:
+        return schedule
+    submissions = (*schedule.submissions, *added)
+    return replace(schedule, submissions=submissions, members=schedule.members | members)
 
 
 def _places_its_own_pods(schedule: Schedule) -> bool:

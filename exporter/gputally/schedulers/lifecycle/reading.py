@@ -11,6 +11,7 @@ from gputally.model.objects import Key, Pod
 from gputally.model.pod_life import UNEVENTFUL
 from gputally.schedulers.inputs import SchedulerInputs
 from gputally.schedulers.lifecycle import doubts, refusals
+from gputally.schedulers.lifecycle.later_limits import with_later_limits
 from gputally.schedulers.lifecycle.refusals import Refusal, RefusalFinder
 from gputally.schedulers.lifecycle.stuck_pods import stuck_pods
 from gputally.schedulers.slice_quotas import SliceQuotas
@@ -30,6 +31,7 @@ class Lifecycle:
         )
         events = view.readable_items(max_age, EVENTS)
         quotas = view.items(RESOURCE_QUOTAS) if view.usable(max_age, RESOURCE_QUOTAS) else None
+        self._quotas = quotas
         self._slice_quotas = SliceQuotas(inputs)
         self._finder = RefusalFinder(events, quotas, every_pod, inputs.ancestry, self._slice_quotas)
         self.stuck_pods = stuck_pods(self._eventful, events, inputs.nodes, view.now)
@@ -63,7 +65,10 @@ class Lifecycle:
     ) -> list[Schedule]:
         schedules = list(map(self._slice_quotas.added_to, schedules))
         if not unread_schedulers:  # Otherwise an untouched pod may be in a queue that is not read.
-            schedules = doubts.with_unseen_pods(schedules, self._eventful, self._view.now)
+            schedules = doubts.with_unseen_pods(
+                schedules, self._eventful, workloads, self._view.now
+            )
+        schedules = with_later_limits(schedules, self._quotas or ())
         return doubts.with_doubts(schedules, self.stuck_pods, workloads, unread_schedulers)
 
 

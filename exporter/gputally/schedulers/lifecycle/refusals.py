@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from gputally.kube.controllers import Controller
 from gputally.kube.events import CREATION_REASONS, ClusterEvent
-from gputally.model.cluster import Phase, PodSet, Schedule, Submission, WorkloadId
+from gputally.model.cluster import Demand, Phase, PodSet, Schedule, Submission, WorkloadId
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Owner, Pod
 from gputally.model.reasons import Cause
@@ -190,7 +190,15 @@ def add_to_queues(
             told.add(workload)
         return with_refusals(submission, [_in_queue(refusal, submission) for refusal in own])
 
+    def reopened(submission: Submission) -> Submission:
+        """A group whose pods have all ended is still the place of those that are to follow."""
+        if submission.phase is not Phase.FINISHED or submission.workload not in left:
+            return submission
+        return completed(replace(submission, phase=Phase.PENDING, causes=(), demand=Demand()))
+
     updated = [replace(s, submissions=tuple(map(completed, s.submissions))) for s in schedules]
+    if left:
+        updated = [replace(s, submissions=tuple(map(reopened, s.submissions))) for s in updated]
     return updated, [refusal for own in left.values() for refusal in own]
 
 

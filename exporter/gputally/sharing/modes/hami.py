@@ -138,6 +138,7 @@ class HamiMode(SchedulerMode):
 MODE = HamiMode(
     name="hami",
     spelling="HAMi",
+    scheduler_name="hami-scheduler",
     is_vgpu=True,
     resources=(CARDS, MEMORY, MEMORY_PERCENT, CORES),
     memory_resource=MEMORY,

@@ -129,6 +129,7 @@ class KoordinatorMode(NumberedCardsMode):
 MODE = KoordinatorMode(
     name="koordinator",
     spelling="Koordinator",
+    scheduler_name="koord-scheduler",
     vendor="",
     is_vgpu=True,
     names=SliceNames(MEMORY_PERCENT, CORES),
