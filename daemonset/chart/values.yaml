@@ -11,6 +11,7 @@ image:
 config: {}
 
 exporter:
+  enabled: true # without it, see docs/guides/other-exporters.md
   intervalSeconds: 10
   compat: [] # dcgm, cce
 

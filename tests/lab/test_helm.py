@@ -6,7 +6,7 @@ import subprocess
 import pytest
 import yaml
 
-from tests.lab import expected, image, release, schedulers
+from tests.lab import expected, image, other_exporter, release, schedulers
 from tests.lab.expected import BUSY, EVERYONE, QUEUE, WHOLE, containers
 from tests.lab.lab import eventually
 from tests.lab.release import NAMESPACE, execute, helm, pods
@@ -147,8 +147,35 @@ def steps_aside(lab, values):
     lab.kubectl("label", "node/lab", f"{paused}-")
 
 
-def test_helm_installs_upgrades_and_uninstalls(started, lab):
+@pytest.fixture(scope="module")
+def our_image(lab):
     image.load(lab)
+
+
+@pytest.mark.usefixtures("our_image")
+def test_the_aggregator_alone_finds_dcgm_exporter_and_names_the_idle_holder(lab):
+    def idle_holders():
+        result = execute(lab, "aggregator", "idle", "--server=http://127.0.0.1:9421", "-o", "json")
+        assert result.returncode == 0, result.stderr
+        return [
+            (row["namespace"], row["name"], row["idle_gpus"]) for row in json.loads(result.stdout)
+        ]
+
+    values = {"aggregator": {"intervalSeconds": 1}, "config": {"idle": {"window_seconds": 2}}}
+    lab.kubectl("label", "--overwrite", "namespace", NAMESPACE, f"{ENFORCE}=restricted")
+    try:
+        with other_exporter.running(lab):
+            helm(lab, "install", values, preset("aggregator-only"))
+            # serving/chat is one of the two pods of this PodGroup.
+            assert eventually(idle_holders) == [("serving", "models", 1)]
+            assert lab.get("daemonsets", "-n", NAMESPACE)["items"] == []
+    finally:
+        lab.kubectl("label", "--overwrite", "namespace", NAMESPACE, f"{ENFORCE}=privileged")
+        lab.run("helm", "uninstall", "gputally", "-n", NAMESPACE, "--wait", "--cascade=foreground")
+
+
+@pytest.mark.usefixtures("our_image")
+def test_helm_installs_upgrades_and_uninstalls(started, lab):
     try:
         for step in (installs, upgrades, steps_aside):
             step(lab, release.values(started.gpus.fixture))

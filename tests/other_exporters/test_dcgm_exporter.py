@@ -257,3 +257,14 @@ def test_what_is_remembered_goes_with_its_pod_and_its_node(three_cards):
     three_cards.set_objects(node("n2"))
     assert three_cards.run(busy_and_quiet).memories == {}
     assert three_cards.polls.failures == {"n1": "the cluster has no node of this name"}
+
+
+def test_gpushares_index_names_the_card_and_not_the_label(scraped):
+    share = {"IDX": "1", "POD": "20", "DEV": "80"}
+    annotations = {f"ALIYUN_COM_GPU_MEM_{key}": value for key, value in share.items()}
+    cluster = scraped(
+        node(capacity={"aliyun.com/gpu-mem": 160, "aliyun.com/gpu-count": 2}),
+        pod("job", requests={"aliyun.com/gpu-mem": 20}, metadata={"annotations": annotations}),
+    )
+    cluster.run(lambda now: dcgm(now, 0, "job") + dcgm(now, 1, util=70), LONG)
+    assert [card.states for card in cluster.cards] == [{"free": 1}, {"active": 0.25, "free": 0.75}]

@@ -1,5 +1,7 @@
 """npu-exporter's and AMD's figures, held to our rules."""
 
+import json
+
 import pytest
 
 from tests.support.objects import node, pod
@@ -200,3 +202,42 @@ def test_the_cards_activity_is_not_that_of_the_pod_on_partition_0(scraped, liste
 def test_another_vendors_exporter_measures_nothing_here(chips):
     chips.run(lambda now: dcgm(now, 0, "train"))
     assert chips.node.exporter_message == "it is dcgm-exporter, and the node's cards are of ascend"
+
+
+def test_dynamic_vnpus_are_found_on_the_chip_that_volcano_chose(scraped):
+    cores = "huawei.com/npu-core"
+
+    def scrape(now):
+        text = npu(now, 0, labels=P310, **NO_HBM) + npu(now, 1, util=40, labels=P310, **NO_HBM)
+        for number, (holder, busy) in enumerate({"ann": 80, "bob": 0}.items()):
+            own = npu_labels(1, holder, v_dev_id=116 + number, aicore_count=2) | P310
+            text += lines({"vnpu_pod_aicore_utilization": busy}, own, stamp=now)
+        return text
+
+    cluster = scraped(
+        node(capacity={cores: 16}, labels={"servertype": "Ascend310P-8"}),
+        pod("ann", requests={cores: 2}, metadata={"annotations": {cores: "1-vir02"}}),
+        pod("bob", requests={cores: 2}),
+    )
+    assert [card.states for card in cluster.run(scrape, LONG).cards] == [
+        {"free": 1},
+        {"active": 0.25, "idle": 0.25, "free": 0.5},
+    ]
+
+
+def test_hamis_slices_of_a_chip_are_matched_by_its_die_id(scraped):
+    word = "Ascend910B3"
+    chips = [
+        {"id": f"die-{n}", "count": 4, "devmem": 65536, "devcore": 20, "type": word, "health": True}
+        for n in range(2)
+    ]
+    allocated = {f"hami.io/{word}-devices-allocated": f"die-1,{word},16384,0:;"}
+    cluster = scraped(
+        node(
+            capacity={f"huawei.com/{word}": 8},
+            annotations={f"hami.io/node-register-{word}": json.dumps(chips)},
+        ),
+        pod("job", requests={f"huawei.com/{word}": 1}, metadata={"annotations": allocated}),
+    )
+    cluster.run(lambda now: npu(now, 0) + npu(now, 1, util=20), LONG)
+    assert [card.states for card in cluster.cards] == [{"free": 1}, {"active": 0.25, "free": 0.75}]

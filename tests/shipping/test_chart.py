@@ -156,7 +156,7 @@ def test_rbac_grants_exactly_what_is_read():
     assert {plural for _, plural in of_exporter} == EXPORTER_READS
 
 
-@pytest.mark.parametrize("name", PRESETS)
+@pytest.mark.parametrize("name", [name for name in PRESETS if name != "aggregator-only"])
 def test_every_preset_sees_the_cards_and_requests_none(name):
     pod, container = pod_and_container(render(preset(name))[EXPORTER])
     assert {key for amounts in container["resources"].values() for key in amounts} == {

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.chart import preset, render
+from tests.support.chart import EVERY_OPTION, preset, render, template
 
 EXPORTER = "DaemonSet/gputally-exporter"
 CONSTRAINTS = "SecurityContextConstraints/gputally-exporter"
@@ -95,3 +95,15 @@ def test_without_the_preset_nothing_of_openshift_or_selinux_is_rendered():
         objects = render(*flags)
         assert not [name for name in objects if name.endswith("-scc") or name == CONSTRAINTS]
         assert "seLinuxOptions" not in str(objects[EXPORTER])
+
+
+def test_the_aggregator_only_preset_has_nothing_of_the_exporter_and_no_privilege():
+    objects = render(preset("aggregator-only"), preset("openshift"), **EVERY_OPTION)
+    assert [name for name in objects if "exporter" in name] == []
+    assert {"ServiceMonitor/gputally-aggregator", "PrometheusRule/gputally"} <= objects.keys()
+    assert [
+        word for word in ("hostPath", "hostPID", "privileged") if f"'{word}'" in str(objects)
+    ] == []
+    assert EXPORTER in render("--set=exporter.enabled=null")
+    nothing = template(preset("aggregator-only"), aggregator={"enabled": False})
+    assert "nothing to install" in nothing.stderr

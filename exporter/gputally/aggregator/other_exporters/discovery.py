@@ -10,6 +10,7 @@ from gputally.aggregator import discovery
 from gputally.aggregator.discovery import ENDPOINT_SLICES, EndpointSlice, Target
 from gputally.aggregator.other_exporters.known_formats import FORMATS
 from gputally.config.settings import Discovery, OtherExporter
+from gputally.kube.card_lists import CARD_LISTS, with_listed_cards
 from gputally.kube.dra import SLICES
 from gputally.kube.kinds import Condition, Kind, Metadata, Shape, holds, reading
 from gputally.kube.nodes import NODES
@@ -17,6 +18,7 @@ from gputally.kube.views import ApiView
 from gputally.kube.watch import WatchScope
 from gputally.sharing.inventory import inventory
 from gputally.sharing.node_context import node_contexts
+from gputally.vendors.cluster_vendors import cluster_vendors
 
 _USUAL_NAMESPACES = {"kube-system", *(name for known in FORMATS for name in known.usual_namespaces)}
 _PORT_NAMES = ("metrics", "gpu-metrics")
@@ -86,7 +88,10 @@ def find(
     candidates.sort(key=lambda f: (f.namespace not in _USUAL_NAMESPACES, f.leaving, not f.ready))
     best = {found.target.node: found for found in reversed(candidates)}
     nodes = [node for node in view.items(NODES) if node.name in best]
-    contexts = node_contexts(nodes, (), view.items(SLICES), {})
+    vendors = cluster_vendors(nodes, ())
+    contexts = node_contexts(
+        with_listed_cards(nodes, view.items(CARD_LISTS)), (), view.items(SLICES), {}, vendors
+    )
     return [best[context.node.name] for context in contexts if inventory(context)]
 
 
