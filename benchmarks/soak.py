@@ -15,6 +15,7 @@ from msgspec.structs import asdict
 
 from benchmarks.churn import servers
 from benchmarks.churn.scenario import CONFIG, NODE, ChurnScenario
+from benchmarks.churn.surroundings import Machine, Surroundings
 from benchmarks.figures import Figure, at_most, print_table
 from benchmarks.processes import AS_PROMETHEUS, anonymous_mib, descriptors, threads
 from gputally.sim.script import Scene, Script
@@ -94,26 +95,31 @@ def soak(directory, exporter_cycles, aggregator_cycles, changes, aggregator_inte
     play(scenario.calm())
     (directory / "config.yaml").write_text(json.dumps(CONFIG))
     imbalances, pause = (_SPAWN.Value(kind, 0, lock=False) for kind in "qd")
+    machine = Machine()
     with ExitStack() as stack:
         simulation = stack.enter_context(Simulation(Script(path), [NODE], api=True))
         paths, kubeconfig = simulation.hosts[NODE].paths, simulation.kubeconfig
         exporter = _SoakedServer(
-            stack, servers.run_exporter, directory, asdict(paths), kubeconfig, pause
+            stack, servers.run_exporter, directory, machine, asdict(paths), kubeconfig, pause
         )
-        settings = (exporter.url, kubeconfig, aggregator_interval, imbalances)
+        settings = (machine, exporter.url, kubeconfig, aggregator_interval, imbalances)
         aggregator = _SoakedServer(stack, servers.run_aggregator, directory, *settings)
         exporter.wait_for_cycles(3)
         play(scenario.with_every_xid())  # Each code has a counter from then on.
         until(lambda: len(exporter.scrape().find("gpu_xid_errors_total")) == 6)
+        surroundings = Surroundings(
+            simulation.api, machine, [exporter, aggregator], directory / "config.yaml"
+        )
         usage_by_round = []
         for round_number in range(_ROUNDS):
             for change in range(changes // _ROUNDS):
-                play(scenario.next(driver_faults=round_number < 2))
                 done = (round_number * (changes // _ROUNDS) + change + 1) / changes
-                exporter.wait_for_cycles(done * exporter_cycles - exporter.cycles.value)
-                aggregator.wait_for_cycles(
-                    max(1, done * aggregator_cycles - aggregator.cycles.value)
-                )
+                with surroundings.next_fault():
+                    play(scenario.next(driver_faults=round_number < 2))
+                    exporter.wait_for_cycles(done * exporter_cycles - exporter.cycles.value)
+                    aggregator.wait_for_cycles(
+                        max(1, done * aggregator_cycles - aggregator.cycles.value)
+                    )
                 for server in (exporter, aggregator):
                     server.get("/metrics", AS_PROMETHEUS)
                 aggregator.get(("/", "/queues", "/workloads", f"/node?name={NODE}")[change % 4])

@@ -27,6 +27,7 @@ _DRIVER_FAULTS = (
 )
 CONFIG = {
     "version": 1,
+    "max_view_age_seconds": 4,
     "idle": {"window_seconds": 1},
     "health": {"rules": {f"xid_{code}": {"hold_seconds": 0.5} for code in _XIDS}},
 }

@@ -5,19 +5,7 @@ from contextlib import ExitStack
 
 from benchmarks.processes import anonymous_mib
 from tests.support.objects import node, pod
-
-
-def port_of(server):
-    return int(server.url.rpartition(":")[2])
-
-
-def ask_and_never_read(server, path):
-    caller = socket.socket()
-    caller.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
-    caller.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 536)  # The kernel then buffers less.
-    caller.connect(("127.0.0.1", port_of(server)))
-    caller.sendall(f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
-    return caller
+from tests.support.scrapes import ask_and_never_read
 
 
 def test_slow_readers_hold_little_memory_and_lock_nobody_out(dump, aggregator):
@@ -30,7 +18,9 @@ def test_slow_readers_hold_little_memory_and_lock_nobody_out(dump, aggregator):
     assert min(len(server.get(path).data) for path in paths) > 2**20
     before = anonymous_mib(server.process.pid)
     with ExitStack() as stack:
-        callers = [stack.enter_context(ask_and_never_read(server, path)) for path in paths * 100]
+        callers = [
+            stack.enter_context(ask_and_never_read(server.url, path)) for path in paths * 100
+        ]
         for caller in callers:
             caller.recv(1)
         assert anonymous_mib(server.process.pid) - before < 70
@@ -45,7 +35,7 @@ def test_a_silent_prometheus_blocks_neither_other_pages_nor_the_end(dump, aggreg
         config = f"prometheus: {{url: 'http://127.0.0.1:{silent.getsockname()[1]}'}}"
         server = aggregator("--from", dump(node()), config=config)
         for days in (1, 2):
-            stack.enter_context(ask_and_never_read(server, f"/report?since={days}d"))
+            stack.enter_context(ask_and_never_read(server.url, f"/report?since={days}d"))
             stack.enter_context(silent.accept()[0])
         assert server.get("/pools").status == 200
         assert server.stop() == 0

@@ -1,3 +1,4 @@
+import socket
 import time
 
 from prometheus_client.parser import text_string_to_metric_families
@@ -65,3 +66,12 @@ def until(read, holds=bool, seconds=45):
         assert time.monotonic() < deadline, f"still not so after {seconds} s: {result!r:.6000}"
         time.sleep(0.05)
     return result
+
+
+def ask_and_never_read(url, path):
+    caller = socket.socket()
+    caller.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+    caller.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 536)  # The kernel then buffers less.
+    caller.connect(("127.0.0.1", int(url.rpartition(":")[2])))
+    caller.sendall(f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
+    return caller

@@ -47,7 +47,8 @@ def shifted(value: Value, seconds: float) -> Value:
             fields = _fields(type(part)).items()
             return replace(part, **{name: moved(getattr(part, name), to) for name, to in fields})
         if isinstance(part, Mapping):
-            return {key: moved(item, arguments[-1]) for key, item in part.items()}
+            items = {key: moved(item, arguments[-1]) for key, item in part.items()}
+            return part if items == part else items  # A Counter must stay one.
         if type(part) is tuple and get_origin(declared) is tuple:
             types = arguments[:1] * len(part) if arguments[-1] is ... else arguments
             return tuple(map(moved, part, types))

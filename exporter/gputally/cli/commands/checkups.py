@@ -10,7 +10,6 @@ import typer
 
 from gputally.cli.commands import flags
 from gputally.cli.commands.flags import ConfigPath, FixtureFile, Kubeconfig, flag
-from gputally.cli.commands.report import PrometheusPassword, PrometheusUser
 from gputally.cli.exits import Exit
 
 app = typer.Typer()
@@ -54,8 +53,8 @@ def doctor(
     exporter_server_name: flags.ExporterServerName = "",
     prometheus: flags.PrometheusUrl = None,
     prometheus_token_file: flags.PrometheusToken = None,
-    prometheus_username: PrometheusUser = None,
-    prometheus_password_file: PrometheusPassword = None,
+    prometheus_username: flags.PrometheusUser = None,
+    prometheus_password_file: flags.PrometheusPassword = None,
     prometheus_ca_file: flags.PrometheusAuthority = None,
     tenant: flags.Tenant = None,
     output: Annotated[

@@ -115,6 +115,12 @@ PrometheusUrl = Annotated[
 PrometheusToken = Annotated[
     str | None, flag("--prometheus-token-file", "Or set GPUTALLY_PROMETHEUS_TOKEN.", "FILE")
 ]
+PrometheusUser = Annotated[
+    str | None, flag("--prometheus-username", "For basic authentication.", "NAME")
+]
+PrometheusPassword = Annotated[
+    str | None, flag("--prometheus-password-file", "Or set GPUTALLY_PROMETHEUS_PASSWORD.", "FILE")
+]
 PrometheusAuthority = Annotated[
     str | None, flag("--prometheus-ca-file", "Authorities to trust, in PEM.", "FILE")
 ]

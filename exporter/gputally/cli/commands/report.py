@@ -12,13 +12,6 @@ from gputally.cli.exits import Exit
 
 app = typer.Typer()
 
-PrometheusUser = Annotated[
-    str | None, flag("--prometheus-username", "For basic authentication.", "NAME")
-]
-PrometheusPassword = Annotated[
-    str | None, flag("--prometheus-password-file", "Or set GPUTALLY_PROMETHEUS_PASSWORD.", "FILE")
-]
-
 
 class By(StrEnum):
     POOL = auto()
@@ -48,8 +41,8 @@ def report(
     workload: Annotated[list[str] | None, _only("workload", ", by workload")] = None,
     workload_kind: Annotated[list[str] | None, _only("workload-kind", ", by workload")] = None,
     token_file: flags.PrometheusToken = None,
-    username: PrometheusUser = None,
-    password_file: PrometheusPassword = None,
+    username: flags.PrometheusUser = None,
+    password_file: flags.PrometheusPassword = None,
     ca_file: flags.PrometheusAuthority = None,
     tenant: flags.Tenant = None,
     config: ConfigPath = None,

@@ -202,7 +202,7 @@ POD_QUEUE_INFO = JOINS.declare(
 INPUTS = Section("The aggregator's inputs")
 EXPORTER_UP = INPUTS.declare("node_exporter_up", "1 if this GPU node's exporter reports.", "node")
 VIEW_AGE = INPUTS.declare(
-    "cluster_view_age_seconds", "Since nodes and pods were known to be current. 0 while watched."
+    "cluster_view_age_seconds", "Since the API server was last heard on nodes and pods."
 )
 LEDGER_SINCE = INPUTS.declare(
     "ledger_since_timestamp_seconds",
