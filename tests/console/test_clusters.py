@@ -125,13 +125,13 @@ def test_peers_show_under_their_names_and_one_that_is_down_as_down(
     server.json("/api/v1/pools")
     page.goto(f"{server.url}/pools")
     tabs = page.locator("#tabs a")
-    expect(tabs).to_have_text(["All clusters 7", "home 1", "east 5", "west 1"])
+    expect(tabs).to_have_text(["All clusters 9", "home 1", "east 7", "west 1"])
     expect(page.get_by_text("Simulated data")).to_be_visible()
     assert server.scrape().by("peer_up", "peer") == {"east": 1, "west": 1}
     assert list(server.items("pools")) == ["unknown"]  # a peer's rows are not passed on
 
     west.stop()
-    expect(tabs).to_have_text(["All clusters 6", "home 1", "east 5", "west down"])
+    expect(tabs).to_have_text(["All clusters 8", "home 1", "east 7", "west down"])
     expect(page.locator("main .notice.bad")).to_contain_text("west is down")
     assert server.get("/pool?cluster=west&name=unknown").status == 502
     server.until(lambda scrape: scrape.value("peer_up", peer="west") == 0)
