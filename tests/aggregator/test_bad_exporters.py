@@ -12,7 +12,7 @@ from gputally.sim.objects import endpoint_slice
 
 
 class Relay(ThreadingHTTPServer):
-    """Stands before a real exporter, and spoils its replies."""
+    """Stands before a real exporter, and spoils its replies. It always sends a whole report."""
 
     def __init__(self, exporter):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -24,7 +24,7 @@ class Relay(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         with contextlib.suppress(Exception):  # the aggregator hangs up, and the test ends
-            chunks = self.server.spoil(self.server.exporter.get(self.path).json())
+            chunks = self.server.spoil(self.server.exporter.json("/api/v1/node?for=fleet"))
             self.send_response(200)
             self.end_headers()
             for chunk in chunks:

@@ -16,14 +16,8 @@ from gputally.aggregator.fetching import FetchError, fetch, fetch_in_pieces, ope
 from gputally.aggregator.other_exporters.exporter_format import ScrapeError
 from gputally.aggregator.other_exporters.parsing import MAX_SCRAPE_BYTES, LineFilter, Scrape
 from gputally.model.grouping import group_by
-from gputally.model.report import (
-    FOR_FLEET,
-    BadReportError,
-    NodeReport,
-    decode_report,
-    sharing_parts,
-    stale_seconds,
-)
+from gputally.model.report import BadReportError, NodeReport, stale_seconds
+from gputally.model.report_updates import decode_reply, query_after
 
 MAX_REPORT_BYTES = 4 * 2**20
 _WORKERS = 200
@@ -31,6 +25,7 @@ _WORKERS = 200
 _WORKER_PATIENCE_SECONDS = 0.5
 _MAX_CONNECTIONS = 1500
 _MAX_TLS_CONNECTIONS = 400  # asyncio holds a buffer of 256 KiB for each.
+_MAX_KEPT_TLS_CONNECTIONS = 100
 _KEEP_ALIVE_SECONDS = 75  # The exporter closes an unused connection after 90 seconds.
 _OTHER_DESCRIPTORS = 400
 
@@ -72,8 +67,9 @@ class Poller:
 
     async def _ask_all(self, targets: Sequence[Target]) -> dict[Target, _Answer]:
         tls = any(target.url.startswith("https:") for target in targets)
-        keep_alive = not tls and len(targets) + _MAX_CONNECTIONS <= self._descriptors
         max_connections = min(_MAX_TLS_CONNECTIONS if tls else _MAX_CONNECTIONS, self._descriptors)
+        spare = self._descriptors - max_connections
+        kept_open = set(targets[: min(spare, _MAX_KEPT_TLS_CONNECTIONS) if tls else spare])
         # Exporters that failed last time go first, and no worker waits for them, since they may use
         # up the whole timeout.
         failures = (target for target in targets if isinstance(self._last_answers.get(target), str))
@@ -85,7 +81,7 @@ class Poller:
         async def worker() -> None:
             for target in waiting:
                 await connections.acquire()
-                task = asyncio.create_task(self._ask(target, keep_alive))
+                task = asyncio.create_task(self._ask(target, target in kept_open))
                 task.add_done_callback(lambda _: connections.release())
                 tasks[target] = task
                 if target not in failed:
@@ -98,16 +94,17 @@ class Poller:
         session = self._keep_alive_session if keep_alive else self._one_use_session
         if target.is_other:
             return await self._scrape(target, session)
-        url = f"{target.url}/api/v1/node?{FOR_FLEET}"
+        answer = self._last_answers.get(target)
+        last = answer if isinstance(answer, NodeReport) else None
+        url = f"{target.url}/api/v1/node?{query_after(last)}"
         try:
             body = await fetch(session, url, self._credentials, self._timeout, MAX_REPORT_BYTES)
-            report = decode_report(body)
+            report = decode_reply(body, last)
         except (FetchError, BadReportError) as error:
             return str(error)
         if target.node and report.node != target.node:
             return f"it reports for node {report.node[:253]!r}, and runs on {target.node!r}"
-        last = self._last_answers.get(target)
-        return sharing_parts(report, last) if isinstance(last, NodeReport) else report
+        return report
 
     async def _scrape(self, target: Target, session: aiohttp.ClientSession) -> Scrape | str:
         url, lines = f"{target.url}/metrics", LineFilter()

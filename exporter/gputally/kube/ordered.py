@@ -16,6 +16,8 @@ class SortedObjects(Generic[Value]):
         """Stores the value, or removes the key if the value is None."""
         start = bisect_left(self._keys, key)
         present = self._keys[start : start + 1] == [key]
+        if present and self._values[start] == value:
+            return  # Most updates change no field that we read, and results rest on the old object.
         place = slice(start, start + 1 if present else start)
         self._keys[place] = [] if value is None else [_shared_key(key, value)]
         self._values[place] = [] if value is None else [value]

@@ -92,6 +92,7 @@ class NodeReport(Struct, frozen=True):
     driver_failed: bool = False
     # The name of another project's exporter, if the aggregator made this report of its scrape.
     other_exporter: str = ""
+    layout: str = ""  # only in the short form: see report_updates.py
 
     @property
     def reads_nvml(self) -> bool:
@@ -121,6 +122,10 @@ _FLEET_READINGS = (
 )
 
 
+_NO_USE = Use()
+_NO_READINGS: dict[str, float] = {}
+
+
 def for_fleet(report: NodeReport) -> NodeReport:
     """Without what no aggregator reads, which is most of it."""
     cards = tuple(
@@ -133,6 +138,25 @@ def for_fleet(report: NodeReport) -> NodeReport:
     )
     tallies = tuple(CardTally(tally.uuid, offered=tally.offered) for tally in report.tallies)
     return replace(report, cards=cards, tallies=tallies, processes=(), rdma_ports=())
+
+
+def without_use(report: NodeReport) -> NodeReport:
+    """Without the time and the moving readings, so it changes only as allocation or health do."""
+    cards = [_with_size_alone(card) for card in report.cards]
+    holdings = [replace(holding, use=_NO_USE, last_active=None) for holding in report.holdings]
+    return replace(report, taken_at=0.0, cards=tuple(cards), holdings=tuple(holdings))
+
+
+def _with_size_alone(card: Card) -> Card:
+    card = replace(card, readings=_NO_READINGS, last_memory_bytes=card.memory_bytes)
+    if not card.instances:
+        return card
+    size = Reading.MEMORY_TOTAL
+    instances = (
+        replace(part, readings={size: part.readings[size]} if size in part.readings else {})
+        for part in card.instances
+    )
+    return replace(card, instances=tuple(instances))
 
 
 def sharing_parts(new: NodeReport, old: NodeReport) -> NodeReport:
@@ -181,6 +205,7 @@ def decode_report(body: bytes) -> NodeReport:
     _check_version(report.version)
     if problem := _contradiction(report):
         raise BadReportError(f"its report cannot be true: {problem}")
+    check_utilisation(report)
     return report
 
 
@@ -199,9 +224,14 @@ def _contradiction(report: NodeReport) -> str:
             holding.uuid,
         ):
             return "a container is on a card that it does not list"
-    parts = [instance.readings for card in report.cards for instance in card.instances]
-    for readings in (*parts, *(card.readings for card in report.cards)):
-        busy = readings.get(Reading.UTILIZATION, 0)
-        if not (0 <= busy <= 1 and 0 <= readings.get(Reading.GRAPHICS_ENGINE_ACTIVE, 0) <= 1):
-            return "a utilisation is not between 0 and 1"
     return ""
+
+
+def check_utilisation(report: NodeReport) -> None:
+    parts = [instance.readings for card in report.cards for instance in card.instances]
+    for name in (Reading.UTILIZATION, Reading.GRAPHICS_ENGINE_ACTIVE):
+        for readings in (*parts, *[card.readings for card in report.cards]):
+            if not 0 <= readings.get(name, 0) <= 1:
+                raise BadReportError(
+                    "its report cannot be true: a utilisation is not between 0 and 1"
+                )

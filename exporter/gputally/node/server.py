@@ -9,12 +9,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from io import BufferedIOBase
 from typing import Any
 
-import msgspec
-
 from gputally.access.listener import MOST_REQUEST_BYTES, Listener
 from gputally.access.server import Guard
 from gputally.access.tokens import CHALLENGE, REFUSAL
-from gputally.model.report import FOR_FLEET, for_fleet
+from gputally.model.report_updates import encode_reply
 from gputally.node.exporter import Exporter
 from gputally.node.landing_page import landing_page
 
@@ -98,8 +96,8 @@ class _NodeRequestHandler(BaseHTTPRequestHandler):
         if exporter.stalled or (snapshot is None and path != "/healthz"):
             return HTTPStatus.SERVICE_UNAVAILABLE, _TEXT, b"there is no current reading\n"
         if snapshot and path == "/api/v1/node":
-            report = for_fleet(snapshot.report) if query == FOR_FLEET else snapshot.report
-            return HTTPStatus.OK, {"Content-Type": "application/json"}, msgspec.json.encode(report)
+            body = encode_reply(snapshot.report, query)
+            return HTTPStatus.OK, {"Content-Type": "application/json"}, body
         return HTTPStatus.OK, _TEXT, b"ok\n"
 
     def log_message(self, format: str, *args: Any) -> None:
