@@ -13,7 +13,9 @@ from typing import NamedTuple
 
 import urllib3
 
+from benchmarks import first_cycle
 from benchmarks.figures import Figure, at_most, print_table
+from benchmarks.fleet.exporters import real_report
 from benchmarks.fleet.surroundings import simulated_cluster
 from benchmarks.processes import AS_PROMETHEUS, cpu_seconds, peak_mib, percentile
 from tests.support.commands import Server
@@ -82,14 +84,14 @@ def running(source, on_dcgm_exporter=False):
             os.sched_setaffinity(0, cores)
 
 
-def cpu_per_cycle(aggregator):
+def cpu_per_cycle(aggregator, cycles=CYCLES):
     """Counts all of the process's CPU, which includes the watches and one scrape in each cycle."""
     aggregator.next_cycle()
     before = cpu_seconds(aggregator.pid)
-    for _ in range(CYCLES):
+    for _ in range(cycles):
         aggregator.server.get("/metrics", **AS_PROMETHEUS)
         aggregator.next_cycle()
-    return (cpu_seconds(aggregator.pid) - before) / CYCLES
+    return (cpu_seconds(aggregator.pid) - before) / cycles
 
 
 def latencies(aggregator):
@@ -103,7 +105,7 @@ def latencies(aggregator):
         *(f"workload?namespace={row['namespace']}&name={row['name']}" for row in chosen),
     ]
     asked, cycles = [], {}
-    end = time.time() + 2 * CYCLES * INTERVAL
+    end = time.time() + CYCLES * INTERVAL
     with urllib3.PoolManager(retries=False) as pool:
         for page in itertools.cycle(path for listed in pages for path in (listed, "metrics")):
             if (began := time.time()) > end:
@@ -140,7 +142,8 @@ def large(small_cpu):
         cpu = cpu_per_cycle(aggregator)
         assert sum(aggregator.metric("pool_gpus")) == 40_000
         assert sum(aggregator.metric("node_exporter_up")) == 5000
-        assert sum(aggregator.metric("queue_pending_workloads")) == 10_000
+        # A job that is being replaced can be missing from one view, or be in it twice.
+        assert abs(sum(aggregator.metric("queue_pending_workloads")) - 10_000) < 20
         series = len(aggregator.metric(r"\w+"))
         aggregator.send_command("forget requests")
         scrapes, pages = latencies(aggregator)
@@ -150,14 +153,14 @@ def large(small_cpu):
             if "watch=true" not in request
         ]
         durations = []
-        for _ in range(CYCLES):
+        for _ in range(3):
             aggregator.next_cycle()
             durations += aggregator.metric("cycle_duration_seconds")
         assert sum(aggregator.metric("node_exporter_up")) == 4000
         return [
-            at_most("CPU for a cycle", cpu, 5, "s", 2),
+            at_most("CPU for a cycle", cpu, 2.5, "s", 2),
             at_most("The same, over that of 500 nodes", cpu / small_cpu, 12, "times", 1),
-            at_most("Peak memory, from the start", peak_mib(aggregator.pid), 750, "MiB"),
+            at_most("Peak memory, from the start", peak_mib(aggregator.pid), 600, "MiB"),
             at_most(
                 f"Scrape in a cycle, 99th percentile of {len(scrapes)}",
                 percentile(scrapes, 0.99),
@@ -186,13 +189,15 @@ def large(small_cpu):
 
 def smaller(source, cards):
     with running(source) as aggregator:
-        cpu = cpu_per_cycle(aggregator)
+        cpu = cpu_per_cycle(aggregator, cycles=2)
         assert round(sum(aggregator.metric("pool_gpus")), 3) == cards
         memory = Figure("Peak memory, from the start", f"{peak_mib(aggregator.pid):.0f} MiB")
         return cpu, [Figure("CPU for a cycle", f"{cpu:.2f} s"), memory]
 
 
 def main():
+    with tempfile.TemporaryDirectory() as name:
+        print_table("Aggregator, a first cycle", first_cycle.figures(real_report(Path(name))))
     cpu, figures = smaller(500, 4000)
     print_table("Aggregator, 500 nodes", figures)
     print_table("Aggregator, 5,000 nodes", large(cpu))

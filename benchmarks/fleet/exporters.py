@@ -6,12 +6,9 @@ import re
 import time
 from pathlib import Path
 
-import msgspec
-from msgspec.structs import replace
-
-from gputally.model.allocations import Holder
-from gputally.model.devices import Use
-from gputally.model.report import FOR_FLEET, decode_report
+from benchmarks.fleet.reports import as_of
+from gputally.model.report import decode_report, for_fleet
+from gputally.model.report_updates import encode_reply
 from gputally.sim.other_exporters.scrapes import SimulatedScrapes
 from gputally.sim.script import Script
 from tests.support.commands import Server
@@ -36,24 +33,9 @@ def real_report(directory: Path):
     server = Server(arguments, directory / "exporter.log")
     try:
         server.settled()
-        return decode_report(server.get(f"/api/v1/node?{FOR_FLEET}").data)
+        return for_fleet(decode_report(server.get("/api/v1/node").data))
     finally:
         server.stop()
-
-
-def report_of(model, node, holders):
-    holdings, cards = [], iter(model.holdings)
-    for pod in holders:
-        for _ in range(pod.cards):
-            held, holder = next(cards), Holder(pod.namespace, pod.pod, "main")
-            held = replace(held, holder=holder, allocation=replace(held.allocation, holder=holder))
-            held = replace(held, observed_since=time.time() - 3600, last_active=_NOW)
-            unused = replace(held, use=Use(2**30, 0.0, 0.0, 0.0, 0.0), last_active=None)
-            holdings.append(unused if pod.idle else held)
-    report = replace(model, node=node, taken_at=_NOW, interval_seconds=10, holdings=tuple(holdings))
-    stem = model.cards[0].uuid[:12].encode()
-    own = b"GPU-" + f"{hash(node) % 16**8:08x}".encode()
-    return msgspec.json.encode(report).replace(stem, own)
 
 
 def dcgm_scrapes(holders_by_node, directory: Path):
@@ -76,14 +58,21 @@ def dcgm_scrapes(holders_by_node, directory: Path):
     return scrapes
 
 
+def _body(report, request):
+    if isinstance(report, bytes):  # It is another exporter's scrape.
+        return report.replace(b"%r" % _NOW, b"%r" % time.time())
+    query = request.split()[1].partition(b"?")[2].decode()
+    return encode_reply(as_of(report, time.time()), query)
+
+
 async def serve(reports, hanging):
     """Returns each node's address and port. A node in `hanging` accepts, and never answers."""
 
     def answering(node):
         async def answer(reader, writer):
             try:
-                while await reader.readuntil(b"\r\n\r\n") and node not in hanging:
-                    body = reports[node].replace(b"%r" % _NOW, b"%r" % time.time())
+                while (request := await reader.readuntil(b"\r\n\r\n")) and node not in hanging:
+                    body = _body(reports[node], request)
                     head = b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n" % len(body)
                     writer.write(head + body)
                 await reader.read()

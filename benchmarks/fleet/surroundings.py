@@ -1,13 +1,15 @@
 """The API server and the exporters, in a process of their own."""
 
 import asyncio
-import itertools
+import gc
 import multiprocessing
 import resource
+import time
 from contextlib import contextmanager
 
 from benchmarks.fleet import exporters
-from benchmarks.fleet.cluster import GeneratedCluster
+from benchmarks.fleet.cluster import CHANGES_PER_SECOND, GeneratedCluster
+from benchmarks.fleet.reports import report_of
 from gputally.sim.apiserver import ApiServer
 from gputally.sim.objects import endpoint_slice
 from gputally.sim.store import address_of
@@ -27,24 +29,22 @@ def _slices(addresses, port, *service):
         yield endpoint_slice(nodes[start], port, *service) | {"endpoints": ends}
 
 
-async def _churn(store, objects, per_second):
-    """Replaces pods that have no GPU, one after another."""
-    pods = [
-        item
-        for item in objects
-        if item["kind"] == "Pod" and item["metadata"]["namespace"] == "services"
-    ]
-    for turn in itertools.count() if pods else ():
-        place = turn * 7919 % len(pods)
-        old = pods[place]
-        pods[place] = old | {"metadata": old["metadata"] | {"name": f"replacement-{turn}"}}
-        store.delete(address_of(old))
-        store.put(pods[place])
-        await asyncio.sleep(1 / per_second)
+async def _churn(store, cluster, reports, model):
+    """With no `model` report, the exporters' replies name the same pods for ever."""
+    pause = 5000 / len(cluster.holders) / sum(CHANGES_PER_SECOND.values())
+    due = time.monotonic()
+    while True:
+        change = cluster.change()
+        store.delete(*map(address_of, change.deleted))
+        store.put(*change.put)
+        for node in change.nodes if model else ():
+            reports[node] = report_of(model, node, cluster.holders[node])
+        due += pause
+        await asyncio.sleep(max(0, due - time.monotonic()))
 
 
 async def _run(source, directory, on_dcgm_exporter, pipe):
-    api, hanging, nodes = ApiServer(), set(), []
+    api, hanging, nodes, model = ApiServer(), set(), [], None
     api.bookmark_seconds = 60
     api.store.served |= _GROUPS
     if isinstance(source, int):
@@ -54,29 +54,31 @@ async def _run(source, directory, on_dcgm_exporter, pipe):
             service = ("gpu-operator", "nvidia-dcgm-exporter")
         else:
             model = exporters.real_report(directory)
-            reports = {
-                node: exporters.report_of(model, node, own) for node, own in cluster.holders.items()
-            }
+            reports = {node: report_of(model, node, own) for node, own in cluster.holders.items()}
         addresses, port = await exporters.serve(reports, hanging)
         objects, nodes = [*cluster.objects, *_slices(addresses, port, *service)], list(reports)
     else:
         objects = load_trace(source).objects
     api.store.put(*objects)
+    gc.freeze()  # A full collection here would look like slow exporters.
+    gc.enable()
     pipe.send(api.write_kubeconfig(directory / "kubeconfig"))
     churning = None
     while command := await asyncio.to_thread(pipe.recv):
-        if command == "churn":
-            churning = asyncio.create_task(_churn(api.store, objects, max(1, len(nodes)) / 500))
+        if churning and churning.done():
+            churning.result()
+        if command == "churn" and nodes:
+            churning = asyncio.create_task(_churn(api.store, cluster, reports, model))
         elif command == "hang a fifth":
             hanging.update(nodes[::5])
         pipe.send(list(api.requests))
         api.requests.clear()
-    del churning
 
 
 def _main(*arguments):
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    gc.disable()
     asyncio.run(_run(*arguments))
 
 
