@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from math import fsum
 
 from gputally.model.grouping import group_by
 from gputally.schedulers.kueue.objects import FlavorQuota, QuotaHolder
@@ -19,9 +20,10 @@ class Cohorts:
         self._queues_in = group_by(queues, lambda queue: queue.cohort)
         self._cohorts_in = group_by(cohorts, lambda cohort: cohort.cohort)
         self._usage = usage
+        self._paths: dict[str, list[QuotaHolder] | None] = {}
         self._cohort_totals: dict[tuple[str, FlavorResource], _QuotaAndUsage] = {}
         self._obtainable_cache: dict[tuple[str, FlavorResource, bool], float] = {}
-        self._by_peers: dict[tuple[str, FlavorResource], float] = {}
+        self._by_tree: dict[tuple[str, FlavorResource], float] = {}
         trees: defaultdict[str, set[str]] = defaultdict(set)
         for queue in queues:
             trees[self.root(queue)].add(queue.name)
@@ -29,8 +31,12 @@ class Cohorts:
 
     def path(self, holder: QuotaHolder) -> list[QuotaHolder] | None:
         """Lists its cohort and those above. In a cycle, where nothing is admitted, it is None."""
+        if holder.cohort not in self._paths:
+            self._paths[holder.cohort] = self._path_from(holder.cohort)
+        return self._paths[holder.cohort]
+
+    def _path_from(self, name: str) -> list[QuotaHolder] | None:
         found: dict[str, QuotaHolder] = {}
-        name = holder.cohort
         while name:
             if name in found:
                 return None
@@ -49,12 +55,12 @@ class Cohorts:
         return self._usage.get((queue.name, key), 0.0)
 
     def used_by_peers(self, queue: QuotaHolder, key: FlavorResource) -> float:
-        if (queue.name, key) not in self._by_peers:
-            others = self.peers(queue) - {queue.name}
-            self._by_peers[queue.name, key] = sum(
-                self._usage.get((name, key), 0.0) for name in others
-            )
-        return self._by_peers[queue.name, key]
+        if not (root := self.root(queue)):
+            return 0.0
+        if (root, key) not in self._by_tree:
+            held = (self._usage.get((name, key), 0.0) for name in self._trees[root])
+            self._by_tree[root, key] = fsum(held)
+        return round(self._by_tree[root, key] - self.used(queue, key), 9)
 
     def ceiling(self, queue: QuotaHolder, key: FlavorResource) -> float:
         """Gives the most that it could hold if the rest of its tree held nothing."""
