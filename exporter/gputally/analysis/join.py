@@ -20,6 +20,7 @@ from gputally.model.explanation import Explanation
 from gputally.model.fleet import Fleet, NodeRow
 from gputally.model.moments import Moment
 from gputally.model.polls import Polls
+from gputally.model.reuse import KeptResults, Reuse
 from gputally.model.workload_name import WorkloadName
 
 
@@ -32,6 +33,7 @@ class JoinMemory(Struct, frozen=True):
     ledger_since: Moment | None = None
     stranded_nodes: frozenset[str] = frozenset()
     node_uids: Mapping[str, str] = {}  # of the nodes that are remembered
+    results: KeptResults = KeptResults()
 
 
 class Joined(Struct, frozen=True):
@@ -64,10 +66,12 @@ def step(
 ) -> tuple[JoinMemory, Joined]:
     """`polls` is None when no exporter is asked. `now` runs on even where `cluster` is a dump."""
     memory = _without_replaced_nodes(memory, cluster)
+    reuse = Reuse(memory.results)
     # 1. Put every fraction of every card in a state.
-    ledger = cluster_ledger(cluster, polls.reports if polls else {}, memory.nodes, config, now)
+    reports = polls.reports if polls else {}
+    ledger = cluster_ledger(cluster, reports, memory.nodes, config, now, reuse)
     # 2. Find what waits, and why.
-    waiting = waiting_work(cluster, ledger)
+    waiting = waiting_work(cluster, ledger, reuse)
     # 3. Mark the free cards that waiting work cannot use.
     stranded = frozenset(waiting.stranded_nodes)
     if not cluster.every_scheduler_read:  # Work that cannot be seen has not stopped waiting.
@@ -77,10 +81,10 @@ def step(
     fleet = _without_rows(cluster, polls, now)
     if not cluster.synced:
         joined = Joined(fleet, cluster, ledger, waiting, queue_nodes)
-        return replace(memory, ledger_since=None), joined
+        return replace(memory, ledger_since=None, results=reuse.finish()), joined
     # 4. Add the ledger up by pool, queue, node, namespace and workload.
     row_memory, rows = accounts.step(
-        memory.rows, cluster, ledger, waiting, queue_nodes, polls, config
+        memory.rows, cluster, ledger, waiting, queue_nodes, polls, config, reuse
     )
     # 5. Find what is broken, and whom it hurts.
     watches, incidents = open_incidents.step(memory.watches, ledger, rows.workloads, config, now)
@@ -91,7 +95,9 @@ def step(
         name: node.context.node.uid or memory.node_uids.get(name, "")
         for name, node in ledger.gpu_nodes.items()
     }
-    remembered = JoinMemory(ledger.memory, row_memory, watches, since, stranded, uids)
+    remembered = JoinMemory(
+        ledger.memory, row_memory, watches, since, stranded, uids, reuse.finish()
+    )
     return remembered, Joined(fleet, cluster, ledger, waiting, queue_nodes)
 
 

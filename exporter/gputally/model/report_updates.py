@@ -47,7 +47,8 @@ def encode_reply(report: NodeReport, query: str) -> bytes:
     if query != FOR_FLEET and not query.startswith(_SINCE):
         return msgspec.json.encode(report)
     report = for_fleet(report)
-    names = [[[*part.readings] for part in (card, *card.instances)] for card in report.cards]
+    names = [[*card.readings] for card in report.cards]
+    names += [[*instance.readings] for card in report.cards for instance in card.instances]
     layout = blake2b(msgspec.json.encode((without_use(report), names)), digest_size=12).hexdigest()
     if query != _SINCE + layout:
         return msgspec.json.encode(replace(report, layout=layout))

@@ -17,6 +17,13 @@ class Vendors:
         self._declared_models = declared_models  # by resource
         self._owners: dict[str, Vendor | None] = {}
 
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Vendors)
+            and self._vendors == other._vendors
+            and self._declared_models == other._declared_models
+        )
+
     def of_resource(self, resource: str) -> Vendor | None:
         if resource not in self._owners:
             owners = (vendor for vendor in self._vendors if vendor.owns(resource))

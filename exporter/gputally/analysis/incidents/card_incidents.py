@@ -130,7 +130,7 @@ def _ranks(ledger: NodeLedger) -> Iterator[tuple[Key, Rank]]:
         if card_health.findings
     }
     for holding in ledger.holdings:
-        given, card = holding.allocation, ledger.context.cards_by_uuid.get(holding.uuid)
+        given, card = holding.allocation, ledger.read_cards.get(holding.uuid)
         if card and given and is_whole_card(given):
             yield holding.holder.pod_key, Rank(report.node, card, findings.get(card.uuid, ()))
 

@@ -1,16 +1,14 @@
 """The ledger: every fraction of every card of one node, in exactly one state."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gputally.analysis.ledger import usage
 from gputally.analysis.ledger.plugin_supply import PluginSupply, supply
 from gputally.analysis.ledger.pod_allocations import node_allocations
 from gputally.analysis.ledger.usage import Usage
-from gputally.config.settings import Config
 from gputally.model.allocations import Allocation
 from gputally.model.amounts import EPSILON
 from gputally.model.devices import Card, CardState
@@ -27,7 +25,6 @@ from gputally.sharing.unknown_resources import pods_of_unknown_allocators
 
 _BROKEN = (CardState.LOST, CardState.RESET_REQUIRED)
 _USABLE = (State.FREE, State.UNAVAILABLE)
-_START_UP_SECONDS = 60  # between a pod's creation and an exporter's first sight of it
 
 
 class IdleDuration(Struct, frozen=True, order=True):
@@ -52,19 +49,20 @@ class NodeMemory(Struct, frozen=True):
     driver_failed: bool = False
 
 
-class NodeLedger(Struct, frozen=True):
-    context: NodeContext
-    report: NodeReport | None
-    memory: NodeMemory
+class NodeAllocation(Struct, frozen=True, eq=False):
+    """Who holds which card. It follows from no reading and no clock, so it lasts between cycles."""
+
+    context: NodeContext  # Its cards have no readings.
     supply: PluginSupply
     cards: tuple[PhysicalCard, ...]
     allocations: tuple[Allocation, ...]
-    entries: tuple[LedgerEntry, ...]
-    card_usage: tuple[Usage, ...]
-    pod_usage: dict[Key, list[Usage]]
+    entries: tuple[LedgerEntry, ...]  # What is held counts as unmeasured here.
+    measurable: Mapping[int, Allocation]  # by the place of its entry
+    shares: Mapping[tuple[Key, str], float]  # by pod and card
     pods: dict[Key, Pod]  # those that may hold or use its cards
-    holdings: Sequence[Holding]  # theirs
     unknown_pods: frozenset[Key]  # whose claims cannot be read
+    out_of_service: frozenset[str]
+    driver_failed: bool
 
     @property
     def name(self) -> str:
@@ -79,37 +77,42 @@ class NodeLedger(Struct, frozen=True):
     @property
     def unusable_cards(self) -> frozenset[str]:
         """The UUIDs of cards on which a new job would fail, whatever the kubelet offers."""
-        return self.memory.out_of_service | _unresponsive(self.context)
+        return self.out_of_service | _unresponsive(self.context)
 
     @property
     def has_usable_card(self) -> bool:
         usable = (card.uuid not in self.unusable_cards for card in self.cards)
-        return not self.memory.driver_failed and any(usable)
+        return not self.driver_failed and any(usable)
 
 
-def node_ledger(
-    context: NodeContext, report: NodeReport | None, before: NodeMemory, config: Config, now: float
-) -> NodeLedger:
+class NodeLedger(NodeAllocation, frozen=True, eq=False):
+    """A node's allocation and its measured use."""
+
+    allocated: NodeAllocation  # It is the same object for as long as the allocation stands.
+    report: NodeReport | None
+    memory: NodeMemory
+    read_cards: Mapping[str, Card]  # with their readings, by UUID
+    card_usage: tuple[Usage, ...]
+    pod_usage: dict[Key, list[Usage]]
+    holdings: Sequence[Holding]  # those of its pods
+
+
+def node_allocation(
+    context: NodeContext, report: NodeReport | None, before: NodeMemory, counts_shortage: bool
+) -> NodeAllocation:
     of_pod = group_by(report.holdings if report else (), lambda holding: holding.holder.pod_key)
     pods = {p.key: p for p in context.pods if p.may_hold_gpus or p.key in of_pod}
-    holdings = [holding for key, own in of_pod.items() if key in pods for holding in own]
     allocations = node_allocations(context, pods.values(), of_pod, report)
     cards = _cards(context, allocations)
     supplied = supply(context, cards, report)
     if report and report.card_count and report.card_count.all_lent_out:
         # The node's labels still count them, and no device plugin can offer them.
         supplied = replace(supplied, withheld=0.0, withheld_cards=frozenset())
-    short_since = now if before.short_since is None else before.short_since
-    memory = NodeMemory(
-        cards=context.cards,
-        out_of_service=_out_of_service(context, report, before),
-        short_since=short_since if supplied.withheld else None,
-        driver_failed=_driver_failed(report, before),
-    )
-    # A restarting kubelet or device plugin offers nothing for some seconds.
-    if now - short_since < config.health.withheld_after_seconds:
+    if not counts_shortage:
         supplied = replace(supplied, withheld=0.0, withheld_cards=frozenset())
-    sick = memory.out_of_service | supplied.withheld_cards
+    out_of_service = _out_of_service(context, report, before)
+    driver_failed = _driver_failed(report, before)
+    sick = out_of_service | supplied.withheld_cards
     unresponsive, closed = _unresponsive(context), closed_shares(context)
     known = {card.uuid for card in cards} - {""}
     on_card = group_by(
@@ -118,22 +121,19 @@ def node_ledger(
     cardless = on_card.pop("", [])
     entries: list[LedgerEntry] = []
     unallocated: list[LedgerEntry] = []
-    window = config.idle.window_seconds
+    in_order: list[Allocation] = []
     for card in cards:
         held, is_sick = 0.0, card.uuid in sick
         for allocation in on_card[card.uuid]:
-            pod = pods[allocation.holder.pod_key]
-            state, idle_for = State.UNHEALTHY if is_sick else State.UNMEASURED, None
-            if report and not is_sick:
-                state, idle_for = _use_state(
-                    allocation, of_pod[pod.key], pod, report.taken_at, window
-                )
-            entries.append(LedgerEntry(card, state, allocation.share, pod.key, idle_for))
+            state = State.UNHEALTHY if is_sick else State.UNMEASURED
+            pod = pods[allocation.holder.pod_key].key
+            entries.append(LedgerEntry(card, state, allocation.share, pod))
+            in_order += [allocation] if allocation.share > EPSILON else []
             held += allocation.share
         if (room := 1 - held) > 0:
             if is_sick:
                 unallocated.append(LedgerEntry(card, State.UNHEALTHY, room))
-            elif memory.driver_failed or card.uuid in unresponsive:
+            elif driver_failed or card.uuid in unresponsive:
                 unallocated.append(LedgerEntry(card, State.UNAVAILABLE, room))
             else:
                 if barred := min(room, closed.get(card.uuid, 0)):
@@ -154,19 +154,18 @@ def node_ledger(
         if entry.pod:
             place = (entry.pod, entry.card.uuid)
             shares[place] = shares.get(place, 0) + entry.gpus
-    return NodeLedger(
+    return NodeAllocation(
         context=context,
-        report=report,
-        memory=memory,
         supply=supplied,
         cards=tuple(cards),
         allocations=tuple(allocations),
         entries=tuple(entry for entry in entries if entry.gpus > EPSILON),
-        card_usage=tuple(usage.of_card(context.cards_by_uuid.get(card.uuid)) for card in cards),
-        pod_usage=usage.of_pods(shares, holdings, context.cards_by_uuid),
+        measurable={place: held for place, held in enumerate(in_order) if held.uuid not in sick},
+        shares=shares,
         pods=pods,
-        holdings=holdings,
         unknown_pods=unknown,
+        out_of_service=out_of_service,
+        driver_failed=driver_failed,
     )
 
 
@@ -224,39 +223,6 @@ def _with_unknown_claims(context: NodeContext, allocations: Sequence[Allocation]
         if any((pod.namespace, use.claim) not in context.claims for use in container.claims)
         and pod.key not in placed
     )
-
-
-def _use_state(
-    held: Allocation, holdings: Sequence[Holding], pod: Pod, now: float, window: float
-) -> tuple[State, IdleDuration | None]:
-    """Times are the exporter's. A pod can have the name of one that was here before it."""
-    born = pod.created or 0.0
-    recent = max(born, now - window)
-    own, unbound = [], []
-    for holding in holdings:
-        # A container that holds nothing, such as an init container, works with what its pod holds.
-        if holding.allocation is None:
-            unbound.append(holding)
-        if holding.uuid == held.uuid and (
-            holding.allocation is None or holding.holder == held.holder
-        ):
-            if _works(holding, recent, now):
-                return State.ACTIVE, None
-            if holding.holder == held.holder:
-                own.append(holding)
-    since = own[0].observed_since if own else None
-    doubt = any(_works(holding, recent, now) or holding.use.compute is None for holding in unbound)
-    if since is None or doubt or now - max(since, born) < window:
-        return State.UNMEASURED, None
-    last = max((holding.last_active or 0.0 for holding in (*own, *unbound)), default=0.0)
-    at_least = last < since and since > born + _START_UP_SECONDS
-    return State.IDLE, IdleDuration(now - max(since, born, last), at_least)
-
-
-def _works(holding: Holding, since: float, now: float) -> bool:
-    use, last = holding.use, holding.last_active
-    current = use.compute is not None or bool(use.encoder or use.decoder)
-    return current and last is not None and (last == now or last >= since)
 
 
 def _unallocated_parts(card: PhysicalCard, room: float, context: NodeContext) -> list[LedgerEntry]:

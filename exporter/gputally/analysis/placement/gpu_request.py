@@ -4,7 +4,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from gputally.analysis.ledger.node_ledger import NodeLedger
+from gputally.analysis.ledger.node_ledger import NodeAllocation
 from gputally.analysis.placement import node_capacity
 from gputally.analysis.placement.device_claims import ClaimResolver
 from gputally.analysis.placement.device_fit import device_need
@@ -15,6 +15,7 @@ from gputally.model.objects import Pod
 from gputally.model.placement import DeviceRequest
 from gputally.sharing.known_modes import slicing_mode_of_node
 from gputally.sharing.node_context import NodeContext
+from gputally.sharing.request_sizes import shape_of
 from gputally.sharing.resources import gpus_in
 from gputally.sharing.slices import CardMismatch
 
@@ -27,23 +28,23 @@ class GpuRequest:
     def __init__(self, pod: Pod, nodes: NodeIndex, claims: ClaimResolver) -> None:
         self.pod = pod
         self._nodes, self._claims = nodes, claims
-        self._needs: dict[int, Need] = {}
         self._mismatches: dict[NodeSet, CardMismatch | None] = {}
 
+    @cached_property
+    def needs(self) -> list[Need]:
+        """By node."""
+        nodes = self._nodes
+        needs = nodes.for_each(_need_on, self.pod, variant=shape_of(self.pod))
+        has_claims = bool(self.pod.placement.devices.requests)
+        for node in range(len(needs)) if has_claims else nodes.with_dra_devices:
+            needs[node] = self._with_devices(needs[node], nodes.ledgers[node].context)
+        return needs
+
     def on(self, node: int) -> Need:
-        if node not in self._needs:
-            ledger = self._nodes.ledgers[node]
-            need = node_capacity.need_of(self.pod, ledger.context)
-            need = replace(need, resources=gpus_in(need.resources, self._nodes.vendors))
-            if need.slices and ledger.cards and not _knows_cards(ledger):
-                need = replace(need, unevaluated=(*need.unevaluated, _CARDS_UNKNOWN))
-            self._needs[node] = self._with_devices(need, ledger.context)
-        return self._needs[node]
+        return self.needs[node]
 
     def _with_devices(self, need: Need, context: NodeContext) -> Need:
         requests = [(asked.device_class, asked) for asked in self.pod.placement.devices.requests]
-        if not requests and not context.dra_devices:
-            return need
         resources, doubts = dict(need.resources), list(need.unevaluated)
         if not self._claims.classes_known:
             doubts += (
@@ -73,8 +74,8 @@ class GpuRequest:
     @cached_property
     def _doubts(self) -> dict[str, NodeSet]:
         doubts: dict[str, NodeSet] = {}
-        for node in range(len(self._nodes.ledgers)):
-            for text in self.on(node).unevaluated:
+        for node, need in enumerate(self.needs):
+            for text in need.unevaluated:
                 doubts[text] = doubts.get(text, NO_NODES) | only(node)
         return doubts
 
@@ -102,7 +103,15 @@ class GpuRequest:
         return offers_all and bool(has_cards)
 
 
-def _knows_cards(ledger: NodeLedger) -> bool:
+def _need_on(node: NodeAllocation, pod: Pod) -> Need:
+    need = node_capacity.need_of(pod, node.context)
+    need = replace(need, resources=gpus_in(need.resources, node.context.vendors))
+    if need.slices and node.cards and not _knows_cards(node):
+        return replace(need, unevaluated=(*need.unevaluated, _CARDS_UNKNOWN))
+    return need
+
+
+def _knows_cards(ledger: NodeAllocation) -> bool:
     mode = slicing_mode_of_node(ledger.context)
     return mode.knows_card_of_each_slice(ledger.context, ledger.allocations)
 

@@ -21,14 +21,19 @@ from gputally.model.grouping import group_by
 from gputally.model.objects import Pod
 from gputally.model.placement import both
 from gputally.model.placement_objects import PlacementObjects
+from gputally.model.reuse import Reuse
 from gputally.sharing.request_sizes import shape_of
 
 
 class PlacementModel:
     def __init__(
-        self, ledgers: Sequence[NodeLedger], pods: Sequence[Pod], objects: PlacementObjects
+        self,
+        ledgers: Sequence[NodeLedger],
+        pods: Sequence[Pod],
+        objects: PlacementObjects,
+        reuse: Reuse,
     ) -> None:
-        self.nodes = NodeIndex(ledgers)
+        self.nodes = NodeIndex(ledgers, reuse)
         self.bound = BoundPods(self.nodes, objects.namespaces)
         self._claims = ClaimResolver(objects.devices, pods)
         self.resources = ResourceFit(self.nodes, self._claims, objects.devices.claims)

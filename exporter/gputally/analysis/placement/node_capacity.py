@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gputally.analysis.ledger.node_ledger import NodeLedger
+from gputally.analysis.ledger.node_ledger import NodeAllocation
 from gputally.analysis.placement import card_slices, device_fit
 from gputally.analysis.placement.device_fit import DeviceNeed, DeviceRoom
 from gputally.model.amounts import EPSILON
@@ -54,7 +54,7 @@ def empty_room(context: NodeContext, with_withheld: bool) -> Room:
 
 
 def free_room(
-    ledger: NodeLedger, freed: Mapping[Key, float] = {}, with_withheld: bool = False
+    ledger: NodeAllocation, freed: Mapping[Key, float] = {}, with_withheld: bool = False
 ) -> Room:
     """The room now. `freed` has the part of its GPUs that a pod gives up; at 1 the pod is gone."""
     context = _with_withheld_cards(ledger.context) if with_withheld else ledger.context
@@ -142,7 +142,7 @@ def after(room: Room, need: Need, count: int = 1) -> Room:
     return Room(left, cards, devices)
 
 
-def largest_request(ledger: NodeLedger) -> float:
+def largest_request(ledger: NodeAllocation) -> float:
     """The most that one pod could be given on that node now, in cards."""
     room, context = free_room(ledger), ledger.context
     if context.register:

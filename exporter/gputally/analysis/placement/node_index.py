@@ -1,7 +1,8 @@
 """The cluster's nodes, found by their labels and taints."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
+from typing import Any
 
 from gputally.analysis.ledger.node_ledger import NodeLedger
 from gputally.analysis.placement.node_sets import (
@@ -15,6 +16,7 @@ from gputally.analysis.placement.node_sets import (
 from gputally.model.node_state import is_temporary, temporary_taints
 from gputally.model.objects import Node
 from gputally.model.placement import Requirement, Taint, Terms, Toleration, untolerated
+from gputally.model.reuse import Result, Reuse
 from gputally.vendors.cluster_vendors import BUILT_IN
 
 Tolerations = tuple[Toleration, ...]
@@ -23,8 +25,10 @@ Tolerations = tuple[Toleration, ...]
 class NodeIndex:
     """A node's number is its place in `ledgers`."""
 
-    def __init__(self, ledgers: Sequence[NodeLedger]) -> None:
+    def __init__(self, ledgers: Sequence[NodeLedger], reuse: Reuse) -> None:
         self.ledgers = ledgers
+        self._reuse = reuse
+        self._allocated = {ledger.name: ledger.allocated for ledger in ledgers}
         self.vendors = ledgers[0].context.vendors if ledgers else BUILT_IN
         self.all: NodeSet = only(len(ledgers)) - 1
         self._domains: dict[str, dict[str | None, NodeSet]] = {}
@@ -38,6 +42,16 @@ class NodeIndex:
     @cached_property
     def by_vendor(self) -> dict[str | None, NodeSet]:
         return nodes_by_value(ledger.context.vendor.name for ledger in self.ledgers)
+
+    def for_each(
+        self, compute: Callable[..., Result], *common: Any, variant: Hashable = None
+    ) -> list[Result]:
+        """Gives `compute(allocation, *common)` for each node, and reuses earlier results."""
+        return [*self._reuse.for_each(compute, self._allocated, *common, variant=variant).values()]
+
+    @cached_property
+    def with_dra_devices(self) -> list[int]:
+        return [number for number, ledger in enumerate(self.ledgers) if ledger.context.dra_devices]
 
     def node(self, number: int) -> Node:
         return self.ledgers[number].context.node

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Hashable, Mapping
+from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from gputally.analysis.ledger.node_ledger import NodeAllocation
 from gputally.analysis.placement import node_capacity
 from gputally.analysis.placement.assumptions import Assumptions, HostRoom
 from gputally.analysis.placement.device_claims import ClaimResolver
@@ -54,11 +56,9 @@ class ResourceFit:
     ) -> None:
         self._nodes, self._resolver = nodes, resolver
         self._allocated = AllocatedDevices(claims)
-        self._numbers = range(len(nodes.ledgers))
         self._requests: dict[Hashable, GpuRequest] = {}
         self._gpu_requests: dict[Hashable, GpuRequest] = {}
-        self._gpu_rooms: dict[tuple[int, bool, bool], Room] = {}
-        self._rooms_without_gpu_pods: dict[int, Room] = {}
+        self._gpu_rooms: dict[tuple[bool, bool], list[Room]] = {}
         self._host_amounts: dict[tuple[str, HostRoom], NodeAmounts] = {}
         self._gpu_counts: dict[tuple[GpuRequest, bool, bool], NodeAmounts] = {}
 
@@ -97,41 +97,36 @@ class ResourceFit:
     def host_amounts(self, resource: str, extent: HostRoom) -> NodeAmounts:
         if (key := (resource, extent)) not in self._host_amounts:
             unlisted = math.inf if resource == "pods" else 0.0
-            rooms = (self._host_room(node, extent) for node in self._numbers)
-            amounts = (room.resources.get(resource, unlisted) for room in rooms)
+            amounts = (room.resources.get(resource, unlisted) for room in self._host_rooms(extent))
             self._host_amounts[key] = NodeAmounts(amounts)
         return self._host_amounts[key]
 
     def _counts(self, request: GpuRequest, gpus_free: bool, restored: bool) -> NodeAmounts:
         if (key := (request, gpus_free, restored)) not in self._gpu_counts:
-            self._gpu_counts[key] = NodeAmounts(
-                node_capacity.how_many(self._gpu_room(node, gpus_free, restored), request.on(node))
-                for node in self._numbers
-            )
+            rooms = self._rooms(gpus_free, restored)
+            self._gpu_counts[key] = NodeAmounts(map(node_capacity.how_many, rooms, request.needs))
         return self._gpu_counts[key]
 
     def room(self, node: int, assumed: Assumptions, freed: Mapping[Key, float]) -> NodeRoom:
         """`freed` has only pods of that node."""
         restored = has(assumed.restored, node)
         left = self._free_room(node, freed, restored) if freed else None
-        gpus = self._gpu_room(node, assumed.gpus_free, restored)
+        gpus = self._rooms(assumed.gpus_free, restored)[node]
         if left and not assumed.gpus_free:
             gpus = left
         if assumed.host_room is HostRoom.UNLIMITED:
             return NodeRoom(node, None, gpus)
         if left and assumed.host_room is HostRoom.FREE:
             return NodeRoom(node, left, gpus)
-        return NodeRoom(node, self._host_room(node, assumed.host_room), gpus)
+        return NodeRoom(node, self._host_rooms(assumed.host_room)[node], gpus)
 
-    def _gpu_room(self, node: int, gpus_free: bool, restored: bool) -> Room:
-        if (key := (node, gpus_free, restored)) not in self._gpu_rooms:
-            context = self._nodes.ledgers[node].context
-            if gpus_free:
-                room = node_capacity.empty_room(context, restored)
-                room = replace(room, devices=DeviceRoom(every_device(context), restored))
-            else:
-                room = self._free_room(node, {}, restored)
-            self._gpu_rooms[key] = room
+    def _rooms(self, gpus_free: bool, restored: bool) -> list[Room]:
+        if (key := (gpus_free, restored)) not in self._gpu_rooms:
+            rooms = self._nodes.for_each(_room, *key, variant=key)
+            # Which devices are free depends on all of the cluster's claims.
+            for node in () if gpus_free else self._nodes.with_dra_devices:
+                rooms[node] = self._free_room(node, {}, restored)
+            self._gpu_rooms[key] = rooms
         return self._gpu_rooms[key]
 
     def _free_room(self, node: int, freed: Mapping[Key, float], restored: bool) -> Room:
@@ -142,11 +137,22 @@ class ResourceFit:
         free = self._allocated.free(ledger.context, freed)
         return replace(room, devices=DeviceRoom(free, restored))
 
-    def _host_room(self, node: int, extent: HostRoom) -> Room:
-        if extent is not HostRoom.WITHOUT_GPU_PODS:
-            return self._gpu_room(node, extent is HostRoom.EMPTY, False)
-        if node not in self._rooms_without_gpu_pods:
-            ledger = self._nodes.ledgers[node]
-            holders = {entry.pod: 1.0 for entry in ledger.entries if entry.pod}
-            self._rooms_without_gpu_pods[node] = node_capacity.free_room(ledger, holders)
-        return self._rooms_without_gpu_pods[node]
+    def _host_rooms(self, extent: HostRoom) -> list[Room]:
+        if extent is HostRoom.WITHOUT_GPU_PODS:
+            return self._rooms_without_gpu_pods
+        return self._rooms(extent is HostRoom.EMPTY, False)
+
+    @cached_property
+    def _rooms_without_gpu_pods(self) -> list[Room]:
+        return self._nodes.for_each(_room_without_gpu_pods)
+
+
+def _room(node: NodeAllocation, gpus_free: bool, restored: bool) -> Room:
+    if not gpus_free:
+        return node_capacity.free_room(node, {}, restored)
+    room = node_capacity.empty_room(node.context, restored)
+    return replace(room, devices=DeviceRoom(every_device(node.context), restored))
+
+
+def _room_without_gpu_pods(node: NodeAllocation) -> Room:
+    return node_capacity.free_room(node, {entry.pod: 1.0 for entry in node.entries if entry.pod})

@@ -10,7 +10,7 @@ from gputally.analysis.rows import events, evictions, holders, node_groups, pod_
 from gputally.analysis.rows.events import RecentEvents
 from gputally.analysis.rows.evictions import Evictions
 from gputally.analysis.rows.idle import idle_rows
-from gputally.analysis.rows.pools import Conditions, pool_rows
+from gputally.analysis.rows.pools import Conditions, node_offer, pool_rows
 from gputally.analysis.rows.queue_nodes import QueueNodes
 from gputally.analysis.rows.queues import QueueInputs, queue_rows
 from gputally.analysis.waiting.waiting_work import WaitingWork
@@ -19,6 +19,7 @@ from gputally.model.cluster import Cluster
 from gputally.model.fleet import Accounts, QueueRow
 from gputally.model.grouping import group_by
 from gputally.model.polls import Polls
+from gputally.model.reuse import Reuse
 
 
 class RowMemory(Struct, frozen=True):
@@ -35,6 +36,7 @@ def step(
     queue_nodes: QueueNodes,
     polls: Polls | None,
     config: Config,
+    reuse: Reuse,
 ) -> tuple[RowMemory, Accounts]:
     prices = {pool.name: pool.price_per_gpu_hour for pool in config.pools}
     node_prices = {node: prices.get(pool) for node, pool in ledger.pools.items()}
@@ -49,9 +51,11 @@ def step(
         )
         for name, node in ledger.gpu_nodes.items()
     )
+    allocated = {name: node.allocated for name, node in ledger.gpu_nodes.items()}
     pools = pool_rows(
         cluster,
         by_pool,
+        reuse.for_each(node_offer, allocated),
         nodes,
         config.pools,
         queue_nodes,

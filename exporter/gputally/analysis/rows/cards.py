@@ -107,7 +107,7 @@ def card_rows(ledger: NodeLedger, pool: str, workloads: Mapping[Key, WorkloadId]
     for physical_card, states, usage in zip(
         ledger.cards, card_states(ledger), ledger.card_usage, strict=True
     ):
-        card = ledger.context.cards_by_uuid.get(physical_card.uuid)
+        card = ledger.read_cards.get(physical_card.uuid)
         judged = health.get(physical_card.uuid, CardHealth(physical_card.uuid, None))
         rows.append(
             CardRow(

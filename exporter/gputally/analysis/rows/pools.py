@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from msgspec import Struct
 from msgspec.structs import asdict
 
 from gputally.analysis.ledger import totals
-from gputally.analysis.ledger.node_ledger import NodeLedger
+from gputally.analysis.ledger.node_ledger import NodeAllocation, NodeLedger
 from gputally.analysis.ledger.totals import rounded, rounded_or_none
 from gputally.analysis.placement import node_capacity
 from gputally.analysis.rows import node_groups, pool_conditions
@@ -23,9 +24,26 @@ from gputally.sharing.resources import compute_modes
 Conditions = Mapping[tuple[str, str], ConditionRow]  # by pool and name
 
 
+class NodeOffer(Struct, frozen=True):
+    """What one node adds to its pool, whatever its cards are doing."""
+
+    compute_modes: tuple[str, ...]
+    gpu_memory: Capacity
+    largest_fit: float
+
+
+def node_offer(node: NodeAllocation) -> NodeOffer:
+    return NodeOffer(
+        compute_modes=tuple(compute_modes(node.context, node.allocations)),
+        gpu_memory=_gpu_memory(node),
+        largest_fit=_largest_fit(node) if is_available(node.context.node) else 0,
+    )
+
+
 def pool_rows(
     cluster: Cluster,
     members: Mapping[str, Sequence[NodeLedger]],
+    offers: Mapping[str, NodeOffer],
     node_rows: Sequence[NodeRow],
     configured: Sequence[Pool],
     queue_nodes: QueueNodes,
@@ -61,7 +79,7 @@ def pool_rows(
         reaching = [queue for queue, pools in spans if name in pools]
         waiting = [wait for wait in counted if name in wait.diagnosis.pools]
         by_model = group_by((e for ledger in own for e in ledger.entries), lambda e: e.card.model)
-        usable = (ledger for ledger in own if is_available(ledger.context.node))
+        offered = [offers[ledger.name] for ledger in own]
         yield PoolRow(
             **asdict(held[name]),
             name=name,
@@ -86,7 +104,7 @@ def pool_rows(
                 model: totals.by_state(by_model[model], totals.EVERY_STATE)
                 for model in sorted(by_model)
             },
-            compute_modes=tuple(sorted(_compute_modes(own))),
+            compute_modes=tuple(sorted({mode for node in offered for mode in node.compute_modes})),
             flavors=tuple(
                 sorted(
                     {q.flavor for e in reaching for q in e.quotas if name in queue_nodes.pools(q)}
@@ -96,8 +114,11 @@ def pool_rows(
             queues=tuple(queue.id for queue in reaching),
             cpu_cores=_host_capacity(own, "cpu"),
             memory_bytes=_host_capacity(own, "memory"),
-            gpu_memory_bytes=_gpu_memory(own),
-            largest_fit_gpus=rounded(max(map(_largest_fit, usable), default=0)),
+            gpu_memory_bytes=Capacity(
+                rounded_or_none(total(node.gpu_memory.total for node in offered)),
+                rounded_or_none(total(node.gpu_memory.allocated for node in offered)),
+            ),
+            largest_fit_gpus=rounded(max((node.largest_fit for node in offered), default=0)),
             waiting_workloads=len(waiting) if cluster.every_scheduler_read else None,
             waiting_gpus=waiting_gpus(waiting) if cluster.every_scheduler_read else None,
             vendors={
@@ -118,8 +139,8 @@ def _only_scheduler(queues: Sequence[Queue]) -> str | None:
     return None if others else first
 
 
-def _largest_fit(ledger: NodeLedger) -> float:
-    if ledger.memory.driver_failed:
+def _largest_fit(ledger: NodeAllocation) -> float:
+    if ledger.driver_failed:
         return 0
     if ledger.context.register:
         return node_capacity.largest_request(ledger)
@@ -130,12 +151,6 @@ def _largest_fit(ledger: NodeLedger) -> float:
     return min(unheld, node_capacity.largest_request(ledger))
 
 
-def _compute_modes(members: Sequence[NodeLedger]) -> set[str]:
-    return {
-        mode for ledger in members for mode in compute_modes(ledger.context, ledger.allocations)
-    }
-
-
 def _host_capacity(members: Sequence[NodeLedger], resource: str) -> Capacity:
     contexts = [member.context for member in members]
     allocated = sum(context.requested.get(resource, 0) for context in contexts)
@@ -144,20 +159,14 @@ def _host_capacity(members: Sequence[NodeLedger], resource: str) -> Capacity:
     )
 
 
-def _gpu_memory(members: Sequence[NodeLedger]) -> Capacity:
+def _gpu_memory(node: NodeAllocation) -> Capacity:
     """A holder with no memory limit counts by its share."""
-    sizes, parts = [], []
-    for ledger in members:
-        size_of = _card_sizes(ledger)
-        sizes += [size_of(card.uuid) for card in ledger.cards]
-        parts += [
-            a.memory_limit_bytes or times(size_of(a.uuid), a.share) for a in ledger.allocations
-        ]
-    allocated = total(parts)
-    return Capacity(rounded_or_none(total(sizes)), rounded_or_none(allocated))
+    size_of = _card_sizes(node)
+    parts = (a.memory_limit_bytes or times(size_of(a.uuid), a.share) for a in node.allocations)
+    return Capacity(total(size_of(card.uuid) for card in node.cards), total(parts))
 
 
-def _card_sizes(ledger: NodeLedger) -> Callable[[str], float | None]:
+def _card_sizes(ledger: NodeAllocation) -> Callable[[str], float | None]:
     context = ledger.context
     known = {card.uuid: size for card in context.cards if (size := card.memory_bytes)}
     if not known and context.vendor.labels_describe_partitions(context.node):

@@ -14,6 +14,7 @@ from gputally.analysis.waiting.waits import Wait, find_waits, stranded_nodes, wa
 from gputally.model.cluster import Cluster, PodSet, Scheduler
 from gputally.model.objects import Pod
 from gputally.model.reasons import RANK, Cause, Reason
+from gputally.model.reuse import Reuse
 from gputally.sharing.request_sizes import RequestSizer
 
 
@@ -60,8 +61,8 @@ class WaitingWork(Struct, frozen=True):
         return [Cause(Reason.UNKNOWN, message, "See its events, and what was not evaluated.")]
 
 
-def waiting_work(cluster: Cluster, ledger: ClusterLedger) -> WaitingWork:
-    model = PlacementModel(ledger.nodes, cluster.pods, cluster.placement_objects)
+def waiting_work(cluster: Cluster, ledger: ClusterLedger, reuse: Reuse) -> WaitingWork:
+    model = PlacementModel(ledger.nodes, cluster.pods, cluster.placement_objects, reuse)
     contexts = [node.context for node in ledger.every_node]
     sizer = RequestSizer(contexts, cluster.placement_objects.devices, ledger.vendors)
     facts = ClusterFacts(model, sizer, ledger.pools, cluster.workloads)
