@@ -4,8 +4,8 @@ The short form of a report names its `layout`, which is a digest of all but thos
 aggregator that quotes the present layout gets a `ReportUpdate`, and any other gets the report.
 """
 
+import re
 from hashlib import blake2b
-from urllib.parse import quote
 
 import msgspec
 from msgspec import Struct
@@ -24,6 +24,7 @@ from gputally.model.report import (
 )
 
 _SINCE = f"{FOR_FLEET}&layout="
+_is_digest = re.compile(r"[0-9a-f]{1,64}").fullmatch
 _MAYBE = Ratio | None
 
 
@@ -40,7 +41,7 @@ _decode_update = msgspec.json.Decoder(ReportUpdate).decode
 
 
 def query_after(last: NodeReport | None) -> str:
-    return _SINCE + quote(last.layout[:64], safe="") if last and last.layout else FOR_FLEET
+    return _SINCE + last.layout if last and _is_digest(last.layout) else FOR_FLEET
 
 
 def encode_reply(report: NodeReport, query: str) -> bytes:
