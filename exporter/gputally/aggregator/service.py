@@ -178,10 +178,13 @@ class Aggregator:
         return (Source("discovery", not problem, problem),)
 
     def _publish(self, view: ApiView, answers: Answers | None, began: float) -> None:
-        cluster = assemble(view, self._config.config.max_view_age_seconds)
-        config_sources = self._config.refresh(partial(overlapping_pools, cluster))
-        cluster = replace(cluster, sources=(*cluster.sources, *config_sources))
         config = self._config.config
+        cluster = assemble(view, config.max_view_age_seconds, config.accelerators)
+        config_sources = self._config.refresh(partial(overlapping_pools, cluster))
+        declared_before, config = config.accelerators, self._config.config
+        if config.accelerators != declared_before:
+            cluster = assemble(view, config.max_view_age_seconds, config.accelerators)
+        cluster = replace(cluster, sources=(*cluster.sources, *config_sources))
         polls = None
         if answers:
             self._scrape_memories, polls = node_reports.step(

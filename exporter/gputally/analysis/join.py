@@ -22,6 +22,7 @@ from gputally.model.moments import Moment
 from gputally.model.polls import Polls
 from gputally.model.reuse import KeptResults, Reuse
 from gputally.model.workload_name import WorkloadName
+from gputally.sharing.unknown_resources import unknown_resources
 
 
 class JoinMemory(Struct, frozen=True):
@@ -90,6 +91,7 @@ def step(
     watches, incidents = open_incidents.step(memory.watches, ledger, rows.workloads, config, now)
     since = memory.ledger_since or now
     fleet = replace(fleet, accounts=replace(rows, incidents=incidents), ledger_since=since)
+    fleet = replace(fleet, unknown_resources=unknown_resources(n.context for n in ledger.nodes))
     # A node that only its pods are left of has no UID, and is still the one that it was.
     uids = {
         name: node.context.node.uid or memory.node_uids.get(name, "")

@@ -160,7 +160,7 @@ def show(
 ) -> bool:
     """Prints the rows that are asked for. Returns whether the answer is complete."""
     listing = _LISTINGS[collection]
-    sources_up = warn_of(page.sources, page.simulated)
+    sources_up = warn_of(page.sources, page.simulated, page.unknown_resources)
     unanswerable = collection == "idle" and not page.use_measured
     if unanswerable:
         warn("use is unmeasured, so nobody can be called idle: give an aggregator with --server")

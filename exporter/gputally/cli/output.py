@@ -10,16 +10,21 @@ from gputally.cli.messages import warn
 from gputally.cli.sources import DUMP
 from gputally.cli.streams import write_data
 from gputally.model.sources import Source
+from gputally.model.unknown_resources import UnknownResource
 from gputally.presentation.columns import Column
 from gputally.presentation.exports import as_csv, as_json
 
 
-def warn_of(sources: Iterable[Source], simulated: bool) -> bool:
-    """Warns of sources that are down and of simulated data. Returns whether every source is up."""
+def warn_of(
+    sources: Iterable[Source], simulated: bool, unknown: Iterable[UnknownResource] = ()
+) -> bool:
+    """Warns of what the answer lacks, and of simulated data. Returns whether every source is up."""
     down = [source for source in sources if not source.up]
     for source in down:
         if source.name != DUMP:  # A dump's gaps were told when it was read.
             warn(f"{source.name} is down, so figures may be missing: {source.message}")
+    for resource in unknown:
+        warn(resource.message)
     if simulated:
         warn("this data is simulated")
     return not down

@@ -46,7 +46,7 @@ def _dump_with_gaps(path: Path) -> tuple[ApiView, list[str]]:
 
 
 def checked_cluster(view: ApiView, config: ConfigFile) -> Cluster:
-    cluster = assemble(view, config.config.max_view_age_seconds)
+    cluster = assemble(view, config.config.max_view_age_seconds, config.config.accelerators)
     config.require(config.config, partial(overlapping_pools, cluster))
     return cluster
 

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from gputally.config.accelerators import Accelerator, check_accelerators
 from gputally.config.domains import DomainLabel, check_domains
 from gputally.config.health_rules import DEFAULT_RULES, Duration, Override
 from gputally.config.monitoring import Monitoring
@@ -76,6 +77,7 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     cluster_name: Name = "local"
     peers: tuple[Peer, ...] = ()
     currency: str = ""
+    accelerators: tuple[Accelerator, ...] = ()
     pools: tuple[Pool, ...] = ()
     domains: dict[Name, tuple[DomainLabel, ...]] = {}  # laid over DEFAULT_DOMAINS
     queues: tuple[QueueDetails, ...] = ()
@@ -83,6 +85,7 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     prometheus: Prometheus = Prometheus()
 
     def __post_init__(self) -> None:
+        check_accelerators(self.accelerators)
         check_pools(self.pools)
         check_domains(self.domains)
         check_peers(self.cluster_name, self.peers)

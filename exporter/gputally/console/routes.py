@@ -135,6 +135,7 @@ def _respond(view: ConsoleView, export: str | None, interval: float) -> Response
         measured=bool(fleet and fleet.use_measured),
         has_ledger=bool(fleet and fleet.accounts),
         problems=[source for source in (fleet.sources if fleet else ()) if not source.up],
+        unknown_resources=fleet.unknown_resources if fleet else (),
     )
     return HTMLResponse(html, page.status, _HEADERS)
 

@@ -64,7 +64,7 @@ def check_cluster(
     wanted |= {search.kind: search.scope for search in searched}
     view = ApiView(time.time(), list_once(client, wanted))
     nodes = with_listed_cards(view.items(NODES), view.items(CARD_LISTS))
-    vendors = cluster_vendors(nodes, ())
+    vendors = cluster_vendors(nodes, config.accelerators)
     contexts = node_contexts(nodes, (), view.items(SLICES), {}, vendors)
     yield from check_accelerators(contexts)
     if not named and view.listing(ENDPOINT_SLICES).problem:

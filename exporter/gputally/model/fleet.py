@@ -9,6 +9,7 @@ from msgspec import Struct
 from gputally.model.cluster import QueueId, WorkloadId
 from gputally.model.host_quotas import HostQuota
 from gputally.model.sources import Source
+from gputally.model.unknown_resources import UnknownResource
 
 API_VERSION = 1
 
@@ -378,6 +379,7 @@ class Fleet(Struct, frozen=True):
     view_age_seconds: float | None = None
     malformed_objects: dict[str, int] = {}
     ledger_since: float | None = None
+    unknown_resources: tuple[UnknownResource, ...] = ()
 
 
 Row = TypeVar("Row")
@@ -393,6 +395,7 @@ class Page(Struct, Generic[Row], frozen=True):
     use_measured: bool
     sources: tuple[Source, ...]
     items: tuple[Row, ...]
+    unknown_resources: tuple[UnknownResource, ...] = ()
 
 
 def page_of(fleet: Fleet, items: tuple[Row, ...]) -> Page[Row]:
@@ -404,6 +407,7 @@ def page_of(fleet: Fleet, items: tuple[Row, ...]) -> Page[Row]:
         fleet.use_measured,
         fleet.sources,
         items,
+        fleet.unknown_resources,
     )
 
 

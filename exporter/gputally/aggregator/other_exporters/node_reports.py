@@ -34,7 +34,7 @@ def step(
     }
     nodes = [node for node in cluster.nodes if node.name in answers.scrapes]
     pods = (pod for pod in cluster.pods if pod.node in answers.scrapes) if nodes else ()
-    vendors = cluster_vendors(cluster.nodes if nodes else (), ())
+    vendors = cluster_vendors(cluster.nodes if nodes else (), config.accelerators)
     contexts = node_contexts(nodes, pods, cluster.slices, cluster.claims, vendors)
     remembered, polls = step_nodes(memories, answers, contexts, config, interval)
     # A node keeps its findings while its exporter fails or is replaced.

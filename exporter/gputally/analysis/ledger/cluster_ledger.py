@@ -73,7 +73,7 @@ def cluster_ledger(
     """`before` is None at the first look."""
     present = {node.name for node in cluster.nodes}
     absent = (Node(name) for name in sorted({pod.node for pod in cluster.pods} - present - {""}))
-    vendors = cluster_vendors(cluster.nodes, ())
+    vendors = cluster_vendors(cluster.nodes, config.accelerators)
     contexts = node_contexts(
         (*cluster.nodes, *absent), cluster.pods, cluster.slices, cluster.claims, vendors
     )
@@ -145,7 +145,7 @@ def overlapping_pools(cluster: Cluster, config: Config) -> str:
     """The error for two configured pools that select one GPU node, or nothing."""
     if len(config.pools) < 2:
         return ""
-    vendors = cluster_vendors(cluster.nodes, ())
+    vendors = cluster_vendors(cluster.nodes, config.accelerators)
     contexts = node_contexts(cluster.nodes, (), cluster.slices, {}, vendors)
     gpu_nodes = (context.node for context in contexts if inventory(context))
     return PoolMembership(config.pools).overlap(gpu_nodes)

@@ -296,6 +296,6 @@ def why(
         raise typer.BadParameter(str(error), context) from None
     source = data_source(context, server, dump, kubeconfig, config, token_file, ca_file)
     page = source.explanation(name)
-    complete = warn_of(page.sources, page.simulated)
+    complete = warn_of(page.sources, page.simulated, page.unknown_resources)
     why.show(page.items[0], output)
     _finish(complete, strict)

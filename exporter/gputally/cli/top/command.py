@@ -57,7 +57,7 @@ def main(options: TopOptions, order: Order, output: str, once: bool) -> bool:
     if output == "table":
         print_lines(screen.printout(frame, title, order, console.width, time.time()))
         return all(source.up for source in frame.sources)
-    complete = warn_of(frame.sources, frame.simulated)
+    complete = warn_of(frame.sources, frame.simulated, frame.unknown_resources)
     print_data(order.sort(frame.cards, cards.SORTS), cards.COLUMNS.csv, output)
     return complete
 

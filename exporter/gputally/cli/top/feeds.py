@@ -86,7 +86,12 @@ def _frame(reader: _RowReader, selection: RowSelection, every_card: bool) -> Fra
         ]
     taken_at = page.taken_at - (page.view_age_seconds or 0)
     frame = Frame(
-        taken_at, page.simulated, page.sources, summed_nodes=scope, workloads_by_node=workloads
+        taken_at,
+        page.simulated,
+        page.sources,
+        summed_nodes=scope,
+        workloads_by_node=workloads,
+        unknown_resources=page.unknown_resources,
     )
     if page.use_measured:
         frame = replace(

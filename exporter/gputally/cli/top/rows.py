@@ -16,6 +16,7 @@ from gputally.model.maybe import total
 from gputally.model.report import Holding, NodeReport, ProcessUse, Standing
 from gputally.model.sources import Source
 from gputally.model.text import join_names
+from gputally.model.unknown_resources import UnknownResource
 from gputally.vendors.known_vendors import model_name
 
 MOST_NODES = 32  # Cards are listed for up to this many nodes. More nodes get one line container.
@@ -71,6 +72,7 @@ class Frame(Struct, frozen=True):
     nodes: Sequence[NodeRow] = ()
     summed_nodes: Sequence[NodeRow] = ()  # The bar at the top adds these up.
     workloads_by_node: Mapping[str, Sequence[str]] | None = None
+    unknown_resources: Sequence[UnknownResource] = ()
     remark: str = ""
     node_faults: Sequence[str] = ()  # These tell of missing cards, and of RDMA ports in trouble.
 

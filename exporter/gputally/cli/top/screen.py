@@ -119,6 +119,7 @@ def _notices(frame: Frame, width: int) -> list[Text]:
     faults = [f"! {fault}" for fault in frame.node_faults[:_MOST_FAULTS]]
     if more := len(frame.node_faults) - len(faults):
         faults.append(f"! And {more} more: narrow with --node, or see /api/v1/incidents.")
+    faults += (f"! {unknown.message}" for unknown in frame.unknown_resources)
     return [
         *(line for text in faults for line in grid.wrapped(text, width, bars.BAD, "  ")),
         *(line for text in down for line in grid.wrapped(text, width, bars.DOUBTFUL, "  ")),

@@ -20,8 +20,7 @@ _CHOSEN_CHIP = re.compile(r"(?P<chip>[0-9]{1,4})(-vir.*)?")
 
 class DynamicVnpuMode(NumberedCardsMode):
     def registered_cards(self, node: Node) -> list[RegisteredCard] | None:
-        chip_cores = ascend.VENDOR.ai_cores(node)
-        if not chip_cores or not node.capacity.get(CORES):
+        if not node.capacity.get(CORES) or not (chip_cores := ascend.VENDOR.ai_cores(node)):
             return None
         healthy = node.allocatable.get(CORES, 0) / chip_cores
         return counted_cards(node.capacity[CORES] / chip_cores, healthy)
