@@ -136,6 +136,8 @@ class Submission(Struct, frozen=True):
     unevaluated: tuple[str, ...] = ()
     # Its nodes were narrowed on these assumptions, which matter only if none of those can take it.
     unevaluated_if_no_node_fits: tuple[str, ...] = ()
+    # These could only delay it, so they do not matter if no node could ever take it.
+    unevaluated_if_a_node_fits: tuple[str, ...] = ()
     evictions: dict[tuple[str, str], int] = {}  # by reason and cause
     admitted_at: float | None = None  # where the scheduler records it
     eviction: Eviction | None = None  # while it stands evicted

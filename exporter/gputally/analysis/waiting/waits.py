@@ -114,6 +114,8 @@ def _doubts_about_nodes(
     fits, doubts = [fit for fit, _ in diagnosis.step], diagnosis.unevaluated
     if any(reason in _NO_NODE_FITS for reason in reasons):
         doubts += submission.unevaluated_if_no_node_fits
+    else:
+        doubts += submission.unevaluated_if_a_node_fits
     if any(fit.pod.placement.scheduler_name == DEFAULT_SCHEDULER for fit in fits):
         doubts += unjudged_refusals(submission.message)
     if not doubts or any(name for fit in fits for name in sizer.not_understood(fit.pod)):

@@ -110,7 +110,7 @@ class VolcanoQuotas:
         causes, doubts = self._quota_causes(submission, queue, minimum)
         if self._overcommit.refuses_despite_room(minimum):
             causes = causes or list(self._overcommit.causes(minimum))
-            submission = gangs.held_back(submission, (), [overcommit.UNEVALUATED])
+            submission = replace(submission, unevaluated_if_a_node_fits=(overcommit.UNEVALUATED,))
         has_claims = any(pods.template.needs.of_claims for pods in submission.demand.step)
         if has_claims and any(name.startswith(_DEVICE_CLASS_PREFIX) for name in queue.capability):
             submission = gangs.held_back(submission, (), [_DEVICE_CLASS_QUOTA])
