@@ -8,6 +8,10 @@ from gputally.model.quantities import parse_quantity
 
 Quantities = dict[str, str | int | float]
 
+_NOTHING: Resources = {}
+
 
 def parse_resources(quantities: Mapping[str, str | int | float] | None) -> Resources:
-    return {intern(name): parse_quantity(amount) for name, amount in (quantities or {}).items()}
+    if not quantities:
+        return _NOTHING  # Few of 150,000 pods have an overhead, so they share one empty value.
+    return {intern(name): parse_quantity(amount) for name, amount in quantities.items()}

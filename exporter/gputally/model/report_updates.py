@@ -6,10 +6,12 @@ aggregator that quotes the present layout gets a `ReportUpdate`, and any other g
 
 import re
 from hashlib import blake2b
+from sys import intern
+from typing import Any
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from gputally.model.devices import Card, Count, Ratio, Use
 from gputally.model.report import (
@@ -59,7 +61,7 @@ def encode_reply(report: NodeReport, query: str) -> bytes:
             ([*card.readings.values()], [[*part.readings.values()] for part in card.instances])
             for card in report.cards
         ],
-        [msgspec.structs.astuple(holding.use) for holding in report.holdings],
+        [astuple(holding.use) for holding in report.holdings],
         [holding.last_active for holding in report.holdings],
     )
     return msgspec.json.encode(update)
@@ -69,7 +71,8 @@ def decode_reply(body: bytes, last: NodeReport | None) -> NodeReport:
     """`last` is the report for which `query_after` made the query."""
     if not (last and last.layout and body.startswith(b"[")):
         report = decode_report(body)
-        return sharing_parts(report, last) if last else report
+        shared = sharing_parts(report, last) if last else report
+        return _without_copies(report) if shared is report else shared
     try:
         update = _decode_update(body)
         cards = zip(last.cards, update.cards, strict=True)
@@ -84,6 +87,17 @@ def decode_reply(body: bytes, last: NodeReport | None) -> NodeReport:
         raise BadReportError(f"its readings do not fit its last report: {error}") from None
     check_utilisation(report)
     return report
+
+
+def _without_copies(value: Any) -> Any:
+    """A report repeats each card's UUID and each holder's names, which is half of its memory."""
+    if isinstance(value, str):
+        return intern(value)
+    if isinstance(value, tuple):
+        return tuple(map(_without_copies, value))
+    if isinstance(value, Struct):
+        return type(value)(*map(_without_copies, astuple(value)))
+    return value
 
 
 def _with_readings(card: Card, own: list[float], of_instances: list[list[float]]) -> Card:
