@@ -70,8 +70,9 @@ class NodeAllocation(Struct, frozen=True, eq=False):
 
     def vendor_of(self, pod: Key) -> str:
         """Of a node that is gone, only its pods' requests show the vendor."""
-        requests = () if self.cards else self.pods[pod].requests
-        asked = filter(None, map(self.context.vendors.of_resource, requests))
+        if self.cards:
+            return self.context.vendor.name
+        asked = filter(None, map(self.context.vendors.of_resource, self.pods[pod].requests))
         return next(asked, self.context.vendor).name
 
     @property

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from gputally.analysis.ledger.node_ledger import LedgerEntry, NodeLedger
 from gputally.analysis.ledger.usage import Usage
@@ -38,13 +38,16 @@ def _at_least(parts: Sequence[float | None]) -> float | None:
 
 
 def _held(entries: Sequence[LedgerEntry], states: Iterable[str], usage: Sequence[Usage]) -> Held:
+    gpus, busy, memory_bytes, watts = zip(*map(astuple, usage), strict=True) if usage else [()] * 4
+    if None in busy:
+        gpus = tuple(used.gpus for used in usage if used.busy is not None)
     return Held(
         allocated_gpus=rounded(sum([entry.gpus for entry in entries if entry.pod])),
         states=by_state(entries, states),
-        busy_gpus=_at_least([used.busy for used in usage]),
-        measured_gpus=rounded(sum([used.gpus for used in usage if used.busy is not None])),
-        memory_used_bytes=_at_least([used.memory_bytes for used in usage]),
-        power_watts=_at_least([used.watts for used in usage]),
+        busy_gpus=_at_least(busy),
+        measured_gpus=rounded(sum(gpus)),
+        memory_used_bytes=_at_least(memory_bytes),
+        power_watts=_at_least(watts),
     )
 
 
@@ -79,12 +82,7 @@ class PodLedger:
             if (price := prices.get(ledger.context.node.name)) is not None
             for pod in ledger.pods
         }
-        self._vendors = {
-            entry.pod: ledger.vendor_of(entry.pod)
-            for ledger in ledgers
-            for entry in ledger.entries
-            if entry.pod
-        }
+        self._nodes = {pod: ledger for ledger in ledgers for pod in ledger.pods}
         self._any_price = any(price is not None for price in prices.values())
         self.unknown = {pod for ledger in ledgers for pod in ledger.unknown_pods}
         known = (pod for ledger in ledgers for pod in ledger.pods.values())
@@ -96,7 +94,8 @@ class PodLedger:
 
     def by_vendor(self, pods: Sequence[Key]) -> dict[str, float]:
         """The cards that those pods have been allocated."""
-        holders = group_by((pod for pod in pods if pod in self.entries), self._vendors.__getitem__)
+        holding = (pod for pod in pods if pod in self.entries)
+        holders = group_by(holding, lambda pod: self._nodes[pod].vendor_of(pod))
         return {
             vendor: rounded(sum([entry.gpus for pod in own for entry in self.entries[pod]]))
             for vendor, own in holders.items()
@@ -109,6 +108,7 @@ class PodLedger:
         entries = [entry for pod in pods for entry in self.entries.get(pod, ())]
         usage = [used for pod in pods for used in self._usage.get(pod, ())]
         held = _held(entries, _ALLOCATED, usage)
+        if not self._any_price:
+            return held  # Holding nothing costs 0, but not in a cluster that has no prices.
         priced = [(e.gpus, self._prices[e.pod]) for e in entries if e.pod in self._prices]
-        # Holding nothing costs 0, but not in a cluster that has no prices.
-        return _priced(held, priced) if priced or (self._any_price and not entries) else held
+        return _priced(held, priced) if priced or not entries else held

@@ -77,7 +77,8 @@ def queue_rows(schedule: Schedule, inputs: QueueInputs) -> Iterator[QueueRow]:
             bool(submission.reserved) and not _has_pods(submission)
             for submission in submissions[queue.id]
         )
-        own = ledger.sums(pods_of[queue.id])
+        only_flavor = held[flavors[queue.id][0]].sums if len(flavors[queue.id]) == 1 else None
+        own = only_flavor or ledger.sums(pods_of[queue.id])
         yield _row(queue, own, rows, waiting[queue.id], total(unplaced), podless, inputs, parents)
 
 
@@ -88,7 +89,7 @@ def _has_pods(submission: Submission) -> bool:
 
 def _unplaced(submission: Submission, pods: Sequence[Key], inputs: QueueInputs) -> float | None:
     """Quota that it holds, less what its pods have been given."""
-    reserved = gpus_of(submission.reserved, inputs.sizer)
+    reserved = gpus_of(submission.reserved, inputs.sizer) if submission.reserved else 0
     if not reserved:
         return reserved
     placed = sum(entry.gpus for pod in pods for entry in inputs.ledger.entries.get(pod, ()))
