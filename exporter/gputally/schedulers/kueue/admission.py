@@ -210,8 +210,11 @@ def _shortfalls(
     for slot, flavor in zip(slots, chosen, strict=True):
         for name, amount in slot.needed.items():
             totals[flavor, name] = totals.get((flavor, name), 0) + amount
-    found = (_Shortfall(*key, amount, obtainable(queue, key)) for key, amount in totals.items())
-    short = (one for one in found if one.needed > max(0.0, one.obtainable) + EPSILON)
+    short = [
+        _Shortfall(*key, amount, left)
+        for key, amount in totals.items()
+        if amount > max(0.0, left := obtainable(queue, key)) + EPSILON
+    ]
     return sorted(short, key=lambda one: (not may_be_card(one.resource), one.resource))
 
 

@@ -74,10 +74,11 @@ class Demands:
     ) -> Pod:
         template = without_own_gates(pod_set.template)
         asks = (template.placement, pod_set.tolerations, pod_set.topology, pod_set.group)
-        if (key := (queue.name if queue else "", *asks, *choices)) not in self._placements:
+        has_choice = queue is not None and any(len(group.flavors) > 1 for group in queue.groups)
+        if (key := (has_choice, *asks, *choices)) not in self._placements:
             placement = self._in_flavors(template.placement, pod_set, choices)
             # Without its selector it could get another flavor, so dropping that promises nothing.
-            if queue and any(len(group.flavors) > 1 for group in queue.groups):
+            if has_choice:
                 placement = replace(placement, queue_terms=placement.terms)
             self._placements[key] = placement
         return replace(template, placement=self._placements[key])
