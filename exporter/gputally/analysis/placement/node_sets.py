@@ -6,6 +6,7 @@ the whole cluster is one `&`, and no pod has to visit every node.
 
 from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Iterator
+from itertools import groupby
 from typing import TypeVar
 
 Group = TypeVar("Group", bound=Hashable)
@@ -42,8 +43,11 @@ def members(nodes: NodeSet) -> Iterator[int]:
 def nodes_by_value(values: Iterable[Group]) -> dict[Group, NodeSet]:
     """`values` has one entry for each node, in the nodes' order."""
     groups: dict[Group, NodeSet] = {}
-    for node, value in enumerate(values):
-        groups[value] = groups.get(value, NO_NODES) | only(node)
+    start = 0
+    for value, run in groupby(values):  # Neighbours are often alike, and are added at once.
+        length = len([*run])
+        groups[value] = groups.get(value, NO_NODES) | (only(length) - 1) << start
+        start += length
     return groups
 
 

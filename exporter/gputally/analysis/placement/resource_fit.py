@@ -103,7 +103,7 @@ class ResourceFit:
 
     def _counts(self, request: GpuRequest, gpus_free: bool, restored: bool) -> NodeAmounts:
         if (key := (request, gpus_free, restored)) not in self._gpu_counts:
-            rooms = self._rooms(gpus_free, restored)
+            rooms = self.gpu_rooms(gpus_free, restored)
             self._gpu_counts[key] = NodeAmounts(map(node_capacity.how_many, rooms, request.needs))
         return self._gpu_counts[key]
 
@@ -111,7 +111,7 @@ class ResourceFit:
         """`freed` has only pods of that node."""
         restored = has(assumed.restored, node)
         left = self._free_room(node, freed, restored) if freed else None
-        gpus = self._rooms(assumed.gpus_free, restored)[node]
+        gpus = self.gpu_rooms(assumed.gpus_free, restored)[node]
         if left and not assumed.gpus_free:
             gpus = left
         if assumed.host_room is HostRoom.UNLIMITED:
@@ -120,7 +120,7 @@ class ResourceFit:
             return NodeRoom(node, left, gpus)
         return NodeRoom(node, self._host_rooms(assumed.host_room)[node], gpus)
 
-    def _rooms(self, gpus_free: bool, restored: bool) -> list[Room]:
+    def gpu_rooms(self, gpus_free: bool, restored: bool) -> list[Room]:
         if (key := (gpus_free, restored)) not in self._gpu_rooms:
             rooms = self._nodes.for_each(_room, *key, variant=key)
             # Which devices are free depends on all of the cluster's claims.
@@ -140,7 +140,7 @@ class ResourceFit:
     def _host_rooms(self, extent: HostRoom) -> list[Room]:
         if extent is HostRoom.WITHOUT_GPU_PODS:
             return self._rooms_without_gpu_pods
-        return self._rooms(extent is HostRoom.EMPTY, False)
+        return self.gpu_rooms(extent is HostRoom.EMPTY, False)
 
     @cached_property
     def _rooms_without_gpu_pods(self) -> list[Room]:

@@ -47,7 +47,8 @@ def with_edited_pods(
 
 def blocking_claims(model: PlacementModel, step: Sequence[Part]) -> list[ClaimCheck]:
     """The claims that keep ungated pods out of an empty cluster that could hold them otherwise."""
-    claims = {claim.name: claim for fit, _ in step for claim in fit.claims}
+    if not (claims := {claim.name: claim for fit, _ in step for claim in fit.claims}):
+        return []
     unusable = {name: claim for name, claim in claims.items() if claim.held_by or not claim.nodes}
     tied = {n: c for n, c in claims.items() if n not in unusable and model.nodes.all & ~c.nodes}
 
@@ -90,8 +91,8 @@ class Diagnoser:
                 step, unevaluated=tuple(dict.fromkeys((*unevaluated, _NO_NODES)))
             )
         with_gpus = [fit for fit, count in step if self.facts.wants_gpus([(fit, count)])]
-        matching = union(map(self._with_its_kind_of_card, with_gpus))
         large_enough = union(fit.matching & fit.with_room(EMPTY_CLUSTER) for fit in with_gpus)
+        in_pools = large_enough or union(map(self._with_its_kind_of_card, with_gpus))
         blockers = tuple(filter(None, self._blockers(step, gang, unevaluated)))
         return PlacementDiagnosis(
             step=step,
@@ -99,7 +100,7 @@ class Diagnoser:
             matching_nodes=union(
                 fit.eligible(_ALL_NODES_WELL) & fit.request.gpus.offering for fit in with_gpus
             ),
-            pools=frozenset(self.facts.pools_of(large_enough or matching)),
+            pools=frozenset(self.facts.pools_of(in_pools)),
             unevaluated=tuple(dict.fromkeys(unevaluated)),
         )
 

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from gputally.analysis.ledger.node_ledger import LedgerEntry, NodeLedger
 from gputally.analysis.ledger.totals import rounded
-from gputally.analysis.placement import card_slices
-from gputally.analysis.placement.assumptions import AS_NOW, EMPTY_CLUSTER, Assumptions
+from gputally.analysis.placement import card_slices, node_capacity
+from gputally.analysis.placement.assumptions import AS_NOW, Assumptions
 from gputally.analysis.placement.card_slices import Lack
 from gputally.analysis.placement.gang_packing import Part
 from gputally.analysis.placement.node_capacity import Need, Room
@@ -102,15 +102,18 @@ class GpuShortages:
         asked_on: dict[str, list[int]] = {}
         could_serve: dict[str, list[int]] = {}
         free: dict[str, list[float]] = {}
-        for node in members(fit.request.gpus.offering):
-            need, empty = fit.request.gpus.on(node), fit.room(node, EMPTY_CLUSTER)
-            serves = empty.has_gpus_for(fit.request)
+        resources, request = self._facts.model.resources, fit.request.gpus
+        empty_rooms = resources.gpu_rooms(gpus_free=True, restored=True)
+        rooms = resources.gpu_rooms(gpus_free=False, restored=False)
+        for node in members(request.offering):
+            need, empty = request.on(node), empty_rooms[node]
             if need.slices and (
-                need.mismatch or not card_slices.open_cards(empty.gpus.cards, need.slices)
+                need.mismatch or not card_slices.open_cards(empty.cards, need.slices)
             ):
                 continue
-            amounts = _amounts(need, fit.room(node, AS_NOW).gpus, empty.gpus)
-            for name, (amount, left) in amounts.items():
+            room = fit.room(node, AS_NOW).gpus if node in fit.nominated else rooms[node]
+            serves = node_capacity.how_many(empty, need) > 0
+            for name, (amount, left) in _amounts(need, room, empty).items():
                 asked_on.setdefault(name, []).append(node)
                 if name not in free:
                     free[name] = [0.0] * count
@@ -237,6 +240,8 @@ def _amounts(need: Need, room: Room, empty: Room) -> dict[str, tuple[float, floa
     """What one pod needs of each GPU resource on one node, and what of it is free there."""
     if not need.slices:
         plain = {name: (n, room.resources.get(name, 0)) for name, n in need.resources.items()}
+        if not need.devices:
+            return plain
         return plain | {
             name: (
                 sum(request.count for request in requests),
