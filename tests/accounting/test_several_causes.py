@@ -170,3 +170,27 @@ def test_an_uncertain_answer_names_its_doubt_and_quotes_the_scheduler_once(saved
     assert printed.count("persistentvolumeclaims cannot be read") == 1
     assert printed.count(NO_GPUS) == 1
     assert "not certain" in printed
+
+
+@pytest.mark.parametrize(
+    ("provisioner", "certain"),
+    [("disks.example.com", True), ("kubernetes.io/no-provisioner", False)],
+)
+def test_unread_volumes_are_no_doubt_where_one_can_be_made_for_any_node(
+    saved, provisioner, certain
+):
+    fields = {"provisioner": provisioner, "volumeBindingMode": "WaitForFirstConsumer"}
+    storage = [
+        make("storage.k8s.io/v1", "StorageClass", "fast", **fields),
+        make("v1", "PersistentVolumeClaim", "data", "ml", spec={"storageClassName": "fast"}),
+    ]
+    found = saved(node(), pod("big", 8), refused_pod(NO_GPUS, volumes=CLAIM), *storage).why()
+    assert pick(found, "reason", "certain") == ("waiting_for_gpus", certain)
+
+
+@pytest.mark.parametrize("placed", [0, 3])
+def test_a_job_whose_own_pods_can_end_is_not_told_that_waiting_will_not_help(saved, placed):
+    four_pods = work(gpus=2, count=4, on=["n1"] * placed, admitted=True)
+    found = saved(node(gpus=6), *queue("kueue"), *four_pods).why()
+    assert found["reason"] == "exceeds_capacity"
+    assert ("will not help" in found["remedy"]) == (not placed)

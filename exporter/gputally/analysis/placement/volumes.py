@@ -117,9 +117,12 @@ class VolumeChecker:
             return _unusable(name, f"is unbound, and its class {claim.storage_class} is missing")
         if storage_class is None or not storage_class.waits_for_pod or claim.volume:
             return _unusable(name, "is not bound to a volume")
-        if self._objects.volumes is None:
+        volumes = self._objects.volumes
+        check = self._bound_with_its_pod(claim, storage_class, list((volumes or {}).values()))
+        # An existing volume can only open nodes on which none can be provisioned.
+        if volumes is None and self._nodes.all & ~check.nodes:
             return _unreadable(name, "persistentvolumes")
-        return self._bound_with_its_pod(claim, storage_class, list(self._objects.volumes.values()))
+        return check
 
     def _bound_with_its_pod(
         self, claim: VolumeClaim, storage_class: StorageClass, volumes: Sequence[Volume]

@@ -41,12 +41,16 @@ def promise(
     return " ".join(sentences)
 
 
-def advice(cause: Cause, unevaluated: Sequence[str]) -> str:
+def advice(cause: Cause, unevaluated: Sequence[str], waits: Sequence[Wait]) -> str:
     """The remedy where no option is confirmed. It says "never" only if everything was judged."""
     if unevaluated:
         return f"{cause.remedy} This answer is not certain." if cause.remedy else ""
     if cause.reason is Reason.EXCEEDS_QUOTA or cause.on_any_nodes:
         return f"Waiting will not help. {cause.remedy}"
+    # Where only the whole gang is too large, a pod of its own that ends makes room for the next.
+    is_partly_placed = any(wait.submission.placed_pods for wait in waits)
+    if cause.reason is Reason.EXCEEDS_CAPACITY and is_partly_placed and not cause.resource:
+        return cause.remedy
     if cause.reason in _NEED_OTHER_NODES:
         return f"Waiting will not help unless the nodes change. {cause.remedy}"
     return cause.remedy

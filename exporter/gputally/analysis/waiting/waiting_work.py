@@ -58,7 +58,7 @@ class WaitingWork(Struct, frozen=True):
             return causes
         said = f" The scheduler says: {wait.submission.message}" if wait.submission.message else ""
         message = f"Nothing that gputally evaluates holds it back.{said}"
-        return [Cause(Reason.UNKNOWN, message, "See its events, and what was not evaluated.")]
+        return [Cause(Reason.UNKNOWN, message, "See its events, and whether its scheduler runs.")]
 
 
 def waiting_work(cluster: Cluster, ledger: ClusterLedger, reuse: Reuse) -> WaitingWork:

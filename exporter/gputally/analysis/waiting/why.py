@@ -39,7 +39,7 @@ def explain(
     if options:
         remedy = remedies.promise(options, waits, waiting, cluster.stuck_pods)
     else:
-        remedy = remedies.advice(causes[0], unevaluated)
+        remedy = remedies.advice(causes[0], unevaluated, waits)
     causes[0] = replace(causes[0], remedy=remedy)
 
     first, wait = causes[0], min(waits, key=lambda wait: RANK[wait.reason], default=None)
