@@ -268,3 +268,31 @@ def test_gpushares_index_names_the_card_and_not_the_label(scraped):
     )
     cluster.run(lambda now: dcgm(now, 0, "job") + dcgm(now, 1, util=70), LONG)
     assert [card.states for card in cluster.cards] == [{"free": 1}, {"active": 0.25, "free": 0.75}]
+
+
+def test_old_timestamps_are_unmeasured(three_cards):
+    three_cards.run(lambda now: busy_and_quiet(now).replace("\n", f" {START}000\n"), LONG)
+    assert three_cards.states == {"unmeasured": 2, "free": 1}
+    three_cards.restart()
+    old = lines({"DEV_GPU_UTIL": 0}, dcgm_labels(0, "notebook"), "DCGM_FI_", stamp=START)
+    assert three_cards.run(old, LONG).pods["notebook"] == {"unmeasured": 1}
+
+
+def test_copies_beside_the_cards_own_series_are_no_sharers_use(sliced):
+    sliced.run(lambda now: "".join(dcgm(now, 0, name, 80) for name in ("", "ann", "bob")), 60)
+    assert sliced.states == {"unmeasured": 0.5, "free": 0.5}
+    assert sliced.holder("ann").memory_used_bytes is None
+
+
+def test_sharers_show_that_a_node_without_labels_advertises_replicas(scraped):
+    cluster = scraped(node(gpus=4), pod("ann"), pod("bob"))
+    cluster.run(lambda now: dcgm(now, 0, "ann", 80) + dcgm(now, 0, "bob", 80))
+    assert cluster.states == {"unmeasured": 0.5, "free": 0.5}
+    cluster.set_objects(node(gpus=4), pod("ann"))
+    assert cluster.run(lambda now: dcgm(now, 0, "ann", 80)).states == {"active": 0.25, "free": 0.75}
+
+
+def test_an_xid_that_follows_a_scrape_of_only_blanks_may_be_stale(scraped):
+    cluster = scraped(node(gpus=1))
+    cluster.run(lines({"DEV_GPU_UTIL": 2147483634}, dcgm_labels(0), "DCGM_FI_"))
+    assert cluster.run(lambda now: dcgm(now, 0, DEV_XID_ERRORS=79), 60).incidents == []

@@ -241,3 +241,20 @@ def test_hamis_slices_of_a_chip_are_matched_by_its_die_id(scraped):
     )
     cluster.run(lambda now: npu(now, 0) + npu(now, 1, util=20), LONG)
     assert [card.states for card in cluster.cards] == [{"free": 1}, {"active": 0.25, "free": 0.75}]
+
+
+def test_without_pod_labels_the_plugins_annotation_names_the_chips(scraped):
+    chosen = {"AscendReal": "Ascend910-1,Ascend910-2", "kltDev": "Ascend910-0,Ascend910-1"}
+    annotations = {f"huawei.com/{name}": chips for name, chips in chosen.items()}
+    job = pod("job", requests={ASCEND: 2}, metadata={"annotations": annotations})
+    cluster = scraped(node(capacity={ASCEND: 3}), job)
+    cluster.run(lambda now: npu(now, 0) + npu(now, 1, util=80) + npu(now, 2), LONG)
+    assert [list(card.states) for card in cluster.cards] == [["free"], ["active"], ["idle"]]
+
+
+@pytest.mark.parametrize(("age", "state"), [(0, "idle"), (120, "unmeasured")])
+def test_amds_series_need_few_labels_and_no_old_timestamp(scraped, age, state):
+    cluster = scraped(node(capacity={AMD: 1}), *holders(AMD, "job"))
+    labels = {"gpu_id": 0, "namespace": "ml", "pod": "job", "container": "main"}
+    cluster.run(lambda now: lines({"gfx_activity": 0}, labels, "gpu_", stamp=now - age), LONG)
+    assert cluster.pods["job"] == {state: 1}

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from gputally.model.devices import Card
-from gputally.model.objects import Node
+from gputally.model.objects import Node, Pod
 from gputally.vendors.label_values import gibibytes, whole_number
 from gputally.vendors.vendor import PARTITION_MODE, ResourceUnit, Vendor, unit_of_unknown_size
 
@@ -69,6 +69,9 @@ class Ascend(Vendor):
 
     def card_memory(self, node: Node) -> int | None:
         return gibibytes(node.labels.get(_MEMORY_LABEL, ""))
+
+    def annotated_cards(self, pod: Pod) -> list[int]:
+        return chip_numbers(pod.annotations.get(CHIPS_ANNOTATION, ""))
 
     def cards_in_capacity(self, node: Node, cards: Sequence[Card]) -> int:
         # A chip is whole or cut into vNPUs, so the two kinds never add up to one chip.

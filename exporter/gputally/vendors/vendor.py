@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from msgspec import Struct
 
 from gputally.model.devices import Card
-from gputally.model.objects import Node
+from gputally.model.objects import Node, Pod
 from gputally.vendors.label_values import whole_number
 
 PARTITION_MODE = "partition"
@@ -78,6 +78,10 @@ class Vendor:
     def faulty_cards(self, node: Node, cards: Sequence[Card]) -> float:
         """How many cards the node's labels call unhealthy, whether or not they are offered."""
         return 0
+
+    def annotated_cards(self, pod: Pod) -> list[int]:
+        """The indexes of the pod's cards, if the device plugin writes them on the pod."""
+        return []
 
     def cards_in_labels(self, node: Node, cards: Sequence[Card]) -> int | None:
         """The number of physical cards, if the node's labels give it."""

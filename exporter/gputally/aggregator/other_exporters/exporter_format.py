@@ -1,5 +1,6 @@
 """What a file in `formats/` provides, and the values that it makes of a scrape."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from gputally.model.devices import MAX_CARDS_PER_NODE, Card, Use
 from gputally.model.objects import Key, Node
 
 BUSY = 0.05
+_MAX_AGE_SECONDS = 60
 
 
 class ScrapeError(Exception):
@@ -83,6 +85,18 @@ class Gauge(Struct, frozen=True):
     def convert(self, value: float) -> float | None:
         converted = value * self.factor
         return converted if 0 <= converted <= self.most else None
+
+
+def without_old_values(
+    series: Iterable[Series], now: float, max_age: float = _MAX_AGE_SECONDS
+) -> list[Series]:
+    """An old series has no value, but its labels still name a card and its holder."""
+    return [
+        Series(one.family, one.labels, math.nan)
+        if one.timestamp is not None and now - one.timestamp > max_age
+        else one
+        for one in series
+    ]
 
 
 def readings_of(series: Iterable[Series], gauges: Mapping[str, Gauge]) -> dict[str, float]:

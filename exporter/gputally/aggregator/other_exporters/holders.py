@@ -43,7 +43,7 @@ def find_holders(
     on_device: defaultdict[DeviceKey, list[Allocation]] = defaultdict(list)
     on_card_only, unplaced = [], []
     for key, allocations in group_by(held, lambda allocation: allocation.holder.pod_key).items():
-        seen = sightings.get((key, pods[key].uid), {})
+        seen = sightings.get((key, pods[key].uid)) or _annotated(pods[key], context, devices)
         cardless = []
         for allocation in allocations:
             if allocation.uuid not in context.cards_by_uuid:
@@ -86,6 +86,15 @@ def _sightings(
         if seen := labelled.get(pod.key) or still_plausible:
             found[pod.key, pod.uid] = seen
     return found
+
+
+def _annotated(
+    pod: Pod, context: NodeContext, devices: Mapping[DeviceKey, ScrapedDevice]
+) -> dict[DeviceKey, str]:
+    """An exporter that is set to the wrong container runtime names no pod at all."""
+    indexes = context.vendor.annotated_cards(pod)
+    named = ((card.uuid, "") for card in context.cards if card.index in indexes)
+    return {key: "" for key in named if key in devices and not devices[key].labelled}
 
 
 def _kubelet_knows_card(allocation: Allocation) -> bool:

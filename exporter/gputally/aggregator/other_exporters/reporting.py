@@ -63,6 +63,7 @@ class ScrapeMemory(Struct, frozen=True):
     sightings: Sightings = {}
     activities: Activities = {}
     node_uid: str = ""
+    has_shown_sharers: bool = False  # It stays so, lest the count of cards change with the pods.
 
 
 def step(
@@ -81,7 +82,9 @@ def step(
     }
     frozen = {uuid for uuid, state in fresh.items() if state.frozen(now)}
     listed = [_unread(card) if card.card.uuid in frozen else card for card in scraped.cards]
-    absent = _absent_cards(scraped, memory.cards, context)
+    has_shown_sharers = memory.has_shown_sharers or _shows_sharers(scraped)
+    card_count = _card_count(scraped, has_shown_sharers, context)
+    absent = _absent_cards(scraped, card_count, memory.cards, context)
     every = sorted(
         [*listed, *(ScrapedCard(card, ()) for card in absent)], key=lambda card: card.card.index
     )
@@ -119,6 +122,7 @@ def step(
     remembered = ScrapeMemory(
         at=now,
         node_uid=context.node.uid,
+        has_shown_sharers=has_shown_sharers,
         labels=labels,
         cards=cards,
         freshness=fresh,
@@ -162,22 +166,30 @@ def _unread(scraped: ScrapedCard) -> ScrapedCard:
     )
 
 
-def _card_count(scraped: ScrapedNode, context: NodeContext) -> int:
+def _shows_sharers(scraped: ScrapedNode) -> bool:
+    return any(
+        len({holder.pod_key for holder in device.labelled}) > 1
+        for card in scraped.cards
+        for device in card.devices
+    )
+
+
+def _card_count(scraped: ScrapedNode, has_shown_sharers: bool, context: NodeContext) -> int:
     node, vendor, listed = context.node, context.vendor, [card.card for card in scraped.cards]
     # Without labels, only the scrape shows that the node's capacity counts partitions or replicas.
     partitioned = any(device.id for card in scraped.cards for device in card.devices)
     labelled = context.register or vendor.cards_in_labels(node, listed)
-    if (partitioned or scraped.lists_every_card) and not labelled:
+    if (partitioned or has_shown_sharers or scraped.lists_every_card) and not labelled:
         return vendor.cards_in_capacity(node, listed)
     return len(inventory(context))
 
 
 def _absent_cards(
-    scraped: ScrapedNode, earlier: Sequence[Card], context: NodeContext
+    scraped: ScrapedNode, card_count: int, earlier: Sequence[Card], context: NodeContext
 ) -> list[Card]:
     """An exporter leaves out a card that it cannot read, and the node has it all the same."""
     listed = [card.card for card in scraped.cards]
-    lacking = min(_card_count(scraped, context), MAX_CARDS_PER_NODE) - len(listed)
+    lacking = min(card_count, MAX_CARDS_PER_NODE) - len(listed)
     if lacking <= 0:
         return []
     uuids, indexes = {card.uuid for card in listed}, {card.index for card in listed}

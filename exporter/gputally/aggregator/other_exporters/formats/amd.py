@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 
 from gputally.aggregator.other_exporters.exporter_format import (
@@ -16,6 +16,7 @@ from gputally.aggregator.other_exporters.exporter_format import (
     index_of,
     readings_of,
     whole_bytes,
+    without_old_values,
 )
 from gputally.config.health_rules import EXPORTER_FAILURE
 from gputally.config.settings import OtherExporter
@@ -58,10 +59,10 @@ def _read(series: Sequence[Series], node: Node, now: float) -> ScrapedNode:
             "it is an early build of AMD's device-metrics-exporter, with obsolete names such as"
             " gpu_usage and GPU_UUID that gputally does not read"
         )
-    of_cards = (one for one in series if "gpu_id" in one.labels and _is_amds(one.labels))
+    of_cards = [one for one in without_old_values(series, now) if "gpu_id" in one.labels]
+    if not any(map(_is_amds, of_cards)) and any(one.labels for one in series):
+        raise ScrapeError("its series are not those of any exporter that gputally reads")
     by_id = group_by(of_cards, lambda one: index_of(one.labels["gpu_id"]))
-    if not by_id and any(one.labels for one in series):
-        raise ScrapeError("its series have no `gpu_id`, so it is no exporter that gputally reads")
     cards = _by_card([by_id[gpu_id] for gpu_id in sorted(by_id)])
     serials = Counter(_label(partitions[0], "serial_number") for partitions in cards)
     partitioned = any(_partition_count(partitions) > 1 for partitions in cards)
@@ -76,9 +77,10 @@ def _read(series: Sequence[Series], node: Node, now: float) -> ScrapedNode:
     return ScrapedNode(scraped, _label(series, "driver_version"))
 
 
-def _is_amds(labels: Mapping[str, str]) -> bool:
-    """Other exporters have `gpu_id` too."""
-    return "serial_number" in labels or "card_model" in labels or "gpu_partition_id" in labels
+def _is_amds(series: Series) -> bool:
+    """Other exporters have `gpu_id` and `gpu_power_usage` too."""
+    labels = ("serial_number", "card_model", "gpu_partition_id")
+    return series.family.startswith("gfx_") or any(name in series.labels for name in labels)
 
 
 def _label(series: Sequence[Series], name: str) -> str:

@@ -1,5 +1,6 @@
 """NVIDIA's dcgm-exporter, with its default names through 4.8.2 and those that replaced them."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 
@@ -14,6 +15,7 @@ from gputally.aggregator.other_exporters.exporter_format import (
     index_of,
     readings_of,
     whole_bytes,
+    without_old_values,
 )
 from gputally.config.health_rules import EXPORTER_FAILURE, EXPORTER_WARNING
 from gputally.config.settings import OtherExporter
@@ -76,7 +78,9 @@ _WORKING_WATTS = 150
 
 def _read(series: Sequence[Series], node: Node, now: float) -> ScrapedNode:
     # Series of NVLinks, NVSwitches and CPUs have no UUID.
-    of_cards = [one for one in series if "gpu" in one.labels and _uuid(one.labels)]
+    of_cards = [
+        one for one in without_old_values(series, now) if "gpu" in one.labels and _uuid(one.labels)
+    ]
     by_uuid = group_by(of_cards, lambda one: _uuid(one.labels))
     cards = [_card(uuid, own) for uuid, own in by_uuid.items()]
     versions = (one.labels.get("DCGM_FI_DRIVER_VERSION", "") for one in of_cards)
@@ -97,7 +101,9 @@ def _holder(labels: Mapping[str, str]) -> Holder | None:
 
 
 def _is_blank(value: float) -> bool:
-    return value >= _BLANKS[0][0] and any(low <= value <= high for low, high in _BLANKS)
+    if value < _BLANKS[0][0]:
+        return False
+    return math.isnan(value) or any(low <= value <= high for low, high in _BLANKS)
 
 
 def _card(uuid: str, every: Sequence[Series]) -> ScrapedCard:
@@ -116,12 +122,13 @@ def _card(uuid: str, every: Sequence[Series]) -> ScrapedCard:
     card_slices = nvidia.mig_slices_per_card((), name)
     instances, devices = [], []
     for instance_id, profile in profiles.items():
-        own, by_pod = _device_readings(by_instance[instance_id], doubt_zero)
+        own, by_pod = _device_readings(by_instance.get(instance_id, ()), doubt_zero)
         if size := nvidia.find_mig_profile(profile.rpartition("c.")[2]):
             slices = min(size.slices, card_slices)
             instances.append(MigInstance(index_of(instance_id), profile, slices, (), readings=own))
             at_rest = max(_EMPTY_BYTES, slices * _EMPTY_BYTES_PER_SLICE)
-            share, holders = slices / card_slices, _holders(by_instance[instance_id])
+            share = slices / card_slices
+            holders = _holders([one for one in every if one.labels.get("GPU_I_ID") == instance_id])
             devices.append(ScrapedDevice(instance_id, share, _use(own), at_rest, holders, by_pod))
     if profiles:
         used = total(instance.readings.get(Reading.MEMORY_USED) for instance in instances)
@@ -137,7 +144,7 @@ def _card(uuid: str, every: Sequence[Series]) -> ScrapedCard:
     card = Card(
         index=index_of(labels["gpu"]),
         uuid=uuid,
-        state=CardState.UP,
+        state=CardState.UP if series else CardState.UNKNOWN,
         name=name,
         pci_bus_id=labels.get("pci_bus_id", ""),
         readings=readings,
@@ -171,17 +178,26 @@ def _device_readings(
     of_pods = [one for one in series if one.family in podless and _names_a_pod(one)]
     of_device = (one for one in series if not (one.family in podless and _names_a_pod(one)))
     readings = readings_of(of_device, _DEVICE_GAUGES)
+    by_pod = _use_by_pod(of_pods, readings)
     if doubt_zero:
         readings.pop(Reading.GRAPHICS_ENGINE_ACTIVE, None)
     free = readings.pop(_MEMORY_FREE, None)
     if free is not None and Reading.MEMORY_USED in readings:
         taken = readings[Reading.MEMORY_USED] + readings.get(Reading.MEMORY_RESERVED, 0)
         readings.setdefault(Reading.MEMORY_TOTAL, free + taken)
-    by_pod = {}
-    for holder, own in group_by(of_pods, lambda one: _holder(one.labels)).items():
-        if holder:
-            by_pod[holder.pod_key] = _use(readings_of(own, _DEVICE_GAUGES))
     return readings, by_pod
+
+
+def _use_by_pod(of_pods: Sequence[Series], of_device: Mapping[str, float]) -> dict[Key, Use]:
+    """Figures that two pods both have in common with the device are copies, and not sums."""
+    by_pod = {
+        holder.pod_key: readings_of(own, _DEVICE_GAUGES)
+        for holder, own in group_by(of_pods, lambda one: _holder(one.labels)).items()
+        if holder
+    }
+    if sum(own.items() <= of_device.items() for own in by_pod.values()) > 1:
+        return {}
+    return {pod: _use(own) for pod, own in by_pod.items()}
 
 
 def _names_a_pod(series: Series) -> bool:

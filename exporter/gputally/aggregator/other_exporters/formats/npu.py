@@ -17,6 +17,7 @@ from gputally.aggregator.other_exporters.exporter_format import (
     index_of,
     readings_of,
     whole_bytes,
+    without_old_values,
 )
 from gputally.config.health_rules import EXPORTER_WARNING
 from gputally.config.settings import OtherExporter
@@ -55,8 +56,7 @@ _CONTAINER_FAMILY = "container_npu_utilization"
 _CHIP_COUNT, _BOARD_COUNT = "machine_npu_nums", "machine_card_nums"
 _SEVERAL_PODS = "not_displayed_for_multi_pod"
 
-# Utilisation, power and health are read every 5 s at most, and memory every 60 s.
-_MAX_AGE_SECONDS, _MAX_MEMORY_AGE_SECONDS = 60, 180
+_MAX_MEMORY_AGE_SECONDS = 180  # Memory is read only every 60 s.
 # The driver keeps some GiB of a chip's memory for itself.
 _MEMORY_AT_REST_BYTES = 4096 * MIB
 _DUO_LABEL = ("infer-card-type", "card-300i-duo")
@@ -82,13 +82,9 @@ def _label(series: Sequence[Series], name: str) -> str:
     return next(filter(None, (one.labels.get(name) for one in series)), "")
 
 
-def _no_older(series: Sequence[Series], seconds: float, now: float) -> list[Series]:
-    return [one for one in series if one.timestamp is None or now - one.timestamp <= seconds]
-
-
 def _chip(index: int, uuid: str, series: Sequence[Series], node: Node, now: float) -> ScrapedCard:
     name = _label(series, "model_name") or _label(series, "name")
-    current = _no_older(series, _MAX_AGE_SECONDS, now)
+    current = without_old_values(series, now)
     readings = readings_of(current, _GAUGES)
     health = readings.pop(_HEALTH, None)
     compute = either_activity(
@@ -99,7 +95,8 @@ def _chip(index: int, uuid: str, series: Sequence[Series], node: Node, now: floa
     # A 910A has both kinds of memory, and models run in its HBM.
     has_hbm = "910" in name or any(one.value > 0 for one in series if one.family in _HBM_GAUGES)
     memory = readings_of(
-        _no_older(series, _MAX_MEMORY_AGE_SECONDS, now), _HBM_GAUGES if has_hbm else _DDR_GAUGES
+        without_old_values(series, now, _MAX_MEMORY_AGE_SECONDS),
+        _HBM_GAUGES if has_hbm else _DDR_GAUGES,
     )
     if memory.get(Reading.MEMORY_TOTAL) != 0:
         readings |= memory
