@@ -2,6 +2,7 @@
 
 import pytest
 
+from gputally.model.moments import shifted
 from tests.support.objects import GPU, node, pod
 from tests.support.other_exporters import LONG, START, dcgm, dcgm_labels, lines
 
@@ -296,3 +297,17 @@ def test_an_xid_that_follows_a_scrape_of_only_blanks_may_be_stale(scraped):
     cluster = scraped(node(gpus=1))
     cluster.run(lines({"DEV_GPU_UTIL": 2147483634}, dcgm_labels(0), "DCGM_FI_"))
     assert cluster.run(lambda now: dcgm(now, 0, DEV_XID_ERRORS=79), 60).incidents == []
+
+
+def test_a_step_of_the_clock_changes_no_idle_time_and_a_new_node_has_none(scraped):
+    holder = pod("job")
+    cluster = scraped(node(gpus=1), holder).run(lambda now: dcgm(now, 0, "job"), 900)
+    assert cluster.states == {"idle": 1}
+    cluster.now += 86400
+    cluster.memories = shifted(cluster.memories, 86400)
+    cluster.run(lambda now: dcgm(now, 0, "job"))
+    assert 600 < cluster.accounts.idle[0].idle_seconds < 1000
+    new = node(gpus=1)
+    new["metadata"]["uid"] = "another"
+    cluster.set_objects(new, holder)
+    assert "idle" not in cluster.run(lambda now: dcgm(now, 0, "job")).states
