@@ -167,14 +167,19 @@ def test_scrapes_and_pages_cause_no_request(api, aggregator):
     api.store.put(node(), *groups)
     api.store.served |= {"batch.volcano.sh/v1alpha1", "resource.k8s.io/v1"}
     api.store.served |= {"scheduling.run.ai/v2", "scheduling.run.ai/v2alpha2"}
+    api.store.served |= {"scheduling.koordinator.sh/v1alpha1"}
+
+    def lists():  # Watches are renewed when they end, whatever is asked of the aggregator.
+        return [request for request in list(api.requests) if "watch=true" not in request]
+
     server = aggregator("--kubeconfig", api.kubeconfig)
     server.until(lambda scrape: scrape.find("pool_gpus"))
     server.after(4)
-    before = list(api.requests)
+    before = lists()
     for _ in range(20):
         server.get("/metrics"), server.get("/api/v1/queues")
     server.after(4)
-    assert list(api.requests) == before
+    assert lists() == before
 
 
 def test_workloads_are_named_by_their_top_owner(api, watching):
