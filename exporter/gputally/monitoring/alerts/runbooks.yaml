@@ -299,7 +299,7 @@ GputallyPreemptionChurn:
 GputallyExporterMissing:
   fires: Prometheus or the aggregator gets nothing from a GPU node's exporter. With no aggregator, any
     exporter target that is down.
-  quiet: a node that is scaled down, and a rollout.
+  quiet: a node that is scaled down, a rollout, and a node that the vendor's own exporter measures.
   steps:
     - Look for its pod with `kubectl get pods -A -o wide --field-selector spec.nodeName=NODE`. If there
       is none, compare the DaemonSet's selector and tolerations with the node.
@@ -307,6 +307,8 @@ GputallyExporterMissing:
       `/api/v1/nodes`.
     - If it runs, check network policies for its port, that `--node-name` is the node's name, and that
       `monitoring.exporter_selector` matches its series.
+    - If the node has dcgm-exporter, npu-exporter or AMD's exporter in place of gputally's, run
+      `gputally doctor cluster` in the aggregator's pod.
 GputallyTelemetryStale:
   fires: An exporter answers scrapes, but its last collection is old.
   quiet: a node that is scaled down, and an old pod beside a new one.
