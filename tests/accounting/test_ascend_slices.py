@@ -160,3 +160,10 @@ def test_huaweis_own_plugin_counts_chips_under_hamis_name(saved):
     )
     pools = saved(hami_node("Ascend310P", 21527), plain).pools()
     assert (pools["Ascend310P"]["gpus"], pools["plain"]["gpus"]) == (2, 8)
+
+
+def test_a_dynamic_vnpu_is_short_of_cores_and_not_of_memory(saved):
+    dump = saved(dynamic_node(1), holder("a", {CORE: 2}, {CORE: "0-vir02"}), waiting({CORE: 8}))
+    message = dump.why()["message"]
+    assert "75% of its cores left" in message
+    assert "memory" not in message

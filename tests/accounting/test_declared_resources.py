@@ -127,3 +127,14 @@ def test_a_bad_declaration_from_a_pipe_is_refused_without_its_line(saved):
     result = call("pools", *saved(node()).flags, "--config", f"/dev/fd/{reading}")
     os.close(reading)
     assert "`gaudi` is not an extended resource" in result.stderr
+
+
+@pytest.mark.parametrize(("others", "cards"), [(8, 8), (2, 10)])
+def test_two_declared_names_of_equal_capacity_are_the_same_cards(saved, others, cards):
+    dump = saved(node(capacity={GAUDI: 8, "example.com/chip": others}), config=DECLARED)
+    assert pick(only_pool(dump), "gpus", "largest_fit_gpus") == (cards, cards)
+
+
+def test_work_that_asks_for_the_old_name_is_told_that_name(saved):
+    dump = saved(node(capacity={"nvidia.com/a100": 8}), pod("job", on="", phase="Pending"))
+    assert "1 GPU (nvidia.com/gpu), and no matching node has any" in dump.why()["message"]

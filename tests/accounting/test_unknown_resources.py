@@ -110,3 +110,31 @@ def test_a_dra_driver_of_accelerators_is_named(saved, driver, named):
     devices = make("resource.k8s.io/v1", "ResourceSlice", "n1", spec=spec)
     dump = saved(node(capacity={"cpu": 8}), devices, pod("a", requests={}))
     assert (f"{driver} on n1" in warnings(dump)) == named
+
+
+def test_work_that_asks_for_it_is_not_told_of_another_vendors_cards(saved):
+    waiting = pod("job", on="", phase="Pending", requests={GAUDI: 2})
+    dump = saved(node(capacity={GAUDI: 8}), node("n2"), pod("a", requests={GAUDI: 8}), waiting)
+    message = dump.why()["message"]
+    assert message.startswith(f"Needs 2 {GAUDI} on one node.")
+    assert ("n1" in message, "n2" in message, "GPU" in message) == (True, False, False)
+
+
+def test_free_devices_of_unknown_size_are_not_called_0_cards(saved):
+    chips = "huawei.com/Ascend310P"
+    waiting = pod("job", on="", phase="Pending", requests={chips: 20})
+    dump = saved(node(capacity={chips: 400}), pod("a", requests={chips: 390}), waiting)
+    assert "10 are free" in dump.why()["message"]
+
+
+def test_slices_on_a_node_that_lists_no_cards_are_named(saved):
+    slices = "huawei.com/Ascend910C"
+    assert f"{slices} on n1 is left out" in warnings(saved(node(capacity={slices: 16})))
+
+
+def test_a_declared_card_that_is_held_under_its_makers_other_name_is_not_free(saved):
+    chips, cores = "aws.amazon.com/neuron", "aws.amazon.com/neuroncore"
+    config = f"accelerators: [{{resource: {chips}, vendor: aws, model: Trainium}}]"
+    dump = saved(node(capacity={chips: 4, cores: 8}), pod("a", requests={cores: 8}), config=config)
+    [pool] = dump.pools().values()
+    assert nonzero(pool["states"]) == {"unmeasured": 4}

@@ -12,7 +12,7 @@ from gputally.sim.objects import endpoint_slice
 from gputally.sim.other_exporters.server import ScrapeServer, usual_endpoint_slice
 from tests.support.asking import answer, call
 from tests.support.objects import node, pod, with_uid, write_dump
-from tests.support.other_exporters import START, dcgm
+from tests.support.other_exporters import START, dcgm, npu
 from tests.support.scrapes import until
 
 IDLE_SOON = "version: 1\nidle: {window_seconds: 0.5}\n"
@@ -226,3 +226,12 @@ def test_the_three_simulated_exporters_are_found_and_read(serve, fixture):
     }
     assert set(scrape.by("node_physical_gpus", "node").values()) == {3}
     assert scrape.value("simulated") == 1
+
+
+@pytest.mark.parametrize("capacity", [{"huawei.com/Ascend310P": 100}, {"example.com/chip": 1}])
+def test_they_are_found_where_chips_are_replicated_or_renamed(api, other, tmp_path, capacity):
+    server = other(lambda: npu(time.time(), 0))
+    found = usual_endpoint_slice("npu-exporter", "n1", server.server_port)
+    api.store.put(node(capacity=capacity), found)
+    config = "accelerators: [{resource: example.com/chip, vendor: ascend, model: Ascend910}]"
+    assert doctor(api, tmp_path, config)[-1]["detail"] == "it is read on n1, with 1 GPU"

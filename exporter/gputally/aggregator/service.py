@@ -166,7 +166,8 @@ class Aggregator:
         targets = discovery.targets(
             view.items(ENDPOINT_SLICES), self._config.config.discovery.port_name, self._scheme
         )
-        others = other_discovery.find(view, self._feed.searches, {ours.node for ours in targets})
+        with_ours, declared = {ours.node for ours in targets}, self._config.config.accelerators
+        others = other_discovery.find(view, self._feed.searches, with_ours, declared)
         return await self._poller.poll([*targets, *(other.target for other in others)])
 
     def _discovery_sources(self, view: ApiView) -> tuple[Source, ...]:

@@ -73,7 +73,7 @@ def check_cluster(
     ours = discovery.targets(
         view.items(ENDPOINT_SLICES), config.discovery.port_name, credentials.scheme
     )
-    others = find(view, searched, {target.node for target in ours})
+    others = find(view, searched, {target.node for target in ours}, config.accelerators)
     targets = [*named, *ours, *(other.target for other in others)]
     if not ours and (problem := view.problem(*(search.kind for search in searched))):
         fix = "Allow it in the ClusterRole, or correct `discovery.other_exporters`."

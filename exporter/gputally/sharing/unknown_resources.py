@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Pod
 from gputally.model.unknown_resources import UnknownResource
+from gputally.sharing.inventory import inventory
 from gputally.sharing.node_context import NodeContext
 from gputally.sharing.resources import is_gpu_resource, slicing_mode_of, unit_of
 from gputally.vendors.cluster_vendors import Vendors
 from gputally.vendors.resource_names import (
+    domain_of,
     is_in_accelerator_domain,
     is_of_another_maker,
     names_an_accelerator,
@@ -39,7 +41,8 @@ def _why_unsized(resource: str, context: NodeContext) -> str:
     mode = slicing_mode_of(resource, context)
     if mode is None:
         return unit_of(resource, context).unknown_because
-    if context.register and not context.register.cards and not context.cards:
+    has_empty_register = context.register and not context.register.cards and not context.cards
+    if has_empty_register or not inventory(context):
         return f"the node does not say which cards {mode.title} shares"
     return ""
 
@@ -72,10 +75,12 @@ def unknown_requests(pod: Pod, vendors: Vendors, on_nodes: Iterable[str]) -> lis
 
 def pods_of_unknown_allocators(context: NodeContext) -> list[Key]:
     """The pods that may hold some of the node's cards, under a name that we do not know."""
+    own_domains = set(map(domain_of, context.vendor.resources))
     names = [
         name
         for name in filter(names_an_accelerator, context.requested)
-        if not is_gpu_resource(name, context.vendors) and not is_of_another_maker(name)
+        if not is_gpu_resource(name, context.vendors)
+        if domain_of(name) in own_domains or not is_of_another_maker(name)
     ]
     if not names and not context.unknown_drivers:
         return []

@@ -53,8 +53,12 @@ def is_of_another_maker(resource: str) -> bool:
     return _is_under(resource, _OTHER_MAKERS)
 
 
+def domain_of(resource: str) -> str:
+    return resource.partition("/")[0]
+
+
 def _is_under(resource: str, domains: tuple[str, ...]) -> bool:
-    domain = resource.partition("/")[0]
+    domain = domain_of(resource)
     return any(domain == name or domain.endswith(f".{name}") for name in domains)
 
 

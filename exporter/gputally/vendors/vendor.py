@@ -88,5 +88,8 @@ class Vendor:
         return whole_number(node.labels.get(self.count_label, ""))
 
     def cards_in_capacity(self, node: Node, cards: Sequence[Card]) -> int:
-        """The number of physical cards behind what the device plugin advertises."""
-        return math.ceil(sum(count for name, count in node.capacity.items() if self.owns(name)))
+        """The number of physical cards behind what the device plugin advertises.
+
+        Resources of equal capacity are taken for two names of the same cards, as AWS's are.
+        """
+        return math.ceil(sum({count for name, count in node.capacity.items() if self.owns(name)}))

@@ -1,6 +1,6 @@
 """Finds other projects' exporters by the labels of their Services or of their pods."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from msgspec import Struct, field
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from gputally.aggregator import discovery
 from gputally.aggregator.discovery import ENDPOINT_SLICES, EndpointSlice, Target
 from gputally.aggregator.other_exporters.known_formats import FORMATS
+from gputally.config.accelerators import Accelerator
 from gputally.config.settings import Discovery, OtherExporter
 from gputally.kube.card_lists import CARD_LISTS, with_listed_cards
 from gputally.kube.dra import SLICES
@@ -17,7 +18,7 @@ from gputally.kube.nodes import NODES
 from gputally.kube.views import ApiView
 from gputally.kube.watch import WatchScope
 from gputally.sharing.inventory import inventory
-from gputally.sharing.node_context import node_contexts
+from gputally.sharing.node_context import NodeContext, node_contexts
 from gputally.vendors.cluster_vendors import cluster_vendors
 
 _USUAL_NAMESPACES = {"kube-system", *(name for known in FORMATS for name in known.usual_namespaces)}
@@ -74,7 +75,10 @@ def searches(settings: Discovery) -> list[Search]:
 
 
 def find(
-    view: ApiView, every_search: Collection[Search], with_ours: Collection[str]
+    view: ApiView,
+    every_search: Collection[Search],
+    with_ours: Collection[str],
+    declared: Sequence[Accelerator],
 ) -> list[FoundExporter]:
     """Returns one exporter for each GPU node that is not among `with_ours`."""
     candidates = [
@@ -88,11 +92,17 @@ def find(
     candidates.sort(key=lambda f: (f.namespace not in _USUAL_NAMESPACES, f.leaving, not f.ready))
     best = {found.target.node: found for found in reversed(candidates)}
     nodes = [node for node in view.items(NODES) if node.name in best]
-    vendors = cluster_vendors(nodes, ())
+    vendors = cluster_vendors(nodes, declared)
     contexts = node_contexts(
         with_listed_cards(nodes, view.items(CARD_LISTS)), (), view.items(SLICES), {}, vendors
     )
-    return [best[context.node.name] for context in contexts if inventory(context)]
+    return [best[context.node.name] for context in contexts if _has_cards(context)]
+
+
+def _has_cards(context: NodeContext) -> bool:
+    """Where a node's capacity counts replicas or partitions, only its exporter can list cards."""
+    offered = (name for name, count in context.node.capacity.items() if count)
+    return any(map(context.vendors.owns, offered)) or bool(inventory(context))
 
 
 def _candidates(view: ApiView, search: Search) -> Iterator[FoundExporter]:

@@ -62,7 +62,8 @@ class ClusterFacts(Struct, frozen=True, dict=True):
             elif cards and not (gpus and all(map(self.sizer.vendors.owns, gpus))):
                 size = f"{plural(cards, 'GPU')} in slices"
             else:
-                asked = gpus or {n: requests[n] for n in ("cpu", "memory") if n in requests}
+                names = self.sizer.not_understood(fit.pod) or ("cpu", "memory")
+                asked = gpus or {name: requests[name] for name in names if name in requests}
                 size = join_names(quantity(*pair) for pair in asked.items()) or "any size"
             sizes[size] = sizes.get(size, 0) + count
         if sum(sizes.values()) == 1:

@@ -200,7 +200,9 @@ class GpuShortages:
         if short.resource in _SLICED:
             return f"{plural(total, 'card')} of {short.resource} {is_or_are(total)} {state} {where}"
         cards = _in_cards(short, facts.model.nodes.ledgers)
-        size = f" ({plural(cards, 'card')})" if abs(cards - total) > ROUNDING_ERROR else ""
+        size = ""
+        if cards is not None and abs(cards - total) > ROUNDING_ERROR:
+            size = f" ({plural(cards, 'card')})"
         return f"{number(total)}{size} {is_or_are(total)} {state} {where}"
 
     def _holders(self, ledger: NodeLedger, resource: str, free: float) -> str:
@@ -262,11 +264,13 @@ def _amounts(need: Need, room: Room, empty: Room) -> dict[str, tuple[float, floa
     }
 
 
-def _in_cards(short: _Shortage, ledgers: Sequence[NodeLedger]) -> float:
+def _in_cards(short: _Shortage, ledgers: Sequence[NodeLedger]) -> float | None:
     if not ledgers[0].context.vendors.owns(short.resource):
         return short.available
     nodes = members(short.nodes)
-    units = ((node, unit_of(short.resource, ledgers[node].context)) for node in nodes)
+    units = [(node, unit_of(short.resource, ledgers[node].context)) for node in nodes]
+    if any(unit.unknown_because for _, unit in units):
+        return None
     return rounded(sum(short.supply.free[node] * unit.share for node, unit in units))
 
 

@@ -81,7 +81,11 @@ def exceeds_capacity(gang: Sequence[Part], facts: ClusterFacts) -> Blocker | Non
             if oversized := _oversized_request(fit):
                 resource, amount, largest = oversized
                 most_held = f"more than {quantity(resource, largest)}" if largest else "any"
-                message = f"A pod asks for {quantity(resource, amount)}, and no matching node has"
+                asked = quantity(resource, amount)
+                # A node that has none of this resource may have GPUs under another name.
+                if not largest and resource not in asked and "/" in resource:
+                    asked += f" ({resource})"
+                message = f"A pod asks for {asked}, and no matching node has"
                 message += f" {most_held}."
                 numbers = {"needed": amount, "most_on_one_node": largest}
                 return Cause(Reason.EXCEEDS_CAPACITY, message, advice, resource, numbers)

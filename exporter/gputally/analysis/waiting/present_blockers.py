@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from gputally.analysis.placement.assumptions import Assumptions, HostRoom
+from gputally.analysis.placement.assumptions import EMPTY_CLUSTER, Assumptions, HostRoom
 from gputally.analysis.placement.gang_packing import Part
 from gputally.analysis.placement.node_sets import NO_NODES, NodeSet, has, members, only, union
 from gputally.analysis.placement.pod_fit import PodFit
@@ -122,7 +122,7 @@ def host_resources(step: Sequence[Part], relaxed: Assumptions, facts: ClusterFac
         limited = replace(relaxed, host_room=extent)
         shortages = (found for part in step for found in _host_shortages(part, relaxed, limited))
         # The node that comes closest says best how little is missing.
-        _, resource, needed, free, node = max(shortages, default=(0, "", 0, 0, None))
+        *_, resource, needed, free, node = max(shortages, default=(False, 0, "", 0, 0, None))
         if node is None:
             message = "The CPU, memory or pod slots that are free do not hold all of its pods."
             return Cause(Reason.HOST_RESOURCES, f"{facts.needs(step)} {message}", "Ask for less.")
@@ -130,7 +130,7 @@ def host_resources(step: Sequence[Part], relaxed: Assumptions, facts: ClusterFac
         where = f"The roomiest node, {name}, has"
         if relaxed.gpus_free:
             where = f"Even without its GPU pods, {name} would have"
-        elif facts.wants_gpus(step):
+        elif any(facts.sizer.demand(fit.pod) for fit, _ in step):
             where = f"{name} has GPUs free but"
         lack = f"A pod asks for {quantity(resource, needed)}. {where} only"
         lack += f" {quantity(resource, free)} free."
@@ -149,9 +149,9 @@ def host_resources(step: Sequence[Part], relaxed: Assumptions, facts: ClusterFac
 
 def _host_shortages(
     part: Part, relaxed: Assumptions, limited: Assumptions
-) -> Iterator[tuple[float, str, float, float, int]]:
-    """For each node that its scarcest resource holds back: how many pods that resource allows,
-    its name, one pod's request, what is free, and the node."""
+) -> Iterator[tuple[bool, float, str, float, float, int]]:
+    """For each node that its scarcest resource holds back: whether it has that resource at all, how
+    many pods that allows, its name, one pod's request, what is free, and the node."""
     fit, count = part
     asked = fit.request.host.resources
     for node in members(fit.feasible(relaxed)):
@@ -160,4 +160,6 @@ def _host_shortages(
         if room.host and room.how_many(fit.request) < wanted:
             free = {"pods": float("inf")} | room.host.resources
             allows, name = min((free.get(name, 0) / asked[name], name) for name in asked)
-            yield allows, name, asked[name], max(0.0, free.get(name, 0)), node
+            empty = fit.room(node, EMPTY_CLUSTER).host
+            has_any = bool(empty and empty.resources.get(name))
+            yield has_any, allows, name, asked[name], max(0.0, free.get(name, 0)), node

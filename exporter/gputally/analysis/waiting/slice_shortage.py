@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gputally.analysis.placement import card_slices
 from gputally.analysis.placement.assumptions import Assumptions
@@ -57,12 +58,23 @@ def closest_card(step: Sequence[Part], nodes: NodeSet, assumed: Assumptions) -> 
             if fitting < count:
                 found += [
                     ClosestCard(
-                        node, lack, request.names, lack.after_own or lack.card not in before
+                        node,
+                        _as_requested(lack, request.names),
+                        request.names,
+                        lack.after_own or lack.card not in before,
                     )
                     for lack in card_slices.bottlenecks(cards, request)
                 ]
                 break
     return max(found, key=lambda card: card.bottleneck.closeness, default=None)
+
+
+def _as_requested(bottleneck: Bottleneck, names: SliceNames) -> Bottleneck:
+    """Where a pod asks only for cores and memory comes with them, it is cores that are short."""
+    lacks_cores_too = bottleneck.card.cores < bottleneck.wanted.cores
+    if bottleneck.lack is Lack.MEMORY and lacks_cores_too and names.memory == names.cores:
+        return replace(bottleneck, lack=Lack.CORES)
+    return bottleneck
 
 
 def _percent(fraction: float) -> str:
