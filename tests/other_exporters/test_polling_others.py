@@ -12,7 +12,7 @@ from gputally.sim.objects import endpoint_slice
 from gputally.sim.other_exporters.server import ScrapeServer, usual_endpoint_slice
 from tests.support.asking import answer, call
 from tests.support.objects import node, pod, with_uid, write_dump
-from tests.support.other_exporters import START, dcgm, npu
+from tests.support.other_exporters import START, amd, dcgm, npu
 from tests.support.scrapes import until
 
 IDLE_SOON = "version: 1\nidle: {window_seconds: 0.5}\n"
@@ -235,3 +235,21 @@ def test_they_are_found_where_chips_are_replicated_or_renamed(api, other, tmp_pa
     api.store.put(node(capacity=capacity), found)
     config = "accelerators: [{resource: example.com/chip, vendor: ascend, model: Ascend910}]"
     assert doctor(api, tmp_path, config)[-1]["detail"] == "it is read on n1, with 1 GPU"
+
+
+def test_the_doctor_gives_no_node_anothers_failure(other):
+    def cut_short(handler):
+        handler.send_response(200)
+        handler.send_header("Content-Length", "100")
+        handler.end_headers()
+        handler.close_connection = True
+
+    servers = {
+        "n1": other(lambda: amd(START, 0)),
+        "cut": other(reply=cut_short),
+        "html": other(lambda: "<html>"),
+    }
+    flags = (f"--exporter={name}={server.url}" for name, server in servers.items())
+    words = " ".join(call("doctor", "cluster", *flags).stdout.split())
+    assert "device-metrics-exporter it is read on n1" in words
+    assert "cut and html fail. cut: its reply was cut short" in words

@@ -73,5 +73,7 @@ async def fetch_in_pieces(
     # This error's text quotes the reply, which may repeat our token.
     except aiohttp.ClientResponseError:
         raise FetchError("its reply is not HTTP") from None
+    except aiohttp.ClientPayloadError:
+        raise FetchError("its reply was cut short") from None
     except (aiohttp.ClientError, OSError, ValueError) as error:
         raise FetchError(f"it cannot be reached: {error}") from None

@@ -25,7 +25,7 @@ def _lines(diagnosis: Diagnosis) -> Iterator[str]:
     yield ""
     for check in diagnosis.checks:
         status = check.status.upper() if check.status is CheckStatus.FAILED else check.status
-        yield _wrapped(check.detail, f"{status:9}{check.name:16}", _MARGIN)
+        yield _wrapped(check.detail, f"{status:9}{check.name:15} ", _MARGIN)
         if check.fix:
             yield _wrapped(f"Fix: {check.fix}", _MARGIN, _MARGIN)
     for missing in diagnosis.missing_metrics:

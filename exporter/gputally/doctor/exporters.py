@@ -69,10 +69,11 @@ def check_targets(
         yield Check("exporters", CheckStatus.OK, f"{len(polls.reports)} of {answers.asked} report")
     yield from _found(others)
     yield from _other_exporters(polls.reports)
-    for fix, nodes in group_by(polls.failures, fix_for).items():
-        yield Check(
-            "exporters", CheckStatus.FAILED, f"{join_names(nodes)}: {polls.failures[nodes[0]]}", fix
-        )
+    for fix, nodes in group_by(sorted(polls.failures), fix_for).items():
+        names = join_names(nodes)
+        if len({polls.failures[node] for node in nodes}) > 1:
+            names += f" fail. {nodes[0]}"
+        yield Check("exporters", CheckStatus.FAILED, f"{names}: {polls.failures[nodes[0]]}", fix)
     gpu_nodes = [name for name, context in by_node.items() if inventory(context)]
     if without_exporter := sorted({*gpu_nodes} - polls.reports.keys() - polls.failures.keys()):
         detail = (
