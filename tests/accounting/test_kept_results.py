@@ -6,6 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from gputally.analysis import join
+from gputally.analysis.placement.assumptions import Assumptions, HostRoom
 from gputally.config.settings import Config, Health, Idle
 from gputally.kube.dump import read_dump
 from gputally.kube.nodes import NODES
@@ -80,6 +81,7 @@ class ChangingCluster:
                 *({"cordoned": not node.cordoned}, {"ready": not node.ready}),
                 *({"allocatable": fewer}, {"allocatable": node.capacity}),
                 *({"labels": node.labels | {"agentpool": str(self.now)}}, {"uid": str(self.now)}),
+                {"annotations": {}},
             ]
             self.objects[NODES][place] = replace(node, **self.random.choice(changes))
 
@@ -117,7 +119,14 @@ class ChangingCluster:
 def answers(joined):
     nodes = joined.fleet.accounts.nodes if joined.fleet.accounts else ()
     causes = [joined.waiting.causes(wait) for wait in joined.waiting.waits]
-    return joined.fleet, [joined.cards(node) for node in nodes], causes
+    fits = [fit for wait in joined.waiting.waits for fit, _ in wait.diagnosis.step]
+    rooms = [
+        (fit.request.gpus.on(node), fit.room(node, Assumptions(host_room=extent)))
+        for fit in fits
+        for node in range(len(joined.ledger.nodes))
+        for extent in HostRoom
+    ]
+    return joined.fleet, [joined.cards(node) for node in nodes], causes, rooms
 
 
 @pytest.mark.parametrize("dump", DUMPS[::2], ids=lambda path: path.stem)
