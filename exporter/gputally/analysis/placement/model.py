@@ -22,7 +22,7 @@ from gputally.model.objects import Pod
 from gputally.model.placement import both
 from gputally.model.placement_objects import PlacementObjects
 from gputally.model.reuse import Reuse
-from gputally.sharing.request_sizes import shape_of
+from gputally.sharing.request_sizes import device_shape_of
 
 
 class PlacementModel:
@@ -41,7 +41,7 @@ class PlacementModel:
         self._filters = Filters(self.nodes, self.bound, self.resources, volumes)
         self._runtime_classes = objects.runtime_classes
         self._nominations = Nominations(pods, self.nodes)
-        self._fits: dict[Hashable, PodFit] = {}
+        self._fits: dict[Hashable, dict[str, PodFit]] = {}
 
     def fit_of(self, pod: Pod) -> PodFit:
         """Pods that no filter can tell apart share one, so they meet the nodes only once."""
@@ -50,9 +50,14 @@ class PlacementModel:
         labels_matter = own_rules(pod) or nominees or self.bound.anti_affinities_selecting(pod)
         identity = (pod.namespace, *pod.labels.items()) if labels_matter else ()
         claims = (pod.namespace, pod.message) if pod.placement.volume_claims else ()
-        if (key := (shape_of(pod), identity, claims, *nominees)) not in self._fits:
-            self._fits[key] = PodFit(pod, self._filters, self._nominations.by_node(nominees))
-        return self._fits[key]
+        key = (device_shape_of(pod), pod.placement, identity, claims, *nominees)
+        sizes = self._fits.setdefault(key, {})
+        if (size := pod.needs.sizes) not in sizes:
+            if similar := next(iter(sizes.values()), None):
+                sizes[size] = similar.resized(pod)
+            else:
+                sizes[size] = PodFit(pod, self._filters, self._nominations.by_node(nominees))
+        return sizes[size]
 
     def parts(self, gang: Sequence[PodSet]) -> list[Part]:
         counts: dict[PodFit, int] = {}

@@ -1,7 +1,7 @@
 """One pod against every node, filter by filter."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from copy import copy
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,7 +12,7 @@ from gputally.analysis.placement.bound_pods import BoundPods
 from gputally.analysis.placement.node_index import NodeIndex
 from gputally.analysis.placement.node_sets import NO_NODES, NodeSet, has, only, union
 from gputally.analysis.placement.pod_rules import RuleCheck, own_rules
-from gputally.analysis.placement.resource_fit import NodeRoom, ResourceFit
+from gputally.analysis.placement.resource_fit import NodeRoom, PodRequest, ResourceFit
 from gputally.analysis.placement.volumes import VolumeChecker
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Pod
@@ -36,11 +36,20 @@ class PodFit:
         self.selected = filters.nodes.selected(pod.placement.terms)
         self.matching = self.selected & filters.nodes.tolerated(pod.placement.tolerations)
         self.available = filters.nodes.available(pod.placement.tolerations)
+        self._open_now = self.matching & self.available
         self.claims = filters.volumes.claims_of(pod)
         self._allowed_now: dict[NodeSet, NodeSet] = {}
+        self.has_rules = self._meets_rules()
+        self.unevaluated = tuple(self._doubts())
 
-    @cached_property
-    def has_rules(self) -> bool:
+    def resized(self, pod: Pod) -> "PodFit":
+        """For a pod that differs only in CPU and memory, which no other filter looks at."""
+        fit = copy(self)
+        fit.pod = pod
+        fit.request = PodRequest(self._filters.resources.host_need(pod), self.request.gpus)
+        return fit
+
+    def _meets_rules(self) -> bool:
         """Whether it has rules, or another pod's may apply to it."""
         nominees = (pod for pods in self.nominated.values() for pod in pods)
         return bool(
@@ -49,7 +58,7 @@ class PodFit:
             or any(pod.placement.pod_anti_affinity for pod in nominees)
         )
 
-    def unevaluated(self) -> Iterator[str]:
+    def _doubts(self) -> Iterator[str]:
         placement, bound = self.pod.placement, self._filters.bound
         yield from node_capacity.unjudged(self.pod)
         yield from self.request.gpus.unevaluated_on(self.matching)
@@ -64,7 +73,9 @@ class PodFit:
         """The nodes that pass every filter but those on room and on other pods."""
         if self.pod.placement.gates:
             return NO_NODES
-        nodes = self.matching & (self.available | assumed.restored)
+        nodes = self._open_now
+        if assumed.restored and nodes != self.matching:
+            nodes = nodes | self.matching & assumed.restored
         for claim in self.claims:
             nodes &= claim.nodes if all(map(assumed.has_ended, claim.held_by)) else NO_NODES
         return nodes

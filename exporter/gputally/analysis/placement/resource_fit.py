@@ -65,9 +65,12 @@ class ResourceFit:
     def request_of(self, pod: Pod) -> PodRequest:
         if (key := (device_shape_of(pod), pod.placement.devices.requests)) not in self._requests:
             self._requests[key] = self._gpu_request_of(pod)
+        return PodRequest(self.host_need(pod), self._requests[key])
+
+    def host_need(self, pod: Pod) -> Need:
         vendors = self._nodes.vendors
         host = {name: n for name, n in pod.requests.items() if not is_gpu_resource(name, vendors)}
-        return PodRequest(Need(host | {"pods": 1}), self._requests[key])
+        return Need(host | {"pods": 1})
 
     def _gpu_request_of(self, pod: Pod) -> GpuRequest:
         containers = tuple(

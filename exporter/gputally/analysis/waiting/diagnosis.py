@@ -78,7 +78,7 @@ class Diagnoser:
         return self._known[key]
 
     def _diagnose(self, step: Sequence[Part], gang: Sequence[Part]) -> PlacementDiagnosis:
-        unevaluated = [text for fit, _ in step for text in fit.unevaluated()]
+        unevaluated = [text for fit, _ in step for text in fit.unevaluated]
         unevaluated += (
             f"how {resource} is allocated, which gputally does not understand"
             for fit, _ in step

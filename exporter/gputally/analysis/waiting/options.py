@@ -85,7 +85,7 @@ class OptionFinder:
         return replace(attempt, step=step, edits=(*attempt.edits, change))
 
     def _works(self, attempt: _Attempt) -> bool:
-        is_judged = not any(text for fit, _ in attempt.step for text in fit.unevaluated())
+        is_judged = not any(text for fit, _ in attempt.step for text in fit.unevaluated)
         return is_judged and self._model.fits(attempt.step, attempt.assumed) is True
 
     def _past_lasting_blockers(self, attempt: _Attempt) -> Iterator[_Attempt]:
