@@ -144,7 +144,8 @@ class Judge:
         return None
 
     def _fault_in_gpu_shortage(self, case, answer):
-        # The holders may also hold the CPU that it needs, so their ending counts as well.
+        # The holders may also hold the CPU that it needs, so their ending counts as well: that of
+        # the ones that an option names, and that of all. No other pod ends.
         holders = {full_name(pod) for pod in changes.gpu_holders(case)}
         named = [
             holders.intersection(change["targets"])
@@ -152,7 +153,7 @@ class Judge:
             for change in option["changes"]
             if change["action"] == "end_pods"
         ]
-        for ending in filter(None, named):
+        for ending in filter(None, (*named, holders)):
             ended = changes.changed(case, {"action": "end_pods", "targets": sorted(ending)})
             if self.schedule(ended).node:
                 return None
