@@ -219,3 +219,11 @@ def test_withheld_cards_are_blamed_and_not_other_work(saved):
     found = saved(short, waiting(gpus=8)).why()
     assert pick(found, "reason", "also") == ("nodes_unavailable", [])
     assert "n1 (its cards are unhealthy or withheld)" in found["message"]
+
+
+@pytest.mark.parametrize(("cpu", "reason"), [(1, "waiting_for_gpus"), (63, "host_resources")])
+def test_a_holder_that_its_affinity_needs_gives_back_no_cpu(saved, cpu, reason):
+    near = holder("near", 8, labels={"app": "train"}, requests={GPU: 8, "cpu": cpu})
+    near["metadata"]["namespace"] = "ml"
+    wanted = waiting(requests={GPU: 1, "cpu": 8}, affinity=rule("podAffinity", HOST))
+    assert saved(*nodes("a"), near, wanted).why()["reason"] == reason

@@ -16,7 +16,7 @@ from gputally.analysis.waiting import lasting_blockers, present_blockers
 from gputally.analysis.waiting.blockers import Blocker, ClusterFacts
 from gputally.analysis.waiting.gpu_shortage import GpuShortages
 from gputally.model.cluster import Demand, PodSet
-from gputally.model.objects import Pod
+from gputally.model.objects import Key, Pod
 
 _NO_NODES = "whether it fits a node, since none is known"
 _SEARCH_CUT = "every way to pack its pods, which are too many to try"
@@ -151,8 +151,17 @@ class Diagnoser:
                 unevaluated.append(_SEARCH_CUT)
             return bool(answer)
 
+        def keeps_its_affinity(assumed: Assumptions) -> bool:
+            """A GPU holder cannot both give back its CPU and stay to meet a pod's affinity."""
+            if assumed.host_room is not HostRoom.WITHOUT_GPU_PODS or assumed.rules_ignored:
+                return True
+            holders = dict.fromkeys(self._companions_with_gpus(step), 1.0)
+            if not holders or fits(replace(assumed, host_room=HostRoom.FREE)):
+                return True
+            return fits(replace(assumed, freed=holders))
+
         def least_room(base: Assumptions) -> Assumptions | None:
-            return next((assumed for assumed in _with_more_room(base) if fits(assumed)), None)
+            return next(filter(keeps_its_affinity, filter(fits, _with_more_room(base))), None)
 
         if fits(AS_NOW):
             return
@@ -180,6 +189,11 @@ class Diagnoser:
             if relaxed := both if fits(both) else least_room(both):
                 yield present_blockers.placement_rules(step, relaxed, facts)
                 yield present_blockers.nodes_unavailable(step, relaxed, facts)
+
+    def _companions_with_gpus(self, step: Sequence[Part]) -> list[Key]:
+        checks = (fit.rule_check(AS_NOW) for fit, _ in step if fit.pod.placement.pod_affinity)
+        companions = (pod for check in checks for pod in check.companions)
+        return [pod for pod in companions if self._model.bound.by_key[pod].may_hold_gpus]
 
     def _lack_of_room(self, step: Sequence[Part], relaxed: Assumptions) -> Iterator[Blocker | None]:
         if relaxed.host_room is HostRoom.UNLIMITED:
