@@ -10,13 +10,14 @@ from contextlib import contextmanager
 from benchmarks.fleet import exporters
 from benchmarks.fleet.cluster import CHANGES_PER_SECOND, GeneratedCluster
 from benchmarks.fleet.reports import report_of
+from gputally.schedulers.assembly import KINDS
 from gputally.sim.apiserver import ApiServer
 from gputally.sim.objects import endpoint_slice
 from gputally.sim.store import address_of
 from tests.support.trace import load_trace
 
-_GROUPS = {"resource.k8s.io/v1", "scheduling.run.ai/v2", "scheduling.run.ai/v2alpha2"}
-_GROUPS |= {"kueue.x-k8s.io/v1beta2", "scheduling.volcano.sh/v1beta1", "batch.volcano.sh/v1alpha1"}
+# A kind that is not served would be looked for again and again, which a watched one is not.
+_GROUPS = {f"{kind.group}/{kind.versions[0]}" for kind in KINDS if kind.group}
 
 
 def _slices(addresses, port, *service):
