@@ -1,7 +1,9 @@
 """The Cluster: what the API server says, with every scheduler in one vocabulary."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from enum import StrEnum, auto
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -215,3 +217,9 @@ class Cluster(Struct, frozen=True):
     # The node label by which a scheduler groups nodes, for each scheduler that has one.
     node_pool_labels: Mapping[str, str] = {}
     placement_objects: PlacementObjects = PlacementObjects()
+
+    def pods_in(self, namespace: str) -> Sequence[Pod]:
+        """Finished ones too. Pods are in the order of their keys, so the others are not visited."""
+        pods, of_pod = self.every_pod, attrgetter("namespace")
+        start = bisect_left(pods, namespace, key=of_pod)
+        return pods[start : bisect_right(pods, namespace, key=of_pod)]

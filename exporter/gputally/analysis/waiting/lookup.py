@@ -41,14 +41,16 @@ def full_name(workload: WorkloadId) -> str:
 
 def find(cluster: Cluster, asked: WorkloadName) -> Found:
     """By the workload's own name, else a Workload's or a PodGroup's, a pod's or a pod owner's."""
-    finder = _Finder(cluster, asked.name)
     if asked.namespace:
-        found = finder.in_namespace(asked.namespace, asked.kind)
-        # Of two parts, the first is a namespace if it can be, and otherwise a kind.
-        if not found and not asked.kind and not finder.is_namespace(asked.namespace):
-            found = finder.anywhere(kind=asked.namespace)
-    else:
+        nearby = _Finder(cluster, asked.name, asked.namespace)
+        if found := nearby.in_namespace(asked.namespace, asked.kind):
+            return found
+    finder, found = _Finder(cluster, asked.name), None
+    if not asked.namespace:
         found = finder.anywhere(asked.kind)
+    # Of two parts, the first is a namespace if it can be, and otherwise a kind.
+    elif not asked.kind and not finder.is_namespace(asked.namespace):
+        found = finder.anywhere(kind=asked.namespace)
     if found is None:
         raise NoSuchWorkloadError(
             f"there is no job, workload, pod group or pod {asked}{finder.suggestion(asked)}"
@@ -57,20 +59,25 @@ def find(cluster: Cluster, asked: WorkloadName) -> Found:
 
 
 class _Finder:
-    """All that one name can stand for, in any namespace."""
+    """All that one name can stand for, in one namespace or else in any."""
 
-    def __init__(self, cluster: Cluster, name: str) -> None:
+    def __init__(self, cluster: Cluster, name: str, namespace: str = "") -> None:
         self._cluster, self._name = cluster, name
-        submissions = [own for schedule in cluster.schedules for own in schedule.submissions]
+        submissions = [
+            own
+            for schedule in cluster.schedules
+            for own in schedule.submissions
+            if not namespace or own.workload.namespace == namespace
+        ]
         self._submissions = group_by(submissions, lambda own: own.workload.namespace)
         self._pods = [
             pod
-            for pod in cluster.every_pod
+            for pod in (cluster.pods_in(namespace) if namespace else cluster.every_pod)
             if pod.name == name or (pod.owner and pod.owner.name.startswith(name))
         ]
         self._recorded = {
             *(submission.workload for submission in submissions),
-            *(job.workload for job in cluster.jobs.values()),
+            *(job.workload for key, job in cluster.jobs.items() if namespace in ("", key[0])),
         }
         of_pods = (cluster.workloads[pod.key] for pod in self._pods)
         # An owner that is not watched, such as a Notebook, stands for its controller.
@@ -85,7 +92,7 @@ class _Finder:
 
     def is_namespace(self, name: str) -> bool:
         listed = self._cluster.placement_objects.namespaces or ()
-        return name in listed or any(pod.namespace == name for pod in self._cluster.every_pod)
+        return name in listed or bool(self._cluster.pods_in(name))
 
     def anywhere(self, kind: str) -> Found | None:
         records = (own for alike in self._submissions.values() for own in alike)

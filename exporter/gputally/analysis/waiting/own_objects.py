@@ -78,7 +78,7 @@ def own_objects(cluster: Cluster, found: Found) -> OwnObjects:
         return cluster.workloads[pod.key] == workload
 
     return OwnObjects(
-        pods=[p for p in cluster.every_pod if p.namespace == workload.namespace and is_own(p)],
+        pods=[pod for pod in cluster.pods_in(workload.namespace) if is_own(pod)],
         jobs=[job for name, job in jobs.items() if name not in past_runs],
         controller=cluster.controllers.get(workload),
         submissions=found.submissions,
