@@ -77,3 +77,16 @@ def test_a_quota_of_vnpus_is_counted_in_chips(saved):
         node(labels=LABELS_910B3, capacity={vnpu: 8}), *kueue_queue("q", quota(6, resource=vnpu))
     )
     assert dump.queues()["q"]["guaranteed_gpus"] == 1.5
+
+
+@pytest.mark.parametrize(
+    ("chip", "chips", "wanted", "certain"),
+    [("910B3", 8, 4, True), ("910A", 8, 4, False), ("910B2", 16, 4, False), ("910A", 8, 8, True)],
+)
+def test_a_part_of_a_node_with_several_rings_gets_no_promise(saved, chip, chips, wanted, certain):
+    server = node(labels={"node.kubernetes.io/npu.chip.name": chip}, capacity={CHIP_910: chips})
+    waiting = pod("job", on="", phase="Pending", requests={CHIP_910: wanted}, schedulerName="other")
+    waiting["status"]["conditions"] = [{"type": "PodScheduled", "status": "False"}]
+    found = saved(server, pod("a", requests={CHIP_910: chips - 3}), waiting).why()
+    assert found["reason"] == "waiting_for_gpus"
+    assert any("go together" in text for text in found["unevaluated"]) is not certain

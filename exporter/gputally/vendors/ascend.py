@@ -37,6 +37,7 @@ _STATIC_VNPU = re.compile(
 _DEVICE_NAME = re.compile(r"[A-Za-z][^,]*?(-[0-9]+c[^-]*-[0-9]+)?-(?P<chip>[0-9]{1,4})(-[0-9]+)?")
 _NAME_IN_EXPORTER = re.compile(r"(?P<chip>[^-]+(-[0-9])?)-Ascend-V[0-9]+")
 _AI_CORES_OF_MODEL = {"Ascend310P3": 8, "Ascend910B2": 24, "Ascend910B3": 20, "Ascend910B4": 20}
+_CHIPS_IN_910B_RING = 8
 # No server holds more chips. A node that advertises more runs the plugin with -shareDevCount.
 _MOST_CHIPS = {"Ascend310": 64, "Ascend310P": 32}
 
@@ -72,6 +73,12 @@ class Ascend(Vendor):
 
     def annotated_cards(self, pod: Pod) -> list[int]:
         return chip_numbers(pod.annotations.get(CHIPS_ANNOTATION, ""))
+
+    def may_refuse_group(self, cards: float, node: Node) -> bool:
+        # A pod's chips must share an HCCS ring, and only a 910B of 8 chips has them all in one.
+        chips = node.capacity.get(PREFIX + "Ascend910", 0)
+        is_one_ring = chips <= _CHIPS_IN_910B_RING and self.product(node).startswith("Ascend910B")
+        return 1 < cards < chips and not (is_one_ring or is_soft_shared(node))
 
     def cards_in_capacity(self, node: Node, cards: Sequence[Card]) -> int:
         # A chip is whole or cut into vNPUs, so the two kinds never add up to one chip.

@@ -83,6 +83,10 @@ class Vendor:
         """The indexes of the pod's cards, if the device plugin writes them on the pod."""
         return []
 
+    def may_refuse_group(self, cards: float, node: Node) -> bool:
+        """Whether its scheduler plugin may keep a pod from that many of the node's free cards."""
+        return False
+
     def cards_in_labels(self, node: Node, cards: Sequence[Card]) -> int | None:
         """The number of physical cards, if the node's labels give it."""
         return whole_number(node.labels.get(self.count_label, ""))

@@ -82,6 +82,18 @@ class GpuRequest:
     def unevaluated_on(self, nodes: NodeSet) -> list[str]:
         return [text for text, where in self._doubts.items() if where & nodes]
 
+    @cached_property
+    def may_be_refused_on(self) -> NodeSet:
+        """The nodes on which a vendor's scheduler plugin has rules for a group of that size."""
+        contexts = (ledger.context for ledger in self._nodes.ledgers)
+        return union(
+            only(node)
+            for node, (context, need) in enumerate(zip(contexts, self.needs, strict=True))
+            if context.vendor.may_refuse_group(
+                need.resources.get(context.vendor.card_resource, 0), context.node
+            )
+        )
+
     def mismatch_on(self, nodes: NodeSet) -> CardMismatch | None:
         """What rules out the cards of those nodes, if every one that it could ask is ruled out."""
         if nodes not in self._mismatches:

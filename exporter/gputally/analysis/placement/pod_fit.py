@@ -16,6 +16,7 @@ from gputally.analysis.placement.resource_fit import NodeRoom, PodRequest, Resou
 from gputally.analysis.placement.volumes import VolumeChecker
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Pod
+from gputally.model.placement import DEFAULT_SCHEDULER
 
 
 class Filters(Struct, frozen=True):
@@ -62,6 +63,9 @@ class PodFit:
         placement, bound = self.pod.placement, self._filters.bound
         yield from node_capacity.unjudged(self.pod)
         yield from self.request.gpus.unevaluated_on(self.matching)
+        may_run_plugins = placement.scheduler_name != DEFAULT_SCHEDULER
+        if may_run_plugins and self.request.gpus.may_be_refused_on & self.matching:
+            yield "the rules of the vendor's scheduler plugin on which cards may go together"
         yield from (claim.unevaluated for claim in self.claims if claim.unevaluated)
         if sum(claim.needs_existing_volume for claim in self.claims) > 1:
             yield "whether there is a separate volume for each of its unbound claims"
