@@ -87,6 +87,9 @@ class Constraints(Shape, frozen=True):
     host_network: bool = False
     runtime_class_name: str | None = None
     scheduler_name: str | None = None
+    # Kubernetes 1.35 names a pod's gang in the first of these, and later releases in the second.
+    workload_ref: dict[str, object] | None = None
+    scheduling_group: dict[str, object] | None = None
 
 
 def host_ports(spec: Constraints, ports: Iterable[ContainerPort]) -> tuple[HostPort, ...]:
@@ -115,10 +118,13 @@ def unbound_placement(
     required = node_terms(node_affinity.required_during_scheduling_ignored_during_execution)
     # The API server has already merged a pod's `matchLabelKeys` into its affinity's selectors.
     unmerged = labels if is_template else {}
+    unevaluated = tuple(_unknown_until_created(spec, labels)) if is_template else ()
+    if spec.workload_ref or spec.scheduling_group:
+        unevaluated += ("the gang that kube-scheduler places it with",)
     return Placement(
         terms=both((term_of(spec.node_selector or {}),), required),
         tolerations=spec.tolerations or (),
-        unevaluated=tuple(_unknown_until_created(spec, labels)) if is_template else (),
+        unevaluated=unevaluated,
         pod_affinity=_pod_terms(affinity.pod_affinity, pod.namespace, unmerged),
         pod_anti_affinity=_pod_terms(affinity.pod_anti_affinity, pod.namespace, unmerged),
         topology_spread=tuple(_spread(rule, labels) for rule in _required_spread(spec)),
