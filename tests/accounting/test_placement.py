@@ -227,3 +227,9 @@ def test_a_holder_that_its_affinity_needs_gives_back_no_cpu(saved, cpu, reason):
     near["metadata"]["namespace"] = "ml"
     wanted = waiting(requests={GPU: 1, "cpu": 8}, affinity=rule("podAffinity", HOST))
     assert saved(*nodes("a"), near, wanted).why()["reason"] == reason
+
+
+@pytest.mark.parametrize("field", ["workloadRef", "schedulingGroup"])
+def test_a_member_of_a_native_gang_gets_no_promise(saved, field):
+    found = saved(*nodes("a"), holder("a", 8), waiting(**{field: {"name": "gang"}})).why()
+    assert pick(found, "reason", "certain", "options") == ("waiting_for_gpus", False, [])
