@@ -7,7 +7,7 @@ from tests.support.commands import run
 from tests.support.objects import node, write_dump
 
 POOL = "pools:\n  - name: a\n    node_selector: zone=a\n    "
-SCHEDULERS = "Use one of `kai`, `kueue`, `none`, `volcano`"
+SCHEDULERS = "Use one of `hami`, `kai`, `kueue`, `none`, `volcano`"
 
 
 @pytest.mark.parametrize(

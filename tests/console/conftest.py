@@ -13,8 +13,9 @@ expect.set_options(timeout=45_000)
 _QUIET = ("--disable-quic", "--disable-background-networking", "--disable-component-update")
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser(pytestconfig):
+    """Playwright keeps an event loop running, in which other modules' commands could not run."""
     if pytestconfig.getoption("--quick"):  # Playwright would turn a later skip into an error.
         skip_for_quick()
     unpacked = CACHE / "chromium"

@@ -231,6 +231,6 @@ def test_a_counter_that_the_driver_refuses_is_not_asked_for_again(tmp_path, monk
 
     tree = SysTree(tmp_path)
     with monkeypatch.context() as patch:
-        patch.setattr("builtins.open", refuse)
+        patch.setattr("os.open", refuse)
         counts = [tree.counter("symbol_error") for _ in range(3)]
     assert (counts, len(tries)) == ([None] * 3, 1)

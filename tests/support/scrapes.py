@@ -64,7 +64,7 @@ def until(read, holds=bool, seconds=45):
     deadline = time.monotonic() + seconds
     while not holds(result := read()):
         assert time.monotonic() < deadline, f"still not so after {seconds} s: {result!r:.6000}"
-        time.sleep(0.05)
+        time.sleep(0.1)
     return result
 
 

@@ -20,7 +20,7 @@ def start_logging(level: int = logging.INFO) -> None:
     """Replaces standard error itself, since libraries write to it without `logging`."""
     if sys.stderr is sys.__stderr__:
         sys.stderr = stream = _QueuedStandardError()
-        atexit.register(stream.close)
+        atexit.register(stream.drain)
     handler = logging.StreamHandler()
     handler.setFormatter(_Formatter("%(asctime)s %(levelname)s %(message)s"))
     logging.basicConfig(level=level, handlers=[handler])
@@ -47,13 +47,11 @@ class _QueuedStandardError(io.TextIOBase):
             self._dropped_lines += text.count("\n")
         return len(text)
 
-    def close(self) -> None:
-        """Gives the last messages a moment to be written."""
-        if not self.closed:
-            written = threading.Event()
-            self._waiting.put(written)
-            written.wait(_LAST_WRITES_SECONDS)
-            super().close()
+    def drain(self) -> None:
+        """Gives the last messages a moment to be written. It stays open, as threads may yet log."""
+        written = threading.Event()
+        self._waiting.put(written)
+        written.wait(_LAST_WRITES_SECONDS)
 
     def _write_forever(self) -> None:
         told = 0

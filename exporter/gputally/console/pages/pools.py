@@ -115,8 +115,8 @@ def pool(view: ConsoleView) -> ConsolePage:
         lambda condition: timestamp(condition.changed_at),
         draw=lambda condition: widgets.ago(condition.changed_at, cluster.now, condition.or_earlier),
     )
-    latest_first = sorted(
-        row.conditions, key=lambda condition: (-condition.changed_at, condition.ok is not False)
+    failing_first = sorted(
+        row.conditions, key=lambda condition: (condition.ok is not False, -condition.changed_at)
     )
     conditions = replace(_CONDITIONS, columns=(*_CONDITIONS.columns, changed))
     own_queues = [
@@ -160,7 +160,7 @@ def pool(view: ConsoleView) -> ConsolePage:
             if node.held_by
         ],
         "cluster": cluster,
-        "conditions": Table(conditions, latest_first, view.address, "conditions"),
+        "conditions": Table(conditions, failing_first, view.address, "conditions"),
         "tabs": [
             Tab(title, f"{here}&tab={tab}", tab == chosen, count)
             for tab, (title, count) in counts.items()
