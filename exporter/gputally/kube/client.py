@@ -1,5 +1,6 @@
 """Read-only requests to the API server."""
 
+import os
 import random
 import threading
 import time
@@ -14,6 +15,7 @@ import urllib3
 
 from gputally import __version__
 from gputally.kube.credentials import find_endpoint
+from gputally.kube.overrides import read_overrides
 from gputally.model.errors import UserError
 
 _CONNECT_SECONDS = 5
@@ -44,9 +46,15 @@ class ApiClient:
         self._kubeconfig = kubeconfig
         self._lock = threading.Lock()
         self._endpoint = find_endpoint(kubeconfig)
+        self._timeout = read_overrides(os.environ).timeout_seconds
+
+    @property
+    def namespace(self) -> str:
+        """That of the kubeconfig's context or of the pod, or empty if it names none."""
+        return self._endpoint.namespace
 
     def get(self, path: str, query: Mapping[str, str], timeout: float) -> bytes:
-        with self._request(path, query, timeout) as response:
+        with self._request(path, query, self._timeout or timeout) as response:
             return response.read()
 
     def lacks(self, group_path: str, error: ApiError) -> bool:

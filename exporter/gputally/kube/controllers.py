@@ -101,7 +101,14 @@ def _kind(
     decode = reading(_ControllerShape, convert)
     plural = f"{name.lower()}s"
     return Kind(
-        name, "apps", ("v1",), plural, decode, supplementary=True, label_selector=label_selector
+        name,
+        "apps",
+        ("v1",),
+        plural,
+        decode,
+        namespaced=True,
+        supplementary=True,
+        label_selector=label_selector,
     )
 
 

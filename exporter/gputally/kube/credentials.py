@@ -6,7 +6,9 @@ from pathlib import Path
 
 import urllib3
 from msgspec import Struct
+from msgspec.structs import replace
 
+from gputally.kube.overrides import KubeOverrides, read_overrides
 from gputally.model.errors import UserError
 
 SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
@@ -21,6 +23,7 @@ class ApiEndpoint(Struct, frozen=True):
     auth_headers: Callable[[], dict[str, str]]  # It is called for each request, as tokens expire.
     context: str = ""
     impersonation: tuple[tuple[str, str], ...] = ()
+    namespace: str = ""  # of the context, or of the pod
 
 
 def in_container() -> bool:
@@ -36,10 +39,21 @@ def find_endpoint(kubeconfig: Path | None, context: str = "") -> ApiEndpoint:
     """As with kubectl, a pod's service account is used only where there is no kubeconfig."""
     default = os.environ.get("KUBECONFIG") or f"{os.environ.get('HOME', '~')}/.kube/config"
     files = [str(kubeconfig)] if kubeconfig else default.split(os.pathsep)
-    if kubeconfig or not in_pod() or any(map(os.path.isfile, files)):
-        return _from_library(kubeconfig, files, context)
+    overrides = read_overrides(os.environ)
+    # A pod's service account would ignore --as or --context, and answer as somebody else.
+    is_overridden = replace(overrides, request_timeout="") != KubeOverrides()
+    if kubeconfig or is_overridden or not in_pod() or any(map(os.path.isfile, files)):
+        return _from_library(kubeconfig, files, context, overrides)
     proxied = any(value for name, value in os.environ.items() if name.upper() in _PROXY_VARIABLES)
-    return _from_library(None, [], "") if proxied else _from_service_account()
+    endpoint = _from_library(None, [], "", overrides) if proxied else _from_service_account()
+    return replace(endpoint, namespace=_pod_namespace())
+
+
+def _pod_namespace() -> str:
+    try:
+        return (SERVICE_ACCOUNT / "namespace").read_text(errors="replace").strip()
+    except OSError:
+        return ""
 
 
 def _from_service_account() -> ApiEndpoint:
@@ -69,7 +83,9 @@ def _service_account_headers() -> dict[str, str]:
     return {"Authorization": f"Bearer {token}"}
 
 
-def _from_library(kubeconfig: Path | None, files: list[str], context: str) -> ApiEndpoint:
+def _from_library(
+    kubeconfig: Path | None, files: list[str], context: str, overrides: KubeOverrides
+) -> ApiEndpoint:
     """With no `files`, it uses the pod's service account."""
     # It is imported here because it costs 15 MiB, which an exporter in a pod need not pay.
     from kubernetes import client, config
@@ -79,7 +95,7 @@ def _from_library(kubeconfig: Path | None, files: list[str], context: str) -> Ap
     settings, loaded = client.Configuration(), LoadedContext("", [])
     try:
         if files:
-            loaded = load_kubeconfig(files, context, settings)
+            loaded = load_kubeconfig(files, context, settings, overrides)
         else:
             config.load_incluster_config(settings)
         settings.connection_pool_maxsize = _MAX_CONNECTIONS
@@ -91,7 +107,8 @@ def _from_library(kubeconfig: Path | None, files: list[str], context: str) -> Ap
         entries = settings.auth_settings().values()
         return {auth["key"]: (auth["value"] or "").strip() for auth in entries}
 
-    return ApiEndpoint(settings.host, pool, auth_headers, loaded.name, tuple(loaded.impersonation))
+    headers = tuple(loaded.impersonation)
+    return ApiEndpoint(settings.host, pool, auth_headers, loaded.name, headers, loaded.namespace)
 
 
 def _kubeconfig_problem(path: Path | None, error: Exception) -> str:

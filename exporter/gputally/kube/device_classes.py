@@ -89,13 +89,31 @@ def _to_rule(rule: _Rule) -> TaintRule | None:
     )
 
 
-def _kind(name: str, plural: str, decode: Any, versions: tuple[str, ...] = VERSIONS) -> Kind[Any]:
-    return Kind(name, GROUP, versions, plural, decode, optional=True, supplementary=True)
+def _kind(
+    name: str,
+    plural: str,
+    decode: Any,
+    versions: tuple[str, ...] = VERSIONS,
+    namespaced: bool = False,
+) -> Kind[Any]:
+    return Kind(
+        name,
+        GROUP,
+        versions,
+        plural,
+        decode,
+        optional=True,
+        namespaced=namespaced,
+        supplementary=True,
+    )
 
 
 CLASSES: Kind[DeviceClass] = _kind("DeviceClass", "deviceclasses", reading(_Class, _to_class))
 TEMPLATES: Kind[ResourceClaim] = _kind(
-    "ResourceClaimTemplate", "resourceclaimtemplates", reading(_Template, _to_template)
+    "ResourceClaimTemplate",
+    "resourceclaimtemplates",
+    reading(_Template, _to_template),
+    namespaced=True,
 )
 TAINT_RULES: Kind[TaintRule] = _kind(
     "DeviceTaintRule", "devicetaintrules", reading(_Rule, _to_rule), ("v1", "v1beta2", "v1alpha3")

@@ -224,5 +224,11 @@ SLICES: Kind[ResourceSlice] = Kind(
     "ResourceSlice", GROUP, VERSIONS, "resourceslices", reading(_Slice, _to_slice), optional=True
 )
 CLAIMS = Kind(
-    "ResourceClaim", GROUP, VERSIONS, "resourceclaims", reading(ClaimShape, to_claim), optional=True
+    "ResourceClaim",
+    GROUP,
+    VERSIONS,
+    "resourceclaims",
+    reading(ClaimShape, to_claim),
+    optional=True,
+    namespaced=True,
 )

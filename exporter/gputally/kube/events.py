@@ -109,7 +109,16 @@ def _kind(
 ) -> Kind[ClusterEvent]:
     selector = ",".join((fields, *(f"reason!={name}" for name in left_out)))
     decode = reading(_EventShape, convert)
-    return Kind("Event", "", ("v1",), "events", decode, supplementary=True, field_selector=selector)
+    return Kind(
+        "Event",
+        "",
+        ("v1",),
+        "events",
+        decode,
+        namespaced=True,
+        supplementary=True,
+        field_selector=selector,
+    )
 
 
 EVENTS = _kind(_to_warning, "type=Warning", _FREQUENT_OTHERS)

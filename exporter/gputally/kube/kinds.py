@@ -81,6 +81,7 @@ class Kind(Struct, Generic[Value], frozen=True, eq=False):
     plural: str
     decode: Callable[[msgspec.Raw], Value | None]  # It returns None for an object of no interest.
     optional: bool = False
+    namespaced: bool = False
     # An older role or dump lacks it. Only the answers that rest on it are then uncertain.
     supplementary: bool = False
     # With these, the server leaves out objects that are of no interest. A dump may hold them.
@@ -138,6 +139,7 @@ class Listing(Struct, Generic[Value], frozen=True):
     served: bool = True  # This is False for a CRD that is not installed.
     problem: str = ""
     malformed: int = 0
+    forbidden: bool = False  # RBAC refused the last attempt.
 
     def unless_stale(self, max_age: float) -> "Listing[Value]":
         if self.age is None or self.age <= max_age:

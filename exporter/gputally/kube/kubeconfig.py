@@ -8,10 +8,11 @@ from urllib.parse import quote
 
 import msgspec
 from kubernetes import client
-from kubernetes.config.kube_config import KubeConfigLoader, KubeConfigMerger
+from kubernetes.config.kube_config import ConfigNode, KubeConfigLoader, KubeConfigMerger
 from msgspec import Struct, field
 
 from gputally.access.proxies import parse_proxy
+from gputally.kube.overrides import KubeOverrides
 
 
 class _Impersonation(Struct, frozen=True):
@@ -24,17 +25,20 @@ class _Impersonation(Struct, frozen=True):
 class LoadedContext(Struct, frozen=True):
     name: str
     impersonation: list[tuple[str, str]]  # These are headers, and a name can repeat.
+    namespace: str = ""
 
 
-def load_kubeconfig(files: list[str], context: str, settings: Any) -> LoadedContext:
+def load_kubeconfig(
+    files: list[str], context: str, settings: Any, overrides: KubeOverrides
+) -> LoadedContext:
     """Fills `settings` from that context, or from the current one. A bad file raises anything."""
     merged = KubeConfigMerger(os.pathsep.join(files))
     if merged.config is None:
         raise ValueError("No configuration found")
     # The library lets the last file choose the context, and kubectl the first.
     chosen = (merged.config_files[path].get("current-context") for path in merged.paths)
-    context = context or next(filter(None, chosen), "")
-    loader = KubeConfigLoader(merged.config, active_context=context or None, config_base_path=None)
+    context = context or overrides.context or next(filter(None, chosen), "")
+    loader = _loader(merged.config, context, overrides)
     loader.load_and_set(settings)
     user, cluster = loader._user.value if loader._user else {}, loader._cluster.value
     _require_credentials(user, settings)
@@ -49,7 +53,24 @@ def load_kubeconfig(files: list[str], context: str, settings: Any) -> LoadedCont
         # urllib3 would join the repeated headers, and the server would see one group, "a, b".
         if len(dict(headers)) < len(headers) and not (bypassed or tunnelled):
             raise ValueError("several as-groups or extra values need https:// to pass a proxy")
-    return LoadedContext(context, headers)
+    namespace = loader.current_context["context"].get("namespace")
+    return LoadedContext(context, headers, str(namespace or ""))
+
+
+def _loader(config: Any, context: str, overrides: KubeOverrides) -> Any:
+    named = {"cluster": overrides.cluster, "user": overrides.user}
+    for part, name in {"context": overrides.context, **named}.items():
+        if name and not config[f"{part}s"].get_with_name(name, safe=True):
+            raise ValueError(f"it has no {part} {name!r}")
+    if changes := {part: name for part, name in named.items() if name}:
+        config["contexts"].get_with_name(context)["context"].value.update(changes)
+    loader = KubeConfigLoader(config, active_context=context or None, config_base_path=None)
+    user, cluster = loader._user or ConfigNode("user", {}), loader._cluster
+    loader._user = ConfigNode(user.name, overrides.applied_to_user(user.value), user.path)
+    loader._cluster = ConfigNode(
+        cluster.name, overrides.applied_to_cluster(cluster.value), cluster.path
+    )
+    return loader
 
 
 def _require_credentials(user: Mapping[str, Any], settings: Any) -> None:

@@ -160,14 +160,25 @@ def _to_namespace(shape: _RawNamespace) -> Namespace:
 
 
 def _kind(
-    name: str, group: str, plural: str, shape: type, convert: Callable[[Any], Value]
+    name: str,
+    group: str,
+    plural: str,
+    shape: type,
+    convert: Callable[[Any], Value],
+    namespaced: bool = False,
 ) -> Kind[Value]:
-    return Kind(name, group, ("v1",), plural, reading(shape, convert), supplementary=True)
+    decode = reading(shape, convert)
+    return Kind(name, group, ("v1",), plural, decode, namespaced=namespaced, supplementary=True)
 
 
 NAMESPACES = _kind("Namespace", "", "namespaces", _RawNamespace, _to_namespace)
 VOLUME_CLAIMS = _kind(
-    "PersistentVolumeClaim", "", "persistentvolumeclaims", _StorageObject, _to_claim
+    "PersistentVolumeClaim",
+    "",
+    "persistentvolumeclaims",
+    _StorageObject,
+    _to_claim,
+    namespaced=True,
 )
 VOLUMES = _kind("PersistentVolume", "", "persistentvolumes", _StorageObject, _to_volume)
 STORAGE_CLASSES = _kind(

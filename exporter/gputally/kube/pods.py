@@ -199,7 +199,7 @@ def to_template(template: PodShape, namespace: str) -> Pod:
 def pod_kind(annotation_prefixes: tuple[str, ...] = ()) -> Kind[Pod]:
     """Pods keep the annotations of the sharing modes, and those with one of these prefixes."""
     convert = partial(to_pod, annotation_prefixes=annotation_prefixes)
-    return Kind("Pod", "", ("v1",), "pods", reading(PodShape, convert))
+    return Kind("Pod", "", ("v1",), "pods", reading(PodShape, convert), namespaced=True)
 
 
 # Pods as the exporter reads them. The view of a whole cluster has schedulers.assembly.PODS instead.

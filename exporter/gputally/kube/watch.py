@@ -82,6 +82,7 @@ class Watcher(Generic[Value]):
         self._heard_at: float | None = None  # This is from `steady_time`.
         self._last_watch_was_silent = False
         self._problem = ""
+        self._forbidden = False
         self._malformed = 0
         self.attempted = threading.Event()
 
@@ -100,6 +101,7 @@ class Watcher(Generic[Value]):
                 served=bool(self._path) or self._heard_at is None,
                 problem=self._problem,
                 malformed=self._malformed,
+                forbidden=self._forbidden and bool(self._problem),
             )
 
     def _age(self) -> float | None:
@@ -114,7 +116,7 @@ class Watcher(Generic[Value]):
         try:
             self._list()
         except ApiError as error:
-            self._problem = str(error)
+            self._problem, self._forbidden = str(error), _is_forbidden(error)
 
     def _run(self) -> None:
         delay = _FIRST_RETRY_SECONDS
@@ -155,6 +157,7 @@ class Watcher(Generic[Value]):
             if not self._problem:
                 log.warning("cannot watch %s: %r", self._kind.resource, str(error))
             self._problem = str(error) or type(error).__name__
+            self._forbidden = _is_forbidden(error)
 
     def _query(self) -> dict[str, str]:
         return {

@@ -109,7 +109,7 @@ def _failure_of(conditions: list[Condition] | None, *types: str) -> PodFault | N
     return next((PodFault(c.reason or "Failed", shortened(c.message)) for c in true), None)
 
 
-JOBS = Kind("Job", "batch", ("v1",), "jobs", reading(_BatchJobShape, _to_job))
+JOBS = Kind("Job", "batch", ("v1",), "jobs", reading(_BatchJobShape, _to_job), namespaced=True)
 
 
 class Ancestry:

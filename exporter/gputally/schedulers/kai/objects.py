@@ -155,5 +155,11 @@ def _to_group(shape: _KaiObject) -> KaiGroup:
 
 QUEUES = Kind("Queue", _GROUP, ("v2",), "queues", reading(_KaiObject, _to_queue), optional=True)
 POD_GROUPS = Kind(
-    "PodGroup", _GROUP, ("v2alpha2",), "podgroups", reading(_KaiObject, _to_group), optional=True
+    "PodGroup",
+    _GROUP,
+    ("v2alpha2",),
+    "podgroups",
+    reading(_KaiObject, _to_group),
+    optional=True,
+    namespaced=True,
 )

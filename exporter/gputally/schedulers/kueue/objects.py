@@ -69,7 +69,12 @@ class Topology(Struct, frozen=True):
 class LocalQueue(Struct, frozen=True):
     key: Key
     cluster_queue: str
-    open: bool
+    state: str = "open"
+    inactive: Condition | None = None  # Active, while Kueue says that it is false
+
+    @property
+    def open(self) -> bool:
+        return self.state == "open"
 
 
 class _FlavorResourceShape(Shape, frozen=True):
@@ -208,7 +213,10 @@ def _to_topology(shape: _KueueObject) -> Topology:
 
 def _to_local_queue(shape: _KueueObject) -> LocalQueue:
     spec = shape.spec
-    return LocalQueue(shape.metadata.key, spec.cluster_queue, spec.stop_policy not in _STOPPED)
+    conditions = shape.status.conditions or ()
+    inactive = next((c for c in conditions if (c.type, c.status) == ("Active", "False")), None)
+    state = _STOPPED.get(spec.stop_policy or "", "open")
+    return LocalQueue(shape.metadata.key, spec.cluster_queue, state, inactive)
 
 
 CLUSTER_QUEUES = Kind(
@@ -242,6 +250,7 @@ LOCAL_QUEUES = Kind(
     "localqueues",
     reading(_KueueObject, _to_local_queue),
     optional=True,
+    namespaced=True,
 )
 ADMISSION_CHECKS = Kind(
     "AdmissionCheck",

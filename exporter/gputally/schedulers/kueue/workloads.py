@@ -272,5 +272,11 @@ def _to_workload(shape: _WorkloadShape) -> Workload:
 
 
 WORKLOADS = Kind(
-    "Workload", GROUP, VERSIONS, "workloads", reading(_WorkloadShape, _to_workload), optional=True
+    "Workload",
+    GROUP,
+    VERSIONS,
+    "workloads",
+    reading(_WorkloadShape, _to_workload),
+    optional=True,
+    namespaced=True,
 )

@@ -70,5 +70,10 @@ def _to_quota(shape: _ResourceQuotaShape) -> ResourceQuota:
 
 
 RESOURCE_QUOTAS: Kind[ResourceQuota] = Kind(
-    "ResourceQuota", "", ("v1",), "resourcequotas", reading(_ResourceQuotaShape, _to_quota)
+    "ResourceQuota",
+    "",
+    ("v1",),
+    "resourcequotas",
+    reading(_ResourceQuotaShape, _to_quota),
+    namespaced=True,
 )

@@ -284,8 +284,20 @@ QUEUES = Kind(
     "Queue", _GROUP, ("v1beta1",), "queues", reading(_VolcanoQueue, _to_queue), optional=True
 )
 POD_GROUPS = Kind(
-    "PodGroup", _GROUP, ("v1beta1",), "podgroups", reading(_PodGroupShape, _to_group), optional=True
+    "PodGroup",
+    _GROUP,
+    ("v1beta1",),
+    "podgroups",
+    reading(_PodGroupShape, _to_group),
+    optional=True,
+    namespaced=True,
 )
 JOBS = Kind(
-    "Job", "batch.volcano.sh", ("v1alpha1",), "jobs", reading(_VolcanoJob, _to_job), optional=True
+    "Job",
+    "batch.volcano.sh",
+    ("v1alpha1",),
+    "jobs",
+    reading(_VolcanoJob, _to_job),
+    optional=True,
+    namespaced=True,
 )
