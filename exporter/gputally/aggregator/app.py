@@ -12,14 +12,15 @@ from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.responses import JSONResponse, PlainTextResponse
 
 from gputally import __version__
+from gputally.aggregator.caller_view import view_for
 from gputally.aggregator.limits import CallerLimits
 from gputally.aggregator.service import Aggregator
-from gputally.analysis.join import Joined
 from gputally.analysis.waiting.lookup import AmbiguousNameError, NoSuchWorkloadError
 from gputally.model.cards import CardRow
 from gputally.model.explanation import Explanation
-from gputally.model.fleet import COLLECTIONS, Fleet, Page, page_of, why_no_accounts
+from gputally.model.fleet import COLLECTIONS, Fleet, Page, page_of
 from gputally.model.older_readers import idle_rows_for
+from gputally.model.viewer import NotAllowedError
 from gputally.model.workload_name import WorkloadName
 from gputally.monitoring.products import PRODUCTS
 
@@ -27,9 +28,7 @@ from gputally.monitoring.products import PRODUCTS
 _PAGES_AT_ONCE = 2
 
 
-def create_app(
-    aggregator: Aggregator, add_console: Callable[[FastAPI, Aggregator], None]
-) -> FastAPI:
+def create_app(aggregator: Aggregator, add_console: Callable[[FastAPI, float], None]) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         to_thread.current_default_thread_limiter().total_tokens = _PAGES_AT_ONCE
@@ -41,14 +40,12 @@ def create_app(
         title="gputally", version=__version__, lifespan=lifespan, docs_url=None, redoc_url=None
     )
 
+    app.state.aggregator = aggregator
     app.add_middleware(CallerLimits)
 
-    def ready() -> Joined:
-        snapshot = aggregator.current()
-        if snapshot is None or snapshot.fleet.accounts is None:
-            why = why_no_accounts(snapshot.fleet if snapshot else None)
-            raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, why)
-        return snapshot.joined
+    @app.exception_handler(NotAllowedError)
+    async def not_allowed(_: Request, error: NotAllowedError) -> Response:
+        return JSONResponse({"detail": str(error)}, HTTPStatus.FORBIDDEN)
 
     @app.get("/metrics", response_class=PlainTextResponse)
     async def metrics(request: Request) -> Response:
@@ -67,16 +64,16 @@ def create_app(
         return "ok\n"
 
     @app.get("/readyz", response_class=PlainTextResponse)
-    async def readyz() -> str:
+    async def readyz(request: Request) -> str:
         """Succeeds while there is a ledger to serve."""
-        ready()
+        view_for(request).ready()
         return "ok\n"
 
-    add_console(app, aggregator)
+    add_console(app, aggregator.interval)
     for product in PRODUCTS:
         _add_generated(app, aggregator, product)
     # This comes last, since a later route would drop its schemas from /openapi.json.
-    _add_api(app, ready)
+    _add_api(app)
     return app
 
 
@@ -93,20 +90,20 @@ def _add_generated(app: FastAPI, aggregator: Aggregator, product: str) -> None:
         return Response(files[name], media_type=kind)
 
 
-def _add_api(app: FastAPI, ready: Callable[[], Joined]) -> None:
+def _add_api(app: FastAPI) -> None:
     def reply(fleet: Fleet, items: tuple[Any, ...]) -> Response:
         return Response(msgspec.json.encode(page_of(fleet, items)), media_type="application/json")
 
     def listing(name: str) -> Callable[[Request], Response]:
         def collection(request: Request) -> Response:
-            fleet = ready().fleet
+            fleet = view_for(request).ready().fleet
             rows = getattr(fleet.accounts, name)
             return reply(fleet, idle_rows_for(request.headers, rows) if name == "idle" else rows)
 
         return collection
 
-    def explain(name: WorkloadName) -> Response:
-        joined = ready()
+    def explain(request: Request, name: WorkloadName) -> Response:
+        joined = view_for(request).ready()
         try:
             return reply(joined.fleet, (joined.explain(name),))
         except NoSuchWorkloadError as error:
@@ -114,21 +111,21 @@ def _add_api(app: FastAPI, ready: Callable[[], Joined]) -> None:
         except AmbiguousNameError as error:
             raise HTTPException(HTTPStatus.CONFLICT, str(error)) from None
 
-    def why(namespace: str, name: str) -> Response:
+    def why(request: Request, namespace: str, name: str) -> Response:
         """Why a job, workload, pod group or pod waits. `items` has one entry."""
-        return explain(WorkloadName(namespace, name))
+        return explain(request, WorkloadName(namespace, name))
 
-    def why_of_kind(namespace: str, kind: str, name: str) -> Response:
+    def why_of_kind(request: Request, namespace: str, kind: str, name: str) -> Response:
         """The same, for a name that workloads of two kinds have."""
-        return explain(WorkloadName(namespace, name, kind))
+        return explain(request, WorkloadName(namespace, name, kind))
 
-    def why_anywhere(name: str) -> Response:
+    def why_anywhere(request: Request, name: str) -> Response:
         """The same, in the one namespace that has this name. With several, the status is 409."""
-        return explain(WorkloadName("", name))
+        return explain(request, WorkloadName("", name))
 
-    def cards(node: str = "", pool: str = "") -> Response:
+    def cards(request: Request, node: str = "", pool: str = "") -> Response:
         """Each card with its holders. On a large cluster, name a node or a pool."""
-        joined = ready()
+        joined = view_for(request).ready()
         nodes = joined.fleet.accounts.nodes if joined.fleet.accounts else ()
         chosen = (row for row in nodes if node in ("", row.name) and pool in ("", row.pool))
         return reply(joined.fleet, tuple(card for row in chosen for card in joined.cards(row)))

@@ -8,6 +8,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from gputally.access.server import Guard
 from gputally.access.tokens import CHALLENGE, REFUSAL
+from gputally.aggregator.caller_view import VIEWER
+from gputally.model.viewer import OPERATOR
 
 
 class Gate:
@@ -30,4 +32,5 @@ class Gate:
             return PlainTextResponse("no route takes a body\n", status, {"Connection": "close"})
         if scope["path"] == self._prefix:  # The pages' relative links need the slash.
             return RedirectResponse(f"{self._prefix}/")
+        scope[VIEWER] = OPERATOR
         return self._app

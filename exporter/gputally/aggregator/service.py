@@ -4,9 +4,9 @@ import asyncio
 import logging
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain
 
 from msgspec import Struct
@@ -23,6 +23,7 @@ from gputally.aggregator.polling import Answers
 from gputally.analysis import join
 from gputally.analysis.join import Joined
 from gputally.analysis.ledger.cluster_ledger import overlapping_pools
+from gputally.analysis.tenants.visible import VisibleCluster
 from gputally.config.loading import ConfigFile
 from gputally.config.peers import Peer
 from gputally.config.settings import Config
@@ -36,17 +37,20 @@ from gputally.model.fleet import Fleet
 from gputally.model.moments import ClockSteps, shifted
 from gputally.model.peers import ClusterSummary
 from gputally.model.sources import Source, changes
+from gputally.model.viewer import Viewer
 from gputally.schedulers.assembly import assemble
 
 log = logging.getLogger(__name__)
 
 _SYNC_POLL_SECONDS = 0.1
+_VIEWERS_KEPT = 8
 
 
 class FleetSnapshot(Struct, frozen=True):
     joined: Joined
     metrics: Exposition
     published: float  # This is on the monotonic clock.
+    visible_to: Callable[[Viewer], VisibleCluster]
 
     @property
     def fleet(self) -> Fleet:
@@ -200,4 +204,5 @@ class Aggregator:
         peers = (PEER_UP(not peer.problem, peer.name) for peer in self.peers)
         samples = chain(fleet_samples(joined.fleet, time.monotonic() - began), peers)
         metrics = Exposition(samples, like=last.metrics if last else None)
-        self._latest = FleetSnapshot(joined, metrics, time.monotonic())
+        visible_to = lru_cache(_VIEWERS_KEPT)(partial(VisibleCluster, joined))
+        self._latest = FleetSnapshot(joined, metrics, time.monotonic(), visible_to)

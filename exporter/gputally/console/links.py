@@ -44,6 +44,9 @@ def queue(queue: QueueId, cluster: ClusterSummary | None = None) -> str:
 
 
 def workload(row: LinkedWorkload, cluster: ClusterSummary | None = None) -> str:
+    """Another tenant's workload has no namespace, and no page."""
+    if not row.namespace:
+        return ""
     address = to("workload", namespace=row.namespace, name=row.name, kind=row.kind)
     return on_own_console(address, cluster)
 

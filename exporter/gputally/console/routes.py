@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
+from http import HTTPStatus
 from pathlib import Path
 
 import jinja2
@@ -13,12 +14,13 @@ from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 
 from gputally import __version__
-from gputally.aggregator.service import Aggregator
+from gputally.aggregator.caller_view import view_for
 from gputally.console import bars, links, widgets
 from gputally.console.pages import incidents, nodes, overview, pools, queues, report, workloads
 from gputally.console.tables import Table
 from gputally.console.view import ConsolePage, ConsoleView, PageAddress, PageError, not_found
 from gputally.model.cluster import QueueId
+from gputally.model.viewer import NotAllowedError
 from gputally.presentation import ledger
 
 _HERE = Path(__file__).parent
@@ -70,16 +72,17 @@ _templates.globals.update(
 )
 
 
-def add_console(app: FastAPI, aggregator: Aggregator) -> None:
+def add_console(app: FastAPI, interval: float) -> None:
     def route(path: str) -> Callable[[Request], Response]:
         def answer(request: Request) -> Response:
-            snapshot = aggregator.current()
+            caller = view_for(request)
             parameters = dict(request.query_params)
             export = parameters.pop("csv", None)
-            joined = snapshot.joined if snapshot else None
             address = PageAddress(path, parameters)
-            view = ConsoleView(address, aggregator.config, joined, aggregator.peers, time.time())
-            return _respond(view, export, aggregator.interval)
+            view = ConsoleView(
+                address, caller.config, caller.latest, caller.peers, time.time(), caller.viewer
+            )
+            return _respond(view, export, interval)
 
         return answer
 
@@ -120,7 +123,8 @@ def _respond(view: ConsoleView, export: str | None, interval: float) -> Response
         simulated = simulated or page.simulated
         if export is not None:
             return _export(page, export, view.address.page or "overview", simulated)
-    except PageError as error:
+    except (PageError, NotAllowedError) as problem:
+        error = problem if isinstance(problem, PageError) else _not_allowed(problem)
         page = ConsolePage("error.html", error.title, {"error": error}, error.status)
     html = _templates.get_template(page.template).render(
         page.context,
@@ -138,6 +142,11 @@ def _respond(view: ConsoleView, export: str | None, interval: float) -> Response
         unknown_resources=fleet.unknown_resources if fleet else (),
     )
     return HTMLResponse(html, page.status, _HEADERS)
+
+
+def _not_allowed(error: NotAllowedError) -> PageError:
+    advice = "The other pages show your own namespaces, and the totals of pools and queues."
+    return PageError(HTTPStatus.FORBIDDEN, "Not allowed", f"{error}.", advice)
 
 
 def _age(view: ConsoleView) -> float | None:

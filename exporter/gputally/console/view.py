@@ -6,11 +6,12 @@ from typing import Any
 
 from msgspec import Struct
 
-from gputally.analysis.join import Joined
+from gputally.analysis.tenants.visible import VisibleCluster
 from gputally.config.settings import Config
 from gputally.console import links
 from gputally.model.fleet import Accounts, why_no_accounts
 from gputally.model.peers import ClusterSummary
+from gputally.model.viewer import Viewer
 
 
 class PageError(Exception):
@@ -39,12 +40,13 @@ class PageAddress(Struct, frozen=True):
 class ConsoleView(Struct, frozen=True):
     address: PageAddress
     config: Config
-    latest: Joined | None
+    latest: VisibleCluster | None
     peers: tuple[ClusterSummary, ...]
     now: float
+    viewer: Viewer
 
     @property
-    def joined(self) -> Joined:
+    def joined(self) -> VisibleCluster:
         if self.latest is None or self.latest.fleet.accounts is None:
             raise _not_ready(self.own.problem)
         return self.latest
@@ -63,7 +65,7 @@ class ConsoleView(Struct, frozen=True):
         return ClusterSummary(
             name=name,
             console_url=None,
-            now=self.latest.cluster.now,
+            now=self.latest.now,
             view_age_seconds=fleet.view_age_seconds,
             simulated=fleet.simulated,
             pools=fleet.accounts.pools,

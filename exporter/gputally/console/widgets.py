@@ -73,6 +73,8 @@ def ago(moment: float | None, now: float, or_earlier: bool = False) -> Markup:
 
 
 def link(href: str, label: str) -> Markup:
+    if not href:
+        return Markup("{}").format(text(label))
     return Markup('<a href="{}">{}</a>').format(href, text(label))
 
 

@@ -16,7 +16,8 @@ from gputally import __version__
 from gputally.access.client import trusting
 from gputally.access.proxies import proxy_from_environment
 from gputally.config.files import read_text
-from gputally.config.prometheus import Prometheus
+from gputally.config.prometheus import Prometheus, TenantPrometheus
+from gputally.history.tenant_queries import limited_to_tenant
 from gputally.history.time_ranges import SECOND
 from gputally.model.errors import UserError
 
@@ -86,6 +87,7 @@ class Client:
 
     def __init__(self, settings: Prometheus) -> None:
         self.url = _base_url(settings.url)
+        self.tenant = settings if isinstance(settings, TenantPrometheus) else None
         self.warnings: dict[str, None] = {}
         authorization, self._secrets = _authorization(settings)
         self._credential = "user name, the password" if settings.username else "token"
@@ -128,9 +130,13 @@ class Client:
         return reply.data.result or []
 
     def _send(self, expr: str, at: int, timeout: urllib3.Timeout) -> urllib3.BaseHTTPResponse:
-        fields = {"query": expr, "time": f"{at / SECOND:.3f}"}
+        fields = {"query": self._limited(expr), "time": f"{at / SECOND:.3f}"}
         url = f"{self.url}/api/v1/query"
         return self._pool.request("GET", url, fields=fields, redirect=False, timeout=timeout)
+
+    def _limited(self, expr: str) -> str:
+        """Every query goes through here."""
+        return limited_to_tenant(expr, self.tenant) if self.tenant else expr
 
     def _require_alive(self, at: int) -> None:
         """Halving the queries of a server that answers none would take half an hour to fail."""
@@ -141,6 +147,8 @@ class Client:
 
     def _quote(self, text: str) -> str:
         """Shortens a server's message, and hides the secrets in case the message repeats them."""
+        if self.tenant and text:  # A server's error can quote any series.
+            return "its words are shown to those who may see every namespace"
         for secret in self._secrets:
             text = text.replace(secret, "(hidden)")
         return " ".join(text.split())[:_MAX_QUOTED_LENGTH]

@@ -20,7 +20,7 @@ def _described_states(card: Any) -> str | None:
 
 
 def _pods(card: Any) -> list[str]:
-    return [f"{holder.namespace}/{holder.pod}" for holder in card.holders]
+    return ["/".join(filter(None, (holder.namespace, holder.pod))) for holder in card.holders]
 
 
 def _pids(card: Any) -> str:

@@ -14,7 +14,8 @@ class NamespacedName(Protocol):
 
 
 def workload_name(workload: NamespacedName) -> str:
-    return f"{workload.namespace}/{workload.name}"
+    """Another tenant's workload has no namespace."""
+    return f"{workload.namespace}/{workload.name}" if workload.namespace else workload.name
 
 
 def queue_name(queue: QueueId) -> str:

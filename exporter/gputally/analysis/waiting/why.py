@@ -22,9 +22,14 @@ _OBSERVED = (Reason.FAILED, Reason.CANNOT_START, Reason.REFUSED)
 
 
 def explain(
-    cluster: Cluster, waiting: WaitingWork, name: WorkloadName, measured: bool
+    cluster: Cluster,
+    waiting: WaitingWork,
+    name: WorkloadName,
+    measured: bool,
+    searched: Cluster | None = None,
 ) -> Explanation:
-    found = _find(cluster, name)
+    """With `searched`, the name is looked for only in that part of the cluster."""
+    found = _find(searched or cluster, name)
     waits = _waits_of(found, waiting) if found else []
     if found:
         causes, unevaluated = _judge(cluster, found, waits, waiting)

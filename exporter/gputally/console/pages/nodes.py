@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from gputally.analysis.join import Joined
 from gputally.analysis.rows import cards
+from gputally.analysis.tenants.visible import VisibleCluster
 from gputally.console import bars, links, widgets
 from gputally.console.tables import Table, TableSpec
 from gputally.console.view import ConsolePage, ConsoleView, not_found
@@ -23,8 +24,11 @@ from gputally.presentation.units import Notation
 
 
 def strip(view: ConsoleView, name: str) -> Markup:
-    ledger = view.joined.ledger.gpu_nodes[name]
-    return bars.card_strip(cards.card_states(ledger), cards.placed_for_certain(ledger))
+    def states(joined: Joined) -> tuple[list[dict[str, float]], bool]:
+        ledger = joined.ledger.gpu_nodes[name]
+        return cards.card_states(ledger), cards.placed_for_certain(ledger)
+
+    return bars.card_strip(*view.joined.derive(states))
 
 
 def holder_links(holders: Sequence[NodeHolder], cluster: ClusterSummary | None = None) -> Markup:
@@ -117,7 +121,7 @@ CARDS = TableSpec(
 class LazyCards(Sequence[CardRow]):
     """The cards are worked out node by node when they are asked for, since a page shows few."""
 
-    def __init__(self, joined: Joined, rows: Sequence[NodeRow]) -> None:
+    def __init__(self, joined: VisibleCluster, rows: Sequence[NodeRow]) -> None:
         self._of_node = cache(lambda index: joined.cards(rows[index]))
         self._places = [(node, card) for node, row in enumerate(rows) for card in range(row.gpus)]
 
@@ -142,13 +146,17 @@ def node(view: ConsoleView) -> ConsolePage:
     row = next((row for row in view.accounts.nodes if row.name == name), None)
     if row is None:
         raise not_found(f"GPU node {name}")
-    report = view.joined.ledger.gpu_nodes[name].report
+
+    def of_exporter(joined: Joined) -> dict[str, Any]:
+        report = joined.ledger.gpu_nodes[name].report
+        down = [source for source in report.sources if not source.up] if report else []
+        return {"driver": report.driver if report else None, "sources_down": down}
+
     context = {
         "node": row,
         "held_by": holder_links(row.held_by or ()),
         "status": node_columns.status(row),
-        "driver": report.driver if report else None,
-        "sources_down": [source for source in report.sources if not source.up] if report else [],
+        **view.joined.derive(of_exporter),
         "cards": view.joined.cards(row),
         "cardless": [holder for holder in view.joined.holders(name) if not holder.uuid],
         "incidents": [incident for incident in view.accounts.incidents if incident.is_on(name)],

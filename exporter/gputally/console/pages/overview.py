@@ -5,13 +5,16 @@ import math
 from collections.abc import Sequence
 
 from markupsafe import Markup
+from msgspec import Struct
 
+from gputally.analysis.join import Joined
 from gputally.analysis.ledger.totals import rounded
 from gputally.analysis.waiting.waits import once_per_workload
 from gputally.console import bars, cells, widgets
 from gputally.console.pages import incidents, nodes, pools
 from gputally.console.tables import Table, TableSpec
 from gputally.console.view import ConsolePage, ConsoleView
+from gputally.model.cluster import WorkloadId
 from gputally.model.fleet import Held, PoolRow, PoolStatus
 from gputally.presentation import ledger
 from gputally.presentation.columns import drawn
@@ -40,10 +43,26 @@ _POOLS = TableSpec(
 )
 
 
+class _WaitRow(Struct, frozen=True):
+    workload: WorkloadId
+    reason: str
+    certain: bool
+    gpus: float | None
+    seconds: float | None
+
+
+def _waits(joined: Joined) -> list[_WaitRow]:
+    counted = (wait for wait in joined.waiting.waits if wait.submission.counted)
+    return [
+        _WaitRow(wait.submission.workload, wait.reason, wait.certain, wait.gpus, wait.seconds)
+        for wait in once_per_workload(counted)
+    ]
+
+
 def overview(view: ConsoleView) -> ConsolePage:
     accounts = view.accounts
     gpus = sum(pool.gpus for pool in accounts.pools)
-    waits = once_per_workload(wait for wait in view.joined.waiting.waits if wait.submission.counted)
+    waits = view.joined.derive(_waits)
     largest = heapq.nlargest(_MOST_POOLS_MAPPED, accounts.pools, key=lambda pool: pool.gpus)
     per_square = 1 if gpus <= _MOST_CARDS_MAPPED else math.ceil(gpus / _MOST_SQUARES)
     context = {

@@ -141,12 +141,17 @@ def _host_fact(title: str, quota: HostQuota, unit: Unit) -> tuple[str, Markup | 
 
 def _waiting(view: ConsoleView, cluster: ClusterSummary, row: QueueRow) -> Table:
     own = _id(row)
-    waits = () if cluster.console_url else view.joined.waiting.waits
-    messages = {
-        wait.submission.workload: view.joined.waiting.causes(wait)[0].message
-        for wait in waits
-        if wait.submission.queue == own
-    }
+    messages = (
+        view.joined.derive(
+            lambda joined: {
+                wait.submission.workload: joined.waiting.causes(wait)[0].message
+                for wait in joined.waiting.waits
+                if wait.submission.queue == own
+            }
+        )
+        if not cluster.console_url
+        else {}
+    )
 
     def message(waiting: WaitingWorkload) -> str | None:
         return messages.get(WorkloadId(waiting.namespace, waiting.kind, waiting.name))
@@ -191,7 +196,7 @@ def _why(message: str | None, waiting: WaitingWorkload) -> Markup:
 
 
 def _events(view: ConsoleView, queue: QueueId) -> Table:
-    now = view.joined.cluster.now
+    now = view.joined.now
     spec = TableSpec(
         columns=(
             cells.WORKLOAD,

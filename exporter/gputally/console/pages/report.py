@@ -17,6 +17,7 @@ from gputally.history.period import BadRequestError, parse_period
 from gputally.history.report import Bucket, Report
 from gputally.history.request import Grouping, Request
 from gputally.model.errors import UserError
+from gputally.model.viewer import NotAllowedError
 from gputally.presentation.columns import drawn
 from gputally.presentation.reports import columns_of, hours_in_state
 
@@ -36,6 +37,15 @@ class _ChartBar(Struct, frozen=True):
         return sum(self.gpus.values())
 
 
+class _HashableConfig(Struct, frozen=True):
+    """A tenant's configuration holds their namespaces, so each has reports of their own."""
+
+    config: Config
+
+    def __hash__(self) -> int:
+        return hash(msgspec.json.encode(self.config))
+
+
 def report(view: ConsoleView) -> ConsolePage:
     if not view.config.prometheus.url:
         message = (
@@ -46,8 +56,10 @@ def report(view: ConsoleView) -> ConsolePage:
     asked = {key: view.address.get(key) or default for key, default in _DEFAULTS.items()}
     context: dict[str, object] = {"asked": asked, "groupings": list(Grouping), "report": None}
     try:
-        config = msgspec.json.encode(view.config)
+        config = _HashableConfig(view.config)
         found = _cached_report(config, **asked, now=view.now // _KEPT_SECONDS * _KEPT_SECONDS)
+    except NotAllowedError:
+        raise
     except UserError as error:
         status = (
             HTTPStatus.BAD_REQUEST if isinstance(error, BadRequestError) else HTTPStatus.BAD_GATEWAY
@@ -70,12 +82,12 @@ def report(view: ConsoleView) -> ConsolePage:
 
 @lru_cache(maxsize=4)
 def _cached_report(
-    config: bytes, since: str, until: str, timezone: str, by: str, now: float
+    config: _HashableConfig, since: str, until: str, timezone: str, by: str, now: float
 ) -> Report:
     if by not in set(Grouping):
         raise BadRequestError(f"a report is by {', '.join(Grouping)}, not by {by!r}")
     request = Request(parse_period(since, until, timezone, now), Grouping(by))
-    settings = msgspec.json.decode(config, type=Config)
+    settings = config.config
     if not _report_slots.acquire(blocking=False):
         raise UserError("two other reports are being made: try again in a moment")
     try:
