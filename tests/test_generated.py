@@ -25,6 +25,9 @@ DECLARED = {
 }
 VOLATILE = {
     "uuid",
+    "workload_uid",
+    "gputally_admission_wait_seconds",
+    "gputally_workload_waiting_since_timestamp_seconds",
     "gputally_nvml_worker_starts_total",
     "gputally_build_info",
     "gputally_cycle_duration_seconds",

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from gputally.analysis.incidents import open_incidents
 from gputally.analysis.incidents.card_incidents import Watches
 from gputally.analysis.ledger.cluster_ledger import ClusterLedger, NodeMemories, cluster_ledger
-from gputally.analysis.rows import accounts, cards
+from gputally.analysis.rows import accounts, activity, cards
 from gputally.analysis.rows.accounts import RowMemory
+from gputally.analysis.rows.admissions import Admissions
 from gputally.analysis.rows.queue_nodes import QueueNodes
 from gputally.analysis.waiting import why
 from gputally.analysis.waiting.waiting_work import WaitingWork, waiting_work
@@ -35,6 +36,7 @@ class JoinMemory(Struct, frozen=True):
     stranded_nodes: frozenset[str] = frozenset()
     node_uids: Mapping[str, str] = {}  # of the nodes that are remembered
     results: KeptResults = KeptResults()
+    admissions: Admissions = Admissions()
 
 
 class Joined(Struct, frozen=True):
@@ -89,6 +91,11 @@ def step(
     )
     # 5. Find what is broken, and whom it hurts.
     watches, incidents = open_incidents.step(memory.watches, ledger, rows.workloads, config, now)
+    # 6. Note what each workload is doing, for the records that are made from history.
+    admissions, doing = activity.step(
+        memory.admissions, cluster, ledger, waiting, rows.workloads, incidents
+    )
+    fleet = replace(fleet, activity=doing)
     since = memory.ledger_since or now
     fleet = replace(fleet, accounts=replace(rows, incidents=incidents), ledger_since=since)
     fleet = replace(fleet, unknown_resources=unknown_resources(n.context for n in ledger.nodes))
@@ -98,7 +105,7 @@ def step(
         for name, node in ledger.gpu_nodes.items()
     }
     remembered = JoinMemory(
-        ledger.memory, row_memory, watches, since, stranded, uids, reuse.finish()
+        ledger.memory, row_memory, watches, since, stranded, uids, reuse.finish(), admissions
     )
     return remembered, Joined(fleet, cluster, ledger, waiting, queue_nodes)
 

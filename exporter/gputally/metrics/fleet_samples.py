@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from gputally.metrics.activity_samples import activity_samples
 from gputally.metrics.catalogue import fleet as catalogue
 from gputally.metrics.hardware_samples import node_incident_samples
 from gputally.metrics.metric import Metric, Sample
@@ -67,6 +68,7 @@ def fleet_samples(fleet: Fleet, duration: float) -> Iterator[Sample]:
         yield from _use(catalogue.NAMESPACE_USE, namespace, namespace.name)
     for workload in fleet.accounts.workloads:
         yield from _workload(workload)
+    yield from activity_samples(fleet.activity)
     pools = {node.name: node.pool for node in fleet.accounts.nodes}
     for incident in fleet.accounts.incidents:
         if part := incident.part:

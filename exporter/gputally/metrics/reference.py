@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from gputally.metrics.catalogue import cards, fleet, hardware, health, holders, own
+from gputally.metrics.catalogue import cards, fleet, hardware, health, holders, own, records
 from gputally.metrics.metric import Section
 
 SECTIONS = {
@@ -27,6 +27,8 @@ SECTIONS = {
         fleet.NODES,
         fleet.INCIDENTS,
         hardware.INCIDENTS,
+        records.JOBS,
+        records.CARDS,
         fleet.JOINS,
         fleet.INPUTS,
     ),

@@ -147,6 +147,8 @@ class Submission(Struct, frozen=True):
     quota_follows_nodes: bool = False
     counted: bool = True  # False for CPU work in no queue, which only `why` knows
     other_names: tuple[str, ...] = ()  # of the scheduler's other records for which this one stands
+    owner: Owner | None = None  # of the scheduler's record
+    created: float | None = None  # of that record, where the scheduler also has `admitted_at`
 
     @property
     def pending(self) -> bool:
@@ -184,6 +186,7 @@ class JobState(Struct, frozen=True):
     wanted_pods: int = 0  # at once
     failed_pods: int = 0
     failure: PodFault | None = None
+    workload_uid: str = ""
 
 
 class ControllerState(Struct, frozen=True, gc=False):
@@ -191,6 +194,7 @@ class ControllerState(Struct, frozen=True, gc=False):
 
     wanted_pods: int
     owner: Owner | None
+    uid: str = ""
 
 
 class Cluster(Struct, frozen=True):

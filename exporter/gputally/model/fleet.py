@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 
 from msgspec import Struct
 
+from gputally.model.activity import Activity
 from gputally.model.cluster import QueueId, WorkloadId
 from gputally.model.host_quotas import HostQuota
 from gputally.model.sources import Source
@@ -379,6 +380,7 @@ class Fleet(Struct, frozen=True):
     view_age_seconds: float | None = None
     malformed_objects: dict[str, int] = {}
     ledger_since: float | None = None
+    activity: Activity = Activity()
     unknown_resources: tuple[UnknownResource, ...] = ()
 
 

@@ -5,7 +5,7 @@ Each rule group is evaluated at its own moment, so gauges that are read together
 
 from collections.abc import Iterator, Sequence
 
-from gputally.metrics.catalogue import fleet
+from gputally.metrics.catalogue import fleet, records
 from gputally.metrics.metric import Metric
 from gputally.metrics.reference import SECTIONS
 from gputally.monitoring.groups import Group, Rule, limited_groups
@@ -67,6 +67,8 @@ _GAUGES_BY_GROUP: dict[str, tuple[Metric, ...]] = {
         *fleet.WORKLOAD_USE.values(),
         fleet.POD_INFO,
         fleet.POD_QUEUE_INFO,
+        records.WAITING_SINCE,
+        records.NODE_GPUS,
     ),
 }
 # The other gauges are grouped by the start of their names.

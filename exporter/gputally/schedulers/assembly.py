@@ -200,4 +200,5 @@ def _job_state(job: BatchJob, ancestry: Ancestry) -> JobState:
         wanted_pods=job.wanted_pods if job.runs_here and not job.suspended else 0,
         failed_pods=job.failed_pods,
         failure=job.failure,
+        workload_uid=job.owner.uid if job.owner else job.uid,
     )

@@ -21,7 +21,7 @@ def step(before: RecentEvents, cluster: Cluster) -> RecentEvents:
     queues = {queue.id for schedule in cluster.schedules for queue in schedule.queues}
     submissions = [s for schedule in cluster.schedules for s in schedule.submissions if s.counted]
     running = group_by(
-        filter(_is_admitted, submissions), lambda submission: submission.queue.scheduler
+        filter(is_admitted, submissions), lambda submission: submission.queue.scheduler
     )
     new = (
         event for submission in submissions for event in _events(submission, before, cluster.now)
@@ -36,7 +36,7 @@ def step(before: RecentEvents, cluster: Cluster) -> RecentEvents:
     )
 
 
-def _is_admitted(submission: Submission) -> bool:
+def is_admitted(submission: Submission) -> bool:
     started = submission.placed_pods or submission.queue.scheduler != Scheduler.NONE
     return submission.phase is Phase.ADMITTED and bool(started)
 
@@ -53,7 +53,7 @@ def _events(submission: Submission, before: RecentEvents, now: float) -> Iterato
     known = before.admitted.get(submission.queue.scheduler)
     if submission.admitted_at is not None:
         yield row("admitted", submission.admitted_at)
-    elif known is not None and submission.key not in known and _is_admitted(submission):
+    elif known is not None and submission.key not in known and is_admitted(submission):
         yield row("admitted", now)
     if submission.eviction and submission.eviction.reason == "Preempted":
         yield row("preempted", submission.eviction.at, submission.eviction.cause)

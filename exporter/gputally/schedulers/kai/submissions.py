@@ -83,6 +83,7 @@ def of_gang(gang: KaiGang, queue: QueueId, inputs: SchedulerInputs) -> Submissio
         priority=gang.priority,
         message=group.message or gangs.scheduler_message(pods),
         unevaluated=group.unevaluated,
+        owner=group.owner,
     )
 
 

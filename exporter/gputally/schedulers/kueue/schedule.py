@@ -148,5 +148,7 @@ class _KueueReader:
             admitted_at=workload.admitted_at,
             eviction=workload.eviction,
             quota_follows_nodes=True,
+            owner=workload.owner,
+            created=workload.created,
             other_names=self._families.other_names.get(workload.key, ()),
         )

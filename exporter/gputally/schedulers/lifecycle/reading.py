@@ -46,7 +46,7 @@ class Lifecycle:
     def controllers(self) -> dict[WorkloadId, ControllerState]:
         return {
             WorkloadId(own.key[0], own.kind, own.key[1]): ControllerState(
-                own.wanted_pods, own.owner
+                own.wanted_pods, own.owner, own.uid
             )
             for own in self._controllers
         }

@@ -93,6 +93,7 @@ def of_group(gang: Gang, queues: Mapping[str, VolcanoQueue], inputs: SchedulerIn
         priority=_priority(gang, inputs),
         message=gangs.scheduler_message(pods) or group.message,
         unevaluated=(*group.unevaluated, _UNSEEN_PODS) if is_guessed else group.unevaluated,
+        owner=group.owner,
     )
 
 
