@@ -4,7 +4,9 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.console import busy_cluster
 from tests.support.commands import Server
+from tests.support.objects import write_dump
 from tests.support.quick import skip_for_quick
 from tests.support.tiers import CACHE, not_installed
 
@@ -64,6 +66,16 @@ def running(directory, *arguments):
 def demo(tmp_path_factory):
     with running(tmp_path_factory.mktemp("demo"), "demo") as server:
         server.until(lambda s: s.value("workload_gpus", workload="sweep", state="idle") == 2)
+        yield server
+
+
+@pytest.fixture(scope="package")
+def busy(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("busy")
+    dump = write_dump(folder / "dump.json", *busy_cluster.objects())
+    (config := folder / "config.yaml").write_text(busy_cluster.CONFIG)
+    with running(folder, "aggregator", "--from", dump, "--config", config) as server:
+        server.json("/api/v1/pools")
         yield server
 
 

@@ -122,6 +122,8 @@ def test_every_page_opens_and_fits_a_narrow_screen(page, demo):
         seen.add(address := to_visit.pop())
         assert page.goto(address).status == 200, address
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, address
+        beyond = "all => all.filter(cell => cell.getBoundingClientRect().right > 360).length"
+        assert page.locator("td, th").evaluate_all(beyond) == 0, address
         found = page.locator("header a, #tabs a, main a[href]:not([data-stay], [download])")
         to_visit = list({*to_visit, *found.evaluate_all("all => all.map(a => a.href)")} - seen)
     kinds = {url.removeprefix(demo.url).partition("?")[0] for url in seen}

@@ -25,5 +25,9 @@ def badge_column(key: str, title: str, read: Read | None = None) -> Column:
 def time_column(key: str, title: str, read: Callable[[Any], float | None], now: float) -> Column:
     """The page shows an age, and the CSV has the time itself."""
     return text(
-        key, title, lambda row: timestamp(read(row)), draw=lambda row: widgets.ago(read(row), now)
+        key,
+        title,
+        lambda row: timestamp(read(row)),
+        draw=lambda row: widgets.ago(read(row), now),
+        pictured=True,
     )

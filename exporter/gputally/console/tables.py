@@ -3,16 +3,19 @@
 import codecs
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from markupsafe import Markup, escape
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gputally.console import widgets
+from gputally.console.search import Search, Searched
 from gputally.console.view import PageAddress
-from gputally.presentation.columns import Column
+from gputally.presentation.columns import Column, Read
 from gputally.presentation.exports import as_csv
-from gputally.presentation.filters import Filter, search
+from gputally.presentation.filters import Filter
 from gputally.presentation.ordering import sorted_by
 
 PAGE_SIZE = 50
@@ -23,23 +26,37 @@ class TableSpec(Struct, frozen=True):
     empty: str  # This says what to do about a table with no rows.
     search: str = ""  # This is the hint in the search box. Without it there is no box.
     filters: Sequence[Filter] = ()
-    sort: str = (
-        ""  # This is a column's key, after `-` for descending. Without it nothing is sorted.
-    )
+    # This is a column's key, after `-` for descending. Without it nothing is sorted.
+    sort: str = ""
+    also_searched: Sequence[Searched] = ()  # The search reads these besides the columns in view.
+    # By a column's key, the text that its cell shows where that is not the exported value.
+    shown_as: Mapping[str, Read] = {}
 
 
 class Table:
     def __init__(
-        self, spec: TableSpec, rows: Sequence[Any], address: PageAddress, name: str = ""
+        self,
+        spec: TableSpec,
+        rows: Sequence[Any],
+        address: PageAddress,
+        name: str = "",
+        pinned: Mapping[str, str] | None = None,
     ) -> None:
-        """On a page with several tables, each has a `name` that prefixes its parameters."""
+        """On a page with several tables, each has a `name` that prefixes its parameters.
+
+        The CSV is fetched later than the page, so `pinned` gives its address exact times in place
+        of ones such as `7d`.
+        """
+        self.csv_link = address.changed({**(pinned or {}), "csv": name})
         self.spec, self.name, self._address, self._all = spec, name, address, rows
         self.total = len(rows)
         self.sort = self.setting("sort") or spec.sort
         default = ",".join(column.key for column in spec.columns if column.hidden)
-        self._hidden = set(address.parameters.get(self.key("hide"), default).split(",")) - {""}
+        self.hidden = set(address.parameters.get(self.key("hide"), default).split(",")) - {""}
         first, *others = spec.columns  # The first names the row, so it always shows.
-        self.columns = [first, *(column for column in others if column.key not in self._hidden)]
+        self.columns = [first, *(column for column in others if column.key not in self.hidden)]
+        in_view = [self._as_shown(column) for column in self.columns]
+        self._search = Search(self.setting("q"), in_view, spec.also_searched)
         self.rows = self._sorted(self._matching(rows))
         self.pages = max(1, math.ceil(len(self.rows) / PAGE_SIZE))
         asked = re.fullmatch(r"[0-9]{1,9}", self.setting("page"))
@@ -62,7 +79,7 @@ class Table:
         return self.link(sort=second if self.sort == first else first, page=None)
 
     def toggle_link(self, column: Column) -> str:
-        return self.link(hide=",".join(sorted(self._hidden ^ {column.key})))
+        return self.link(hide=",".join(sorted(self.hidden ^ {column.key})))
 
     def clear_link(self) -> str:
         return self.link(**dict.fromkeys(self._form_settings()))
@@ -80,7 +97,15 @@ class Table:
         }
         return sorted({*present, self.setting(row_filter.key)} - {""})
 
-    def cell(self, column: Column, row: Any) -> str:
+    def cells(self, row: Any) -> list[tuple[Column, str]]:
+        """If the search found the row by text that is not in view, the first cell gives it."""
+        first, *others = cells = [escape(self._cell(column, row)) for column in self.columns]
+        if self.setting("q"):
+            for match in self._search.unseen_matches(row, Markup(" ").join(cells).striptags()):
+                first += Markup('<small class="match">{}</small>').format(widgets.text(match))
+        return list(zip(self.columns, [first, *others], strict=True))
+
+    def _cell(self, column: Column, row: Any) -> str:
         if column.draw:
             cell: str = column.draw(row)
             return cell
@@ -96,10 +121,14 @@ class Table:
         for row_filter in self.spec.filters:
             if wanted := self.setting(row_filter.key):
                 rows = [row for row in rows if wanted in row_filter.values(row)]
-        return search(rows, self.spec.columns, self.setting("q"))
+        return self._search.matching(rows)
+
+    def _as_shown(self, column: Column) -> Column:
+        return replace(column, read=self.spec.shown_as.get(column.key, column.read))
 
     def _sorted(self, rows: Sequence[Any]) -> Sequence[Any]:
         for column in self.spec.columns:
             if column.key == self.sort.lstrip("-"):
-                return sorted_by(rows, column, descending=self.sort.startswith("-"), natural=True)
+                descending = self.sort.startswith("-")
+                return sorted_by(rows, self._as_shown(column), descending, natural=True)
         return rows

@@ -2,7 +2,8 @@
 
 import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from functools import cache
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from msgspec import Struct
 
@@ -18,6 +19,12 @@ _BUCKET_SIZES = (
     *(hours * HOUR for hours in (1, 2, 3, 6, 12)),
     *(days * DAY for days in (1, 2, 7, 14, 28, 56)),
 )
+_TYPED_DATE = (
+    r"(?P<year>[0-9]{4})[-/](?P<month>[0-9]{1,2})"
+    r"(?:[-/](?P<day>[0-9]{1,2})(?:(?:[Tt]| +)(?P<hour>[0-9]{1,2})(?P<rest>:.*))?)?"
+)
+# `1M` is a month to some and a minute to others, so that capital is refused.
+_CAPITAL_UNITS = str.maketrans("SHDW", "shdw")
 
 
 class BadRequestError(UserError):
@@ -67,14 +74,29 @@ def parse_period(since: str, until: str, zone_name: str, now: float) -> Period:
 
 
 def _zone(name: str) -> tzinfo:
+    name = name.strip()
     if name.upper() == "UTC":
         return UTC
     try:
-        return ZoneInfo(name)
+        return ZoneInfo(_zone_names().get(name.casefold().replace(" ", "_"), name))
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise BadRequestError(
             f"this machine knows no time zone {name!r}: give a name such as UTC or Asia/Shanghai"
         ) from None
+
+
+@cache
+def _zone_names() -> dict[str, str]:
+    return {name.casefold(): name for name in available_timezones()}
+
+
+def _as_iso(text: str) -> str:
+    """Takes `2026/3/2 9:00` and `2026-03` too. With the year first, the order is never in doubt."""
+    typed = re.fullmatch(_TYPED_DATE, text)
+    if typed is None:
+        return text
+    hour = f"T{typed['hour']:0>2}{typed['rest']}" if typed["hour"] else ""
+    return f"{typed['year']}-{typed['month']:0>2}-{typed['day'] or 1:0>2}{hour}".upper()
 
 
 def _milliseconds(moment: datetime) -> int:
@@ -83,15 +105,14 @@ def _milliseconds(moment: datetime) -> int:
 
 def _parse_time(text: str, zone: tzinfo, now: int) -> int:
     text = text.strip()
-    if text == "now":
+    if text.casefold() == "now":
         return now
-    if (seconds := parse_duration(text)) is not None:
+    if (seconds := parse_duration(text.translate(_CAPITAL_UNITS))) is not None:
         # The cap keeps an endless duration from overflowing. It is refused below.
         at = now - round(min(seconds * SECOND, now + 1))
     else:
         try:
-            is_month = re.fullmatch(r"\d{4}-\d\d", text)
-            moment = datetime.fromisoformat(f"{text}-01" if is_month else text)
+            moment = datetime.fromisoformat(_as_iso(text))
             at = _milliseconds(moment if moment.tzinfo else moment.replace(tzinfo=zone))
         except (ValueError, OverflowError):
             raise BadRequestError(

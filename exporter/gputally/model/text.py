@@ -1,7 +1,10 @@
 """Wording of amounts, and guards that keep text from a cluster or a user as text."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
+
+_IN_BYTES = re.compile(r"(.*[.-])?storage|(.*\.)?(memory|hugepages-.*)|koordinator\.sh/gpu-memory")
 
 
 def printable(text: str) -> str:
@@ -23,6 +26,9 @@ def plural(amount: float, noun: str) -> str:
 def quantity(resource: str, amount: float) -> str:
     if resource == "memory":
         return f"{number(amount / 2**30)} GiB of memory"
+    if _IN_BYTES.fullmatch(resource):
+        unit, size = ("GiB", 2**30) if amount >= 2**30 else ("MiB", 2**20)
+        return f"{number(amount / size)} {unit} of {resource}"
     nouns = {"nvidia.com/gpu": "GPU", "cpu": "CPU", "pods": "pod"}
     return plural(amount, nouns[resource]) if resource in nouns else f"{number(amount)} {resource}"
 

@@ -21,6 +21,7 @@ class ColumnOptions(TypedDict, total=False):
     if_room: int
     bounded: bool
     state: str
+    pictured: bool
 
 
 class Column(Struct, frozen=True):
@@ -34,10 +35,15 @@ class Column(Struct, frozen=True):
     if_room: int = 0  # Unless this is 0, the terminal adds it only if it fits, the lowest first.
     bounded: bool = False  # Its text is one of a few words, so the terminal never shortens it.
     state: str = ""  # It counts this state of the ledger, whose colour the terminal gives it.
+    pictured: bool = False  # The console draws a bar or an age, and so does not search its text.
 
     @property
     def numeric(self) -> bool:
         return self.write is not None
+
+    @property
+    def searched(self) -> bool:
+        return not (self.numeric or self.pictured)
 
     @property
     def terminal_title(self) -> str:

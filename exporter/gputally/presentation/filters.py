@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from msgspec import Struct
 
 from gputally.config.pools import parse_selector
-from gputally.presentation.columns import Column, Read
+from gputally.presentation.columns import Read
 
 Row = TypeVar("Row")
 
@@ -54,17 +54,3 @@ class RowSelection(Struct, frozen=True):
             )
 
         return list(filter(matches, rows))
-
-
-def search(rows: Sequence[Row], columns: Sequence[Column], query: str) -> Sequence[Row]:
-    """Keeps the rows that have every word of the query somewhere in their text columns."""
-    words = query.casefold().split()
-    if not words:
-        return rows
-    searched = [column for column in columns if not column.numeric]
-
-    def matches(row: Row) -> bool:
-        content = " ".join(str(column.value(row) or "") for column in searched).casefold()
-        return all(word in content for word in words)
-
-    return list(filter(matches, rows))

@@ -79,7 +79,7 @@ def _busy(out_of: Callable[[Any], float]) -> Column:
     )
 
 
-LEDGER = text("ledger", "Ledger", lambda row: describe_states(row.states))
+LEDGER = text("ledger", "Ledger", lambda row: describe_states(row.states), pictured=True)
 ALLOCATED = amount("allocated_gpus", "Allocated", short_title="Alloc.")
 BUSY_OF_ALLOCATED = _busy(lambda row: row.allocated_gpus)
 BUSY_OF_ALL = _busy(lambda row: row.gpus)

@@ -6,10 +6,17 @@ try {
 } catch {} // storage can be switched off
 
 const byId = (id) => document.getElementById(id);
-const REFRESH_TIMEOUT_MS = 20_000;
+const LATE_MS = 8_000;
+const GIVE_UP_MS = 30_000;
+const LATER_REFRESH_MS = 60_000;
+const LATER_GIVE_UP_MS = 180_000;
 const TYPING_PAUSE_MS = 250;
-let latestRequest = 0;
+const laterRequests = new WeakMap();
+let loading = null; // the AbortController of the request that is under way
 let loadedAt = Date.now();
+let shownAddress = new URL(location.href); // that of what is on the screen, which lags behind
+let typedInto = null; // the field whose search made the newest entry in the browser's history
+let typing = null; // the field whose text is not in the address yet
 let refreshTimer, typingTimer;
 
 // Makes `old` equal to `fresh` by the least change, so focus, scroll and open menus stay.
@@ -18,13 +25,22 @@ function morph(old, fresh) {
     if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
     return;
   }
+  // What another request or a script has put into these is not in `fresh`.
+  if (old.matches("[data-later], [data-drawn]") && fresh.matches("[data-later], [data-drawn]")) {
+    return void Object.assign(old.dataset, fresh.dataset);
+  }
   if (old.matches("details[open]")) fresh.open = true;
-  if (old.matches("input, select") && old === document.activeElement) return;
+  if (old.matches("input, select") && (old === document.activeElement || old === typing)) return;
   for (const { name } of [...old.attributes]) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) {
     if (old.getAttribute(name) !== value) old.setAttribute(name, value);
   }
   const value = fresh.value;
+  morphChildren(old, fresh);
+  if (old.matches("input, select")) old.value = value;
+}
+
+function morphChildren(old, fresh) {
   let place = old.firstChild;
   for (const child of [...fresh.childNodes]) {
     const match = child.id ? [...old.children].find((element) => element.id === child.id) : place;
@@ -37,7 +53,6 @@ function morph(old, fresh) {
     }
   }
   while (place) place = removeAndAdvance(place);
-  if (old.matches("input, select")) old.value = value;
 }
 
 function removeAndAdvance(node) {
@@ -46,15 +61,20 @@ function removeAndAdvance(node) {
   return next;
 }
 
-async function load(signal) {
-  const request = ++latestRequest;
+async function load() {
+  loading?.abort();
+  const request = (loading = new AbortController());
   clearTimeout(refreshTimer);
-  let page = null;
-  try {
-    const reply = await fetch(location.href, { signal });
-    page = new DOMParser().parseFromString(await reply.text(), "text/html");
-  } catch {} // shown below
-  if (request !== latestRequest) return;
+  // A page that does not refresh, such as a report, can rightly take minutes.
+  const timers = !refreshSeconds() ? [] : [
+    setTimeout(() => (byId("offline").hidden = false), LATE_MS),
+    setTimeout(() => request.abort(), GIVE_UP_MS),
+  ];
+  const address = new URL(location.href);
+  const page = await fetchPage(address, request.signal);
+  timers.forEach(clearTimeout);
+  if (request !== loading) return;
+  loading = null;
   const fresh = page?.getElementById("live");
   byId("offline").hidden = Boolean(fresh);
   byId("live").removeAttribute("aria-busy");
@@ -62,29 +82,111 @@ async function load(signal) {
     morph(byId("live"), fresh);
     document.title = page.title;
     loadedAt = Date.now();
+    shownAddress = address;
+    byId("paused").hidden = true;
+    changed();
   }
   schedule();
 }
 
+function changed() {
+  document.querySelectorAll("[data-later]").forEach(loadLater);
+  dispatchEvent(new Event("gputally:changed"));
+}
+
+// A part that waits for Prometheus is a page of its own, so that it holds up nothing else.
+async function loadLater(part) {
+  const address = part.dataset.later;
+  const last = laterRequests.get(part);
+  const same = last?.address === address;
+  if (same && !(Date.now() - last.endedAt >= LATER_REFRESH_MS)) return;
+  last?.abort();
+  const request = Object.assign(new AbortController(), { address });
+  laterRequests.set(part, request);
+  if (!same) part.setAttribute("aria-busy", "true");
+  const timer = setTimeout(() => request.abort(), LATER_GIVE_UP_MS);
+  const fresh = (await fetchPage(address, request.signal))?.getElementById("later");
+  clearTimeout(timer);
+  if (laterRequests.get(part) !== request) return;
+  request.endedAt = Date.now();
+  part.removeAttribute("aria-busy");
+  morphChildren(part, fresh ?? byId("unanswered").content.cloneNode(true));
+  dispatchEvent(new Event("gputally:changed"));
+}
+
+async function fetchPage(address, signal) {
+  try {
+    const reply = await fetch(address, { signal });
+    return new DOMParser().parseFromString(await reply.text(), "text/html");
+  } catch {
+    return null;
+  }
+}
+
+const refreshSeconds = () => Number(byId("live").dataset.refresh);
+
 function schedule() {
-  const seconds = Number(byId("live").dataset.refresh);
+  clearTimeout(refreshTimer);
+  if (refreshSeconds()) refreshTimer = setTimeout(refresh, refreshSeconds() * 1000);
+}
+
+function refresh() {
+  if (loading || !refreshSeconds()) return;
   // Text that someone has selected would change under them.
-  const refresh = () =>
-    document.hidden || !getSelection().isCollapsed ? schedule() : load(AbortSignal.timeout(REFRESH_TIMEOUT_MS));
-  if (seconds) refreshTimer = setTimeout(refresh, seconds * 1000);
+  const selecting = !getSelection().isCollapsed;
+  byId("paused").hidden = !selecting;
+  if (selecting || document.hidden) schedule();
+  else load();
 }
 
 function go(address, replace = false) {
-  history[replace ? "replaceState" : "pushState"](null, "", address);
+  typedInto = null;
+  if (address.href !== location.href) history[replace ? "replaceState" : "pushState"](null, "", address);
   byId("live").setAttribute("aria-busy", "true");
   load();
 }
 
-function submit(form, replace) {
-  clearTimeout(typingTimer);
+// A link was drawn for the address on the screen. Only what it changes there is carried over to the
+// newest address, so that it does not undo a choice whose page has yet to arrive.
+function follow(link) {
+  const wanted = new URL(link.href).searchParams;
+  const shown = shownAddress.searchParams;
+  const address = new URL(location.href);
+  if (link.dataset.toggles) {
+    const { parameter, hidden } = link.closest("details").dataset;
+    const columns = new Set((address.searchParams.get(parameter) ?? hidden).split(",").filter(Boolean));
+    if (!columns.delete(link.dataset.toggles)) columns.add(link.dataset.toggles);
+    address.searchParams.set(parameter, [...columns].sort());
+  } else {
+    for (const name of new Set([...wanted.keys(), ...shown.keys()])) {
+      if (!wanted.has(name)) address.searchParams.delete(name);
+      else if (wanted.get(name) !== shown.get(name)) address.searchParams.set(name, wanted.get(name));
+    }
+  }
+  go(address);
+}
+
+function submit(form) {
   const kept = ([name, value]) => value || form.elements[name].type === "hidden";
   const query = new URLSearchParams([...new FormData(form)].filter(kept)).toString();
-  go(form.getAttribute("action") + (query && `?${query}`), replace);
+  go(new URL(form.getAttribute("action") + (query && `?${query}`), location.href));
+}
+
+// Back leads to the list as it was before a search, and not through each letter of the search.
+function filterBy(field) {
+  const address = new URL(location.href);
+  if (field.value) address.searchParams.set(field.name, field.value);
+  else address.searchParams.delete(field.name);
+  address.searchParams.delete(field.form.dataset.pager);
+  go(address, field === typedInto);
+  if (field.matches("input")) typedInto = field;
+}
+
+// A search that still waits for a pause in the typing comes before whatever is done next.
+function finishTyping() {
+  clearTimeout(typingTimer);
+  if (typing) filterBy(typing);
+  typing = null;
 }
 
 function showAge() {
@@ -118,24 +220,33 @@ addEventListener("click", (event) => {
   const link = event.target.closest("a[data-stay][href]");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  go(link.href);
+  finishTyping();
+  follow(link);
 });
 addEventListener("submit", (event) => {
   event.preventDefault();
-  submit(event.target, false);
+  if (event.target.dataset.pager) finishTyping();
+  else submit(event.target);
 });
 addEventListener("input", ({ target }) => {
-  if (!target.matches("[role=search] *")) return;
+  if (!target.matches("form[data-pager] *")) return;
+  if (typing !== target) finishTyping();
+  if (target.matches("select")) return filterBy(target);
+  typing = target;
   clearTimeout(typingTimer);
-  if (target.matches("select")) submit(target.form, false);
-  else typingTimer = setTimeout(() => submit(target.form, true), TYPING_PAUSE_MS);
+  typingTimer = setTimeout(finishTyping, TYPING_PAUSE_MS);
 });
+addEventListener("visibilitychange", () => document.hidden || refresh());
+document.addEventListener("selectionchange", () => byId("paused").hidden || refresh());
 addEventListener("keydown", (event) => event.key === "Escape" && closeMenus(null));
 addEventListener("popstate", () => {
+  clearTimeout(typingTimer);
+  typing = typedInto = null;
   document.activeElement.blur(); // so that a field takes the value in the address
   load();
 });
 addEventListener("DOMContentLoaded", () => {
+  changed();
   schedule();
   setInterval(showAge, 1000);
 });
