@@ -1,20 +1,21 @@
 """The console's routes. Each answers with a page, or with one of its tables as CSV."""
 
-import asyncio
-import threading
 import time
-from collections.abc import Awaitable, Callable
-from concurrent.futures import Future
+from collections.abc import Callable
 from http import HTTPStatus
 from pathlib import Path
 
 import jinja2
 from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exception_handlers import http_exception_handler
 from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
 
 from gputally import __version__
 from gputally.aggregator.caller_view import view_for
+from gputally.aggregator.slow_routes import on_own_thread
 from gputally.console import bars, links, widgets
 from gputally.console.pages import incidents, nodes, overview, pools, queues, report, workloads
 from gputally.console.tables import Table
@@ -38,6 +39,10 @@ _PAGES: dict[str, tuple[Callable[[ConsoleView], ConsolePage], str]] = {
     "incidents": (incidents.incidents, "Incidents"),
     "idle": (workloads.idle, "Idle"),
     "report": (report.report, "Report"),
+}
+# These pages wait for Prometheus. The number is how many of each are drawn at once.
+_SLOW_PAGES = {
+    "report": 2,
 }
 _MENU = {title: path for path, (_, title) in reversed(_PAGES.items())}
 _HEADERS = {
@@ -75,53 +80,49 @@ _templates.globals.update(
 def add_console(app: FastAPI, interval: float) -> None:
     def route(path: str) -> Callable[[Request], Response]:
         def answer(request: Request) -> Response:
-            caller = view_for(request)
             parameters = dict(request.query_params)
             export = parameters.pop("csv", None)
-            address = PageAddress(path, parameters)
-            view = ConsoleView(
-                address, caller.config, caller.latest, caller.peers, time.time(), caller.viewer
-            )
-            return _respond(view, export, interval)
+            return _respond(_view(request, PageAddress(path, parameters)), export, interval)
 
         return answer
 
+    async def nothing_there(request: Request, error: Exception) -> Response:
+        """A person who mistypes an address gets a page. A program that asks the API gets JSON."""
+        assert isinstance(error, HTTPException)
+        path = request.scope["path"].removeprefix(request.scope.get("root_path", ""))
+        if "endpoint" in request.scope or path.startswith("/api/"):
+            return await http_exception_handler(request, error)
+        address = PageAddress(path.removeprefix("/"), {})
+        return await run_in_threadpool(lambda: _respond(_view(request, address), None, interval))
+
     for path in _PAGES:
-        endpoint = _on_own_thread(route(path)) if path == "report" else route(path)
+        at_once = _SLOW_PAGES.get(path)
+        endpoint = on_own_thread(route(path), at_once) if at_once else route(path)
         app.add_api_route(f"/{path}", endpoint, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=_HERE / "static"))
+    app.add_exception_handler(HTTPStatus.NOT_FOUND, nothing_there)
 
 
-def _on_own_thread(
-    answer: Callable[[Request], Response],
-) -> Callable[[Request], Awaitable[Response]]:
-    """For a page that waits for another server, which must not hold up other pages or the exit."""
-    slots = asyncio.Semaphore(report.MOST_AT_ONCE + 1)  # The one more can say that it is busy.
+def _view(request: Request, address: PageAddress) -> ConsoleView:
+    caller = view_for(request)
+    return ConsoleView(
+        address, caller.config, caller.latest, caller.peers, time.time(), caller.viewer
+    )
 
-    def run(request: Request, result: Future[Response]) -> None:
-        if result.set_running_or_notify_cancel():
-            try:
-                result.set_result(answer(request))
-            except Exception as error:
-                result.set_exception(error)
 
-    async def endpoint(request: Request) -> Response:
-        result: Future[Response] = Future()
-        async with slots:
-            threading.Thread(target=run, args=(request, result), daemon=True).start()
-            return await asyncio.wrap_future(result)
-
-    return endpoint
+def _unknown_page(view: ConsoleView) -> ConsolePage:
+    message, advice = f"There is no page /{view.address.page}.", "The menu above lists the pages."
+    raise PageError(HTTPStatus.NOT_FOUND, "Not found", message, advice)
 
 
 def _respond(view: ConsoleView, export: str | None, interval: float) -> Response:
-    draw, section = _PAGES[view.address.page]
+    draw, section = _PAGES.get(view.address.page, (_unknown_page, ""))
     fleet = view.latest.fleet if view.latest else None
     simulated = bool(fleet and fleet.simulated) or any(peer.simulated for peer in view.peers)
     try:
         page = draw(view)
         simulated = simulated or page.simulated
-        if export is not None:
+        if export is not None and page.status == HTTPStatus.OK:
             return _export(page, export, view.address.page or "overview", simulated)
     except (PageError, NotAllowedError) as problem:
         error = problem if isinstance(problem, PageError) else _not_allowed(problem)
@@ -130,6 +131,7 @@ def _respond(view: ConsoleView, export: str | None, interval: float) -> Response
         page.context,
         title=page.title,
         section=section,
+        root="../" * view.address.page.count("/"),
         address=view.address,
         config=view.config,
         now=view.now,

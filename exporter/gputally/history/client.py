@@ -1,4 +1,4 @@
-"""Instant queries to a Prometheus-compatible API."""
+"""Queries to a Prometheus-compatible API."""
 
 import base64
 import os
@@ -17,8 +17,9 @@ from gputally.access.client import trusting
 from gputally.access.proxies import proxy_from_environment
 from gputally.config.files import read_text
 from gputally.config.prometheus import Prometheus, TenantPrometheus
+from gputally.history.abandoning import stop_if_abandoned
 from gputally.history.tenant_queries import limited_to_tenant
-from gputally.history.time_ranges import SECOND
+from gputally.history.time_ranges import SECOND, TimeRange
 from gputally.model.errors import UserError
 
 TOKEN_VARIABLE = "GPUTALLY_PROMETHEUS_TOKEN"
@@ -112,10 +113,19 @@ class Client:
         self._pool.clear()
 
     def query(self, expr: str, at: int) -> list[QueriedSeries]:
+        return self._ask("query", expr, {"time": at})
+
+    def query_range(self, expr: str, times: TimeRange, step: int) -> list[QueriedSeries]:
+        """Evaluates it at both ends of `times`, and at each step between them."""
+        when = {"start": times.start, "end": times.end, "step": step}
+        return self._ask("query_range", expr, when)
+
+    def _ask(self, route: str, expr: str, when: dict[str, int]) -> list[QueriedSeries]:
+        stop_if_abandoned()
         try:
-            response = self._send(expr, at, _TIMEOUT)
+            response = self._send(route, expr, when, _TIMEOUT)
         except urllib3.exceptions.ReadTimeoutError:
-            self._require_alive(at)
+            self._require_alive(max(when.values()))
             raise self._too_slow(f"no answer in {_TIMEOUT.read_timeout} s") from None
         except urllib3.exceptions.HTTPError as error:
             raise self._unreachable(error) from None
@@ -129,9 +139,12 @@ class Client:
         self.warnings |= dict.fromkeys(map(self._quote, [*(reply.warnings or ()), *partial]))
         return reply.data.result or []
 
-    def _send(self, expr: str, at: int, timeout: urllib3.Timeout) -> urllib3.BaseHTTPResponse:
-        fields = {"query": self._limited(expr), "time": f"{at / SECOND:.3f}"}
-        url = f"{self.url}/api/v1/query"
+    def _send(
+        self, route: str, expr: str, when: dict[str, int], timeout: urllib3.Timeout
+    ) -> urllib3.BaseHTTPResponse:
+        fields = {"query": self._limited(expr)}
+        fields |= {name: f"{milliseconds / SECOND:.3f}" for name, milliseconds in when.items()}
+        url = f"{self.url}/api/v1/{route}"
         return self._pool.request("GET", url, fields=fields, redirect=False, timeout=timeout)
 
     def _limited(self, expr: str) -> str:
@@ -141,7 +154,7 @@ class Client:
     def _require_alive(self, at: int) -> None:
         """Halving the queries of a server that answers none would take half an hour to fail."""
         try:
-            self._send("vector(1)", at, _PROBE_TIMEOUT)
+            self._send("query", "vector(1)", {"time": at}, _PROBE_TIMEOUT)
         except urllib3.exceptions.HTTPError as error:
             raise self._unreachable(error) from None
 

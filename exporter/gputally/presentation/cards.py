@@ -36,7 +36,9 @@ COLUMNS = ColumnSet(
         text("serial_number", "Serial number", hidden=True),
         text("board_part_number", "Board part number", hidden=True),
         text("model", "Model", if_room=2),
-        text("ledger", "Ledger", _described_states, short_title="State", bounded=True),
+        text(
+            "ledger", "Ledger", _described_states, short_title="State", bounded=True, pictured=True
+        ),
         text("verdict", "Health", bounded=True),
         amount("utilization", "Use", unit=Notation.percent, short_title="Busy"),
         amount("memory_used_bytes", "Memory used", unit=Notation.size, short_title="GiB"),

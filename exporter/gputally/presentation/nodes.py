@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from gputally.model.fleet import NodeHolder, NodeRow
 from gputally.model.text import join_names, plural
 from gputally.presentation import ledger, names
@@ -42,7 +44,7 @@ COLUMNS = ColumnSet(
         text("status", "Status", status),
         text("pool", "Pool", if_room=2),
         text("models", "Model"),
-        text("ledger", "Cards", ledger.LEDGER.read, short_title="State", bounded=True),
+        replace(ledger.LEDGER, title="Cards", short_title="State", bounded=True),
         amount("gpus", "GPUs"),
         ledger.ALLOCATED,
         ledger.BUSY_OF_ALL,

@@ -4,8 +4,9 @@ from operator import attrgetter
 
 from gputally.model.fleet import Capacity, PoolRow, State
 from gputally.presentation import ledger, names
-from gputally.presentation.columns import ColumnSet, amount, text
+from gputally.presentation.columns import Column, ColumnSet, Unit, amount, text
 from gputally.presentation.filters import Filter
+from gputally.presentation.units import Notation
 
 
 def schedulers_of(pool: PoolRow) -> list[str]:
@@ -31,6 +32,23 @@ def _ratio(capacity: Capacity) -> float | None:
     return capacity.allocated / capacity.total
 
 
+def _amounts(title: str, field: str, unit: Unit) -> list[Column]:
+    """Ratios cannot be added up across pools, so a spreadsheet needs these."""
+    what, _, units = field.rpartition("_")
+    return [
+        amount(key, heading, attrgetter(f"{field}.{part}"), unit, hidden=True)
+        for key, heading, part in (
+            (f"{what}_allocated_{units}", f"{title} in requests", "allocated"),
+            (field, f"{title} in all", "total"),
+        )
+    ]
+
+
+_AMOUNTS = (
+    *_amounts("CPU", "cpu_cores", Notation.number),
+    *_amounts("Memory", "memory_bytes", Notation.size),
+    *_amounts("GPU memory", "gpu_memory_bytes", Notation.size),
+)
 _STATES = ledger.state_keys(ledger.STATES)
 
 COLUMNS = ColumnSet(
@@ -43,7 +61,8 @@ COLUMNS = ColumnSet(
         text("scheduler", "Scheduler", bounded=True, if_room=4),
         amount("nodes", "Nodes", if_room=3),
         amount("gpus", "GPUs", hidden=True),
-        ledger.ALLOCATED,
+        ledger.ALLOCATED.changed(hidden=True),
+        *_AMOUNTS,
         amount("gpu_allocated_ratio", "GPUs allocated", lambda pool: _ratio(gpu_capacity(pool))),
         amount("cpu_allocated_ratio", "CPU allocated", lambda pool: _ratio(pool.cpu_cores)),
         amount(
@@ -74,7 +93,7 @@ COLUMNS = ColumnSet(
         "name", "display_name", "status", "business_types", "compute_modes", "scheduler", "nodes",
         "gpu_allocated_ratio", "busy_gpus", "measured_gpus", "cpu_allocated_ratio",
         "memory_allocated_ratio", "gpus", *_STATES, "models", "workspace", "labels",
-        "schedulers", "free_by_domain",
+        "schedulers", "free_by_domain", "allocated_gpus", *(column.key for column in _AMOUNTS),
     ),
 )  # fmt: skip
 

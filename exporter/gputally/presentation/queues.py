@@ -23,7 +23,7 @@ from gputally.presentation.units import Notation
 
 # A flavor has these too.
 QUOTA_COLUMNS = (
-    text("quota", "Against quota", ledger.LEDGER.read),
+    text("quota", "Against quota", ledger.LEDGER.read, pictured=True),
     amount("guaranteed_gpus", "Guarantee", short_title="Guar."),
     amount("limit_gpus", "Limit"),
     ledger.ALLOCATED,

@@ -1,6 +1,7 @@
 """The list of pools, and one pool."""
 
 from collections.abc import Callable
+from operator import attrgetter
 
 from markupsafe import Markup
 from msgspec import Struct
@@ -9,12 +10,13 @@ from msgspec.structs import replace
 from gputally.console import bars, cells, clusters, links, widgets
 from gputally.console.clusters import ROW, InCluster
 from gputally.console.pages import nodes, queues
+from gputally.console.search import Labels, Searched
 from gputally.console.tables import Table, TableSpec
 from gputally.console.view import ConsolePage, ConsoleView, Tab, not_found
 from gputally.model.cluster import QueueId
 from gputally.model.fleet import ConditionRow, PoolRow, State
 from gputally.model.peers import ClusterSummary
-from gputally.presentation import ledger
+from gputally.presentation import ledger, names
 from gputally.presentation import pools as pool_columns
 from gputally.presentation.columns import amount, drawn, text
 from gputally.presentation.filters import Filter
@@ -58,6 +60,16 @@ POOLS = TableSpec(
         Filter("scheduler", "Scheduler", lambda listed: pool_columns.schedulers_of(listed.row)),
         pool_columns.BY_STATUS.of(ROW),
     ),
+    also_searched=(
+        Searched("Name", attrgetter("row.name")),
+        Searched("Model", attrgetter("row.models")),
+        Searched("Workspace", attrgetter("row.workspace")),
+        Labels("Label", names.LABELS.read).of(ROW),
+    ),
+    shown_as={
+        "name": attrgetter("row.display_name"),
+        "scheduler": lambda listed: pool_columns.schedulers_of(listed.row),
+    },
 )
 _CONDITIONS = TableSpec(
     columns=(

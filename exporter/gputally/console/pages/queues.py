@@ -9,6 +9,7 @@ from msgspec import Struct
 from gputally.console import bars, cells, clusters, links, widgets
 from gputally.console.clusters import ROW
 from gputally.console.pages import nodes, workloads
+from gputally.console.search import Identifiers, Labels, Searched
 from gputally.console.tables import Table, TableSpec
 from gputally.console.view import ConsolePage, ConsoleView, not_found
 from gputally.model.cluster import QueueId, WorkloadId
@@ -54,11 +55,19 @@ QUEUES = TableSpec(
         name=lambda listed: _link(listed.row, listed.cluster),
     ),
     empty="There are no queues here. Kueue's, Volcano's and KAI's appear once they are created.",
-    search="Name, ID, status or label",
+    search="Name, UID, status or label",
     filters=(
         queue_columns.BY_SCHEDULER.of(ROW),
         Filter("status", "Status", lambda listed: [listed.row.state]),
     ),
+    also_searched=(
+        Searched("Name", attrgetter("row.name")),
+        Searched("Local queue", attrgetter("row.local_queues")),
+        Searched("Workspace", attrgetter("row.workspace")),
+        Identifiers("UID", attrgetter("row.uid")),
+        Labels("Label", names.LABELS.read).of(ROW),
+    ),
+    shown_as={"name": lambda listed: _title(listed.row)},
 )
 
 
@@ -91,6 +100,7 @@ def flavor_table(
             *(column.of(attrgetter("flavor")) for column in _FLAVOR_COLUMNS),
         ),
         empty="No flavors. Only Kueue's queues have them.",
+        shown_as={"queue": lambda row: _title(row.queue)},
     )
     return Table(spec, rows, view.address, name)
 

@@ -1,31 +1,31 @@
-"""Where the GPU-hours went. This page alone asks another server."""
+"""Where the GPU-hours went."""
 
-import threading
 from collections.abc import Sequence
 from functools import lru_cache
 from http import HTTPStatus
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gputally.config.settings import Config
 from gputally.console import bars
 from gputally.console.tables import Table, TableSpec
 from gputally.console.view import ConsolePage, ConsoleView, PageError
 from gputally.history.building import build_report
-from gputally.history.period import BadRequestError, parse_period
-from gputally.history.report import Bucket, Report
+from gputally.history.period import BadRequestError, Period, parse_period
+from gputally.history.report import Bucket, Figures, Report
 from gputally.history.request import Grouping, Request
 from gputally.model.errors import UserError
+from gputally.model.fleet import State
 from gputally.model.viewer import NotAllowedError
-from gputally.presentation.columns import drawn
+from gputally.presentation.columns import Column, drawn, swapped, text
 from gputally.presentation.reports import columns_of, hours_in_state
+from gputally.presentation.units import Notation
 
 _DEFAULTS = {"since": "7d", "until": "now", "timezone": "UTC", "by": "pool"}
 _KEPT_SECONDS = 120  # A report is kept, so that sorting and paging ask Prometheus nothing.
 _MOST_CHARTS = 8
-MOST_AT_ONCE = 2
-_report_slots = threading.Semaphore(MOST_AT_ONCE)
 
 
 class _ChartBar(Struct, frozen=True):
@@ -56,8 +56,9 @@ def report(view: ConsoleView) -> ConsolePage:
     asked = {key: view.address.get(key) or default for key, default in _DEFAULTS.items()}
     context: dict[str, object] = {"asked": asked, "groupings": list(Grouping), "report": None}
     try:
-        config = _HashableConfig(view.config)
-        found = _cached_report(config, **asked, now=view.now // _KEPT_SECONDS * _KEPT_SECONDS)
+        now = view.now // _KEPT_SECONDS * _KEPT_SECONDS
+        period = parse_period(asked["since"], asked["until"], asked["timezone"], now)
+        found = _cached_report(_HashableConfig(view.config), period, asked["by"], now)
     except NotAllowedError:
         raise
     except UserError as error:
@@ -68,32 +69,27 @@ def report(view: ConsoleView) -> ConsolePage:
     timelines = {
         (timeline.cluster, timeline.scheduler): timeline.buckets for timeline in found.timelines
     }
+    exact_period = {"since": found.since.isoformat(), "until": found.until.isoformat()}
     context |= {
         "report": found,
-        "table": Table(_spec(found), found.rows, view.address),
+        "table": Table(_spec(found), found.rows, view.address, pinned=exact_period),
         "charts": [
             (total, _chart_bars(timelines.get((total.cluster, total.scheduler), ())))
             for total in found.totals[:_MOST_CHARTS]
         ],
         "hours_in_state": hours_in_state,
+        "use_is_known": _use_is_known,
     }
     return ConsolePage("report.html", "GPU-hours", context, simulated=found.simulated)
 
 
 @lru_cache(maxsize=4)
-def _cached_report(
-    config: _HashableConfig, since: str, until: str, timezone: str, by: str, now: float
-) -> Report:
+def _cached_report(config: _HashableConfig, period: Period, by: str, kept_from: float) -> Report:
+    """`kept_from` is only there to make a kept report expire."""
     if by not in set(Grouping):
         raise BadRequestError(f"a report is by {', '.join(Grouping)}, not by {by!r}")
-    request = Request(parse_period(since, until, timezone, now), Grouping(by))
     settings = config.config
-    if not _report_slots.acquire(blocking=False):
-        raise UserError("two other reports are being made: try again in a moment")
-    try:
-        return build_report(settings.prometheus, request, settings)
-    finally:
-        _report_slots.release()
+    return build_report(settings.prometheus, Request(period, Grouping(by)), settings)
 
 
 def _chart_bars(buckets: Sequence[Bucket]) -> list[_ChartBar]:
@@ -105,9 +101,42 @@ def _chart_bars(buckets: Sequence[Bucket]) -> list[_ChartBar]:
     return list(map(chart_bar, buckets))
 
 
+def _use_is_known(figures: Figures) -> bool:
+    return not figures.gpu_hours.get(State.UNMEASURED)
+
+
+def _lower_bounds(figures: Figures) -> list[str]:
+    """Gives the keys of the columns that leave some of the row's hours out."""
+    complete = {
+        **dict.fromkeys(("active_gpu_hours", "idle_gpu_hours"), _use_is_known(figures)),
+        **dict.fromkeys(("busy_gpu_hours", "energy_kwh"), figures.all_measured),
+        "cost": figures.all_priced or figures.cost is None,
+        "capacity_cost": figures.capacity_priced or figures.capacity_cost is None,
+    }
+    return [key for key, is_complete in complete.items() if not is_complete]
+
+
+def _with_lower_bound(column: Column) -> Column:
+    """Unmeasured hours were active or idle, so each of those may be more than it reads."""
+
+    def write(notation: Notation, row: Figures) -> str:
+        return notation.period_total(column.read(row), _use_is_known(row))
+
+    return replace(column, write=write)
+
+
 def _spec(report: Report) -> TableSpec:
+    every = columns_of(report)
+    columns = swapped(
+        drawn(every.console, ledger=lambda row: bars.state_bar(row.gpu_hours)),
+        *map(_with_lower_bound, every.pick("active_gpu_hours", "idle_gpu_hours")),
+        replace(every["capacity_cost"], title=f"Full cost {report.currency}".strip()),
+    )
+    # An exported file must say by itself what it covers.
+    about = [column.changed(hidden=True) for column in every.pick("currency", "complete")]
+    about.append(text("lower_bounds", "Lower bounds", _lower_bounds, hidden=True))
     return TableSpec(
-        columns=drawn(columns_of(report).console, ledger=lambda row: bars.state_bar(row.gpu_hours)),
+        columns=[*columns, *about],
         empty="Nothing held a GPU in the time that has data. Try a longer period.",
         search="Name",
     )
