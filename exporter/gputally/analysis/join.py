@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from gputally.analysis.incidents import open_incidents
 from gputally.analysis.incidents.card_incidents import Watches
 from gputally.analysis.ledger.cluster_ledger import ClusterLedger, NodeMemories, cluster_ledger
-from gputally.analysis.rows import accounts, activity, cards
+from gputally.analysis.rows import accounts, activity, attribution, cards
 from gputally.analysis.rows.accounts import RowMemory
 from gputally.analysis.rows.admissions import Admissions
+from gputally.analysis.rows.attribution import AttributionMemory
 from gputally.analysis.rows.queue_nodes import QueueNodes
 from gputally.analysis.waiting import why
 from gputally.analysis.waiting.waiting_work import WaitingWork, waiting_work
@@ -37,6 +38,7 @@ class JoinMemory(Struct, frozen=True):
     node_uids: Mapping[str, str] = {}  # of the nodes that are remembered
     results: KeptResults = KeptResults()
     admissions: Admissions = Admissions()
+    attributed: AttributionMemory = AttributionMemory()
 
 
 class Joined(Struct, frozen=True):
@@ -89,9 +91,14 @@ def step(
     row_memory, rows = accounts.step(
         memory.rows, cluster, ledger, waiting, queue_nodes, polls, config, reuse
     )
-    # 5. Find what is broken, and whom it hurts.
+    # 5. Split it by team, and by the other dimensions.
+    attributed, dimensions, usage = attribution.step(
+        memory.attributed, cluster, ledger, waiting, rows.pools, config
+    )
+    rows, fleet = replace(rows, usage=usage), replace(fleet, dimensions=dimensions)
+    # 6. Find what is broken, and whom it hurts.
     watches, incidents = open_incidents.step(memory.watches, ledger, rows.workloads, config, now)
-    # 6. Note what each workload is doing, for the records that are made from history.
+    # 7. Note what each workload is doing, for the records that are made from history.
     admissions, doing = activity.step(
         memory.admissions, cluster, ledger, waiting, rows.workloads, incidents
     )
@@ -105,7 +112,15 @@ def step(
         for name, node in ledger.gpu_nodes.items()
     }
     remembered = JoinMemory(
-        ledger.memory, row_memory, watches, since, stranded, uids, reuse.finish(), admissions
+        ledger.memory,
+        row_memory,
+        watches,
+        since,
+        stranded,
+        uids,
+        reuse.finish(),
+        admissions,
+        attributed,
     )
     return remembered, Joined(fleet, cluster, ledger, waiting, queue_nodes)
 

@@ -7,6 +7,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from gputally.config.accelerators import Accelerator, check_accelerators
+from gputally.config.attribution import DEFAULT_ATTRIBUTION, Dimension, check_attribution
 from gputally.config.domains import DomainLabel, check_domains
 from gputally.config.health_rules import DEFAULT_RULES, Duration, Override
 from gputally.config.monitoring import Monitoring
@@ -81,6 +82,7 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     pools: tuple[Pool, ...] = ()
     domains: dict[Name, tuple[DomainLabel, ...]] = {}  # laid over DEFAULT_DOMAINS
     queues: tuple[QueueDetails, ...] = ()
+    attribution: tuple[Dimension, ...] = DEFAULT_ATTRIBUTION
     monitoring: Monitoring = Monitoring()
     prometheus: Prometheus = Prometheus()
 
@@ -88,4 +90,5 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
         check_accelerators(self.accelerators)
         check_pools(self.pools)
         check_domains(self.domains)
+        check_attribution(self.attribution)
         check_peers(self.cluster_name, self.peers)

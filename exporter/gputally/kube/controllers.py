@@ -10,7 +10,7 @@ from gputally.kube.kinds import Condition, Kind, Metadata, Shape, reading
 from gputally.kube.pod_status import shortened
 from gputally.kube.pods import PodShape, to_template
 from gputally.model.cluster import PodSet
-from gputally.model.objects import Key, Owner
+from gputally.model.objects import Key, ObjectMeta, Owner
 
 _CLAIM_TEMPLATES = "the claims that its volumeClaimTemplates make"
 
@@ -26,6 +26,7 @@ class Controller(Struct, frozen=True, gc=False):
     # Its ReplicaFailure condition. Only Deployments and ReplicaSets have one.
     failure: str = ""
     failed_at: float | None = None
+    meta: ObjectMeta = ObjectMeta()
 
 
 class _ControllerSpec(Shape, frozen=True):
@@ -58,9 +59,8 @@ def _controller(kind: str, shape: _ControllerShape, missing: int) -> Controller:
             doubts = (*template.placement.unevaluated, _CLAIM_TEMPLATES)
             template = replace(template, placement=replace(template.placement, unevaluated=doubts))
         uncreated = PodSet(missing, template)
-    return Controller(
-        kind, metadata.key, metadata.uid, metadata.owner, metadata.created, spec.replicas, uncreated
-    )
+    identity = (metadata.key, metadata.uid, metadata.owner, metadata.created)
+    return Controller(kind, *identity, spec.replicas, uncreated, meta=metadata.meta)
 
 
 def _with_replica_failure(kind: str, shape: _ControllerShape) -> Controller:

@@ -9,9 +9,12 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gputally.model.objects import Key, Owner
+from gputally.model.objects import Key, ObjectMeta, Owner, packed
 
 Value = TypeVar("Value")
+
+MOST_ANNOTATION_CHARACTERS = 128
+_COPY_OF_THE_MANIFEST = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 # Pods of one owner are listed together, so a small cache lets them share one value.
@@ -53,6 +56,18 @@ class Metadata(Shape, frozen=True):
         owners = self.owner_references or []
         chosen = [owner for owner in owners if owner.controller or len(owners) == 1]
         return _owner(chosen[0].kind, chosen[0].name, chosen[0].uid) if chosen else None
+
+    @property
+    def packed_annotations(self) -> bytes:
+        """Each is kept, cut short, since a new configuration may take a team from any of them."""
+        if not self.annotations:
+            return b""
+        kept = (pair for pair in self.annotations.items() if pair[0] != _COPY_OF_THE_MANIFEST)
+        return packed({key: text.strip()[:MOST_ANNOTATION_CHARACTERS] for key, text in kept})
+
+    @property
+    def meta(self) -> ObjectMeta:
+        return ObjectMeta(self.uid, self.owner, packed(self.labels), self.packed_annotations)
 
 
 class Condition(Shape, frozen=True):

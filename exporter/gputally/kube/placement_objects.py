@@ -156,7 +156,8 @@ class _RawNamespace(Shape, frozen=True):
 
 
 def _to_namespace(shape: _RawNamespace) -> Namespace:
-    return Namespace(shape.metadata.name, shape.metadata.labels or {})
+    metadata = shape.metadata
+    return Namespace(metadata.name, metadata.labels or {}, metadata.packed_annotations)
 
 
 def _kind(

@@ -124,6 +124,11 @@ def to_pod(
     metadata = pod.metadata
     conditions = pod.status.conditions or ()
     refusals = (c for c in conditions if (c.type, c.status) == ("PodScheduled", "False"))
+    annotations = _kept(metadata.annotations, annotation_prefixes)
+    with_devices = [main.name for main in pod.spec.containers if _asks_for_devices(main)]
+    may_want_gpus = bool(with_devices or annotations or pod.spec.resource_claims) or any(
+        map(_asks_for_devices, pod.spec.init_containers)
+    )
     return Pod(
         namespace=intern(metadata.namespace),
         name=metadata.name,
@@ -136,7 +141,7 @@ def to_pod(
         initialized=pod.status.phase == "Running" or holds(pod.status.conditions, "Initialized"),
         owner=metadata.owner,
         labels=_shared(tuple((metadata.labels or {}).items())),
-        annotations=_kept(metadata.annotations, annotation_prefixes),
+        annotations=annotations,
         containers=_containers(pod),
         placement=_placement(pod, is_template),
         overhead=parse_resources(pod.spec.overhead),
@@ -150,8 +155,9 @@ def to_pod(
             node=pod.spec.node_name,
             scheduler=pod.spec.scheduler_name,
             restart_policy=pod.spec.restart_policy,
-            with_devices=[main.name for main in pod.spec.containers if _asks_for_devices(main)],
+            with_devices=with_devices,
         ),
+        packed_annotations=metadata.packed_annotations if may_want_gpus else b"",
     )
 
 

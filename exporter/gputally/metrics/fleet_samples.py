@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from gputally.metrics.activity_samples import activity_samples
+from gputally.metrics.attribution_samples import attribution_samples
 from gputally.metrics.catalogue import fleet as catalogue
 from gputally.metrics.hardware_samples import node_incident_samples
 from gputally.metrics.metric import Metric, Sample
@@ -69,6 +70,7 @@ def fleet_samples(fleet: Fleet, duration: float) -> Iterator[Sample]:
     for workload in fleet.accounts.workloads:
         yield from _workload(workload)
     yield from activity_samples(fleet.activity)
+    yield from attribution_samples(fleet.dimensions, fleet.accounts.usage)
     pools = {node.name: node.pool for node in fleet.accounts.nodes}
     for incident in fleet.accounts.incidents:
         if part := incident.part:

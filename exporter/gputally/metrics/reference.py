@@ -2,7 +2,16 @@
 
 from collections.abc import Iterable
 
-from gputally.metrics.catalogue import cards, fleet, hardware, health, holders, own, records
+from gputally.metrics.catalogue import (
+    attribution,
+    cards,
+    fleet,
+    hardware,
+    health,
+    holders,
+    own,
+    records,
+)
 from gputally.metrics.metric import Section
 
 SECTIONS = {
@@ -24,6 +33,8 @@ SECTIONS = {
         fleet.QUEUES,
         fleet.NAMESPACES,
         fleet.WORKLOADS,
+        attribution.ATTRIBUTED,
+        attribution.USAGE,
         fleet.NODES,
         fleet.INCIDENTS,
         hardware.INCIDENTS,

@@ -8,7 +8,7 @@ from operator import attrgetter
 from msgspec import Struct
 
 from gputally.model.host_quotas import HostQuota
-from gputally.model.objects import Key, Node, Owner, Pod, ResourceClaim, ResourceSlice
+from gputally.model.objects import Key, Node, ObjectMeta, Owner, Pod, ResourceClaim, ResourceSlice
 from gputally.model.placement import ANYWHERE, Terms
 from gputally.model.placement_objects import PlacementObjects
 from gputally.model.pod_life import PodFault, StuckPod
@@ -221,6 +221,9 @@ class Cluster(Struct, frozen=True):
     # The node label by which a scheduler groups nodes, for each scheduler that has one.
     node_pool_labels: Mapping[str, str] = {}
     placement_objects: PlacementObjects = PlacementObjects()
+    # The labels and annotations of what owns pods, by kind, and of submissions, by scheduler.
+    owner_metadata: Mapping[str, Sequence[Mapping[Key, ObjectMeta]]] = {}
+    record_metadata: Mapping[str, Sequence[Mapping[Key, ObjectMeta]]] = {}
 
     def pods_in(self, namespace: str) -> Sequence[Pod]:
         """Finished ones too. Pods are in the order of their keys, so the others are not visited."""

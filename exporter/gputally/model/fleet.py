@@ -11,6 +11,7 @@ from gputally.model.cluster import QueueId, WorkloadId
 from gputally.model.host_quotas import HostQuota
 from gputally.model.sources import Source
 from gputally.model.unknown_resources import UnknownResource
+from gputally.model.usage import DimensionState, Values
 
 API_VERSION = 1
 
@@ -234,6 +235,23 @@ class NamespaceRow(Held, frozen=True):
     name: str
 
 
+class UsagePart(Held, frozen=True):
+    """The pods of one workload that are alike in every dimension. No share is in two parts."""
+
+    namespace: str
+    workload: str
+    workload_kind: str
+    scheduler: str
+    queue: str
+    pool: str  # empty for waiting work that no pool, or more than one, could take
+    model: str
+    values: Values
+    price_per_gpu_hour: float | None
+    waits: bool
+    waiting_gpus: float | None
+    unread: tuple[str, ...]  # what could have changed its values or its amounts, as sentences
+
+
 class IdleRow(Struct, frozen=True):
     namespace: str
     name: str
@@ -355,9 +373,10 @@ class Accounts(Struct, frozen=True):
     incidents: tuple[Incident, ...]
     events: tuple[EventRow, ...]
     stuck: tuple[StuckRow, ...] = ()
+    usage: tuple[UsagePart, ...] = ()
 
 
-# The fields of Accounts, each of which is a route.
+# The fields of Accounts that are routes as they stand.
 COLLECTIONS = {
     "pools": PoolRow,
     "queues": QueueRow,
@@ -382,6 +401,7 @@ class Fleet(Struct, frozen=True):
     ledger_since: float | None = None
     activity: Activity = Activity()
     unknown_resources: tuple[UnknownResource, ...] = ()
+    dimensions: tuple[DimensionState, ...] = ()
 
 
 Row = TypeVar("Row")

@@ -1,10 +1,11 @@
 """Kubernetes objects, cut down to what gputally uses."""
 
 from collections import Counter
+from collections.abc import Mapping
 from enum import StrEnum, auto
 from functools import lru_cache
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 from msgspec.structs import force_setattr
 
 from gputally.model.placement import DeviceRequest, Placement, Taint, Terms
@@ -19,6 +20,24 @@ class Owner(Struct, frozen=True, gc=False):
     kind: str
     name: str
     uid: str = ""
+
+
+def packed(entries: Mapping[str, str] | None) -> bytes:
+    """Labels or annotations in a third of the memory of a dict, for those that are seldom read."""
+    return msgpack.encode(entries) if entries else b""
+
+
+def unpacked(entries: bytes) -> dict[str, str]:
+    return msgpack.decode(entries) if entries else {}
+
+
+class ObjectMeta(Struct, frozen=True, gc=False):
+    """What attribution reads of an object that owns pods."""
+
+    uid: str = ""
+    owner: Owner | None = None
+    packed_labels: bytes = b""
+    packed_annotations: bytes = b""
 
 
 class Role(StrEnum):
@@ -73,6 +92,7 @@ class Pod(Struct, frozen=True, gc=False):
     nominated_node: str = ""
     message: str = ""  # the scheduler's, while it has no node
     life: PodLife = UNEVENTFUL
+    packed_annotations: bytes = b""  # all of them, if it may ask for GPUs
     # These follow from the rest. They are kept, since every cycle reads them of every pod.
     key: Key = ("", "")
     needs: PodNeeds = PodNeeds({}, "", False, False)

@@ -50,7 +50,7 @@ class RuntimeClass(Struct, frozen=True):
 class Namespace(Struct, frozen=True):
     name: str
     labels: dict[str, str]
-    annotations: dict[str, str] = {}
+    packed_annotations: bytes = b""
 
 
 class DeviceClass(Struct, frozen=True):

@@ -7,15 +7,18 @@ from msgspec.structs import replace
 
 from gputally.config.accelerators import Accelerator
 from gputally.kube.card_lists import CARD_LISTS, with_listed_cards
+from gputally.kube.controllers import CONTROLLER_KINDS
 from gputally.kube.device_classes import DEVICE_KINDS, device_objects, with_rule_taints
 from gputally.kube.dra import CLAIMS, SLICES
 from gputally.kube.events import AUTOSCALER_EVENTS
 from gputally.kube.kinds import Kind
 from gputally.kube.nodes import NODES
+from gputally.kube.owners import OWNER_KINDS, metadata_by_key
 from gputally.kube.placement_objects import PLACEMENT_KINDS, placement_objects
 from gputally.kube.pods import pod_kind
 from gputally.kube.views import ApiView
 from gputally.model.cluster import Cluster, JobState, Schedule, WorkloadId
+from gputally.model.grouping import group_by
 from gputally.model.objects import Key
 from gputally.model.sources import Source
 from gputally.schedulers.autoscalers import Autoscalers
@@ -42,6 +45,15 @@ _JOB_QUEUE_LABELS = {adapter.job_queue_label for adapter in ADAPTERS.values()} -
 _NODE_POOL_LABELS = {
     name: adapter.node_pool_label for name, adapter in ADAPTERS.items() if adapter.node_pool_label
 }
+_OWNERS: Mapping[str, Sequence[Kind[Any]]] = group_by(
+    (
+        JOBS,
+        *CONTROLLER_KINDS,
+        *OWNER_KINDS,
+        *(kind for adapter in ADAPTERS.values() for kind in adapter.owner_kinds),
+    ),
+    lambda kind: kind.name,
+)
 
 KINDS: tuple[Kind[Any], ...] = (
     *_CORE,
@@ -53,6 +65,7 @@ KINDS: tuple[Kind[Any], ...] = (
     *PLACEMENT_KINDS,
     AUTOSCALER_EVENTS,
     *LIFECYCLE_KINDS,
+    *OWNER_KINDS,
     PRIORITY_CLASSES,
     *(kind for adapter in ADAPTERS.values() for kind in adapter.kinds),
     *(kind for adapter in ADAPTERS.values() for kind in adapter.supplementary_kinds),
@@ -137,6 +150,10 @@ def assemble(view: ApiView, max_age: float, declared: Sequence[Accelerator] = ()
         unread_kinds=lifecycle.unread_kinds,
         node_pool_labels=_NODE_POOL_LABELS,
         placement_objects=objects,
+        owner_metadata={name: metadata_by_key(view, kinds) for name, kinds in _OWNERS.items()},
+        record_metadata={
+            name: metadata_by_key(view, adapter.record_kinds) for name, adapter in ADAPTERS.items()
+        },
     )
 
 

@@ -43,6 +43,10 @@ class SchedulerAdapter(Struct, frozen=True, kw_only=True):
     newer_kinds: tuple[Kind[Any], ...] = ()
     # A pod's annotations are dropped as it is read, unless they start with one of these.
     pod_annotation_prefixes: tuple[str, ...] = ()
+    # Of `kinds`, those that own pods, and those whose keys are its submissions'. A dimension's
+    # value can come from their labels and annotations, so their objects have a field `meta`.
+    owner_kinds: tuple[Kind[Any], ...] = ()
+    record_kinds: tuple[Kind[Any], ...] = ()
     # A batch Job with this label is suspended and resumed by the scheduler, and not by its owner.
     job_queue_label: str = ""
     # The node label by which the scheduler groups nodes. It names a pool that is not configured.

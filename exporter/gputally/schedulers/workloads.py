@@ -11,7 +11,7 @@ from gputally.kube.kinds import Condition, Kind, Metadata, Shape, holds, reading
 from gputally.kube.pod_status import shortened
 from gputally.kube.pods import PodShape, to_template
 from gputally.model.cluster import PodSet, WorkloadId
-from gputally.model.objects import Key, Owner, Pod
+from gputally.model.objects import Key, ObjectMeta, Owner, Pod
 from gputally.model.pod_life import PodFault
 from gputally.model.reasons import Cause, Reason
 
@@ -31,6 +31,7 @@ class BatchJob(Struct, frozen=True):
     failure: PodFault | None = None
     failed_pods: int = 0
     runs_here: bool = True  # False while it is being deleted, or is left to another controller
+    meta: ObjectMeta = ObjectMeta()
 
     @property
     def creates_pods(self) -> bool:
@@ -91,6 +92,7 @@ def _to_job(job: _BatchJobShape) -> BatchJob:
         failure=failure,
         failed_pods=status.failed,
         runs_here=spec.managed_by == _JOB_CONTROLLER and not metadata.deletion_timestamp,
+        meta=metadata.meta,
     )
 
 

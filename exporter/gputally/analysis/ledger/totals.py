@@ -6,17 +6,14 @@ from msgspec.structs import astuple, replace
 
 from gputally.analysis.ledger.node_ledger import LedgerEntry, NodeLedger
 from gputally.analysis.ledger.usage import Usage
+from gputally.model.amounts import at_least
+from gputally.model.amounts import rounded as rounded
 from gputally.model.fleet import ALLOCATED_STATES, Held, State
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key
 
 EVERY_STATE = tuple(map(str, State))
 _ALLOCATED = tuple(map(str, ALLOCATED_STATES))
-
-
-def rounded(amount: float) -> float:
-    """Without the noise of adding sevenths."""
-    return float(amount) if amount % 1 == 0 else round(amount, 9)  # rounding is slow
 
 
 def rounded_or_none(amount: float | None) -> float | None:
@@ -31,12 +28,6 @@ def by_state(entries: Iterable[LedgerEntry], states: Iterable[str]) -> dict[str,
     return {state: amount and rounded(amount) for state, amount in amounts.items()}
 
 
-def _at_least(parts: Sequence[float | None]) -> float | None:
-    """With a part unknown the sum is a lower bound, and a lower bound of 0 says nothing."""
-    known = sum(filter(None, parts))
-    return rounded(known) if known or None not in parts else None
-
-
 def _held(entries: Sequence[LedgerEntry], states: Iterable[str], usage: Sequence[Usage]) -> Held:
     gpus, busy, memory_bytes, watts = zip(*map(astuple, usage), strict=True) if usage else [()] * 4
     if None in busy:
@@ -44,10 +35,10 @@ def _held(entries: Sequence[LedgerEntry], states: Iterable[str], usage: Sequence
     return Held(
         allocated_gpus=rounded(sum([entry.gpus for entry in entries if entry.pod])),
         states=by_state(entries, states),
-        busy_gpus=_at_least(busy),
+        busy_gpus=at_least(busy),
         measured_gpus=rounded(sum(gpus)),
-        memory_used_bytes=_at_least(memory_bytes),
-        power_watts=_at_least(watts),
+        memory_used_bytes=at_least(memory_bytes),
+        power_watts=at_least(watts),
     )
 
 
@@ -63,6 +54,12 @@ def _priced(held: Held, cards: Sequence[tuple[float, float]]) -> Held:
 def of_nodes(ledgers: Sequence[NodeLedger], price: float | None) -> Held:
     entries = [entry for ledger in ledgers for entry in ledger.entries]
     held = _held(entries, EVERY_STATE, [used for ledger in ledgers for used in ledger.card_usage])
+    return held if price is None else _priced(held, [(held.allocated_gpus, price)])
+
+
+def of_entries(entries: Sequence[LedgerEntry], usage: Sequence[Usage], price: float | None) -> Held:
+    """What some pods of one pool hold and use."""
+    held = _held(entries, _ALLOCATED, usage)
     return held if price is None else _priced(held, [(held.allocated_gpus, price)])
 
 

@@ -14,8 +14,10 @@ _USE = {
 }
 
 
-def _use(section: Section, prefix: str, *labels: str) -> dict[str, Metric]:
-    return {name: section.declare(f"{prefix}_{name}", help, *labels) for name, help in _USE.items()}
+def use_metrics(
+    section: Section, prefix: str, *labels: str, fields: tuple[str, ...] = tuple(_USE)
+) -> dict[str, Metric]:
+    return {name: section.declare(f"{prefix}_{name}", _USE[name], *labels) for name in fields}
 
 
 POOLS = Section("Pools", "pool")
@@ -47,7 +49,7 @@ POOL_CAPACITIES = {
     )
 }
 POOL_NODES = POOLS.declare("pool_nodes", "Its GPU nodes.")
-POOL_USE = _use(POOLS, "pool")
+POOL_USE = use_metrics(POOLS, "pool")
 POOL_WAITING_WORKLOADS = POOLS.declare(
     "pool_waiting_workloads",
     "Waiting GPU workloads that could run on it. One can count in several pools.",
@@ -65,7 +67,7 @@ QUEUE_GUARANTEED = _queue("queue_guaranteed_gpus", "Nominal quota, or guarantee.
 QUEUE_LIMIT = _queue("queue_limit_gpus", "The most it can hold. Absent if unlimited.", "flavor")
 QUEUE_BORROWED = _queue("queue_borrowed_gpus", "Allocated above the guarantee.", "flavor")
 QUEUE_LENT = _queue("queue_lent_gpus", "An estimate of its guarantee that others use.", "flavor")
-QUEUE_USE = _use(QUEUES, "queue", "flavor")
+QUEUE_USE = use_metrics(QUEUES, "queue", "flavor")
 # field of a queue's row: field of its HostQuota: the metric
 QUEUE_HOST_QUOTAS = {
     field: {
@@ -106,11 +108,11 @@ QUEUE_WAITING_GPUS = _queue("queue_waiting_gpus", "The cards that workloads wait
 
 WORKLOADS = Section("Workloads that hold GPUs", "namespace", "workload", "workload_kind")
 WORKLOAD_GPUS = WORKLOADS.declare("workload_gpus", "Held by its bound pods.", "state")
-WORKLOAD_USE = _use(WORKLOADS, "workload")
+WORKLOAD_USE = use_metrics(WORKLOADS, "workload")
 
 NAMESPACES = Section("Namespaces that hold GPUs", "namespace")
 NAMESPACE_GPUS = NAMESPACES.declare("namespace_gpus", "Held by its bound pods.", "state")
-NAMESPACE_USE = _use(NAMESPACES, "namespace")
+NAMESPACE_USE = use_metrics(NAMESPACES, "namespace")
 
 NODES = Section("GPU nodes", "node")
 NODE_PHYSICAL = NODES.declare("node_physical_gpus", "Its cards, lost ones included.")

@@ -11,5 +11,6 @@ ADAPTER = SchedulerAdapter(
     read=read,
     dump_needs=dump_needs,
     pod_annotation_prefixes=(GROUP_ANNOTATION,),
+    record_kinds=(POD_GROUPS,),
     node_pool_label=NODE_POOL,
 )

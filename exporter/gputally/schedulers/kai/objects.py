@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from gputally.kube.kinds import Kind, Metadata, Shape, reading
-from gputally.model.objects import Key, Owner, Resources
+from gputally.model.objects import Key, ObjectMeta, Owner, Resources
 
 GPU = "nvidia.com/gpu"
 GROUP_ANNOTATION = "pod-group-name"
@@ -46,6 +46,7 @@ class KaiGroup(Struct, frozen=True):
     message: str
     given_up: bool  # its shard has tried it, and will not again
     unevaluated: tuple[str, ...]
+    meta: ObjectMeta
 
 
 class _KaiAmounts(Shape, frozen=True):
@@ -150,6 +151,7 @@ def _to_group(shape: _KaiObject) -> KaiGroup:
         message=conditions[-1].message if conditions else "",
         given_up=was_tried and spec.scheduling_backoff not in (None, _NO_BACKOFF),
         unevaluated=_unevaluated(spec),
+        meta=shape.metadata.meta,
     )
 
 

@@ -23,6 +23,7 @@ ADAPTER = SchedulerAdapter(
     dump_needs=dump_needs,
     newer_kinds=(COHORTS,),
     pod_annotation_prefixes=(f"{GROUP}/",),
+    record_kinds=(WORKLOADS,),
     job_queue_label=QUEUE_NAME,
     admits_to_other_schedulers=True,
     records_evictions=True,

@@ -8,7 +8,7 @@ from gputally.kube.kinds import Condition, Kind, Metadata, Shape, reading
 from gputally.kube.pods import PodShape, to_template
 from gputally.kube.quantity import Quantities, parse_resources
 from gputally.model.cluster import Eviction
-from gputally.model.objects import Key, Owner, Pod, Resources
+from gputally.model.objects import Key, ObjectMeta, Owner, Pod, Resources
 from gputally.model.placement import Toleration
 from gputally.schedulers.kueue.objects import GROUP, VERSIONS
 
@@ -43,6 +43,7 @@ class Workload(Struct, frozen=True):
     uid: str
     owner: Owner | None
     owner_uids: frozenset[str]
+    meta: ObjectMeta
     local_queue: str
     cluster_queue: str  # empty until quota is reserved
     active: bool
@@ -237,6 +238,7 @@ def _to_workload(shape: _WorkloadShape) -> Workload:
         uid=metadata.uid,
         owner=_owner(metadata),
         owner_uids=frozenset(uids - {""}),
+        meta=metadata.meta,
         local_queue=spec.queue_name,
         cluster_queue=status.admission.cluster_queue if status.admission else "",
         active=spec.active,

@@ -19,5 +19,7 @@ ADAPTER = SchedulerAdapter(
     read=read,
     dump_needs=dump_needs,
     pod_annotation_prefixes=(GROUP_ANNOTATION, QUEUE_ANNOTATION, TASK_KEY),
+    owner_kinds=(JOBS,),
+    record_kinds=(POD_GROUPS,),
     node_pool_label=NODE_GROUP,
 )

@@ -9,7 +9,7 @@ from gputally.kube.kinds import MALFORMED, Condition, Kind, Metadata, Shape, rea
 from gputally.kube.pods import PodShape, to_template
 from gputally.kube.quantity import Quantities, parse_resources
 from gputally.model.cluster import Phase, PodSet, QueueId, Scheduler
-from gputally.model.objects import Key, Owner, Resources
+from gputally.model.objects import Key, ObjectMeta, Owner, Resources
 from gputally.schedulers.quota_causes import with_ancestors
 
 _GROUP = "scheduling.volcano.sh"
@@ -71,6 +71,7 @@ class PodGroup(Struct, frozen=True):
     message: str
     priority_class: str
     unevaluated: tuple[str, ...]
+    meta: ObjectMeta
 
     @property
     def job(self) -> Key | None:
@@ -95,6 +96,7 @@ class VolcanoJob(Struct, frozen=True):
     unstarted: bool
     min_member: int
     tasks: tuple[JobTask, ...]
+    meta: ObjectMeta
     created: float | None
 
 
@@ -234,6 +236,7 @@ def _to_group(shape: _PodGroupShape) -> PodGroup:
             (condition.message for condition in conditions if condition.type == "Unschedulable"), ""
         ),
         priority_class=spec.priority_class_name,
+        meta=shape.metadata.meta,
         unevaluated=tuple(text for text, applies in unjudged.items() if applies),
     )
 
@@ -276,6 +279,7 @@ def _to_job(shape: _VolcanoJob) -> VolcanoJob:
         unstarted=not phase,
         min_member=spec.min_available or sum(task.pods.count for task in tasks),
         tasks=tasks,
+        meta=shape.metadata.meta,
         created=shape.metadata.created,
     )
 
