@@ -15,10 +15,12 @@ from gputally import __version__
 from gputally.aggregator.caller_view import view_for
 from gputally.aggregator.limits import CallerLimits
 from gputally.aggregator.service import Aggregator
+from gputally.analysis.join import Joined
 from gputally.analysis.waiting.lookup import AmbiguousNameError, NoSuchWorkloadError
 from gputally.model.cards import CardRow
 from gputally.model.explanation import Explanation
 from gputally.model.fleet import COLLECTIONS, Fleet, Page, page_of
+from gputally.model.local_queues import LocalQueueRow
 from gputally.model.older_readers import idle_rows_for
 from gputally.model.viewer import NotAllowedError
 from gputally.model.workload_name import WorkloadName
@@ -130,9 +132,15 @@ def _add_api(app: FastAPI) -> None:
         chosen = (row for row in nodes if node in ("", row.name) and pool in ("", row.pool))
         return reply(joined.fleet, tuple(card for row in chosen for card in joined.cards(row)))
 
+    def local_queues(request: Request) -> Response:
+        """Each of Kueue's LocalQueues, and what each namespace has in any other queue."""
+        joined = view_for(request).ready()
+        return reply(joined.fleet, joined.derive(Joined.local_queues))
+
     routes: list[tuple[str, Callable[..., Response], type]] = [
         *((name, listing(name), row) for name, row in COLLECTIONS.items()),
         ("cards", cards, CardRow),
+        ("localqueues", local_queues, LocalQueueRow),
         ("why/{namespace}/{name}", why, Explanation),
         ("why/{namespace}/{kind}/{name}", why_of_kind, Explanation),
         ("why/{name}", why_anywhere, Explanation),

@@ -12,14 +12,17 @@ from gputally.analysis.rows import accounts, activity, attribution, cards
 from gputally.analysis.rows.accounts import RowMemory
 from gputally.analysis.rows.admissions import Admissions
 from gputally.analysis.rows.attribution import AttributionMemory
+from gputally.analysis.rows.local_queues import local_queue_rows
 from gputally.analysis.rows.queue_nodes import QueueNodes
 from gputally.analysis.waiting import why
+from gputally.analysis.waiting.partial_answers import explain_partly
 from gputally.analysis.waiting.waiting_work import WaitingWork, waiting_work
 from gputally.config.settings import Config
 from gputally.model.cards import CardRow, HolderRow
 from gputally.model.cluster import Cluster, QueueId
 from gputally.model.explanation import Explanation
 from gputally.model.fleet import Fleet, NodeRow
+from gputally.model.local_queues import LocalQueueRow
 from gputally.model.moments import Moment
 from gputally.model.polls import Polls
 from gputally.model.reuse import KeptResults, Reuse
@@ -62,7 +65,13 @@ class Joined(Struct, frozen=True):
         ledger = self.ledger.gpu_nodes.get(node)
         return cards.holder_rows(ledger, self.cluster.workloads) if ledger else []
 
+    def local_queues(self) -> tuple[LocalQueueRow, ...]:
+        queues = self.fleet.accounts.queues if self.fleet.accounts else ()
+        return local_queue_rows(self.cluster, self.ledger, self.waiting, queues)
+
     def explain(self, name: WorkloadName) -> Explanation:
+        if self.cluster.partial:
+            return explain_partly(self.cluster, self.cluster.partial, self.waiting, name)
         return why.explain(self.cluster, self.waiting, name, self.fleet.use_measured)
 
 

@@ -21,8 +21,9 @@ from gputally.model.fleet import (
     StuckRow,
 )
 from gputally.model.grouping import group_by
+from gputally.model.local_queues import LocalQueueRow
 from gputally.model.text import join_names, number, plural, quantity
-from gputally.presentation import idle, nodes, pools, queues, stuck
+from gputally.presentation import idle, local_queues, nodes, pools, queues, stuck
 from gputally.presentation.columns import Column, drawn
 from gputally.presentation.filters import Filter, RowSelection
 from gputally.presentation.names import workload_name
@@ -83,6 +84,17 @@ def _queue_notes(queue: QueueRow) -> Iterable[str]:
         yield f"In {where}, the reason is not certain for {listed}: see `gputally why`."
 
 
+def _local_queue_notes(row: LocalQueueRow) -> Iterable[str]:
+    name = f"{row.namespace}/{row.name or '(missing)'}"
+    if row.state == "missing":
+        yield f"The work of {name} names a queue that does not exist, or leads to one."
+    elif row.state not in ("open", "unknown"):
+        yield f"{name} admits no work: its state is {row.state}."
+    if uncertain := sum(waiting.uncertain_workloads or 0 for waiting in row.waiting):
+        workloads = plural(uncertain, "workload")
+        yield f"In {name}, the reason is not certain for {workloads}: see `gputally why`."
+
+
 def _idle_notes(row: IdleRow) -> Iterable[str]:
     if row.would_start_count:
         would_start = idle.describe_would_start(row)
@@ -134,6 +146,19 @@ _LISTINGS = {
         ),
         empty="No queues, and no GPU pods.",
     ),
+    "localqueues": _CommandListing(
+        table=local_queues.COLUMNS.terminal,
+        csv=local_queues.COLUMNS.csv,
+        filters=local_queues.FILTERS,
+        sorts=local_queues.SORTS,
+        notes=_local_queue_notes,
+        legend=(
+            "In GPUs, except Pending: workloads not yet admitted. Held: quota that this"
+            " namespace holds. Guar. and Limit are the whole queue's, and ? where that cannot be"
+            " read. - is not known, or not set.",
+        ),
+        empty="No queue, and no GPU work, is among what was read.",
+    ),
     "idle": _CommandListing(
         table=idle.COLUMNS.terminal,
         csv=idle.COLUMNS.csv,
@@ -156,9 +181,14 @@ _LISTINGS = {
 
 
 def show(
-    page: Page[Any], collection: str, selection: RowSelection, order: Order, output: str
+    page: Page[Any],
+    collection: str,
+    selection: RowSelection,
+    order: Order,
+    output: str,
+    parts: Sequence[LocalQueueRow] = (),
 ) -> bool:
-    """Prints the rows that are asked for. Returns whether the answer is complete."""
+    """Prints the rows that are asked for, then `parts`. Returns whether the answer is complete."""
     listing = _LISTINGS[collection]
     sources_up = warn_of(page.sources, page.simulated, page.unknown_resources)
     unanswerable = collection == "idle" and not page.use_measured
@@ -169,6 +199,8 @@ def show(
         print_data(rows, listing.csv, output)
     elif rows:
         print_lines(_table(rows, listing, Console().width))
+        if parts:
+            print_lines([Text(), *_table(parts, _LISTINGS["localqueues"], Console().width)])
     elif page.items:
         print(f"Nothing matches the filters, out of {len(page.items)}.")
     elif not unanswerable:

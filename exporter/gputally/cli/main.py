@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 
 from gputally.cli import memory, streams
 from gputally.cli.exits import Exit
@@ -10,13 +11,21 @@ from gputally.model.text import printable
 
 
 def main() -> None:
+    _guarded(_run_command)
+
+
+def kubectl_plugin() -> None:
+    _guarded(_run_as_plugin)
+
+
+def _guarded(run: Callable[[], None]) -> None:
     # gRPC would log about its fork handlers whenever an NVML worker is started.
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
     streams.prepare()
     try:
         try:
             memory.prepare()
-            _run_command()
+            run()
         finally:
             sys.stdout.flush()
     except (BrokenPipeError, SystemExit) as error:
@@ -30,6 +39,12 @@ def main() -> None:
         if not isinstance(error, UserError | OSError):
             raise
         sys.exit(f"gputally: {printable(str(error))}")
+
+
+def _run_as_plugin() -> None:
+    from gputally.cli.kubectl_plugin import run
+
+    run()
 
 
 def _run_command() -> None:

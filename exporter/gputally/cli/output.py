@@ -1,14 +1,16 @@
 """Prints an answer, and warns of what it may lack."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from rich.console import Console
 from rich.text import Text
 
+from gputally.analysis.waiting.partial_answers import more_access
 from gputally.cli.messages import warn
 from gputally.cli.sources import DUMP
 from gputally.cli.streams import write_data
+from gputally.model.partial_read import PartialRead
 from gputally.model.sources import Source
 from gputally.model.unknown_resources import UnknownResource
 from gputally.presentation.columns import Column
@@ -28,6 +30,15 @@ def warn_of(
     if simulated:
         warn("this data is simulated")
     return not down
+
+
+def warn_of_limits(partial: PartialRead, schedulers: Collection[str]) -> None:
+    """`schedulers` are those of the rows that follow."""
+    warn(f"these credentials cannot read the whole cluster, so this is the work of {partial.where}")
+    if not partial.has_nodes:
+        warn("without nodes, one nvidia.com/gpu counts as a card, even where cards are shared")
+    for sentence in more_access(partial, schedulers):
+        warn(sentence)
 
 
 def print_data(rows: Sequence[Any], columns: Sequence[Column], output: str) -> None:

@@ -1,6 +1,6 @@
 """Where the terminal commands get their rows: an aggregator, a dump or a kubeconfig."""
 
-import time
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,21 +13,22 @@ from gputally.access.client import Credentials
 from gputally.analysis import join
 from gputally.analysis.join import Joined
 from gputally.analysis.ledger.cluster_ledger import overlapping_pools
+from gputally.cli.live_cluster import LiveCluster
 from gputally.cli.messages import warn
 from gputally.cli.server_client import ServerClient, checked_url
 from gputally.config.loading import ConfigFile
-from gputally.kube.client import ApiClient
 from gputally.kube.dump import read_dump
-from gputally.kube.views import ApiView, list_once
-from gputally.kube.watch import EVERYWHERE
+from gputally.kube.views import ApiView
 from gputally.model.cluster import Cluster
 from gputally.model.errors import UserError
 from gputally.model.explanation import Explanation
 from gputally.model.fleet import COLLECTIONS, Page, page_of, why_no_accounts
 from gputally.model.sources import Source
+from gputally.model.text import join_names
 from gputally.model.workload_name import WorkloadName
 from gputally.schedulers.assembly import KINDS, assemble
 from gputally.schedulers.dump_completeness import missing_kinds
+from gputally.schedulers.partial_views import refused_core_kinds
 
 DUMP = "dump"  # The source of this name is down when the file has gaps.
 
@@ -53,11 +54,25 @@ def checked_cluster(view: ApiView, config: ConfigFile) -> Cluster:
 
 def join_without_exporters(view: ApiView, config: ConfigFile) -> Joined:
     """Joins a cluster without any exporter, so its use is unmeasured."""
+    if refused := refused_core_kinds(view):
+        raise UserError(
+            "this command needs to read the whole cluster, and these credentials may not list"
+            f" its {join_names(kind.plural for kind in refused)}. `why`, `queues` and `usage` work"
+            f" with one namespace; or ask an aggregator with --server ({view.problem(*refused)})"
+        )
     cluster = checked_cluster(view, config)
     _, joined = join.step(join.JoinMemory(), cluster, None, config.config, view.now)
     if joined.fleet.accounts is None:
         raise UserError(why_no_accounts(joined.fleet))
     return joined
+
+
+class NamespaceChoice(msgspec.Struct, frozen=True):
+    """What -n and -A ask for."""
+
+    names: Sequence[str] = ()
+    everywhere: bool = False
+    is_typed: bool = False  # on the command line, and not left in a variable
 
 
 class DataSource(msgspec.Struct, frozen=True):
@@ -80,8 +95,29 @@ class DataSource(msgspec.Struct, frozen=True):
         if server := self.server():
             path = "/".join(["why", *(quote(part, safe="") for part in name.parts)])
             return server.page(path, Explanation)
-        joined = self.joined()
+        joined, name = (self.joined(), name) if self.dump else self._live_around(name)
         return page_of(joined.fleet, (joined.explain(name),))
+
+    def _live_around(self, name: WorkloadName) -> tuple[Joined, WorkloadName]:
+        config = ConfigFile(self.config)
+        live = LiveCluster(self.kubeconfig)
+        if live.is_limited:
+            return live.around(name, config.config)
+        joined = join_without_exporters(live.view, config)
+        return joined, live.unambiguous(name, joined.cluster)
+
+    def joined_for(self, choice: NamespaceChoice) -> Joined:
+        """Gives the whole cluster if it can be read, and else one namespace's part of it."""
+        if self.dump:
+            return self.joined()
+        config = ConfigFile(self.config)
+        live = LiveCluster(self.kubeconfig)
+        if not live.is_limited:
+            return join_without_exporters(live.view, config)
+        if len(set(choice.names)) > 1:
+            raise UserError("these credentials can read only one namespace at a time: give one -n")
+        namespace = next(iter(choice.names), live.own_namespace)
+        return live.within("" if choice.everywhere else namespace, config.config)
 
     def server(self) -> ServerClient | None:
         if self.url and self.config:
@@ -99,5 +135,4 @@ class DataSource(msgspec.Struct, frozen=True):
             joined = join_without_exporters(view, config)
             sources = (*joined.fleet.sources, *(Source(DUMP, False, gap) for gap in gaps[-1:]))
             return replace(joined, fleet=replace(joined.fleet, sources=sources))
-        listings = list_once(ApiClient(self.kubeconfig), dict.fromkeys(KINDS, EVERYWHERE))
-        return join_without_exporters(ApiView(time.time(), listings), config)
+        return join_without_exporters(LiveCluster(self.kubeconfig).view, config)

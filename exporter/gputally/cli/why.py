@@ -55,6 +55,7 @@ def _lines(answer: Explanation) -> list[tuple[str, str]]:
         ("Waiting for", "" if waited is None else duration(waited)),
         ("Not judged", "; ".join(answer.unevaluated)),
         ("Scheduler says", "" if answer.certain or said in answer.message else said),
+        *(("" if n else "More access", text) for n, text in enumerate(answer.more_access)),
         ("Same name", _namesakes(answer)),
         ("Note", "" if answer.use_measured else "Use is unmeasured: no exporter was read."),
     ]

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from gputally.model.host_quotas import HostQuota
 from gputally.model.objects import Key, Node, ObjectMeta, Owner, Pod, ResourceClaim, ResourceSlice
+from gputally.model.partial_read import PartialRead
 from gputally.model.placement import ANYWHERE, Terms
 from gputally.model.placement_objects import PlacementObjects
 from gputally.model.pod_life import PodFault, StuckPod
@@ -81,10 +82,19 @@ class Queue(Struct, frozen=True):
     deserved_is_estimate: bool = False
     node_groups: tuple[str, ...] = ()
     host_quotas: dict[str, HostQuota] = {}  # for those of CPU and memory that it counts
+    quota_known: bool = True  # False if the objects that hold its quota cannot be read
 
     @property
     def open(self) -> bool:
         return self.state == "open"
+
+
+class NamespaceQueue(Struct, frozen=True):
+    """A queue within one namespace that leads to a shared one, as Kueue's LocalQueue does."""
+
+    key: Key
+    queue: QueueId
+    state: str
 
 
 class PodSet(Struct, frozen=True, gc=False):
@@ -147,6 +157,7 @@ class Submission(Struct, frozen=True):
     quota_follows_nodes: bool = False
     counted: bool = True  # False for CPU work in no queue, which only `why` knows
     other_names: tuple[str, ...] = ()  # of the scheduler's other records for which this one stands
+    local_queue: str = ""  # the name of the NamespaceQueue that it was submitted to
     owner: Owner | None = None  # of the scheduler's record
     created: float | None = None  # of that record, where the scheduler also has `admitted_at`
 
@@ -176,6 +187,7 @@ class Schedule(Struct, frozen=True):
     # Cards that are no queue's guarantee. Borrowers take them first.
     common_gpus: dict[QuotaGroup, float] = {}
     complete: bool = True  # If not, work or limits may be missing, and its queues are not shown.
+    local_queues: tuple[NamespaceQueue, ...] = ()
 
 
 class JobState(Struct, frozen=True):
@@ -221,6 +233,8 @@ class Cluster(Struct, frozen=True):
     # The node label by which a scheduler groups nodes, for each scheduler that has one.
     node_pool_labels: Mapping[str, str] = {}
     placement_objects: PlacementObjects = PlacementObjects()
+    # If this is set, some nodes or pods are unseen, so nothing may be called free or promised.
+    partial: PartialRead | None = None
     # The labels and annotations of what owns pods, by kind, and of submissions, by scheduler.
     owner_metadata: Mapping[str, Sequence[Mapping[Key, ObjectMeta]]] = {}
     record_metadata: Mapping[str, Sequence[Mapping[Key, ObjectMeta]]] = {}

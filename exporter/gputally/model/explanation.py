@@ -62,3 +62,5 @@ class Explanation(Struct, frozen=True):
     options: tuple[OptionRow, ...] = ()
     # Workloads of other kinds that have the same name, each as NAMESPACE/KIND/NAME.
     namesakes: tuple[str, ...] = ()
+    # With credentials for one namespace, the rights that could make an uncertain answer certain.
+    more_access: tuple[str, ...] = ()

@@ -20,6 +20,7 @@ from gputally.kube.views import ApiView
 from gputally.model.cluster import Cluster, JobState, Schedule, WorkloadId
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key
+from gputally.model.partial_read import PartialRead
 from gputally.model.sources import Source
 from gputally.schedulers.autoscalers import Autoscalers
 from gputally.schedulers.inputs import SchedulerInputs
@@ -72,13 +73,18 @@ KINDS: tuple[Kind[Any], ...] = (
 )
 
 
-def assemble(view: ApiView, max_age: float, declared: Sequence[Accelerator] = ()) -> Cluster:
+def assemble(
+    view: ApiView,
+    max_age: float,
+    declared: Sequence[Accelerator] = (),
+    partial: PartialRead | None = None,
+) -> Cluster:
     """A kind that is not listed yet, or is too old to trust, is left out with what rests on it."""
     view = view.without_stale(max_age)
-    sources = _sources(view)
+    sources = _sources(view, is_partial=bool(partial))
     malformed = {kind.resource: view.listing(kind).malformed for kind in KINDS}
     age = view.age(*_CORE)
-    if view.syncing or not view.usable(max_age, *_CORE):
+    if view.syncing or not (partial or view.usable(max_age, *_CORE)):
         return Cluster(
             now=view.now,
             synced=False,
@@ -108,9 +114,14 @@ def assemble(view: ApiView, max_age: float, declared: Sequence[Accelerator] = ()
         ancestry=ancestry,
         sizer=sizer,
         namespaces=objects.namespaces,
+        partial=bool(partial),
     )
 
-    readable = [adapter for adapter in ADAPTERS.values() if view.usable(max_age, *adapter.kinds)]
+    readable = [
+        adapter
+        for adapter in ADAPTERS.values()
+        if view.usable(max_age, *(adapter.own_kinds if partial else adapter.kinds))
+    ]
     schedules = [adapter.read(inputs) for adapter in readable]
     workloads = PodWorkloads(view.items(PODS), ancestry, _workloads_named_by(schedules))
     lifecycle = Lifecycle(inputs, view.items(PODS), max_age)
@@ -123,7 +134,8 @@ def assemble(view: ApiView, max_age: float, declared: Sequence[Accelerator] = ()
     # Work in no queue that has no pods yet shows only as a Job, or as a quota's refusal.
     podless_known = view.usable(max_age, JOBS, RESOURCE_QUOTAS)
     # While a scheduler cannot be read, a pod that seems to be in no queue may be in one of its.
-    if not unread_schedulers:
+    # Few roles for one namespace reach every scheduler, so there a pod's own marks must tell.
+    if partial or not unread_schedulers:
         in_no_queue = _read_unqueued(inputs, schedules, workloads, refusals)
         schedules.append(replace(in_no_queue, complete=podless_known))
     completed = lifecycle.complete(schedules, workloads, unread_schedulers)
@@ -150,6 +162,7 @@ def assemble(view: ApiView, max_age: float, declared: Sequence[Accelerator] = ()
         unread_kinds=lifecycle.unread_kinds,
         node_pool_labels=_NODE_POOL_LABELS,
         placement_objects=objects,
+        partial=partial,
         owner_metadata={name: metadata_by_key(view, kinds) for name, kinds in _OWNERS.items()},
         record_metadata={
             name: metadata_by_key(view, adapter.record_kinds) for name, adapter in ADAPTERS.items()
@@ -157,8 +170,10 @@ def assemble(view: ApiView, max_age: float, declared: Sequence[Accelerator] = ()
     )
 
 
-def _sources(view: ApiView) -> tuple[Source, ...]:
+def _sources(view: ApiView, is_partial: bool) -> tuple[Source, ...]:
     """DRA and the schedulers are sources only in a cluster that serves some kind of theirs."""
+    if is_partial:  # What RBAC refuses is no outage, and `PartialRead` tells of it.
+        view = ApiView(view.now, {k: one for k, one in view.listings.items() if not one.forbidden})
     optional = {"dra": _DRA} | {name: adapter.kinds for name, adapter in ADAPTERS.items()}
     problems = {"api_server": view.problem(*_CORE, JOBS, RESOURCE_QUOTAS)}
     for name, kinds in optional.items():

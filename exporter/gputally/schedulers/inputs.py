@@ -23,6 +23,8 @@ class SchedulerInputs(Struct, frozen=True):
     ancestry: Ancestry
     sizer: RequestSizer
     namespaces: Mapping[str, Namespace] | None  # None if they cannot be read
+    # The work of other namespaces is unseen, and so may be the nodes and the shared queues.
+    partial: bool = False
 
     def pods_with_label_or_annotations(self, label: str) -> list[Pod]:
         """This cheaply leaves out most pods, since few have an annotation of those that we keep."""

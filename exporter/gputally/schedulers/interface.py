@@ -55,3 +55,8 @@ class SchedulerAdapter(Struct, frozen=True, kw_only=True):
     admits_to_other_schedulers: bool = False
     # It fills in the evictions of a Submission.
     records_evictions: bool = False
+
+    @property
+    def own_kinds(self) -> tuple[Kind[Any], ...]:
+        """With `SchedulerInputs.partial`, `read` is called as long as these can be read."""
+        return tuple(kind for kind in self.kinds if kind.namespaced)

@@ -111,7 +111,6 @@ def _row(
     name, scheduler = queue.id.name, queue.id.scheduler
     described = (d for d in inputs.details if d.name == name and d.scheduler in (None, scheduler))
     about = next(described, QueueDetails(name))
-    by_reason = group_by(waits, lambda wait: wait.reason)
     nodes, pools = inputs.queue_nodes.of_queue(queue)
     in_order = sorted(waits, key=lambda w: (w.submission.position or 0, w.submission.key))
     return QueueRow(
@@ -150,10 +149,7 @@ def _row(
         waiting_workloads=len(waits),
         waiting_gpus=waiting_gpus(waits),
         oldest_wait_seconds=max((w.seconds for w in waits if w.seconds is not None), default=None),
-        waiting=tuple(
-            _for_reason(reason, by_reason[reason])
-            for reason in sorted(by_reason, key=RANK.__getitem__)
-        ),
+        waiting=waiting_by_reason(waits),
         line=tuple(map(_in_line, in_order)),
         evictions=inputs.evictions.get(queue.id, ()),
         flavors=flavors,
@@ -165,6 +161,11 @@ def _row(
 def _host_quota(queue: Queue, resource: str) -> HostQuota:
     amounts = astuple(queue.host_quotas.get(resource, HostQuota()))
     return HostQuota(*map(rounded_or_none, amounts))
+
+
+def waiting_by_reason(waits: Sequence[Wait]) -> tuple[Waiting, ...]:
+    by_reason = group_by(waits, lambda wait: wait.reason)
+    return tuple(_for_reason(r, by_reason[r]) for r in sorted(by_reason, key=RANK.__getitem__))
 
 
 def _for_reason(reason: Reason, waits: Sequence[Wait]) -> Waiting:

@@ -77,6 +77,10 @@ class Diagnoser:
             self._known[key] = self._diagnose(step, gang)
         return self._known[key]
 
+    def can_size(self, demand: Demand) -> bool:
+        """Whether the objects that give its GPUs a size were read."""
+        return True
+
     def _diagnose(self, step: Sequence[Part], gang: Sequence[Part]) -> PlacementDiagnosis:
         unevaluated = [text for fit, _ in step for text in fit.unevaluated]
         unevaluated += (

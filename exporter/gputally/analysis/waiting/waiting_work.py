@@ -10,6 +10,7 @@ from gputally.analysis.placement.model import PlacementModel
 from gputally.analysis.placement.node_sets import NodeSet
 from gputally.analysis.waiting.blockers import ClusterFacts
 from gputally.analysis.waiting.diagnosis import Diagnoser
+from gputally.analysis.waiting.partial_diagnosis import PartialDiagnoser
 from gputally.analysis.waiting.waits import Wait, find_waits, stranded_nodes, wait_of
 from gputally.model.cluster import Cluster, PodSet, Scheduler
 from gputally.model.objects import Pod
@@ -66,6 +67,6 @@ def waiting_work(cluster: Cluster, ledger: ClusterLedger, reuse: Reuse) -> Waiti
     contexts = [node.context for node in ledger.every_node]
     sizer = RequestSizer(contexts, cluster.placement_objects.devices, ledger.vendors)
     facts = ClusterFacts(model, sizer, ledger.pools, cluster.workloads)
-    diagnoser = Diagnoser(facts)
+    diagnoser = PartialDiagnoser(facts, cluster.partial) if cluster.partial else Diagnoser(facts)
     waits = find_waits(cluster, diagnoser)
     return WaitingWork(diagnoser, waits, stranded_nodes(waits), cluster.now)

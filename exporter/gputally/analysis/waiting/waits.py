@@ -87,10 +87,11 @@ def wait_of(submission: Submission, diagnoser: Diagnoser, now: float) -> Wait:
     reasons = _reasons(submission, diagnosis)
     on_nodes = _doubts_about_nodes(submission, diagnosis, reasons, diagnoser.facts.sizer)
     step = submission.demand.step_with_quota
+    gpus = gpus_of(submission.demand.wanted, diagnoser.facts.sizer)
     return Wait(
         submission=submission,
         reasons=reasons,
-        gpus=gpus_of(submission.demand.wanted, diagnoser.facts.sizer),
+        gpus=gpus if diagnoser.can_size(submission.demand) else None,
         seconds=None if submission.since is None else max(0.0, now - submission.since),
         diagnosis=diagnosis,
         with_quota=diagnoser.diagnose(Demand(step, step, step)) if step else diagnosis,

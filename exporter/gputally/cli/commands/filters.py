@@ -47,6 +47,9 @@ Modes = Annotated[
 Namespaces = Annotated[
     list[str] | None, flag("--namespace", "Only what this namespace holds.", "PATTERN", "-n")
 ]
+AllNamespaces = Annotated[
+    bool, flag("--all-namespaces", "The work of every namespace.", None, "-A")
+]
 Schedulers = Annotated[
     list[Scheduler] | None, _one_of("--scheduler", "Only of this scheduler", Scheduler)
 ]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import typer
 
 if TYPE_CHECKING:
-    from gputally.cli.sources import DataSource
+    from gputally.cli.sources import DataSource, NamespaceChoice
 
 
 def chosen_source(context: typer.Context) -> str | None:
@@ -35,6 +35,17 @@ def data_source(
     chosen = chosen_source(context)
     server, dump = server if chosen == "--server" else None, dump if chosen == "--from" else None
     return DataSource(server, dump, kubeconfig, config, token_file, ca_file)
+
+
+def namespace_choice(
+    context: typer.Context, names: list[str] | None, everywhere: bool
+) -> "NamespaceChoice":
+    """As with kubectl, -A wins over -n."""
+    from gputally.cli.sources import NamespaceChoice
+
+    source = context.get_parameter_source("namespace")
+    is_typed = everywhere or (source is not None and source.name == "COMMANDLINE")
+    return NamespaceChoice(() if everywhere else names or (), everywhere, is_typed)
 
 
 def refuse_local_flags(context: typer.Context, names: list[str]) -> None:

@@ -20,7 +20,12 @@ from gputally.cli.commands.flags import (
     Strict,
     flag,
 )
-from gputally.cli.commands.source_choice import chosen_source, data_source, refuse_local_flags
+from gputally.cli.commands.source_choice import (
+    chosen_source,
+    data_source,
+    namespace_choice,
+    refuse_local_flags,
+)
 from gputally.cli.exits import Exit
 from gputally.model.errors import UserError
 from gputally.presentation.filters import RowSelection
@@ -163,25 +168,31 @@ def queues(
     status: filters.QueueStatuses = None,
     label: filters.Labels = None,
     waiting: filters.Waiting = False,
+    namespace: filters.Namespaces = None,
+    all_namespaces: filters.AllNamespaces = False,
     sort: Annotated[QueueSort | None, _sort(QueueSort)] = None,
     reverse: Reverse = False,
     strict: Strict = False,
 ) -> None:
     """Show each queue's quota, use and waiting work.
 
+    With -n or -A, or with credentials for one namespace, a row is a Kueue LocalQueue, or what one
+    namespace has in another scheduler's queue.
+
     \b
     Examples:
       gputally queues --server http://localhost:9421 --waiting --sort wait
       gputally queues --scheduler kueue --name 'team-*'
+      gputally queues -n research
       gputally queues --from cluster.json -o json
     """
-    from gputally.cli import listings
+    from gputally.cli import queues
 
     source = data_source(context, server, dump, kubeconfig, config, token_file, ca_file)
-    page = source.collection("queues")
+    choice = namespace_choice(context, namespace, all_namespaces)
     patterns = {"name": name, "pool": pool, "scheduler": scheduler, "status": status}
     selection = RowSelection(patterns, label, at_least={"waiting_workloads": 1} if waiting else {})
-    _finish(listings.show(page, "queues", selection, Order(sort, reverse), output), strict)
+    _finish(queues.show(source, choice, selection, Order(sort, reverse), output), strict)
 
 
 @app.command(epilog=_EPILOG)
@@ -298,4 +309,4 @@ def why(
     page = source.explanation(name)
     complete = warn_of(page.sources, page.simulated, page.unknown_resources)
     why.show(page.items[0], output)
-    _finish(complete, strict)
+    _finish(complete and not page.items[0].more_access, strict)

@@ -9,6 +9,7 @@ from msgspec import Struct
 from gputally.console import bars, cells, clusters, links, widgets
 from gputally.console.clusters import ROW
 from gputally.console.pages import nodes, workloads
+from gputally.console.pages.local_queues import local_queue_table
 from gputally.console.search import Identifiers, Labels, Searched
 from gputally.console.tables import Table, TableSpec
 from gputally.console.view import ConsolePage, ConsoleView, not_found
@@ -73,11 +74,13 @@ QUEUES = TableSpec(
 
 def queues(view: ConsoleView) -> ConsolePage:
     tabs, rows, down = clusters.by_cluster(view, lambda cluster: cluster.queues)
+    own_queues = (listed.row for listed in rows if not listed.cluster.console_url)
     context = {
         "tabs": tabs,
         "down": down,
         "table": Table(QUEUES, rows, view.address),
         "key": "quota",
+        "local_queues": local_queue_table(view, own_queues),
     }
     return ConsolePage("list.html", "Queues", context)
 
@@ -133,6 +136,7 @@ def queue(view: ConsoleView) -> ConsolePage:
         context |= {
             "running": Table(workloads.RUNNING, running, view.address, "running"),
             "events": _events(view, wanted),
+            "local_queues": local_queue_table(view, [row]),
             "nodes": nodes.node_table(
                 view, [node for node in view.accounts.nodes if node.name in bound], "nodes"
             ),

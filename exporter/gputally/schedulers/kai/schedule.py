@@ -30,6 +30,7 @@ from gputally.schedulers.kai.objects import (
 from gputally.schedulers.kai.quota import KaiQuotas
 from gputally.schedulers.kai.shards import Shards
 from gputally.schedulers.kai.submissions import gang_of, of_gang
+from gputally.schedulers.shared_queues import queues_or_names, without_judging
 from gputally.vendors import amd, nvidia
 
 # KAI counts the cards of both against one quota.
@@ -37,8 +38,9 @@ _VENDORS = (nvidia.VENDOR.name, amd.VENDOR.name)
 
 
 def read(inputs: SchedulerInputs) -> Schedule:
-    queues = {queue.name: queue for queue in inputs.view.items(QUEUES)}
     groups = {group.key: group for group in inputs.view.items(POD_GROUPS)}
+    names = (group.queue for group in groups.values())
+    queues = {queue.name: queue for queue in queues_or_names(inputs, QUEUES, names)}
     members: dict[Key, Membership] = {}
     pods_of: defaultdict[Key, list[Pod]] = defaultdict(list)
     for pod in inputs.pods_with_label_or_annotations(QUEUE_LABEL) if queues or groups else ():
@@ -56,7 +58,8 @@ def read(inputs: SchedulerInputs) -> Schedule:
     shards, quotas = Shards(queues, inputs), KaiQuotas(queues, every_gang.values(), inputs)
     # We cannot see which shards are deployed. One that has placed or refused some work is.
     served = {g.pool for key, g in groups.items() if g.message or submissions[key].placed_pods}
-    for key, position in gangs.queue_positions(submissions.values()).items():
+    positions = {} if inputs.partial else gangs.queue_positions(submissions.values())
+    for key, position in positions.items():
         submission, pool = submissions[key], groups[key].pool
         demand = gangs.restrict_demand(submission.demand, partial(shards.placement_of, pool=pool))
         submission = replace(submission, demand=demand, position=position)
@@ -69,12 +72,16 @@ def read(inputs: SchedulerInputs) -> Schedule:
             submissions[key] = gangs.settled(gangs.held_back(submission, [skipped]))
         else:
             submissions[key] = quotas.judged(submission, every_gang[key])
-    return Schedule(
+    schedule = Schedule(
         queues=tuple(_queue(queue, shards, quotas) for queue in queues.values()),
         submissions=tuple(submissions.values()),
         members=members,
         common_gpus=_unguaranteed_gpus(queues, shards, inputs),
     )
+    if inputs.partial:
+        queue_of = {key: group.queue for key, group in groups.items()}
+        return without_judging(schedule, queue_of, inputs, QUEUES)
+    return schedule
 
 
 def _queue_id(name: str, queues: Mapping[str, KaiQueue]) -> QueueId:

@@ -101,7 +101,7 @@ class WorkloadJudge(Struct, frozen=True, kw_only=True):
         if said := next(filter(None, workload.open_checks.values()), ""):
             message += f" The check says: {said}"
         cause = Cause(Reason.ADMISSION_CHECK, message, "See that check's controller.")
-        return _on_nodes(WorkloadStanding((cause,), self._demand(workload, flavors)), checks)
+        return on_nodes(WorkloadStanding((cause,), self._demand(workload, flavors)), checks)
 
     def _demand(self, workload: Workload, flavors: FlavorsByGroup) -> Demand:
         queue, running = self.lines.cluster_queue(workload), self.running_slices.get(workload.key)
@@ -140,7 +140,7 @@ class WorkloadJudge(Struct, frozen=True, kw_only=True):
             or self.lines.behind_head(workload)
             or any(self._topology_doubts(workload, verdict.nearest))
         )
-        return _on_nodes(WorkloadStanding(causes, demand, doubts, needs_more), checks)
+        return on_nodes(WorkloadStanding(causes, demand, doubts, needs_more), checks)
 
     def _queue_causes(
         self, workload: Workload, queue: QuotaHolder, verdict: QuotaVerdict, local_is_open: bool
@@ -159,10 +159,7 @@ class WorkloadJudge(Struct, frozen=True, kw_only=True):
             message = f"Kueue finds it misconfigured.{kueue_says(workload.message)}"
             yield Cause(Reason.REFUSED, message, "See its resources, and any LimitRange.")
         yield from verdict.causes
-        if workload.preempted_for is not None:
-            why = f" ({workload.preempted_for})" if workload.preempted_for else ""
-            message = f"It was evicted for other work{why}, and waits for quota again."
-            yield Cause(Reason.PREEMPTED, message, "Wait for that work to give quota back.")
+        yield from preemption(workload)
         if not verdict.causes:
             yield from self._blocked_by_others(workload, queue)
 
@@ -195,7 +192,14 @@ class WorkloadJudge(Struct, frozen=True, kw_only=True):
             yield "the room that Kueue keeps for admitted work whose pods have no node yet"
 
 
-def _on_nodes(standing: WorkloadStanding, checks: WorkloadChecks) -> WorkloadStanding:
+def preemption(workload: Workload) -> Iterator[Cause]:
+    if workload.preempted_for is not None:
+        why = f" ({workload.preempted_for})" if workload.preempted_for else ""
+        message = f"It was evicted for other work{why}, and waits for quota again."
+        yield Cause(Reason.PREEMPTED, message, "Wait for that work to give quota back.")
+
+
+def on_nodes(standing: WorkloadStanding, checks: WorkloadChecks) -> WorkloadStanding:
     """Today's nodes prove nothing about work that a check may find other nodes for."""
     if not (checks.adds_nodes or checks.dispatches or checks.unreadable):
         return standing

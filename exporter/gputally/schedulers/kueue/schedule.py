@@ -3,7 +3,18 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from gputally.model.cluster import Membership, PodSet, QueueId, Schedule, Scheduler, Submission
+from msgspec.structs import asdict
+
+from gputally.model.cluster import (
+    Membership,
+    NamespaceQueue,
+    PodSet,
+    Queue,
+    QueueId,
+    Schedule,
+    Scheduler,
+    Submission,
+)
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Pod
 from gputally.schedulers import gangs
@@ -24,12 +35,16 @@ from gputally.schedulers.kueue.objects import (
     FLAVORS,
     LOCAL_QUEUES,
     TOPOLOGIES,
+    LocalQueue,
+    QuotaHolder,
 )
 from gputally.schedulers.kueue.ordering import QueueLines, phase_of
+from gputally.schedulers.kueue.own_work import OwnWorkJudge, quota_unread, unread_kinds
 from gputally.schedulers.kueue.pod_links import ADMISSION_GATE, CLUSTER_QUEUE, PodLinks, flavor_of
 from gputally.schedulers.kueue.queues import KueueQuotas
 from gputally.schedulers.kueue.unseen import UnseenWork
 from gputally.schedulers.kueue.workloads import WORKLOADS, Workload
+from gputally.schedulers.shared_queues import of_unknown_quota, queues_or_names
 
 
 def read(inputs: SchedulerInputs) -> Schedule:
@@ -42,10 +57,13 @@ class _KueueReader:
         self._inputs = inputs
         self._families = Families(view.items(WORKLOADS))
         self._workloads = self._families.workloads
-        self._queues = {queue.name: queue for queue in view.items(CLUSTER_QUEUES)}
+        named: list[LocalQueue | Workload] = [*view.items(LOCAL_QUEUES), *self._workloads]
+        queues = queues_or_names(inputs, CLUSTER_QUEUES, (one.cluster_queue for one in named))
+        self._queues = {queue.name: queue for queue in queues}
+        self._unread = unread_kinds(inputs)
         self._flavors = {flavor.name: flavor for flavor in view.items(FLAVORS)}
         usage = self._families.usage()
-        self._cohorts = Cohorts(view.items(CLUSTER_QUEUES), view.items(COHORTS), usage)
+        self._cohorts = Cohorts(queues, view.items(COHORTS), usage)
         self._links = PodLinks(self._workloads, inputs.ancestry)
         self._holds = Holds(inputs.namespaces, view.now)
         self._lines = QueueLines(
@@ -71,7 +89,7 @@ class _KueueReader:
                 members[pod.key] = Membership(QueueId(Scheduler.KUEUE, pod.labels[CLUSTER_QUEUE]))
         judge = self._judge(pods_of)
         submissions = [self._submission(w, pods_of[w.key], judge) for w in self._workloads]
-        unseen = UnseenWork(self._inputs)
+        unseen = UnseenWork(self._inputs, self._queues)
         submissions += unseen.jobs()
         for submission, pods in unseen.pods(gated):
             submissions.append(submission)
@@ -80,13 +98,29 @@ class _KueueReader:
         quotas = KueueQuotas(self._cohorts, self._flavors, self._inputs.sizer)
         return Schedule(
             queues=tuple(
-                quotas.queue(queue, ["/".join(local.key) for local in local_queues[name]])
+                self._queue(queue, quotas, local_queues[name])
                 for name, queue in self._queues.items()
             ),
             submissions=tuple(submissions),
             members=members,
             common_gpus=quotas.common_gpus(view.items(COHORTS)),
+            local_queues=tuple(map(self._local_queue, view.items(LOCAL_QUEUES))),
         )
+
+    def _queue(
+        self, holder: QuotaHolder, quotas: KueueQuotas, local: Sequence[LocalQueue]
+    ) -> Queue:
+        queue = quotas.queue(holder, ["/".join(own.key) for own in local])
+        if quota_unread(holder, self._unread):
+            return of_unknown_quota(queue, is_read=CLUSTER_QUEUES.plural not in self._unread)
+        return queue
+
+    def _local_queue(self, local: LocalQueue) -> NamespaceQueue:
+        name = local.cluster_queue if local.cluster_queue in self._queues else ""
+        # Kueue marks a LocalQueue whose ClusterQueue is missing or stopped.
+        is_inactive = local.open and local.inactive and CLUSTER_QUEUES.plural in self._unread
+        state = "inactive" if is_inactive else local.state
+        return NamespaceQueue(local.key, QueueId(Scheduler.KUEUE, name), state)
 
     def _judge(self, pods_of: defaultdict[Key, list[Pod]]) -> WorkloadJudge:
         view = self._inputs.view
@@ -99,7 +133,7 @@ class _KueueReader:
             and not workload.finished
             and len(gangs.placed(pods_of[workload.key])) < sum(p.count for p in workload.pod_sets)
         )
-        return WorkloadJudge(
+        judge = WorkloadJudge(
             lines=self._lines,
             cohorts=self._cohorts,
             admission=Admission(self._cohorts, flavors, charges),
@@ -116,6 +150,7 @@ class _KueueReader:
                 for flavor in pod_set.flavors.values()
             },
         )
+        return OwnWorkJudge(**asdict(judge), unread=self._unread) if self._inputs.partial else judge
 
     def _submission(
         self, workload: Workload, pods: Sequence[Pod], judge: WorkloadJudge
@@ -151,4 +186,5 @@ class _KueueReader:
             owner=workload.owner,
             created=workload.created,
             other_names=self._families.other_names.get(workload.key, ()),
+            local_queue=workload.local_queue,
         )

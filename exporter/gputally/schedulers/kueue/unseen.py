@@ -1,6 +1,6 @@
 """Jobs and pods that wait for Kueue, which has made no Workload for them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from gputally.model.cluster import Demand, Phase, PodSet, QueueId, Scheduler, Submission, WorkloadId
 from gputally.model.grouping import group_by
@@ -10,7 +10,7 @@ from gputally.model.text import plural
 from gputally.schedulers import gangs, quota_causes
 from gputally.schedulers.inputs import SchedulerInputs
 from gputally.schedulers.kueue.demands import without_own_gates
-from gputally.schedulers.kueue.objects import CLUSTER_QUEUES, GROUP, LOCAL_QUEUES
+from gputally.schedulers.kueue.objects import GROUP, LOCAL_QUEUES
 from gputally.schedulers.kueue.pod_links import QUEUE_NAME, group_name
 from gputally.schedulers.kueue.workloads import WORKLOADS
 from gputally.schedulers.workloads import JOBS, BatchJob, workload_id
@@ -21,10 +21,10 @@ _GROUP_SIZE = f"{GROUP}/pod-group-total-count"
 
 
 class UnseenWork:
-    def __init__(self, inputs: SchedulerInputs) -> None:
+    def __init__(self, inputs: SchedulerInputs, cluster_queues: Collection[str]) -> None:
         self._view, self._ancestry = inputs.view, inputs.ancestry
         self._local_queues = {local.key: local for local in self._view.items(LOCAL_QUEUES)}
-        self._cluster_queues = {queue.name for queue in self._view.items(CLUSTER_QUEUES)}
+        self._cluster_queues = cluster_queues
         workloads = self._view.items(WORKLOADS)
         self._keys = {workload.key for workload in workloads}
         self._owners = {
@@ -93,6 +93,7 @@ class UnseenWork:
             causes=tuple(causes),
             unevaluated=() if is_read else (f"{WORKLOADS.resource}, of which none was read",),
             quota_follows_nodes=True,
+            local_queue=labels.get(QUEUE_NAME, ""),
         )
 
 

@@ -1,6 +1,7 @@
 """Volcano's queues and work, in the common model."""
 
 from collections import defaultdict
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -9,6 +10,7 @@ from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Pod
 from gputally.schedulers import gangs
 from gputally.schedulers.inputs import SchedulerInputs
+from gputally.schedulers.shared_queues import queues_or_names, without_judging
 from gputally.schedulers.volcano.node_groups import NodeGroups
 from gputally.schedulers.volcano.objects import (
     GROUP_ANNOTATION,
@@ -27,8 +29,9 @@ from gputally.schedulers.volcano.usage import QueueUsage
 
 def read(inputs: SchedulerInputs) -> Schedule:
     view = inputs.view
-    queues = {queue.name: queue for queue in view.items(QUEUES)}
     groups = {group.key: group for group in view.items(POD_GROUPS)}
+    names = chain((g.queue for g in groups.values()), (job.queue for job in view.items(JOBS)))
+    queues = {queue.name: queue for queue in queues_or_names(inputs, QUEUES, names)}
     members: dict[Key, Membership] = {}
     pods_of: defaultdict[Key, list[Pod]] = defaultdict(list)
     for pod in inputs.pods_with_label_or_annotations(QUEUE_LABEL) if queues or groups else ():
@@ -48,12 +51,13 @@ def read(inputs: SchedulerInputs) -> Schedule:
 
     quotas = VolcanoQuotas(queues, QueueUsage(queues, gang_of.values(), submissions), inputs)
     node_groups = NodeGroups(queues, inputs.nodes, gang_of.values())
-    for key, position in gangs.queue_positions(submissions.values()).items():
+    positions = {} if inputs.partial else gangs.queue_positions(submissions.values())
+    for key, position in positions.items():
         submission = quotas.judged(submissions[key], gang_of[key])
         submission = node_groups.judged(submission, groups[key].queue)
         submissions[key] = replace(submission, position=position)
     ungrouped = (of_job_without_group(job, queues) for job in jobs_without_group.values())
-    return Schedule(
+    schedule = Schedule(
         queues=tuple(
             to_queue(queue, node_groups.allowed(queue.name), quotas, inputs.sizer)
             for queue in queues.values()
@@ -61,6 +65,10 @@ def read(inputs: SchedulerInputs) -> Schedule:
         submissions=(*submissions.values(), *ungrouped),
         members=members,
     )
+    if inputs.partial:
+        queue_of = {key: group.queue for key, group in groups.items()}
+        return without_judging(schedule, queue_of, inputs, QUEUES)
+    return schedule
 
 
 def _group_key(pod: Pod) -> Key:
