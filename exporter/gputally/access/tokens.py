@@ -32,7 +32,9 @@ class Tokens:
         return {"Authorization": f"Bearer {self._tokens.current()[0].decode()}"}
 
     def admit(self, authorization: str) -> bool:
-        offered = _token_in_header(authorization)
+        return self.has(token_in_header(authorization))
+
+    def has(self, offered: bytes) -> bool:
         return any(hmac.compare_digest(offered, token) for token in self._tokens.current())
 
 
@@ -43,7 +45,7 @@ def _read_tokens(path: Path) -> list[bytes]:
     return [line.encode() for line in lines]
 
 
-def _token_in_header(authorization: str) -> bytes:
+def token_in_header(authorization: str) -> bytes:
     scheme, _, rest = authorization.encode(errors="replace").strip().partition(b" ")
     if scheme.lower() == b"basic":
         try:

@@ -17,6 +17,8 @@ from gputally.aggregator.app import create_app
 from gputally.aggregator.feeds import DumpFeed, Feed, WatchFeed
 from gputally.aggregator.gate import Gate
 from gputally.aggregator.service import Aggregator
+from gputally.aggregator.tenancy import Tenancy, TenancyOptions
+from gputally.analysis.tenants.visible import namespaces_of
 from gputally.cli import serving
 from gputally.cli.exporter_targets import named_targets
 from gputally.cli.server_log import start_logging
@@ -39,6 +41,7 @@ class AggregatorOptions(Struct, frozen=True):
     exporters: tuple[str, ...]
     dump: Path | None
     credentials: Credentials  # These are sent to the exporters.
+    tenancy: TenancyOptions | None
 
 
 def main(options: AggregatorOptions, address: str, guard: Guard, prefix: str) -> None:
@@ -48,6 +51,8 @@ def main(options: AggregatorOptions, address: str, guard: Guard, prefix: str) ->
     if not re.fullmatch(r"(/[\w~-][\w.~-]*)*", prefix, re.ASCII):
         raise UserError(f"--path-prefix needs a path such as /gputally, not {prefix!r}")
     targets = named_targets(options.exporters)
+    if options.dump and options.tenancy:
+        raise UserError("--tenants asks a cluster who may see what, so it cannot go with --from")
     feed: Feed
     if options.dump:
         feed = DumpFeed(load_dump(options.dump))
@@ -56,10 +61,24 @@ def main(options: AggregatorOptions, address: str, guard: Guard, prefix: str) ->
         discovery = None if targets else options.config.config.discovery
         feed = WatchFeed(ApiClient(options.kubeconfig), discovery, options.interval)
     aggregator = Aggregator(feed, targets, options.config, options.interval, options.credentials)
+    tenancy = _tenancy(options, aggregator, guard)
     with serving.listen(address) as listener:
         stop = serving.stop_on_signals()
         log.info("serving on %s%s", serving.url_of(listener, bool(guard.tls)), prefix)
-        serve(aggregator, listener, stop, guard, prefix)
+        serve(aggregator, listener, stop, guard, prefix, tenancy)
+
+
+def _tenancy(options: AggregatorOptions, aggregator: Aggregator, guard: Guard) -> Tenancy | None:
+    def namespaces() -> set[str] | None:
+        snapshot = aggregator.current()
+        is_current = snapshot is not None and snapshot.fleet.accounts is not None
+        return namespaces_of(snapshot.joined.cluster) if snapshot and is_current else None
+
+    if options.tenancy is None:
+        return None
+    if not guard.tls:
+        log.warning("with no --tls-cert, tenants' tokens reach this server unencrypted")
+    return Tenancy(ApiClient(options.kubeconfig), options.tenancy, namespaces)
 
 
 def serve(
@@ -68,9 +87,10 @@ def serve(
     stop: threading.Event,
     guard: Guard,
     prefix: str = "",
+    tenancy: Tenancy | None = None,
 ) -> None:
     settings = uvicorn.Config(
-        Gate(create_app(aggregator, add_console), guard, prefix),
+        Gate(create_app(aggregator, add_console), guard, prefix, tenancy),
         # Other loops and parsers would go round the listener and the limit on a request's size.
         loop="asyncio",
         http="h11",

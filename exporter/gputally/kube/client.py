@@ -57,6 +57,11 @@ class ApiClient:
         with self._request(path, query, self._timeout or timeout) as response:
             return response.read()
 
+    def post(self, path: str, body: bytes, timeout: float) -> bytes:
+        """For reviews, which store nothing. A caller waits, so a busy server is not asked again."""
+        with self._request(path, {}, timeout, body) as response:
+            return response.read()
+
     def lacks(self, group_path: str, error: ApiError) -> bool:
         """Tells whether a list failed because the server does not have its kind."""
         if error.status != HTTPStatus.FORBIDDEN:
@@ -77,24 +82,24 @@ class ApiClient:
 
     @contextmanager
     def _request(
-        self, path: str, query: Mapping[str, str], timeout: float
+        self, path: str, query: Mapping[str, str], timeout: float, body: bytes | None = None
     ) -> Iterator[urllib3.BaseHTTPResponse]:
         response = None
         try:
-            response = self._send(path, query, timeout)
+            response = self._send(path, query, timeout, body)
             if response.status == HTTPStatus.UNAUTHORIZED:
                 response.close()
                 self._reload_credentials()
-                response = self._send(path, query, timeout)
-            for _ in range(_MOST_RETRIES):
+                response = self._send(path, query, timeout, body)
+            for _ in range(0 if body else _MOST_RETRIES):
                 if (pause := _pause_asked_for(response)) is None:
                     break
                 response.close()
                 response.release_conn()
                 # Every node's exporter may have been turned away in the same moment.
                 time.sleep(pause * random.uniform(1, 1.25))
-                response = self._send(path, query, timeout)
-            if response.status != HTTPStatus.OK:
+                response = self._send(path, query, timeout, body)
+            if response.status not in (HTTPStatus.OK, HTTPStatus.CREATED):
                 raise ApiError(response.status, _error_message(response))
             yield response
         except (urllib3.exceptions.HTTPError, OSError) as error:
@@ -120,24 +125,27 @@ class ApiClient:
                 raise ApiError(HTTPStatus.UNAUTHORIZED, str(error)) from None
 
     def _send(
-        self, path: str, query: Mapping[str, str], timeout: float
+        self, path: str, query: Mapping[str, str], timeout: float, body: bytes | None = None
     ) -> urllib3.BaseHTTPResponse:
         headers = urllib3.HTTPHeaderDict(
             {"Accept": "application/json", "User-Agent": f"gputally/{__version__}"}
         )
         if "watch" not in query:  # A proxy that compresses a watch would hold its events back.
             headers["Accept-Encoding"] = "gzip"
+        content: dict[str, Any] = {"fields": {key: value for key, value in query.items() if value}}
+        if body:
+            content, headers["Content-Type"] = {"body": body}, "application/json"
         with self._lock:
             endpoint = self._endpoint
             headers.extend([*endpoint.auth_headers().items(), *endpoint.impersonation])
         return endpoint.pool.request(
-            "GET",
+            "POST" if body else "GET",
             endpoint.host.rstrip("/") + path,
-            fields={key: value for key, value in query.items() if value},
             headers=headers,
             timeout=urllib3.Timeout(connect=_CONNECT_SECONDS, read=timeout),
             retries=False,
             preload_content=False,
+            **content,
         )
 
 

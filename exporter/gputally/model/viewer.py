@@ -18,6 +18,7 @@ class NotAllowedError(UserError):
 class Viewer(Struct, frozen=True):
     user: str  # empty unless Kubernetes was asked about them
     namespaces: frozenset[str] | None  # None for all, present and future
+    by_proxy: bool = False  # whether a proxy signed them in, and not a token of their own
 
     @property
     def sees_everything(self) -> bool:

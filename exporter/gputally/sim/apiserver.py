@@ -1,4 +1,4 @@
-"""A read-only API server on loopback: paged lists, watches, bookmarks, selectors and tokens."""
+"""A read-only API server on loopback: paged lists, watches, bookmarks, selectors and reviews."""
 
 import contextlib
 import gzip
@@ -19,6 +19,7 @@ from urllib.parse import parse_qsl, urlsplit
 import msgspec
 
 from gputally.sim.manifests import Object
+from gputally.sim.reviews import Users
 from gputally.sim.store import ObjectKey, Store
 
 _PATH = re.compile(
@@ -36,6 +37,7 @@ class ApiServer(ThreadingHTTPServer):
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.store = Store()
+        self.users = Users()
         self.token = secrets.token_hex(16)
         self.down = False  # While this is set, every connection is dropped.
         self.forbidden: set[str] = set()  # These are plural resource names.
@@ -122,6 +124,7 @@ def _status(code: HTTPStatus, message: str) -> Object:
 class _Handler(BaseHTTPRequestHandler):
     server: ApiServer
     protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True  # Otherwise each short reply takes 40 ms.
 
     def handle(self) -> None:
         with contextlib.suppress(OSError):
@@ -149,6 +152,23 @@ class _Handler(BaseHTTPRequestHandler):
             self._watch(selection, query)
         else:
             self._list(selection, query)
+
+    def do_POST(self) -> None:
+        server, plural = self.server, self.path.rpartition("/")[2]
+        if server.down:
+            raise ConnectionAbortedError
+        server.requests.append(self.path)
+        review = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        answer = {
+            "tokenreviews": server.users.token_status,
+            "subjectaccessreviews": server.users.access_status,
+        }.get(plural)
+        if self.headers.get("Authorization") != f"Bearer {server.token}":
+            self._refuse(HTTPStatus.UNAUTHORIZED, "Unauthorized")
+        elif answer is None or plural in server.forbidden:
+            self._refuse(HTTPStatus.FORBIDDEN, f"{plural} is forbidden")
+        else:
+            self._send(HTTPStatus.CREATED, review | {"status": answer(review["spec"])})
 
     def _refuse(self, code: HTTPStatus, message: str) -> None:
         self._send(code, _status(code, message))

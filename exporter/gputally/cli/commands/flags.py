@@ -34,6 +34,12 @@ Listen = Annotated[str, flag("--listen", "Address to serve on.", "HOST:PORT")]
 Interval = Annotated[
     float, flag("--interval", "Time between collections.", "SECONDS", parser=_parse_interval)
 ]
+TenantCache = Annotated[
+    float,
+    flag(
+        "--tenant-cache", "How long a caller's access is kept.", "SECONDS", parser=_parse_interval
+    ),
+]
 ConfigPath = Annotated[Path | None, flag("--config", "Configuration file.", "FILE")]
 Kubeconfig = Annotated[Path | None, flag("--kubeconfig", "Kubeconfig of the cluster.", "FILE")]
 Dump = Annotated[

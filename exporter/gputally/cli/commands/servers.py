@@ -75,13 +75,44 @@ def aggregator(
     path_prefix: Annotated[
         str, flag("--path-prefix", "Serve every route under this path too.", "/PATH")
     ] = "",
+    tenants: Annotated[
+        bool, flag("--tenants", "Show each caller only the namespaces whose pods they may list.")
+    ] = False,
+    tenant_cache: flags.TenantCache = 30,
+    tenant_audience: Annotated[
+        str, flag("--tenant-audience", "Take only Kubernetes tokens for this audience.", "NAME")
+    ] = "",
+    proxy_secret_file: Annotated[
+        Path | None,
+        flag("--proxy-secret-file", "Trust the user headers of a proxy with this secret.", "FILE"),
+    ] = None,
+    proxy_user_header: Annotated[
+        str, flag("--proxy-user-header", "Where that proxy names the user.", "HEADER")
+    ] = "X-Forwarded-User",
+    proxy_groups_header: Annotated[
+        str, flag("--proxy-groups-header", "Where it lists the user's groups.", "HEADER")
+    ] = "X-Forwarded-Groups",
+    proxy_user_prefix: Annotated[
+        str, flag("--proxy-user-prefix", "What role bindings have before its users.", "TEXT")
+    ] = "",
+    proxy_group_prefix: Annotated[
+        str, flag("--proxy-group-prefix", "What role bindings have before its groups.", "TEXT")
+    ] = "",
 ) -> None:
     """Join the exporters with the cluster's pools and queues."""
     from gputally.access.client import Credentials
     from gputally.access.server import guard_of
     from gputally.cli import aggregator
+    from gputally.cli.tenant_flags import proxy_of, tenancy_of
     from gputally.config.loading import ConfigFile
 
+    proxy = proxy_of(
+        proxy_secret_file,
+        proxy_user_header,
+        proxy_groups_header,
+        proxy_user_prefix,
+        proxy_group_prefix,
+    )
     options = aggregator.AggregatorOptions(
         interval=interval,
         config=ConfigFile(config),
@@ -89,6 +120,7 @@ def aggregator(
         exporters=tuple(exporters or ()),
         dump=dump,
         credentials=Credentials(exporter_token_file, exporter_ca_file, exporter_server_name),
+        tenancy=tenancy_of(tenants, tenant_cache, tenant_audience, proxy),
     )
     aggregator.main(options, listen, guard_of(tls_cert, tls_key, token_file), path_prefix)
 
