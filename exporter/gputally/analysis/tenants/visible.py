@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from gputally.analysis.join import Joined
 from gputally.analysis.tenants.hiding import Hider
 from gputally.analysis.waiting import why
+from gputally.model.activity import Activity
 from gputally.model.cards import CardRow, HolderRow
 from gputally.model.cluster import Cluster, QueueId
 from gputally.model.errors import UserError
@@ -30,7 +31,8 @@ class VisibleCluster:
 
     @cached_property
     def fleet(self) -> Fleet:
-        return self.derive(lambda joined: joined.fleet)
+        # Only /metrics reads the activity, which has many rows to go through.
+        return self.derive(lambda joined: replace(joined.fleet, activity=Activity()))
 
     def bound_nodes(self, queue: QueueId) -> set[str]:
         return self.derive(lambda joined: joined.bound_nodes(queue))
