@@ -90,6 +90,18 @@ access:
   tokenSecret: "" # with the key `token`, and no line end in it
   tlsSecret: "" # with tls.crt, tls.key and ca.crt, for NAME.NAMESPACE.svc of both Services
 
+# Each caller sees only the namespaces whose pods they may list. See docs/guides/tenants.md.
+tenants:
+  enabled: false # needs access.tokenSecret
+  cacheSeconds: 30 # a revoked role works for at most this long
+  audience: "" # if set, only tokens for this audience are taken
+  proxy:
+    secret: "" # a Secret with the key `secret`. Without it, no proxy's headers are believed
+    userHeader: X-Forwarded-User
+    groupsHeader: X-Forwarded-Groups
+    userPrefix: "" # as in the API server's --oidc-username-prefix
+    groupPrefix: ""
+
 serviceMonitors:
   enabled: false
   interval: 15s

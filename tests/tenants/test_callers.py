@@ -104,6 +104,7 @@ def test_the_terminal_commands_take_a_tenants_token(console, tmp_path):
     flags = (f"--server={console.url}", f"--token-file={tmp_path / 'token'}")
     result = call("why", "ours/behind", *flags)
     assert (result.returncode, "another tenant" in " ".join(result.stdout.split())) == (0, True)
+    assert "shows you only the namespace ours" in result.stderr
 
 
 def test_flags_that_would_protect_nothing_are_refused(tmp_path, serve):

@@ -57,11 +57,24 @@ spec:
             - {name: GPUTALLY_EXPORTER_CA_FILE, value: /etc/gputally/tls/ca.crt}
             - {name: GPUTALLY_EXPORTER_SERVER_NAME, value: {{ include "gputally.serverName" (list $ "exporter") }}}
             {{- end }}
+            {{- if (.Values.tenants).enabled }}
+            {{- include "gputally.tenants.env" $ | nindent 12 }}
+            {{- end }}
             {{- include "gputally.env" $part | nindent 12 }}
           volumeMounts:
             {{- include "gputally.mounts" $part | nindent 12 }}
+            {{- if include "gputally.tenants.proxySecret" $ }}
+            - {name: proxy-secret, mountPath: /etc/gputally/proxy, readOnly: true}
+            {{- end }}
       volumes:
         {{- include "gputally.volumes" $part | nindent 8 }}
+        {{- with include "gputally.tenants.proxySecret" $ }}
+        - name: proxy-secret
+          secret:
+            secretName: {{ quote . }}
+            defaultMode: 0440
+            items: [{key: secret, path: secret}]
+        {{- end }}
 {{- if gt (int $own.replicas) 1 }}
 ---
 apiVersion: policy/v1

@@ -6,6 +6,10 @@
 {{- define "gputally.aggregator.rules" -}}
 {{ include "gputally.exporter.rules" . }}
 {{ .Files.Get "files/aggregator-rules.yaml" | trim }}
+{{- if (.Values.tenants).enabled }}
+- {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
+- {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
+{{- end }}
 {{- end }}
 
 {{- range $name := include "gputally.parts" $ | splitList " " }}

@@ -10,7 +10,7 @@ from gputally.access.server import Guard
 from gputally.access.tokens import CHALLENGE, OPEN_PATHS, REFUSAL
 from gputally.aggregator.caller_view import FILTERED, VIEWER
 from gputally.aggregator.tenancy import RefusedError, Tenancy
-from gputally.model.viewer import OPERATOR, NotAllowedError, Viewer
+from gputally.model.viewer import LIMITED_TO, OPERATOR, NotAllowedError, Viewer
 
 _SAME_FOR_ALL = ("/static/", "/openapi.json")
 _SWITCH_USER = "/switch-user"
@@ -76,7 +76,8 @@ class _OnlyIfFiltered:
                 has_bad_parameter = message["status"] == HTTPStatus.UNPROCESSABLE_ENTITY
                 route_ran = "endpoint" in scope and not has_bad_parameter
                 is_withheld = route_ran and not scope.get(FILTERED)
-                MutableHeaders(scope=message).setdefault("Cache-Control", "no-store")
+                headers = MutableHeaders(scope=message)
+                headers["Cache-Control"], headers[LIMITED_TO] = "no-store", scope[VIEWER].extent
             if not is_withheld:
                 await send(message)
 

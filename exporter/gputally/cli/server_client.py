@@ -1,5 +1,6 @@
 """Asks an aggregator or an exporter over HTTP, for the terminal commands."""
 
+from functools import cache
 from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlencode, urlsplit
@@ -9,9 +10,11 @@ import urllib3
 
 from gputally import __version__
 from gputally.access.client import Credentials
+from gputally.cli.messages import warn
 from gputally.model.errors import UserError
 from gputally.model.fleet import API_VERSION, Page
 from gputally.model.older_readers import READS_NULL_COUNTS
+from gputally.model.viewer import LIMITED_TO
 
 _TIMEOUT_SECONDS = 15
 
@@ -26,6 +29,12 @@ class _PageVersion(msgspec.Struct):
 
 class NotAnAggregatorError(UserError):
     pass
+
+
+@cache
+def _say_once(message: str) -> None:
+    """A command can make many requests, as `top` does."""
+    warn(message)
 
 
 def checked_url(url: str, flag: str) -> str:
@@ -65,6 +74,8 @@ class ServerClient(msgspec.Struct, frozen=True):
                 "refuses the token in" if self.credentials.headers() else "needs a token: give"
             )
             raise UserError(f"{self.url} {problem} --token-file")
+        if extent := reply.headers.get(LIMITED_TO):
+            _say_once(f"{self.url} shows you only {extent}, and the totals of pools and queues")
         return reply
 
     def page(self, path: str, row: type, **query: str) -> Page[Any]:

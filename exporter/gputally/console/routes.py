@@ -134,6 +134,7 @@ def _respond(view: ConsoleView, export: str | None, interval: float) -> Response
         root="../" * view.address.page.count("/"),
         address=view.address,
         config=view.config,
+        viewer=view.viewer,
         now=view.now,
         age=_age(view),
         refresh_seconds=max(1, interval),

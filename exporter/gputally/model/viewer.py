@@ -3,9 +3,13 @@
 from msgspec import Struct
 
 from gputally.model.errors import UserError
+from gputally.model.text import join_names
 
 # This stands for the name of work that the viewer may not see. Its namespace is then empty.
 ANOTHER_TENANT = "another tenant"
+# A reply to a tenant has this header, which says in words what they may see.
+LIMITED_TO = "Gputally-Limited-To"
+_MOST_NAMED = 8
 
 
 class NotAllowedError(UserError):
@@ -23,6 +27,13 @@ class Viewer(Struct, frozen=True):
     @property
     def sees_everything(self) -> bool:
         return self.namespaces is None
+
+    @property
+    def extent(self) -> str:
+        if self.namespaces is None:
+            return "every namespace"
+        noun = "namespace" if len(self.namespaces) == 1 else "namespaces"
+        return f"the {noun} {join_names(sorted(self.namespaces), _MOST_NAMED)}"
 
     def sees(self, namespace: str) -> bool:
         return self.namespaces is None or namespace in self.namespaces
