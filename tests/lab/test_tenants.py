@@ -3,6 +3,7 @@
 import ctypes
 import time
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -34,7 +35,8 @@ def in_the_labs_network(lab):
         assert ctypes.CDLL(None).setns(namespace.fileno(), 0) == 0
 
     pid = lab.run("init-pid").strip()
-    with open("/proc/thread-self/ns/net") as ours, open(f"/proc/{pid}/ns/net") as theirs:
+    here, there = (Path(f"/proc/{process}/ns/net") for process in ("thread-self", pid))
+    with here.open() as ours, there.open() as theirs:
         enter(theirs)
         try:
             yield

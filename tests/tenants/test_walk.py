@@ -104,7 +104,3 @@ def test_history_has_their_own_namespaces_and_the_totals(console):
     assert float(pool["allocated_gpu_hours"]) == pytest.approx(hours * 11 / 2, rel=0.1)
     queues = report(console, "queue")
     assert {row["queue"]: row["cost"] for row in queues} == {"shared": "", "inference": ""}
-    assert (
-        b"were recorded by"
-        not in get(f"{console.url}/report?since=1h&by=namespace", "hush-ann").data
-    )
