@@ -17,8 +17,9 @@ setup: .venv/.installed
 	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --editable .
 	@touch $@
 
+# The demo's history needs a Prometheus. Without one on the PATH, the script unpacks one if it can.
 demo: setup
-	$(BIN)/gputally demo
+	PATH="$$PATH$$(bash tests/install-programs.sh demo)" $(BIN)/gputally demo $(ARGS)
 
 # Lint, the tests that start no process, and the few that are marked `smoke`.
 check: lint

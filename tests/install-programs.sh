@@ -13,6 +13,9 @@
 #
 #   $CACHE/buildah/bin      buildah
 #   $CACHE/image-tools      debootstrap, and netavark, without which buildah starts no container
+#
+# With the argument `demo` it unpacks only a Prometheus, unless one is on the PATH, and prints what
+# to add to the PATH.
 set -euo pipefail
 
 # The same directory as CACHE in support/tiers.py.
@@ -105,6 +108,14 @@ fi
 if [[ ${1:-} == image ]]; then
   from_conda_forge buildah buildah
   TREE=$CACHE/image-tools from_debian image-tools debootstrap netavark
+  exit
+fi
+
+if [[ ${1:-} == demo ]]; then
+  has prometheus && exit
+  from_debian prometheus prometheus prometheus-alertmanager >&2
+  [[ -x $CACHE/deb/usr/bin/prometheus ]] || from_conda_forge demo prometheus >&2
+  echo ":$CACHE/deb/usr/bin:$CACHE/demo/bin"
   exit
 fi
 

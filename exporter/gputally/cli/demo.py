@@ -1,8 +1,11 @@
 """`gputally demo`: real exporters and a real aggregator, over a simulated cluster."""
 
 import logging
+import shutil
 import threading
-from contextlib import ExitStack, closing
+import time
+from contextlib import ExitStack, closing, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,9 +15,11 @@ from gputally.access.server import Guard
 from gputally.aggregator.feeds import WatchFeed
 from gputally.aggregator.service import Aggregator
 from gputally.cli import aggregator, exporter, serving
+from gputally.cli.demo_history import StoppedError, demo_history
 from gputally.cli.node_setup import ExporterOptions, NodeSetup
 from gputally.cli.server_log import start_logging
 from gputally.config.loading import ConfigFile
+from gputally.config.prometheus import Prometheus
 from gputally.kube.client import ApiClient
 from gputally.node.maintenance import Maintenance
 from gputally.node.nvml.messages import Options
@@ -42,11 +47,27 @@ In another terminal:
   {program} idle --server {url}
   {program} why research/evaluate --server {url}
 
+{history}
+
 Press Ctrl-C to stop."""
 
+_WITH_HISTORY = """\
+The past week is simulated too. It starts at {start:%Y-%m-%dT%H:%M}Z, and is in the
+Prometheus at {prometheus}
+  {program} report --prometheus {prometheus} --by queue"""
+_NO_PROMETHEUS = """\
+There is no history, so no report or chart. For a simulated week of it, put `prometheus` on the
+PATH (https://prometheus.io/download/), or run `make demo` in a checkout, which gets one."""
+_NO_WEEK = "There is no history, so no report or chart, with --fixture or --no-history."
 
-def main(address: str, fixture: Path | None, program: str) -> None:
+
+def main(address: str, fixture: Path | None, program: str, with_history: bool) -> None:
     start_logging(logging.WARNING)
+    with suppress(StoppedError):
+        _run(address, fixture, program, with_history and not fixture)
+
+
+def _run(address: str, fixture: Path | None, program: str, with_history: bool) -> None:
     script = Script((fixture or shipped("demo.yaml")).absolute())
     machines = script.scene.machines
     # Another fixture has other nodes, so it gets the demo's short times without its pools.
@@ -66,6 +87,21 @@ def main(address: str, fixture: Path | None, program: str) -> None:
             slices.append(usual_endpoint_slice(name, node, server.server_port))
         simulation = Simulation(script, ours, api=True)
         simulation.extra_objects = tuple(slices)
+        about_history = _NO_PROMETHEUS if with_history else _NO_WEEK
+        if with_history and (prometheus := shutil.which("prometheus")):
+            print("Simulating the past week...", flush=True)
+            targets = serving.url_of(listener), {node: urls[node] for node in ours}
+            history = stack.enter_context(
+                demo_history(prometheus, script.scene.fixture, full, *targets, stop)
+            )
+            config = ConfigFile(None, replace(full, prometheus=Prometheus(history.url)))
+            simulation.amend = history.timestamps
+            script.epoch = time.time()  # The fixture's faults count from when its nodes start.
+            about_history = _WITH_HISTORY.format(
+                start=datetime.fromtimestamp(history.start, UTC),
+                prometheus=history.url,
+                program=program,
+            )
         stack.enter_context(simulation)
         stack.callback(logging.disable)  # The watches would report the end of the API server.
         first, first_url = next(iter(urls.items()))
@@ -90,6 +126,7 @@ def main(address: str, fixture: Path | None, program: str) -> None:
             exporter=first_url,
             node=first,
             program=program,
+            history=about_history,
         )
         print(guide, flush=True)
         feed = WatchFeed(

@@ -90,6 +90,16 @@ class SimCard(Struct, frozen=True):
     def pci_bus(self) -> int:
         return 0x10 + self.index
 
+    @property
+    def pci_bus_id(self) -> str:
+        return f"00000000:{self.pci_bus:02X}:00.0"
+
+    @property
+    def serial_number(self) -> str:
+        if not self.profile.board_part_number:
+            return ""
+        return f"{int(digest(self.uuid), 16) % 10**13:013d}"
+
 
 class SimProcess(Struct, frozen=True):
     pid: int

@@ -19,19 +19,27 @@ _RECHECK_SECONDS = 0.02  # Every NVML call asks for the fixture, so this is cach
 class Scene:
     """The fixture as its file was at one moment."""
 
-    def __init__(self, path: Path) -> None:
-        self.fixture = load_versioned(path, Fixture, FIXTURE_VERSION)
+    def __init__(self, fixture: Fixture) -> None:
+        self.fixture = fixture
         self.machines: dict[str, SimMachine] = {}
         for node in self.fixture.nodes:
             try:
                 self.machines[node.name] = SimMachine(node)
             except UserError as error:
-                raise UserError(f"{path}: node {node.name}: {error}") from None
+                raise UserError(f"node {node.name}: {error}") from None
         faults_by_node = {"": ()} | {node.name: node.faults for node in self.fixture.nodes}
         self.faults = {
             node: group_by((*self.fixture.faults, *faults), lambda fault: fault.kind)
             for node, faults in faults_by_node.items()
         }
+
+
+def _read_scene(path: Path) -> Scene:
+    fixture = load_versioned(path, Fixture, FIXTURE_VERSION)
+    try:
+        return Scene(fixture)
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
 
 
 class Script:
@@ -41,7 +49,7 @@ class Script:
         self.epoch = time.time() if epoch is None else epoch
         self._lock = threading.Lock()
         self._stamp = stamp(path)
-        self._scene = Scene(path)
+        self._scene = _read_scene(path)
         self._next_check = 0.0
 
     @property
@@ -52,7 +60,7 @@ class Script:
             if (current := stamp(self.path)) != self._stamp:
                 self._stamp = current
                 try:
-                    self._scene = Scene(self.path)
+                    self._scene = _read_scene(self.path)
                 except UserError as error:
                     log.warning("keeping the last good fixture: %s", error)
             self._next_check = time.monotonic() + _RECHECK_SECONDS
@@ -71,3 +79,22 @@ class Script:
         return [
             fault for fault in scripted if fault.start <= now and (include_ended or now < fault.end)
         ]
+
+
+class StillScript(Script):
+    """It has no file and its clock stands still, so it changes only when it is given a scene."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.epoch = time.time()
+        self._scene = scene
+
+    def show(self, scene: Scene) -> None:
+        self._scene = scene
+
+    @property
+    def scene(self) -> Scene:
+        return self._scene
+
+    @property
+    def clock(self) -> float:
+        return 0.0

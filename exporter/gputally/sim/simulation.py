@@ -2,7 +2,7 @@
 
 import tempfile
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -30,6 +30,7 @@ class Simulation:
         kubeconfig = self.directory / "kubeconfig"
         self.kubeconfig = self.api.write_kubeconfig(kubeconfig) if self.api else None
         self.extra_objects: tuple[Object, ...] = ()
+        self.amend: Callable[[Object], Object] = lambda item: item  # It sees the fixture's objects.
         self._published: object = None
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._play, daemon=True)
@@ -63,5 +64,6 @@ class Simulation:
         self.api.down = bool(self.script.faults("", FaultKind.API_DOWN))
         withheld = [self.script.faults(node, FaultKind.WITHHELD) for node in scene.machines]
         if (state := (scene, withheld, self.extra_objects)) != self._published:
-            self.api.store.replace_all([*cluster_objects(self.script), *self.extra_objects])
+            objects = map(self.amend, cluster_objects(self.script))
+            self.api.store.replace_all([*objects, *self.extra_objects])
             self._published = state

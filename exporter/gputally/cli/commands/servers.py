@@ -126,9 +126,16 @@ def aggregator(
 
 
 @app.command()
-def demo(listen: Listen = "127.0.0.1:9421", fixture: FixtureFile = None) -> None:
-    """Run exporters and the aggregator on a simulated cluster."""
+def demo(
+    listen: Listen = "127.0.0.1:9421",
+    fixture: FixtureFile = None,
+    no_history: Annotated[bool, flag("--no-history", "Start no Prometheus.")] = False,
+) -> None:
+    """Run exporters and the aggregator on a simulated cluster.
+
+    With `prometheus` on the PATH, it starts one that holds a simulated week.
+    """
     from gputally.cli import demo
 
     program = sys.argv[0] if Path(sys.argv[0]).name == "gputally" else "gputally"
-    demo.main(listen, fixture, program)
+    demo.main(listen, fixture, program, with_history=not no_history)

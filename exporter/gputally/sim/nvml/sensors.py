@@ -8,7 +8,6 @@ from typing import Any
 import pynvml as nvml
 
 from gputally.model.devices import MIB
-from gputally.sim.machine import digest
 from gputally.sim.nvml.device import Device, NvmlCallError, RisingCounters
 from gputally.sim.nvml.pointers import fill, number, target, write, write_text
 
@@ -133,9 +132,9 @@ def _board_part_number(device: Device, buffer: Any, _size: Any) -> None:
 
 
 def _serial_number(device: Device, buffer: Any, _size: Any) -> None:
-    if not device.card.profile.board_part_number:
+    if not device.card.serial_number:
         raise NvmlCallError
-    write_text(buffer, f"{int(digest(device.card.uuid), 16) % 10**13:013d}")
+    write_text(buffer, device.card.serial_number)
 
 
 def _bar1(device: Device, out: Any) -> None:
@@ -261,7 +260,7 @@ FUNCTIONS: dict[str, Function] = {
     "GetBoardPartNumber": _board_part_number,
     "GetMinorNumber": lambda device, out: write(out, device.card.minor),
     "GetPciInfo_v3": lambda device, out: fill(
-        out, bus=device.card.pci_bus, busId=f"00000000:{device.card.pci_bus:02X}:00.0"
+        out, bus=device.card.pci_bus, busId=device.card.pci_bus_id
     ),
     "GetNumaNodeId": _reading("numa_node"),
     "GetVirtualizationMode": _reading("virtualization"),

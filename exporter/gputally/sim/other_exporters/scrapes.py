@@ -33,11 +33,11 @@ class SimulatedScrapes:
         self._energy = _EnergyMeters()
         self._last_text = ""
 
-    def text(self) -> str:
+    def text(self, now: float | None = None) -> str:
         """During the fault `hang`, it repeats its last answer, as an exporter's cache does."""
         if not (self._last_text and self._script.faults(self._node, FaultKind.HANG)):
             machine = self._script.scene.machines[self._node]
-            page = _Page(self._script, machine, self._energy)
+            page = _Page(self._script, machine, self._energy, now or time.time())
             for card in machine.cards:
                 if not page.is_unreadable(card):
                     _WRITERS[machine.spec.exporter](page, card)
@@ -46,8 +46,10 @@ class SimulatedScrapes:
 
 
 class _Page:
-    def __init__(self, script: Script, machine: SimMachine, energy: _EnergyMeters) -> None:
-        self.script, self.machine, self.energy = script, machine, energy
+    def __init__(
+        self, script: Script, machine: SimMachine, energy: _EnergyMeters, now: float
+    ) -> None:
+        self.script, self.machine, self.energy, self.now = script, machine, energy, now
         self._lines: defaultdict[str, list[str]] = defaultdict(list)
         self.add(SIMULATED.name, {}, 1)
 
@@ -177,7 +179,7 @@ def _npu(page: _Page, card: SimCard) -> None:
         "temperature": sensors.integer("temperature"),
         "health_status": 0 if page.faults(FaultKind.WITHHELD, card) else 1,
     }
-    stamp = str(round(time.time() * 1000))
+    stamp = str(round(page.now * 1000))
     if not page.has("machine_npu_nums"):
         page.add("machine_npu_nums", {}, len(page.machine.cards))
     for field, value in values.items():

@@ -1,0 +1,1 @@
+"""The week before the demo starts, played from a script into a Prometheus database."""
