@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from gputally.kube.kinds import Condition, Metadata, Shape, holds
 from gputally.model.placement import DEFAULT_SCHEDULER
 from gputally.model.pod_life import UNEVENTFUL, PodFault, PodLife
+from gputally.model.time_limits import TimeLimit
 
 _ORDINARY_WAITS = ("", "ContainerCreating", "PodInitializing")
 _CRASH_LOOP = "CrashLoopBackOff"
@@ -39,6 +40,7 @@ class PodStatus(Shape, frozen=True):
     phase: str = ""
     reason: str = ""
     message: str = ""
+    start_time: str | None = None  # It is parsed only for the few pods that have a deadline.
     qos_class: str = ""
     nominated_node_name: str = ""
     conditions: list[Condition] | None = None
@@ -59,6 +61,7 @@ def pod_life(
     scheduler: str | None,
     restart_policy: str,
     with_devices: Collection[str],
+    time_limit: TimeLimit | None,
 ) -> PodLife:
     """`with_devices` names the main containers that ask for a device."""
     containers = (*(status.init_container_statuses or ()), *(status.container_statuses or ()))
@@ -84,6 +87,7 @@ def pod_life(
         bound_at=next((found.changed_at for found in bindings), None) if awaits_sandbox else None,
         unseen=not node and _is_unseen(status, scheduler),
         grace_ends_at=deleted.timestamp() if deleted else None,
+        time_limit=time_limit,
     )
     return UNEVENTFUL if life == UNEVENTFUL else life
 

@@ -1,3 +1,4 @@
+from datetime import datetime
 from functools import lru_cache, partial
 from sys import intern
 from typing import Any
@@ -17,6 +18,7 @@ from gputally.kube.pod_status import PodStatus, pod_life
 from gputally.kube.quantity import Quantities, parse_resources
 from gputally.model.objects import ClaimUse, Container, Pod, Resources, Role
 from gputally.model.placement import Placement, Toleration
+from gputally.model.time_limits import DEFAULT_GRACE_SECONDS, TimeLimit
 from gputally.sharing.known_modes import POD_ANNOTATIONS
 
 _NO_REQUESTS: Resources = {}
@@ -49,6 +51,8 @@ class _PodClaim(Shape, frozen=True):
 class _Spec(Constraints, frozen=True):
     node_name: str = ""
     restart_policy: str = "Always"
+    active_deadline_seconds: int | None = None
+    termination_grace_period_seconds: int | None = None
     priority: int = 0
     overhead: Quantities | None = None
     resources: _Resources | None = None
@@ -67,6 +71,11 @@ class PodShape(Shape, frozen=True):
     metadata: Metadata = field(default_factory=Metadata)
     spec: _Spec = _Spec()
     status: _Status = _Status()
+
+    @property
+    def grace_seconds(self) -> float:
+        declared = self.spec.termination_grace_period_seconds
+        return DEFAULT_GRACE_SECONDS if declared is None else declared
 
 
 def _kept(entries: dict[str, str] | None, prefixes: tuple[str, ...]) -> dict[str, str]:
@@ -155,10 +164,19 @@ def to_pod(
             node=pod.spec.node_name,
             scheduler=pod.spec.scheduler_name,
             restart_policy=pod.spec.restart_policy,
+            time_limit=_time_limit(pod),
             with_devices=with_devices,
         ),
         packed_annotations=metadata.packed_annotations if may_want_gpus else b"",
     )
+
+
+def _time_limit(pod: PodShape) -> TimeLimit | None:
+    if pod.spec.active_deadline_seconds is None:
+        return None
+    started = pod.status.start_time
+    since = datetime.fromisoformat(started).timestamp() if started else None
+    return TimeLimit(pod.spec.active_deadline_seconds, since, pod.grace_seconds)
 
 
 def _asks_for_devices(container: _RawContainer) -> bool:

@@ -15,6 +15,7 @@ from gputally.model.placement_objects import PlacementObjects
 from gputally.model.pod_life import PodFault, StuckPod
 from gputally.model.reasons import Cause
 from gputally.model.sources import Source
+from gputally.model.time_limits import TimeLimit
 
 
 class Scheduler(StrEnum):
@@ -158,6 +159,7 @@ class Submission(Struct, frozen=True):
     counted: bool = True  # False for CPU work in no queue, which only `why` knows
     other_names: tuple[str, ...] = ()  # of the scheduler's other records for which this one stands
     local_queue: str = ""  # the name of the NamespaceQueue that it was submitted to
+    time_limit: TimeLimit | None = None  # the time for which its queue lets it stay admitted
     owner: Owner | None = None  # of the scheduler's record
     created: float | None = None  # of that record, where the scheduler also has `admitted_at`
 
@@ -198,6 +200,9 @@ class JobState(Struct, frozen=True):
     wanted_pods: int = 0  # at once
     failed_pods: int = 0
     failure: PodFault | None = None
+    time_limit: TimeLimit | None = None
+    # If one failed pod fails the Job, its other pods are gone this long afterwards.
+    grace_after_a_failed_pod: float | None = None
     workload_uid: str = ""
 
 

@@ -4,6 +4,8 @@ from enum import StrEnum, auto
 
 from msgspec import Struct
 
+from gputally.model.time_limits import TimeLimit
+
 
 class PodFault(Struct, frozen=True):
     reason: str  # the kubelet's own, such as ImagePullBackOff
@@ -23,6 +25,7 @@ class PodLife(Struct, frozen=True, gc=False):
     bound_at: float | None = None  # kept only while it awaits its sandbox
     unseen: bool = False  # it has no node, and no scheduler has written a condition on it
     grace_ends_at: float | None = None  # set once it has been deleted
+    time_limit: TimeLimit | None = None  # its activeDeadlineSeconds
 
 
 # Most pods share this value, so a cycle can pass over them by identity.

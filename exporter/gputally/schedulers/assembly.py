@@ -232,5 +232,7 @@ def _job_state(job: BatchJob, ancestry: Ancestry) -> JobState:
         wanted_pods=job.wanted_pods if job.runs_here and not job.suspended else 0,
         failed_pods=job.failed_pods,
         failure=job.failure,
+        time_limit=job.time_limit,
+        grace_after_a_failed_pod=job.grace_after_a_failed_pod,
         workload_uid=job.owner.uid if job.owner else job.uid,
     )

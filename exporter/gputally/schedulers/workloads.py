@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from operator import attrgetter
 
 from msgspec import Struct, field
@@ -14,6 +15,7 @@ from gputally.model.cluster import PodSet, WorkloadId
 from gputally.model.objects import Key, ObjectMeta, Owner, Pod
 from gputally.model.pod_life import PodFault
 from gputally.model.reasons import Cause, Reason
+from gputally.model.time_limits import TimeLimit
 
 _JOB_CONTROLLER = "kubernetes.io/job-controller"
 
@@ -32,6 +34,8 @@ class BatchJob(Struct, frozen=True):
     failed_pods: int = 0
     runs_here: bool = True  # False while it is being deleted, or is left to another controller
     meta: ObjectMeta = ObjectMeta()
+    time_limit: TimeLimit | None = None
+    grace_after_a_failed_pod: float | None = None
 
     @property
     def creates_pods(self) -> bool:
@@ -48,11 +52,15 @@ class _BatchJobSpec(Shape, frozen=True):
     parallelism: int = 1
     completions: int | None = None
     suspend: bool = False
+    active_deadline_seconds: int | None = None
+    backoff_limit: int | None = None
+    pod_failure_policy: Shape | None = None
     managed_by: str = _JOB_CONTROLLER
     template: PodShape = field(default_factory=PodShape)
 
 
 class _BatchJobStatus(Shape, frozen=True):
+    start_time: datetime | None = None
     active: int = 0
     succeeded: int = 0
     failed: int = 0
@@ -79,6 +87,7 @@ def _to_job(job: _BatchJobShape) -> BatchJob:
     succeeded = holds(status.conditions, "Complete") or holds(
         status.conditions, "SuccessCriteriaMet"
     )
+    never_retries = spec.backoff_limit == 0 and spec.pod_failure_policy is None
     return BatchJob(
         key=metadata.key,
         owner=metadata.owner,
@@ -93,7 +102,18 @@ def _to_job(job: _BatchJobShape) -> BatchJob:
         failed_pods=status.failed,
         runs_here=spec.managed_by == _JOB_CONTROLLER and not metadata.deletion_timestamp,
         meta=metadata.meta,
+        time_limit=_time_limit(job),
+        grace_after_a_failed_pod=spec.template.grace_seconds if never_retries else None,
     )
+
+
+def _time_limit(job: _BatchJobShape) -> TimeLimit | None:
+    """The clock stops while a Job is suspended, and starts anew when it is resumed."""
+    spec, started = job.spec, job.status.start_time
+    if spec.active_deadline_seconds is None or spec.managed_by != _JOB_CONTROLLER:
+        return None
+    since = started.timestamp() if started and not spec.suspend else None
+    return TimeLimit(spec.active_deadline_seconds, since, spec.template.grace_seconds)
 
 
 # The queue's word that a job succeeded outweighs the failure of some of its pods.

@@ -187,4 +187,5 @@ class _KueueReader:
             created=workload.created,
             other_names=self._families.other_names.get(workload.key, ()),
             local_queue=workload.local_queue,
+            time_limit=workload.time_limit,
         )

@@ -10,6 +10,7 @@ from gputally.kube.quantity import Quantities, parse_resources
 from gputally.model.cluster import Eviction
 from gputally.model.objects import Key, ObjectMeta, Owner, Pod, Resources
 from gputally.model.placement import Toleration
+from gputally.model.time_limits import TimeLimit
 from gputally.schedulers.kueue.objects import GROUP, VERSIONS
 
 SLICE_NAME = f"{GROUP}/workload-slice-name"
@@ -73,6 +74,7 @@ class Workload(Struct, frozen=True):
     replaces: Key | None  # the slice before it
     allowed_flavors: frozenset[str] | None  # of a variant, under concurrent admission
     is_parent: bool  # of such variants
+    time_limit: TimeLimit | None  # what is left of its maximum execution time at its admission
 
 
 class _SliceConstraint(Shape, frozen=True):
@@ -111,6 +113,7 @@ class _WorkloadSpec(Shape, frozen=True):
     queue_name: str = ""
     active: bool = True
     priority: int = 0
+    maximum_execution_time_seconds: int | None = None
     pod_sets: tuple[_PodSetShape, ...] = ()
 
 
@@ -142,6 +145,9 @@ class _WorkloadStatus(Shape, frozen=True):
     admission_checks: tuple[_AdmissionCheck, ...] = ()
     scheduling_stats: _SchedulingStats | None = None
     requeue_state: _Requeue | None = None
+    accumulated_past_execution_time_seconds: int | None = None
+    # v1beta1 spells that field so.
+    accumulated_past_exexcution_time_seconds: int | None = None
     cluster_name: str | None = None
     nominated_cluster_names: tuple[str, ...] | None = None
 
@@ -213,6 +219,20 @@ def _names(text: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, text.split(","))))
 
 
+def _time_limit(shape: _WorkloadShape, admitted_at: float | None) -> TimeLimit | None:
+    """Time from before an eviction counts against the maximum too."""
+    spec, status = shape.spec, shape.status
+    if spec.maximum_execution_time_seconds is None:
+        return None
+    used = (
+        status.accumulated_past_execution_time_seconds
+        or status.accumulated_past_exexcution_time_seconds
+        or 0
+    )
+    grace = max((pod_set.template.grace_seconds for pod_set in spec.pod_sets), default=0)
+    return TimeLimit(max(0, spec.maximum_execution_time_seconds - used), admitted_at, grace)
+
+
 def _to_workload(shape: _WorkloadShape) -> Workload:
     metadata, spec, status = shape.metadata, shape.spec, shape.status
     labels, annotations = metadata.labels or {}, metadata.annotations or {}
@@ -270,6 +290,7 @@ def _to_workload(shape: _WorkloadShape) -> Workload:
         replaces=(metadata.namespace, replaced) if replaced else None,
         allowed_flavors=None if allowed is None else frozenset(_names(allowed)),
         is_parent=labels.get(f"{GROUP}/concurrent-admission-parent") == "true",
+        time_limit=_time_limit(shape, true.get("Admitted", Condition()).changed_at),
     )
 
 
