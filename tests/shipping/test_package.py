@@ -1,6 +1,7 @@
 """As a user installs it, away from the checkout."""
 
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -18,6 +19,8 @@ def test_an_installed_copy_runs_the_demo_the_generators_and_the_exporter(serve, 
         subprocess.run(command, cwd=tmp_path, env=environment(), check=True, capture_output=True)
         assert (tmp_path / product / name).read_text() == (ROOT / product / name).read_text()
     assert (tmp_path / "alerts/runbooks/GputallyGPULost.md").exists()
+    plugin = [Path(program).with_name("kubectl-gputally"), "--context=any", "why", "--help"]
+    assert subprocess.check_output(plugin, text=True).startswith("Usage: kubectl gputally why")
 
     exporter = serve("exporter", "--fixture", FIXTURES / "plain-host.yaml", program=program)
     exporter.until(lambda scrape: scrape.find("gpu_memory_used_bytes"))
