@@ -3,11 +3,21 @@
 import pytest
 
 from gputally.config.monitoring import Monitoring
-from gputally.history.integrals import METRICS, RULE_GROUPS
+from gputally.history.measures import POOL_TOTALS, metrics_for, rule_group_for
+from gputally.history.period import parse_period
+from gputally.history.request import Grouping, Request
 from gputally.monitoring import rollups
 from gputally.monitoring.alerts import owners
 from gputally.monitoring.queries import recorded_name
-from gputally.monitoring.recording import CHOSEN, EVICTIONS, GROUP_LABEL, GROUP_TOTAL, RECORDED
+from gputally.monitoring.recording import (
+    CHOSEN,
+    EVICTIONS,
+    GROUP_LABEL,
+    GROUP_TOTAL,
+    RECORDED,
+    USAGE_GROUP,
+    name_with_usage,
+)
 from gputally.monitoring.scope import Scope
 from tests.alerts.generated import alert_rules, groups
 
@@ -37,11 +47,15 @@ def test_each_gauge_and_rollup_is_recorded_once(shipped):
     assert [name for name in wanted if written.count(name) != 1] == []
 
 
-@pytest.mark.parametrize("by", METRICS)
+@pytest.mark.parametrize("by", [*Grouping, "team", "team,workload"])
 def test_all_that_a_report_reads_is_in_the_group_whose_timestamps_it_takes(shipped, by):
-    total, *others = shipped[RULE_GROUPS[by]]
-    assert (total["record"], total["labels"]) == (GROUP_TOTAL, {GROUP_LABEL: RULE_GROUPS[by]})
-    assert {recorded_name(metric) for metric in METRICS[by].values()} <= set(names(others))
+    request = Request(parse_period("1d", "now", "UTC", 1e9), by, for_statement=True)
+    group = rule_group_for(request)
+    total, *others = shipped[group]
+    assert (total["record"], total["labels"]) == (GROUP_TOTAL, {GROUP_LABEL: group})
+    assert {recorded_name(metric) for metric in metrics_for(request).values()} <= set(names(others))
+    if group == USAGE_GROUP:
+        assert set(map(name_with_usage, POOL_TOTALS.values())) <= set(names(others))
 
 
 def test_no_record_of_the_ledger_reads_one_from_another_group(shipped):

@@ -1,16 +1,35 @@
 import json
+import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from gputally.history.client import PASSWORD_VARIABLE, TOKEN_VARIABLE
+from tests.support.history import record_day, scrape_day
+from tests.support.prometheus import Prometheus
 
 
 @pytest.fixture(autouse=True)
 def no_credentials_or_proxy(monkeypatch):
     for name in (TOKEN_VARIABLE, PASSWORD_VARIABLE, "HTTPS_PROXY", "https_proxy"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(scope="session")
+def folder(tmp_path_factory):
+    """Tests that use the simulated day go in the xdist group `history-day`, to build it once."""
+    folder = tmp_path_factory.mktemp("history")
+    scrape_day(folder / "day")
+    shutil.copytree(folder / "day", folder / "no-rules")
+    record_day(folder / "day")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def url(folder):
+    with Prometheus(folder / "day") as server:
+        yield server.url
 
 
 @pytest.fixture

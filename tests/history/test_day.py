@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import re
-import shutil
 import ssl
 import time
 from datetime import datetime
@@ -24,9 +23,7 @@ from tests.support.history import (
     STATES,
     UNTIL,
     at,
-    record_day,
     report_of,
-    scrape_day,
     truth,
 )
 from tests.support.prometheus import Prometheus
@@ -39,21 +36,6 @@ FIGURES = (
     *("cost", "priced_gpu_hours", "capacity_cost"),
 )
 BRIEF = ("east", "ml", "brief", "Job")
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("history")
-    scrape_day(folder / "day")
-    shutil.copytree(folder / "day", folder / "no-rules")
-    record_day(folder / "day")
-    return folder
-
-
-@pytest.fixture(scope="module")
-def url(folder):
-    with Prometheus(folder / "day") as server:
-        yield server.url
 
 
 def figures(report):
@@ -278,6 +260,7 @@ def test_json_through_a_gateway_with_tls_a_prefix_a_token_and_a_tenant(url, fron
         "notes": [],
         "rows": [pool | {"labels": {"pool": "h100"}}],
         "totals": [pool | {"scheduler": None}],
+        "unattributed": [],
     }
 
 

@@ -151,7 +151,14 @@ def test_bad_settings(settings, said, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("flags", "said"),
-    [((), "give --prometheus URL"), (("--namespace", "ml"), "by namespace and workload can")],
+    [
+        ((), "give --prometheus URL"),
+        (("--by", 'a"}'), "is not a dimension"),
+        (("--by", ","), "is not a dimension"),
+        (("--by", "team,cluster"), "always kept apart"),
+        (("--by", "scheduler"), "part of the dimension queue"),
+        (("--where", "vision"), "write DIMENSION=VALUE"),
+    ],
 )
 def test_wrong_usage_exits_with_2(flags, said):
     result = call("report", *flags)

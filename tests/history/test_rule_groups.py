@@ -117,7 +117,7 @@ def test_a_running_prometheus_gives_each_group_its_own_moment_and_reports_are_ex
     with Prometheus(tmp_path / "prometheus", rule_files=rules, scrape_configs=jobs) as server:
 
         def all_ran_after(moment):
-            return server.query(f"count(timestamp({GROUP_TOTAL}) > {moment}) == 3")
+            return server.query(f"count(timestamp({GROUP_TOTAL}) > {moment}) == 4")
 
         until(lambda: all_ran_after(0))
         start = int(time.time()) + 1

@@ -4,8 +4,12 @@
 
 Cluster `east` has two aggregator replicas that disagree, a restart, a change of price and two
 outages. `west` has one replica and no gap. The rules' interval changes at noon.
+
+One job changes its team at 14:00. West's aggregator knows no teams before 06:00, and the dimension
+`project` is configured at noon.
 """
 
+import json
 import subprocess
 import time
 from collections import Counter, defaultdict
@@ -18,7 +22,7 @@ from gputally.config.prometheus import Prometheus as Connection
 from gputally.config.settings import Config
 from gputally.history.building import build_report
 from gputally.history.period import parse_period
-from gputally.history.request import Grouping, Request
+from gputally.history.request import Request
 from gputally.monitoring.products import PRODUCTS
 from gputally.monitoring.recording import CHOSEN, GROUP_TOTAL
 from tests.support.prometheus import Prometheus
@@ -90,6 +94,16 @@ REPLICAS = [
     ("east", "b:9421", 38, 25, [(FIRST - 300, at("17:00")), (at("17:20"), LAST)]),
     ("west", "a:9421", 21, 0, [(FIRST - 600, LAST)]),
 ]
+
+
+RELABELLED, WEST_UPGRADED = at("14:00"), at("6:00")
+
+
+def attribution(hold, when):
+    teams = {"notebook": "", "stuck": "", "chat": "search", HOSTILE: HOSTILE}
+    moved = (hold.cluster, hold.workload) == ("east", "pretrain") and when >= RELABELLED
+    project = {"project": "apollo" if hold.namespace == "ml" else "(other)"} if when >= NOON else {}
+    return project | {"team": "speech" if moved else teams.get(hold.workload, "vision")}
 
 
 def price(pool, when):
@@ -192,13 +206,42 @@ def _gauges(cluster, when):
             yield f"{by}_priced_gpus", labels, sum(h.gpus for h in priced)
 
 
+def _usage_gauges(cluster, when):
+    """Returns the series by team, which an aggregator of an older release does not have."""
+    if cluster == "west" and when < WEST_UPGRADED:
+        return
+    for dimension in ("pool", "team", *(["project"] if when >= NOON else [])):
+        yield "dimension_info", {"dimension": dimension}, 1
+    sums = Counter()
+    for hold in (h for h in HOLDS if h.cluster == cluster and h.start <= when < h.end):
+        (scheduler, queue), each = hold.queues[0], price(hold.pool, when)
+        values = json.dumps(attribution(hold, when), separators=(",", ":"), ensure_ascii=False)
+        place = (
+            *(("namespace", hold.namespace), ("scheduler", scheduler), ("queue", queue)),
+            *(("pool", hold.pool), ("model", hold.pool.upper()), ("attribution", values)),
+        )
+        own = (*place, ("workload", hold.workload), ("workload_kind", "Job"))
+        for family, labels in (("usage", place), ("workload_usage", own)):
+            sums[f"{family}_gpus", (*labels, ("state", hold.state))] += hold.gpus
+            if each:
+                sums[f"{family}_allocated_cost_per_hour", labels] += hold.gpus * each
+                sums[f"{family}_priced_gpus", labels] += hold.gpus
+        if each:
+            sums["usage_idle_cost_per_hour", place] += hold.gpus * each * (hold.state == "idle")
+        sums["usage_measured_gpus", place] += hold.gpus * (hold.busy is not None)
+        if hold.busy is not None:
+            sums["usage_busy_gpus", place] += hold.gpus * hold.busy
+            sums["usage_power_watts", place] += hold.gpus * hold.watts
+    yield from ((name, dict(labels), value) for (name, labels), value in sums.items())
+
+
 def series(name, **labels):
-    inside = ",".join('{}="{}"'.format(k, v.replace('"', r"\"")) for k, v in labels.items())
+    inside = ",".join(f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in labels.items())
     return f"{name}{{{inside}}}"
 
 
 def _scrapes():
-    changes = {NOON, *(t for h in HOLDS for t in (h.start, h.end))}
+    changes = {NOON, RELABELLED, WEST_UPGRADED, *(t for h in HOLDS for t in (h.start, h.end))}
     changes = sorted(
         {FIRST, LAST, *changes, *(t for sidelined in SIDELINED for t in sidelined[-2:])}
     )
@@ -217,7 +260,10 @@ def _scrapes():
             yield series("gputally_simulated", **target), 1, alive
             for start, end in pairwise(changes):
                 times = [t for t in alive if start <= t - age < end]
-                for name, labels, value in _gauges(cluster, start):
+                for name, labels, value in (
+                    *_gauges(cluster, start),
+                    *_usage_gauges(cluster, start),
+                ):
                     yield series(f"gputally_{name}", **labels, **target), value, times
 
 
@@ -248,7 +294,7 @@ def record_day(directory):
     """Runs the generated rules over what was scraped. Those whose input is absent are skipped."""
     groups = yaml.safe_load(PRODUCTS["alerts"](Config())["rules.yaml"])["groups"]
     scraped = {name.partition("{")[0] for name, _, _ in _scrapes()}
-    gauges = {f"cluster:{name}:chosen" for name in scraped}
+    gauges = {f"cluster:{name}:{how}" for name in scraped for how in ("chosen", "with_usage")}
     path = directory / "rules.yaml"
     # promtool's rules cannot see each other's results, so there are two passes. Its data has no
     # staleness markers either, and a lookback of one scrape stands in for them. Like Prometheus,
@@ -275,5 +321,5 @@ def simulated_day(directory, *flags):
 def report_of(url, by="pool", since=SINCE, until=UNTIL, zone="UTC", timelines=False, **filters):
     """Builds the report as the console asks for it. Each filter has one value."""
     period = parse_period(since, until, zone, time.time())
-    request = Request(period, Grouping(by), {k: (v,) for k, v in filters.items()}, timelines)
+    request = Request(period, by, {k: (v,) for k, v in filters.items()}, timelines)
     return build_report(Connection(url), request, Config())

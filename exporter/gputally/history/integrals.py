@@ -2,69 +2,23 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from enum import StrEnum, auto
+
+import msgspec
 
 from gputally.history.client import Client, TooLargeError
 from gputally.history.ledger_sources import LedgerSource
-from gputally.history.request import KEYS, Grouping, Request
+from gputally.history.measures import POOL_TOTALS, Measure, metrics_for
+from gputally.history.request import BUILT_IN_LABELS, Grouping, Request, keys_of
 from gputally.history.sample_intervals import SampleBatch
 from gputally.history.time_ranges import HOUR, TimeRange
-from gputally.metrics.catalogue import fleet
-from gputally.metrics.metric import Metric
 from gputally.model.errors import UserError
-from gputally.monitoring.queries import among
-from gputally.monitoring.recording import POOLS_GROUP, QUEUES_GROUP, WORKLOADS_GROUP
+from gputally.monitoring.queries import among, quoted
 from gputally.monitoring.scope import Scope
 
 _MEASURE_LABEL = "gputally_measure"
+_ATTRIBUTION_LABEL = "attribution"  # It holds every configured dimension's value, as JSON.
 
-
-class Measure(StrEnum):
-    GPUS = auto()  # This one alone is kept by state.
-    ALLOCATED = auto()
-    BUSY = auto()
-    MEASURED = auto()
-    WATTS = auto()
-    COST = auto()
-    PRICED = auto()
-    CAPACITY_COST = auto()
-    TIME = auto()  # This is the time for which a pool existed.
-    TIME_PRICED = auto()
-    ALL_ALLOCATED = auto()  # This is the whole cluster's allocation, to check the rows against.
-
-
-def _measures(gpus: Metric, use: Mapping[str, Metric]) -> dict[Measure, Metric]:
-    return {
-        Measure.GPUS: gpus,
-        Measure.BUSY: use["busy_gpus"],
-        Measure.MEASURED: use["measured_gpus"],
-        Measure.WATTS: use["power_watts"],
-        Measure.COST: use["allocated_cost_per_hour"],
-        Measure.PRICED: use["priced_gpus"],
-    }
-
-
-METRICS = {
-    Grouping.POOL: _measures(fleet.POOL_GPUS, fleet.POOL_USE)
-    | {
-        Measure.ALLOCATED: fleet.POOL_ALLOCATED,
-        Measure.CAPACITY_COST: fleet.POOL_COST,
-        Measure.TIME: fleet.POOL_NODES,
-        Measure.TIME_PRICED: fleet.POOL_COST,
-    },
-    Grouping.QUEUE: _measures(fleet.QUEUE_GPUS, fleet.QUEUE_USE),
-    Grouping.NAMESPACE: _measures(fleet.NAMESPACE_GPUS, fleet.NAMESPACE_USE),
-    Grouping.WORKLOAD: _measures(fleet.WORKLOAD_GPUS, fleet.WORKLOAD_USE),
-}
-# This names the rule group that records each report's metrics.
-RULE_GROUPS = {
-    Grouping.POOL: POOLS_GROUP,
-    Grouping.QUEUE: QUEUES_GROUP,
-    Grouping.NAMESPACE: WORKLOADS_GROUP,
-    Grouping.WORKLOAD: WORKLOADS_GROUP,
-}
-
-RowKey = tuple[str, ...]  # These are the values of the labels in request.KEYS.
+RowKey = tuple[str, ...]  # These are the values of the labels in request.keys_of.
 # This holds a gauge's value times hours, by row, measure and state. A measure that had no sample
 # has no entry.
 Hours = dict[tuple[RowKey, str, str], float]
@@ -76,33 +30,57 @@ def add_to(hours: Hours, more: Hours) -> None:
 
 
 class Integrator:
-    def __init__(self, client: Client, scope: Scope, request: Request) -> None:
+    """Sums one request's gauges. `sees_all` is false if the client hides some namespaces."""
+
+    def __init__(
+        self, client: Client, scope: Scope, request: Request, sees_all: bool = True
+    ) -> None:
         self._client = client
-        self._by = request.by
+        self._request = request
+        self._unfiltered = scope
+        self._metrics = metrics_for(request)
         # A source's own labels already name its cluster.
-        self._filters = {
+        matchers = {
             label: among(label, values)
             for label, values in request.filters.items()
-            if label != "cluster"
+            if label in BUILT_IN_LABELS
         }
-        self._scope = scope.where(self._filters)
+        self._wanted = {
+            name: request.filters[name] for name in request.attributions if name in request.filters
+        }
+        self._whole_cluster = sees_all and not (matchers or self._wanted)
+        self._pools = scope.where({"pool": matchers["pool"]} if "pool" in matchers else {})
+        # The server can then leave out the workloads that have a value, which are most of them.
+        for name in (name for name, values in self._wanted.items() if values == ("",)):
+            pattern = quoted(f'.*"{name}":"".*')
+            matchers[_ATTRIBUTION_LABEL] = f"{_ATTRIBUTION_LABEL}=~{pattern}"
+        self._scope = scope.where(matchers)
         self._last_query: tuple[str, TimeRange] | None = None
         self._last_sums: Hours = {}
 
+    def for_request(self, request: Request) -> "Integrator":
+        return Integrator(self._client, self._unfiltered, request)
+
     def rows(self, source: LedgerSource, batch: SampleBatch) -> Hours:
         selectors = {
-            measure: source.select(self._scope, metric)
-            for measure, metric in METRICS[self._by].items()
+            measure: source.select(self._scope, metric) for measure, metric in self._metrics.items()
         }
-        if self._by is not Grouping.POOL and not self._filters:
+        if self._request.grouping is not Grouping.POOL and self._whole_cluster:
             selectors[Measure.ALL_ALLOCATED] = source.select_cluster_allocation(self._scope)
-        return self._integrate(selectors, KEYS[self._by], batch)
+        return self._integrate(selectors, keys_of(self._request.by), batch)
 
     def states(self, source: LedgerSource, batch: SampleBatch) -> Hours:
-        """Returns the GPU-hours of all rows together, though still apart by scheduler."""
-        gpus = source.select(self._scope, METRICS[self._by][Measure.GPUS])
-        keys = [label for label in KEYS[self._by] if label == "scheduler"]
+        """Returns the GPU-hours of all rows together. Queues' are still apart by scheduler."""
+        gpus = source.select(self._scope, self._metrics[Measure.GPUS])
+        keys = ["scheduler"] if self._request.grouping is Grouping.QUEUE else []
         return self._integrate({Measure.GPUS: gpus}, keys, batch)
+
+    def pool_totals(self, source: LedgerSource, batch: SampleBatch) -> Hours:
+        selectors = {
+            measure: source.select_with_usage(self._pools, metric)
+            for measure, metric in POOL_TOTALS.items()
+        }
+        return self._integrate(selectors, ["pool"], batch)
 
     def _integrate(
         self, selectors: Mapping[Measure, str], keys: Sequence[str], batch: SampleBatch
@@ -121,9 +99,11 @@ class Integrator:
     def _sums(
         self, selectors: Mapping[Measure, str], keys: Sequence[str], within: TimeRange
     ) -> Hours:
+        in_labels = (key if key in BUILT_IN_LABELS else _ATTRIBUTION_LABEL for key in keys)
+        by = dict.fromkeys((*in_labels, *([_ATTRIBUTION_LABEL] if self._wanted else []), "state"))
         # A range takes real samples only. An instant selector would look back over an outage.
         expr = " or ".join(
-            f"label_replace(sum by ({', '.join([*keys, 'state'])})"
+            f"label_replace(sum by ({', '.join(by)})"
             f" ({_range_function(measure)}({selector}[{within.length}ms])),"
             f' "{_MEASURE_LABEL}", "{measure}", "", "")'
             for measure, selector in selectors.items()
@@ -132,12 +112,29 @@ class Integrator:
         if self._last_query != (expr, within):
             sums: Hours = {}
             for series in self._client.query(expr, within.end):
+                values = _attribution(series.metric.get(_ATTRIBUTION_LABEL, "{}"))
+                if any(
+                    values[name] not in self._wanted[name] for name in self._wanted.keys() & values
+                ):
+                    continue
                 labels = series.metric
-                key = tuple(labels.get(name, "") for name in keys)
+                key = tuple(
+                    (labels if name in BUILT_IN_LABELS else values).get(name, "") for name in keys
+                )
                 measure, state = labels.get(_MEASURE_LABEL, ""), labels.get("state", "")
-                sums[key, measure, state] = _number(series.value)
+                add_to(sums, {(key, measure, state): _number(series.value)})
             self._last_query, self._last_sums = (expr, within), sums
         return self._last_sums
+
+
+def _attribution(label: str) -> dict[str, str]:
+    try:
+        return msgspec.json.decode(label, type=dict[str, str])
+    except (ValueError, RecursionError):
+        raise UserError(
+            f"the label {_ATTRIBUTION_LABEL} is not as the aggregator wrote it. Check that the"
+            " scrape job does not relabel it, and has no target label of that name"
+        ) from None
 
 
 def _range_function(measure: Measure) -> str:

@@ -24,12 +24,18 @@ from gputally.history.sample_intervals import (
     without_stale_repeats,
 )
 from gputally.history.time_ranges import SECOND, TimeRange, uncovered
-from gputally.metrics.catalogue import fleet, own
+from gputally.metrics.catalogue import attribution, fleet, own
 from gputally.metrics.metric import Metric
 from gputally.model.grouping import group_by
 from gputally.monitoring import rollups
 from gputally.monitoring.queries import among, equal
-from gputally.monitoring.recording import CHOSEN, GROUP_LABEL, GROUP_TOTAL, POOLS_GROUP
+from gputally.monitoring.recording import (
+    CHOSEN,
+    GROUP_LABEL,
+    GROUP_TOTAL,
+    POOLS_GROUP,
+    name_with_usage,
+)
 from gputally.monitoring.scope import Scope
 
 LabelValues = Mapping[str, str]
@@ -48,6 +54,11 @@ class LedgerSource(Struct, frozen=True, kw_only=True):
         if self.recorded:
             return scope.recorded(metric)
         return scope.series(metric.name, labels=metric.labels)
+
+    def select_with_usage(self, scope: Scope, metric: Metric) -> str:
+        """Selects a pool's gauge at the moments when the usage series were sampled."""
+        name = name_with_usage(metric) if self.recorded else metric.name
+        return self._narrowed(scope).series(name, labels=metric.labels)
 
     def select_cluster_allocation(self, scope: Scope) -> str:
         """Selects series that have this source's timestamps, and add up to all allocated GPUs."""
@@ -196,6 +207,38 @@ def _query_over(
             raise
     halves = within.split_at([within.start + within.length // 2])
     return [series for half in halves for series in _query_over(client, query_for, half)]
+
+
+def while_recording(
+    client: Client,
+    scope: Scope,
+    sources: Sequence[LedgerSource],
+    dimensions: Sequence[str],
+    within: TimeRange,
+) -> list[LedgerSource]:
+    """Keeps the samples that have all these dimensions. The others would read as nothing held."""
+    if not dimensions:
+        return list(sources)
+    wide = TimeRange(within.start - LONGEST_INTERVAL, within.end)
+    scope = scope.where({"dimension": among("dimension", dimensions)})
+
+    def narrowed(source: LedgerSource) -> LedgerSource:
+        selector = source.select(scope, attribution.DIMENSION_INFO)
+        found = _query_over(client, lambda length: f"{selector}[{length}]", wide)
+        times = set.intersection(*(_timestamps(found, {"dimension": name}) for name in dimensions))
+        return replace(source, intervals=[part for part in source.intervals if part.start in times])
+
+    return [narrowed(source) for source in sources if source.intervals]
+
+
+def recorded_dimensions(client: Client, scope: Scope, at: int) -> set[str]:
+    """Looks at the day before that time."""
+    marker = attribution.DIMENSION_INFO
+    query = " or ".join(
+        f"group by (dimension) (last_over_time({selector}[1d]))"
+        for selector in (scope.recorded(marker), scope.replicas(marker))
+    )
+    return {series.metric.get("dimension", "") for series in client.query(query, at)}
 
 
 def batches_to_read(

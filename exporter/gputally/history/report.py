@@ -4,7 +4,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from gputally.history.request import Grouping
+from gputally.history.request import Grouping, grouping_of
 
 REPORT_VERSION = 1
 
@@ -48,12 +48,28 @@ def covers(part: float | None, whole: float | None) -> bool:
 
 class ReportRow(Figures, frozen=True, kw_only=True):
     cluster: str
-    labels: dict[str, str]  # The keys are those of request.KEYS.
+    labels: dict[str, str]  # The keys are those of request.keys_of.
 
 
 class Total(Figures, frozen=True, kw_only=True):
     cluster: str
     scheduler: str | None  # A report by queue has a total for each scheduler.
+
+
+class WorkloadHours(Struct, frozen=True, kw_only=True):
+    namespace: str
+    workload: str
+    workload_kind: str
+    allocated_gpu_hours: float
+
+
+class Unattributed(Struct, frozen=True, kw_only=True):
+    """The work that had no value for one of the report's dimensions."""
+
+    cluster: str
+    dimension: str
+    workloads: int
+    largest: tuple[WorkloadHours, ...]
 
 
 class Gap(Struct, frozen=True):
@@ -83,7 +99,7 @@ class Report(Struct, frozen=True, kw_only=True):
     since: datetime
     until: datetime
     timezone: str
-    by: Grouping
+    by: str
     filters: dict[str, tuple[str, ...]]
     currency: str
     simulated: bool
@@ -94,6 +110,19 @@ class Report(Struct, frozen=True, kw_only=True):
     rows: tuple[ReportRow, ...]  # The order is cluster, scheduler, then most allocated first.
     totals: tuple[Total, ...]
     timelines: tuple[Timeline, ...]
+    unattributed: tuple[Unattributed, ...] = ()
+
+    @property
+    def grouping(self) -> Grouping | None:
+        return grouping_of(self.by, self.filters)
+
+    def rows_of(self, total: Total) -> list[ReportRow]:
+        return [
+            row
+            for row in self.rows
+            if row.cluster == total.cluster
+            and total.scheduler in (None, row.labels.get("scheduler"))
+        ]
 
     @property
     def complete(self) -> bool:

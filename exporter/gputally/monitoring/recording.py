@@ -3,9 +3,9 @@
 Each rule group is evaluated at its own moment, so gauges that are read together share a group.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from gputally.metrics.catalogue import fleet, records
+from gputally.metrics.catalogue import attribution, fleet, records
 from gputally.metrics.metric import Metric
 from gputally.metrics.reference import SECTIONS
 from gputally.monitoring.groups import Group, Rule, limited_groups
@@ -24,6 +24,7 @@ _MAX_SECONDS_BEHIND = 75
 POOLS_GROUP = "gputally.records"
 QUEUES_GROUP = "gputally.records.queues"
 WORKLOADS_GROUP = "gputally.records.workloads"
+USAGE_GROUP = "gputally.records.usage"
 
 RECORDED = (
     fleet.EXPORTER_UP,
@@ -70,13 +71,34 @@ _GAUGES_BY_GROUP: dict[str, tuple[Metric, ...]] = {
         records.WAITING_SINCE,
         records.NODE_GPUS,
     ),
+    USAGE_GROUP: (
+        attribution.USAGE_GPUS,
+        *attribution.USAGE_USE.values(),
+        attribution.USAGE_IDLE_COST,
+        attribution.WORKLOAD_USAGE_GPUS,
+        *attribution.WORKLOAD_USAGE_USE.values(),
+        attribution.DIMENSION_INFO,
+    ),
 }
+# The usage group records these a second time. A statement takes the teams' cost from the pool's,
+# and the rest is only right if both were sampled at the same moments.
+_POOL_GAUGES_WITH_USAGE = (
+    fleet.POOL_GPUS,
+    fleet.POOL_ALLOCATED,
+    fleet.POOL_COST,
+    fleet.POOL_USE["allocated_cost_per_hour"],
+)
 # The other gauges are grouped by the start of their names.
 _PREFIXES_BY_GROUP = {
     "gputally.records.pools": ("gputally_pool_",),
     "gputally.records.nodes": ("gputally_node_", "gputally_incident_"),
+    "gputally.records.teams": ("gputally_attribut", "gputally_workload_attribution_"),
     "gputally.records.other": ("",),
 }
+
+
+def name_with_usage(metric: Metric) -> str:
+    return f"cluster:{metric.name}:with_usage"
 
 
 def recording_groups(scope: Scope) -> Iterator[Group]:
@@ -85,6 +107,10 @@ def recording_groups(scope: Scope) -> Iterator[Group]:
         rules = [_group_total(scope, name)]
         if name == POOLS_GROUP:
             rules.append({"record": CHOSEN, "expr": _chosen_replica(scope)})
+        if name == USAGE_GROUP:
+            rules += _records(
+                scope, _POOL_GAUGES_WITH_USAGE, _chosen_replica(scope), name_with_usage
+            )
         rules += _records(scope, metrics, CHOSEN if name == POOLS_GROUP else _chosen_replica(scope))
         if name == QUEUES_GROUP:
             rules.append({"record": EVICTIONS, "expr": _evictions(scope)})
@@ -116,9 +142,14 @@ def _from_replica(scope: Scope, metric: Metric, replica: str) -> str:
     return scope.aggregate("max", series, by=metric.labels)
 
 
-def _records(scope: Scope, metrics: Sequence[Metric], replica: str) -> list[Rule]:
+def _records(
+    scope: Scope,
+    metrics: Sequence[Metric],
+    replica: str,
+    name_of: Callable[[Metric], str] = recorded_name,
+) -> list[Rule]:
     return [
-        {"record": recorded_name(metric), "expr": _from_replica(scope, metric, replica)}
+        {"record": name_of(metric), "expr": _from_replica(scope, metric, replica)}
         for metric in metrics
     ]
 

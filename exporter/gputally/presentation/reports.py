@@ -1,17 +1,19 @@
 """The columns of a report, which depend on what it is grouped by."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from operator import attrgetter
 
 from gputally.history.figures import states_of
-from gputally.history.report import Figures, Report
-from gputally.history.request import KEYS, Grouping
+from gputally.history.report import Figures, Report, Unattributed
+from gputally.history.request import BUILT_IN_LABELS, Grouping, keys_of
+from gputally.history.statement import Statement
 from gputally.model.fleet import State, shown_amount
 from gputally.presentation import ledger
 from gputally.presentation.columns import Column, ColumnSet, amount, text
 from gputally.presentation.units import Notation
 
 _HOURS = Notation.period_total
+UNATTRIBUTED = "(unattributed)"
 
 
 def hours_in_state(figures: Figures, state: str) -> float | None:
@@ -29,8 +31,58 @@ def state_column(state: str) -> Column:
     )
 
 
-def _label(key: str) -> Column:
-    return text(key, key.removeprefix("workload_").capitalize(), lambda row: row.labels[key])
+def shown_value(key: str, value: str) -> str:
+    return value or ("(missing)" if key in BUILT_IN_LABELS else UNATTRIBUTED)
+
+
+def title_of(by: str) -> str:
+    return by.replace(",", ", ").replace("_", " ").capitalize()
+
+
+def row_name(by: str, labels: Mapping[str, str]) -> str:
+    def part(dimension: str) -> str:
+        if dimension == Grouping.WORKLOAD:
+            return "{namespace}/{workload} ({workload_kind})".format_map(labels)
+        if dimension == Grouping.QUEUE and labels["queue"]:
+            return "{queue} ({scheduler})".format_map(labels)
+        return shown_value(dimension, labels[dimension])
+
+    return ", ".join(map(part, by.split(",")))
+
+
+def filter_sentences(filters: Mapping[str, tuple[str, ...]]) -> list[str]:
+    return [
+        f"Only {key.replace('_', ' ')} {', '.join(shown_value(key, value) for value in values)}"
+        for key, values in filters.items()
+    ]
+
+
+def unattributed_heading(work: Unattributed) -> str:
+    count = len(work.largest)
+    some = f", the largest {count} of {work.workloads}" if work.workloads > count else ""
+    where = f" in {work.cluster}" if work.cluster else ""
+    return f"Workloads with no {work.dimension}{where}{some}"
+
+
+def label_column(key: str) -> Column:
+    return text(
+        key,
+        title_of("kind" if key == "workload_kind" else key),
+        lambda row: row.labels[key],
+        draw=None if key in BUILT_IN_LABELS else lambda row: shown_value(key, row.labels[key]),
+    )
+
+
+def period_columns(answer: Report | Statement) -> list[Column]:
+    """An exported file must say by itself what it covers."""
+    return [
+        text("currency", "Currency", lambda _: answer.currency),
+        text("since", "Since", lambda _: answer.since.isoformat(), hidden=True),
+        text("until", "Until", lambda _: answer.until.isoformat(), hidden=True),
+        text("complete", "Complete", lambda _: str(answer.complete).lower()),
+        text("simulated", "Simulated", lambda _: str(answer.simulated).lower()),
+        amount("coverage", "Coverage", lambda row: answer.coverage[row.cluster], hidden=True),
+    ]
 
 
 def _total(key: str, title: str, complete: Callable[[Figures], bool], places: int = 1) -> Column:
@@ -45,14 +97,14 @@ def _total(key: str, title: str, complete: Callable[[Figures], bool], places: in
 
 
 def columns_of(report: Report) -> ColumnSet:
-    labels = KEYS[report.by]
-    states = [state_column(state) for state in states_of(report.by)]
+    labels, named = keys_of(report.by), report.by.split(",")
+    states = [state_column(state) for state in states_of(report.grouping)]
     state_keys = [column.key for column in states]
     use = ("busy_gpu_hours", "measured_gpu_hours", "energy_kwh", "cost")
-    full_cost = ["capacity_cost"] if report.by is Grouping.POOL else []
+    full_cost = ["capacity_cost"] if report.grouping is Grouping.POOL else []
     return ColumnSet(
         [
-            *map(_label, labels),
+            *map(label_column, labels),
             text("cluster", "Cluster", hidden=len(report.coverage) == 1),
             text("ledger", "Ledger", lambda row: ledger.describe_states(row.gpu_hours)),
             amount("allocated_gpu_hours", "Allocated", unit=_HOURS),
@@ -63,13 +115,7 @@ def columns_of(report: Report) -> ColumnSet:
             _total("cost", f"Cost {report.currency}".strip(), attrgetter("all_priced"), places=2),
             amount("priced_gpu_hours", "Priced", unit=_HOURS, hidden=True),
             _total("capacity_cost", "Full cost", attrgetter("capacity_priced"), places=2),
-            # An exported file must say by itself what it covers.
-            text("currency", "Currency", lambda _: report.currency),
-            text("since", "Since", lambda _: report.since.isoformat(), hidden=True),
-            text("until", "Until", lambda _: report.until.isoformat(), hidden=True),
-            text("complete", "Complete", lambda _: str(report.complete).lower()),
-            text("simulated", "Simulated", lambda _: str(report.simulated).lower()),
-            amount("coverage", "Coverage", lambda row: report.coverage[row.cluster], hidden=True),
+            *period_columns(report),
         ],
         terminal=("allocated_gpu_hours", *use, *full_cost),
         csv=(
@@ -77,7 +123,7 @@ def columns_of(report: Report) -> ColumnSet:
             "capacity_cost", "currency", "since", "until", "complete", "simulated", "coverage",
         ),
         console=(
-            *sorted(labels, key=lambda label: label != report.by), "cluster", "ledger",
+            *sorted(labels, key=lambda label: label not in named), "cluster", "ledger",
             "allocated_gpu_hours", *state_keys, *use, "priced_gpu_hours", *full_cost, "coverage",
             "since", "until",
         ),

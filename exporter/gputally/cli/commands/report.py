@@ -1,7 +1,6 @@
 """`gputally report`."""
 
 import time
-from enum import StrEnum, auto
 from typing import Annotated, Any
 
 import typer
@@ -13,15 +12,14 @@ from gputally.cli.exits import Exit
 app = typer.Typer()
 
 
-class By(StrEnum):
-    POOL = auto()
-    QUEUE = auto()
-    NAMESPACE = auto()
-    WORKLOAD = auto()
+Where = Annotated[
+    list[str] | None,
+    flag("--where", "Only this: team=vision, or team= for unattributed. Repeatable.", "DIM=VALUE"),
+]
 
 
-def _only(name: str, where: str = "") -> Any:
-    return flag(f"--{name}", f"Only this {name.replace('-', ' ')}{where}. Repeatable.", "NAME")
+def _only(name: str) -> Any:
+    return flag(f"--{name}", f"Only this {name.replace('-', ' ')}. Repeatable.", "NAME")
 
 
 @app.command()
@@ -32,14 +30,23 @@ def report(
     ] = "7d",
     until: Annotated[str, flag("--until", "End, not included. Written likewise.", "TIME")] = "now",
     timezone: Annotated[str, flag("--timezone", "Of times read and shown.", "ZONE")] = "UTC",
-    by: Annotated[By, flag("--by", "What a row is.", "pool|queue|namespace|workload")] = By.POOL,
+    by: Annotated[
+        str,
+        flag(
+            "--by",
+            "What a row is: pool, model, queue, namespace, workload, team, or"
+            " another dimension under `attribution`. Commas cross them.",
+            "DIMENSIONS",
+        ),
+    ] = "pool",
+    where: Where = None,
     cluster: Annotated[list[str] | None, _only("cluster")] = None,
-    pool: Annotated[list[str] | None, _only("pool", ", by pool")] = None,
-    scheduler: Annotated[list[str] | None, _only("scheduler", ", by queue")] = None,
-    queue: Annotated[list[str] | None, _only("queue", ", by queue")] = None,
-    namespace: Annotated[list[str] | None, _only("namespace", ", by namespace or workload")] = None,
-    workload: Annotated[list[str] | None, _only("workload", ", by workload")] = None,
-    workload_kind: Annotated[list[str] | None, _only("workload-kind", ", by workload")] = None,
+    pool: Annotated[list[str] | None, _only("pool")] = None,
+    scheduler: Annotated[list[str] | None, _only("scheduler")] = None,
+    queue: Annotated[list[str] | None, _only("queue")] = None,
+    namespace: Annotated[list[str] | None, _only("namespace")] = None,
+    workload: Annotated[list[str] | None, _only("workload")] = None,
+    workload_kind: Annotated[list[str] | None, _only("workload-kind")] = None,
     token_file: flags.PrometheusToken = None,
     username: flags.PrometheusUser = None,
     password_file: flags.PrometheusPassword = None,
@@ -57,6 +64,7 @@ def report(
     Examples:
       gputally report --prometheus http://prometheus:9090 --since 7d
       gputally report --config gputally.yaml --by workload --namespace ml
+      gputally report --config gputally.yaml --by team,pool --where team=vision
       gputally report --config gputally.yaml --by queue -o csv \\
         --since 2026-03-01 --until 2026-04-01 --timezone Asia/Shanghai
 
@@ -65,14 +73,15 @@ def report(
       0 answered    2 wrong usage
       1 error       3 answered, with gaps or warnings
     """
-    from gputally.cli.report import progress, show
+    from gputally.cli.history_text import progress
+    from gputally.cli.report import show
     from gputally.config.loading import ConfigFile
     from gputally.history.building import build_report
     from gputally.history.period import BadRequestError, parse_period
-    from gputally.history.request import Grouping, Request
+    from gputally.history.request import Request, parse_by, parse_filters
     from gputally.model.text import printable
 
-    filters = {
+    flagged = {
         "cluster": cluster,
         "pool": pool,
         "scheduler": scheduler,
@@ -81,11 +90,12 @@ def report(
         "workload": workload,
         "workload_kind": workload_kind,
     }
+    conditions = [f"{label}={value}" for label, values in flagged.items() for value in values or ()]
     try:
         request = Request(
             parse_period(since, until, timezone, time.time()),
-            Grouping(by),
-            {label: tuple(values) for label, values in filters.items() if values},
+            parse_by(by),
+            parse_filters([*conditions, *(where or ())]),
             timelines=output is Output.JSON,
         )
     except BadRequestError as error:
@@ -101,7 +111,10 @@ def report(
     )
     if not settings.url:
         raise typer.BadParameter("give --prometheus URL, or prometheus.url in the --config file")
-    with progress() as advance:
-        answer = build_report(settings, request, loaded, advance)
+    try:
+        with progress() as advance:
+            answer = build_report(settings, request, loaded, advance)
+    except BadRequestError as error:
+        raise typer.BadParameter(printable(str(error))) from None
     show(answer, output)
     raise typer.Exit(Exit.ANSWERED if answer.complete else Exit.GAPS)

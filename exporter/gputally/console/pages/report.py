@@ -15,15 +15,16 @@ from gputally.console.view import ConsolePage, ConsoleView, PageError
 from gputally.history.building import build_report
 from gputally.history.period import BadRequestError, Period, parse_period
 from gputally.history.report import Bucket, Figures, Report
-from gputally.history.request import Grouping, Request
+from gputally.history.request import KEYS, Request, parse_by, parse_filters
 from gputally.model.errors import UserError
 from gputally.model.fleet import State
 from gputally.model.viewer import NotAllowedError
 from gputally.presentation.columns import Column, drawn, swapped, text
-from gputally.presentation.reports import columns_of, hours_in_state
+from gputally.presentation.reports import columns_of, hours_in_state, unattributed_heading
 from gputally.presentation.units import Notation
 
 _DEFAULTS = {"since": "7d", "until": "now", "timezone": "UTC", "by": "pool"}
+_DEFAULTS |= dict.fromkeys(("across", "where", "also"), "")
 _KEPT_SECONDS = 120  # A report is kept, so that sorting and paging ask Prometheus nothing.
 _MOST_CHARTS = 8
 
@@ -54,11 +55,17 @@ def report(view: ConsoleView) -> ConsolePage:
         advice = "Set `prometheus.url` in its configuration file, and load the recording rules."
         raise PageError(HTTPStatus.OK, "No Prometheus is configured", message, advice)
     asked = {key: view.address.get(key) or default for key, default in _DEFAULTS.items()}
-    context: dict[str, object] = {"asked": asked, "groupings": list(Grouping), "report": None}
+    context: dict[str, object] = {
+        "asked": asked,
+        "dimensions": [*(dimension.name for dimension in view.config.attribution), *KEYS],
+        "report": None,
+    }
     try:
         now = view.now // _KEPT_SECONDS * _KEPT_SECONDS
         period = parse_period(asked["since"], asked["until"], asked["timezone"], now)
-        found = _cached_report(_HashableConfig(view.config), period, asked["by"], now)
+        by = parse_by(f"{asked['by']},{asked['across']}")
+        where = tuple(filter(None, (asked["where"].strip(), asked["also"].strip())))
+        found = _cached_report(_HashableConfig(view.config), period, by, where, now)
     except NotAllowedError:
         raise
     except UserError as error:
@@ -79,17 +86,18 @@ def report(view: ConsoleView) -> ConsolePage:
         ],
         "hours_in_state": hours_in_state,
         "use_is_known": _use_is_known,
+        "unattributed_heading": unattributed_heading,
     }
     return ConsolePage("report.html", "GPU-hours", context, simulated=found.simulated)
 
 
 @lru_cache(maxsize=4)
-def _cached_report(config: _HashableConfig, period: Period, by: str, kept_from: float) -> Report:
+def _cached_report(
+    config: _HashableConfig, period: Period, by: str, where: tuple[str, ...], kept_from: float
+) -> Report:
     """`kept_from` is only there to make a kept report expire."""
-    if by not in set(Grouping):
-        raise BadRequestError(f"a report is by {', '.join(Grouping)}, not by {by!r}")
     settings = config.config
-    return build_report(settings.prometheus, Request(period, Grouping(by)), settings)
+    return build_report(settings.prometheus, Request(period, by, parse_filters(where)), settings)
 
 
 def _chart_bars(buckets: Sequence[Bucket]) -> list[_ChartBar]:
