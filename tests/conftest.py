@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 pytest.register_assert_rewrite("tests.support")
 
 from gputally.sim.apiserver import ApiServer  # noqa: E402
-from tests.support.commands import Server  # noqa: E402
+from tests.support.commands import FORKED, GPUTALLY, Server  # noqa: E402
 from tests.support.fixtures import Editable  # noqa: E402
 
 settings.register_profile(
@@ -20,12 +20,14 @@ _numbers = itertools.count()
 
 
 @pytest.fixture
-def serve(tmp_path):
+def serve(tmp_path, request):
     """Starts servers, and at the end checks that none of them met an exception."""
     started = []
+    usual = GPUTALLY if request.node.get_closest_marker("smoke") else FORKED
 
-    def start(*arguments, **env):
-        started.append(Server(arguments, tmp_path / f"server-{next(_numbers)}.log", **env))
+    def start(*arguments, program=usual, **env):
+        log = tmp_path / f"server-{next(_numbers)}.log"
+        started.append(Server(arguments, log, program, **env))
         return started[-1]
 
     yield start

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.console import busy_cluster
-from tests.support.commands import Server
+from tests.support.commands import FORKED, Server
 from tests.support.objects import write_dump
 from tests.support.quick import skip_for_quick
 from tests.support.tiers import CACHE, not_installed
@@ -54,7 +54,7 @@ def page(browser, serve):
 
 @contextmanager
 def running(directory, *arguments):
-    server = Server(arguments, directory / "server.log")
+    server = Server(arguments, directory / "server.log", FORKED)
     try:
         yield server
     finally:

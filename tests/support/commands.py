@@ -5,14 +5,18 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 
 import urllib3
 
+from tests.support import forking
 from tests.support.scrapes import Scrape, until
+from tests.support.tiers import ROOT
 
 GPUTALLY = str(Path(sys.executable).with_name("gputally"))
+FORKED = None  # In place of a program, this saves gputally's imports: see `forking.py`.
 
 
 def environment(**extra):
@@ -23,9 +27,27 @@ def environment(**extra):
     return kept | {"KUBECONFIG": os.devnull, "COLUMNS": "80", "SIMULATED_NVML_TRACE": "1"} | extra
 
 
+def _start(program, arguments, stdout, stderr, cwd, env):
+    command = [str(program or GPUTALLY), *map(str, arguments)]
+    with stdout.open("a") as out, stderr.open("a") as err:
+        if program is not FORKED or not forking.can_fork_with(env):
+            return subprocess.Popen(
+                command, stdout=out, stderr=err, env=environment(**env), cwd=cwd
+            )
+    forking.start_parent(environment(), ROOT)
+    variables = {name: os.fspath(value) for name, value in environment(**env).items()}
+    return forking.Forked(command, stdout, stderr, variables, cwd)
+
+
 def run(*arguments, **env):
-    command = [GPUTALLY, *map(str, arguments)]
-    result = subprocess.run(command, capture_output=True, text=True, env=environment(**env))
+    with tempfile.TemporaryDirectory() as folder:
+        out, err = Path(folder, "out"), Path(folder, "err")
+        process = _start(FORKED, arguments, out, err, Path.cwd(), env)
+        try:
+            status = process.wait()
+        finally:
+            process.kill()
+        result = subprocess.CompletedProcess(process.args, status, out.read_text(), err.read_text())
     assert "Traceback" not in result.stderr
     return result
 
@@ -50,14 +72,9 @@ class Server:
 
     def __init__(self, arguments, log_path, program=GPUTALLY, **env):
         self._log_path = log_path
-        with log_path.open("w") as log:
-            self.process = subprocess.Popen(
-                [program, *map(str, arguments), "--listen", "127.0.0.1:0"],
-                stdout=log,
-                stderr=log,
-                env=environment(**env),
-                cwd=log_path.parent,
-            )
+        log_path.write_text("")
+        arguments = [*arguments, "--listen", "127.0.0.1:0"]
+        self.process = _start(program, arguments, log_path, log_path, log_path.parent, env)
         self._url = None
         self._last_scrape = None
 

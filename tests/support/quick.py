@@ -10,6 +10,8 @@ import subprocess
 
 import pytest
 
+from tests.support import forking
+
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="skip tests that start a process")
@@ -27,6 +29,7 @@ def pytest_runtest_protocol(item):
         patch.delenv("CI", raising=False)  # In CI, a program that is not installed is a failure.
         patch.setattr(subprocess.Popen, "__init__", skip_for_quick)
         patch.setattr(multiprocessing.process.BaseProcess, "start", skip_for_quick)
+        patch.setattr(forking, "start_parent", skip_for_quick)
         return (yield)
 
 
