@@ -147,6 +147,14 @@ def steps_aside(lab, values):
     lab.kubectl("label", "node/lab", f"{paused}-")
 
 
+def uninstall(lab):
+    """Nothing may be left. Helm's own `--wait` can return while a Deployment still exists."""
+    lab.run("helm", "uninstall", "gputally", "-n", NAMESPACE)
+    kinds = "all,configmaps,serviceaccounts,clusterroles,clusterrolebindings,poddisruptionbudgets"
+    selector = "--selector=app.kubernetes.io/name=gputally"
+    eventually(lambda: lab.get(kinds, "-A", selector)["items"], lambda left: not left)
+
+
 @pytest.fixture(scope="module")
 def our_image(lab):
     image.load(lab)
@@ -171,7 +179,7 @@ def test_the_aggregator_alone_finds_dcgm_exporter_and_names_the_idle_holder(lab)
             assert lab.get("daemonsets", "-n", NAMESPACE)["items"] == []
     finally:
         lab.kubectl("label", "--overwrite", "namespace", NAMESPACE, f"{ENFORCE}=privileged")
-        lab.run("helm", "uninstall", "gputally", "-n", NAMESPACE, "--wait", "--cascade=foreground")
+        uninstall(lab)
 
 
 @pytest.mark.usefixtures("our_image")
@@ -180,7 +188,4 @@ def test_helm_installs_upgrades_and_uninstalls(started, lab):
         for step in (installs, upgrades, steps_aside):
             step(lab, release.values(started.gpus.fixture))
     finally:
-        lab.run("helm", "uninstall", "gputally", "-n", NAMESPACE, "--wait")
-    kinds = "all,configmaps,serviceaccounts,clusterroles,clusterrolebindings,poddisruptionbudgets"
-    selector = "--selector=app.kubernetes.io/name=gputally"
-    eventually(lambda: lab.get(kinds, "-A", selector)["items"], lambda left: not left)
+        uninstall(lab)
