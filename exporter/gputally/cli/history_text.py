@@ -14,6 +14,7 @@ from rich.text import Text
 
 from gputally.cli.messages import warn
 from gputally.history.building import Progress
+from gputally.history.records.reader import PeriodRead
 from gputally.history.report import Gap, Report
 from gputally.history.request import Grouping
 from gputally.history.statement import Statement
@@ -74,7 +75,7 @@ def print_remarks(console: Console, answer: Report | Statement) -> None:
             write(console, f"{kind}: {remark}.", "yellow")
 
 
-def warn_of_gaps(answer: Report | Statement) -> None:
+def warn_of_gaps(answer: Report | Statement | PeriodRead) -> None:
     """Says on stderr what a table would have said, when the output is data."""
     if answer.simulated:
         warn("this data is simulated")
@@ -108,7 +109,7 @@ def _time(moment: datetime) -> str:
     return f"{moment:%Y-%m-%d %H:%M:%S}".removesuffix(":00")
 
 
-def coverage_lines(report: Report | Statement, cluster: str) -> Iterator[str]:
+def coverage_lines(report: Report | Statement | PeriodRead, cluster: str) -> Iterator[str]:
     gaps = [gap for gap in report.gaps if gap.cluster == cluster]
     if not gaps:
         yield "Data covers the whole period."

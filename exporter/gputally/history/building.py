@@ -80,7 +80,7 @@ def read_history(
                     )
             simulated = simulated or (bool(found) and is_simulated(client, scope, day))
         if not any(cluster.covered for cluster in clusters.values()):
-            _require_ledger(client, all_clusters, whole)
+            require_ledger(client, all_clusters, whole)
             _require_dimensions(client, scope, request, config)
     if progress:
         progress(len(days), len(days))
@@ -133,7 +133,7 @@ def _require_dimensions(client: Client, scope: Scope, request: Request, config: 
             )
 
 
-def _require_ledger(client: Client, scope: Scope, whole: TimeRange) -> None:
+def require_ledger(client: Client, scope: Scope, whole: TimeRange) -> None:
     """Tells a period inside an outage from a server that has never heard of gputally."""
     if client.warnings or any(
         has_any_ledger(client, scope, at) for at in (whole.end, int(time.time() * SECOND))

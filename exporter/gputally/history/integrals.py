@@ -122,7 +122,7 @@ class Integrator:
                     (labels if name in BUILT_IN_LABELS else values).get(name, "") for name in keys
                 )
                 measure, state = labels.get(_MEASURE_LABEL, ""), labels.get("state", "")
-                add_to(sums, {(key, measure, state): _number(series.value)})
+                add_to(sums, {(key, measure, state): finite_number(series.value)})
             self._last_query, self._last_sums = (expr, within), sums
         return self._last_sums
 
@@ -142,7 +142,7 @@ def _range_function(measure: Measure) -> str:
     return "count_over_time" if counts_time else "sum_over_time"
 
 
-def _number(sample: tuple[float, str] | None) -> float:
+def finite_number(sample: tuple[float, str] | None) -> float:
     try:
         if sample and math.isfinite(value := float(sample[1])):
             return value

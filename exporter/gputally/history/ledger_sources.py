@@ -106,7 +106,7 @@ def _read_markers(
     wide = TimeRange(within.start - MARGIN, within.end + MARGIN)
 
     def samples_of(selector: str) -> list[QueriedSeries]:
-        return _query_over(client, lambda length: f"{selector}[{length}]", wide)
+        return query_over(client, lambda length: f"{selector}[{length}]", wide)
 
     def recorders_query(length: str) -> str:
         pools = scope.recorded(fleet.POOL_NODES)
@@ -118,7 +118,7 @@ def _read_markers(
     return _MarkerSeries(
         chosen=chosen,
         scraped=samples_of(scope.replicas(fleet.LEDGER_SINCE)),
-        recorders=_query_over(client, recorders_query, wide) if chosen else [],
+        recorders=query_over(client, recorders_query, wide) if chosen else [],
         group_totals=samples_of(scope.series(GROUP_TOTAL, groups)),
     )
 
@@ -193,7 +193,7 @@ def _timestamps(found: Iterable[QueriedSeries], labels: LabelValues) -> set[int]
     return {round(at * SECOND) for series in _with_labels(found, labels) for at, _ in series.values}
 
 
-def _query_over(
+def query_over(
     client: Client, query_for: Callable[[str], str], within: TimeRange
 ) -> list[QueriedSeries]:
     """Splits a query that is too large, so the result can repeat a series or a sample.
@@ -206,7 +206,7 @@ def _query_over(
         if within.length < LONGEST_INTERVAL:
             raise
     halves = within.split_at([within.start + within.length // 2])
-    return [series for half in halves for series in _query_over(client, query_for, half)]
+    return [series for half in halves for series in query_over(client, query_for, half)]
 
 
 def while_recording(
@@ -224,7 +224,7 @@ def while_recording(
 
     def narrowed(source: LedgerSource) -> LedgerSource:
         selector = source.select(scope, attribution.DIMENSION_INFO)
-        found = _query_over(client, lambda length: f"{selector}[{length}]", wide)
+        found = query_over(client, lambda length: f"{selector}[{length}]", wide)
         times = set.intersection(*(_timestamps(found, {"dimension": name}) for name in dimensions))
         return replace(source, intervals=[part for part in source.intervals if part.start in times])
 
@@ -271,7 +271,7 @@ def replica_labels(sources: Sequence[LedgerSource]) -> set[str]:
 
 def is_simulated(client: Client, scope: Scope, within: TimeRange) -> bool:
     def was_set(flag: str) -> bool:
-        found = _query_over(
+        found = query_over(
             client, lambda length: f"max(max_over_time({flag}[{length}])) > 0", within
         )
         return bool(found)

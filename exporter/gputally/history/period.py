@@ -73,6 +73,10 @@ def parse_period(since: str, until: str, zone_name: str, now: float) -> Period:
     return Period(TimeRange(start, end), zone)
 
 
+def parse_moment(text: str, zone: tzinfo, now: float) -> int:
+    return _parse_time(text, zone, int(now * SECOND))
+
+
 def _zone(name: str) -> tzinfo:
     name = name.strip()
     if name.upper() == "UTC":

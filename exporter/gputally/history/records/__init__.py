@@ -1,0 +1,1 @@
+"""The records of jobs, admissions and faults, from a Prometheus API."""
