@@ -99,13 +99,13 @@ class Table:
 
     def cells(self, row: Any) -> list[tuple[Column, str]]:
         """If the search found the row by text that is not in view, the first cell gives it."""
-        first, *others = cells = [escape(self._cell(column, row)) for column in self.columns]
+        first, *others = cells = [escape(self.cell(column, row)) for column in self.columns]
         if self.setting("q"):
             for match in self._search.unseen_matches(row, Markup(" ").join(cells).striptags()):
                 first += Markup('<small class="match">{}</small>').format(widgets.text(match))
         return list(zip(self.columns, [first, *others], strict=True))
 
-    def _cell(self, column: Column, row: Any) -> str:
+    def cell(self, column: Column, row: Any) -> str:
         if column.draw:
             cell: str = column.draw(row)
             return cell
