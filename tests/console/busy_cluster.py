@@ -39,6 +39,7 @@ def objects():
         *queue("kueue", gpus=12),
         *train,
         workload("reserved", "q", gpus=3, conditions=["QuotaReserved"]),
+        *job("kueue", "greedy", gpus=4, count=5),
         *paused,
         volcano_queue("science"),
         volcano_queue("physics", parent="science"),

@@ -55,7 +55,7 @@ def test_a_workload_shows_use_against_allocation(page, demo):
 
 def test_unmeasured_use_is_not_shown_as_zero(page, demo):
     page.goto(f"{demo.url}/workload?namespace=research&name=ablation")
-    expect(column(page, 7)).to_have_text(["no MIG activity"] * 2)
+    expect(column(page, 7)).to_have_text([re.compile("^not measured: this card cannot")] * 2)
     expect(page.locator("#summary .key strong")).to_have_text(["\u2013", "\u2013", "0.86", "0"])
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from markupsafe import Markup
+from msgspec import Struct
 
 from gputally.console.widgets import NOTATION
 from gputally.model.fleet import Capacity, FlavorRow, QueueRow, State
@@ -18,6 +19,16 @@ LEGEND: dict[str, tuple[str, str]] = {
     State.STRANDED: ("S", "Unallocated, and of no use to the work that waits"),
     State.FREE: ("F", "Unallocated, and usable"),
 }
+_DARK_ABOVE = 0.6  # Past this use, a square is dark enough to need white figures.
+
+
+class NodeCards(Struct, frozen=True):
+    """A node's cards, in the order of their numbers."""
+
+    states: Sequence[Mapping[str, float]]
+    use: Sequence[float | None]
+    degraded: Sequence[int]  # The ledger has no state for these, since they still work.
+    certain: bool  # If not, the amounts are right, but may lie on other cards.
 
 
 def _drawable(states: Mapping[str, float]) -> dict[str, float]:
@@ -48,14 +59,36 @@ def card_square(states: Mapping[str, float], name: str) -> Markup:
     return parts.format(f"{name}: {describe_states(states)}", _segments(states))
 
 
-def card_strip(cards: Sequence[Mapping[str, float]], certain: bool, most: int = 32) -> Markup:
-    """Draws a node's cards. If it is not certain which card is which, they have no numbers."""
-    squares = (
-        card_square(states, f"Card {index}" if certain else "A card")
-        for index, states in enumerate(cards[:most])
+def use_square(use: float | None, name: str) -> Markup:
+    if use is None:
+        return Markup(
+            '<span class="cell unmeasured" title="{}: not measured"><b>?</b></span>'
+        ).format(name)
+    square = Markup('<span class="cell use{}" style="--use:{:.0%}" title="{}: {}"><b>{}</b></span>')
+    tone = " high" if use > _DARK_ABOVE else ""
+    return square.format(tone, min(use, 1), name, NOTATION.percent(use), round(100 * use))
+
+
+def marked_degraded(square: Markup) -> Markup:
+    mark = (
+        '<span class="degraded">{}<b role="img" aria-label="degraded" title="Degraded"></b></span>'
     )
-    more = "…" if len(cards) > most else ""
-    return Markup('<span class="strip">{}{}</span>').format(Markup().join(squares), more)
+    return Markup(mark).format(square)
+
+
+def card_strip(cards: NodeCards, by_use: bool = False, most: int | None = 32) -> Markup:
+    """Draws a node's cards. If it is not certain which card is which, they have no numbers."""
+
+    def square(place: int) -> Markup:
+        name = f"Card {place}" if cards.certain else "A card"
+        drawn = (
+            use_square(cards.use[place], name) if by_use else card_square(cards.states[place], name)
+        )
+        return marked_degraded(drawn) if place in cards.degraded else drawn
+
+    places = range(len(cards.states))
+    squares, more = Markup().join(map(square, places[:most])), places[:most] != places
+    return Markup('<span class="strip">{}{}</span>').format(squares, "…" if more else "")
 
 
 def meter(part: float | None, total: float | None, label: Markup | str) -> Markup:

@@ -268,6 +268,7 @@ class IdleRow(Struct, frozen=True):
     would_start: tuple[WorkloadId, ...]  # the ten that have waited longest
     would_start_count: int | None  # None while a scheduler's waiting work cannot be read
     stuck_gpus: float = 0.0  # of the idle ones: those of pods that cannot start, or do not end
+    cost_at_least: bool = False  # some card has been idle since before measuring began
 
 
 class StuckRow(Struct, frozen=True):

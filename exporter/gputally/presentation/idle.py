@@ -32,9 +32,17 @@ def _idle_for(notation: Notation, row: IdleRow) -> str:
     return notation.duration(row.idle_seconds, row.at_least)
 
 
-def _money(key: str, title: str) -> Column:
-    read = attrgetter(key)
-    return Column(key, title, read, lambda notation, row: notation.money(read(row), row.currency))
+def _cost_per_hour(notation: Notation, row: IdleRow) -> str:
+    return notation.money(row.cost_per_hour, row.currency)
+
+
+def _cost_is_lower_bound(row: IdleRow) -> bool:
+    """An aggregator of an earlier release sends only `at_least`."""
+    return row.cost is not None and (row.cost_at_least or row.at_least)
+
+
+def _cost(notation: Notation, row: IdleRow) -> str:
+    return notation.money(row.cost, row.currency, _cost_is_lower_bound(row))
 
 
 COLUMNS = ColumnSet(
@@ -49,9 +57,15 @@ COLUMNS = ColumnSet(
             "idle_seconds", "Idle for", attrgetter("idle_seconds"), _idle_for, short_title="For"
         ),
         text("idle_for", "Idle for", lambda row: _idle_for(TERMINAL, row)),
-        _money("cost_per_hour", "Per hour"),
-        _money("cost", "So far"),
-        text("currency", "Currency"),
+        Column("cost_per_hour", "Per hour", attrgetter("cost_per_hour"), _cost_per_hour),
+        Column("cost", "So far", attrgetter("cost"), _cost),
+        text(
+            "cost_at_least",
+            "Cost is a lower bound",
+            lambda row: str(_cost_is_lower_bound(row)).lower(),
+            hidden=True,
+        ),
+        text("currency", "Currency", hidden=True),
         text("would_start", "Would let start", describe_would_start),
     ],
     terminal=(
@@ -60,11 +74,11 @@ COLUMNS = ColumnSet(
     ),
     csv=(
         "workload", "kind", "idle_gpus", "allocated_gpus", "idle_seconds", "idle_for",
-        "cost_per_hour", "cost", "currency", "would_start",
+        "cost_per_hour", "cost", "currency", "would_start", "cost_at_least",
     ),
     console=(
-        "workload", "queues", "pools", "idle_gpus", "allocated_gpus", "idle_seconds",
-        "cost_per_hour", "cost", "would_start",
+        "workload", "kind", "queues", "pools", "idle_gpus", "allocated_gpus", "idle_seconds",
+        "cost_per_hour", "cost", "would_start", "currency", "cost_at_least",
     ),
 )  # fmt: skip
 

@@ -56,10 +56,12 @@ class Notation(Struct, frozen=True):
         space = "" if self.narrow else self.space
         return self.unknown if value is None else f"{self._digits(value, 0)}{space}°C"
 
-    def money(self, value: float | None, currency: str) -> str:
+    def money(self, value: float | None, currency: str, at_least: bool = False) -> str:
         if value is None:
             return self.unknown
         digits = "<0.01" if 0 < value < _ROUNDS_TO_ZERO else self._digits(value, 2)
+        if at_least:
+            digits = ">0" if 0 < value < _ROUNDS_TO_ZERO else self.lower_bound(digits)
         return f"{digits}{self.space}{currency}".strip()
 
     def duration(self, seconds: float | None, at_least: bool = False) -> str:

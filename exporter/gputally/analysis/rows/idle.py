@@ -68,6 +68,7 @@ def idle_rows(
                 would_start=starters.first,
                 would_start_count=starters.count if cluster.every_scheduler_read else None,
                 stuck_gpus=rounded(sum(s.gpus for s in shares if s.pod in cluster.stuck_pods)),
+                cost_at_least=any(share.idle.at_least for share in shares),
             )
         )
     return sorted(rows, key=lambda row: (-row.idle_gpus * row.idle_seconds, row.name))

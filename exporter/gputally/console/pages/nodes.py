@@ -7,9 +7,12 @@ from typing import Any
 from markupsafe import Markup
 
 from gputally.analysis.join import Joined
-from gputally.analysis.rows import cards
 from gputally.analysis.tenants.visible import VisibleCluster
 from gputally.console import bars, links, widgets
+from gputally.console.fleet_map import node_cards
+from gputally.console.pages import incidents
+from gputally.console.search import Identifiers, Searched
+from gputally.console.search_terms import of_nodes
 from gputally.console.tables import Table, TableSpec
 from gputally.console.view import ConsolePage, ConsoleView, not_found
 from gputally.console.widgets import NOTATION
@@ -21,14 +24,11 @@ from gputally.presentation import cards as card_columns
 from gputally.presentation import nodes as node_columns
 from gputally.presentation.columns import amount, drawn, swapped, text
 from gputally.presentation.units import Notation
+from gputally.presentation.unmeasured import why_unmeasured
 
 
 def strip(view: ConsoleView, name: str) -> Markup:
-    def states(joined: Joined) -> tuple[list[dict[str, float]], bool]:
-        ledger = joined.ledger.gpu_nodes[name]
-        return cards.card_states(ledger), cards.placed_for_certain(ledger)
-
-    return bars.card_strip(*view.joined.derive(states))
+    return bars.card_strip(view.joined.derive(lambda joined: node_cards(joined, name)))
 
 
 def holder_links(holders: Sequence[NodeHolder], cluster: ClusterSummary | None = None) -> Markup:
@@ -58,7 +58,8 @@ def node_table(view: ConsoleView, rows: Sequence[NodeRow], name: str = "") -> Ta
             exporter=lambda row: widgets.badge(node_columns.exporter_status(row)),
         ),
         empty="No GPU node. Check the node selector, and that the device plugin runs.",
-        search="Name, pool or model",
+        search="Name, pool, model, label, pod or UID",
+        also_searched=of_nodes(view),
         filters=(node_columns.BY_STATUS, node_columns.BY_STATE),
         sort="name",
     )
@@ -71,8 +72,15 @@ def holder_link(row: HolderRow) -> Markup:
 
 def holder_use(row: HolderRow) -> Markup:
     if row.utilization is None and row.unmeasured:
-        return Markup('<span class="unknown">{}</span>').format(widgets.words(row.unmeasured))
+        return Markup('<span class="unknown why">{}</span>').format(why_unmeasured(row.unmeasured))
     return bars.ratio_meter(row.utilization)
+
+
+def use_of_share(row: HolderRow) -> float | None:
+    """It is over 1 for a pod that uses more of a card than it was given, as sharing may allow."""
+    if row.utilization is None or not row.allocated_gpus:
+        return None
+    return row.utilization / row.allocated_gpus
 
 
 def holder_state(row: HolderRow) -> Markup:
@@ -96,6 +104,7 @@ PODS_ON_CARDS = TableSpec(
         amount("allocated_gpus", "Share"),
         text("states", "State", draw=holder_state),
         amount("utilization", "Use of the card", draw=holder_use),
+        amount("share_utilization", "Use of its share", use_of_share, Notation.percent),
         amount("memory_used_bytes", "Memory used", unit=Notation.size),
         amount("memory_limit_bytes", "Memory limit", unit=Notation.size),
     ),
@@ -115,6 +124,11 @@ CARDS = TableSpec(
     empty="It has no cards. Check its node selector.",
     search="Node, UUID, model or pod",
     filters=(card_columns.BY_HEALTH,),
+    also_searched=(
+        Identifiers("UUID", lambda card: card.uuid),
+        Identifiers("Serial number", lambda card: card.serial_number),
+        Searched("Workload", lambda card: (f"{h.namespace}/{h.workload}" for h in card.holders)),
+    ),
 )
 
 
@@ -137,7 +151,7 @@ class LazyCards(Sequence[CardRow]):
 
 def nodes(view: ConsoleView) -> ConsolePage:
     return ConsolePage(
-        "list.html", "Nodes", {"table": node_table(view, view.accounts.nodes), "key": "all"}
+        "list.html", "Nodes", {"table": node_table(view, view.accounts.nodes), "key": "cards"}
     )
 
 
@@ -159,8 +173,10 @@ def node(view: ConsoleView) -> ConsolePage:
         **view.joined.derive(of_exporter),
         "cards": view.joined.cards(row),
         "cardless": [holder for holder in view.joined.holders(name) if not holder.uuid],
-        "incidents": [incident for incident in view.accounts.incidents if incident.is_on(name)],
+        "incidents": incidents.on_nodes(view, {name}),
         "holder_link": holder_link,
         "holder_state": holder_state,
+        "use_of_share": use_of_share,
+        "why_unmeasured": why_unmeasured,
     }
     return ConsolePage("node.html", name, context)

@@ -1,17 +1,16 @@
 """Where every GPU is, and what needs attention now."""
 
 import heapq
-import math
 from collections.abc import Sequence
 
-from markupsafe import Markup
 from msgspec import Struct
 
 from gputally.analysis.join import Joined
 from gputally.analysis.ledger.totals import rounded
 from gputally.analysis.waiting.waits import once_per_workload
-from gputally.console import bars, cells, widgets
-from gputally.console.pages import incidents, nodes, pools
+from gputally.console import cells, widgets
+from gputally.console.fleet_map import fleet_map
+from gputally.console.pages import incidents, pools
 from gputally.console.tables import Table, TableSpec
 from gputally.console.view import ConsolePage, ConsoleView
 from gputally.model.cluster import WorkloadId
@@ -20,9 +19,6 @@ from gputally.presentation import ledger
 from gputally.presentation.columns import drawn
 from gputally.presentation.pools import COLUMNS as POOL_COLUMNS
 
-_MOST_CARDS_MAPPED = 1024
-_MOST_POOLS_MAPPED = 30
-_MOST_SQUARES = 800
 _MOST_LISTED = 5
 
 _POOLS = TableSpec(
@@ -40,6 +36,7 @@ _POOLS = TableSpec(
     ),
     empty=pools.POOLS.empty,
     sort="-gpus",
+    shown_as={"name": lambda pool: pool.display_name},
 )
 
 
@@ -63,8 +60,6 @@ def overview(view: ConsoleView) -> ConsolePage:
     accounts = view.accounts
     gpus = sum(pool.gpus for pool in accounts.pools)
     waits = view.joined.derive(_waits)
-    largest = heapq.nlargest(_MOST_POOLS_MAPPED, accounts.pools, key=lambda pool: pool.gpus)
-    per_square = 1 if gpus <= _MOST_CARDS_MAPPED else math.ceil(gpus / _MOST_SQUARES)
     context = {
         "gpus": gpus,
         "node_count": len(accounts.nodes),
@@ -77,9 +72,8 @@ def overview(view: ConsoleView) -> ConsolePage:
         "wait_count": len(waits),
         "idle": heapq.nlargest(_MOST_LISTED, accounts.idle, key=lambda row: row.idle_gpus),
         "idle_count": len(accounts.idle),
-        "per_square": per_square,
-        "map": [(pool, _card_map(view, pool, per_square)) for pool in largest if pool.gpus],
-        "unmapped": len(accounts.pools) - len(largest),
+        "unallocated_use": view.joined.derive(_unallocated_use),
+        "map": fleet_map(view),
     }
     return ConsolePage("overview.html", "Overview", context)
 
@@ -99,16 +93,12 @@ def _sum_of_pools(rows: Sequence[PoolRow]) -> Held:
     )
 
 
-def _card_map(
-    view: ConsoleView, pool: PoolRow, per_square: int
-) -> Sequence[tuple[str | None, Markup]]:
-    if per_square == 1:
-        return [(name, nodes.strip(view, name)) for name in pool.node_names]
-    # The count is rounded up, so that one broken card among thousands still shows.
-    squares = (
-        bars.card_square({state: 1}, f"{widgets.NOTATION.number(gpus)} cards")
-        * math.ceil(rounded(gpus / per_square))
-        for state in ledger.STATES
-        if (gpus := pool.states.get(state, 0))
-    )
-    return [(None, Markup('<span class="strip">{}</span>').format(Markup().join(squares)))]
+def _unallocated_use(joined: Joined) -> float:
+    """This is a lower bound: it leaves out shared cards, and nodes whose holders name no card."""
+    busy = 0.0
+    for node in joined.ledger.gpu_nodes.values():
+        held = {entry.card.uuid for entry in node.entries if entry.pod}
+        if "" not in held:
+            of_cards = zip(node.cards, node.card_usage, strict=True)
+            busy += sum(used.busy or 0 for card, used in of_cards if card.uuid not in held)
+    return busy

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from operator import attrgetter
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from msgspec import Struct
 from msgspec.structs import replace
 
 from gputally.console import bars, cells, clusters, links, widgets
 from gputally.console.clusters import ROW, InCluster
-from gputally.console.pages import nodes, queues
+from gputally.console.mentions import Mentions
+from gputally.console.pages import incidents, nodes, queues
 from gputally.console.search import Labels, Searched
 from gputally.console.tables import Table, TableSpec
 from gputally.console.view import ConsolePage, ConsoleView, Tab, not_found
@@ -172,6 +173,8 @@ def pool(view: ConsoleView) -> ConsolePage:
             if node.held_by
         ],
         "cluster": cluster,
+        "incidents": [] if cluster.console_url else incidents.on_nodes(view, set(row.node_names)),
+        "linked": escape if cluster.console_url else Mentions(view.accounts).linked,
         "conditions": Table(conditions, failing_first, view.address, "conditions"),
         "tabs": [
             Tab(title, f"{here}&tab={tab}", tab == chosen, count)

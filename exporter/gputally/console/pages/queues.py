@@ -1,14 +1,15 @@
 """The list of queues, and one queue."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from operator import attrgetter
 
 from markupsafe import Markup
 from msgspec import Struct
 
-from gputally.console import bars, cells, clusters, links, widgets
-from gputally.console.clusters import ROW
-from gputally.console.pages import nodes, workloads
+from gputally.console import bars, cells, clusters, links, queue_trees, quota_holders, widgets
+from gputally.console.clusters import ROW, InCluster
+from gputally.console.mentions import Mentions
+from gputally.console.pages import incidents, nodes, workloads
 from gputally.console.pages.local_queues import local_queue_table
 from gputally.console.search import Identifiers, Labels, Searched
 from gputally.console.tables import Table, TableSpec
@@ -17,6 +18,7 @@ from gputally.model.cluster import QueueId, WorkloadId
 from gputally.model.fleet import FlavorRow, QueueRow, WaitingWorkload
 from gputally.model.host_quotas import HostQuota
 from gputally.model.peers import ClusterSummary
+from gputally.model.text import plural
 from gputally.presentation import names
 from gputally.presentation import queues as queue_columns
 from gputally.presentation.columns import Unit, amount, drawn, text
@@ -42,6 +44,21 @@ def _link(row: QueueRow, cluster: ClusterSummary) -> str:
     return widgets.link(links.queue(_id(row), cluster), _title(row))
 
 
+def _link_and_family(listed: InCluster[QueueRow]) -> str:
+    """A row counts only a queue's own work, so that a column can be added up."""
+    link = _link(listed.row, listed.cluster)
+    if not listed.row.has_children:
+        return link
+    family = queue_trees.family(listed.row, listed.cluster.queues)
+    whole, number = queue_trees.summed(family), widgets.NOTATION.number
+    return Markup("{}<small>With {} below it: {} allocated, {} waiting</small>").format(
+        link,
+        plural(len(family) - 1, "queue"),
+        number(whole.allocated_gpus),
+        number(whole.waiting_workloads),
+    )
+
+
 _QUEUE_COLUMNS = drawn(
     queue_columns.COLUMNS.console, state=lambda row: widgets.badge(row.state), quota=bars.quota_bar
 )
@@ -53,7 +70,7 @@ _FLAVOR_COLUMNS = (
 QUEUES = TableSpec(
     columns=drawn(
         clusters.with_cluster(_QUEUE_COLUMNS, after="state"),
-        name=lambda listed: _link(listed.row, listed.cluster),
+        name=_link_and_family,
     ),
     empty="There are no queues here. Kueue's, Volcano's and KAI's appear once they are created.",
     search="Name, UID, status or label",
@@ -115,14 +132,18 @@ def queue(view: ConsoleView) -> ConsolePage:
     if row is None:
         raise not_found(f"{wanted.scheduler} queue {wanted.name}")
     flavors = [QueueFlavor(row, flavor) for flavor in row.flavors if flavor.name]
+    family = queue_trees.family(row, cluster.queues)
+    members = set(map(_id, family))
+    below = [InCluster(cluster, member) for member in family[1:]]
     context = {
-        "queue": row,
+        "queue": queue_trees.summed(family),
+        "below": Table(QUEUES, below, view.address, "below"),
         "host_facts": [
             _host_fact("CPU", row.cpu_cores, Notation.number),
             _host_fact("Memory", row.memory_bytes, Notation.size),
         ],
         "cluster": cluster,
-        "waiting": _waiting(view, cluster, row),
+        "waiting": _waiting(view, cluster, family),
         "flavors": flavor_table(view, cluster, flavors, "flavors"),
         "elsewhere": links.on_own_console(links.queue(wanted), cluster),
     }
@@ -130,12 +151,14 @@ def queue(view: ConsoleView) -> ConsolePage:
         running = [
             workload
             for workload in view.accounts.workloads
-            if workload.pods and wanted in workload.queues
+            if workload.pods and members.intersection(workload.queues)
         ]
         bound = view.joined.bound_nodes(wanted)
         context |= {
             "running": Table(workloads.RUNNING, running, view.address, "running"),
-            "events": _events(view, wanted),
+            "holding": quota_holders.table(view, members, running),
+            "incidents": incidents.in_queues(view, members),
+            "events": _events(view, members),
             "local_queues": local_queue_table(view, [row]),
             "nodes": nodes.node_table(
                 view, [node for node in view.accounts.nodes if node.name in bound], "nodes"
@@ -153,14 +176,15 @@ def _host_fact(title: str, quota: HostQuota, unit: Unit) -> tuple[str, Markup | 
     return f"{title} allocated", bars.meter(quota.allocated, quota.limit, label)
 
 
-def _waiting(view: ConsoleView, cluster: ClusterSummary, row: QueueRow) -> Table:
-    own = _id(row)
+def _waiting(view: ConsoleView, cluster: ClusterSummary, family: Sequence[QueueRow]) -> Table:
+    members = set(map(_id, family))
+    queue_of = {id(waiting): row for row in family for waiting in row.line}
     messages = (
         view.joined.derive(
             lambda joined: {
                 wait.submission.workload: joined.waiting.causes(wait)[0].message
                 for wait in joined.waiting.waits
-                if wait.submission.queue == own
+                if wait.submission.queue in members
             }
         )
         if not cluster.console_url
@@ -170,20 +194,31 @@ def _waiting(view: ConsoleView, cluster: ClusterSummary, row: QueueRow) -> Table
     def message(waiting: WaitingWorkload) -> str | None:
         return messages.get(WorkloadId(waiting.namespace, waiting.kind, waiting.name))
 
+    mentions = None if cluster.console_url else Mentions(view.accounts)
+
+    def why(waiting: WaitingWorkload) -> Markup:
+        words = message(waiting)
+        if not (words and mentions):
+            return _why(widgets.UNKNOWN, "", waiting)
+        return _why(mentions.linked(words, waiting.namespace, family[0].scheduler), words, waiting)
+
     spec = TableSpec(
         columns=(
             names.WORKLOAD.changed(draw=lambda waiting: widgets.workload_link(waiting, cluster)),
+            text("kind", "Kind"),
+            text(
+                "queue",
+                "Queue",
+                lambda waiting: _title(queue_of[id(waiting)]),
+                draw=lambda waiting: _link(queue_of[id(waiting)], cluster),
+                hidden=len(family) == 1,
+            ),
             amount("position", "Place"),
             amount("priority", "Priority"),
             amount("gpus", "GPUs"),
             amount("seconds", "Waiting for", unit=Notation.duration),
             text("reason", "Reason", draw=lambda row: widgets.reason(row.reason, row.certain)),
-            text(
-                "message",
-                "Why",
-                message,
-                draw=lambda waiting: _why(message(waiting), waiting),
-            ),
+            text("message", "Why", message, draw=why),
             amount("placed_pods", "Placed pods", hidden=True),
             amount("unplaced_pods", "Unplaced pods", hidden=True),
             cells.CERTAIN,
@@ -192,15 +227,15 @@ def _waiting(view: ConsoleView, cluster: ClusterSummary, row: QueueRow) -> Table
         ),
         empty="Nothing waits in this queue.",
     )
-    return Table(spec, row.line, view.address, "waiting")
+    return Table(spec, [waiting for row in family for waiting in row.line], view.address, "waiting")
 
 
-def _why(message: str | None, waiting: WaitingWorkload) -> Markup:
+def _why(drawn_message: Markup, message: str, waiting: WaitingWorkload) -> Markup:
     """A peer sends no message, but does send its doubts."""
-    said = "" if waiting.scheduler_message in (message or "") else waiting.scheduler_message
+    said = "" if waiting.scheduler_message in message else waiting.scheduler_message
     doubts = (("Not judged", "; ".join(waiting.unevaluated)), ("The scheduler says", said))
     return Markup("{}{}").format(
-        widgets.text(message),
+        drawn_message,
         Markup().join(
             Markup("<small>{}: {}</small>").format(title, widgets.text(words))
             for title, words in doubts
@@ -209,7 +244,7 @@ def _why(message: str | None, waiting: WaitingWorkload) -> Markup:
     )
 
 
-def _events(view: ConsoleView, queue: QueueId) -> Table:
+def _events(view: ConsoleView, queues: Collection[QueueId]) -> Table:
     now = view.joined.now
     spec = TableSpec(
         columns=(
@@ -220,5 +255,5 @@ def _events(view: ConsoleView, queue: QueueId) -> Table:
         ),
         empty="None so far. One is listed when this aggregator sees it happen.",
     )
-    own = [event for event in view.accounts.events if event.queue == queue]
-    return Table(spec, own, view.address, "events")
+    own = [event for event in view.accounts.events if event.queue in queues]
+    return Table(spec, sorted(own, key=lambda event: -event.at), view.address, "events")

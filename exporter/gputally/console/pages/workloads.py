@@ -1,16 +1,24 @@
 """The list of workloads, those that are idle, and one workload."""
 
+from functools import partial
 from http import HTTPStatus
+from operator import attrgetter
 
 from markupsafe import Markup
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
+from gputally.analysis.join import Joined
 from gputally.analysis.waiting.lookup import AmbiguousNameError, NoSuchWorkloadError
-from gputally.console import cells, links, widgets
+from gputally.console import cells, links, search_terms, widgets
+from gputally.console.mentions import Mentions
 from gputally.console.pages import nodes
 from gputally.console.tables import Table, TableSpec
 from gputally.console.view import ConsolePage, ConsoleView, PageError
+from gputally.model.cluster import Phase
+from gputally.model.explanation import Explanation
 from gputally.model.fleet import ALLOCATED_STATES, IdleRow, WorkloadRow
+from gputally.model.grouping import group_by
+from gputally.model.reasons import Reason
 from gputally.model.workload_name import WorkloadName
 from gputally.presentation import idle as idle_columns
 from gputally.presentation import ledger, names
@@ -24,7 +32,40 @@ def status(row: WorkloadRow) -> str:
         return min(row.stuck_gpus)
     if row.waiting:
         return "waiting"
+    if row.reason == Reason.SUSPENDED:
+        return "paused"
     return "running" if row.pods else "no_pods"
+
+
+def _paused(joined: Joined) -> list[WorkloadRow]:
+    """These hold nothing and wait for nothing, so the ledger has no row for them."""
+    every = (work for schedule in joined.cluster.schedules for work in schedule.submissions)
+    paused = (work for work in every if work.counted and work.phase is Phase.SUSPENDED)
+    return [
+        WorkloadRow(
+            **asdict(workload),
+            queues=tuple(sorted({work.queue for work in own})),
+            pending=False,
+            waiting=False,
+            reason=Reason.SUSPENDED,
+            holds_quota=False,
+            pods=(),
+            allocated_gpus=0,
+            states=dict.fromkeys(ALLOCATED_STATES, 0),
+            busy_gpus=0,
+            measured_gpus=0,
+            memory_used_bytes=0,
+            power_watts=0,
+        )
+        for workload, own in group_by(paused, lambda work: work.workload).items()
+    ]
+
+
+def _every_workload(view: ConsoleView) -> list[WorkloadRow]:
+    rows, paused = view.accounts.workloads, view.joined.derive(_paused)
+    identity = attrgetter("namespace", "kind", "name")
+    listed = set(map(identity, rows)) if paused else set()
+    return [*rows, *(row for row in paused if identity(row) not in listed)]
 
 
 _USE = (
@@ -53,7 +94,7 @@ _WORKLOADS = TableSpec(
         cells.CERTAIN,
     ),
     empty="No workload holds or waits for a GPU. One appears here when it asks for one.",
-    search="Namespace, name or queue",
+    search="Name, queue, pod, label or UID",
     filters=(
         Filter("status", "Status", lambda row: [status(row)]),
         Filter("reason", "Reason", lambda row: [row.reason]),
@@ -75,39 +116,60 @@ _WOULD_START = replace(
 _IDLE = TableSpec(
     columns=swapped(idle_columns.COLUMNS.console, cells.WORKLOAD, cells.QUEUES, _WOULD_START),
     empty="No GPU is known to be idle. One counts after a whole idle window of measurements.",
-    search="Namespace, name, queue or pool",
+    search="Name, queue, pool, pod, label or UID",
 )
 _STUCK = TableSpec(columns=stuck_columns.COLUMNS.console, empty="No pod is stuck.")
 
 
 def workloads(view: ConsoleView) -> ConsolePage:
-    table = Table(_WORKLOADS, view.accounts.workloads, view.address)
+    rows = _every_workload(view)
+    spec = replace(_WORKLOADS, also_searched=search_terms.of_workloads(view, rows))
+    table = Table(spec, rows, view.address)
     return ConsolePage("list.html", "Workloads", {"table": table, "key": "allocated"})
 
 
 def idle(view: ConsoleView) -> ConsolePage:
-    return ConsolePage(
-        "list.html", "Idle GPUs", {"table": Table(_IDLE, view.accounts.idle, view.address)}
-    )
+    rows = view.accounts.idle
+    spec = replace(_IDLE, also_searched=search_terms.of_workloads(view, rows))
+    return ConsolePage("list.html", "Idle GPUs", {"table": Table(spec, rows, view.address)})
+
+
+def _explain(view: ConsoleView, name: WorkloadName) -> Explanation:
+    try:
+        return view.joined.explain(name)
+    except NoSuchWorkloadError as error:
+        advice = "It may have been deleted. Search for it under Workloads."
+        raise PageError(HTTPStatus.NOT_FOUND, "Not found", str(error), advice) from None
+    except AmbiguousNameError as error:
+        advice = "Search for it under Workloads."
+        raise PageError(HTTPStatus.CONFLICT, "Which one?", str(error), advice) from None
+
+
+def _kinds_in(why: Explanation | None) -> list[str]:
+    return [namesake.split("/")[1] for namesake in why.namesakes] if why else []
 
 
 def workload(view: ConsoleView) -> ConsolePage:
     namespace, name, kind = map(view.address.get, ("namespace", "name", "kind"))
 
-    def is_asked_for(row: links.LinkedWorkload) -> bool:
-        return (row.namespace, row.name) == (namespace, name) and kind in ("", row.kind)
-
-    row = next(filter(is_asked_for, view.accounts.workloads), None)
+    every = _every_workload(view)
+    named = [row for row in every if (row.namespace, row.name) == (namespace, name)]
+    if not kind and len(named) > 1:
+        context: dict[str, object] = {"namesakes": named, "status": status}
+        return ConsolePage("namesakes.html", f"{namespace}/{name}", context)
+    row = next((row for row in named if kind in ("", row.kind)), None)
     why = None
     if row is None or status(row) != "running":
-        try:
-            why = view.joined.explain(WorkloadName(namespace, name, kind))
-        except NoSuchWorkloadError as error:
-            advice = "It may have been deleted. Search for it under Workloads."
-            raise PageError(HTTPStatus.NOT_FOUND, "Not found", str(error), advice) from None
-        except AmbiguousNameError as error:
-            advice = "Search for it under Workloads."
-            raise PageError(HTTPStatus.CONFLICT, "Which one?", str(error), advice) from None
+        why = _explain(view, WorkloadName(namespace, name, row.kind if row else kind))
+    # The name can be that of a pod or a record, and the rest of the page is then its workload's.
+    found = row or why
+    assert found
+    namespace, name, kind = found.namespace, found.name, found.kind
+
+    def is_asked_for(row: links.LinkedWorkload) -> bool:
+        return (row.namespace, row.name, row.kind) == (namespace, name, kind)
+
+    row = next(filter(is_asked_for, every), None)
     pods = {pod.name: pod.node for pod in row.pods} if row else {}
     holders = [
         holder
@@ -117,10 +179,16 @@ def workload(view: ConsoleView) -> ConsolePage:
     ]
     stuck = list(filter(is_asked_for, view.accounts.stuck))
     context = {
-        "stuck": Table(_STUCK, stuck, view.address) if stuck else None,
+        "stuck": Table(_STUCK, stuck, view.address, "stuck") if stuck else None,
         "workload": row,
         "status": status(row) if row else None,
         "why": why,
+        "linked": partial(
+            Mentions(view.accounts).linked,
+            namespace=namespace,
+            scheduler=(why and why.scheduler) or "",
+        ),
+        "other_kinds": sorted({*(other.kind for other in named), *_kinds_in(why)} - {kind}),
         "idle": next(filter(is_asked_for, view.accounts.idle), None),
         "incidents": [
             incident

@@ -91,8 +91,11 @@ async function load() {
 
 function changed() {
   document.querySelectorAll("[data-later]").forEach(loadLater);
-  dispatchEvent(new Event("gputally:changed"));
+  redraw();
 }
+
+// The scripts that draw on canvases listen for this.
+const redraw = () => dispatchEvent(new Event("gputally:changed"));
 
 // A part that waits for Prometheus is a page of its own, so that it holds up nothing else.
 async function loadLater(part) {
@@ -111,7 +114,7 @@ async function loadLater(part) {
   request.endedAt = Date.now();
   part.removeAttribute("aria-busy");
   morphChildren(part, fresh ?? byId("unanswered").content.cloneNode(true));
-  dispatchEvent(new Event("gputally:changed"));
+  redraw();
 }
 
 async function fetchPage(address, signal) {
@@ -204,6 +207,7 @@ function switchTheme() {
   try {
     localStorage.setItem("gputally-theme", root.dataset.theme);
   } catch {}
+  redraw();
 }
 
 function closeMenus(except) {
@@ -236,6 +240,8 @@ addEventListener("input", ({ target }) => {
   clearTimeout(typingTimer);
   typingTimer = setTimeout(finishTyping, TYPING_PAUSE_MS);
 });
+addEventListener("resize", redraw);
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
 addEventListener("visibilitychange", () => document.hidden || refresh());
 document.addEventListener("selectionchange", () => byId("paused").hidden || refresh());
 addEventListener("keydown", (event) => event.key === "Escape" && closeMenus(null));

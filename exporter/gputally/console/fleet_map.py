@@ -1,0 +1,153 @@
+"""The map of the fleet: a cell for each card, coloured by its state or by its use."""
+
+import heapq
+import math
+from collections.abc import Mapping, Sequence
+from operator import attrgetter
+
+from markupsafe import Markup
+from msgspec import Struct
+
+from gputally.analysis.join import Joined
+from gputally.analysis.ledger.totals import rounded
+from gputally.analysis.rows import cards
+from gputally.console import bars, widgets
+from gputally.console.tables import Table, TableSpec
+from gputally.console.view import ConsoleView, Tab
+from gputally.model.fleet import NodeRow, State
+from gputally.model.grouping import group_by
+from gputally.model.health import Verdict
+from gputally.model.text import printable
+from gputally.presentation import ledger
+from gputally.presentation import nodes as node_columns
+from gputally.presentation.filters import Filter
+
+_MOST_CARDS_AS_ELEMENTS = 1024  # A script draws more than this on a canvas.
+_MOST_POOLS = 30
+_MOST_SQUARES = 800
+
+
+class MappedPool(Struct, frozen=True):
+    name: str | None  # None stands for the smaller pools together.
+    title: str
+    strips: Sequence[tuple[str | None, Markup]]  # Each has its node's name, if it is one node's.
+    encoded: str = ""  # This is for the canvas, whose strips are only a summary.
+
+
+class FleetMap(Struct, frozen=True):
+    choice: Table  # It chooses the nodes, by the address.
+    colours: Sequence[Tab]
+    by_use: bool
+    gpus: int
+    per_square: int  # This is how many cards one square of the summary stands for.
+    pools: Sequence[MappedPool]
+
+
+def node_cards(joined: Joined, name: str) -> bars.NodeCards:
+    node = joined.ledger.gpu_nodes[name]
+    judged = node.report.health if node.report else ()
+    degraded = {health.uuid for health in judged if health.verdict == Verdict.DEGRADED}
+    return bars.NodeCards(
+        states=cards.card_states(node),
+        use=[used.busy for used in node.card_usage],
+        degraded=[place for place, card in enumerate(node.cards) if card.uuid in degraded],
+        certain=cards.placed_for_certain(node),
+    )
+
+
+def fleet_map(view: ConsoleView) -> FleetMap:
+    by_use = view.address.get("map.colour") == "use"
+    choice = Table(_choice(view), view.accounts.nodes, view.address, "map")
+    gpus = sum(node.gpus for node in choice.rows)
+    on_canvas = gpus > _MOST_CARDS_AS_ELEMENTS
+    per_square = math.ceil(gpus / _MOST_SQUARES) if on_canvas else 1
+    titles = {pool.name: pool.display_name for pool in view.accounts.pools}
+
+    def mapped(name: str | None, nodes: Sequence[NodeRow]) -> MappedPool:
+        title = "Smaller pools" if name is None else titles[name]
+        if on_canvas:
+            lines = view.joined.derive(lambda joined: [_encoded(joined, n.name) for n in nodes])
+            return MappedPool(name, title, [(None, _summary(nodes, per_square))], "\n".join(lines))
+        each = view.joined.derive(
+            lambda joined: {n.name: node_cards(joined, n.name) for n in nodes}
+        )
+        strips = [(node, bars.card_strip(own, by_use, most=None)) for node, own in each.items()]
+        return MappedPool(name, title, strips)
+
+    colours = [
+        Tab(title, view.address.changed({"map.colour": value}), by_use == bool(value))
+        for title, value in (("State", None), ("Use", "use"))
+    ]
+    pools = [mapped(name, nodes) for name, nodes in _by_pool(choice.rows).items()]
+    return FleetMap(choice, colours, by_use, gpus, per_square, pools)
+
+
+def _choice(view: ConsoleView) -> TableSpec:
+    in_trouble = {
+        card.node
+        for incident in view.accounts.incidents
+        if incident.verdict == Verdict.DEGRADED
+        for card in incident.cards
+    }
+
+    def kinds_of_card(node: NodeRow) -> list[str]:
+        present = list(ledger.present_states(node.states))
+        return [*present, Verdict.DEGRADED] if node.name in in_trouble else present
+
+    return TableSpec(
+        columns=[
+            *node_columns.COLUMNS.pick("name", "models"),
+            node_columns.COLUMNS["domains"].changed(hidden=False),
+        ],
+        empty="",
+        search="Node, model or rack",
+        filters=(
+            Filter("pool", "Pool", lambda node: [node.pool]),
+            Filter("state", "Has cards", kinds_of_card),
+        ),
+        sort="name",
+    )
+
+
+def _by_pool(nodes: Sequence[NodeRow]) -> Mapping[str | None, Sequence[NodeRow]]:
+    every = group_by((node for node in nodes if node.gpus), attrgetter("pool"))
+    largest = heapq.nlargest(_MOST_POOLS, every, key=lambda pool: sum(n.gpus for n in every[pool]))
+    groups: dict[str | None, Sequence[NodeRow]] = {pool: every.pop(pool) for pool in largest}
+    if every:
+        groups[None] = [node for own in every.values() for node in own]
+    return groups
+
+
+def _encoded(joined: Joined, name: str) -> str:
+    """Writes the line that static/fleet_map.js reads. As elements, 40,000 cards are megabytes.
+
+    Its fields are the name, each card's main state, each card's use as two hexadecimal digits of a
+    percentage, the places of degraded cards and of shared ones, and whether the places are certain.
+    """
+    node = node_cards(joined, name)
+    fields = (
+        printable(name),
+        "".join([bars.LEGEND[_main_state(states)][0] for states in node.states]),
+        "".join(["--" if use is None else f"{round(100 * min(use, 1)):02x}" for use in node.use]),
+        ",".join(map(str, node.degraded)),
+        ",".join([str(place) for place, states in enumerate(node.states) if len(states) > 1]),
+        "" if node.certain else "?",
+    )
+    return "\t".join(fields)
+
+
+def _main_state(states: Mapping[str, float]) -> str:
+    if State.UNHEALTHY in states:
+        return State.UNHEALTHY
+    return max(states, key=states.__getitem__, default=State.UNMEASURED)
+
+
+def _summary(nodes: Sequence[NodeRow], per_square: int) -> Markup:
+    # The count is rounded up, so that one broken card among thousands still shows.
+    squares = (
+        bars.card_square({state: 1}, f"{widgets.NOTATION.number(gpus)} cards")
+        * math.ceil(rounded(gpus / per_square))
+        for state in ledger.STATES
+        if (gpus := sum(node.states[state] for node in nodes))
+    )
+    return Markup('<span class="strip">{}</span>').format(Markup().join(squares))
