@@ -174,7 +174,7 @@ def test_admissions_and_preemptions_outlast_their_workloads(api, aggregator):
     assert [(row["workload"], row["event"]) for row in rows] == [("ml/after", "admitted")]
 
 
-def test_on_5000_nodes_no_page_sends_every_card(serve, tmp_path):
+def test_on_5000_nodes_no_page_sends_every_card_and_the_map_still_has_each(page, serve, tmp_path):
     nodes = [node(f"gpu-node-{n}", labels={"nvidia.com/gpu.product": "H100"}) for n in range(5000)]
     group = in_group("huge")
     pods = [pod(f"rank-{n}", 6, on=f"gpu-node-{n}", metadata=group) for n in range(5000)]
@@ -193,3 +193,21 @@ def test_on_5000_nodes_no_page_sends_every_card(serve, tmp_path):
         assert reply.data.count(b'class="cell') < 1000, path
     assert "One square is up to 50 cards" in text_of(server, "/")
     assert "39,951\u201340,000 of 40,000" in text_of(server, "/pool?name=H100&tab=cards&page=800")
+
+    page.goto(server.url)
+    canvas, readout = page.locator("#map canvas"), page.locator("#map-readout")
+    assert canvas.bounding_box()["height"] < 1200
+    canvas.hover(position={"x": 1, "y": 1})
+    expect(readout).to_have_text("gpu-node-0, a card: unmeasured, use not measured")
+    first_pixel = "canvas => [...canvas.getContext('2d').getImageData(1, 1, 1, 1).data]"
+    assert canvas.evaluate(first_pixel) == [0x9A, 0xA0, 0xA6, 255]
+    canvas.focus()
+    for _ in range(15):  # The last card of the second node is not held.
+        page.keyboard.press("ArrowRight")
+    expect(readout).to_contain_text("gpu-node-1, a card: free")
+    page.get_by_label("Search: Node").fill("gpu-node-499")
+    expect(page.locator("#map .cell[title]")).to_have_count(11 * 8)
+    page.go_back()
+    canvas.hover(position={"x": 1, "y": 1})
+    canvas.click(position={"x": 1, "y": 1})
+    expect(page.locator("h1")).to_contain_text("gpu-node-0")

@@ -135,6 +135,11 @@ def test_the_map_has_every_card_with_more_than_colour(page, demo):
     expect(page.locator(".map .cell")).to_have_count(39)
     node = page.locator(".map a", has_text="h100-2")
     expect(node.locator(".cell")).to_have_text(list("AA!AAAIS"))
+    page.get_by_role("link", name="Use", exact=True).click()
+    expect(node.locator(".cell").last).to_have_attribute("title", "Card 7: 0%")
+    expect(page.locator(".map a", has_text="a100-mig-1").locator(".cell")).to_have_text(["?", "?"])
+    page.get_by_label("Has cards", exact=True).select_option("unhealthy")
+    expect(page.locator(".map small")).to_have_text(["h100-2"])
 
 
 def test_it_works_without_scripts(browser, demo):

@@ -31,3 +31,7 @@ class LocalQueueRow(Struct, frozen=True, kw_only=True):
     waiting_gpus: float | None
     oldest_wait_seconds: float | None
     waiting: tuple[Waiting, ...]
+
+    def partly_measured(self, cards: float | None) -> bool:
+        """Whether `busy_gpus` is only a lower bound for that many cards."""
+        return self.busy_gpus is not None and (cards is None or self.measured_gpus < cards - 1e-6)
