@@ -39,20 +39,23 @@ def test_a_page_that_has_stopped_refreshing_says_so(page, busy):
 
 def test_choices_made_before_the_page_answers_all_hold(page, busy):
     page.goto(f"{busy.url}/queues")
+    table = page.locator("#table")
     release = hold_requests(page, "**/queues*")
-    page.get_by_label("Scheduler", exact=True).select_option("volcano")
-    page.get_by_role("link", name="Limit", exact=True).click()
-    page.get_by_label("Status", exact=True).select_option("open")
-    page.get_by_role("searchbox").fill("ys")
-    page.get_by_text("Columns").click()
-    page.get_by_label("Hide Guarantee").click()
-    page.get_by_label("Hide Busy").click()
+    table.get_by_label("Scheduler", exact=True).select_option("volcano")
+    table.get_by_role("link", name="Limit", exact=True).click()
+    table.get_by_label("Status", exact=True).select_option("open")
+    table.get_by_role("searchbox").fill("ys")
+    table.get_by_text("Columns").click()
+    table.get_by_label("Hide Guarantee").click()
+    table.get_by_label("Hide Busy").click()
     release()
     expect(names(page)).to_have_text(["physics"])
     expect(page.locator("th[aria-sort]")).to_have_text("Limit")
-    expect(page.get_by_label("Scheduler", exact=True)).to_have_value("volcano")
-    expect(page.get_by_label("Status", exact=True)).to_have_value("open")
-    expect(page.get_by_role("columnheader", name=re.compile("^(Guarantee|Busy)$"))).to_have_count(0)
+    expect(table.get_by_label("Scheduler", exact=True)).to_have_value("volcano")
+    expect(table.get_by_label("Status", exact=True)).to_have_value("open")
+    expect(table.get_by_role("columnheader", name=re.compile("^(Guarantee|Busy)$"))).to_have_count(
+        0
+    )
 
 
 def test_back_from_a_search_leads_to_the_whole_list(page, busy):

@@ -61,18 +61,19 @@ def test_unmeasured_use_is_not_shown_as_zero(page, demo):
 
 def test_search_sort_hide_and_export_are_all_in_the_address(page, demo):
     page.goto(f"{demo.url}/queues")
-    page.get_by_role("searchbox").fill("KUEUE open")
+    table = page.locator("#table")
+    table.get_by_role("searchbox").fill("KUEUE open")
     expect(names(page)).to_have_text(["product", "research"])
-    page.get_by_role("link", name="Allocated", exact=True).click()
+    table.get_by_role("link", name="Allocated", exact=True).click()
     expect(names(page)).to_have_text(["research", "product"])
-    page.get_by_text("Columns").click()
-    page.get_by_label("Hide Scheduler").click()
-    expect(page.get_by_label("Show Scheduler")).to_be_focused()
+    table.get_by_text("Columns").click()
+    table.get_by_label("Hide Scheduler").click()
+    expect(table.get_by_label("Show Scheduler")).to_be_focused()
     page.reload()
     expect(names(page)).to_have_text(["research", "product"])
-    expect(page.get_by_role("columnheader", name="Scheduler")).to_have_count(0)
+    expect(table.get_by_role("columnheader", name="Scheduler")).to_have_count(0)
     with page.expect_download() as download:
-        page.get_by_role("link", name="Export CSV").click()
+        table.get_by_role("link", name="Export CSV").click()
     assert download.value.suggested_filename == "gputally-queues-simulated.csv"
     rows = csv.DictReader(io.StringIO(download.value.path().read_text("utf-8-sig")))
     assert [(r["name"], float(r["allocated_gpus"]), float(r["limit_gpus"])) for r in rows] == [
@@ -80,11 +81,11 @@ def test_search_sort_hide_and_export_are_all_in_the_address(page, demo):
         ("product", 3, 10),
     ]
     page.go_back()
-    expect(page.get_by_role("columnheader", name="Scheduler")).to_have_count(1)
-    page.get_by_role("searchbox").fill("no such queue")
-    page.get_by_role("link", name="Clear the search").click()
+    expect(table.get_by_role("columnheader", name="Scheduler")).to_have_count(1)
+    table.get_by_role("searchbox").fill("no such queue")
+    table.get_by_role("link", name="Clear the search").click()
     expect(names(page)).to_have_count(9)
-    expect(page.get_by_role("searchbox")).to_have_value("")
+    expect(table.get_by_role("searchbox")).to_have_value("")
 
 
 def test_unknown_sorts_last_both_ways(page, demo):

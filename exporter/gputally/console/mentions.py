@@ -82,9 +82,9 @@ class _WorkloadAddresses:
 
     def get(self, name: str) -> str | None:
         """Of two kinds with one name a sentence does not say which, so the page then asks."""
-        first, *others = self._named.get(name) or [self._of_pod.get(name)]
-        if first is None:
-            return None
+        if name not in self._named:
+            return links.workload(self._of_pod[name]) if name in self._of_pod else None
+        first, *others = self._named[name]
         if others:
             return links.to("workload", namespace=first.namespace, name=first.name)
         return links.workload(first)
