@@ -7,7 +7,8 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: [] # names
 
-# The configuration file (docs/reference/configuration.md). The chart fills in `version` and `discovery`.
+# The configuration file (docs/reference/configuration.md). The chart fills in `version` and `discovery`,
+# and with history.enabled `prometheus.url`.
 config: {}
 
 exporter:
@@ -81,6 +82,32 @@ aggregator:
   extraEnv: [] # each flag is also a variable, which `doctor` in the pod then sees too
   extraVolumes: []
   extraVolumeMounts: []
+
+# A Prometheus of the release's own, with our scrape jobs and rules, which the aggregator then reads.
+# To use one that you have, leave this off and set config.prometheus.url.
+history:
+  enabled: false
+  image: {repository: prom/prometheus, tag: v3.13.0}
+  retentionDays: 90 # or less, if the data would fill more than 80% of volume.sizeGi
+  intervalSeconds: 30 # between scrapes, and between evaluations of the rules
+  volume:
+    sizeGi: 20 # docs/guides/install.md says how much you need
+    storageClassName: "" # the cluster's default
+    existingClaim: "" # in place of a new one. Set sizeGi to its size
+  rules: "" # in place of the default ones: --set-file history.rules=alerts/rules.yaml
+  # Who may reach it besides the aggregator, such as Grafana: peers, as in a NetworkPolicy's `from`.
+  clients: []
+
+  resources:
+    requests: {cpu: 100m, memory: 512Mi}
+    limits: {memory: 2Gi}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+  podLabels: {}
+  podAnnotations: {}
+  extraArgs: []
 
 openshift:
   enabled: false # security context constraints for both parts, and the roles to use them

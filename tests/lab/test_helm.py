@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from tests.lab import expected, image, other_exporter, release, schedulers
+from tests.lab.chart_history import keeps_history
 from tests.lab.expected import BUSY, EVERYONE, QUEUE, WHOLE, containers
 from tests.lab.lab import eventually
 from tests.lab.release import NAMESPACE, execute, helm, pods
@@ -75,6 +76,9 @@ def test_pod_security_objects_only_to_the_exporters_host_access(lab):
     exporter = "DaemonSet/gputally-exporter"
     eventually(lambda: warnings("restricted", exporter), lambda said: "restricted:" in said)
     assert warnings("restricted", "Deployment/gputally-aggregator") == ""
+    assert (
+        accepts(lab, [render(history={"enabled": True})["StatefulSet/gputally-history"]])[1] == ""
+    )
     said = eventually(lambda: warnings("baseline", exporter), lambda said: "baseline:" in said)
     assert said.strip().partition('latest": ')[2] == (
         'host namespaces (hostPID=true), hostPath volumes (volumes "pod-resources", "log-links",'
@@ -185,7 +189,8 @@ def test_the_aggregator_alone_finds_dcgm_exporter_and_names_the_idle_holder(lab)
 @pytest.mark.usefixtures("our_image")
 def test_helm_installs_upgrades_and_uninstalls(started, lab):
     try:
-        for step in (installs, upgrades, steps_aside):
+        for step in (installs, upgrades, steps_aside, keeps_history):
             step(lab, release.values(started.gpus.fixture))
     finally:
         uninstall(lab)
+        lab.kubectl("delete", "-n", NAMESPACE, "--all", "--wait=false", "pvc,pv")

@@ -1,5 +1,8 @@
 {{- $selector := printf "kubernetes.io/service-name=%s" (include "gputally.name" (list $ "exporter")) }}
 {{- $own := dict "version" 1 "discovery" (dict "selector" $selector) }}
+{{- if (.Values.history).enabled }}
+{{- $_ := set $own "prometheus" (dict "url" (printf "http://%s:9090" (include "gputally.serverName" (list $ "history")))) }}
+{{- end }}
 apiVersion: v1
 kind: ConfigMap
 metadata:

@@ -1,6 +1,10 @@
 {{- if .Values.networkPolicy.enabled }}
 {{- $aggregator := dict "podSelector" (dict "matchLabels" (include "gputally.selector" (list $ "aggregator") | fromYaml)) }}
 {{- $others := dict "exporter" (list $aggregator) "aggregator" .Values.networkPolicy.clients }}
+{{- $scrapers := default list .Values.networkPolicy.scrapers }}
+{{- if (.Values.history).enabled }}
+{{- $scrapers = append $scrapers (dict "podSelector" (dict "matchLabels" (include "gputally.selector" (list $ "history") | fromYaml))) }}
+{{- end }}
 {{- range $name := include "gputally.parts" $ | splitList " " }}
 {{- $part := list $ $name }}
 ---
@@ -14,7 +18,7 @@ spec:
       {{- include "gputally.selector" $part | nindent 6 }}
   policyTypes: [Ingress]
   {{- /* An empty `from` would let everyone in. */}}
-  {{- with concat (default list $.Values.networkPolicy.scrapers) (default list (get $others $name)) }}
+  {{- with concat $scrapers (default list (get $others $name)) }}
   ingress:
     - ports: [{port: metrics}]
       from:

@@ -78,7 +78,8 @@ def demo_history(
             raise StoppedError
 
     week = load_versioned(shipped("demo-week.yaml"), WeekScript, WEEK_VERSION)
-    start = int(time.time()) // 60 * 60 - WEEK_SECONDS
+    # A report ends a minute ago, so this makes the first `--since 7d` start with the week.
+    start = int(time.time()) // 60 * 60 - 60 - WEEK_SECONDS
     times, groups = sample_times(week, start), rules.rule_groups(config)
     with tempfile.TemporaryDirectory(prefix="gputally-history-") as name:
         directory = Path(name)
