@@ -15,6 +15,7 @@ from gputally import __version__
 from gputally.aggregator.caller_view import view_for
 from gputally.aggregator.limits import CallerLimits
 from gputally.aggregator.service import Aggregator
+from gputally.aggregator.usage_route import usage
 from gputally.analysis.join import Joined
 from gputally.analysis.waiting.lookup import AmbiguousNameError, NoSuchWorkloadError
 from gputally.model.cards import CardRow
@@ -22,6 +23,7 @@ from gputally.model.explanation import Explanation
 from gputally.model.fleet import COLLECTIONS, Fleet, Page, page_of
 from gputally.model.local_queues import LocalQueueRow
 from gputally.model.older_readers import idle_rows_for
+from gputally.model.usage_rows import UsageRow
 from gputally.model.viewer import NotAllowedError
 from gputally.model.workload_name import WorkloadName
 from gputally.monitoring.products import PRODUCTS
@@ -140,6 +142,7 @@ def _add_api(app: FastAPI) -> None:
     routes: list[tuple[str, Callable[..., Response], type]] = [
         *((name, listing(name), row) for name, row in COLLECTIONS.items()),
         ("cards", cards, CardRow),
+        ("usage", usage, UsageRow),
         ("localqueues", local_queues, LocalQueueRow),
         ("why/{namespace}/{name}", why, Explanation),
         ("why/{namespace}/{kind}/{name}", why_of_kind, Explanation),

@@ -51,5 +51,9 @@ def workload(row: LinkedWorkload, cluster: ClusterSummary | None = None) -> str:
     return on_own_console(address, cluster)
 
 
+def team(dimension: str, value: str) -> str:
+    return to("team", dimension=dimension, value=value)
+
+
 def node(name: str) -> str:
     return to("node", name=name)

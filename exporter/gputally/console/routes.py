@@ -17,7 +17,16 @@ from gputally import __version__
 from gputally.aggregator.caller_view import view_for
 from gputally.aggregator.slow_routes import on_own_thread
 from gputally.console import bars, links, widgets
-from gputally.console.pages import incidents, nodes, overview, pools, queues, report, workloads
+from gputally.console.pages import (
+    incidents,
+    nodes,
+    overview,
+    pools,
+    queues,
+    report,
+    teams,
+    workloads,
+)
 from gputally.console.tables import Table
 from gputally.console.view import ConsolePage, ConsoleView, PageAddress, PageError, not_found
 from gputally.model.cluster import QueueId
@@ -32,6 +41,8 @@ _PAGES: dict[str, tuple[Callable[[ConsoleView], ConsolePage], str]] = {
     "pool": (pools.pool, "Pools"),
     "queues": (queues.queues, "Queues"),
     "queue": (queues.queue, "Queues"),
+    "teams": (teams.teams, "Teams"),
+    "team": (teams.team, "Teams"),
     "workloads": (workloads.workloads, "Workloads"),
     "workload": (workloads.workload, "Workloads"),
     "nodes": (nodes.nodes, "Nodes"),

@@ -5,6 +5,7 @@ from msgspec import Struct
 UNATTRIBUTED = ""
 # The values past a dimension's limit. No label can have this value.
 OTHER = "(other)"
+SIZE_UNREAD = "The size of a ResourceClaim is not known"
 
 BUILT_IN_DIMENSIONS = ("pool", "model", "queue", "namespace", "workload")
 # These stand beside the dimensions in rows, in series or in the console's addresses.

@@ -20,10 +20,9 @@ from gputally.model.fleet import PoolRow, UsagePart
 from gputally.model.grouping import group_by
 from gputally.model.maybe import total
 from gputally.model.objects import Key, Pod
-from gputally.model.usage import OTHER, DimensionState
+from gputally.model.usage import OTHER, SIZE_UNREAD, DimensionState
 
 _NO_QUEUE = QueueId("", "")
-_CLAIMS_UNREAD = "The size of a ResourceClaim was not read"
 
 
 class AttributionMemory(Struct, frozen=True):
@@ -103,7 +102,7 @@ def _add_held(
             if unread:
                 amounts.unread.add(unread)
             if key in node.unknown_pods:
-                amounts.unread.add(_CLAIMS_UNREAD)
+                amounts.unread.add(SIZE_UNREAD)
 
 
 def _first_membership(cluster: Cluster, pod: Key) -> Membership | None:

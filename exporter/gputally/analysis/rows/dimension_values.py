@@ -9,6 +9,8 @@ from gputally.model.cluster import Cluster, Membership, WorkloadId
 from gputally.model.objects import ObjectMeta, Owner, Pod, unpacked
 
 _NAMESPACES_UNREAD = "Namespaces were not read"
+# A workload of these kinds is the pod itself, or the scheduler's record.
+_WITHOUT_OWNER = ("Pod", "PodGroup", "Workload")
 _MOST_OWNERS_ABOVE = 3  # Owner references can form a cycle.
 
 
@@ -77,17 +79,25 @@ class ValueFinder:
         self, workload: WorkloadId, owner: Owner | None, member: Membership | None
     ) -> Iterator[tuple[str, ...] | str]:
         """Yields each object's values in turn, or in words that an object was not read."""
-        if workload.kind != "Pod":
-            yield from self._of_owners(workload, owner)
-        if member and member.submission:
-            for records in self._cluster.record_metadata.get(member.queue.scheduler, ()):
-                if record := records.get(member.submission):
-                    yield self._of_object(record)
+        record = self._record(member)
+        if workload.kind not in _WITHOUT_OWNER:
+            # A template has no owner, but the scheduler's record of it has the same one.
+            yield from self._of_owners(workload, owner or (record.owner if record else None))
+        if record:
+            yield self._of_object(record)
         namespaces = self._cluster.placement_objects.namespaces
         if namespace := (namespaces or {}).get(workload.namespace):
             yield self._on(namespace.labels, namespace.packed_annotations)
         else:
             yield _NAMESPACES_UNREAD if namespaces is None else "A Namespace was not found"
+
+    def _record(self, member: Membership | None) -> ObjectMeta | None:
+        if member is None or member.submission is None:
+            return None
+        tables = self._cluster.record_metadata.get(member.queue.scheduler, ())
+        return next(
+            (table[member.submission] for table in tables if member.submission in table), None
+        )
 
     def _of_owners(
         self, workload: WorkloadId, owner: Owner | None

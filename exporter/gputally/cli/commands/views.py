@@ -36,7 +36,7 @@ app = typer.Typer()
 _SOURCES = "Reads --server or --from, else the current kubeconfig."
 _PATTERNS = "A PATTERN may hold * and ?. Repeat a filter to allow several values."
 _EXITS = "Exit status: 0 answered, 1 error, 2 wrong usage, 3 gaps (only with --strict)."
-_EPILOG = f"{_SOURCES} {_PATTERNS}\n\n{_EXITS}"
+EPILOG = f"{_SOURCES} {_PATTERNS}\n\n{_EXITS}"
 
 PoolSort = Literal["name", "gpus", "allocated", "idle", "unhealthy", "free", "busy", "waiting"]
 QueueSort = Literal["name", "guaranteed", "allocated", "idle", "busy", "pending", "wanted", "wait"]
@@ -45,11 +45,11 @@ StuckSort = Literal["name", "gpus"]
 TopSort = Literal["node", "busy", "memory", "power", "idle"]
 
 
-def _sort(keys: Any) -> Any:
+def sort_flag(keys: Any) -> Any:
     return flag("--sort", f"Order by {', '.join(get_args(keys))}. Largest first.", "KEY")
 
 
-def _finish(complete: bool, strict: bool) -> None:
+def finish(complete: bool, strict: bool) -> None:
     raise typer.Exit(Exit.GAPS if strict and not complete else Exit.ANSWERED)
 
 
@@ -79,7 +79,7 @@ def top(
     pool: filters.Pools = None,
     namespace: filters.Namespaces = None,
     state: filters.States = None,
-    sort: Annotated[TopSort, _sort(TopSort)] = "node",
+    sort: Annotated[TopSort, sort_flag(TopSort)] = "node",
     reverse: Reverse = False,
     strict: Strict = False,
 ) -> None:
@@ -113,10 +113,10 @@ def top(
     given = {name: path for name, path in paths.items() if path}
     local_options = command.LocalOptions(fixture if local else None, given, start_timeout)
     options = command.TopOptions(source, local, local_options, interval, selection)
-    _finish(command.main(options, Order(sort, reverse), output, once), strict)
+    finish(command.main(options, Order(sort, reverse), output, once), strict)
 
 
-@app.command(epilog=_EPILOG)
+@app.command(epilog=EPILOG)
 def pools(
     context: typer.Context,
     server: Server = None,
@@ -131,7 +131,7 @@ def pools(
     status: filters.PoolStatuses = None,
     mode: filters.Modes = None,
     label: filters.Labels = None,
-    sort: Annotated[PoolSort | None, _sort(PoolSort)] = None,
+    sort: Annotated[PoolSort | None, sort_flag(PoolSort)] = None,
     reverse: Reverse = False,
     strict: Strict = False,
 ) -> None:
@@ -149,10 +149,10 @@ def pools(
     page = source.collection("pools")
     patterns = {"name": name, "scheduler": scheduler, "status": status, "mode": mode}
     selection = RowSelection(patterns, label_selectors=label)
-    _finish(listings.show(page, "pools", selection, Order(sort, reverse), output), strict)
+    finish(listings.show(page, "pools", selection, Order(sort, reverse), output), strict)
 
 
-@app.command(epilog=_EPILOG)
+@app.command(epilog=EPILOG)
 def queues(
     context: typer.Context,
     server: Server = None,
@@ -170,7 +170,7 @@ def queues(
     waiting: filters.Waiting = False,
     namespace: filters.Namespaces = None,
     all_namespaces: filters.AllNamespaces = False,
-    sort: Annotated[QueueSort | None, _sort(QueueSort)] = None,
+    sort: Annotated[QueueSort | None, sort_flag(QueueSort)] = None,
     reverse: Reverse = False,
     strict: Strict = False,
 ) -> None:
@@ -192,10 +192,10 @@ def queues(
     choice = namespace_choice(context, namespace, all_namespaces)
     patterns = {"name": name, "pool": pool, "scheduler": scheduler, "status": status}
     selection = RowSelection(patterns, label, at_least={"waiting_workloads": 1} if waiting else {})
-    _finish(queues.show(source, choice, selection, Order(sort, reverse), output), strict)
+    finish(queues.show(source, choice, selection, Order(sort, reverse), output), strict)
 
 
-@app.command(epilog=_EPILOG)
+@app.command(epilog=EPILOG)
 def idle(
     context: typer.Context,
     server: Server = None,
@@ -211,7 +211,7 @@ def idle(
     queue: filters.Queues = None,
     scheduler: filters.Schedulers = None,
     longer_than: filters.LongerThan = None,
-    sort: Annotated[IdleSort | None, _sort(IdleSort)] = None,
+    sort: Annotated[IdleSort | None, sort_flag(IdleSort)] = None,
     reverse: Reverse = False,
     strict: Strict = False,
 ) -> None:
@@ -231,7 +231,7 @@ def idle(
     patterns = {"name": name, "namespace": namespace, "pool": pool, "queue": queue}
     least = {"idle_seconds": longer_than} if longer_than else {}
     selection = RowSelection({**patterns, "scheduler": scheduler}, at_least=least)
-    _finish(listings.show(page, "idle", selection, Order(sort, reverse), output), strict)
+    finish(listings.show(page, "idle", selection, Order(sort, reverse), output), strict)
 
 
 @app.command(epilog=f"{_SOURCES}\n\n{_EXITS}")
@@ -248,7 +248,7 @@ def stuck(
     namespace: filters.Namespaces = None,
     pool: filters.Pools = None,
     queue: filters.Queues = None,
-    sort: Annotated[StuckSort | None, _sort(StuckSort)] = None,
+    sort: Annotated[StuckSort | None, sort_flag(StuckSort)] = None,
     reverse: Reverse = False,
     strict: Strict = False,
 ) -> None:
@@ -264,7 +264,7 @@ def stuck(
     source = data_source(context, server, dump, kubeconfig, config, token_file, ca_file)
     page = source.collection("stuck")
     selection = RowSelection({"name": name, "namespace": namespace, "pool": pool, "queue": queue})
-    _finish(listings.show(page, "stuck", selection, Order(sort, reverse), output), strict)
+    finish(listings.show(page, "stuck", selection, Order(sort, reverse), output), strict)
 
 
 @app.command(epilog=f"{_SOURCES}\n\n{_EXITS}")
@@ -309,4 +309,4 @@ def why(
     page = source.explanation(name)
     complete = warn_of(page.sources, page.simulated, page.unknown_resources)
     why.show(page.items[0], output)
-    _finish(complete and not page.items[0].more_access, strict)
+    finish(complete and not page.items[0].more_access, strict)

@@ -1,0 +1,179 @@
+"""Answers `usage`: the attributed ledger, filtered and then summed by some dimensions."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
+from operator import attrgetter
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gputally.model.errors import UserError
+from gputally.model.fleet import Fleet, Held, Page, UsagePart, page_of
+from gputally.model.grouping import group_by
+from gputally.model.sources import Source
+from gputally.model.text import join_names, plural, printable
+from gputally.model.usage import BUILT_IN_DIMENSIONS, OTHER, SIZE_UNREAD, UNATTRIBUTED
+from gputally.model.usage_sums import held_by, idle_cost_per_hour, waiting_gpus
+
+# An answer has a source of this name, which is down, for each reason to doubt its split.
+ATTRIBUTION_GAP = "attribution"
+
+_LARGEST_LISTED = 5
+# Two schedulers can have a queue of one name, and two namespaces a workload.
+_KEYS = {"queue": ("scheduler", "queue"), "workload": ("namespace", "workload", "workload_kind")}
+_PART_FIELDS = (*BUILT_IN_DIMENSIONS, "scheduler", "workload_kind")
+
+
+class BadUsageRequestError(UserError):
+    pass
+
+
+class UsageRequest(Struct, frozen=True):
+    by: tuple[str, ...] = ()  # With none, it is the first dimension that is configured.
+    where: Mapping[str, Sequence[str]] = {}  # A part passes if it matches a pattern of each.
+
+
+class LargeWorkload(Struct, frozen=True):
+    namespace: str
+    name: str
+    kind: str
+    allocated_gpus: float
+    waiting_gpus: float | None
+
+
+class UsageRow(Held, frozen=True, kw_only=True):
+    dimensions: dict[str, str]
+    idle_cost_per_hour: float | None
+    currency: str
+    workloads: int  # that hold GPUs
+    waiting_workloads: int | None
+    waiting_gpus: float | None
+    certain: bool  # False if some of its work may belong in another row, or be larger
+    largest: tuple[LargeWorkload, ...]  # only where a value is unattributed, or past the limit
+
+
+def parse_request(by: str, where: Iterable[str]) -> UsageRequest:
+    """`by` is such as `team,pool`, and each of `where` such as `team=vision`."""
+    patterns: dict[str, list[str]] = {}
+    for condition in where:
+        name, equals, pattern = condition.partition("=")
+        if not equals or not name.strip():
+            raise BadUsageRequestError(
+                f"`{printable(condition)}` is not a filter: write DIMENSION=VALUE, as in"
+                " `team=vision`, or `team=` for what is unattributed"
+            )
+        patterns.setdefault(name.strip().lower(), []).append(pattern.strip())
+    names = filter(None, (name.strip().lower() for name in by.split(",")))
+    return UsageRequest(tuple(dict.fromkeys(names)), patterns)
+
+
+def usage_page(fleet: Fleet, request: UsageRequest, currency: str) -> Page[UsageRow]:
+    configured = [dimension.name for dimension in fleet.dimensions]
+    by = request.by or (configured[0] if configured else "namespace",)
+    for name in (*by, *request.where):
+        _check_dimension(name, configured)
+    own = {name: patterns for name, patterns in request.where.items() if name in configured}
+    built_in = {name: patterns for name, patterns in request.where.items() if name not in own}
+    # Work whose team is in doubt may belong to the team that is asked for.
+    candidates = matching(fleet.accounts.usage if fleet.accounts else (), built_in)
+    rows = usage_rows(matching(candidates, own), by, currency)
+    asked = [name for name in configured if name in by or name in own]
+    gaps = (Source(ATTRIBUTION_GAP, False, gap) for gap in gaps_in(candidates, asked, fleet))
+    return replace(page_of(fleet, tuple(rows)), sources=(*fleet.sources, *gaps))
+
+
+def _check_dimension(name: str, configured: Sequence[str]) -> None:
+    if name in configured or name in _PART_FIELDS:
+        return
+    known = [*configured, *BUILT_IN_DIMENSIONS]
+    close = get_close_matches(name, known, n=1)
+    hint = f" (did you mean `{close[0]}`?)" if close else ""
+    raise BadUsageRequestError(
+        f"there is no dimension `{printable(name)}`{hint}: there are"
+        f" {join_names(known, len(known))}. Add others under `attribution` in the configuration"
+    )
+
+
+def value_reader(name: str) -> Callable[[UsagePart], str]:
+    return attrgetter(name) if name in _PART_FIELDS else lambda part: dict(part.values)[name]
+
+
+def matching(parts: Sequence[UsagePart], where: Mapping[str, Sequence[str]]) -> Sequence[UsagePart]:
+    for name, patterns in where.items():
+        read = value_reader(name)
+        allowed = {value for value in set(map(read, parts)) if _matches(value, patterns)}
+        parts = [part for part in parts if read(part) in allowed]
+    return parts
+
+
+def _matches(value: str, patterns: Sequence[str]) -> bool:
+    return value in patterns or (bool(value) and any(fnmatchcase(value, p) for p in patterns))
+
+
+def usage_rows(parts: Sequence[UsagePart], by: Sequence[str], currency: str) -> list[UsageRow]:
+    """The rows are in the order of their values, and the empty value comes last."""
+    keys = list(dict.fromkeys(key for name in by for key in _KEYS.get(name, (name,))))
+    readers = list(map(value_reader, keys))
+    groups = group_by(parts, lambda part: tuple([read(part) for read in readers]))
+    in_order = sorted(groups, key=lambda values: [(not v, v == OTHER, v) for v in values])
+    return [
+        usage_row(groups[values], dict(zip(keys, values, strict=True)), currency)
+        for values in in_order
+    ]
+
+
+def usage_row(parts: Sequence[UsagePart], dimensions: dict[str, str], currency: str) -> UsageRow:
+    held = held_by(parts)
+    configured = [value for name, value in dimensions.items() if name not in _PART_FIELDS]
+    doubts = {doubt for part in parts for doubt in part.unread}
+    waits = [part for part in parts if part.waits]
+    # A part that does not wait lacks this figure only while a scheduler cannot be read.
+    waits_known = all(part.waits or part.waiting_gpus is not None for part in parts)
+    return UsageRow(
+        **{field: getattr(held, field) for field in Held.__struct_fields__},
+        dimensions=dimensions,
+        idle_cost_per_hour=idle_cost_per_hour(parts),
+        currency=currency,
+        workloads=_count_workloads(part for part in parts if part.allocated_gpus),
+        waiting_workloads=_count_workloads(waits) if waits_known else None,
+        waiting_gpus=waiting_gpus(parts),
+        certain=not (doubts if configured else doubts & {SIZE_UNREAD}),
+        largest=_largest(parts) if UNATTRIBUTED in configured or OTHER in configured else (),
+    )
+
+
+def _workload_of(part: UsagePart) -> tuple[str, str, str]:
+    return part.namespace, part.workload, part.workload_kind
+
+
+def _count_workloads(parts: Iterable[UsagePart]) -> int:
+    return len(set(map(_workload_of, parts)))
+
+
+def _largest(parts: Sequence[UsagePart]) -> tuple[LargeWorkload, ...]:
+    workloads = [
+        LargeWorkload(*names, held_by(own).allocated_gpus, waiting_gpus(own))
+        for names, own in sorted(group_by(parts, _workload_of).items())
+    ]
+    workloads.sort(key=lambda workload: (-workload.allocated_gpus, -(workload.waiting_gpus or 0)))
+    return tuple(workloads[:_LARGEST_LISTED])
+
+
+def gaps_in(parts: Sequence[UsagePart], asked: Sequence[str], fleet: Fleet) -> list[str]:
+    """Says why a split of those parts by the configured dimensions `asked` may be wrong."""
+    gaps = []
+    doubts = group_by(((doubt, part) for part in parts for doubt in part.unread), lambda p: p[0])
+    for doubt, pairs in sorted(doubts.items()):
+        names = sorted({f"{part.namespace}/{part.workload}" for _, part in pairs})
+        if doubt == SIZE_UNREAD:
+            gaps.append(f"{doubt}, so {join_names(names)} may hold more GPUs than is shown")
+        elif asked:
+            gaps.append(f"{doubt}, so the {join_names(asked)} of {join_names(names)} may be wrong")
+    for dimension in fleet.dimensions:
+        if dimension.merged_values and dimension.name in asked:
+            gaps.append(
+                f"{dimension.name} has more than {plural(dimension.max_values, 'value')}, so the"
+                f" rest are summed as {OTHER}: raise its `max_values` under `attribution`"
+            )
+    return gaps
