@@ -106,6 +106,11 @@ def test_the_edit_role_sees_its_local_queue_and_batch_user_sees_no_pods(kubectl)
     assert pick(row, *figures) == ("training", False, 3, None, 4)
 
 
+def test_usage_takes_the_team_from_a_namespace_that_cannot_be_listed(kubectl):
+    [row] = answer(kubectl, "usage", "--by", "team")
+    assert pick(row, "team", "allocated_gpus", "certain") == ("vision", 3, False)
+
+
 def test_another_namespace_is_refused_and_not_called_empty(kubectl):
     result = kubectl("why", "-n", "serving", "chat")
     assert (result.returncode, result.stdout) == (1, "")

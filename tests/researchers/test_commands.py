@@ -4,6 +4,7 @@ import pytest
 
 from gputally.cli.kubectl_plugin import split_flags
 from gputally.sim import manifests
+from gputally.sim.store import address_of
 from tests.support.asking import Dump, answer, by_name, call, pick
 from tests.support.lifecycle import bad_image, batch_job
 from tests.support.objects import (
@@ -112,6 +113,25 @@ def test_queues_shows_the_namespaces_part_and_no_quota_that_it_could_not_read(us
     assert printed.returncode == 3
     assert "Listing pods in ml would add" in printed.stderr
     assert "ml q q ? 2 - 1 -" in " ".join(printed.stdout.split())
+
+
+def test_usage_counts_the_namespaces_pods_and_leaves_unknown_what_it_cannot_count(using, cluster):
+    def usage(role, by="namespace"):
+        rows = answer("usage", "--by", by, *using(role))
+        return [pick(row, by, "allocated_gpus", "waiting_gpus", "certain") for row in rows]
+
+    assert usage("view and nodes") == [("ml", 6, 5, True)]
+    assert usage("view and groups") == [("ml", 6, 5, False)]  # The cards may be shared.
+    assert usage("batch-user") == [("ml", None, None, False)]
+    assert "only nodes show a GPU's pool" in call("usage", "--by", "pool", *using("view")).stderr
+    shared = pod("replica", requests={f"{GPU}.shared": 4}, metadata={"labels": {"team": "asr"}})
+    cluster.store.put(shared)
+    assert usage("view and groups", "team") == [("asr", None, 0, False), ("", 6, 5, False)]
+    printed = call("usage", "--strict", *using("view"))
+    cluster.store.delete(address_of(shared))
+    assert printed.returncode == 3
+    assert "what ml/replica may hold is not known" in printed.stderr
+    assert printed.stdout.splitlines()[2].split()[:2] == ["asr", "-"]
 
 
 def test_with_every_right_the_context_only_settles_a_name_that_two_namespaces_have(using):

@@ -87,7 +87,7 @@ def _queue_notes(queue: QueueRow) -> Iterable[str]:
 def _local_queue_notes(row: LocalQueueRow) -> Iterable[str]:
     name = f"{row.namespace}/{row.name or '(missing)'}"
     if row.state == "missing":
-        yield f"The work of {name} names a queue that does not exist, or leads to one."
+        yield f"{name} does not exist, or the queue that it leads to does not."
     elif row.state not in ("open", "unknown"):
         yield f"{name} admits no work: its state is {row.state}."
     if uncertain := sum(waiting.uncertain_workloads or 0 for waiting in row.waiting):

@@ -12,8 +12,9 @@ from rich.text import Text
 from gputally.cli import grid
 from gputally.cli.messages import warn
 from gputally.cli.output import print_data, print_lines, warn_of
+from gputally.cli.own_usage import partial_usage
 from gputally.cli.server_client import NotAnAggregatorError
-from gputally.cli.sources import DataSource
+from gputally.cli.sources import DataSource, NamespaceChoice
 from gputally.config.loading import ConfigFile
 from gputally.model.errors import UserError
 from gputally.model.fleet import Page
@@ -29,7 +30,7 @@ _LEGEND = (
 _UNDECIDED = f"{usage.UNDECIDED} is waiting work that several pools or models could take, or none."
 
 
-def fetch(source: DataSource, request: UsageRequest) -> Page[UsageRow]:
+def fetch(source: DataSource, request: UsageRequest, choice: NamespaceChoice) -> Page[UsageRow]:
     if server := source.server():
         where = [("where", f"{name}={p}") for name, own in request.where.items() for p in own]
         try:
@@ -38,7 +39,10 @@ def fetch(source: DataSource, request: UsageRequest) -> Page[UsageRow]:
             )
         except NotAnAggregatorError as error:
             raise UserError(f"{error}, or its release is too old for `usage`") from None
-    return usage_page(source.joined().fleet, request, ConfigFile(source.config).config.currency)
+    joined, currency = source.joined_for(choice), ConfigFile(source.config).config.currency
+    if joined.cluster.partial:
+        return partial_usage(joined.fleet, joined.cluster.partial, request, currency)
+    return usage_page(joined.fleet, request, currency)
 
 
 def show(page: Page[UsageRow], request: UsageRequest, order: Order, output: str) -> bool:
@@ -57,7 +61,8 @@ def show(page: Page[UsageRow], request: UsageRequest, order: Order, output: str)
     elif rows:
         print_lines(_table(rows, keys, Console().width))
     else:
-        print("Nothing matches the filters." if request.where else "Nothing holds or wants a GPU.")
+        nothing = f"Nothing {'that was read ' if gaps else ''}holds or wants a GPU."
+        print("Nothing matches the filters." if request.where else nothing)
     return sources_up and not gaps
 
 

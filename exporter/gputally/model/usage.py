@@ -6,6 +6,7 @@ UNATTRIBUTED = ""
 # The values past a dimension's limit. No label can have this value.
 OTHER = "(other)"
 SIZE_UNREAD = "The size of a ResourceClaim is not known"
+HOLDINGS_UNREAD = "Pods, or the nodes and devices that give their GPUs a size, cannot be read"
 
 BUILT_IN_DIMENSIONS = ("pool", "model", "queue", "namespace", "workload")
 # These stand beside the dimensions in rows, in series or in the console's addresses.

@@ -13,7 +13,13 @@ from gputally.model.fleet import Fleet, Held, Page, UsagePart, page_of
 from gputally.model.grouping import group_by
 from gputally.model.sources import Source
 from gputally.model.text import join_names, plural, printable
-from gputally.model.usage import BUILT_IN_DIMENSIONS, OTHER, SIZE_UNREAD, UNATTRIBUTED
+from gputally.model.usage import (
+    BUILT_IN_DIMENSIONS,
+    HOLDINGS_UNREAD,
+    OTHER,
+    SIZE_UNREAD,
+    UNATTRIBUTED,
+)
 from gputally.model.usage_sums import held_by, idle_cost_per_hour, waiting_gpus
 
 # An answer has a source of this name, which is down, for each reason to doubt its split.
@@ -51,6 +57,7 @@ class UsageRow(Held, frozen=True, kw_only=True):
     waiting_gpus: float | None
     certain: bool  # False if some of its work may belong in another row, or be larger
     largest: tuple[LargeWorkload, ...]  # only where a value is unattributed, or past the limit
+    allocated_known: bool = True  # If not, its figures leave out GPUs that could not be counted.
 
 
 def parse_request(by: str, where: Iterable[str]) -> UsageRequest:
@@ -138,7 +145,8 @@ def usage_row(parts: Sequence[UsagePart], dimensions: dict[str, str], currency: 
         workloads=_count_workloads(part for part in parts if part.allocated_gpus),
         waiting_workloads=_count_workloads(waits) if waits_known else None,
         waiting_gpus=waiting_gpus(parts),
-        certain=not (doubts if configured else doubts & {SIZE_UNREAD}),
+        certain=not (doubts if configured else doubts & {SIZE_UNREAD, HOLDINGS_UNREAD}),
+        allocated_known=HOLDINGS_UNREAD not in doubts,
         largest=_largest(parts) if UNATTRIBUTED in configured or OTHER in configured else (),
     )
 
@@ -168,6 +176,8 @@ def gaps_in(parts: Sequence[UsagePart], asked: Sequence[str], fleet: Fleet) -> l
         names = sorted({f"{part.namespace}/{part.workload}" for _, part in pairs})
         if doubt == SIZE_UNREAD:
             gaps.append(f"{doubt}, so {join_names(names)} may hold more GPUs than is shown")
+        elif doubt == HOLDINGS_UNREAD:
+            gaps.append(f"{doubt}, so what {join_names(names)} may hold is not known")
         elif asked:
             gaps.append(f"{doubt}, so the {join_names(asked)} of {join_names(names)} may be wrong")
     for dimension in fleet.dimensions:

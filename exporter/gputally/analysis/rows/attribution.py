@@ -11,16 +11,17 @@ from gputally.analysis.ledger.node_ledger import LedgerEntry, NodeLedger
 from gputally.analysis.ledger.totals import of_entries, rounded_or_none
 from gputally.analysis.ledger.usage import Usage
 from gputally.analysis.rows.dimension_values import Inheritances, ValueFinder, first_of
+from gputally.analysis.rows.local_queues import unsized_pods
 from gputally.analysis.waiting.waiting_work import WaitingWork
 from gputally.analysis.waiting.waits import Wait, gpus_of, once_per_workload
 from gputally.config.attribution import Dimension
 from gputally.config.settings import Config
-from gputally.model.cluster import Cluster, Membership, QueueId, WorkloadId
+from gputally.model.cluster import Cluster, Membership, Phase, QueueId, WorkloadId
 from gputally.model.fleet import PoolRow, UsagePart
 from gputally.model.grouping import group_by
 from gputally.model.maybe import total
 from gputally.model.objects import Key, Pod
-from gputally.model.usage import OTHER, SIZE_UNREAD, DimensionState
+from gputally.model.usage import HOLDINGS_UNREAD, OTHER, SIZE_UNREAD, DimensionState
 
 _NO_QUEUE = QueueId("", "")
 
@@ -61,6 +62,8 @@ def step(
     found: defaultdict[_Place, _Amounts] = defaultdict(_Amounts)
     for name, node in ledger.gpu_nodes.items():
         _add_held(found, node, ledger.pools[name], cluster, finder)
+    if cluster.partial:
+        _add_held_on_unread_nodes(found, cluster, ledger, waiting, finder)
     _add_waiting(found, waiting, pools, cluster, finder)
     named, states = [], []
     for index, dimension in enumerate(dimensions):
@@ -103,6 +106,38 @@ def _add_held(
                 amounts.unread.add(unread)
             if key in node.unknown_pods:
                 amounts.unread.add(SIZE_UNREAD)
+
+
+def _add_held_on_unread_nodes(
+    found: defaultdict[_Place, _Amounts],
+    cluster: Cluster,
+    ledger: ClusterLedger,
+    waiting: WaitingWork,
+    finder: ValueFinder,
+) -> None:
+    """Adds what has no pool and no model, and marks the work whose GPUs cannot be counted."""
+
+    def amounts_of(pod: Pod, workload: WorkloadId, member: Membership | None) -> _Amounts:
+        values, unread = finder.completed(finder.of_pod(pod), workload, pod.owner, member)
+        pool = ledger.pools.get(pod.node, "")
+        amounts = found[_Place(workload, member.queue if member else _NO_QUEUE, pool, "", values)]
+        amounts.unread.update(filter(None, [unread]))
+        return amounts
+
+    unsized = unsized_pods(cluster, waiting)
+    entries = group_by((e for node in ledger.absent_nodes for e in node.entries), lambda e: e.pod)
+    for pod in (pod for pod in cluster.pods if pod.key in unsized or pod.key in entries):
+        amounts = amounts_of(pod, cluster.workloads[pod.key], _first_membership(cluster, pod.key))
+        if pod.key in unsized:
+            amounts.unread.add(HOLDINGS_UNREAD)
+        else:
+            amounts.entries += entries[pod.key]
+    if cluster.partial and not cluster.partial.has_pods:
+        every = (one for schedule in cluster.schedules for one in schedule.submissions)
+        for one in (one for one in every if one.counted and one.phase is Phase.ADMITTED):
+            pod = one.reserved[0].template if one.reserved else Pod(one.key[0], "")
+            member = Membership(one.queue, submission=one.key)
+            amounts_of(pod, one.workload, member).unread.add(HOLDINGS_UNREAD)
 
 
 def _first_membership(cluster: Cluster, pod: Key) -> Membership | None:
@@ -150,7 +185,10 @@ def _add_waiting(
             place = _Place(
                 submission.workload, submission.queue, pool, models.get(pool, ""), values
             )
-            found[place].waiting.append(gpus_of([part], waiting.sizer))
+            gpus = gpus_of([part], waiting.sizer)
+            found[place].waiting.append(
+                gpus if waiting.diagnoser.can_size(submission.demand) else None
+            )
             if unread:
                 found[place].unread.add(unread)
 

@@ -18,7 +18,7 @@ from gputally.cli.commands.flags import (
     Strict,
     flag,
 )
-from gputally.cli.commands.source_choice import data_source
+from gputally.cli.commands.source_choice import data_source, namespace_choice
 from gputally.cli.commands.views import EPILOG, finish, sort_flag
 from gputally.model.errors import UserError
 from gputally.presentation.ordering import Order
@@ -46,6 +46,7 @@ def usage(
     by: Annotated[list[str] | None, flag("--by", _BY, "DIMENSIONS")] = None,
     where: Annotated[list[str] | None, flag("--where", _WHERE, "DIMENSION=PATTERN")] = None,
     namespace: filters.Namespaces = None,
+    all_namespaces: filters.AllNamespaces = False,
     pool: filters.Pools = None,
     queue: filters.Queues = None,
     sort: Annotated[UsageSort | None, sort_flag(UsageSort)] = None,
@@ -63,12 +64,13 @@ def usage(
     from gputally.cli import usage
     from gputally.model.usage_rows import parse_request
 
-    flags = {"namespace": namespace, "pool": pool, "queue": queue}
+    choice = namespace_choice(context, namespace, all_namespaces)
+    flags = {"namespace": choice.names, "pool": pool, "queue": queue}
     conditions = [f"{name}={pattern}" for name, given in flags.items() for pattern in given or ()]
     try:
         request = parse_request(",".join(by or ()), [*(where or ()), *conditions])
     except UserError as error:
         raise typer.BadParameter(str(error), context) from None
     source = data_source(context, server, dump, kubeconfig, config, token_file, ca_file)
-    page = usage.fetch(source, request)
+    page = usage.fetch(source, request, choice)
     finish(usage.show(page, request, Order(sort, reverse), output), strict)
