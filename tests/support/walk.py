@@ -83,6 +83,7 @@ def crawl(base, token, starts):
     while waiting:
         address = waiting.pop(0)
         replies[address] = reply = get(base + address, token)
+        assert reply.status != 500, address
         is_page = reply.headers.get("Content-Type", "").startswith("text/html")
         for link in _LINK.findall(reply.data.decode()) if is_page else ():
             target = urlsplit(urljoin(address, html.unescape(link)))
@@ -128,7 +129,7 @@ def walk(base, operator, tenant, own, other, secrets):
     paths = {route.path for route in _ROUTES}
     assert paths - answered(everything) == set(), "these were never answered: see `_queries`"
     assert paths - answered(seen) == OPERATORS_ONLY
-    assert {address for address, reply in seen.items() if reply.status in (500, 502)} == set()
+    assert {address for address, reply in seen.items() if reply.status == 502} == set()
     for secret in secrets:
         is_there = (re.search(secret, _text(a, reply)) for a, reply in everything.items())
         assert any(is_there), f"not even the operator sees {secret}, so it proves nothing"

@@ -104,3 +104,6 @@ def test_history_has_their_own_namespaces_and_the_totals(console):
     assert float(pool["allocated_gpu_hours"]) == pytest.approx(hours * 11 / 2, rel=0.1)
     queues = report(console, "queue")
     assert {row["queue"]: row["cost"] for row in queues} == {"shared": "", "inference": ""}
+    page = get(f"{console.url}/report?since=1h&by=namespace", "hush-ann").data
+    assert b"were recorded by" not in page  # Their rows are not meant to add up to the pools.
+    assert [row["team"] for row in report(console, "team")] == ["vision"]
