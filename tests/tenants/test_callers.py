@@ -1,6 +1,7 @@
 """Who is let in, and for how long."""
 
 import base64
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -50,7 +51,10 @@ def test_a_browser_is_asked_for_the_token_and_can_switch_user(console):
         reply = get(f"{console.url}/", token)
         assert (reply.status, reply.headers["WWW-Authenticate"][:5]) == (401, "Basic")
     assert sees(console, Authorization=basic("", "hush-ann\n")) == {"ours"}
-    switch = f"{console.url}/gpus/switch-user?from=ann"
+    page = get(f"{console.url}/gpus/", "hush-ann").data.decode()
+    assert "<strong>ann</strong>, and see the namespace ours." in page
+    assert 'href="metrics"' not in page
+    switch = f"{console.url}/gpus/" + re.search(r'href="([^"]*)">Switch user', page)[1]
     assert get(switch, "hush-ann").status == 401
     assert get(switch, "hush-zed").headers["Location"] == "./"
 
@@ -105,6 +109,10 @@ def test_the_terminal_commands_take_a_tenants_token(console, tmp_path):
     result = call("why", "ours/behind", *flags)
     assert (result.returncode, "another tenant" in " ".join(result.stdout.split())) == (0, True)
     assert "shows you only the namespace ours" in result.stderr
+    # Rows whose names were taken off must still be ones that the commands can read.
+    for command in ("top", "pools", "queues", "idle"):
+        result = call(command, *flags, "-o", "json")
+        assert (result.stdout[:1], "zebra" in result.stdout) == ("[", False), result.stderr
 
 
 def test_flags_that_would_protect_nothing_are_refused(tmp_path, serve):

@@ -7,9 +7,10 @@ someone decides what of it may be shown.
 import re
 from collections.abc import Collection, Mapping
 from datetime import datetime
+from functools import cache
 from typing import Any, TypeVar
 
-from msgspec import NODEFAULT, Struct
+from msgspec import Struct
 from msgspec.structs import astuple, fields, replace
 
 from gputally.model.cards import HolderRow
@@ -24,6 +25,7 @@ from gputally.model.fleet import (
     NodeHolder,
     PoolRow,
     QueueRow,
+    State,
     WaitingWorkload,
     WorkloadRow,
 )
@@ -57,7 +59,9 @@ _NAME_FIELDS = ("name", "pod", "workload")
 _NAMESPACED_NAME = re.compile(r"(?<![\w./-])([a-z0-9-]+)/[^\s,;()]*[^\s,;().:'\"]")
 _SEVERAL = re.compile(rf"{ANOTHER_TENANT}(?:(?:, | and ){ANOTHER_TENANT})+(?! \()")
 _SOURCE_PROBLEM = "the details are shown to those who may see every namespace"
-_PLAIN = (type(None), bool, int, float, datetime)
+_PLAIN = frozenset({type(None), bool, int, float, datetime})
+_COLLECTIONS = (tuple, list, set, frozenset)
+_STATES = frozenset(State)
 _HIDDEN: Any = object()
 
 
@@ -77,21 +81,23 @@ class Hider:
             is_anothers = name[1] in self._namespaces and not self._viewer.sees(name[1])
             return ANOTHER_TENANT if is_anothers else name[0]
 
-        hidden = _NAMESPACED_NAME.sub(shown, text) if "/" in text else text
+        hidden = _NAMESPACED_NAME.sub(shown, text)
         return text if hidden == text else _SEVERAL.sub(ANOTHER_TENANT, hidden)
 
     def _shown(self, value: Any) -> Any:
         """A value with nothing to hide is returned itself, so that tenants share its memory."""
-        if isinstance(value, _PLAIN):
+        if type(value) in _PLAIN:
             return value
         if isinstance(value, str):
-            return self.text(value)
+            return self.text(value) if "/" in value else value
         if isinstance(value, Struct):
             return self._struct(value)
-        if isinstance(value, tuple | list | set | frozenset):
+        if isinstance(value, _COLLECTIONS):
             items = [item for item in map(self._shown, value) if item is not _HIDDEN]
             return value if items == [*value] else type(value)(items)
         if isinstance(value, dict):
+            if value.keys() <= _STATES and _PLAIN.issuperset(map(type, value.values())):
+                return value  # Nearly every row has these amounts.
             pairs = ((self._shown(key), self._shown(item)) for key, item in value.items())
             kept = {key: item for key, item in pairs if key is not _HIDDEN and item is not _HIDDEN}
             return value if kept == value else kept
@@ -103,6 +109,8 @@ class Hider:
         row = self._without_private_parts(row)
         changes = {}
         for name, before in zip(row.__struct_fields__, astuple(row), strict=True):
+            if not before or type(before) in _PLAIN:  # Most are, and a call for each is slow.
+                continue
             after = self._shown(before)
             if after is _HIDDEN:  # A row that is about another's workload or queue goes with it.
                 return _HIDDEN
@@ -154,15 +162,23 @@ def _namespace_of(row: Struct) -> str | None:
 
 
 def _anonymous(row: Struct) -> Struct:
-    def blank(name: str, default: Any) -> Any:
+    def blank(name: str) -> Any:
         value = getattr(row, name)
         if name in _NAME_FIELDS:
             return ANOTHER_TENANT
-        if isinstance(value, str | tuple | dict | bool):
-            return "" if isinstance(value, str) else type(value)()
-        return None if default is NODEFAULT else default
+        if isinstance(value, str):
+            return ""
+        if isinstance(value, tuple | dict | bool):
+            return type(value)()
+        return 0 if name in _plain_numbers(type(row)) else None
 
     shown = _SHOWN_OF_OTHERS[type(row)]
     return replace(
-        row, **{f.name: blank(f.name, f.default) for f in fields(row) if f.name not in shown}
+        row, **{name: blank(name) for name in row.__struct_fields__ if name not in shown}
     )
+
+
+@cache
+def _plain_numbers(row: type[Struct]) -> set[str]:
+    """Readers of the routes take no null in these fields."""
+    return {field.name for field in fields(row) if field.type in (int, float)}
