@@ -154,10 +154,12 @@ def test_waiting_work_counts_once_under_its_team_and_a_pool_only_if_one_could_ta
     )
     wanted = {"kueue": 6, "plain-pod": 3, "speech": 0, "vision": 3}
     assert split(dump, figure="waiting_gpus") == wanted
+    assert split(dump, figure="pending_workloads") == dict(zip(wanted, (1, 1, 0, 0), strict=True))
     by_pool = split(dump, "--by", "pool", "--where", "team=vision", figure="waiting_gpus")
     assert by_pool == {"big": 2, "": 1}
     [speech] = answer("usage", *dump.flags, "--where", "team=speech")
     assert pick(speech, "allocated_cost_per_hour", "priced_gpus", "currency") == (12, 4, "EUR")
+    assert speech["idle_cost_per_hour"] is None  # A dump does not say what is idle.
     assert "12.00 EUR+" in call("usage", *dump.flags).stdout
     costs = split(dump, "--by", "pool", figure="allocated_cost_per_hour")
     assert costs == {"big": 12, "small": None, "": 0}

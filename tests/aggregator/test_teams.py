@@ -9,7 +9,7 @@ from gputally.model.usage_rows import usage_rows
 from gputally.sim.store import address_of
 from tests.accounting.test_usage import namespace, team
 from tests.support.asking import answer, call, pick
-from tests.support.objects import make, node, owned_by, pod
+from tests.support.objects import kueue_queue, make, node, owned_by, pod, quota, workload
 from tests.support.other_exporters import ScrapedCluster, dcgm
 
 ODD = '<b>R&D</b> "組", \\ a/b'
@@ -23,10 +23,13 @@ def held(scrape, dimension="team"):
 
 def test_series_route_and_pages_follow_labels_and_the_configuration(api, aggregator, tmp_path):
     job = make("batch/v1", "Job", "job", "ml", team("speech"), status={"active": 1})
+    record = workload("job", "q", gpus=2, conditions=["Admitted"])
     api.store.put(
         node(gpus=32),
         namespace(annotations={"example.com/unit": ODD}),
         job,
+        record,
+        *kueue_queue("q", quota(8)),
         pod("of-job", 2, metadata=owned_by("Job", "job")),
         pod("own", 1, metadata=team("vision")),
         pod("stray", 4),
@@ -41,7 +44,7 @@ def test_series_route_and_pages_follow_labels_and_the_configuration(api, aggrega
     assert "the label team" in page
 
     # A larger newcomer takes no value's name, and a deleted Job's pods stay its team's.
-    api.store.delete(address_of(job))
+    api.store.delete(address_of(job), address_of(record))
     api.store.put(pod("late", 8, metadata=team("late")))
     scrape = server.until(lambda s: "(other)" in held(s))
     assert held(scrape) == {"speech": 2, "vision": 1, "(other)": 8, "": 4}

@@ -248,6 +248,8 @@ class UsagePart(Held, frozen=True):
     values: Values
     price_per_gpu_hour: float | None
     waits: bool
+    pending: bool
+    wait_seconds: float | None
     waiting_gpus: float | None
     unread: tuple[str, ...]  # what could have changed its values or its amounts, as sentences
 

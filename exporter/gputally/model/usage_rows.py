@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gputally.model.errors import UserError
-from gputally.model.fleet import Fleet, Held, Page, UsagePart, page_of
+from gputally.model.fleet import Fleet, Held, Page, State, UsagePart, page_of, shown_amount
 from gputally.model.grouping import group_by
 from gputally.model.sources import Source
 from gputally.model.text import join_names, plural, printable
@@ -53,8 +53,10 @@ class UsageRow(Held, frozen=True, kw_only=True):
     idle_cost_per_hour: float | None
     currency: str
     workloads: int  # that hold GPUs
+    pending_workloads: int | None
     waiting_workloads: int | None
     waiting_gpus: float | None
+    oldest_wait_seconds: float | None
     certain: bool  # False if some of its work may belong in another row, or be larger
     largest: tuple[LargeWorkload, ...]  # only where a value is unattributed, or past the limit
     allocated_known: bool = True  # If not, its figures leave out GPUs that could not be counted.
@@ -137,14 +139,18 @@ def usage_row(parts: Sequence[UsagePart], dimensions: dict[str, str], currency: 
     waits = [part for part in parts if part.waits]
     # A part that does not wait lacks this figure only while a scheduler cannot be read.
     waits_known = all(part.waits or part.waiting_gpus is not None for part in parts)
+    ages = (part.wait_seconds for part in waits if part.wait_seconds is not None)
+    idle_known = shown_amount(held.states, held.measured_gpus, State.IDLE) is not None
     return UsageRow(
         **{field: getattr(held, field) for field in Held.__struct_fields__},
         dimensions=dimensions,
-        idle_cost_per_hour=idle_cost_per_hour(parts),
+        idle_cost_per_hour=idle_cost_per_hour(parts) if idle_known else None,
         currency=currency,
         workloads=_count_workloads(part for part in parts if part.allocated_gpus),
+        pending_workloads=_count_workloads(p for p in waits if p.pending) if waits_known else None,
         waiting_workloads=_count_workloads(waits) if waits_known else None,
         waiting_gpus=waiting_gpus(parts),
+        oldest_wait_seconds=max(ages, default=None),
         certain=not (doubts if configured else doubts & {SIZE_UNREAD, HOLDINGS_UNREAD}),
         allocated_known=HOLDINGS_UNREAD not in doubts,
         largest=_largest(parts) if UNATTRIBUTED in configured or OTHER in configured else (),

@@ -1,9 +1,9 @@
 """The columns and sort keys of the ledger by dimension."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 
 from gputally.model.amounts import ROUNDING_ERROR
-from gputally.model.cluster import QueueId
 from gputally.model.fleet import ALLOCATED_STATES
 from gputally.model.text import number
 from gputally.model.usage_rows import LargeWorkload, UsageRow
@@ -12,7 +12,7 @@ from gputally.presentation.columns import Column, ColumnSet, amount, exported, t
 from gputally.presentation.units import Notation
 
 UNDECIDED = "(undecided)"
-_EMPTY = {"pool": UNDECIDED, "model": UNDECIDED, "scheduler": "(not known)"}
+_EMPTY = {"pool": UNDECIDED, "model": UNDECIDED, "queue": "(missing)", "scheduler": "(not known)"}
 
 
 def shown_value(name: str, value: str) -> str:
@@ -20,11 +20,9 @@ def shown_value(name: str, value: str) -> str:
 
 
 def shown(row: UsageRow, name: str) -> str:
-    value = row.dimensions[name]
-    if name != "queue":
-        return shown_value(name, value)
-    scheduler = row.dimensions["scheduler"]
-    return names.queue_name(QueueId(scheduler, value)) if scheduler else _EMPTY["scheduler"]
+    if name == "queue" and not row.dimensions["scheduler"]:
+        return _EMPTY["scheduler"]
+    return shown_value(name, row.dimensions[name])
 
 
 def title(name: str) -> str:
@@ -47,16 +45,16 @@ def describe_workload(workload: LargeWorkload) -> str:
     return names.workload_name(workload) + (f" ({amounts})" if amounts else "")
 
 
-def write_cost(notation: Notation, row: UsageRow, cost: float | None) -> str:
-    """It is a lower bound if some of the cards have no price."""
-    figure = notation.money(cost, row.currency)
-    partly = cost is not None and (row.priced_gpus or 0) < row.allocated_gpus - ROUNDING_ERROR
-    return notation.lower_bound(figure) if partly else figure
+def _cost(key: str, heading: str) -> Column:
+    """It is written as a lower bound if some of the cards have no price."""
+    read = attrgetter(key)
 
+    def write(notation: Notation, row: UsageRow) -> str:
+        figure = notation.money(read(row), row.currency)
+        unpriced = row.allocated_gpus - (row.priced_gpus or 0) > ROUNDING_ERROR
+        return notation.lower_bound(figure) if unpriced and read(row) is not None else figure
 
-def _idle_cost(row: UsageRow) -> float | None:
-    """Where nothing is measured, a cost of 0 would read as good news."""
-    return None if ledger.gpus_in_state(row, "idle") is None else row.idle_cost_per_hour
+    return Column(key, heading, read, write)
 
 
 COLUMNS = ColumnSet(
@@ -67,39 +65,30 @@ COLUMNS = ColumnSet(
         ledger.BUSY_OF_ALLOCATED,
         ledger.MEASURED,
         amount("workloads", "Workloads", if_room=1),
+        amount("pending_workloads", "Pending", hidden=True),
         amount("waiting_workloads", "Waiting", hidden=True),
         amount("waiting_gpus", "Waiting GPUs", short_title="Wanted"),
-        Column(
-            "allocated_cost_per_hour",
-            "Cost per hour",
-            lambda row: row.allocated_cost_per_hour,
-            lambda notation, row: write_cost(notation, row, row.allocated_cost_per_hour),
-            short_title="Cost/h",
-        ),
-        Column(
-            "idle_cost_per_hour",
-            "Idle cost per hour",
-            _idle_cost,
-            lambda notation, row: write_cost(notation, row, _idle_cost(row)),
-        ),
+        amount("oldest_wait_seconds", "Longest wait", unit=Notation.duration, if_room=2),
+        _cost("allocated_cost_per_hour", "Cost per hour").changed(short_title="Cost/h"),
+        _cost("idle_cost_per_hour", "Idle cost per hour"),
         amount("priced_gpus", "Priced GPUs", hidden=True),
         *exported("currency"),
         text("certain", "Certain", lambda row: "yes" if row.certain else "no", hidden=True),
     ],
     terminal=(
         "allocated_gpus", "active_gpus", "idle_gpus", "busy_gpus", "waiting_gpus",
-        "allocated_cost_per_hour", "workloads",
+        "allocated_cost_per_hour", "workloads", "oldest_wait_seconds",
     ),
     csv=(
         "allocated_gpus", *ledger.state_keys(ALLOCATED_STATES), "busy_gpus", "measured_gpus",
-        "workloads", "waiting_workloads", "waiting_gpus",
-        "allocated_cost_per_hour", "idle_cost_per_hour", "priced_gpus",
+        "workloads", "pending_workloads", "waiting_workloads", "waiting_gpus",
+        "oldest_wait_seconds", "allocated_cost_per_hour", "idle_cost_per_hour", "priced_gpus",
         "currency", "certain",
     ),
     console=(
         "allocated_gpus", "ledger", "busy_gpus", "measured_gpus",
-        *ledger.state_keys(ALLOCATED_STATES), "workloads",
-        "waiting_workloads", "waiting_gpus", "allocated_cost_per_hour",
+        *ledger.state_keys(ALLOCATED_STATES), "workloads", "pending_workloads",
+        "waiting_workloads", "waiting_gpus", "oldest_wait_seconds", "allocated_cost_per_hour",
         "idle_cost_per_hour", "priced_gpus", "certain",
     ),
 )  # fmt: skip

@@ -44,6 +44,7 @@ class _Amounts(Struct):
     entries: list[LedgerEntry] = []
     usage: list[Usage] = []
     waiting: list[float | None] = []
+    waits: list[Wait] = []
     unread: set[str] = set()
 
 
@@ -176,7 +177,8 @@ def _add_waiting(
         pool = _only(list(wait.diagnosis.pools))
         member = Membership(submission.queue, submission=submission.key)
         sample = members.get((submission.queue, submission.key))
-        for part in submission.demand.wanted:
+        wanted = submission.demand.wanted
+        for part in wanted:
             pod, own = part.template, finder.of_pod(part.template)
             # Kueue's record of plain pods lacks their labels.
             if not pod.name and sample:
@@ -185,12 +187,12 @@ def _add_waiting(
             place = _Place(
                 submission.workload, submission.queue, pool, models.get(pool, ""), values
             )
-            gpus = gpus_of([part], waiting.sizer)
-            found[place].waiting.append(
-                gpus if waiting.diagnoser.can_size(submission.demand) else None
-            )
+            amounts = found[place]
+            is_whole = len(wanted) == 1 or wait.gpus is None
+            amounts.waiting.append(wait.gpus if is_whole else gpus_of([part], waiting.sizer))
+            amounts.waits.append(wait)
             if unread:
-                found[place].unread.add(unread)
+                amounts.unread.add(unread)
 
 
 def _only(names: Sequence[str]) -> str:
@@ -238,6 +240,7 @@ def _with_rest_merged(
         into.entries += amounts.entries
         into.usage += amounts.usage
         into.waiting += amounts.waiting
+        into.waits += amounts.waits
         into.unread |= amounts.unread
     return merged
 
@@ -251,11 +254,14 @@ def _parts(
     names = [dimension.name for dimension in config.attribution]
     distinct = {place.values for place in found}
     named_values = {values: tuple(zip(names, values, strict=True)) for values in distinct}
+    nothing = of_entries((), (), price_of_nothing)
     for place, amounts in found.items():
         price = prices.get(place.pool) if amounts.entries else price_of_nothing
         waiting = total(amounts.waiting) if cluster.every_scheduler_read else None
+        is_bound = amounts.entries or amounts.usage
+        ages = [wait.seconds for wait in amounts.waits if wait.seconds is not None]
         yield UsagePart(
-            **asdict(of_entries(amounts.entries, amounts.usage, price)),
+            **asdict(of_entries(amounts.entries, amounts.usage, price) if is_bound else nothing),
             namespace=place.workload.namespace,
             workload=place.workload.name,
             workload_kind=place.workload.kind,
@@ -265,7 +271,9 @@ def _parts(
             model=place.model,
             values=named_values[place.values],
             price_per_gpu_hour=price,
-            waits=bool(amounts.waiting),
+            waits=bool(amounts.waits),
+            pending=any(wait.submission.pending for wait in amounts.waits),
+            wait_seconds=max(ages, default=None),
             waiting_gpus=rounded_or_none(waiting),
             unread=tuple(sorted(amounts.unread)),
         )

@@ -8,7 +8,6 @@ from gputally.config.attribution import Dimension
 from gputally.model.cluster import Cluster, Membership, WorkloadId
 from gputally.model.objects import ObjectMeta, Owner, Pod, unpacked
 
-_NAMESPACES_UNREAD = "Namespaces were not read"
 # A workload of these kinds is the pod itself, or the scheduler's record.
 _WITHOUT_OWNER = ("Pod", "PodGroup", "Workload")
 _MOST_OWNERS_ABOVE = 3  # Owner references can form a cycle.
@@ -21,8 +20,9 @@ class Inherited(Struct, frozen=True, gc=False):
     unread: tuple[str, ...]  # for each dimension, what was not read and could have decided it
 
 
-# By workload, the pod's own owner, and the scheduler's record of it.
-Inheritances = Mapping[tuple[WorkloadId, Owner | None, Membership | None], Inherited]
+# A namespace and a pod's own owner, or else its workload. It outlasts the objects above the pod.
+_Heir = tuple[str, Owner | WorkloadId]
+Inheritances = Mapping[_Heir, Inherited]
 
 
 class ValueFinder:
@@ -32,7 +32,13 @@ class ValueFinder:
         self._cluster, self._dimensions, self._before = cluster, dimensions, before
         self._reads_annotations = any(dimension.annotations for dimension in dimensions)
         self._nothing = ("",) * len(dimensions)
-        self.inherited: dict[tuple[WorkloadId, Owner | None, Membership | None], Inherited] = {}
+        self._of_metadata: dict[tuple[bytes, bytes], tuple[str, ...]] = {}
+        self._found: dict[tuple[WorkloadId, Owner | None, Membership | None], Inherited] = {}
+        self._of_namespaces = {
+            name: self._on(namespace.labels, namespace.packed_annotations)
+            for name, namespace in (cluster.placement_objects.namespaces or {}).items()
+        }
+        self.inherited: dict[_Heir, Inherited] = {}
 
     def of_pod(self, pod: Pod) -> tuple[str, ...]:
         return self._on(pod.labels, pod.packed_annotations)
@@ -48,13 +54,16 @@ class ValueFinder:
         if all(own):
             return own, ""
         key = (workload, owner, member)
-        if (found := self.inherited.get(key)) is None:
+        if (found := self._found.get(key)) is None:
             found = self._inherit(workload, owner, member)
             # A deleted Job's pods hold their GPUs a while longer, and are still its team's.
-            earlier = self._before.get(key)
-            if any(found.unread) and earlier and not any(earlier.unread):
+            heir = (workload.namespace, owner or workload)
+            earlier = self._before.get(heir) if any(found.unread) else None
+            if earlier and not any(earlier.unread):
                 found = earlier
-            self.inherited[key] = found
+            self._found[key] = self.inherited[heir] = found
+        if not any(found.unread):
+            return first_of(own, found.values), ""
         doubts = (unread for value, unread in zip(own, found.unread, strict=True) if not value)
         return first_of(own, found.values), next(filter(None, doubts), "")
 
@@ -85,11 +94,8 @@ class ValueFinder:
             yield from self._of_owners(workload, owner or (record.owner if record else None))
         if record:
             yield self._of_object(record)
-        namespaces = self._cluster.placement_objects.namespaces
-        if namespace := (namespaces or {}).get(workload.namespace):
-            yield self._on(namespace.labels, namespace.packed_annotations)
-        else:
-            yield _NAMESPACES_UNREAD if namespaces is None else "A Namespace was not found"
+        unread = "A Namespace was not found" if self._of_namespaces else "Namespaces were not read"
+        yield self._of_namespaces.get(workload.namespace, unread)
 
     def _record(self, member: Membership | None) -> ObjectMeta | None:
         if member is None or member.submission is None:
@@ -118,10 +124,15 @@ class ValueFinder:
         """Kubernetes and Volcano both have a kind named Job, so the UID decides between them."""
         tables = self._cluster.owner_metadata.get(owner.kind, ())
         named = [meta for table in tables if (meta := table.get((namespace, owner.name)))]
-        return min(named, key=lambda meta: meta.uid != owner.uid, default=None)
+        if len(named) > 1:
+            named.sort(key=lambda meta: meta.uid != owner.uid)
+        return named[0] if named else None
 
     def _of_object(self, meta: ObjectMeta) -> tuple[str, ...]:
-        return self._on(unpacked(meta.packed_labels), meta.packed_annotations)
+        key = (meta.packed_labels, meta.packed_annotations if self._reads_annotations else b"")
+        if key not in self._of_metadata:
+            self._of_metadata[key] = self._on(unpacked(key[0]), key[1])
+        return self._of_metadata[key]
 
 
 def _value(dimension: Dimension, labels: Mapping[str, str], annotations: Mapping[str, str]) -> str:
@@ -135,4 +146,6 @@ def _value(dimension: Dimension, labels: Mapping[str, str], annotations: Mapping
 
 
 def first_of(values: tuple[str, ...], others: tuple[str, ...]) -> tuple[str, ...]:
+    if not any(values):  # the usual case, for every pod in every cycle
+        return others
     return tuple([value or other for value, other in zip(values, others, strict=True)])

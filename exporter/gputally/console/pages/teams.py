@@ -19,7 +19,7 @@ from gputally.presentation.columns import swapped, text
 _FIGURES = swapped(usage.COLUMNS.console, cells.LEDGER)
 _SUMMARY = (
     *("allocated_gpus", "busy_gpus", "workloads", "waiting_workloads", "waiting_gpus"),
-    *("allocated_cost_per_hour", "idle_cost_per_hour"),
+    *("oldest_wait_seconds", "allocated_cost_per_hour", "idle_cost_per_hour"),
 )
 
 
