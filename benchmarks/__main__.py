@@ -7,7 +7,7 @@ import re
 import sys
 from pathlib import Path
 
-BENCHMARKS = ("exporter", "aggregator", "other_exporters", "soak", "differential")
+BENCHMARKS = ("exporter", "aggregator", "other_exporters", "plans", "soak", "differential")
 
 if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
     sys.exit(f"there is no benchmark {unknown.pop()}: there are {', '.join(BENCHMARKS)}")

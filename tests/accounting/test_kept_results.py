@@ -19,7 +19,11 @@ from gputally.model.reuse import KeptResults, Reuse
 from gputally.schedulers.assembly import KINDS, PODS, assemble
 from tests.support.tiers import ROOT
 
-DUMPS = sorted(path for path in ROOT.glob("tests/data/cases/*/*.json") if path.stem != "cases")
+DUMPS = sorted(
+    path
+    for path in ROOT.glob("tests/data/cases/*/*.json")
+    if path.stem != "cases" and path.parent.name != "plan"
+)
 
 
 class ChangingCluster:

@@ -90,6 +90,11 @@ class LiveCluster:
             self.api("PATCH", f"{_path(*key)}/status", {"status": pod["status"]})
         return Verdict(node, message, _as_kubectl_prints(created, "Pod"))
 
+    def withdraw_last(self):
+        """Deletes the pod that was submitted last, so that the scheduler cannot retry it."""
+        self._erase(self.submitted.pop())
+        self._expect("UnschedulablePodDelete")
+
     def dump(self):
         return [
             _as_kubectl_prints(item, kind)
@@ -164,8 +169,7 @@ class LiveCluster:
 
     def _withdraw_submitted(self):
         while self.submitted:
-            self._erase(self.submitted.pop())
-            self._expect("UnschedulablePodDelete")
+            self.withdraw_last()
 
     def _erase(self, key):
         kind, namespace, name = key

@@ -12,6 +12,7 @@ from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.responses import JSONResponse, PlainTextResponse
 
 from gputally import __version__
+from gputally.aggregator import plans
 from gputally.aggregator.caller_view import view_for
 from gputally.aggregator.limits import CallerLimits
 from gputally.aggregator.service import Aggregator
@@ -23,6 +24,7 @@ from gputally.model.explanation import Explanation
 from gputally.model.fleet import COLLECTIONS, Fleet, Page, page_of
 from gputally.model.local_queues import LocalQueueRow
 from gputally.model.older_readers import idle_rows_for
+from gputally.model.plan import Plan
 from gputally.model.usage_rows import UsageRow
 from gputally.model.viewer import NotAllowedError
 from gputally.model.workload_name import WorkloadName
@@ -46,6 +48,7 @@ def create_app(aggregator: Aggregator, add_console: Callable[[FastAPI, float], N
 
     app.state.aggregator = aggregator
     app.add_middleware(CallerLimits)
+    app.state.plan_turns = plans.PlanTurns()
 
     @app.exception_handler(NotAllowedError)
     async def not_allowed(_: Request, error: NotAllowedError) -> Response:
@@ -139,9 +142,10 @@ def _add_api(app: FastAPI) -> None:
         joined = view_for(request).ready()
         return reply(joined.fleet, joined.derive(Joined.local_queues))
 
-    routes: list[tuple[str, Callable[..., Response], type]] = [
+    routes: list[tuple[str, Callable[..., Any], type]] = [
         *((name, listing(name), row) for name, row in COLLECTIONS.items()),
         ("cards", cards, CardRow),
+        ("plan", plans.plan, Plan),
         ("usage", usage, UsageRow),
         ("localqueues", local_queues, LocalQueueRow),
         ("why/{namespace}/{name}", why, Explanation),

@@ -38,6 +38,7 @@ from gputally.model.moments import ClockSteps, shifted
 from gputally.model.peers import ClusterSummary
 from gputally.model.sources import Source, changes
 from gputally.model.viewer import Viewer
+from gputally.planning.planner import Planner
 from gputally.schedulers.assembly import assemble
 
 log = logging.getLogger(__name__)
@@ -51,6 +52,7 @@ class FleetSnapshot(Struct, frozen=True):
     metrics: Exposition
     published: float  # This is on the monotonic clock.
     visible_to: Callable[[Viewer], VisibleCluster]
+    planner: Planner
 
     @property
     def fleet(self) -> Fleet:
@@ -205,4 +207,5 @@ class Aggregator:
         samples = chain(fleet_samples(joined.fleet, time.monotonic() - began), peers)
         metrics = Exposition(samples, like=last.metrics if last else None)
         visible_to = lru_cache(_VIEWERS_KEPT)(partial(VisibleCluster, joined))
-        self._latest = FleetSnapshot(joined, metrics, time.monotonic(), visible_to)
+        planner = Planner(view, joined, config, self._memory.results)
+        self._latest = FleetSnapshot(joined, metrics, time.monotonic(), visible_to, planner)

@@ -26,6 +26,7 @@ from gputally.model.fleet import COLLECTIONS, Page, page_of, why_no_accounts
 from gputally.model.sources import Source
 from gputally.model.text import join_names
 from gputally.model.workload_name import WorkloadName
+from gputally.planning.planner import Planner
 from gputally.schedulers.assembly import KINDS, assemble
 from gputally.schedulers.dump_completeness import missing_kinds
 from gputally.schedulers.partial_views import refused_core_kinds
@@ -129,10 +130,14 @@ class DataSource(msgspec.Struct, frozen=True):
         )
 
     def joined(self) -> Joined:
+        return self.planner().joined
+
+    def planner(self) -> Planner:
         config = ConfigFile(self.config)
-        if self.dump:
-            view, gaps = _dump_with_gaps(self.dump)
-            joined = join_without_exporters(view, config)
-            sources = (*joined.fleet.sources, *(Source(DUMP, False, gap) for gap in gaps[-1:]))
-            return replace(joined, fleet=replace(joined.fleet, sources=sources))
-        return join_without_exporters(LiveCluster(self.kubeconfig).view, config)
+        view, gaps = (
+            _dump_with_gaps(self.dump) if self.dump else (LiveCluster(self.kubeconfig).view, [])
+        )
+        joined = join_without_exporters(view, config)
+        sources = (*joined.fleet.sources, *(Source(DUMP, False, gap) for gap in gaps[-1:]))
+        joined = replace(joined, fleet=replace(joined.fleet, sources=sources))
+        return Planner(view, joined, config.config)

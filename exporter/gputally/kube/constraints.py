@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from msgspec.structs import replace
+
 from gputally.kube.kinds import Metadata, Shape
 from gputally.kube.selectors import LabelSelector, NodeSelector, label_terms, node_terms
 from gputally.model.placement import (
@@ -16,6 +18,8 @@ from gputally.model.placement import (
     both,
     term_of,
 )
+
+_NO_CLAIMS_YET = "its ephemeral volumes, which have no claims yet"
 
 
 class _NodeAffinity(Shape, frozen=True):
@@ -87,6 +91,8 @@ class Constraints(Shape, frozen=True):
     host_network: bool = False
     runtime_class_name: str | None = None
     scheduler_name: str | None = None
+    priority_class_name: str | None = None
+    preemption_policy: str | None = None
     # Kubernetes 1.35 names a pod's gang in the first of these, and later releases in the second.
     workload_ref: dict[str, object] | None = None
     scheduling_group: dict[str, object] | None = None
@@ -134,7 +140,17 @@ def unbound_placement(
         runtime_class=spec.runtime_class_name or "",
         runtime_class_applied=not is_template,
         scheduler_name=spec.scheduler_name or DEFAULT_SCHEDULER,
+        priority_class=spec.priority_class_name or "",
+        preempts=spec.preemption_policy != "Never",
     )
+
+
+def recreated_placement(spec: Constraints, pod: Metadata, ports: tuple[HostPort, ...]) -> Placement:
+    """A pod's ephemeral volumes end with it, and its replacement gets new ones."""
+    if not any(volume.ephemeral for volume in spec.volumes or ()):
+        return unbound_placement(spec, pod, ports, is_template=False)
+    placement = unbound_placement(spec, replace(pod, name=""), ports, is_template=False)
+    return replace(placement, unevaluated=(*placement.unevaluated, _NO_CLAIMS_YET))
 
 
 def _required_terms(affinity: _PodAffinity | None) -> tuple[_RawPodAffinityTerm, ...]:
@@ -191,7 +207,7 @@ def _volume_claims(spec: Constraints, pod_name: str) -> tuple[str, ...]:
 def _unknown_until_created(spec: Constraints, labels: Mapping[str, str]) -> Iterator[str]:
     """What of a template cannot be judged before its controller has made pods from it."""
     if any(volume.ephemeral for volume in spec.volumes or ()):
-        yield "its ephemeral volumes, which have no claims yet"
+        yield _NO_CLAIMS_YET
     affinity = spec.affinity or _Affinity()
     terms = (*_required_terms(affinity.pod_affinity), *_required_terms(affinity.pod_anti_affinity))
     rules: list[_RawPodAffinityTerm | _RawSpread] = [*terms, *_required_spread(spec)]

@@ -11,6 +11,7 @@ from gputally.kube.constraints import (
     ContainerPort,
     bound_placement,
     host_ports,
+    recreated_placement,
     unbound_placement,
 )
 from gputally.kube.kinds import Kind, Metadata, Shape, holds, reading
@@ -138,6 +139,7 @@ def to_pod(
     may_want_gpus = bool(with_devices or annotations or pod.spec.resource_claims) or any(
         map(_asks_for_devices, pod.spec.init_containers)
     )
+    placement, if_recreated = _placements(pod, is_template)
     return Pod(
         namespace=intern(metadata.namespace),
         name=metadata.name,
@@ -152,7 +154,8 @@ def to_pod(
         labels=_shared(tuple((metadata.labels or {}).items())),
         annotations=annotations,
         containers=_containers(pod),
-        placement=_placement(pod, is_template),
+        placement=placement,
+        placement_if_recreated=if_recreated,
         overhead=parse_resources(pod.spec.overhead),
         pod_requests=_pod_requests(pod.spec),
         priority=pod.spec.priority,
@@ -196,13 +199,16 @@ def _pod_requests(spec: _Spec) -> Resources:
     return parse_resources(defaults | (spec.resources.requests or {}))
 
 
-def _placement(pod: PodShape, is_template: bool) -> Placement:
+def _placements(pod: PodShape, is_template: bool) -> tuple[Placement, Placement | None]:
     spec = pod.spec
     sidecars = (c for c in spec.init_containers if c.restart_policy == "Always")
     ports = host_ports(spec, (p for c in (*sidecars, *spec.containers) for p in c.ports or ()))
-    if spec.node_name:
-        return _alike(bound_placement(spec, pod.metadata, ports))
-    return _alike(unbound_placement(spec, pod.metadata, ports, is_template))
+    if not spec.node_name:
+        return _alike(unbound_placement(spec, pod.metadata, ports, is_template)), None
+    # Each pod of a DaemonSet names its own node, so no two could share a placement.
+    stays = any(owner.kind == "DaemonSet" for owner in pod.metadata.owner_references or ())
+    again = None if stays else _alike(recreated_placement(spec, pod.metadata, ports))
+    return _alike(bound_placement(spec, pod.metadata, ports)), again
 
 
 @lru_cache(maxsize=4096)

@@ -92,6 +92,8 @@ class Pod(Struct, frozen=True, gc=False):
     nominated_node: str = ""
     message: str = ""  # the scheduler's, while it has no node
     life: PodLife = UNEVENTFUL
+    # Of a pod with a node: where it could go if it were evicted. A DaemonSet's pods have none.
+    placement_if_recreated: Placement | None = None
     packed_annotations: bytes = b""  # all of them, if it may ask for GPUs
     # These follow from the rest. They are kept, since every cycle reads them of every pod.
     key: Key = ("", "")

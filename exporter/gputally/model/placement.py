@@ -181,6 +181,8 @@ class Placement(Struct, frozen=True, cache_hash=True):
     runtime_class_applied: bool = True  # the API server applies it to a pod, and not to a template
     scheduler_name: str = DEFAULT_SCHEDULER
     shared_domain: SharedDomain | None = None  # its queue asks for it
+    priority_class: str = ""
+    preempts: bool = True
 
 
 def _compares(operator: str, left: str, right: str) -> bool:

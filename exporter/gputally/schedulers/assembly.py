@@ -78,6 +78,7 @@ def assemble(
     max_age: float,
     declared: Sequence[Accelerator] = (),
     partial: PartialRead | None = None,
+    sizer: RequestSizer | None = None,
 ) -> Cluster:
     """A kind that is not listed yet, or is too old to trust, is left out with what rests on it."""
     view = view.without_stale(max_age)
@@ -100,8 +101,9 @@ def assemble(
     slices = with_rule_taints(view.items(SLICES), view) if dra_known else ()
     devices = device_objects(view, max_age, slices, view.items(CLAIMS) if dra_known else ())
     claims = devices.claims
-    vendors = cluster_vendors(nodes, declared)
-    sizer = RequestSizer(node_contexts(nodes, (), slices, claims, vendors), devices, vendors)
+    if sizer is None:  # A plan has one for these nodes already.
+        vendors = cluster_vendors(nodes, declared)
+        sizer = RequestSizer(node_contexts(nodes, (), slices, claims, vendors), devices, vendors)
     ancestry = Ancestry(view.items(JOBS))
     classes = view.items(PRIORITY_CLASSES) if view.usable(max_age, PRIORITY_CLASSES) else ()
     objects = replace(placement_objects(view, max_age), devices=devices)

@@ -12,6 +12,7 @@ from gputally.kube.kinds import Kind
 from gputally.kube.views import ApiView
 from gputally.model.cluster import Schedule
 from gputally.schedulers.inputs import SchedulerInputs
+from gputally.schedulers.planning import Planning
 
 
 class DumpContents(Struct, frozen=True):
@@ -55,6 +56,8 @@ class SchedulerAdapter(Struct, frozen=True, kw_only=True):
     admits_to_other_schedulers: bool = False
     # It fills in the evictions of a Submission.
     records_evictions: bool = False
+    # Without this, a plan finds all of its waiting work uncertain.
+    planning: Planning | None = None
 
     @property
     def own_kinds(self) -> tuple[Kind[Any], ...]:

@@ -40,6 +40,9 @@ class Priorities:
         self._values = {found.name: found.value for found in classes}
         self._default = next((found.value for found in classes if found.global_default), None)
 
+    def has(self, name: str) -> bool:
+        return name in self._values
+
     def of_class(self, name: str, otherwise: int) -> int:
         """A class that does not exist counts as the global default, if there is one."""
         return self._values.get(name, otherwise if self._default is None else self._default)

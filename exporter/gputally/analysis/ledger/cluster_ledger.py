@@ -108,6 +108,16 @@ def cluster_ledger(
     )
 
 
+def ledger_in_place_of(
+    before: NodeLedger | None, context: NodeContext, config: Config
+) -> NodeLedger:
+    """The ledger that a node would have with other pods or taints, or that a new node would."""
+    report, memory = (before.report, before.memory) if before else (None, NodeMemory())
+    is_short = bool(before and (before.supply.withheld or before.supply.withheld_cards))
+    allocated = _allocation(_inputs(context, report, memory), counts_shortage=is_short)
+    return with_use(allocated, report, memory.short_since, config.idle.window_seconds)
+
+
 def _inputs(context: NodeContext, report: NodeReport | None, before: NodeMemory) -> _NodeInputs:
     """Leaves out all that can change without changing this node's allocation."""
     # Cards that are all lent out have not gone silent, but to virtual machines.

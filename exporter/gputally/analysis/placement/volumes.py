@@ -30,6 +30,7 @@ class ClaimCheck(Struct, frozen=True, kw_only=True):
     held_by: tuple[Key, ...] = ()  # pods that must end before another may mount it
     unevaluated: str = ""
     needs_existing_volume: bool = False
+    is_first_come: bool = False  # the first pod that is placed with it limits where others can go
     is_dra: bool = False
 
 
@@ -92,6 +93,7 @@ class VolumeChecker:
             nodes=self._nodes.selected(volume.nodes) & self._in_zone_of(volume),
             state=f"is bound to the volume {volume.name}, which is only on nodes with {where}",
             held_by=tuple(user.key for user in users),
+            is_first_come=exclusive,
         )
 
     def _in_zone_of(self, volume: Volume) -> NodeSet:
@@ -147,6 +149,7 @@ class VolumeChecker:
             nodes=provisioned | existing,
             state=state,
             needs_existing_volume=bool(existing & ~provisioned),
+            is_first_come=True,
         )
 
 

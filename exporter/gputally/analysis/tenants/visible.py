@@ -49,7 +49,7 @@ class VisibleCluster:
         if self._viewer.sees_everything:
             return joined.explain(name)
         measured = joined.fleet.use_measured
-        found = why.explain(joined.cluster, joined.waiting, name, measured, self._own_objects)
+        found = why.explain(joined.cluster, joined.waiting, name, measured, self.own_objects)
         # While a source is down, a name that is not found is repeated in an uncertain answer.
         return self._hider.value(found) if self._viewer.sees(found.namespace) else found
 
@@ -69,7 +69,7 @@ class VisibleCluster:
         return Hider(self._viewer, namespaces_of(self._joined.cluster))
 
     @cached_property
-    def _own_objects(self) -> Cluster:
+    def own_objects(self) -> Cluster:
         """Names are looked up here, so that no suggestion or list of namesakes has another's."""
         cluster, sees = self._joined.cluster, self._viewer.sees
         own = sorted(self._viewer.namespaces or ())

@@ -36,10 +36,16 @@ class KaiQuotas:
         self._maybe_non_preemptible: _ByQueue = defaultdict(Counter)
         self._queues_below: defaultdict[str, set[str]] = defaultdict(set)
         for gang in every_gang:
-            held = self._charges.of(PodSet(1, pod) for pod in gangs.live(gang.pods))
-            for above in quota_causes.with_ancestors(gang.group.queue, queues):
-                if above.pool == gang.group.pool:
-                    self._add(above.name, gang, held)
+            self.add(gang, self._charges.of(PodSet(1, pod) for pod in gangs.live(gang.pods)))
+
+    def add(self, gang: KaiGang, held: Resources) -> None:
+        for above in quota_causes.with_ancestors(gang.group.queue, self._queues):
+            if above.pool == gang.group.pool:
+                self._add(above.name, gang, held)
+
+    def is_over_quota(self, queue: KaiQueue) -> bool:
+        held = self._allocated[queue.name]
+        return held[GPU] > queue.quota.get(GPU, held[GPU])
 
     def _add(self, queue: str, gang: KaiGang, held: Resources) -> None:
         self._allocated[queue].update(held)

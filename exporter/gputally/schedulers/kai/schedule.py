@@ -29,7 +29,7 @@ from gputally.schedulers.kai.objects import (
 )
 from gputally.schedulers.kai.quota import KaiQuotas
 from gputally.schedulers.kai.shards import Shards
-from gputally.schedulers.kai.submissions import gang_of, of_gang
+from gputally.schedulers.kai.submissions import KaiGang, gang_of, of_gang
 from gputally.schedulers.shared_queues import queues_or_names, without_judging
 from gputally.vendors import amd, nvidia
 
@@ -41,16 +41,7 @@ def read(inputs: SchedulerInputs) -> Schedule:
     groups = {group.key: group for group in inputs.view.items(POD_GROUPS)}
     names = (group.queue for group in groups.values())
     queues = {queue.name: queue for queue in queues_or_names(inputs, QUEUES, names)}
-    members: dict[Key, Membership] = {}
-    pods_of: defaultdict[Key, list[Pod]] = defaultdict(list)
-    for pod in inputs.pods_with_label_or_annotations(QUEUE_LABEL) if queues or groups else ():
-        if group := groups.get((pod.namespace, pod.annotations.get(GROUP_ANNOTATION, ""))):
-            members[pod.key] = Membership(_queue_id(group.queue, queues), submission=group.key)
-            pods_of[group.key].append(pod)
-        elif QUEUE_LABEL in pod.labels:
-            members[pod.key] = Membership(_queue_id(pod.labels[QUEUE_LABEL], queues))
-
-    every_gang = {key: gang_of(g, pods_of[key], inputs.priorities) for key, g in groups.items()}
+    every_gang, members = read_gangs(inputs, queues)
     submissions = {
         key: of_gang(gang, _queue_id(gang.group.queue, queues), inputs)
         for key, gang in every_gang.items()
@@ -82,6 +73,23 @@ def read(inputs: SchedulerInputs) -> Schedule:
         queue_of = {key: group.queue for key, group in groups.items()}
         return without_judging(schedule, queue_of, inputs, QUEUES)
     return schedule
+
+
+def read_gangs(
+    inputs: SchedulerInputs, queues: Mapping[str, KaiQueue]
+) -> tuple[dict[Key, KaiGang], dict[Key, Membership]]:
+    groups = {group.key: group for group in inputs.view.items(POD_GROUPS)}
+    members: dict[Key, Membership] = {}
+    pods_of: defaultdict[Key, list[Pod]] = defaultdict(list)
+    for pod in inputs.pods_with_label_or_annotations(QUEUE_LABEL) if queues or groups else ():
+        if group := groups.get((pod.namespace, pod.annotations.get(GROUP_ANNOTATION, ""))):
+            members[pod.key] = Membership(_queue_id(group.queue, queues), submission=group.key)
+            pods_of[group.key].append(pod)
+        elif QUEUE_LABEL in pod.labels:
+            members[pod.key] = Membership(_queue_id(pod.labels[QUEUE_LABEL], queues))
+
+    every_gang = {key: gang_of(g, pods_of[key], inputs.priorities) for key, g in groups.items()}
+    return every_gang, members
 
 
 def _queue_id(name: str, queues: Mapping[str, KaiQueue]) -> QueueId:

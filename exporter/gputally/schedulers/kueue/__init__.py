@@ -11,6 +11,7 @@ from gputally.schedulers.kueue.objects import (
     LOCAL_QUEUES,
     TOPOLOGIES,
 )
+from gputally.schedulers.kueue.planning import PLANNING
 from gputally.schedulers.kueue.pod_links import QUEUE_NAME
 from gputally.schedulers.kueue.schedule import read
 from gputally.schedulers.kueue.workloads import WORKLOADS
@@ -19,6 +20,7 @@ ADAPTER = SchedulerAdapter(
     title="Kueue",
     kinds=(CLUSTER_QUEUES, COHORTS, FLAVORS, LOCAL_QUEUES, WORKLOADS),
     read=read,
+    planning=PLANNING,
     supplementary_kinds=(ADMISSION_CHECKS, TOPOLOGIES),
     dump_needs=dump_needs,
     newer_kinds=(COHORTS,),

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from gputally.model.amounts import EPSILON
 from gputally.model.objects import Resources
+from gputally.model.placement import ANYWHERE
 from gputally.model.reasons import Cause, Reason
 from gputally.model.text import quantity
 from gputally.schedulers import quota_causes
@@ -34,6 +35,7 @@ class QuotaVerdict(Struct, frozen=True):
     fitting: FlavorsByGroup = {}  # those that have the quota now
     nearest: FlavorsByGroup = {}  # the one that Kueue would assign, or that lacks the least
     unevaluated: tuple[str, ...] = ()
+    charged: dict[FlavorResource, float] = {}  # what it would hold in the nearest flavors
 
 
 class _Slot(Struct, frozen=True):
@@ -59,14 +61,14 @@ class Admission:
     def __init__(self, cohorts: Cohorts, flavors: FlavorChoices, charges: Charges) -> None:
         self._cohorts = cohorts
         self._flavors = flavors
-        self._charges = charges
+        self.charges = charges
         self._verdicts: dict[Hashable, QuotaVerdict] = {}
 
     def verdict(
         self, workload: Workload, queue: QuotaHolder, running_slice: Workload | None
     ) -> QuotaVerdict:
         """A queue's workloads that ask alike are judged once."""
-        charges = [self._charges.of(workload, pod_set, queue) for pod_set in workload.pod_sets]
+        charges = [self.charges.of(workload, pod_set, queue) for pod_set in workload.pod_sets]
         running = {old.name: old for old in running_slice.pod_sets} if running_slice else {}
         needs = [
             _needed(pod_set, charge.per_pod, running.get(pod_set.name))
@@ -86,6 +88,31 @@ class Admission:
             doubts += (*self._flavors.unreadable(names), *verdict.unevaluated)
             self._verdicts[key] = replace(verdict, unevaluated=doubts)
         return self._verdicts[key]
+
+    def forget_verdicts(self) -> None:
+        """For a plan, in which the queues' usage changes."""
+        self._verdicts.clear()
+
+    def lack_of_gpus(self, workload: Workload, queue: QuotaHolder) -> Cause | None:
+        """A quick test for a plan, which judges thousands of Workloads against a full queue.
+
+        It finds only a wait for GPUs, by a single pod set, in a queue that has one flavor of them.
+        """
+        if len(workload.pod_sets) != 1 or queue.namespaces != ANYWHERE:
+            return None
+        [pod_set] = workload.pod_sets
+        charge = self.charges.of(workload, pod_set, queue)
+        for name in () if charge.unevaluated else filter(may_be_card, charge.per_pod):
+            keys = [key for key in queue.quotas if key[1] == name]
+            if len(keys) == 1:
+                needed = charge.per_pod[name] * pod_set.min_count
+                left = self._cohorts.available(queue, keys[0])
+                if max(0.0, left) + EPSILON < needed <= self._cohorts.ceiling(queue, keys[0]):
+                    if (key := (queue.name, name, needed)) not in self._verdicts:
+                        cause = self._waiting(_Shortfall(*keys[0], needed, left), queue)
+                        self._verdicts[key] = QuotaVerdict([cause])
+                    return self._verdicts[key].causes[0]
+        return None
 
     def _slots(
         self,
@@ -158,6 +185,7 @@ class Admission:
             fitting=_by_group(slots, [chosen for chosen in possible if not now[chosen]]),
             nearest=_by_group(slots, [nearest]),
             unevaluated=doubts if now[nearest] else (),
+            charged=_totals(slots, nearest, {}),
         )
 
     def _waiting(self, shortfall: _Shortfall, queue: QuotaHolder) -> Cause:
@@ -199,6 +227,16 @@ def _needed(
     }
 
 
+def _totals(
+    slots: Sequence[_Slot], chosen: _Assignment, held: dict[FlavorResource, float]
+) -> dict[FlavorResource, float]:
+    totals = dict(held)
+    for slot, flavor in zip(slots, chosen, strict=True):
+        for name, amount in slot.needed.items():
+            totals[flavor, name] = totals.get((flavor, name), 0) + amount
+    return totals
+
+
 def _shortfalls(
     slots: Sequence[_Slot],
     chosen: _Assignment,
@@ -206,13 +244,9 @@ def _shortfalls(
     obtainable: _QuotaLookup,
     held: dict[FlavorResource, float],
 ) -> list[_Shortfall]:
-    totals = dict(held)
-    for slot, flavor in zip(slots, chosen, strict=True):
-        for name, amount in slot.needed.items():
-            totals[flavor, name] = totals.get((flavor, name), 0) + amount
     short = [
         _Shortfall(*key, amount, left)
-        for key, amount in totals.items()
+        for key, amount in _totals(slots, chosen, held).items()
         if amount > max(0.0, left := obtainable(queue, key)) + EPSILON
     ]
     return sorted(short, key=lambda one: (not may_be_card(one.resource), one.resource))

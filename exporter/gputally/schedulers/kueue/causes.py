@@ -24,7 +24,7 @@ from gputally.schedulers.kueue.pod_links import PodLinks
 from gputally.schedulers.kueue.workloads import Workload
 from gputally.schedulers.workloads import DECLARED_SUCCESS, declared_failure
 
-_WAITING_FOR_PODS_READY = ("WaitingForPodsReady", "Waiting")
+WAITING_FOR_PODS_READY = ("WaitingForPodsReady", "Waiting")
 
 
 class WorkloadStanding(Struct, frozen=True):
@@ -101,9 +101,9 @@ class WorkloadJudge(Struct, frozen=True, kw_only=True):
         if said := next(filter(None, workload.open_checks.values()), ""):
             message += f" The check says: {said}"
         cause = Cause(Reason.ADMISSION_CHECK, message, "See that check's controller.")
-        return on_nodes(WorkloadStanding((cause,), self._demand(workload, flavors)), checks)
+        return on_nodes(WorkloadStanding((cause,), self.demand(workload, flavors)), checks)
 
-    def _demand(self, workload: Workload, flavors: FlavorsByGroup) -> Demand:
+    def demand(self, workload: Workload, flavors: FlavorsByGroup) -> Demand:
         queue, running = self.lines.cluster_queue(workload), self.running_slices.get(workload.key)
         return self.demands.before_admission(workload, queue, flavors, running)
 
@@ -113,7 +113,7 @@ class WorkloadJudge(Struct, frozen=True, kw_only=True):
             kind = "ClusterQueue" if local else "LocalQueue"
             name = local.cluster_queue if local else workload.local_queue
             return WorkloadStanding(
-                (quota_causes.queue_missing(kind, name),), self._demand(workload, {})
+                (quota_causes.queue_missing(kind, name),), self.demand(workload, {})
             )
         verdict = self.admission.verdict(workload, queue, self.running_slices.get(workload.key))
         causes = tuple(self._queue_causes(workload, queue, verdict, local.open))
@@ -122,9 +122,9 @@ class WorkloadJudge(Struct, frozen=True, kw_only=True):
         flavors = (
             verdict.possible if causes else verdict.fitting if has_topology else verdict.nearest
         )
-        demand = self._demand(workload, flavors)
+        demand = self.demand(workload, flavors)
         if verdict.causes and verdict.nearest and verdict.nearest != flavors:
-            demand = replace(demand, step_with_quota=self._demand(workload, verdict.nearest).step)
+            demand = replace(demand, step_with_quota=self.demand(workload, verdict.nearest).step)
         checks = self._checks(workload, flavors)
         doubts = (
             *verdict.unevaluated,
@@ -134,11 +134,11 @@ class WorkloadJudge(Struct, frozen=True, kw_only=True):
         )
         if not causes:
             doubts += tuple(f"the admission check {name}" for name in checks.names)
-            doubts += tuple(self._topology_doubts(workload, flavors))
+            doubts += tuple(self.topology_doubts(workload, flavors))
         needs_more = (
             bool(checks.names)
             or self.lines.behind_head(workload)
-            or any(self._topology_doubts(workload, verdict.nearest))
+            or any(self.topology_doubts(workload, verdict.nearest))
         )
         return on_nodes(WorkloadStanding(causes, demand, doubts, needs_more), checks)
 
@@ -173,14 +173,14 @@ class WorkloadJudge(Struct, frozen=True, kw_only=True):
                 "Wait for those ahead of it, or give it a higher priority than theirs.",
                 numbers={"ahead": self.lines.positions[workload.key] - 1},
             )
-        elif workload.code in _WAITING_FOR_PODS_READY:
+        elif workload.code in WAITING_FOR_PODS_READY:
             yield Cause(
                 Reason.BEHIND_HEAD_OF_LINE,
                 "It would fit, but Kueue admits nothing until all admitted work has ready pods.",
                 "Find the admitted work whose pods are not ready.",
             )
 
-    def _topology_doubts(self, workload: Workload, flavors: FlavorsByGroup) -> Iterator[str]:
+    def topology_doubts(self, workload: Workload, flavors: FlavorsByGroup) -> Iterator[str]:
         names = sorted(name for name in flavor_names(flavors) if self.flavors.named(name).topology)
         if not names:
             return

@@ -19,10 +19,11 @@ class Cohorts:
         self._cohorts = {cohort.name: cohort for cohort in cohorts}
         self._queues_in = group_by(queues, lambda queue: queue.cohort)
         self._cohorts_in = group_by(cohorts, lambda cohort: cohort.cohort)
-        self._usage = usage
+        self._usage = dict(usage)
         self._paths: dict[str, list[QuotaHolder] | None] = {}
         self._cohort_totals: dict[tuple[str, FlavorResource], _QuotaAndUsage] = {}
-        self._obtainable_cache: dict[tuple[str, FlavorResource, bool], float] = {}
+        self._obtainable_cache: dict[bool, dict[tuple[str, FlavorResource], float]]
+        self._obtainable_cache = {False: {}, True: {}}  # by whether usage counts
         self._by_tree: dict[tuple[str, FlavorResource], float] = {}
         trees: defaultdict[str, set[str]] = defaultdict(set)
         for queue in queues:
@@ -54,6 +55,20 @@ class Cohorts:
     def used(self, queue: QuotaHolder, key: FlavorResource) -> float:
         return self._usage.get((queue.name, key), 0.0)
 
+    def charge(self, queue: QuotaHolder, key: FlavorResource, amount: float) -> None:
+        """Adds to what a queue holds, as when a plan admits work to it."""
+        totals = [self._of_cohort(cohort, key) for cohort in self.path(queue) or ()]
+        holder, (own, used) = queue, self._of_queue(queue, key)
+        self._usage[queue.name, key] = used + amount
+        if (self.root(queue), key) in self._by_tree:
+            self._by_tree[self.root(queue), key] += amount
+        for cohort, above in zip(self.path(queue) or (), totals, strict=True):
+            kept = own - lendable(_quota_of(holder, key), own)
+            amount = max(0, used + amount - kept) - max(0, used - kept)
+            holder, (own, used) = cohort, above
+            self._cohort_totals[cohort.name, key] = (own, used + amount)
+        self._obtainable_cache[True].clear()
+
     def used_by_peers(self, queue: QuotaHolder, key: FlavorResource) -> float:
         if not (root := self.root(queue)):
             return 0.0
@@ -71,11 +86,10 @@ class Cohorts:
         return self._obtainable(queue, key, count_usage=True)
 
     def _obtainable(self, queue: QuotaHolder, key: FlavorResource, count_usage: bool) -> float:
-        if (queue.name, key, count_usage) not in self._obtainable_cache:
-            self._obtainable_cache[queue.name, key, count_usage] = self._walk_down(
-                queue, key, count_usage
-            )
-        return self._obtainable_cache[queue.name, key, count_usage]
+        known = self._obtainable_cache[count_usage]
+        if (queue.name, key) not in known:
+            known[queue.name, key] = self._walk_down(queue, key, count_usage)
+        return known[queue.name, key]
 
     def _walk_down(self, queue: QuotaHolder, key: FlavorResource, count_usage: bool) -> float:
         """Starts from what is free at the root, and applies each level's limits on the way down."""

@@ -46,6 +46,11 @@ class QuotaHolder(Struct, frozen=True):
     namespaces: Terms = ANYWHERE  # selects the namespaces whose work it admits
     checks: dict[str, tuple[str, ...]] = {}  # the flavors of each admission check; none means all
     orders_by_usage: bool = False  # admission fair sharing
+    shares_fairly: bool = False  # fair sharing is on, as its status shows
+    preempts_within: str = "Never"
+    reclaims: str = "Never"
+    preempts_to_borrow: bool = False
+    tries_next_flavor: bool = False  # rather than borrow
 
 
 class Flavor(Struct, frozen=True):
@@ -110,6 +115,20 @@ class _AdmissionScope(Shape, frozen=True):
     admission_mode: str = ""
 
 
+class _BorrowingPolicy(Shape, frozen=True):
+    policy: str = "Never"
+
+
+class _Preemption(Shape, frozen=True):
+    within_cluster_queue: str = "Never"
+    reclaim_within_cohort: str = "Never"
+    borrow_within_cohort: _BorrowingPolicy | None = None
+
+
+class _Fungibility(Shape, frozen=True):
+    when_can_borrow: str = ""
+
+
 class _TopologyLevel(Shape, frozen=True):
     node_label: str
 
@@ -125,6 +144,8 @@ class _KueueSpec(Shape, frozen=True):
     fair_sharing: _FairSharing | None = None
     namespace_selector: LabelSelector | None = None
     admission_scope: _AdmissionScope | None = None
+    preemption: _Preemption | None = None
+    flavor_fungibility: _Fungibility | None = None
     admission_checks: tuple[str, ...] | None = None  # v1beta1
     admission_checks_strategy: _CheckStrategy | None = None
     controller_name: str = ""
@@ -137,6 +158,7 @@ class _KueueSpec(Shape, frozen=True):
 
 
 class _KueueStatus(Shape, frozen=True):
+    fair_sharing: Shape | None = None
     conditions: list[Condition] | None = None
 
 
@@ -176,6 +198,7 @@ def _to_quota_holder(shape: _KueueObject) -> QuotaHolder:
     checks: dict[str, tuple[str, ...]] = dict.fromkeys(spec.admission_checks or (), ())
     rules = (spec.admission_checks_strategy or _CheckStrategy()).admission_checks or ()
     scope = spec.admission_scope or _AdmissionScope()
+    preemption = spec.preemption or _Preemption()
     return QuotaHolder(
         name=shape.metadata.name,
         cohort=spec.cohort_name or spec.cohort or spec.parent_name or spec.parent,
@@ -189,6 +212,12 @@ def _to_quota_holder(shape: _KueueObject) -> QuotaHolder:
         namespaces=label_terms(spec.namespace_selector),
         checks=checks | {rule.name: rule.on_flavors or () for rule in rules},
         orders_by_usage=scope.admission_mode == "UsageBasedAdmissionFairSharing",
+        shares_fairly=shape.status.fair_sharing is not None,
+        preempts_within=preemption.within_cluster_queue,
+        reclaims=preemption.reclaim_within_cohort,
+        preempts_to_borrow=(preemption.borrow_within_cohort or _BorrowingPolicy()).policy
+        != "Never",
+        tries_next_flavor=spec.flavor_fungibility == _Fungibility("TryNextFlavor"),
     )
 
 

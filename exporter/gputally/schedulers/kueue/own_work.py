@@ -101,9 +101,9 @@ def quota_unread(queue: QuotaHolder, unread: frozenset[str]) -> str:
 class OwnWorkJudge(WorkloadJudge, frozen=True, kw_only=True):
     unread: frozenset[str]
 
-    def _demand(self, workload: Workload, flavors: FlavorsByGroup) -> Demand:
+    def demand(self, workload: Workload, flavors: FlavorsByGroup) -> Demand:
         """A flavor adds tolerations, so without it no node can be said to refuse the pods."""
-        demand, queue = super()._demand(workload, flavors), self.lines.cluster_queue(workload)
+        demand, queue = super().demand(workload, flavors), self.lines.cluster_queue(workload)
         return Demand(demand.wanted) if queue and quota_unread(queue, self.unread) else demand
 
     def _pending(self, workload: Workload) -> WorkloadStanding:
@@ -123,7 +123,7 @@ class OwnWorkJudge(WorkloadJudge, frozen=True, kw_only=True):
             else:
                 causes.append(reported)
                 doubts = (doubt_about_quota(f"ClusterQueue {queue.name}", unread),)
-        standing = WorkloadStanding(tuple(causes), self._demand(workload, verdict.possible), doubts)
+        standing = WorkloadStanding(tuple(causes), self.demand(workload, verdict.possible), doubts)
         checks = self._checks(workload, verdict.possible)
         return on_nodes(replace(standing, needs_more_than_room=True), checks)
 

@@ -48,22 +48,22 @@ from gputally.schedulers.shared_queues import of_unknown_quota, queues_or_names
 
 
 def read(inputs: SchedulerInputs) -> Schedule:
-    return _KueueReader(inputs).schedule()
+    return KueueReader(inputs).schedule()
 
 
-class _KueueReader:
+class KueueReader:
     def __init__(self, inputs: SchedulerInputs) -> None:
         view = inputs.view
         self._inputs = inputs
-        self._families = Families(view.items(WORKLOADS))
-        self._workloads = self._families.workloads
+        self.families = Families(view.items(WORKLOADS))
+        self._workloads = self.families.workloads
         named: list[LocalQueue | Workload] = [*view.items(LOCAL_QUEUES), *self._workloads]
         queues = queues_or_names(inputs, CLUSTER_QUEUES, (one.cluster_queue for one in named))
         self._queues = {queue.name: queue for queue in queues}
         self._unread = unread_kinds(inputs)
         self._flavors = {flavor.name: flavor for flavor in view.items(FLAVORS)}
-        usage = self._families.usage()
-        self._cohorts = Cohorts(queues, view.items(COHORTS), usage)
+        self.usage = self.families.usage()
+        self._cohorts = Cohorts(queues, view.items(COHORTS), self.usage)
         self._links = PodLinks(self._workloads, inputs.ancestry)
         self._holds = Holds(inputs.namespaces, view.now)
         self._lines = QueueLines(
@@ -87,7 +87,7 @@ class _KueueReader:
                 gated.append(pod)
             elif pod.labels.get(CLUSTER_QUEUE) in self._queues:
                 members[pod.key] = Membership(QueueId(Scheduler.KUEUE, pod.labels[CLUSTER_QUEUE]))
-        judge = self._judge(pods_of)
+        judge = self.judge(self._unsettled_flavors(pods_of))
         submissions = [self._submission(w, pods_of[w.key], judge) for w in self._workloads]
         unseen = UnseenWork(self._inputs, self._queues)
         submissions += unseen.jobs()
@@ -122,10 +122,7 @@ class _KueueReader:
         state = "inactive" if is_inactive else local.state
         return NamespaceQueue(local.key, QueueId(Scheduler.KUEUE, name), state)
 
-    def _judge(self, pods_of: defaultdict[Key, list[Pod]]) -> WorkloadJudge:
-        view = self._inputs.view
-        flavors = FlavorChoices(self._flavors, view.items(TOPOLOGIES))
-        charges = Charges(view.items(WORKLOADS), self._queues, self._inputs.sizer.vendors)
+    def _unsettled_flavors(self, pods_of: defaultdict[Key, list[Pod]]) -> set[str]:
         unsettled = (
             workload
             for workload in self._workloads
@@ -133,6 +130,13 @@ class _KueueReader:
             and not workload.finished
             and len(gangs.placed(pods_of[workload.key])) < sum(p.count for p in workload.pod_sets)
         )
+        pod_sets = (pod_set for workload in unsettled for pod_set in workload.pod_sets)
+        return {flavor for pod_set in pod_sets for flavor in pod_set.flavors.values()}
+
+    def judge(self, unsettled_flavors: set[str]) -> WorkloadJudge:
+        view = self._inputs.view
+        flavors = FlavorChoices(self._flavors, view.items(TOPOLOGIES))
+        charges = Charges(view.items(WORKLOADS), self._queues, self._inputs.sizer.vendors)
         judge = WorkloadJudge(
             lines=self._lines,
             cohorts=self._cohorts,
@@ -142,13 +146,8 @@ class _KueueReader:
             flavors=flavors,
             demands=Demands(flavors),
             links=self._links,
-            running_slices=self._families.running_slices,
-            unsettled_flavors={
-                flavor
-                for workload in unsettled
-                for pod_set in workload.pod_sets
-                for flavor in pod_set.flavors.values()
-            },
+            running_slices=self.families.running_slices,
+            unsettled_flavors=unsettled_flavors,
         )
         return OwnWorkJudge(**asdict(judge), unread=self._unread) if self._inputs.partial else judge
 
@@ -158,7 +157,7 @@ class _KueueReader:
         standing = judge.standing(workload, pods)
         since = max(workload.created or 0, workload.eviction.at if workload.eviction else 0) or None
         reserved: tuple[PodSet, ...] = ()
-        if workload.key in self._families.running_slices:
+        if workload.key in self.families.running_slices:
             reserved = standing.demand.wanted if workload.cluster_queue else ()
         elif workload.cluster_queue and not workload.finished and not standing.runs_elsewhere:
             reserved = tuple(PodSet(own.count, own.template) for own in workload.pod_sets)
@@ -185,7 +184,7 @@ class _KueueReader:
             quota_follows_nodes=True,
             owner=workload.owner,
             created=workload.created,
-            other_names=self._families.other_names.get(workload.key, ()),
+            other_names=self.families.other_names.get(workload.key, ()),
             local_queue=workload.local_queue,
             time_limit=workload.time_limit,
         )

@@ -54,6 +54,7 @@ class Workload(Struct, frozen=True):
     failure: str | None  # what Kueue says of a job that has failed
     pod_sets: tuple[WorkloadPodSet, ...]
     priority: int
+    priority_class: str
     created: float | None
     admitted_at: float | None
     eviction: Eviction | None  # while it stands evicted
@@ -109,10 +110,16 @@ class _AdmissionShape(Shape, frozen=True):
     pod_set_assignments: tuple[_PodSetShape, ...] = ()
 
 
+class _ClassName(Shape, frozen=True):
+    name: str = ""
+
+
 class _WorkloadSpec(Shape, frozen=True):
     queue_name: str = ""
     active: bool = True
     priority: int = 0
+    priority_class_name: str = ""  # v1beta1
+    priority_class_ref: _ClassName | None = None
     maximum_execution_time_seconds: int | None = None
     pod_sets: tuple[_PodSetShape, ...] = ()
 
@@ -268,6 +275,7 @@ def _to_workload(shape: _WorkloadShape) -> Workload:
         failure=end.message if end.reason == "Failed" else None,
         pod_sets=tuple(_pod_set(pod_set, status, metadata.namespace) for pod_set in spec.pod_sets),
         priority=spec.priority,
+        priority_class=(spec.priority_class_ref or _ClassName(spec.priority_class_name)).name,
         created=metadata.created,
         admitted_at=true.get("Admitted", Condition()).changed_at,
         eviction=Eviction(evicted_at, evicted.reason, preempted.reason) if evicted_at else None,

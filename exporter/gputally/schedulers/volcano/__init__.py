@@ -11,12 +11,14 @@ from gputally.schedulers.volcano.objects import (
     QUEUES,
     TASK_KEY,
 )
+from gputally.schedulers.volcano.planning import PLANNING
 from gputally.schedulers.volcano.schedule import read
 
 ADAPTER = SchedulerAdapter(
     title="Volcano",
     kinds=(QUEUES, POD_GROUPS, JOBS),
     read=read,
+    planning=PLANNING,
     dump_needs=dump_needs,
     pod_annotation_prefixes=(GROUP_ANNOTATION, QUEUE_ANNOTATION, TASK_KEY),
     owner_kinds=(JOBS,),

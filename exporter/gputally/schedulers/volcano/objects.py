@@ -42,6 +42,7 @@ class VolcanoQueue(Struct, frozen=True):
     weight: float
     priority: float
     strategy: str
+    reclaimable: bool
     node_groups: tuple[str, ...] | None  # all that it may use, or None if it names none
     node_group_limits: dict[str, Resources] | None  # None if the annotation is malformed
     uid: str
@@ -126,6 +127,7 @@ class _VolcanoQueueSpec(Shape, frozen=True):
     weight: float = 1
     priority: float = 0
     dequeue_strategy: str = ""
+    reclaimable: bool | None = None
     affinity: _VolcanoAffinity | None = None
 
 
@@ -176,6 +178,7 @@ def _to_queue(shape: _VolcanoQueue) -> VolcanoQueue:
         weight=max(1, spec.weight),
         priority=spec.priority,
         strategy=spec.dequeue_strategy,
+        reclaimable=spec.reclaimable is not False,
         node_groups=_node_groups(spec.affinity or _VolcanoAffinity()),
         node_group_limits=_node_group_limits(shape.metadata),
         uid=shape.metadata.uid,

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from copy import copy
 
 from gputally.model.amounts import EPSILON
 from gputally.model.objects import Pod, Resources
@@ -17,10 +18,15 @@ _DEFAULT_FACTOR = 1.2
 class Overcommit:
     def __init__(self, total: Resources, usage: QueueUsage, pods: Sequence[Pod]) -> None:
         self._total, self._pods = total, pods
-        self._promised: Counter[str] = Counter()
+        self.promised: Counter[str] = Counter()
         for held in usage.own.values():
-            self._promised.update(held.promised)
+            self.promised.update(held.promised)
         self._known_free: dict[str, float] = {}
+
+    def copy(self) -> "Overcommit":
+        other = copy(self)
+        other.promised = self.promised.copy()
+        return other
 
     def admits(self, minimum: Resources) -> bool:
         resources = minimum.keys() & self._total.keys()
@@ -32,7 +38,7 @@ class Overcommit:
             name
             for name in quota_causes.gpus_first(minimum.keys() & self._total.keys())
             if minimum[name]
-            and self._promised[name] > self._total[name] * (_DEFAULT_FACTOR - 1) + EPSILON
+            and self.promised[name] > self._total[name] * (_DEFAULT_FACTOR - 1) + EPSILON
             and minimum[name] > self._left(name) + EPSILON
         ]
 
@@ -51,7 +57,7 @@ class Overcommit:
 
     def _left(self, resource: str) -> float:
         margin = self._total[resource] * (_DEFAULT_FACTOR - 1)
-        return self._free(resource) + margin - self._promised[resource]
+        return self._free(resource) + margin - self.promised[resource]
 
     def _free(self, resource: str) -> float:
         if resource not in self._known_free:

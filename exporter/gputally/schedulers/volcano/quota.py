@@ -1,7 +1,8 @@
 """What in its queue holds a PodGroup back, under each plugin that the scheduler may be running."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from itertools import chain
 from math import inf
 
@@ -26,9 +27,10 @@ from gputally.schedulers.volcano.plugins import (
     real_limits,
 )
 from gputally.schedulers.volcano.submissions import Gang
-from gputally.schedulers.volcano.usage import QueueUsage
+from gputally.schedulers.volcano.usage import ByQueue, QueueUsage
 from gputally.sharing.resources import gpus_in
 
+WHICH_PLUGIN = "whether Volcano runs"
 _DEVICE_CLASS_PREFIX = "deviceclass/"
 _DEVICE_CLASS_QUOTA = "its queue's capability for DRA device classes"
 
@@ -51,18 +53,35 @@ class VolcanoQuotas:
         self._plugins = plausible_plugins(queues)
         self.plugin = self._plugins[0]
         self._limits = {plugin: real_limits(plugin, queues, self._total) for plugin in QuotaPlugin}
-        working = [queue for queue in queues.values() if queue.name in usage.queues_with_work]
-        self._shares, self._shares_if_admitted = (
-            fair_shares(
-                working, self._limits[QuotaPlugin.PROPORTION], requests, self._total, self._vendors
-            )
-            for requests in (usage.requested, usage.requested_if_admitted)
-        )
-        self._overcommit = overcommit.Overcommit(self._total, usage, inputs.pods)
+        self._shares = self._shares_of(usage.requested)
+        self._shares_if_admitted = self._shares_of(usage.requested_if_admitted)
+        self._is_settled = True  # The scheduler has had time to act on what the queues hold.
+        self.overcommit = overcommit.Overcommit(self._total, usage, inputs.pods)
         broken = self.plugin is QuotaPlugin.HIERARCHY and next(self._broken_queues(), None)
         self._broken_tree = (
             (f"whether queue {broken} halts Volcano's whole hierarchy",) if broken else ()
         )
+
+    def _shares_of(self, requests: ByQueue) -> dict[str, dict[str, float]]:
+        working = (q for q in self._queues.values() if q.name in self._usage.queues_with_work)
+        limits = self._limits[QuotaPlugin.PROPORTION]
+        return fair_shares(working, limits, requests, self._total, self._vendors)
+
+    def after_changes(
+        self,
+        usage: QueueUsage,
+        requests: Sequence[ByQueue] = (),
+        pick: Callable[[Iterable[float]], float] = max,
+    ) -> "VolcanoQuotas":
+        """A copy for a plan. Where queues may have any of those `requests`, a share is `pick`ed."""
+        other = copy(self)
+        other._usage, other.overcommit, other._is_settled = usage, self.overcommit.copy(), False
+        if every := [*map(self._shares_of, requests)]:
+            other._shares = {
+                name: {queue: pick(shares[name][queue] for shares in every) for queue in by_queue}
+                for name, by_queue in every[0].items()
+            }
+        return other
 
     def guarantee(self, queue: VolcanoQueue) -> Resources:
         if queue.name != ROOT or self.plugin is not QuotaPlugin.HIERARCHY:
@@ -108,8 +127,8 @@ class VolcanoQuotas:
             return gangs.settled(gangs.held_back(submission, [missing]))
         minimum = gang.min_resources if submission.pending else {}
         causes, doubts = self._quota_causes(submission, queue, minimum)
-        if self._overcommit.refuses_despite_room(minimum):
-            causes = causes or list(self._overcommit.causes(minimum))
+        if self.overcommit.refuses_despite_room(minimum):
+            causes = causes or list(self.overcommit.causes(minimum))
             submission = replace(submission, unevaluated_if_a_node_fits=(overcommit.UNEVALUATED,))
         has_claims = any(pods.template.needs.of_claims for pods in submission.demand.step)
         if has_claims and any(name.startswith(_DEVICE_CLASS_PREFIX) for name in queue.capability):
@@ -129,14 +148,14 @@ class VolcanoQuotas:
         over_limit = {p: list(self._limit_causes(p, queue, needs)) for p in self._plugins}
         # A plugin that would have admitted it by now is not the one that runs.
         is_disputed = over_limit[self.plugin] and not all(over_limit.values())
-        if minimum and is_disputed and self._overcommit.admits(minimum):
+        if minimum and is_disputed and self._is_settled and self.overcommit.admits(minimum):
             over_limit = {plugin: found for plugin, found in over_limit.items() if found}
         every = {plugin: list(found) for plugin, found in over_limit.items()}
         if QuotaPlugin.PROPORTION in every:
             every[QuotaPlugin.PROPORTION] += self._share_causes(queue, needs, submission.pending)
         likely = every[self.plugin]
         doubts = [
-            f"whether Volcano runs {self.plugin}, as its queues suggest, or {plugin}"
+            f"{WHICH_PLUGIN} {self.plugin}, as its queues suggest, or {plugin}"
             for plugin, found in every.items()
             if _disagree(likely, found)
         ]

@@ -1,6 +1,7 @@
 """Volcano's queues and work, in the common model."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from itertools import chain
 
 from msgspec.structs import replace
@@ -19,6 +20,8 @@ from gputally.schedulers.volcano.objects import (
     QUEUE_ANNOTATION,
     QUEUE_LABEL,
     QUEUES,
+    VolcanoJob,
+    VolcanoQueue,
     queue_id,
 )
 from gputally.schedulers.volcano.queues import to_queue
@@ -32,21 +35,7 @@ def read(inputs: SchedulerInputs) -> Schedule:
     groups = {group.key: group for group in view.items(POD_GROUPS)}
     names = chain((g.queue for g in groups.values()), (job.queue for job in view.items(JOBS)))
     queues = {queue.name: queue for queue in queues_or_names(inputs, QUEUES, names)}
-    members: dict[Key, Membership] = {}
-    pods_of: defaultdict[Key, list[Pod]] = defaultdict(list)
-    for pod in inputs.pods_with_label_or_annotations(QUEUE_LABEL) if queues or groups else ():
-        if group := groups.get(_group_key(pod)):
-            members[pod.key] = Membership(queue_id(group.queue, queues), submission=group.key)
-            pods_of[group.key].append(pod)
-        elif named := pod.labels.get(QUEUE_LABEL) or pod.annotations.get(QUEUE_ANNOTATION):
-            members[pod.key] = Membership(queue_id(named, queues))
-
-    succeeded = group_by(inputs.succeeded_pods if groups else (), _group_key)
-    jobs_without_group = {job.key: job for job in view.items(JOBS)}
-    gang_of: dict[Key, Gang] = {}
-    for key, group in groups.items():
-        job = jobs_without_group.pop(group.job, None) if group.job else None
-        gang_of[key] = Gang(group, job, pods_of[key], succeeded[key])
+    gang_of, members, jobs_without_group = read_gangs(inputs, queues)
     submissions = {key: of_group(gang, queues, inputs) for key, gang in gang_of.items()}
 
     quotas = VolcanoQuotas(queues, QueueUsage(queues, gang_of.values(), submissions), inputs)
@@ -69,6 +58,30 @@ def read(inputs: SchedulerInputs) -> Schedule:
         queue_of = {key: group.queue for key, group in groups.items()}
         return without_judging(schedule, queue_of, inputs, QUEUES)
     return schedule
+
+
+def read_gangs(
+    inputs: SchedulerInputs, queues: Mapping[str, VolcanoQueue]
+) -> tuple[dict[Key, Gang], dict[Key, Membership], dict[Key, VolcanoJob]]:
+    """Also gives each pod's place in a queue, and the Jobs that have no PodGroup."""
+    view = inputs.view
+    groups = {group.key: group for group in view.items(POD_GROUPS)}
+    members: dict[Key, Membership] = {}
+    pods_of: defaultdict[Key, list[Pod]] = defaultdict(list)
+    for pod in inputs.pods_with_label_or_annotations(QUEUE_LABEL) if queues or groups else ():
+        if group := groups.get(_group_key(pod)):
+            members[pod.key] = Membership(queue_id(group.queue, queues), submission=group.key)
+            pods_of[group.key].append(pod)
+        elif named := pod.labels.get(QUEUE_LABEL) or pod.annotations.get(QUEUE_ANNOTATION):
+            members[pod.key] = Membership(queue_id(named, queues))
+
+    succeeded = group_by(inputs.succeeded_pods if groups else (), _group_key)
+    jobs_without_group = {job.key: job for job in view.items(JOBS)}
+    gang_of: dict[Key, Gang] = {}
+    for key, group in groups.items():
+        job = jobs_without_group.pop(group.job, None) if group.job else None
+        gang_of[key] = Gang(group, job, pods_of[key], succeeded[key])
+    return gang_of, members, jobs_without_group
 
 
 def _group_key(pod: Pod) -> Key:

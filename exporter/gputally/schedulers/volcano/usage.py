@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from copy import copy
 
 from gputally.model.cluster import Phase, Submission
 from gputally.model.objects import Key
@@ -46,6 +47,15 @@ class QueueUsage:
             self.requested_if_admitted[name].update(self.requested[name])
             for above in path_to_root(name, queues):
                 self.with_children[above.name].add(own)
+
+    def copy(self) -> "QueueUsage":
+        """What queues hold can then be changed in the copy. Their requests are shared."""
+        other = copy(self)
+        other.own, other.with_children = ({name: Holdings() for name in self.own} for _ in range(2))
+        for name in self.own:
+            other.own[name].add(self.own[name])
+            other.with_children[name].add(self.with_children[name])
+        return other
 
     def _add(self, gang: Gang, submission: Submission) -> None:
         queue, own = gang.group.queue, self.own[gang.group.queue]

@@ -1,0 +1,1 @@
+"""What would start after some changes. Start at `planner.py`, which lists the steps."""
