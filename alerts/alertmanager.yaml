@@ -26,6 +26,7 @@ route:
       - cluster
       - namespace
       - workload
+      - team
       routes: []
     - receiver: gputally-ticket
       matchers:

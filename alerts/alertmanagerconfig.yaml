@@ -35,6 +35,7 @@ spec:
       - cluster
       - namespace
       - workload
+      - team
       matchers:
       - name: audience
         matchType: '='

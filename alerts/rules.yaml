@@ -321,6 +321,14 @@ groups:
     expr: sum by (cluster, scheduler, queue) (cluster:gputally_queue_allocated_cost_per_hour:chosen)
   - record: cluster:gputally_queue_priced_gpus:sum1m
     expr: sum by (cluster, scheduler, queue) (cluster:gputally_queue_priced_gpus:chosen)
+  - record: cluster:gputally_dimension_info:group1m
+    expr: group by (cluster, dimension) (cluster:gputally_dimension_info:chosen{dimension!~"pool|model|queue|namespace|workload"})
+  - record: cluster:gputally_attributed_gpus:sum1m
+    expr: sum by (cluster, dimension, value, pool, state) (cluster:gputally_attributed_gpus:chosen)
+  - record: cluster:gputally_attributed_allocated_cost_per_hour:sum1m
+    expr: sum by (cluster, dimension, value) (cluster:gputally_attributed_allocated_cost_per_hour:chosen)
+  - record: cluster:gputally_attributed_priced_gpus:sum1m
+    expr: sum by (cluster, dimension, value) (cluster:gputally_attributed_priced_gpus:chosen)
   - record: cluster:gputally_pool_cost_per_hour:sum1m
     expr: sum by (cluster, pool, state) (cluster:gputally_pool_gpus:chosen * on (cluster, pool) group_left () cluster:gputally_pool_gpu_price:chosen)
 - name: gputally.rollups.other
@@ -1467,6 +1475,33 @@ groups:
       description: '{{ if $labels.workload }}{{ $value | printf "%.4g" }} of the pods of {{ if $labels.workload }}{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }}{{ else }}a pod of namespace {{ $labels.namespace }}{{ end }}{{ if $labels.queue }}{{ if ne $labels.scheduler "none" }} in {{ $labels.scheduler }} queue {{ $labels.queue }}{{ end }}{{ end }} have no node{{ else }}{{ $value | printf "%.4g" }} admitted workloads of {{ $labels.scheduler }} queue {{ $labels.queue }} have no pods{{ end }}.'
       dashboard_url: /d/gputally-queues?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.scheduler }}&var-scheduler={{ . | urlquery }}{{ end }}{{ with $labels.queue }}&var-queue={{ . | urlquery }}{{ end }}
       runbook_url: /alerts/runbooks/GputallyAdmittedButUnplaced.md
+  - alert: GputallyTeamIdle
+    expr: |-
+      label_replace(sum by (cluster, dimension, value) (
+        cluster:gputally_workload_attribution_info:chosen{dimension="team", value!~"|\\(other\\)"}
+        * on (cluster, namespace, workload, workload_kind) group_left ()
+        max by (cluster, namespace, workload, workload_kind) (cluster:gputally_workload_gpus:chosen{state="idle", workload_kind!~"Deployment|InferenceService|LeaderWorkerSet|RayService"})
+      ) >= 1, "team", "$1", "value", "(?s)(.*)")
+    for: 50m
+    labels:
+      severity: info
+      audience: owner
+    annotations:
+      summary: A team's workloads hold GPUs that they do not use.
+      description: Workloads of team {{ $labels.team }} hold {{ $value | printf "%.4g" }} idle GPUs.
+      dashboard_url: /d/gputally-teams?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.dimension }}&var-dimension={{ . | urlquery }}{{ end }}{{ with $labels.value }}&var-value={{ . | urlquery }}{{ end }}
+      runbook_url: /alerts/runbooks/GputallyTeamIdle.md
+  - alert: GputallyTeamWaiting
+    expr: label_replace(sum by (cluster, dimension, value) (cluster:gputally_attributed_waiting_gpus:chosen{dimension="team", value!~"|\\(other\\)"}) >= 1, "team", "$1", "value", "(?s)(.*)")
+    for: 1h
+    labels:
+      severity: info
+      audience: owner
+    annotations:
+      summary: A team's work has waited for GPUs for a long time.
+      description: Workloads of team {{ $labels.team }} wait for {{ $value | printf "%.4g" }} GPUs.
+      dashboard_url: /d/gputally-teams?from=now-3h&to=now{{ with or $labels.cluster $externalLabels.cluster }}&var-cluster={{ . | urlquery }}{{ end }}{{ with $labels.dimension }}&var-dimension={{ . | urlquery }}{{ end }}{{ with $labels.value }}&var-value={{ . | urlquery }}{{ end }}
+      runbook_url: /alerts/runbooks/GputallyTeamWaiting.md
 - name: gputally.capacity
   rules:
   - alert: GputallyPoolNotReady

@@ -20,12 +20,28 @@ from tests.alerts.story import (
 INFO = {"severity": "info"}
 NODE = {"node": "n1"} | POOL
 SERVER = WORKLOAD | {"workload_kind": "Deployment"}
+NOTEBOOK = WORKLOAD | {"workload": "notebook"}
 UNQUEUED = {"scheduler": "none", "queue": "lab"}
 
 
 def idle(gpus, workload=WORKLOAD, state="idle", **how):
     held = aggregator("workload_gpus", workload, state=state, value=gpus, **how)
     return [known(workload=workload), held]
+
+
+def of_team(name, workload=WORKLOAD, dimension="team"):
+    return aggregator(
+        "workload_attribution_info", workload, {"dimension": dimension, "value": name}
+    )
+
+
+def team_waits(name, gpus, **how):
+    labels = {"dimension": "team", "value": name}
+    return aggregator("attributed_waiting_gpus", labels, value=gpus, **how)
+
+
+def team(name):
+    return INFO | {"dimension": "team", "value": name, "team": name}
 
 
 def memory(used, share):
@@ -144,6 +160,25 @@ CASES = [
     Case("AllocatedIdle", "unmeasured", [idle(8, state="unmeasured")]),
     Case("AllocatedIdle", "standby serving", [idle(8, SERVER)]),
     Case("AllocatedIdle", "it works again", [idle(8, values=during(0, 49))]),
+    Case(
+        "TeamIdle",
+        "two halves of a card, one of a workload that two teams share",
+        [
+            *(
+                idle(0.5)[1],
+                of_team("视觉 $1"),
+                of_team("speech"),
+                of_team("x", dimension="project"),
+            ),
+            *(idle(0.5, NOTEBOOK)[1], of_team("视觉 $1", NOTEBOOK)),
+        ],
+        [team("视觉 $1")],
+        50,
+    ),
+    Case("TeamIdle", "standby serving", [idle(8, SERVER)[1], of_team("vision", SERVER)]),
+    Case("TeamIdle", "nobody to tell", [idle(8)[1], of_team(""), of_team("(other)")]),
+    Case("TeamWaiting", "for an hour", [team_waits("vision", 8)], [team("vision")], 60),
+    Case("TeamWaiting", "it starts", [team_waits("vision", 8, values=during(0, 59, 8))]),
     Case(
         "IdleWhileOthersWait",
         "a server too",

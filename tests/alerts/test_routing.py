@@ -12,6 +12,7 @@ from tests.support.tiers import program
 OWNERS = [
     {"receiver": "team-ml", "namespaces": ["ml"]},
     {"receiver": "team-research", "queues": ["research", "a.b"]},
+    {"receiver": "team-vision", "teams": ["vision", "视觉"]},
 ]
 
 
@@ -33,6 +34,9 @@ def test_routes(tmp_path):
         "AllocatedIdle severity=info audience=owner namespace=ml queue=research": "team-ml",
         "SuspectedHang severity=warning audience=owner namespace=x queue=a.b": "team-research",
         "SuspectedHang severity=warning audience=owner namespace=x queue=axb": "gputally-owner",
+        "TeamIdle severity=info audience=owner team=vision": "team-vision",
+        "TeamWaiting severity=info audience=owner team=视觉": "team-vision",
+        "TeamWaiting severity=info audience=owner team=speech": "gputally-owner",
         "ApplicationXid severity=warning audience=owner uuid=a": "gputally-owner",
     }
     test = ("config", "routes", "test", f"--config.file={path}")

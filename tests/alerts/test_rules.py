@@ -1,5 +1,7 @@
 """The rules under `promtool test rules`."""
 
+from itertools import chain
+
 import pytest
 
 from gputally.config.alerts import Name
@@ -74,9 +76,11 @@ def test_every_alert_has_a_case_that_fires_and_a_near_miss(shipped):
 
 
 def test_every_case_raises_what_it_should_and_nothing_else(shipped, play):
-    slow = Name.ALLOCATED_IDLE  # the only one that waits over half an hour
-    play(needed(shipped, *Name), [case for case in CASES if case.alert != slow], end=33)
-    play(needed(shipped, slow), [case for case in CASES if case.alert == slow], end=60)
+    # Only these wait over half an hour.
+    slow = [Name.ALLOCATED_IDLE], [Name.TEAM_IDLE, Name.TEAM_WAITING]
+    play(needed(shipped, *Name), [c for c in CASES if c.alert not in chain(*slow)], end=33)
+    for names in slow:
+        play(needed(shipped, *names), [case for case in CASES if case.alert in names], end=60)
 
 
 def test_every_alert_fires_with_no_cluster_label_and_one_of_each_server(shipped, tmp_path):

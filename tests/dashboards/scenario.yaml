@@ -2,6 +2,7 @@ version: 1
 about: Something for every panel to show, with steady loads so that values can be worked out.
 
 objects:
+  - {apiVersion: v1, kind: Namespace, metadata: {name: research, labels: {team: vision}}}
   - apiVersion: kueue.x-k8s.io/v1beta2
     kind: ResourceFlavor
     metadata: {name: h100}

@@ -4,6 +4,12 @@ import re
 
 import pytest
 
+from gputally.config.prometheus import Prometheus
+from gputally.config.settings import Config
+from gputally.history.billing import build_statement
+from gputally.history.period import Period
+from gputally.history.statement_request import Month, StatementRequest
+from gputally.history.time_ranges import TimeRange
 from tests.dashboards import grafana, scenario
 from tests.dashboards.packages import grafana_data
 from tests.dashboards.scenario import SHARED_POOL
@@ -121,6 +127,11 @@ HEADLINES = [
     ("health", {"pool": SHARED_POOL}, {"Failed cards": 0, "GPUs at stake": 0.5}),
     ("health", {"node": "h100-2"}, {"Failed cards": None, "Nodes not reporting": 1}),
     ("cost", {"namespace": "serving"}, {"Cost": None}),
+    (
+        "teams",
+        {"value": "vision"},
+        {"Allocated": 5, "Idle": 1, "Waiting": 3, "Priced": 5, "Cost per hour": 5 * 4},
+    ),
     ("itself", {}, {"Nodes reporting": 5, "Nodes not reporting": 1}),
 ]
 
@@ -137,6 +148,27 @@ def test_lines_have_the_scenarios_values(viewer):
     for title, values in {"Compute by rank": (0.9, 0.6), "SM clock": (1.98e9, 1.4e9)}.items():
         expected = dict(zip(ranks, values, strict=True))
         assert viewer.lines("workload", title, **train) == pytest.approx(expected)
+
+
+def test_the_teams_and_what_is_unattributed_sum_to_the_allocation(viewer):
+    allocated = sum(LEDGER[state] for state in ("active", "idle", "unmeasured")) + 1  # `tune`
+    expected = {"vision": 5, "(unattributed)": allocated - 5}
+    assert viewer.lines("teams", "GPUs held") == pytest.approx(expected)
+
+
+def test_a_real_aggregators_series_give_a_statement(viewer):
+    """Two seconds of the scenario stand for the month."""
+    end = viewer.at * 1000
+    month = Month("", Period(TimeRange(end - 2000, end)), end)
+    asked = StatementRequest(month, filters={"cluster": (viewer.cluster,)}, spread=True)
+    statement = build_statement(Prometheus(viewer.prometheus.url), asked, Config())
+    hours = 2 / 3600 * statement.coverage[viewer.cluster]
+    vision, nobody = statement.accounts
+    assert (vision.labels, nobody.labels) == ({"team": "vision"}, {"team": ""})
+    # Of the ten priced cards, vision holds five, of which one is idle, and others hold two.
+    found = [*(line.cost for line in vision.lines), vision.total.idle_cost, statement.total.cost]
+    assert found == pytest.approx([cards * 4 * hours for cards in (5, 3 * 5 / 7, 1, 10)])
+    assert (statement.warnings, statement.unattributed[0].workloads) == ((), 6)
 
 
 def test_a_shared_cards_readings_are_not_shown_as_a_pods(viewer):

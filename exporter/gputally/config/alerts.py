@@ -35,6 +35,8 @@ class Name(StrEnum):
     STUCK_PODS_HOLD_GPUS = "GputallyStuckPodsHoldGPUs"
     ADMITTED_BUT_UNPLACED = "GputallyAdmittedButUnplaced"
     IDLE_WHILE_OTHERS_WAIT = "GputallyIdleWhileOthersWait"
+    TEAM_IDLE = "GputallyTeamIdle"
+    TEAM_WAITING = "GputallyTeamWaiting"
     POOL_NOT_READY = "GputallyPoolNotReady"
     GUARANTEES_EXCEED_CAPACITY = "GputallyGuaranteesExceedCapacity"
     QUEUE_BELOW_GUARANTEE = "GputallyQueueBelowGuarantee"
@@ -87,6 +89,8 @@ DEFAULTS = {
     Name.STUCK_PODS_HOLD_GPUS: Default("queue", 1200),
     Name.ADMITTED_BUT_UNPLACED: Default("queue", 900),
     Name.IDLE_WHILE_OTHERS_WAIT: Default("queue", 1200, 1, "idle GPUs"),
+    Name.TEAM_IDLE: Default(None, 3000, 1, "idle GPUs"),
+    Name.TEAM_WAITING: Default(None, 3600, 1, "waiting GPUs"),
     Name.POOL_NOT_READY: Default("pool", 1200),
     Name.GUARANTEES_EXCEED_CAPACITY: Default("pool", 1800),
     Name.QUEUE_BELOW_GUARANTEE: Default("queue", 1800, 1, "GPUs short"),

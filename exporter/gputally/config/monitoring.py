@@ -14,7 +14,7 @@ TAKEN_LABELS = frozenset(
     "action alertname alertstate audience cause cohort condition container fault flavor gpu"  # noqa: SIM905
     " gpu_instance instance job mode model name namespace node parent pod pool profile queue reason"
     " scheduler severity source state status uuid verdict version vgpu_uuid workload workload_kind"
-    " xid".split()
+    " xid attribution dimension team value".split()
 )
 # An address may have no query, fragment, space or brace, because a Go template adds a path to it.
 _ADDRESS = re.compile(r"https?://[\w.:\[\]-]+(/[\w.~%!$&'()*+,;=:@/-]*)?", re.ASCII)
@@ -28,10 +28,11 @@ class AlertOwner(Struct, frozen=True, forbid_unknown_fields=True):
     receiver: Word
     namespaces: tuple[Word, ...] = ()
     queues: tuple[Word, ...] = ()
+    teams: tuple[Annotated[str, Meta(pattern=r"^[^\x00-\x1f]+\Z")], ...] = ()
 
     def __post_init__(self) -> None:
-        if not self.namespaces and not self.queues:
-            raise ValueError(f"give `{self.receiver}` some `namespaces` or `queues`")
+        if not (self.namespaces or self.queues or self.teams):
+            raise ValueError(f"give `{self.receiver}` some `namespaces` or `queues`, or `teams`")
 
 
 class Monitoring(Struct, frozen=True, forbid_unknown_fields=True):

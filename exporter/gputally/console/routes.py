@@ -24,6 +24,7 @@ from gputally.console.pages import (
     pools,
     queues,
     report,
+    statement,
     teams,
     workloads,
 )
@@ -50,10 +51,12 @@ _PAGES: dict[str, tuple[Callable[[ConsoleView], ConsolePage], str]] = {
     "incidents": (incidents.incidents, "Incidents"),
     "idle": (workloads.idle, "Idle"),
     "report": (report.report, "Report"),
+    "statement": (statement.statement, "Report"),
 }
 # These pages wait for Prometheus. The number is how many of each are drawn at once.
 _SLOW_PAGES = {
     "report": 2,
+    "statement": 2,
 }
 _MENU = {title: path for path, (_, title) in reversed(_PAGES.items())}
 _HEADERS = {

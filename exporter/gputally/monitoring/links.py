@@ -14,4 +14,5 @@ class Uid(StrEnum):
     SHARED = "gputally-shared"  # node
     HEALTH = "gputally-health"  # pool, node
     COST = "gputally-cost"  # namespace
+    TEAMS = "gputally-teams"  # dimension, value
     ITSELF = "gputally-itself"  # job, instance

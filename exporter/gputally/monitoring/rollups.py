@@ -8,10 +8,12 @@ from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
-from gputally.metrics.catalogue import cards, fleet, health, holders, own
+from gputally.metrics.catalogue import attribution, cards, fleet, health, holders, own
 from gputally.metrics.metric import Metric
 from gputally.model.devices import Reading
+from gputally.model.usage import BUILT_IN_DIMENSIONS
 from gputally.monitoring.groups import Group, limited_groups
+from gputally.monitoring.queries import among
 from gputally.monitoring.scope import Scope
 
 INTERVAL_SECONDS = 60
@@ -114,6 +116,18 @@ NAMESPACE_COST = _each_minute(fleet.NAMESPACE_USE["allocated_cost_per_hour"], "n
 NAMESPACE_PRICED = _each_minute(fleet.NAMESPACE_USE["priced_gpus"], "namespace")
 QUEUE_COST = _each_minute(fleet.QUEUE_USE["allocated_cost_per_hour"], "scheduler", "queue")
 QUEUE_PRICED = _each_minute(fleet.QUEUE_USE["priced_gpus"], "scheduler", "queue")
+_TEAM = ("dimension", "value")
+TEAMS_KEPT = _rollup(
+    "gputally_dimension_info:group1m",
+    "group",
+    lambda scope: scope.recorded(
+        attribution.DIMENSION_INFO, among("dimension", BUILT_IN_DIMENSIONS, "!~")
+    ),
+    ("dimension",),
+)
+TEAM_GPUS = _each_minute(attribution.ATTRIBUTED_GPUS, *_TEAM, "pool", "state")
+TEAM_COST = _each_minute(attribution.ATTRIBUTED_USE["allocated_cost_per_hour"], *_TEAM)
+TEAM_PRICED = _each_minute(attribution.ATTRIBUTED_USE["priced_gpus"], *_TEAM)
 POOL_COST = _rollup("gputally_pool_cost_per_hour:sum1m", "sum", _pool_cost, ("pool", "state"))
 
 VERDICTS = _by_pool(health.STATUS, "sum", "verdict")

@@ -5,7 +5,16 @@ from typing import Annotated
 import typer
 
 from gputally import __version__
-from gputally.cli.commands import checkups, completion, generate, report, servers, usage, views
+from gputally.cli.commands import (
+    checkups,
+    completion,
+    generate,
+    report,
+    servers,
+    statement,
+    usage,
+    views,
+)
 
 app = typer.Typer(
     help="GPU monitoring for Kubernetes: who holds each GPU, who uses it, and who waits for it.",
@@ -15,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (servers, views, usage, report, generate, checkups, completion):
+for group in (servers, views, usage, report, statement, generate, checkups, completion):
     app.add_typer(group.app)
 
 

@@ -1,6 +1,6 @@
 """Where the GPU-hours went."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from http import HTTPStatus
 
@@ -25,7 +25,7 @@ from gputally.presentation.units import Notation
 
 _DEFAULTS = {"since": "7d", "until": "now", "timezone": "UTC", "by": "pool"}
 _DEFAULTS |= dict.fromkeys(("across", "where", "also"), "")
-_KEPT_SECONDS = 120  # A report is kept, so that sorting and paging ask Prometheus nothing.
+KEPT_SECONDS = 120  # A report is kept, so that sorting and paging ask Prometheus nothing.
 _MOST_CHARTS = 8
 
 
@@ -38,7 +38,7 @@ class _ChartBar(Struct, frozen=True):
         return sum(self.gpus.values())
 
 
-class _HashableConfig(Struct, frozen=True):
+class HashableConfig(Struct, frozen=True):
     """A tenant's configuration holds their namespaces, so each has reports of their own."""
 
     config: Config
@@ -47,13 +47,26 @@ class _HashableConfig(Struct, frozen=True):
         return hash(msgspec.json.encode(self.config))
 
 
-def report(view: ConsoleView) -> ConsolePage:
+def require_prometheus(view: ConsoleView) -> None:
     if not view.config.prometheus.url:
         message = (
             "Reports come from Prometheus's history, and this aggregator has no address for it."
         )
         advice = "Set `prometheus.url` in its configuration file, and load the recording rules."
         raise PageError(HTTPStatus.OK, "No Prometheus is configured", message, advice)
+
+
+def conditions_in(asked: Mapping[str, str]) -> tuple[str, ...]:
+    """Each box holds one condition, so that a value needs no quoting."""
+    return tuple(filter(None, (asked["where"].strip(), asked["also"].strip())))
+
+
+def failure_status(error: UserError) -> HTTPStatus:
+    return HTTPStatus.BAD_REQUEST if isinstance(error, BadRequestError) else HTTPStatus.BAD_GATEWAY
+
+
+def report(view: ConsoleView) -> ConsolePage:
+    require_prometheus(view)
     asked = {key: view.address.get(key) or default for key, default in _DEFAULTS.items()}
     context: dict[str, object] = {
         "asked": asked,
@@ -61,17 +74,15 @@ def report(view: ConsoleView) -> ConsolePage:
         "report": None,
     }
     try:
-        now = view.now // _KEPT_SECONDS * _KEPT_SECONDS
+        now = view.now // KEPT_SECONDS * KEPT_SECONDS
         period = parse_period(asked["since"], asked["until"], asked["timezone"], now)
         by = parse_by(f"{asked['by']},{asked['across']}")
-        where = tuple(filter(None, (asked["where"].strip(), asked["also"].strip())))
-        found = _cached_report(_HashableConfig(view.config), period, by, where, now)
+        where = conditions_in(asked)
+        found = _cached_report(HashableConfig(view.config), period, by, where, now)
     except NotAllowedError:
         raise
     except UserError as error:
-        status = (
-            HTTPStatus.BAD_REQUEST if isinstance(error, BadRequestError) else HTTPStatus.BAD_GATEWAY
-        )
+        status = failure_status(error)
         return ConsolePage("report.html", "GPU-hours", context | {"problem": str(error)}, status)
     timelines = {
         (timeline.cluster, timeline.scheduler): timeline.buckets for timeline in found.timelines
@@ -93,7 +104,7 @@ def report(view: ConsoleView) -> ConsolePage:
 
 @lru_cache(maxsize=4)
 def _cached_report(
-    config: _HashableConfig, period: Period, by: str, where: tuple[str, ...], kept_from: float
+    config: HashableConfig, period: Period, by: str, where: tuple[str, ...], kept_from: float
 ) -> Report:
     """`kept_from` is only there to make a kept report expire."""
     settings = config.config

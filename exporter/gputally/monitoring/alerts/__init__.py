@@ -14,6 +14,7 @@ from gputally.monitoring.alerts import (
     nodes,
     owners,
     runbooks,
+    teams,
     workloads,
 )
 from gputally.monitoring.alerts.alert import Alert, rules_of
@@ -34,12 +35,12 @@ _NAMESPACE_NOTE = (
 )
 
 
-def declared(scope: Scope) -> dict[str, list[Alert]]:
+def declared(scope: Scope, team_dimension: str = "team") -> dict[str, list[Alert]]:
     """Returns every alert, under the name of its rule group."""
     return {
         "gputally.cards": [*cards.alerts(scope)],
         "gputally.nodes": [*nodes.alerts(scope), *hardware.alerts(scope)],
-        "gputally.workloads": [*workloads.alerts(scope)],
+        "gputally.workloads": [*workloads.alerts(scope), *teams.alerts(scope, team_dimension)],
         "gputally.capacity": [*capacity.alerts(scope)],
         "gputally.itself": [*itself.alerts(scope)],
     }
@@ -48,7 +49,7 @@ def declared(scope: Scope) -> dict[str, list[Alert]]:
 def files(config: Config) -> dict[str, str]:
     settings = config.monitoring
     scope = Scope(settings)
-    alerts = declared(scope)
+    alerts = declared(scope, teams.team_dimension(config.attribution))
     rules = {
         group: [rule for alert in members for rule in rules_of(alert, settings)]
         for group, members in alerts.items()

@@ -34,7 +34,11 @@ def _route(settings: Monitoring) -> dict[str, Any]:
     owners = [
         {"receiver": owner.receiver, "matchers": [equal(label, name)]}
         for owner in settings.owners
-        for label, names in (("namespace", owner.namespaces), ("queue", owner.queues))
+        for label, names in (
+            ("namespace", owner.namespaces),
+            ("queue", owner.queues),
+            ("team", owner.teams),
+        )
         for name in names
     ]
     return route(
@@ -47,7 +51,7 @@ def _route(settings: Monitoring) -> dict[str, Any]:
         routes=[
             # A node's cards fail together, and a card has an alert for each of its workloads.
             route(PAGE, _CRITICAL, "node", repeat_interval="4h"),
-            route(OWNER, _TO_OWNER, "namespace", "workload", routes=owners),
+            route(OWNER, _TO_OWNER, "namespace", "workload", "team", routes=owners),
             route(TICKET, _named(Name.GPU_NEEDS_REPLACEMENT), "node", repeat_interval="4h"),
             route(TICKET, 'uuid!=""', "node"),
         ],

@@ -242,6 +242,26 @@ GputallyAdmittedButUnplaced:
       Workload or PodGroup that is left over.
     - If quota promises more than the nodes can hold, mend the nodes or lower the quota.
     - In Kueue, `waitForPodsReady` gives such quota back, and topology-aware scheduling avoids it.
+GputallyTeamIdle:
+  fires: The idle cards of a team's workloads add up to the threshold. A workload whose pods are of
+    several teams counts in full for each.
+  quiet: cards whose use cannot be measured, the kinds in `monitoring.standby_kinds`, work that has no
+    team, and teams past the dimension's `max_values`.
+  steps:
+    - Run `gputally usage --by workload --where team=NAME`, with the alert's `dimension` and `team`, to
+      see which workloads they are.
+    - Delete those whose work is over. Idle cards are charged like busy ones.
+    - If one should be running, read its log for a stalled download or a worker that died.
+GputallyTeamWaiting:
+  fires: Some of a team's work has been waiting for GPUs the whole time, though it need not be the
+    same workload.
+  quiet: work that has failed or has a node and cannot start, work that has no team, and teams past the
+    dimension's `max_values`.
+  steps:
+    - Run `gputally usage --by workload --where team=NAME`, with the alert's `dimension` and `team`, to
+      see which workloads wait.
+    - Run `gputally why NAMESPACE/NAME` for the reason of each.
+    - If your teams always have a backlog, raise the threshold or turn this alert off.
 GputallyPoolNotReady:
   fires: One of a degraded pool's conditions does not hold.
   quiet: a pool that is preparing, which has no nodes or only new ones at fault.

@@ -44,18 +44,13 @@ def alerts(scope: Scope) -> Iterator[Alert]:
         expr=with_queue(scope, scope.recorded(fleet.SUSPECTED_STRAGGLER)),
         audience=Audience.OWNER,
     )
-    kinds = scope.settings.standby_kinds
-    not_standby = among("workload_kind", kinds, "!~") if kinds else ""
-    idle = scope.recorded(fleet.WORKLOAD_GPUS, equal("state", State.IDLE), not_standby)
     yield Alert(
         name=Name.ALLOCATED_IDLE,
         severity=Severity.INFO,
         summary="A workload holds GPUs that it does not use.",
         description=f"{VALUE} of the GPUs of {OWNER_TEXT} are idle.",
         link=_LINK,
-        expr=lambda threshold: with_queue(
-            scope, f"{scope.aggregate('max', idle, by=WORKLOAD)} >= {threshold}"
-        ),
+        expr=lambda threshold: with_queue(scope, f"{idle_unless_standby(scope)} >= {threshold}"),
         audience=Audience.OWNER,
     )
     yield Alert(
@@ -140,6 +135,13 @@ def alerts(scope: Scope) -> Iterator[Alert]:
         link=_QUEUE_LINK,
         expr=scope.join(scope.recorded(fleet.WORKLOAD_UNPLACED), "or", podless, on=QUEUE),
     )
+
+
+def idle_unless_standby(scope: Scope) -> str:
+    kinds = scope.settings.standby_kinds
+    not_standby = among("workload_kind", kinds, "!~") if kinds else ""
+    idle = scope.recorded(fleet.WORKLOAD_GPUS, equal("state", State.IDLE), not_standby)
+    return scope.aggregate("max", idle, by=WORKLOAD)
 
 
 def _memory_of_limit(scope: Scope) -> str:

@@ -17,12 +17,13 @@ from gputally.monitoring.dashboards import (
     pool,
     queues,
     shared,
+    teams,
     workload,
 )
 from gputally.monitoring.dashboards.dashboard import render
 from gputally.monitoring.dashboards.exporter_notes import add_exporter_notes
 
-_MODULES = (fleet, pool, queues, workload, node, shared, health, cost, itself)
+_MODULES = (fleet, pool, queues, workload, node, shared, health, cost, teams, itself)
 
 
 def files(config: Config) -> dict[str, str]:

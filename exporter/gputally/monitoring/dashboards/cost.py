@@ -1,18 +1,15 @@
-"""The Cost dashboard shows GPU-hours, idle hours, energy and money by team."""
-
-from collections.abc import Sequence
+"""The Cost dashboard shows GPU-hours, idle hours, energy and money by namespace."""
 
 from gputally.config.settings import Config
 from gputally.model.fleet import State
 from gputally.monitoring import rollups
-from gputally.monitoring.dashboards import ledger, styles
+from gputally.monitoring.dashboards import hours, ledger, styles
 from gputally.monitoring.dashboards.dashboard import Dashboard, PanelRow
 from gputally.monitoring.dashboards.navigation import TO_POOL, TO_QUEUE, DashboardLink
 from gputally.monitoring.dashboards.panels import Line, Panel, TableColumn, graph, stat, table
 from gputally.monitoring.dashboards.scope import DashboardScope, Variable
 from gputally.monitoring.links import Uid
-from gputally.monitoring.queries import Labels, equal
-from gputally.monitoring.rollups import INTERVAL_SECONDS, Rollup
+from gputally.monitoring.queries import equal
 
 _MAX_LINES = 10
 _WATT_HOURS = "watth"
@@ -31,9 +28,14 @@ def dashboard(config: Config) -> Dashboard:
             scope.cluster_variable(),
             Variable("namespace", "Namespace", namespaces, label="namespace", choice="any"),
         ],
-        [DashboardLink(Uid.FLEET), DashboardLink(Uid.QUEUES), DashboardLink(Uid.WORKLOAD)],
         [
-            PanelRow("What did each team's GPUs cost?", _summary(scope, money)),
+            DashboardLink(Uid.FLEET),
+            DashboardLink(Uid.QUEUES),
+            DashboardLink(Uid.WORKLOAD),
+            DashboardLink(Uid.TEAMS),
+        ],
+        [
+            PanelRow("What did each namespace's GPUs cost?", _summary(scope, money)),
             PanelRow("Over time", _over_time(scope, money)),
             PanelRow("By pool and queue, for every namespace", _by_pool_and_queue(scope, money)),
         ],
@@ -42,87 +44,60 @@ def dashboard(config: Config) -> Dashboard:
     )
 
 
-def _hours(scope: DashboardScope, rollup: Rollup, labels: Labels = (), *matchers: str) -> str:
-    """Counts each sample as one interval, since a mean times the range would bill for gaps."""
-    samples = f"sum_over_time({scope.rollup(rollup, *matchers)}[$__range])"
-    return f"{scope.sum(samples, by=labels)} * {INTERVAL_SECONDS} / 3600"
-
-
-def _in_state(scope: DashboardScope, rollup: Rollup, state: State, labels: Labels = ()) -> str:
-    return scope.unless_unmeasured(
-        lambda matcher: _hours(scope, rollup, labels, matcher), state, by=labels
-    )
-
-
-def _cost(scope: DashboardScope, cost: Rollup, priced: Rollup, labels: Labels = ()) -> str:
-    """Holding nothing costs 0, which must not pass for the cost of hours that had no price."""
-    return scope.matching(
-        _hours(scope, cost, labels), f"{_hours(scope, priced, labels)} > 0", on=labels
-    )
-
-
-def _state_columns(
-    scope: DashboardScope, rollup: Rollup, states: Sequence[State], labels: Labels
-) -> list[TableColumn]:
-    return [
-        TableColumn(
-            f"{state.capitalize()} hours",
-            _in_state(scope, rollup, state, labels),
-            colour=styles.STATE_COLOURS[state],
-        )
-        for state in states
-    ]
-
-
 def _summary(scope: DashboardScope, money: str) -> list[Panel]:
-    team = ["namespace"]
-    minutes = scope.aggregate(
-        "max", f"count_over_time({scope.rollup(rollups.LEDGER_KEPT)}[$__range])"
-    )
+    namespace = ["namespace"]
     return [
-        stat("GPU-hours", "Cards held, over the range.", _hours(scope, rollups.NAMESPACE_GPUS)),
+        stat(
+            "GPU-hours", "Cards held, over the range.", hours.total(scope, rollups.NAMESPACE_GPUS)
+        ),
         stat(
             "Idle GPU-hours",
             "Held, measured and not used. Unmeasured time is not counted as idle.",
-            _in_state(scope, rollups.NAMESPACE_GPUS, State.IDLE),
+            hours.in_state(scope, rollups.NAMESPACE_GPUS, State.IDLE),
             colour=styles.STATE_COLOURS[State.IDLE],
         ),
         stat(
             "Energy",
             "Of the held cards that report power; a shared card's is split by shares.",
-            _hours(scope, rollups.NAMESPACE_POWER),
+            hours.total(scope, rollups.NAMESPACE_POWER),
             _WATT_HOURS,
         ),
         stat(
             "Cost",
             "Of the priced GPU-hours only, at the price of their time.",
-            _cost(scope, rollups.NAMESPACE_COST, rollups.NAMESPACE_PRICED),
+            hours.cost(scope, rollups.NAMESPACE_COST, rollups.NAMESPACE_PRICED),
             money,
         ),
         stat(
             "Priced GPU-hours",
             "Those in a pool that has a price.",
-            _hours(scope, rollups.NAMESPACE_PRICED),
+            hours.total(scope, rollups.NAMESPACE_PRICED),
         ),
         stat(
             "Range recorded",
             "The part of the range that has a ledger. The rest is in no figure here.",
-            f"clamp_max({minutes} * {INTERVAL_SECONDS} / $__range_s, 1)",
+            hours.recorded_part(scope, rollups.LEDGER_KEPT),
             styles.RATIO,
         ),
         table(
             "By namespace",
             "Cost covers the priced hours only, and is empty where there are none.",
-            team,
+            namespace,
             [
-                TableColumn("GPU-hours", _hours(scope, rollups.NAMESPACE_GPUS, team)),
-                *_state_columns(scope, rollups.NAMESPACE_GPUS, ledger.HELD_STATES[1:], team),
-                TableColumn("Busy hours", _hours(scope, rollups.NAMESPACE_BUSY, team)),
-                TableColumn("Energy", _hours(scope, rollups.NAMESPACE_POWER, team), _WATT_HOURS),
-                TableColumn("Priced hours", _hours(scope, rollups.NAMESPACE_PRICED, team)),
+                TableColumn("GPU-hours", hours.total(scope, rollups.NAMESPACE_GPUS, namespace)),
+                *hours.state_columns(
+                    scope, rollups.NAMESPACE_GPUS, ledger.HELD_STATES[1:], namespace
+                ),
+                TableColumn("Busy hours", hours.total(scope, rollups.NAMESPACE_BUSY, namespace)),
+                TableColumn(
+                    "Energy", hours.total(scope, rollups.NAMESPACE_POWER, namespace), _WATT_HOURS
+                ),
+                TableColumn(
+                    "Priced hours", hours.total(scope, rollups.NAMESPACE_PRICED, namespace)
+                ),
                 TableColumn(
                     "Cost",
-                    _cost(scope, rollups.NAMESPACE_COST, rollups.NAMESPACE_PRICED, team),
+                    hours.cost(scope, rollups.NAMESPACE_COST, rollups.NAMESPACE_PRICED, namespace),
                     money,
                 ),
             ],
@@ -157,12 +132,14 @@ def _by_pool_and_queue(scope: DashboardScope, money: str) -> list[Panel]:
             "Every card, held or not. A pool with no price has no cost.",
             pool,
             [
-                TableColumn("GPU-hours", _hours(scope, rollups.POOL_GPUS, pool)),
-                *_state_columns(scope, rollups.POOL_GPUS, states, pool),
-                TableColumn("Energy", _hours(scope, rollups.POOL_POWER, pool), _WATT_HOURS),
-                TableColumn("Full cost", _hours(scope, rollups.POOL_COST, pool), money),
+                TableColumn("GPU-hours", hours.total(scope, rollups.POOL_GPUS, pool)),
+                *hours.state_columns(scope, rollups.POOL_GPUS, states, pool),
+                TableColumn("Energy", hours.total(scope, rollups.POOL_POWER, pool), _WATT_HOURS),
+                TableColumn("Full cost", hours.total(scope, rollups.POOL_COST, pool), money),
                 TableColumn(
-                    "Cost of idle", _in_state(scope, rollups.POOL_COST, State.IDLE, pool), money
+                    "Cost of idle",
+                    hours.in_state(scope, rollups.POOL_COST, State.IDLE, pool),
+                    money,
                 ),
             ],
             links={"pool": TO_POOL},
@@ -173,11 +150,13 @@ def _by_pool_and_queue(scope: DashboardScope, money: str) -> list[Panel]:
             "A pod can be in the queues of two schedulers, so never add across them.",
             queue,
             [
-                TableColumn("GPU-hours", _hours(scope, rollups.QUEUE_GPUS, queue)),
-                *_state_columns(scope, rollups.QUEUE_GPUS, ledger.HELD_STATES[1:], queue),
-                TableColumn("Priced hours", _hours(scope, rollups.QUEUE_PRICED, queue)),
+                TableColumn("GPU-hours", hours.total(scope, rollups.QUEUE_GPUS, queue)),
+                *hours.state_columns(scope, rollups.QUEUE_GPUS, ledger.HELD_STATES[1:], queue),
+                TableColumn("Priced hours", hours.total(scope, rollups.QUEUE_PRICED, queue)),
                 TableColumn(
-                    "Cost", _cost(scope, rollups.QUEUE_COST, rollups.QUEUE_PRICED, queue), money
+                    "Cost",
+                    hours.cost(scope, rollups.QUEUE_COST, rollups.QUEUE_PRICED, queue),
+                    money,
                 ),
             ],
             links={"queue": TO_QUEUE},

@@ -22,6 +22,7 @@ def dashboard(config: Config) -> Dashboard:
         DashboardLink(Uid.QUEUES),
         DashboardLink(Uid.HEALTH, keep=("pool",)),
         DashboardLink(Uid.COST),
+        DashboardLink(Uid.TEAMS),
         DashboardLink(Uid.ITSELF),
     )
     return Dashboard(

@@ -13,6 +13,7 @@ TITLES = {
     Uid.SHARED: "Shared GPUs",
     Uid.HEALTH: "Health",
     Uid.COST: "Cost",
+    Uid.TEAMS: "Teams",
     Uid.ITSELF: "gputally itself",
 }
 

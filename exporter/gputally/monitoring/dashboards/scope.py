@@ -6,7 +6,7 @@ from typing import Literal, Self
 from msgspec import Struct
 
 from gputally.config.monitoring import Monitoring
-from gputally.metrics.catalogue import fleet, own
+from gputally.metrics.catalogue import attribution, fleet, own
 from gputally.metrics.metric import Metric
 from gputally.model.fleet import State
 from gputally.monitoring.queries import Labels, among, equal
@@ -19,7 +19,7 @@ _MEASURED_GPUS_OF = {
     table[field]: table["measured_gpus"]
     for table in (fleet.POOL_USE, fleet.QUEUE_USE, fleet.NAMESPACE_USE, fleet.WORKLOAD_USE)
     for field in ("busy_gpus", "memory_used_bytes", "power_watts")
-}
+} | {attribution.ATTRIBUTED_USE["busy_gpus"]: attribution.ATTRIBUTED_USE["measured_gpus"]}
 
 
 class Variable(Struct, frozen=True):
