@@ -56,6 +56,7 @@ def _paths(route, work):
         "kind": [work.kind],
         "name": [work.name, work.name[:-1]],  # A slip is answered with a suggestion.
         "name:path": [""],
+        "workload:path": [f"{work.namespace}/{work.name}", work.name],
     }
     if isinstance(route, Mount):
         return []  # The pages link to its files.

@@ -14,6 +14,7 @@ from fastapi.responses import JSONResponse, PlainTextResponse
 from gputally import __version__
 from gputally.aggregator import plans
 from gputally.aggregator.caller_view import view_for
+from gputally.aggregator.history_routes import add_history_routes
 from gputally.aggregator.limits import CallerLimits
 from gputally.aggregator.service import Aggregator
 from gputally.aggregator.usage_route import usage
@@ -162,4 +163,5 @@ def _add_api(app: FastAPI) -> None:
         }
         name = path.partition("/")[0]
         app.add_api_route(f"/api/v1/{path}", answer, name=name, responses=responses)
+    components |= add_history_routes(app)
     app.openapi().setdefault("components", {}).setdefault("schemas", {}).update(components)

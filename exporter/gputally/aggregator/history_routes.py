@@ -19,7 +19,7 @@ from gputally.model.viewer import NotAllowedError
 NO_PROMETHEUS = "this aggregator has no history: set prometheus.url in its configuration file"
 
 _ROUTES: dict[str, tuple[Question[Any], str]] = {
-    "job/{name:path}": (questions.JOB, "The record of a workload, named as NAMESPACE/NAME"),
+    "job/{workload:path}": (questions.JOB, "The record of a workload, named as NAMESPACE/NAME"),
     "admissions": (questions.ADMISSIONS, "Time to admission, by queue and by size of work"),
     "faults": (questions.FAULTS, "Past faults, with the jobs that they hit"),
     "offenders": (questions.OFFENDERS, "Cards or nodes, ranked by their faults"),
@@ -46,7 +46,7 @@ def add_history_routes(app: FastAPI) -> dict[str, Any]:
     for (path, (question, summary)), schema in zip(_ROUTES.items(), schemas, strict=True):
         parameters = [
             {"name": name, "in": "query", "schema": {"type": "string", "default": default}}
-            if name != "name"
+            if name != "workload"
             else {"name": name, "in": "path", "schema": {"type": "string"}, "required": True}
             for name, default in question.defaults.items()
         ]

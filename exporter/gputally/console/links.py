@@ -4,6 +4,7 @@ Names go in the query, so that any name is safe and every page is at one depth. 
 relative, and work under any path prefix.
 """
 
+from datetime import datetime
 from typing import Protocol
 from urllib.parse import urlencode
 
@@ -53,6 +54,12 @@ def workload(row: LinkedWorkload, cluster: ClusterSummary | None = None) -> str:
 
 def team(dimension: str, value: str) -> str:
     return to("team", dimension=dimension, value=value)
+
+
+def job(row: LinkedWorkload, at: datetime | None = None, **more: str | None) -> str:
+    """Gives the address of a workload's record. `at` is a time when it was there."""
+    name = {"namespace": row.namespace, "name": row.name, "kind": row.kind}
+    return to("job", **name, at=at.isoformat() if at else None, **more)
 
 
 def node(name: str) -> str:

@@ -23,6 +23,7 @@ from gputally.console.pages import (
     overview,
     pools,
     queues,
+    records,
     report,
     statement,
     teams,
@@ -44,17 +45,25 @@ _PAGES: dict[str, tuple[Callable[[ConsoleView], ConsolePage], str]] = {
     "queue": (queues.queue, "Queues"),
     "teams": (teams.teams, "Teams"),
     "team": (teams.team, "Teams"),
+    "admissions": (records.admissions, "Queues"),
     "workloads": (workloads.workloads, "Workloads"),
     "workload": (workloads.workload, "Workloads"),
+    "job": (records.job, "Workloads"),
     "nodes": (nodes.nodes, "Nodes"),
     "node": (nodes.node, "Nodes"),
     "incidents": (incidents.incidents, "Incidents"),
+    "offenders": (records.offenders, "Faults"),
+    "faults": (records.faults, "Faults"),
     "idle": (workloads.idle, "Idle"),
     "report": (report.report, "Report"),
     "statement": (statement.statement, "Report"),
 }
 # These pages wait for Prometheus. The number is how many of each are drawn at once.
 _SLOW_PAGES = {
+    "job": 2,
+    "admissions": 2,
+    "faults": 2,
+    "offenders": 2,
     "report": 2,
     "statement": 2,
 }

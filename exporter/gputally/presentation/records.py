@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any
 
 from gputally.history.records.faults import JobHit, PastFault
-from gputally.history.records.job_record import JobRecord, PastWait, PeakMemory
+from gputally.history.records.job_record import JobRecord, LastState, PastWait, PeakMemory
 from gputally.history.records.offenders import Offenders, RankedBy
 from gputally.history.records.reader import PeriodRead
 from gputally.model.fleet import ALLOCATED_STATES, State
@@ -22,7 +22,7 @@ NO_ADMISSIONS = (
 )
 ABOUT_ADMISSIONS = (
     "Only work that was admitted counts, not work that still waits or was deleted first."
-    " The 95th percentile needs 20 admissions."
+    " With under 20 admissions, the 95th percentile is the longest wait."
 )
 NO_FAULTS = "No fault was recorded in the time that has data."
 ABOUT_FAULTS = (
@@ -244,13 +244,14 @@ def peak_memory(notation: Notation, peak: PeakMemory) -> str:
 
 def job_figures(notation: Notation, job: JobRecord) -> Iterator[tuple[str, str]]:
     """Gives titles and figures. Whatever leaves some hours out is written as a lower bound."""
-    whole, total = not job.gaps, notation.period_total
+    whole = not (job.gaps or job.or_earlier or job.state is LastState.UNKNOWN)
+    total = notation.period_total
 
     def unless_whole(figure: str) -> str:
         return figure if whole else notation.lower_bound(figure)
 
     waited = length_of_time(notation, job.waited_seconds)
-    yield "Waited", waited
+    yield "Waited", notation.lower_bound(waited) if job.or_earlier and job.waits else waited
     if job.started is None:
         return
     yield "Ran", unless_whole(length_of_time(notation, job.running_seconds))

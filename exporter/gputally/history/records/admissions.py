@@ -19,9 +19,6 @@ from gputally.metrics.catalogue.records import ADMISSION_WAIT
 from gputally.model.cluster import QueueId
 from gputally.model.grouping import group_by
 
-# With fewer admissions, the 95th percentile would be nothing but the longest wait.
-FEWEST_FOR_P95 = 20
-
 
 class Admission(Struct, frozen=True, kw_only=True):
     cluster: str
@@ -41,7 +38,7 @@ class WaitTimes(Struct, frozen=True, kw_only=True):
     size: str  # This is in words, such as "5 to 8 GPUs". It is empty for work of any size.
     count: int
     median_seconds: float
-    p95_seconds: float | None
+    p95_seconds: float  # With fewer than 20 admissions, this is the longest wait.
     longest_seconds: float
 
 
@@ -115,7 +112,7 @@ def wait_times(admissions: Sequence[Admission], gpus: float | None = None) -> Wa
         size="" if size is None else _in_words(size),
         count=len(waits),
         median_seconds=median(waits),
-        p95_seconds=p95 if len(waits) >= FEWEST_FOR_P95 else None,
+        p95_seconds=p95,
         longest_seconds=waits[-1],
     )
 

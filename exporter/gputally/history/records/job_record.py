@@ -67,6 +67,7 @@ class JobRecord(Figures, frozen=True, kw_only=True):
     uid: str
     state: LastState
     since: datetime
+    or_earlier: bool  # It was already there when the period, or the data, began.
     until: datetime
     timezone: str
     currency: str

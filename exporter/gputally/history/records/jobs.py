@@ -101,11 +101,13 @@ def read_job(
         waits = past_waits(reader, spans.waiting, holding, max([period.time_range.start, *ends]))
         placements, memory = _placements(reader, spans.placed), _peak_memory(reader, job, run)
         queues = {*_queues(reader, job, run), *(wait.queue for wait in waits)}
-        warnings = list(_warnings(reader, job, run, spans))
+        or_earlier = _began_unseen(reader, job, run, spans)
+        warnings = list(_warnings(reader, job, run, or_earlier))
         warnings += [f"the server warns: {warning}" for warning in client.warnings]
     report = _report(settings, config, job, Period(run.during, period.zone), progress)
     figures = report.rows[0] if report.rows else _NOTHING_HELD
-    by_reason = _seconds_by_reason(waits) if spans.placed or spans.waiting else None
+    waits_known = spans.waiting or (spans.placed and not or_earlier)
+    by_reason = _seconds_by_reason(waits) if waits_known else None
     measured, busy = figures.measured_gpu_hours, figures.busy_gpu_hours
     local = period.local_time
     return JobRecord(
@@ -117,6 +119,7 @@ def read_job(
         uid=run.uid,
         state=_last_state(reader, job, run, holding),
         since=local(run.during.start),
+        or_earlier=or_earlier,
         until=local(run.during.end),
         timezone=report.timezone,
         currency=report.currency,
@@ -255,16 +258,24 @@ def _last_state(
     return LastState.ENDED if later else LastState.UNKNOWN
 
 
+def _began_unseen(reader: HistoryReader, job: RecordedWorkload, run: Run, spans: _Spans) -> bool:
+    """Nothing is missed of a job that was first seen waiting, since its wait says when it began."""
+    start = run.during.start
+    if reader.recorded_time(job.cluster, start - 1, start):
+        return False
+    first = next((span for span in spans.waiting if span.during.start == start), None)
+    if first is None or any(span.during.start == start for span in spans.holding):
+        return True
+    return waiting_since(reader, first) < reader.period.time_range.start
+
+
 def _warnings(
-    reader: HistoryReader, job: RecordedWorkload, run: Run, spans: _Spans
+    reader: HistoryReader, job: RecordedWorkload, run: Run, or_earlier: bool
 ) -> Iterator[str]:
-    start, end, searched = run.during.start, run.during.end, reader.period.time_range
-    if not reader.recorded_time(job.cluster, start - 1, start):
-        first = next((span for span in spans.waiting if span.during.start == start), None)
-        held = any(span.during.start == start for span in spans.holding)
-        if held or not first or waiting_since(reader, first) < searched.start:
-            edge = "the period that was searched" if start == searched.start else "the data"
-            yield f"it was already there when {edge} began, so the figures may be too low"
+    end, searched = run.during.end, reader.period.time_range
+    if or_earlier:
+        edge = "the period that was searched" if run.during.start == searched.start else "the data"
+        yield f"it was already there when {edge} began, so the figures may be too low"
     if end < searched.end and not reader.recorded_time(job.cluster, end, end + 1):
         yield "the data stops while it was there, so the figures may be too low"
     if run.overlaps:

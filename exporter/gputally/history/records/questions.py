@@ -67,7 +67,7 @@ def _job(
     asked: Parameters, period: Period, config: Config, now: float, progress: Progress | None
 ) -> JobRecord:
     try:
-        name = parse_workload_name(asked["name"])
+        name = parse_workload_name(asked["workload"])
     except UserError as error:
         raise BadRequestError(str(error)) from None
     at = parse_moment(asked["at"], period.zone, now) if asked["at"] else None
@@ -104,7 +104,7 @@ def _offenders(
     return rank_offenders(faults, RankedBy(by), int(fewest))
 
 
-JOB = Question("job", JobRecord, {"name": "", "since": "90d", "at": ""}, _job)
+JOB = Question("job", JobRecord, {"workload": "", "since": "90d", "at": ""}, _job)
 ADMISSIONS = Question(
     "admissions", AdmissionTimes, {"since": "7d", "scheduler": "", "queue": ""}, _admissions
 )
