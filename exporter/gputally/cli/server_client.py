@@ -53,6 +53,7 @@ def checked_url(url: str, flag: str) -> str:
 class ServerClient(msgspec.Struct, frozen=True):
     url: str
     credentials: Credentials
+    read_seconds: float = _TIMEOUT_SECONDS
 
     def get(self, path: str, **query: str) -> urllib3.BaseHTTPResponse:
         """Every request that a terminal command makes to a gputally server goes through here."""
@@ -61,9 +62,10 @@ class ServerClient(msgspec.Struct, frozen=True):
             target += f"?{urlencode(query)}"
         headers = {"User-Agent": f"gputally/{__version__}", READS_NULL_COUNTS: "1"}
         headers |= self.credentials.headers()
+        timeout = urllib3.Timeout(connect=_TIMEOUT_SECONDS, read=self.read_seconds)
         try:
             with urllib3.PoolManager(ssl_context=self.credentials.tls(), retries=False) as pool:
-                reply = pool.request("GET", target, headers=headers, timeout=_TIMEOUT_SECONDS)
+                reply = pool.request("GET", target, headers=headers, timeout=timeout)
         except urllib3.exceptions.HTTPError as error:
             cause = error.__cause__ or error
             why = getattr(cause, "strerror", None) or cause

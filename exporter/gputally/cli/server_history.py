@@ -4,6 +4,7 @@ from http import HTTPStatus
 from typing import TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from gputally.cli.server_client import ServerClient
 from gputally.history.period import BadRequestError
@@ -12,6 +13,7 @@ from gputally.model.errors import UserError
 Answer = TypeVar("Answer")
 
 _VERSION = 1
+_READ_SECONDS = 1800  # The aggregator answers only when it has read the whole period.
 
 
 class _Envelope(msgspec.Struct):
@@ -20,7 +22,7 @@ class _Envelope(msgspec.Struct):
 
 
 def ask_for_history(server: ServerClient, path: str, kind: type[Answer], **query: str) -> Answer:
-    reply = server.get(path, **query)
+    reply = replace(server, read_seconds=_READ_SECONDS).get(path, **query)
     try:
         envelope = msgspec.json.decode(reply.data, type=_Envelope)
         if reply.status == HTTPStatus.OK and envelope.version == _VERSION:

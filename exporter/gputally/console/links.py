@@ -4,6 +4,7 @@ Names go in the query, so that any name is safe and every page is at one depth. 
 relative, and work under any path prefix.
 """
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Protocol
 from urllib.parse import urlencode
@@ -25,6 +26,15 @@ def to(page: str, /, **parameters: str | None) -> str:
     query = urlencode({key: value for key, value in parameters.items() if value is not None})
     path = page or "./"
     return f"{path}?{query}" if query else path
+
+
+def part(page: str, outer: Mapping[str, str], **subject: str) -> str:
+    """Gives the address of a page that another shows within itself, for the same period."""
+    kept = ("since", "until", "timezone")
+    shared = {
+        key: value for key, value in outer.items() if key in kept or key.startswith(f"{page}.")
+    }
+    return to(page, **{**shared, **subject})
 
 
 def _peer(cluster: ClusterSummary | None) -> str | None:

@@ -1,6 +1,7 @@
 """Where the GPU-hours went."""
 
 from collections.abc import Mapping, Sequence
+from datetime import date, timedelta
 from functools import lru_cache
 from http import HTTPStatus
 
@@ -9,13 +10,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gputally.config.settings import Config
-from gputally.console import bars
+from gputally.console import bars, links, widgets
 from gputally.console.tables import Table, TableSpec
 from gputally.console.view import ConsolePage, ConsoleView, PageError
 from gputally.history.building import build_report
 from gputally.history.period import BadRequestError, Period, parse_period
-from gputally.history.report import Bucket, Figures, Report
-from gputally.history.request import KEYS, Request, parse_by, parse_filters
+from gputally.history.report import Bucket, Figures, Report, ReportRow
+from gputally.history.request import KEYS, Request, keys_of, parse_by, parse_filters
+from gputally.model.cluster import WorkloadId
 from gputally.model.errors import UserError
 from gputally.model.fleet import State
 from gputally.model.viewer import NotAllowedError
@@ -144,6 +146,14 @@ def _with_lower_bound(column: Column) -> Column:
     return replace(column, write=write)
 
 
+def _record_link(report: Report, row: ReportRow) -> str:
+    """The record looks further back than the report, since the job may have begun before it."""
+    namespace, kind, name = (row.labels[key] for key in ("namespace", "workload_kind", "workload"))
+    since = f"{max(report.since.date() - timedelta(days=30), date(1970, 1, 2))}"
+    address = links.job(WorkloadId(namespace, kind, name), since=since, cluster=row.cluster or None)
+    return widgets.link(address, name)
+
+
 def _spec(report: Report) -> TableSpec:
     every = columns_of(report)
     columns = swapped(
@@ -151,6 +161,8 @@ def _spec(report: Report) -> TableSpec:
         *map(_with_lower_bound, every.pick("active_gpu_hours", "idle_gpu_hours")),
         replace(every["capacity_cost"], title=f"Full cost {report.currency}".strip()),
     )
+    if "workload" in keys_of(report.by):
+        columns = drawn(columns, workload=lambda row: _record_link(report, row))
     # An exported file must say by itself what it covers.
     about = [column.changed(hidden=True) for column in every.pick("currency", "complete")]
     about.append(text("lower_bounds", "Lower bounds", _lower_bounds, hidden=True))
