@@ -112,8 +112,8 @@ def test_no_route_or_page_shows_a_tenant_anothers_work(lab):
     with may_view(lab, "research", "--serviceaccount=research:default"):
         eventually(lambda: sees(tenant), lambda found: found == {"research"})
         own, other = (
-            Work("research", "Pod", "train", ""),
-            Work("serving", "PodGroup", "models", "zebra"),
+            Work("research", "Pod", "train", "", "lab"),
+            Work("serving", "PodGroup", "models", "zebra", "lab"),
         )
         seen = walk.walk(URL, token(lab, "monitoring", "console"), tenant, own, other, SECRETS)
     assert b"another tenant" in seen["/node?name=lab"].data

@@ -39,12 +39,17 @@ class Work:
     kind: str
     name: str
     team: str
+    node: str
 
 
 def _queries(work):
     by = ("pool", "queue", "namespace", "workload", "team", "team,pool")
+    name, where = f"{work.namespace}/{work.name}", f"team={work.team}"
     return {
-        "/report": [{"by": each, "since": "1h"} for each in by],
+        "/report": [*({"by": each, "since": "1h"} for each in by), {"where": where, "since": "1h"}],
+        "/statement": [{"spread": "yes"}, {"by": "namespace"}, {"by": "queue"}, {"where": where}],
+        "/api/v1/usage": [*({"by": each} for each in by), {"where": where}],
+        "/api/v1/plan": [{"remove": name}, {"remove": name[:-1]}, {"drain": work.node}],
         "/workloads": [{"q": work.name[:-1]}],
         "/workload": [{"namespace": work.namespace, "name": work.name[:-1]}],
     }

@@ -27,8 +27,8 @@ def report(console, by, token="hush-ann"):
 
 def test_no_route_or_page_has_the_other_tenants_names_labels_or_costs(console):
     own, other = (
-        Work("ours", "Job", "train", "vision"),
-        Work("zebra", "Job", "zebra-train", "zebra-team"),
+        Work("ours", "Job", "train", "vision", "gpu-1"),
+        Work("zebra", "Job", "zebra-train", "zebra-team", "gpu-1"),
     )
     walk(console.url, "hush-root", "hush-ann", own, other, ("zebra", *COSTS))
 
