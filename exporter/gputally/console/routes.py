@@ -18,6 +18,7 @@ from gputally.aggregator.caller_view import view_for
 from gputally.aggregator.slow_routes import on_own_thread
 from gputally.console import bars, links, widgets
 from gputally.console.pages import (
+    charts,
     incidents,
     nodes,
     overview,
@@ -56,6 +57,7 @@ _PAGES: dict[str, tuple[Callable[[ConsoleView], ConsolePage], str]] = {
     "faults": (records.faults, "Faults"),
     "idle": (workloads.idle, "Idle"),
     "report": (report.report, "Report"),
+    "charts": (charts.charts, "Overview"),
     "statement": (statement.statement, "Report"),
 }
 # These pages wait for Prometheus. The number is how many of each are drawn at once.
@@ -64,6 +66,7 @@ _SLOW_PAGES = {
     "admissions": 2,
     "faults": 2,
     "offenders": 2,
+    "charts": 4,
     "report": 2,
     "statement": 2,
 }

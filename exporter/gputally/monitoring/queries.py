@@ -20,8 +20,13 @@ def equal(label: str, value: str) -> str:
     return f"{label}={quoted(value)}"
 
 
+def escaped(text: str) -> str:
+    """Gives the regular expression that matches just this text."""
+    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", text)
+
+
 def among(label: str, values: Iterable[str], operator: str = "=~") -> str:
-    pattern = "|".join(re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", value) for value in values)
+    pattern = "|".join(map(escaped, values))
     return f"{label}{operator}{quoted(pattern)}"
 
 

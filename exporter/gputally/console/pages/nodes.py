@@ -9,6 +9,7 @@ from markupsafe import Markup
 from gputally.analysis.join import Joined
 from gputally.analysis.tenants.visible import VisibleCluster
 from gputally.console import bars, links, widgets
+from gputally.console.chart_range import chart_range
 from gputally.console.fleet_map import node_cards
 from gputally.console.pages import incidents
 from gputally.console.search import Identifiers, Searched
@@ -174,6 +175,7 @@ def node(view: ConsoleView) -> ConsolePage:
         "cards": view.joined.cards(row),
         "cardless": [holder for holder in view.joined.holders(name) if not holder.uuid],
         "incidents": incidents.on_nodes(view, {name}),
+        "history": chart_range(view, {"of": "node", "name": name}),
         "holder_link": holder_link,
         "holder_state": holder_state,
         "use_of_share": use_of_share,

@@ -9,6 +9,7 @@ from gputally.analysis.join import Joined
 from gputally.analysis.ledger.totals import rounded
 from gputally.analysis.waiting.waits import once_per_workload
 from gputally.console import cells, widgets
+from gputally.console.chart_range import chart_range
 from gputally.console.fleet_map import fleet_map
 from gputally.console.pages import incidents, pools
 from gputally.console.tables import Table, TableSpec
@@ -73,6 +74,7 @@ def overview(view: ConsoleView) -> ConsolePage:
         "idle": heapq.nlargest(_MOST_LISTED, accounts.idle, key=lambda row: row.idle_gpus),
         "idle_count": len(accounts.idle),
         "unallocated_use": view.joined.derive(_unallocated_use),
+        "history": chart_range(view, {"of": "fleet"}),
         "map": fleet_map(view),
     }
     return ConsolePage("overview.html", "Overview", context)

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from operator import attrgetter
+from urllib.parse import urlencode
 
 from markupsafe import Markup, escape
 from msgspec import Struct
 from msgspec.structs import replace
 
 from gputally.console import bars, cells, clusters, links, widgets
+from gputally.console.chart_range import DEFAULTS, chart_range
 from gputally.console.clusters import ROW, InCluster
 from gputally.console.mentions import Mentions
 from gputally.console.pages import incidents, nodes, queues
@@ -151,7 +153,8 @@ def pool(view: ConsoleView) -> ConsolePage:
     if row.domains:
         counts["domains"] = ("Domains", len(row.domains))
     chosen = view.address.get("tab") if view.address.get("tab") in counts else "nodes"
-    here = links.pool(name, cluster)
+    chosen_range = {key: view.address.get(key) for key in DEFAULTS if view.address.get(key)}
+    here = "&".join(filter(None, (links.pool(name, cluster), urlencode(chosen_range))))
     tables: dict[str, Callable[[], Table | None]] = {
         "nodes": lambda: _members(view, cluster, name, cards=False),
         "models": lambda: Table(
@@ -181,6 +184,7 @@ def pool(view: ConsoleView) -> ConsolePage:
             for tab, (title, count) in counts.items()
         ],
         "tab": chosen,
+        "history": chart_range(view, {"of": "pool", "name": name}),
         "table": tables[chosen](),
         "elsewhere": links.on_own_console(f"{links.pool(name)}&tab={chosen}", cluster),
     }

@@ -5,8 +5,10 @@ from operator import attrgetter
 
 from markupsafe import Markup
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from gputally.console import bars, cells, clusters, links, queue_trees, quota_holders, widgets
+from gputally.console.chart_range import chart_range
 from gputally.console.clusters import ROW, InCluster
 from gputally.console.mentions import Mentions
 from gputally.console.pages import incidents, nodes, workloads
@@ -158,6 +160,7 @@ def queue(view: ConsoleView) -> ConsolePage:
             "running": Table(workloads.RUNNING, running, view.address, "running"),
             "holding": quota_holders.table(view, members, running),
             "incidents": incidents.in_queues(view, members),
+            "history": chart_range(view, {"of": "queue", **asdict(wanted)}),
             "events": _events(view, members),
             "local_queues": local_queue_table(view, [row]),
             "nodes": nodes.node_table(

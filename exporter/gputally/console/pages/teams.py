@@ -7,6 +7,7 @@ from http import HTTPStatus
 from markupsafe import Markup
 
 from gputally.console import cells, links, widgets
+from gputally.console.chart_range import chart_range
 from gputally.console.tables import Table, TableSpec
 from gputally.console.view import ConsolePage, ConsoleView, PageError, Tab, not_found
 from gputally.model.cluster import WorkloadId
@@ -119,6 +120,7 @@ def team(view: ConsoleView) -> ConsolePage:
     context = {
         "dimension": name,
         "value": value,
+        "history": chart_range(view, {"of": "team", "dimension": name, "value": value}),
         "row": row,
         "figures": [
             (column.title, column.written(widgets.NOTATION, row))

@@ -1,5 +1,6 @@
 """The list of workloads, those that are idle, and one workload."""
 
+import math
 from functools import partial
 from http import HTTPStatus
 from operator import attrgetter
@@ -10,11 +11,12 @@ from msgspec.structs import asdict, replace
 from gputally.analysis.join import Joined
 from gputally.analysis.waiting.lookup import AmbiguousNameError, NoSuchWorkloadError
 from gputally.console import cells, links, search_terms, widgets
+from gputally.console.chart_range import chart_range, range_that_holds
 from gputally.console.mentions import Mentions
 from gputally.console.pages import nodes
 from gputally.console.tables import Table, TableSpec
 from gputally.console.view import ConsolePage, ConsoleView, PageError
-from gputally.model.cluster import Phase
+from gputally.model.cluster import Phase, WorkloadId
 from gputally.model.explanation import Explanation
 from gputally.model.fleet import ALLOCATED_STATES, IdleRow, WorkloadRow
 from gputally.model.grouping import group_by
@@ -145,6 +147,23 @@ def _explain(view: ConsoleView, name: WorkloadName) -> Explanation:
         raise PageError(HTTPStatus.CONFLICT, "Which one?", str(error), advice) from None
 
 
+def _age(view: ConsoleView, workload: WorkloadId) -> float:
+    """Gives the time since the oldest of its objects was made, or infinity if none says."""
+
+    def oldest(joined: Joined) -> float:
+        cluster = joined.cluster
+        pods = cluster.pods_in(workload.namespace)
+        records = (work for schedule in cluster.schedules for work in schedule.submissions)
+        times = (
+            *(pod.created for pod in pods if cluster.workloads[pod.key] == workload),
+            *(job.created for job in cluster.jobs.values() if job.workload == workload),
+            *(work.created for work in records if work.workload == workload),
+        )
+        return min(filter(None, times), default=-math.inf)
+
+    return view.now - view.joined.derive(oldest)
+
+
 def _kinds_in(why: Explanation | None) -> list[str]:
     return [namesake.split("/")[1] for namesake in why.namesakes] if why else []
 
@@ -183,6 +202,11 @@ def workload(view: ConsoleView) -> ConsolePage:
         "workload": row,
         "status": status(row) if row else None,
         "why": why,
+        "history": chart_range(
+            view,
+            {"of": "workload", "namespace": namespace, "name": name, "kind": kind},
+            {"since": range_that_holds(_age(view, WorkloadId(namespace, kind, name)))},
+        ),
         "linked": partial(
             Mentions(view.accounts).linked,
             namespace=namespace,

@@ -5,6 +5,7 @@ try {
   root.dataset.theme = localStorage.getItem("gputally-theme") ?? "";
 } catch {} // storage can be switched off
 
+const release = new URL(document.currentScript.src).search;
 const byId = (id) => document.getElementById(id);
 const LATE_MS = 8_000;
 const GIVE_UP_MS = 30_000;
@@ -30,7 +31,8 @@ function morph(old, fresh) {
     return void Object.assign(old.dataset, fresh.dataset);
   }
   if (old.matches("details[open]")) fresh.open = true;
-  if (old.matches("input, select") && (old === document.activeElement || old === typing)) return;
+  const isBeingFilledIn = old === document.activeElement || old === typing || old.matches("details[open] label > *");
+  if (old.matches("input, select") && isBeingFilledIn) return;
   for (const { name } of [...old.attributes]) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) {
     if (old.getAttribute(name) !== value) old.setAttribute(name, value);
@@ -95,7 +97,10 @@ function changed() {
 }
 
 // The scripts that draw on canvases listen for this.
-const redraw = () => dispatchEvent(new Event("gputally:changed"));
+function redraw() {
+  if (document.querySelector("[data-chart]")) import(`./charts.js${release}`);
+  dispatchEvent(new Event("gputally:changed"));
+}
 
 // A part that waits for Prometheus is a page of its own, so that it holds up nothing else.
 async function loadLater(part) {
@@ -229,6 +234,7 @@ addEventListener("click", (event) => {
 });
 addEventListener("submit", (event) => {
   event.preventDefault();
+  closeMenus(null);
   if (event.target.dataset.pager) finishTyping();
   else submit(event.target);
 });
@@ -239,6 +245,11 @@ addEventListener("input", ({ target }) => {
   typing = target;
   clearTimeout(typingTimer);
   typingTimer = setTimeout(finishTyping, TYPING_PAUSE_MS);
+});
+addEventListener("gputally:choose", ({ detail }) => {
+  const address = new URL(location.href);
+  for (const [name, value] of Object.entries(detail)) address.searchParams.set(name, value);
+  go(address);
 });
 addEventListener("resize", redraw);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
