@@ -46,6 +46,8 @@ class Planner(Struct, frozen=True):
                     f"the plan was stopped after {seconds:g} s: make it with --from or --kubeconfig"
                 )
 
+        if unread := joined.cluster.unread_schedulers:
+            raise UserError(f"no plan can be made without {unread[0]}")
         # 1. Apply the changes.
         view = self.view.without_stale(self.config.max_view_age_seconds)
         draft = Draft(view, joined.cluster, joined.waiting.sizer)

@@ -90,10 +90,7 @@ class Stage:
         sure = min(most.pods, contender.sure_pods if old_sure is None else old_sure.pods)
         if sure and behind and behind.starting < behind.pods:
             sure, contender.doubt = 0, behind.doubt or Doubt.ORDER
-        if sure and (contender.unevaluated or contender.doubt is Doubt.PREEMPTION):
-            sure = 0 if contender.whole or contender.unevaluated else sure
-        if sure:
-            sure = self.at_worst(contender, sure)
+        sure = self.at_worst(contender, sure) if sure and not contender.unevaluated else 0
         if old_sure is None or sure != old_sure.pods or (sure and most is not old_most):
             contender.surely = self._part_of(contender, sure)
         return most is not old_most or (old_sure is not None and sure != old_sure.pods)

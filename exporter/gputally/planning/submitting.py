@@ -26,19 +26,19 @@ from gputally.kube.pods import to_template
 from gputally.model.cluster import WorkloadId
 from gputally.model.errors import UserError
 from gputally.model.objects import Pod
-from gputally.model.placement import DEFAULT_SCHEDULER, NODE_NAME, both, term_of
+from gputally.model.placement import NODE_NAME, both, term_of
+from gputally.model.pod_life import UNEVENTFUL
 from gputally.model.reasons import Cause, Reason
 from gputally.model.text import join_names
 from gputally.planning.draft import PLANNING, Draft
+from gputally.schedulers.lifecycle.later_limits import MODELLED_SCHEDULERS
 from gputally.schedulers.planning import NewRecords
-from gputally.sharing.known_modes import SCHEDULER_MODES
 
 DEFAULT_NAMESPACE = "default"
 # Work often comes with these, and they bear on where its pods can go.
 _CREATED_TOO: dict[tuple[str, str], Kind[Any]] = {
     (kind.group, kind.name): kind for kind in (NAMESPACES, VOLUME_CLAIMS, CLAIMS, TEMPLATES)
 }
-_KNOWN_SCHEDULERS = {DEFAULT_SCHEDULER, *(mode.scheduler_name for mode in SCHEDULER_MODES)}
 
 
 class Submitted(Struct, frozen=True):
@@ -102,9 +102,9 @@ def submit(draft: Draft, files: Sequence[Submitted]) -> dict[WorkloadId, Cause]:
         made = (own.records(inputs, manifest, pods) for own in PLANNING.values())
         records = next(filter(None, made), None)
         doubts = [*manifest.unevaluated, *_priority_doubts(draft, manifest)]
-        if records is None or not records.pods:
-            names = {pod.placement.scheduler_name for pod in pods} - _KNOWN_SCHEDULERS
-            doubts += [] if records else (f"the scheduler {name}" for name in sorted(names))
+        if records is None:
+            names = {pod.placement.scheduler_name for pod in pods} - MODELLED_SCHEDULERS
+            doubts += (f"the scheduler {name}" for name in sorted(names))
         if cause := _hold(
             draft, manifest, records, namespaces if before.items(NAMESPACES) else None
         ):
@@ -156,7 +156,7 @@ def _pods(draft: Draft, manifest: Manifest) -> Iterator[Pod]:
             terminating=False,
             nominated_node="",
             message="",
-            life=Pod("", "").life,
+            life=UNEVENTFUL,
             created=draft.cluster.now,
             owner=None if is_pod else manifest.owner,
             priority=spec.priority or draft.priorities.of_class(pod.placement.priority_class, 0),

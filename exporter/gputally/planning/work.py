@@ -24,6 +24,7 @@ from gputally.planning.changed_cluster import ChangedCluster
 from gputally.planning.contest import Contender
 from gputally.planning.draft import PLANNING, Draft, places_its_pods
 from gputally.schedulers import gangs
+from gputally.schedulers.lifecycle.later_limits import MODELLED_SCHEDULERS
 from gputally.schedulers.planning import QUOTA_REASONS
 from gputally.schedulers.registry import ADAPTERS
 from gputally.schedulers.slice_quotas import slice_limits
@@ -96,7 +97,7 @@ class Work:
             self.unevaluated += (f"the admission check {name}" for name in standing.checks)
         if not self.is_placed_by_its_queue:
             names = {pods.template.placement.scheduler_name for pods in self.demand.wanted}
-            placers = names & {own.scheduler_name for own in PLANNING.values()}
+            placers = names - MODELLED_SCHEDULERS
             self.unevaluated += (_SECOND_QUEUE.format(name) for name in sorted(placers))
 
 

@@ -108,7 +108,6 @@ class Planning(Struct, frozen=True, kw_only=True):
     records: Callable[[SchedulerInputs, Manifest, Sequence[Pod]], NewRecords | None]
     record_kind: Kind[Any]  # The key of each object is that of its Submission.
     job_kinds: tuple[Kind[Any], ...] = ()  # The key of each object is that of its workload.
-    scheduler_name: str = ""  # of the pods that it places
     admits: bool = False  # It admits pending work in a step of its own, before any is placed.
     # A doubt that begins like one of these is raised again by a count if it still applies.
     judged_anew: tuple[str, ...] = ()

@@ -9,6 +9,7 @@ from gputally.cli.commands import (
     checkups,
     completion,
     generate,
+    plan,
     records,
     report,
     servers,
@@ -25,7 +26,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (servers, views, usage, report, statement, records, generate, checkups, completion):
+for group in (
+    servers,
+    views,
+    plan,
+    usage,
+    report,
+    statement,
+    records,
+    generate,
+    checkups,
+    completion,
+):
     app.add_typer(group.app)
 
 

@@ -149,5 +149,4 @@ PLANNING = Planning(
     with_quota=with_quota,
     records=records,
     record_kind=POD_GROUPS,
-    scheduler_name=_NAME,
 )

@@ -17,7 +17,7 @@ from gputally.schedulers.registry import ADAPTERS
 from gputally.schedulers.unqueued.resource_quotas import ResourceQuota
 from gputally.sharing.known_modes import SCHEDULER_MODES
 
-_MODELLED_SCHEDULERS = {DEFAULT_SCHEDULER, *(mode.scheduler_name for mode in SCHEDULER_MODES)}
+MODELLED_SCHEDULERS = {DEFAULT_SCHEDULER, *(mode.scheduler_name for mode in SCHEDULER_MODES)}
 # A profile of kube-scheduler can have any name, and its refusals begin like this.
 _KUBE_SCHEDULERS_WORDS = re.compile(r"0/\d+ nodes are available")
 # These put a pod in a gang or a quota of scheduler-plugins or of Koordinator.
@@ -54,7 +54,7 @@ def _before_its_placer(submission: Submission, placers: Sequence[Schedule]) -> S
     if submission.pending:
         names = {pod.placement.scheduler_name for pod in pods}
         # It may join a second queue, which nothing names until its pods exist.
-        has_second_queue = bool(placers) and not names <= _MODELLED_SCHEDULERS
+        has_second_queue = bool(placers) and not names <= MODELLED_SCHEDULERS
         return replace(submission, needs_more_than_room=True) if has_second_queue else submission
     elsewhere = (pod for pod in pods if not any(pod.key in placer.members for placer in placers))
     doubts = [doubt for pod in elsewhere for doubt in _unknown_to_us(pod)]
@@ -66,7 +66,7 @@ def _unknown_to_us(pod: Pod) -> Iterator[str]:
         if label in pod.labels:
             yield f"the gang or quota that its label {label} names"
     name = pod.placement.scheduler_name
-    is_modelled = name in _MODELLED_SCHEDULERS or _KUBE_SCHEDULERS_WORDS.match(pod.message)
+    is_modelled = name in MODELLED_SCHEDULERS or _KUBE_SCHEDULERS_WORDS.match(pod.message)
     if pod.message and not is_modelled:
         yield f"the queues and gangs of its scheduler {name}, in none of which gputally finds it"
 

@@ -178,11 +178,8 @@ def records(inputs: SchedulerInputs, manifest: Manifest, pods: Sequence[Pod]) ->
     own = [pod for pod in pods if pod.placement.scheduler_name == _NAME]
     others = [pod for pod in pods if pod.placement.scheduler_name != _NAME]
     doubts = () if inputs.view.listing(QUEUES).served else ("Volcano's queues, as none is known",)
-    if manifest.mark(GROUP_ANNOTATION):  # It joins a group that has been made for it.
-        marked = [
-            with_marks(pod, {GROUP_ANNOTATION: manifest.mark(GROUP_ANNOTATION)}) for pod in own
-        ]
-        return NewRecords((), [*marked, *others], doubts)
+    if joined := manifest.mark(GROUP_ANNOTATION):
+        return NewRecords((), pods, (f"the PodGroup {joined} that it joins",))
     stated = manifest.mark("scheduling.volcano.sh/group-min-member")
     minimum = manifest.min_available or (int(stated) if stated.isdecimal() else 1)
     group = PodGroup(
@@ -212,7 +209,6 @@ PLANNING = Planning(
     records=records,
     record_kind=POD_GROUPS,
     job_kinds=(JOBS,),
-    scheduler_name=_NAME,
     admits=True,
     judged_anew=(WHICH_PLUGIN,),
 )

@@ -1,0 +1,1 @@
+"""`gputally plan`. Expected values are worked out by hand from each cluster."""

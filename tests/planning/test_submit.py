@@ -1,0 +1,212 @@
+"""`--submit`, with each kind of manifest."""
+
+import copy
+import json
+
+import pytest
+import yaml
+
+from tests.support.asking import call, pick
+from tests.support.objects import GPU, make, node, pod, write_dump
+from tests.support.schedulers import job, priority_class, queue
+
+CLUSTER = [node("n1"), node("n2"), pod("holder", 4)]  # It has room for three pods of 4 GPUs.
+KUEUE_QUEUE = {"labels": {"kueue.x-k8s.io/queue-name": "q"}}
+
+
+def pods(gpus=4, metadata=None, **spec):
+    limits = {GPU: gpus} if gpus else {"cpu": 1}
+    main = {"name": "main", "image": "example.com/a", "resources": {"limits": limits}}
+    return {"metadata": metadata or {}, "spec": {"containers": [main], **spec}}
+
+
+def manifest(kind, count, template=None, metadata=None, **more):
+    """It has `count` pods of that template."""
+    template = template or pods()
+    workers = {"replicas": count, "template": template}
+    each = {"template": {"spec": {"template": template}}}
+    version, spec = {
+        "Pod": ("v1", template["spec"]),
+        "Job": ("batch/v1", {"parallelism": 99, "completions": count, "template": template}),
+        "Deployment": ("apps/v1", workers),
+        "JobSet": (
+            "jobset.x-k8s.io/v1alpha2",
+            {"replicatedJobs": [{"name": "w", "replicas": count} | each]},
+        ),
+        "VolcanoJob": (
+            "batch.volcano.sh/v1alpha1",
+            {"queue": "q", "tasks": [{"name": "w"} | workers]},
+        ),
+        "PyTorchJob": (
+            "kubeflow.org/v1",
+            {"pytorchReplicaSpecs": {"Master": {"template": pods(0)}, "Worker": workers}},
+        ),
+        "RayJob": (
+            "ray.io/v1",
+            {
+                "rayClusterSpec": {
+                    "headGroupSpec": {"template": pods(0)},
+                    "workerGroupSpecs": [{"groupName": "w"} | workers],
+                }
+            },
+        ),
+    }[kind]
+    names = {"name": "new", "namespace": "ml"} | (metadata or {})
+    written = {"kind": kind.removeprefix("Volcano"), "metadata": names, "spec": spec | more}
+    return copy.deepcopy({"apiVersion": version, **written})
+
+
+@pytest.mark.parametrize(
+    ("kind", "others"),
+    [
+        ("Job", 0),
+        ("Deployment", 0),
+        ("JobSet", 0),
+        ("VolcanoJob", 0),
+        ("PyTorchJob", 1),
+        ("RayJob", 2),
+    ],
+)
+def test_each_kind_starts_if_it_fits_and_else_says_the_most_that_would(plan, kind, others):
+    cluster = [*CLUSTER, *queue("volcano")]
+    row = plan(cluster, submit=[manifest(kind, 3)]).row("new", "starts")
+    assert pick(row, "kind", "pods", "gpus") == (kind.removeprefix("Volcano"), 3 + others, 12)
+    assert sorted(row["nodes"]) == ["n1", "n2"]
+    row = plan(cluster, submit=[manifest(kind, 4)]).row("new", "still_waiting")
+    assert pick(row, "reason", "most_pods", "most_gpus") == ("waiting_for_gpus", 3 + others, 12)
+
+
+def test_a_pod_that_is_too_large_is_told_the_most_gpus_that_would_start(plan):
+    assert plan(CLUSTER, submit=[manifest("Pod", 1, pods(8))]).row("new", "starts")["nodes"] == [
+        "n2"
+    ]
+    row = plan(CLUSTER, submit=[manifest("Pod", 1, pods(12))]).row("new", "still_waiting")
+    assert pick(row, "reason", "most_pods", "most_gpus") == ("exceeds_capacity", 1, 8)
+    assert row["message"].endswith("is 1 pod with 8 GPUs.")
+
+
+@pytest.mark.parametrize("kind", ["Job", "Deployment", "JobSet", "PyTorchJob", "RayJob"])
+def test_kueue_holds_submitted_work_to_its_quota(plan, kind):
+    cluster = [*CLUSTER, *queue("kueue", gpus=12, more={"memory": "1Ti"})]
+    cluster += job("kueue", "first", 4, on=["n1"])
+    work = [manifest(kind, count, metadata=KUEUE_QUEUE, suspend=True) for count in (2, 3)]
+    assert pick(plan(cluster, submit=work[:1]).row("new", "starts"), "scheduler", "queue") == (
+        "kueue",
+        "q",
+    )
+    row = plan(cluster, "--add-node n1", work[1:]).row("new", "still_waiting")
+    assert pick(row, "reason", "most_gpus") == ("waiting_for_quota", 8)
+
+
+def test_kai_and_a_resource_quota_limit_submitted_work(plan):
+    template = pods(4, {"labels": {"kai.scheduler/queue": "q"}}, schedulerName="kai-scheduler")
+    cluster = [*CLUSTER, priority_class("train", 50), *queue("kai", gpus=8)]
+    row = plan(cluster, submit=[manifest("JobSet", 3, template)]).row("new", "still_waiting")
+    assert pick(row, "scheduler", "reason", "pods_starting", "most_gpus") == (
+        "kai",
+        "exceeds_quota",
+        0,
+        8,
+    )
+    limit = {f"requests.{GPU}": 8}
+    status = {"used": {f"requests.{GPU}": 4}}
+    quota = make("v1", "ResourceQuota", "q", "ml", spec={"hard": limit}, status=status)
+    row = plan([*CLUSTER, quota], submit=[manifest("Job", 3)]).row("new", "still_waiting")
+    assert pick(row, "pods_starting", "most_gpus") == (1, 4)
+    assert "ResourceQuota q" in row["message"]
+
+
+def test_submitted_work_comes_after_what_waits_unless_its_class_is_higher(plan):
+    cluster = [
+        node(),
+        pod("holder", 8, priority=1000),
+        priority_class("high", 100),
+        *job("none", gpus=8),
+    ]
+    found = plan(cluster, "--remove ml/holder", [manifest("Job", 1, pods(8))])
+    assert found.outcomes == {"job": "starts", "new": "waiting_for_gpus"}
+    found = plan(
+        cluster, "--remove ml/holder", [manifest("Job", 1, pods(8, priorityClassName="high"))]
+    )
+    assert found.outcomes == {"job": "waiting_for_gpus", "new": "starts"}
+
+
+@pytest.mark.parametrize(
+    ("work", "outcome"),
+    [
+        (manifest("Job", 1, suspend=True), "suspended"),
+        (manifest("Job", 1, metadata=KUEUE_QUEUE), "queue_missing"),
+        (manifest("Job", 1, metadata={"namespace": "absent"}), "refused"),
+        (manifest("Job", 1, pods(priorityClassName="absent")), "refused"),
+        (manifest("Job", 1, pods(schedulerName="other")), "not_judged?"),
+        (manifest("Job", 1, pods(nodeSelector={"zone": "none"})), "no_matching_node"),
+        (manifest("Pod", 1, pods(8, nodeName="n1")), "waiting_for_gpus"),
+        (
+            manifest(
+                "Job", 1, pods(volumes=[{"name": "a", "persistentVolumeClaim": {"claimName": "a"}}])
+            ),
+            "volume_unavailable",
+        ),
+    ],
+)
+def test_what_would_hold_submitted_work_back(plan, work, outcome):
+    cluster = [*CLUSTER, make("v1", "Namespace", "ml"), priority_class("low", 1)]
+    assert plan(cluster, submit=[work]).outcomes == {"new": outcome}
+
+
+def test_a_toleration_that_only_some_clusters_add_is_not_relied_on(plan):
+    cluster = [node(taints=[{"key": GPU, "effect": "NoSchedule"}])]
+    assert plan(cluster, submit=[manifest("Job", 1)]).outcomes == {"new": "not_judged?"}
+    tolerant = pods(tolerations=[{"key": GPU, "operator": "Exists"}])
+    assert plan(cluster, submit=[manifest("Job", 1, tolerant)]).outcomes == {"new": "starts"}
+
+
+def test_a_file_as_people_save_it_gives_the_same_plan(tmp_path):
+    work = manifest("Job", 2)
+    del work["metadata"]["namespace"]
+    service = {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "new"}}
+    text = "# A job\n---\n" + yaml.safe_dump_all([service, work]) + "---\n"
+    listed = json.dumps({"apiVersion": "v1", "kind": "List", "items": [service, work]}, indent=1)
+    dump, answers = write_dump(tmp_path / "dump.json", *CLUSTER), set()
+    for saved in (
+        text.encode(),
+        text.replace("\n", "\r\n").encode("utf-8-sig"),
+        listed.encode("utf-16"),
+    ):
+        (tmp_path / "work").write_bytes(saved)
+        answers.add(call("plan", "--from", dump, "--submit", tmp_path / "work", "-n", "ml").stdout)
+    [answer] = answers
+    assert answer.startswith("Starts (1)\n  ml/new (Job, 2 pods, 8 GPUs)")
+    assert "no account of the submitted Service" in answer
+
+
+@pytest.mark.parametrize(
+    ("written", "words"),
+    [
+        ("", "holds no work"),
+        ("a: [", "not valid YAML"),
+        ("name: job", "no apiVersion and kind"),
+        (manifest("Job", 1) | {"kind": "CronJob"}, "cannot create a CronJob"),
+        (manifest("Job", 1) | {"metadata": {}}, "no metadata.name"),
+        (manifest("Job", 1) | {"spec": {}}, "has no containers"),
+        (manifest("Job", 1, pods("four")), "four"),
+        (manifest("Job", 1, pods(0.5)), "must be a whole number"),
+        (manifest("Deployment", "two"), "spec.replicas"),
+        (manifest("Deployment", 10**9), "1 to 10000"),
+        (manifest("RayJob", 1) | {"spec": {"clusterSelector": {"a": "b"}}}, "no rayClusterSpec"),
+        (manifest("Pod", 1, metadata={"name": "holder"}), "or add --remove ml/holder"),
+    ],
+)
+def test_a_file_that_cannot_be_submitted_gets_an_error_that_says_why(tmp_path, written, words):
+    path = tmp_path / "work.yaml"
+    path.write_text(written if isinstance(written, str) else yaml.safe_dump(written))
+    result = call("plan", "--from", write_dump(tmp_path / "dump.json", *CLUSTER), "--submit", path)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert words in result.stderr
+
+
+def test_work_can_be_submitted_in_place_of_itself(plan):
+    cluster = [node(), *job("none", "new", 8, on=["n1"])]
+    found = plan(cluster, "--remove ml/new", [manifest("Job", 1, pods(6))])
+    assert found.outcomes == {"new": "starts"}
+    assert found["ledger"][0]["after"]["allocated"] == 6
