@@ -11,7 +11,8 @@ from gputally.model.devices import MIB, Card
 from gputally.model.objects import Node
 from gputally.vendors.label_values import whole_number
 from gputally.vendors.resource_names import is_other_device, words_of
-from gputally.vendors.vendor import ResourceUnit, Vendor
+from gputally.vendors.nvidia_mig import mig_profiles
+from gputally.vendors.vendor import CardPart, ResourceUnit, Vendor
 
 GPU = "nvidia.com/gpu"
 DRA_DRIVER = "gpu.nvidia.com"
@@ -102,6 +103,9 @@ class Nvidia(Vendor):
 
     def short_model(self, product: str) -> str:
         return _SHARING_SUFFIX.sub("", _VENDOR_PREFIX.sub("", product), count=1)
+
+    def partitions(self, model: str, card_bytes: int) -> Sequence[CardPart]:
+        return mig_profiles(model, card_bytes)
 
     def card_memory(self, node: Node) -> int | None:
         mib = whole_number(node.labels.get(_MEMORY_LABEL, ""))

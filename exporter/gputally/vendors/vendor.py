@@ -13,6 +13,15 @@ from gputally.vendors.label_values import whole_number
 PARTITION_MODE = "partition"
 
 
+class CardPart(Struct, frozen=True):
+    """A part of a card that a pod can be given."""
+
+    name: str
+    compute: float  # of the card's
+    memory_bytes: int  # It has at least this much.
+    share: float  # of the card, which nobody else can then have
+
+
 class ResourceUnit(Struct, frozen=True):
     """What one unit of a device plugin's resource is on one node."""
 
@@ -70,6 +79,10 @@ class Vendor:
     def card_memory(self, node: Node) -> int | None:
         """The bytes of one card, if the node's labels give them."""
         return None
+
+    def partitions(self, model: str, card_bytes: int) -> Sequence[CardPart]:
+        """The hardware partitions that such a card offers, if it is one of this vendor's."""
+        return ()
 
     def labels_describe_partitions(self, node: Node) -> bool:
         """Whether the memory in the node's labels is a partition's, and not a whole card's."""

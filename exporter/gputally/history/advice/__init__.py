@@ -1,0 +1,1 @@
+"""What to change, judged from history. Start at `advise` in advising.py."""
