@@ -91,7 +91,9 @@ def test_one_namespace_as_a_table_and_by_cost_as_csv(week):
 
 
 def test_a_tenant_gets_advice_on_their_own_workloads_alone(week):
-    settings = TenantPrometheus(week.prometheus_url, namespaces=("serving",), cluster_label="cluster", cluster="")
+    settings = TenantPrometheus(
+        week.prometheus_url, namespaces=("serving",), cluster_label="cluster", cluster=""
+    )
     period = {"since": week.iso("3d"), "until": week.iso("4d1h")}
     found = ADVICE.ask(period, Config(prometheus=settings), time.time())
     assert [one.subject.name for one in found.advice] == ["captioner"]

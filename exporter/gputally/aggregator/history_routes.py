@@ -9,6 +9,7 @@ from fastapi import FastAPI, HTTPException, Request, Response
 
 from gputally.aggregator.caller_view import view_for
 from gputally.aggregator.slow_routes import Answer, on_own_thread
+from gputally.history.advice.question import ADVICE
 from gputally.history.period import BadRequestError
 from gputally.history.records import questions
 from gputally.history.records.job_lookup import NoRecordError, SeveralRecordsError
@@ -23,6 +24,7 @@ _ROUTES: dict[str, tuple[Question[Any], str]] = {
     "admissions": (questions.ADMISSIONS, "Time to admission, by queue and by size of work"),
     "faults": (questions.FAULTS, "Past faults, with the jobs that they hit"),
     "offenders": (questions.OFFENDERS, "Cards or nodes, ranked by their faults"),
+    "advice": (ADVICE, "What to change: workloads, quotas and pools"),
 }
 _STATUSES = {
     BadRequestError: HTTPStatus.BAD_REQUEST,

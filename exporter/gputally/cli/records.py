@@ -86,13 +86,13 @@ def _show_rows(
 ) -> NoReturn:
     if output == "table":
         table = [Text(), *_table(columns, rows)] if rows else []
-        closing = [line for sentence in about for line in _prose(sentence, "dim" if rows else "")]
-        heading = _heading(f"{title},", answer)
-        print_lines([*heading, *_doubts(answer), *table, *([Text(), *closing] if closing else [])])
+        closing = [line for sentence in about for line in prose(sentence, "dim" if rows else "")]
+        opening = heading(f"{title},", answer)
+        print_lines([*opening, *doubts(answer), *table, *([Text(), *closing] if closing else [])])
     else:
         write_data(as_json(answer) if output == "json" else as_csv(columns, rows))
         warn_of_gaps(answer)
-    _finish(answer)
+    finish(answer)
 
 
 def show_job(job: JobRecord, output: str) -> NoReturn:
@@ -101,13 +101,13 @@ def show_job(job: JobRecord, output: str) -> NoReturn:
     else:
         write_data(as_json(job) if output == "json" else as_csv(records.JOB_CSV, [job]))
         warn_of_gaps(job.period_read())
-    _finish(job.period_read())
+    finish(job.period_read())
 
 
 def _job_lines(job: JobRecord) -> Iterator[Text]:
     name = f"{names.workload_name(job)} ({job.kind}): {job.state},"
-    yield from _heading(name, job.period_read())
-    yield from _doubts(job.period_read())
+    yield from heading(name, job.period_read())
+    yield from doubts(job.period_read())
     yield Text()
     reasons = [
         f"{reason} {length_of_time(TERMINAL, seconds)}"
@@ -138,31 +138,31 @@ def _job_lines(job: JobRecord) -> Iterator[Text]:
         if more := rows[_MOST_ROWS_OF_A_JOB:]:
             yield Text(f"and {len(more)} more, which -o json lists")
     yield Text()
-    yield from _prose("- is not known, or has no price. + is at least.", "dim")
+    yield from prose("- is not known, or has no price. + is at least.", "dim")
 
 
-def _heading(title: str, answer: PeriodRead) -> Iterator[Text]:
+def heading(title: str, answer: PeriodRead) -> Iterator[Text]:
     period = f"{minute_of(answer.since)} to {minute_of(answer.until)} {answer.timezone}"
-    yield from _prose(f"{title} {period}", "bold")
+    yield from prose(f"{title} {period}", "bold")
     if answer.simulated:
         yield Text("This data is simulated.", "yellow")
 
 
-def _doubts(answer: PeriodRead) -> Iterator[Text]:
+def doubts(answer: PeriodRead) -> Iterator[Text]:
     for cluster in (name for name, coverage in answer.coverage.items() if coverage < 1):
         first, *gaps = coverage_lines(answer, cluster)
-        yield from _prose(f"Cluster {cluster}: {first}" if cluster else first, "yellow")
+        yield from prose(f"Cluster {cluster}: {first}" if cluster else first, "yellow")
         yield from (Text(gap, "yellow") for gap in gaps)
     for kind, remarks in (("Warning", answer.warnings), ("Note", answer.notes)):
         for remark in remarks:
-            yield from _prose(f"{kind}: {remark}.", "yellow")
+            yield from prose(f"{kind}: {remark}.", "yellow")
 
 
 def _table(columns: Sequence[Column], rows: Sequence[Any]) -> list[Text]:
     return grid.lay_out([column for column in columns if not column.hidden], rows, _width())
 
 
-def _prose(sentence: str, style: str) -> list[Text]:
+def prose(sentence: str, style: str) -> list[Text]:
     return grid.wrapped(sentence, min(_width(), 100), style)
 
 
@@ -170,5 +170,5 @@ def _width() -> int:
     return max(40, get_terminal_size().columns)
 
 
-def _finish(answer: PeriodRead) -> NoReturn:
+def finish(answer: PeriodRead) -> NoReturn:
     raise typer.Exit(Exit.ANSWERED if answer.complete else Exit.GAPS)

@@ -18,6 +18,7 @@ from gputally.aggregator.caller_view import view_for
 from gputally.aggregator.slow_routes import on_own_thread
 from gputally.console import bars, links, widgets
 from gputally.console.pages import (
+    advice,
     charts,
     incidents,
     nodes,
@@ -56,6 +57,7 @@ _PAGES: dict[str, tuple[Callable[[ConsoleView], ConsolePage], str]] = {
     "offenders": (records.offenders, "Faults"),
     "faults": (records.faults, "Faults"),
     "idle": (workloads.idle, "Idle"),
+    "advice": (advice.advice, "Advice"),
     "report": (report.report, "Report"),
     "charts": (charts.charts, "Overview"),
     "statement": (statement.statement, "Report"),
@@ -66,6 +68,7 @@ _SLOW_PAGES = {
     "admissions": 2,
     "faults": 2,
     "offenders": 2,
+    "advice": 2,
     "charts": 4,
     "report": 2,
     "statement": 2,

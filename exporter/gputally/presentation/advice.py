@@ -37,8 +37,9 @@ def saving_text(notation: Notation, advice: Advice, currency: str) -> str:
     return f"{hours}, or {notation.money(advice.cost_saved, currency)}"
 
 
-def period_text(advice: Advice) -> str:
-    return f"{minute_of(advice.since)} to {minute_of(advice.until)}"
+def basis_text(advice: Advice) -> str:
+    period = f"{minute_of(advice.since)} to {minute_of(advice.until)}"
+    return f"Judged on {advice.recorded_hours:,.0f} hours of history, from {period}."
 
 
 def not_judged_text(group: NotJudgedGroup) -> str:

@@ -10,8 +10,8 @@ from msgspec import Struct
 from gputally.model.devices import MIB, Card
 from gputally.model.objects import Node
 from gputally.vendors.label_values import whole_number
-from gputally.vendors.resource_names import is_other_device, words_of
 from gputally.vendors.nvidia_mig import mig_profiles
+from gputally.vendors.resource_names import is_other_device, words_of
 from gputally.vendors.vendor import CardPart, ResourceUnit, Vendor
 
 GPU = "nvidia.com/gpu"

@@ -6,6 +6,7 @@ import typer
 
 from gputally import __version__
 from gputally.cli.commands import (
+    advice,
     checkups,
     completion,
     generate,
@@ -34,6 +35,7 @@ for group in (
     report,
     statement,
     records,
+    advice,
     generate,
     checkups,
     completion,

@@ -10,7 +10,7 @@ from gputally.model.errors import UserError
 
 app = typer.Typer()
 
-_EXITS = """\b
+EXITS = """\b
 Exit status:
   0 answered    2 wrong usage
   1 error       3 answered, with gaps or warnings"""
@@ -21,7 +21,7 @@ Timezone = Annotated[str, flag("--timezone", "Of times read and shown.", "ZONE")
 Cluster = Annotated[str | None, flag("--cluster", "Only this cluster.", "NAME")]
 
 
-@app.command(epilog=_EXITS)
+@app.command(epilog=EXITS)
 @with_history_source
 def job(
     source: HistorySource,
@@ -65,7 +65,7 @@ def job(
     records.show_job(records.ask(source, JOB, workload=name, at=at, **period), output)
 
 
-@app.command(epilog=_EXITS)
+@app.command(epilog=EXITS)
 @with_history_source
 def admissions(
     source: HistorySource,
@@ -92,7 +92,7 @@ def admissions(
     records.show_admissions(answer, output)
 
 
-@app.command(epilog=_EXITS)
+@app.command(epilog=EXITS)
 @with_history_source
 def faults(
     source: HistorySource,
@@ -117,7 +117,7 @@ def faults(
     records.show_faults(records.ask(source, FAULTS, node=node, **period), output)
 
 
-@app.command(epilog=_EXITS)
+@app.command(epilog=EXITS)
 @with_history_source
 def offenders(
     source: HistorySource,

@@ -37,11 +37,11 @@ def job(view: ConsoleView) -> ConsolePage:
     name = str(WorkloadName(get("namespace"), get("name"), get("kind"))) if get("name") else ""
     asked = {**view.address.parameters, "workload": name or get("workload").strip()}
     context = (
-        _ask(view, questions.JOB, asked) if asked["workload"] else _unasked(view, questions.JOB)
+        ask(view, questions.JOB, asked) if asked["workload"] else _unasked(view, questions.JOB)
     )
     found: JobRecord | None = context["answer"]
     if found is None:
-        return _page("job.html", "A job's record", context)
+        return page_of("job.html", "A job's record", context)
     period = _period(view)
 
     def link_to_run(since: datetime) -> Markup:
@@ -73,22 +73,22 @@ def job(view: ConsoleView) -> ConsolePage:
         "read": found.period_read(),
         "figures": list(records.job_figures(widgets.NOTATION, found)),
     }
-    return _page("job.html", names.workload_name(found), context)
+    return page_of("job.html", names.workload_name(found), context)
 
 
 def admissions(view: ConsoleView) -> ConsolePage:
-    context = _ask(view, questions.ADMISSIONS, view.address.parameters)
+    context = ask(view, questions.ADMISSIONS, view.address.parameters)
     if found := context["answer"]:
         # One queue is shown by size of work. The list of all has a row for each.
         rows = [row for row in found.rows if view.address.get("queue") or not row.size]
         columns = drawn(records.admission_columns(found), queue=_queue_link)
         spec = TableSpec(columns, empty=records.NO_ADMISSIONS)
         context |= _listing(view, "admissions", spec, rows, found, [records.ABOUT_ADMISSIONS])
-    return _page("records.html", "Time to admission", context)
+    return page_of("records.html", "Time to admission", context)
 
 
 def faults(view: ConsoleView) -> ConsolePage:
-    context = _ask(view, questions.FAULTS, view.address.parameters)
+    context = ask(view, questions.FAULTS, view.address.parameters)
     if found := context["answer"]:
         period = _period(view)
 
@@ -111,11 +111,11 @@ def faults(view: ConsoleView) -> ConsolePage:
         in_doubt = any(not hit.certain for fault in found.faults for hit in fault.jobs)
         about = [records.ABOUT_FAULTS] if in_doubt else []
         context |= _listing(view, "faults", spec, found.faults, found, about)
-    return _page("records.html", "Past faults", context | {"tabs": _tabs(view, "")})
+    return page_of("records.html", "Past faults", context | {"tabs": _tabs(view, "")})
 
 
 def offenders(view: ConsoleView) -> ConsolePage:
-    context = _ask(view, questions.OFFENDERS, view.address.parameters)
+    context = ask(view, questions.OFFENDERS, view.address.parameters)
     if found := context["answer"]:
         period = _period(view)
         columns = drawn(
@@ -129,7 +129,7 @@ def offenders(view: ConsoleView) -> ConsolePage:
         about = [records.ABOUT_OFFENDERS, records.offenders_left_out(found)]
         context |= _listing(view, "offenders", spec, found.rows, found, about)
     tabs = _tabs(view, context["asked"]["by"].lower())
-    return _page("records.html", "Repeat offenders", context | {"tabs": tabs})
+    return page_of("records.html", "Repeat offenders", context | {"tabs": tabs})
 
 
 def _tabs(view: ConsoleView, by: str) -> list[Tab]:
@@ -173,7 +173,7 @@ def _wait_reason(wait: PastWait) -> Markup:
     return widgets.reason(wait.reason, wait.certain) if wait.reason else Markup("not recorded")
 
 
-def _page(template: str, title: str, context: dict[str, Any]) -> ConsolePage:
+def page_of(template: str, title: str, context: dict[str, Any]) -> ConsolePage:
     error, answer = context["error"], context["answer"]
     status = status_of(error) if error else HTTPStatus.OK
     shared = {"records": records, "tabs": (), **context}
@@ -189,7 +189,7 @@ def _unasked(view: ConsoleView, question: Question[Any]) -> dict[str, Any]:
     return {"asked": asked, "answer": None, "error": None, "choices": ()}
 
 
-def _ask(view: ConsoleView, question: Question[Any], given: Parameters) -> dict[str, Any]:
+def ask(view: ConsoleView, question: Question[Any], given: Parameters) -> dict[str, Any]:
     """Gives the page's context, with the answer or else the error."""
     asked = question.completed(given)
     context = _unasked(view, question) | {"asked": asked}

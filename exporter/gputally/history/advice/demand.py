@@ -62,7 +62,9 @@ class Demand:
     def series(self, metric: Metric, *labels: str) -> dict[Key, Values]:
         """Returns the series whose first labels are these, by their other labels."""
         size = len(labels)
-        return {key[size:]: own for key, own in self._series[metric].items() if key[:size] == labels}
+        return {
+            key[size:]: own for key, own in self._series[metric].items() if key[:size] == labels
+        }
 
     def one(self, metric: Metric, *labels: str) -> Values:
         return self._series[metric].get(labels, {})

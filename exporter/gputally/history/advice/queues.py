@@ -89,7 +89,9 @@ def _judge(cluster: str, subject: Subject, guarantee: Values, demand: Demand) ->
         gpu_hours_saved=rounded(sum(helped.values()) * demand.hours_per_moment),
         saving=Saving.WAITING,
         since=demand.period.local_time(moments[0]),
-        until=demand.period.local_time(min(moments[-1] + demand.step, demand.period.time_range.end)),
+        until=demand.period.local_time(
+            min(moments[-1] + demand.step, demand.period.time_range.end)
+        ),
         recorded_hours=rounded(len(moments) * demand.hours_per_moment),
         figures={
             "peak_demand_gpus": peak,

@@ -101,7 +101,10 @@ def judge_workload(cluster: str, subject: Subject, use: WorkloadUse, period: Per
             "peak_card_memory_bytes": peaks.card_memory_bytes,
             "card_bytes": peaks.card_bytes,
         },
-        evidence=(f"It held {plural(held, 'card')} ({peaks.model}) for {use.hours:.0f} h.", best.evidence),
+        evidence=(
+            f"It held {plural(held, 'card')} ({peaks.model}) for {use.hours:.0f} h.",
+            best.evidence,
+        ),
         caveats=(best.caveat, *([] if has_video else [_NO_VIDEO_CAVEAT])),
     )
 
