@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import socket
+from datetime import UTC, datetime
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -112,7 +113,8 @@ def test_each_card_has_its_readings_and_faults_and_evictions_are_marked(page, we
         assert means[0] > means[7] > 0
 
     def when(time):
-        return week.iso(time)[:16].replace("T", " ")
+        """Gives the start of the five-minute step that has this time."""
+        return f"{datetime.fromtimestamp(week.at(time) // 300 * 300, UTC):%Y-%m-%d %H:%M}"
 
     preempted, lost = f"within {when('3d9h')}", f"within {when('4d3h')}"
     for path, evicted in (

@@ -29,7 +29,7 @@ def not_judged(found):
 def test_it_finds_the_planted_waste_and_no_other(week):
     found = answer("advise", "--server", week.url, *week.period)
     advice = {name_of(one["subject"]): one for one in found["advice"]}
-    keys = ("kind", "gpus", "advised_gpus", "gpu_hours_saved", "cost_saved")
+    keys = ("gpus", "advised_gpus", "gpu_hours_saved")
     # The gap takes 3 hours from each. ranker and probe-server end at 6d19h, and captioner at 6d23h.
     # product waits for 4 cards for 9 hours a day. On two days a preempted job waits for 4 more:
     # alone for 5 hours, and for 9 in which research has only one further card to spare.
@@ -43,7 +43,9 @@ def test_it_finds_the_planted_waste_and_no_other(week):
         "t4-batch": ["grow_pool", 4, 6, 2 * (6 * 9 + 5), None],
     }
     assert list(advice) == list(expected)
-    for name, row in expected.items():
+    for name, (kind, *row, cost) in expected.items():
+        assert advice[name]["kind"] == kind, name
+        assert advice[name]["cost_saved"] == (cost and pytest.approx(cost, rel=0.01)), name
         assert [advice[name][key] for key in keys] == pytest.approx(row, rel=0.01), name
     probe = advice["research/probe-server"]
     assert (probe["profile"], probe["since"], probe["until"], probe["recorded_hours"]) == (

@@ -48,6 +48,11 @@ def _queries(work):
     return {
         "/report": [*({"by": each, "since": "1h"} for each in by), {"where": where, "since": "1h"}],
         "/statement": [{"spread": "yes"}, {"by": "namespace"}, {"by": "queue"}, {"where": where}],
+        "/api/v1/report": [*({"by": each, "since": "1h"} for each in by), {"where": where}],
+        "/api/v1/statement": [
+            {"month": "this", "spread": "true"},
+            {"month": "this", "where": where},
+        ],
         "/api/v1/usage": [*({"by": each} for each in by), {"where": where}],
         "/api/v1/plan": [{"remove": name}, {"remove": name[:-1]}, {"drain": work.node}],
         "/workloads": [{"q": work.name[:-1]}],

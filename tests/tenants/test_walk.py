@@ -5,6 +5,7 @@ import io
 
 import pytest
 
+from tests.support import asking
 from tests.support.walk import Work, get, walk
 
 pytestmark = pytest.mark.xdist_group("tenants")
@@ -107,3 +108,15 @@ def test_history_has_their_own_namespaces_and_the_totals(console):
     page = get(f"{console.url}/report?since=1h&by=namespace", "hush-ann").data
     assert b"were recorded by" not in page  # Their rows are not meant to add up to the pools.
     assert [row["team"] for row in report(console, "team")] == ["vision"]
+
+
+def test_the_commands_read_only_the_callers_history_through_the_aggregator(console, tmp_path):
+    def asked(token, *command):
+        (tmp_path / "token").write_text(token)
+        return asking.answer(*command, "--server", console.url, "--token-file", tmp_path / "token")
+
+    for token, namespaces in (("hush-root", {"ours", "zebra"}), ("hush-ann", {"ours"})):
+        rows = asked(token, "report", "--since", "1h", "--by", "namespace,team")["rows"]
+        assert {row["labels"]["namespace"] for row in rows} == namespaces
+    theirs = ("--since", "1h", "--by", "workload", "--namespace", "zebra")
+    assert asked("hush-ann", "report", *theirs)["rows"] == []

@@ -54,7 +54,10 @@ Press Ctrl-C to stop."""
 _WITH_HISTORY = """\
 The past week is simulated too. It starts at {start:%Y-%m-%dT%H:%M}Z, and is in the
 Prometheus at {prometheus}
-  {program} report --prometheus {prometheus} --by queue"""
+  {program} report --server {url} --by team
+  {program} job product/hparam-search --server {url}
+  {program} offenders --server {url}
+  {program} advise --server {url}"""
 _NO_PROMETHEUS = """\
 There is no history, so no report or chart. For a simulated week of it, put `prometheus` on the
 PATH (https://prometheus.io/download/), or run `make demo` in a checkout, which gets one."""
@@ -100,6 +103,7 @@ def _run(address: str, fixture: Path | None, program: str, with_history: bool) -
             about_history = _WITH_HISTORY.format(
                 start=datetime.fromtimestamp(history.start, UTC),
                 prometheus=history.url,
+                url=serving.url_of(listener),
                 program=program,
             )
         stack.enter_context(simulation)

@@ -1,57 +1,30 @@
 """The records of jobs, admissions and faults in the terminal."""
 
-import sys
-import time
 from collections.abc import Iterator, Sequence
 from shutil import get_terminal_size
-from typing import Any, NoReturn, TypeVar
-from urllib.parse import quote
+from typing import Any, NoReturn
 
 import typer
 from rich.text import Text
 
 from gputally.cli import grid
-from gputally.cli.commands.history_source import HistorySource
 from gputally.cli.exits import Exit
-from gputally.cli.history_text import coverage_lines, progress, warn_of_gaps
+from gputally.cli.history_text import coverage_lines, warn_of_gaps
 from gputally.cli.output import print_lines
-from gputally.cli.server_history import ask_for_history
 from gputally.cli.streams import write_data
-from gputally.history.period import BadRequestError
 from gputally.history.records.admissions import AdmissionTimes
 from gputally.history.records.faults import FaultHistory
 from gputally.history.records.job_record import JobRecord
 from gputally.history.records.offenders import Offenders
-from gputally.history.records.questions import Question
 from gputally.history.records.reader import PeriodRead
-from gputally.model.text import printable
 from gputally.presentation import names, records
 from gputally.presentation.columns import Column
 from gputally.presentation.exports import as_csv, as_json
 from gputally.presentation.records import length_of_time, minute_of
 from gputally.presentation.units import TERMINAL
 
-Answer = TypeVar("Answer")
-
 _MOST_ROWS_OF_A_JOB = 20
 _TITLE_WIDTH = 16
-
-
-def ask(source: HistorySource, question: Question[Answer], **given: str | None) -> Answer:
-    asked = {name: value for name, value in given.items() if value}
-    try:
-        question.checked(asked, time.time())
-        if server := source.aggregator():
-            name = asked.pop("workload", "")
-            path = f"{question.name}/{quote(name)}" if name else question.name
-            return ask_for_history(server, path, question.answer_type, **asked)
-        config = source.loaded_config()
-        with progress() as advance:
-            return question.ask(
-                asked, config, time.time(), advance if sys.stderr.isatty() else None
-            )
-    except BadRequestError as error:
-        raise typer.BadParameter(printable(str(error))) from None
 
 
 def show_admissions(answer: AdmissionTimes, output: str) -> NoReturn:

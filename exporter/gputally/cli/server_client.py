@@ -1,5 +1,6 @@
 """Asks an aggregator or an exporter over HTTP, for the terminal commands."""
 
+from collections.abc import Sequence
 from functools import cache
 from http import HTTPStatus
 from typing import Any
@@ -55,11 +56,11 @@ class ServerClient(msgspec.Struct, frozen=True):
     credentials: Credentials
     read_seconds: float = _TIMEOUT_SECONDS
 
-    def get(self, path: str, **query: str) -> urllib3.BaseHTTPResponse:
+    def get(self, path: str, **query: Sequence[str]) -> urllib3.BaseHTTPResponse:
         """Every request that a terminal command makes to a gputally server goes through here."""
         target = f"{self.url}/api/v1/{path}"
         if query:
-            target += f"?{urlencode(query)}"
+            target += f"?{urlencode(query, doseq=True)}"
         headers = {"User-Agent": f"gputally/{__version__}", READS_NULL_COUNTS: "1"}
         headers |= self.credentials.headers()
         timeout = urllib3.Timeout(connect=_TIMEOUT_SECONDS, read=self.read_seconds)

@@ -1,5 +1,6 @@
 """Asks an aggregator for an answer that it reads from Prometheus."""
 
+from collections.abc import Sequence
 from http import HTTPStatus
 from typing import TypeVar
 
@@ -21,7 +22,9 @@ class _Envelope(msgspec.Struct):
     detail: str = ""
 
 
-def ask_for_history(server: ServerClient, path: str, kind: type[Answer], **query: str) -> Answer:
+def ask_for_history(
+    server: ServerClient, path: str, kind: type[Answer], **query: Sequence[str]
+) -> Answer:
     reply = replace(server, read_seconds=_READ_SECONDS).get(path, **query)
     try:
         envelope = msgspec.json.decode(reply.data, type=_Envelope)

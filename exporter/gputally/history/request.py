@@ -94,3 +94,9 @@ def parse_filters(conditions: Iterable[str]) -> dict[str, tuple[str, ...]]:
         name = name.strip().lower()
         filters[name] = (*filters.get(name, ()), value.strip())
     return filters
+
+
+def parse_switch(name: str, text: str) -> bool:
+    if text.lower() not in ("", "true", "false"):
+        raise BadRequestError(f"`{name}` is true or false, not {text!r}")
+    return text.lower() == "true"

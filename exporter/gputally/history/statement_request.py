@@ -53,9 +53,3 @@ def parse_month(text: str, zone_name: str, now: float) -> Month:
         raise BadRequestError(f"{name} has not begun")
     whole = parse_period(name, following, zone_name, now + 32 * 86400)
     return Month(name, parse_period(name, following, zone_name, now), whole.time_range.end)
-
-
-def parse_spread(text: str) -> bool:
-    if text.lower() not in ("", "true", "false"):
-        raise BadRequestError(f"`spread` is true or false, not {text!r}")
-    return text.lower() == "true"

@@ -41,8 +41,9 @@ def advise(
       gputally advise --server http://localhost:9421
       gputally advise --since 30d --rank cost --prometheus http://prometheus:9090
     """
-    from gputally.cli import advice, records
+    from gputally.cli import advice
+    from gputally.cli.asking_history import ask_for_record
     from gputally.history.advice.question import ADVICE
 
     period = {"since": since, "until": until, "timezone": timezone, "cluster": cluster}
-    advice.show(records.ask(source, ADVICE, namespace=namespace, rank=rank, **period), output)
+    advice.show(ask_for_record(source, ADVICE, namespace=namespace, rank=rank, **period), output)

@@ -79,12 +79,21 @@ def with_history_source(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _with_one_address(source: HistorySource, context: typer.Context) -> HistorySource:
-    """A flag overrides the environment, so that GPUTALLY_SERVER can stay set."""
+    """GPUTALLY_SERVER may be set for other commands, so a Prometheus that is named comes first."""
+    from gputally.config.loading import ConfigFile
 
     def typed(name: str) -> bool:
         origin = context.get_parameter_source(name)
         return origin is not None and origin.name == "COMMANDLINE"
 
-    if typed("server") and typed("prometheus"):
-        raise typer.BadParameter("give --server or --prometheus, not both", context)
-    return source._replace(server=None) if source.prometheus and not typed("server") else source
+    direct = [name for name in source._fields if name.startswith(("prometheus", "tenant"))]
+    flagged = next((name.replace("_", "-") for name in direct if typed(name)), None)
+    if typed("server"):
+        if flagged:
+            raise typer.BadParameter(f"give --server or --{flagged}, not both", context)
+        return source
+    if source.server and (
+        flagged or source.prometheus or ConfigFile(source.config).config.prometheus.url
+    ):
+        return source._replace(server=None)
+    return source

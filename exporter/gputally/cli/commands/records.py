@@ -55,6 +55,7 @@ def job(
       gputally job research/job/pretrain --at 2026-03-02T09:00 --prometheus http://prometheus:9090
     """
     from gputally.cli import records, why
+    from gputally.cli.asking_history import ask_for_record
     from gputally.history.records.questions import JOB
 
     try:
@@ -62,7 +63,7 @@ def job(
     except UserError as error:
         raise typer.BadParameter(str(error)) from None
     period = {"since": since, "until": until, "timezone": timezone, "cluster": cluster}
-    records.show_job(records.ask(source, JOB, workload=name, at=at, **period), output)
+    records.show_job(ask_for_record(source, JOB, workload=name, at=at, **period), output)
 
 
 @app.command(epilog=EXITS)
@@ -85,10 +86,11 @@ def admissions(
       gputally admissions --queue research --since 30d --prometheus http://prometheus:9090
     """
     from gputally.cli import records
+    from gputally.cli.asking_history import ask_for_record
     from gputally.history.records.questions import ADMISSIONS
 
     period = {"since": since, "until": until, "timezone": timezone, "cluster": cluster}
-    answer = records.ask(source, ADMISSIONS, queue=queue, scheduler=scheduler, **period)
+    answer = ask_for_record(source, ADMISSIONS, queue=queue, scheduler=scheduler, **period)
     records.show_admissions(answer, output)
 
 
@@ -111,10 +113,11 @@ def faults(
       gputally faults --since 2026-03 --prometheus http://prometheus:9090 -o csv
     """
     from gputally.cli import records
+    from gputally.cli.asking_history import ask_for_record
     from gputally.history.records.questions import FAULTS
 
     period = {"since": since, "until": until, "timezone": timezone, "cluster": cluster}
-    records.show_faults(records.ask(source, FAULTS, node=node, **period), output)
+    records.show_faults(ask_for_record(source, FAULTS, node=node, **period), output)
 
 
 @app.command(epilog=EXITS)
@@ -138,8 +141,9 @@ def offenders(
       gputally offenders --since 90d --server http://localhost:9421 -o csv > for-the-vendor.csv
     """
     from gputally.cli import records
+    from gputally.cli.asking_history import ask_for_record
     from gputally.history.records.questions import OFFENDERS
 
     period = {"since": since, "until": until, "timezone": timezone, "cluster": cluster}
-    answer = records.ask(source, OFFENDERS, by=by, min_faults=min_faults, **period)
+    answer = ask_for_record(source, OFFENDERS, by=by, min_faults=min_faults, **period)
     records.show_offenders(answer, output)

@@ -1,12 +1,12 @@
 """`gputally report`."""
 
-import time
 from typing import Annotated, Any
 
 import typer
 
-from gputally.cli.commands import flags
-from gputally.cli.commands.flags import ConfigPath, Format, Output, flag
+from gputally.cli.commands.flags import Format, Output, flag
+from gputally.cli.commands.history_source import HistorySource, with_history_source
+from gputally.cli.commands.records import EXITS, Since, Timezone, Until
 from gputally.cli.exits import Exit
 
 app = typer.Typer()
@@ -22,14 +22,13 @@ def _only(name: str) -> Any:
     return flag(f"--{name}", f"Only this {name.replace('-', ' ')}. Repeatable.", "NAME")
 
 
-@app.command()
+@app.command(epilog=EXITS)
+@with_history_source
 def report(
-    prometheus: flags.PrometheusUrl = None,
-    since: Annotated[
-        str, flag("--since", "Start: 7d, 2026-03-01, 2026-03-01T09:00.", "TIME")
-    ] = "7d",
-    until: Annotated[str, flag("--until", "End, not included. Written likewise.", "TIME")] = "now",
-    timezone: Annotated[str, flag("--timezone", "Of times read and shown.", "ZONE")] = "UTC",
+    source: HistorySource,
+    since: Since = "7d",
+    until: Until = "now",
+    timezone: Timezone = "UTC",
     by: Annotated[
         str,
         flag(
@@ -47,12 +46,6 @@ def report(
     namespace: Annotated[list[str] | None, _only("namespace")] = None,
     workload: Annotated[list[str] | None, _only("workload")] = None,
     workload_kind: Annotated[list[str] | None, _only("workload-kind")] = None,
-    token_file: flags.PrometheusToken = None,
-    username: flags.PrometheusUser = None,
-    password_file: flags.PrometheusPassword = None,
-    ca_file: flags.PrometheusAuthority = None,
-    tenant: flags.Tenant = None,
-    config: ConfigPath = None,
     output: Format = Output.TABLE,
 ) -> None:
     """Report GPU-hours, energy and cost for a period, from Prometheus.
@@ -63,23 +56,15 @@ def report(
     \b
     Examples:
       gputally report --prometheus http://prometheus:9090 --since 7d
-      gputally report --config gputally.yaml --by workload --namespace ml
+      gputally report --server http://localhost:9421 --by workload --namespace ml
       gputally report --config gputally.yaml --by team,pool --where team=vision
       gputally report --config gputally.yaml --by queue -o csv \\
         --since 2026-03-01 --until 2026-04-01 --timezone Asia/Shanghai
-
-    \b
-    Exit status:
-      0 answered    2 wrong usage
-      1 error       3 answered, with gaps or warnings
     """
-    from gputally.cli.history_text import progress
+    from gputally.cli.asking_history import ask_for_sums
     from gputally.cli.report import show
-    from gputally.config.loading import ConfigFile
-    from gputally.history.building import build_report
-    from gputally.history.period import BadRequestError, parse_period
-    from gputally.history.request import Request, parse_by, parse_filters
-    from gputally.model.text import printable
+    from gputally.history.report import Report
+    from gputally.history.report_questions import ReportQuestion
 
     flagged = {
         "cluster": cluster,
@@ -91,30 +76,14 @@ def report(
         "workload_kind": workload_kind,
     }
     conditions = [f"{label}={value}" for label, values in flagged.items() for value in values or ()]
-    try:
-        request = Request(
-            parse_period(since, until, timezone, time.time()),
-            parse_by(by),
-            parse_filters([*conditions, *(where or ())]),
-            timelines=output is Output.JSON,
-        )
-    except BadRequestError as error:
-        raise typer.BadParameter(printable(str(error))) from None
-    loaded = ConfigFile(config).config
-    settings = loaded.prometheus.overridden(
-        url=prometheus,
-        token_file=token_file,
-        username=username,
-        password_file=password_file,
-        ca_file=ca_file,
-        tenant=tenant,
+    question = ReportQuestion(
+        since=since,
+        until=until,
+        timezone=timezone,
+        by=by,
+        where=[*conditions, *(where or ())],
+        timelines=str(output is Output.JSON),
     )
-    if not settings.url:
-        raise typer.BadParameter("give --prometheus URL, or prometheus.url in the --config file")
-    try:
-        with progress() as advance:
-            answer = build_report(settings, request, loaded, advance)
-    except BadRequestError as error:
-        raise typer.BadParameter(printable(str(error))) from None
+    answer = ask_for_sums(source, "report", Report, question)
     show(answer, output)
     raise typer.Exit(Exit.ANSWERED if answer.complete else Exit.GAPS)

@@ -1,13 +1,13 @@
 """`gputally statement`."""
 
-import time
 from enum import StrEnum, auto
 from typing import Annotated
 
 import typer
 
-from gputally.cli.commands import flags
-from gputally.cli.commands.flags import ConfigPath, flag
+from gputally.cli.commands.flags import flag
+from gputally.cli.commands.history_source import HistorySource, with_history_source
+from gputally.cli.commands.records import EXITS
 from gputally.cli.commands.report import Where
 from gputally.cli.exits import Exit
 
@@ -21,9 +21,10 @@ class Output(StrEnum):
     FOCUS = auto()
 
 
-@app.command()
+@app.command(epilog=EXITS)
+@with_history_source
 def statement(
-    prometheus: flags.PrometheusUrl = None,
+    source: HistorySource,
     month: Annotated[str, flag("--month", "Such as 2026-03, last or this.", "MONTH")] = "last",
     timezone: Annotated[str, flag("--timezone", "In which the month begins.", "ZONE")] = "UTC",
     by: Annotated[str, flag("--by", "Who is charged. Commas cross them.", "DIMENSIONS")] = "team",
@@ -34,12 +35,6 @@ def statement(
     provider: Annotated[
         str, flag("--provider", "The name of your service, for -o focus.", "NAME")
     ] = "GPU platform",
-    token_file: flags.PrometheusToken = None,
-    username: flags.PrometheusUser = None,
-    password_file: flags.PrometheusPassword = None,
-    ca_file: flags.PrometheusAuthority = None,
-    tenant: flags.Tenant = None,
-    config: ConfigPath = None,
     output: Annotated[
         Output, flag("--output", "How to print.", "table|json|csv|focus", "-o")
     ] = Output.TABLE,
@@ -52,47 +47,22 @@ def statement(
     \b
     Examples:
       gputally statement --config gputally.yaml --month 2026-03 --spread
-      gputally statement --config gputally.yaml --where team=vision
+      gputally statement --server http://localhost:9421 --where team=vision
       gputally statement --config gputally.yaml --spread -o focus
-
-    \b
-    Exit status:
-      0 answered    2 wrong usage
-      1 error       3 answered, with gaps or warnings
     """
-    from gputally.cli.history_text import progress
+    from gputally.cli.asking_history import ask_for_sums, wrong_usage
     from gputally.cli.statement import show
-    from gputally.config.loading import ConfigFile
-    from gputally.history.billing import build_statement
-    from gputally.history.period import BadRequestError
-    from gputally.history.request import parse_by, parse_filters
-    from gputally.history.statement_request import StatementRequest, parse_month
-    from gputally.model.text import printable
+    from gputally.history.report_questions import StatementQuestion
+    from gputally.history.statement import Statement
     from gputally.presentation.focus import check_for_focus
 
-    try:
-        request = StatementRequest(
-            parse_month(month, timezone, time.time()),
-            parse_by(by),
-            parse_filters(where or ()),
-            spread,
-        )
-        loaded = ConfigFile(config).config
-        settings = loaded.prometheus.overridden(
-            url=prometheus,
-            token_file=token_file,
-            username=username,
-            password_file=password_file,
-            ca_file=ca_file,
-            tenant=tenant,
-        )
-        if not settings.url:
-            raise BadRequestError("give --prometheus URL, or prometheus.url in the --config file")
-        if output is Output.FOCUS:
-            check_for_focus(loaded.currency, provider)
-        with progress() as advance:
-            answer = build_statement(settings, request, loaded, advance)
-    except BadRequestError as error:
-        raise typer.BadParameter(printable(str(error))) from None
-    show(answer, output, provider)
+    question = StatementQuestion(
+        month=month, timezone=timezone, by=by, where=where or (), spread=str(spread)
+    )
+    with wrong_usage():
+        # An aggregator's currency is known only from its answer.
+        if output is Output.FOCUS and not source.server:
+            check_for_focus(source.loaded_config().currency, provider)
+        answer = ask_for_sums(source, "statement", Statement, question)
+        show(answer, output, provider)
     raise typer.Exit(Exit.ANSWERED if answer.complete else Exit.GAPS)

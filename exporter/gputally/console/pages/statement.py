@@ -13,9 +13,9 @@ from gputally.console.pages.report import (
 from gputally.console.tables import Table, TableSpec
 from gputally.console.view import ConsolePage, ConsoleView
 from gputally.history.billing import build_statement
-from gputally.history.request import parse_by, parse_filters
+from gputally.history.request import parse_by, parse_filters, parse_switch
 from gputally.history.statement import Statement
-from gputally.history.statement_request import Month, StatementRequest, parse_month, parse_spread
+from gputally.history.statement_request import Month, StatementRequest, parse_month
 from gputally.model.errors import UserError
 from gputally.model.viewer import NotAllowedError
 from gputally.presentation import statements
@@ -39,7 +39,7 @@ def statement(view: ConsoleView) -> ConsolePage:
             parse_month(asked["month"], asked["timezone"], now),
             parse_by(asked["by"]),
             conditions_in(asked),
-            parse_spread(asked["spread"]),
+            parse_switch("spread", asked["spread"]),
             now,
         )
     except NotAllowedError:
