@@ -74,7 +74,7 @@ def test_too_little_history_gives_no_advice_and_says_so(week):
     assert result.returncode == 0
     assert "Nothing could be judged in this period, so there is no advice." in said
     assert "No advice on 7 pools. The period has less than 5 days of history: a100-mig," in said
-    assert "The period has less than 24 hours of history" in said
+    assert "Cards were held for less than 24 hours of the period" in said
 
 
 def test_one_namespace_as_a_table_and_by_cost_as_csv(week):

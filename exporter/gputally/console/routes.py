@@ -73,7 +73,11 @@ _SLOW_PAGES = {
     "report": 2,
     "statement": 2,
 }
-_MENU = {title: path for path, (_, title) in reversed(_PAGES.items())}
+# An entry of the menu leads to the first page that lies under it.
+_MENU = {
+    title: next(path for path, (_, own) in _PAGES.items() if own == title)
+    for _, title in _PAGES.values()
+}
 _HEADERS = {
     # Bars have their widths in style attributes. No script runs but our own file.
     "Content-Security-Policy": (
@@ -99,7 +103,7 @@ _templates.globals.update(
     ledger=ledger,
     links=links,
     version=__version__,
-    menu=dict(reversed(_MENU.items())),
+    menu=_MENU,
     QueueId=QueueId,
     incident_subject=incidents.subject,
     incident_verdict=incidents.verdict,

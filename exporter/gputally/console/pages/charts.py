@@ -1,6 +1,7 @@
 """The charts of a subject over a range. Other pages fetch this one once they have loaded."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from http import HTTPStatus
 
 import msgspec
@@ -159,9 +160,10 @@ def _place(mark: Mark) -> Markup:
         case {"scheduler": scheduler, "queue": name}:
             return widgets.queue_links([QueueId(scheduler, name)])
         case {"namespace": namespace, "workload_kind": kind, "workload": name}:
-            return widgets.link(
-                links.workload(WorkloadId(namespace, kind, name)), f"{namespace}/{name}"
-            )
+            # It may have ended since, and then has only a record.
+            at = datetime.fromtimestamp(mark.during.end / SECOND, UTC)
+            address = links.job(WorkloadId(namespace, kind, name), at)
+            return widgets.link(address, f"{namespace}/{name}")
     node, gpu, device, port = (mark.labels[key] for key in ("node", "gpu", "device", "port"))
     part = f" card {gpu}" if gpu else f" {device} port {port}" if device else ""
     return widgets.link(links.node(node), f"{node}{part}")

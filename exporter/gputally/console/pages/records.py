@@ -1,7 +1,7 @@
 """A job's record, time to admission, past faults and repeat offenders."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import lru_cache
 from http import HTTPStatus
 from typing import Any
@@ -71,9 +71,28 @@ def job(view: ConsoleView) -> ConsolePage:
     }
     context |= {
         "read": found.period_read(),
+        "charts": _charts_of(view, found),
         "figures": list(records.job_figures(widgets.NOTATION, found)),
     }
     return page_of("job.html", names.workload_name(found), context)
+
+
+def _charts_of(view: ConsoleView, job: JobRecord) -> str:
+    """Gives the address of the charts of its life. Charts are only ever of this cluster."""
+    if job.cluster not in ("", view.config.cluster_name):
+        return ""
+    # A chart's steps end at a round time, which would cut off the job's last minutes.
+    margin = max(timedelta(minutes=5), (job.until - job.since) / 50)
+    return links.to(
+        "charts",
+        of="workload",
+        namespace=job.namespace,
+        kind=job.kind,
+        name=job.name,
+        since=view.address.get("charts.since") or (job.since - margin).isoformat(),
+        until=view.address.get("charts.until") or (job.until + margin).isoformat(),
+        timezone=job.timezone,
+    )
 
 
 def admissions(view: ConsoleView) -> ConsolePage:

@@ -115,8 +115,13 @@ _WOULD_START = replace(
     read=lambda row: map(names.workload_name, row.would_start),
     draw=would_start,
 )
+_POOLS = idle_columns.COLUMNS["pools"].changed(
+    draw=lambda row: widgets.listed([widgets.link(links.pool(pool), pool) for pool in row.pools])
+)
 _IDLE = TableSpec(
-    columns=swapped(idle_columns.COLUMNS.console, cells.WORKLOAD, cells.QUEUES, _WOULD_START),
+    columns=swapped(
+        idle_columns.COLUMNS.console, cells.WORKLOAD, cells.QUEUES, _POOLS, _WOULD_START
+    ),
     empty="No GPU is known to be idle. One counts after a whole idle window of measurements.",
     search="Name, queue, pool, pod, label or UID",
 )
@@ -141,6 +146,9 @@ def _explain(view: ConsoleView, name: WorkloadName) -> Explanation:
         return view.joined.explain(name)
     except NoSuchWorkloadError as error:
         advice = "It may have been deleted. Search for it under Workloads."
+        if view.config.prometheus.url and name.name:
+            record = widgets.link(links.job(name), "Look for its record")
+            advice = Markup("It may have been deleted. {}.").format(record)
         raise PageError(HTTPStatus.NOT_FOUND, "Not found", str(error), advice) from None
     except AmbiguousNameError as error:
         advice = "Search for it under Workloads."

@@ -103,7 +103,9 @@ function zoom(plot) {
   const end = Math.max(plot.posToVal(left + width, "x"), start + SHORTEST_ZOOM_SECONDS);
   const [since, until] = [start, end].map((time) => `${new Date(1000 * time).toISOString().slice(0, 16)}Z`);
   plot.setSelect({ width: 0, height: 0 }, false);
-  dispatchEvent(new CustomEvent("gputally:choose", { detail: { since, until } }));
+  // On a job's page, `since` already says where to look for the job.
+  const prefix = plot.root.closest("[data-range-prefix]")?.dataset.rangePrefix ?? "";
+  dispatchEvent(new CustomEvent("gputally:choose", { detail: { [`${prefix}since`]: since, [`${prefix}until`]: until } }));
 }
 
 function plotOf(holder, width) {

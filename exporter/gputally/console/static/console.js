@@ -158,7 +158,8 @@ function go(address, replace = false) {
 // newest address, so that it does not undo a choice whose page has yet to arrive.
 function follow(link) {
   const wanted = new URL(link.href).searchParams;
-  const shown = shownAddress.searchParams;
+  const part = link.closest("[data-later]"); // Its links were drawn for an address of its own.
+  const shown = (part ? new URL(part.dataset.later, location.href) : shownAddress).searchParams;
   const address = new URL(location.href);
   if (link.dataset.toggles) {
     const { parameter, hidden } = link.closest("details").dataset;

@@ -33,6 +33,8 @@ from gputally.model.grouping import group_by
 from gputally.monitoring.scope import Scope
 
 _MOST_NAMED = 50
+_BRIEF_WORKLOAD = f"Cards were held for less than {WORKLOAD_HOURS} hours of the period"
+_BRIEF_DEMAND = f"The period has less than {DEMAND_DAYS} days of history"
 _MESSAGES = {
     Obstacle.UNMEASURED: "Use or memory was not measured throughout",
     Obstacle.SEVERAL_MODELS: "Cards of several models cannot stand in for one another",
@@ -93,11 +95,11 @@ def _rank(advice: Advice, ranking: Ranking) -> tuple[float, float, str, Subject]
 def _grouped(skipped: Sequence[NotJudged]) -> Iterator[NotJudgedGroup]:
     groups = group_by(skipped, lambda one: (one.subject.type, one.reason))
     for (of_type, reason), own in sorted(groups.items()):
-        least = f"{WORKLOAD_HOURS} hours" if of_type == "workload" else f"{DEMAND_DAYS} days"
+        too_little = _BRIEF_WORKLOAD if of_type == "workload" else _BRIEF_DEMAND
         yield NotJudgedGroup(
             type=of_type,
             reason=reason,
-            message=_MESSAGES.get(reason, f"The period has less than {least} of history"),
+            message=_MESSAGES.get(reason, too_little),
             count=len(own),
             subjects=tuple(sorted(one.subject for one in own)[:_MOST_NAMED]),
         )

@@ -137,7 +137,7 @@ class _Pool:
             evidence=(
                 f"At most {number(most_held)} of its cards were held at once.",
                 f"{advised} covered what was held and what waited in {int(served * 100)}% of the"
-                f" time. The peak was {number(max(wanted))}.",
+                f" time. At its peak that came to {number(max(wanted))}.",
             ),
             caveats=(
                 "No card is kept spare for a fault, and the queues' guarantees were not counted.",

@@ -39,12 +39,18 @@ class StepReader:
         self.gaps = self.times_without(*_markers(self.scope, rule_group))
 
     def means(
-        self, metric: Metric, *matchers: str, by: Labels = (), rule_group: str = ""
+        self,
+        metric: Metric,
+        *matchers: str,
+        by: Labels = (),
+        rule_group: str = "",
+        adding: str = "sum",
     ) -> ByLabels:
         """Reads an aggregator's gauge as the rules recorded it, or else as it was scraped.
 
         The sum of a step's samples is divided by how often the rules ran, or a replica was scraped.
-        So a series adds nothing while it does not exist, and replicas double nothing.
+        So a series adds nothing while it does not exist, and replicas double nothing. With
+        `adding="count"`, each sample counts as 1, which gives the part of the step that had one.
         """
         selectors = (self.scope.recorded(metric, *matchers), self.scope.replicas(metric, *matchers))
         markers = _markers(self.scope, rule_group or self._rule_group)
@@ -55,7 +61,7 @@ class StepReader:
             sampled_in = wide.sampled_in(counts)[_LEAD_STEPS:]
             wanted = {index: at for index in unread if (at := sampled_in[index]) is not None}
             unread -= wanted.keys()
-            sums = f"sum_over_time({selector}[{self.window}])"
+            sums = f"{adding}_over_time({selector}[{self.window}])"
             for labels, values in self._samples("sum", sums, by, wide).items() if wanted else ():
                 for index, at in wanted.items():
                     if (value := values[at]) is not None and (count := counts[at]):

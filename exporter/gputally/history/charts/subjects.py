@@ -1,13 +1,13 @@
 """The charts of the fleet, a pool, a queue, a team, a node and a workload."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
 from gputally.config.settings import Config
 from gputally.history.charts import card_charts, marks
-from gputally.history.charts.chart import Chart, ChartSet, Line, Mark, added, stack
+from gputally.history.charts.chart import Chart, ChartSet, ChartUnit, Line, Mark, added, stack
 from gputally.history.charts.reader import ByLabels, StepReader
 from gputally.history.charts.steps import Values, is_ever_known
 from gputally.history.client import Client
@@ -163,11 +163,26 @@ def workload(which: WorkloadId) -> Subject:
         charts = [
             _ledger(reader, states),
             _use(reader, added(states.values()), fleet.WORKLOAD_USE, own, {}),
+            *_time_waiting(reader, own, added(states.values())),
             *card_charts.of_workload(reader, which.namespace, *names),
         ]
         return charts, [*marks.faults_of_work(reader, *own), *marks.preemptions(reader, *own)]
 
     return Subject(WORKLOADS_GROUP, read)
+
+
+def _time_waiting(reader: StepReader, workload: Sequence[str], held: Values) -> Iterator[Chart]:
+    """History has when a workload waited and why, and not for how many GPUs."""
+    if reasons := reader.means(records.WAITING_SINCE, *workload, by=["reason"], adding="count"):
+        zero = [None if gpus is None else 0.0 for gpus in held] or [None] * reader.steps.count
+        yield Chart(
+            key="waiting",
+            title="Time spent waiting, by reason",
+            unit=ChartUnit.RATIO,
+            stacked=True,
+            lines=_stacked({labels: added([own, zero]) for labels, own in reasons.items()}),
+            gaps=reader.gaps,
+        )
 
 
 def _of_pools(reader: StepReader, *matchers: str) -> list[Chart]:
