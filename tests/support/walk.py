@@ -55,6 +55,10 @@ def _queries(work):
         ],
         "/api/v1/usage": [*({"by": each} for each in by), {"where": where}],
         "/api/v1/plan": [{"remove": name}, {"remove": name[:-1]}, {"drain": work.node}],
+        "/plan": [{"remove": name}, {"remove": name[:-1]}, {"drain": work.node}],
+        "/fixes": [{"namespace": work.namespace, "name": work.name}, {"pool": "main"}],
+        "/waits": [{"queue": work.namespace, "gpus": 1}],
+        "/api/v1/waits": [{"queue": work.namespace, "gpus": 1}],
         "/workloads": [{"q": work.name[:-1]}],
         "/workload": [{"namespace": work.namespace, "name": work.name[:-1]}],
     }

@@ -16,10 +16,10 @@ from gputally.aggregator import plans
 from gputally.aggregator.caller_view import view_for
 from gputally.aggregator.history_routes import add_history_routes
 from gputally.aggregator.limits import CallerLimits
+from gputally.aggregator.plan_turns import PlanTurns
 from gputally.aggregator.service import Aggregator
 from gputally.aggregator.usage_route import usage
 from gputally.analysis.join import Joined
-from gputally.analysis.waiting.lookup import AmbiguousNameError, NoSuchWorkloadError
 from gputally.model.cards import CardRow
 from gputally.model.explanation import Explanation
 from gputally.model.fleet import COLLECTIONS, Fleet, Page, page_of
@@ -28,7 +28,6 @@ from gputally.model.older_readers import idle_rows_for
 from gputally.model.plan import Plan
 from gputally.model.usage_rows import UsageRow
 from gputally.model.viewer import NotAllowedError
-from gputally.model.workload_name import WorkloadName
 from gputally.monitoring.products import PRODUCTS
 
 # Threads share the interpreter equally, so pages leave the cycle about a third of it.
@@ -49,7 +48,7 @@ def create_app(aggregator: Aggregator, add_console: Callable[[FastAPI, float], N
 
     app.state.aggregator = aggregator
     app.add_middleware(CallerLimits)
-    app.state.plan_turns = plans.PlanTurns()
+    app.state.plan_turns = PlanTurns()
 
     @app.exception_handler(NotAllowedError)
     async def not_allowed(_: Request, error: NotAllowedError) -> Response:
@@ -110,27 +109,6 @@ def _add_api(app: FastAPI) -> None:
 
         return collection
 
-    def explain(request: Request, name: WorkloadName) -> Response:
-        joined = view_for(request).ready()
-        try:
-            return reply(joined.fleet, (joined.explain(name),))
-        except NoSuchWorkloadError as error:
-            raise HTTPException(HTTPStatus.NOT_FOUND, str(error)) from None
-        except AmbiguousNameError as error:
-            raise HTTPException(HTTPStatus.CONFLICT, str(error)) from None
-
-    def why(request: Request, namespace: str, name: str) -> Response:
-        """Why a job, workload, pod group or pod waits. `items` has one entry."""
-        return explain(request, WorkloadName(namespace, name))
-
-    def why_of_kind(request: Request, namespace: str, kind: str, name: str) -> Response:
-        """The same, for a name that workloads of two kinds have."""
-        return explain(request, WorkloadName(namespace, name, kind))
-
-    def why_anywhere(request: Request, name: str) -> Response:
-        """The same, in the one namespace that has this name. With several, the status is 409."""
-        return explain(request, WorkloadName("", name))
-
     def cards(request: Request, node: str = "", pool: str = "") -> Response:
         """Each card with its holders. On a large cluster, name a node or a pool."""
         joined = view_for(request).ready()
@@ -149,9 +127,9 @@ def _add_api(app: FastAPI) -> None:
         ("plan", plans.plan, Plan),
         ("usage", usage, UsageRow),
         ("localqueues", local_queues, LocalQueueRow),
-        ("why/{namespace}/{name}", why, Explanation),
-        ("why/{namespace}/{kind}/{name}", why_of_kind, Explanation),
-        ("why/{name}", why_anywhere, Explanation),
+        ("why/{namespace}/{name}", plans.why, Explanation),
+        ("why/{namespace}/{kind}/{name}", plans.why_of_kind, Explanation),
+        ("why/{name}", plans.why_anywhere, Explanation),
     ]
     pages = [Page[row] for _, _, row in routes]  # type: ignore[valid-type]
     reference = "#/components/schemas/{name}"

@@ -1,7 +1,7 @@
 """`gputally plan`."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from shutil import get_terminal_size
 from urllib.parse import urlencode
@@ -21,7 +21,7 @@ from gputally.model.plan import Changes, Plan, PlannedWork
 from gputally.model.text import join_names, plural, printable
 from gputally.planning.submitting import DEFAULT_NAMESPACE, read_submitted
 from gputally.presentation.exports import as_csv, as_json
-from gputally.presentation.plans import LEDGER, TITLES, WORK_CSV, listed_work
+from gputally.presentation.plans import LEDGER, TITLES, WORK_CSV, details, listed_work
 
 _MOST_SHOWN = 20
 _ROOM_FOR_HEADERS = 4096
@@ -51,7 +51,7 @@ def show(plan: Plan, output: str) -> None:
         write_data(as_json(plan))
         return
     if output == "csv":
-        write_data(as_csv(WORK_CSV, listed_work(plan)))
+        write_data(as_csv(WORK_CSV, details, listed_work(plan)))
         return
     width = min(get_terminal_size().columns, 100)
 
@@ -73,7 +73,7 @@ def show(plan: Plan, output: str) -> None:
             print(f"{title} ({len(rows)})" if rows else "Nothing starts for certain.")
             for row in rows[:_MOST_SHOWN]:
                 write(_heading(row), 2)
-                for line in _details(row):
+                for line in details(row, _places(row)):
                     write(line, 6)
             if len(rows) > _MOST_SHOWN:
                 write(f"and {len(rows) - _MOST_SHOWN} more, which -o json and -o csv list", 2)
@@ -92,12 +92,6 @@ def _heading(row: PlannedWork) -> str:
     return f"{row.namespace}/{row.name} ({row.kind}, {size}){reason}"
 
 
-def _details(row: PlannedWork) -> Iterator[str]:
-    if row.message:
-        yield row.message
-    if row.nodes:
-        yield f"{'On' if row.nodes_certain else 'For example on'} {join_names(row.nodes, 6)}."
-    if row.unevaluated:
-        yield f"Not judged: {'; '.join(row.unevaluated)}."
-    if row.scheduler_message:
-        yield f"Scheduler says: {row.scheduler_message}"
+def _places(row: PlannedWork) -> str:
+    introduction = "On" if row.nodes_certain else "For example on"
+    return f"{introduction} {join_names(row.nodes, 6)}." if row.nodes else ""

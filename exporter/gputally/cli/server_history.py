@@ -17,6 +17,10 @@ _VERSION = 1
 _READ_SECONDS = 1800  # The aggregator answers only when it has read the whole period.
 
 
+class NoHistoryError(UserError):
+    pass
+
+
 class _Envelope(msgspec.Struct):
     version: int | None = None
     detail: str = ""
@@ -36,10 +40,12 @@ def ask_for_history(
         raise UserError(
             f"{server.url} answers in version {envelope.version}; this gputally reads {_VERSION}"
         )
+    if reply.status == HTTPStatus.NOT_IMPLEMENTED and envelope.detail:
+        raise NoHistoryError(envelope.detail)
     if envelope.detail and envelope.detail != HTTPStatus.NOT_FOUND.phrase:
         is_wrong_usage = reply.status == HTTPStatus.BAD_REQUEST
         raise (BadRequestError if is_wrong_usage else UserError)(envelope.detail)
-    raise UserError(
+    raise NoHistoryError(
         f"{server.url} does not serve history (status {reply.status}): it is no aggregator, or one"
         " of an earlier release. Ask Prometheus itself, with --prometheus URL"
     )

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from gputally.access.client import Credentials
 from gputally.analysis import join
@@ -17,6 +17,7 @@ from gputally.cli.live_cluster import LiveCluster
 from gputally.cli.messages import warn
 from gputally.cli.server_client import ServerClient, checked_url
 from gputally.config.loading import ConfigFile
+from gputally.config.settings import Config
 from gputally.kube.dump import read_dump
 from gputally.kube.views import ApiView
 from gputally.model.cluster import Cluster
@@ -27,11 +28,13 @@ from gputally.model.sources import Source
 from gputally.model.text import join_names
 from gputally.model.workload_name import WorkloadName
 from gputally.planning.planner import Planner
+from gputally.planning.prospects.finding import prospects_of
 from gputally.schedulers.assembly import KINDS, assemble
 from gputally.schedulers.dump_completeness import missing_kinds
 from gputally.schedulers.partial_views import refused_core_kinds
 
 DUMP = "dump"  # The source of this name is down when the file has gaps.
+_SECONDS_FOR_FIXES = 10
 
 
 def load_dump(path: Path) -> ApiView:
@@ -93,19 +96,30 @@ class DataSource(msgspec.Struct, frozen=True):
         return page_of(fleet, getattr(fleet.accounts, name))
 
     def explanation(self, name: WorkloadName) -> Page[Explanation]:
-        if server := self.server():
+        history: ServerClient | Config | None
+        if history := self.server():
             path = "/".join(["why", *(quote(part, safe="") for part in name.parts)])
-            return server.page(path, Explanation)
-        joined, name = (self.joined(), name) if self.dump else self._live_around(name)
-        return page_of(joined.fleet, (joined.explain(name),))
+            page: Page[Explanation] = history.page(path, Explanation, fixes="true")
+        else:
+            config = ConfigFile(self.config)
+            page = self._explained_here(name, config)
+            history = config.config if config.config.prometheus.url else None
+        if history and page.items and page.items[0].waiting_gpus:
+            from gputally.cli.past_waits import with_past_waits
 
-    def _live_around(self, name: WorkloadName) -> tuple[Joined, WorkloadName]:
-        config = ConfigFile(self.config)
-        live = LiveCluster(self.kubeconfig)
-        if live.is_limited:
-            return live.around(name, config.config)
-        joined = join_without_exporters(live.view, config)
-        return joined, live.unambiguous(name, joined.cluster)
+            return replace(page, items=(with_past_waits(page.items[0], history),))
+        return page
+
+    def _explained_here(self, name: WorkloadName, config: ConfigFile) -> Page[Explanation]:
+        live = None if self.dump else LiveCluster(self.kubeconfig)
+        if live and live.is_limited:
+            joined, name = live.around(name, config.config)
+            return page_of(joined.fleet, (joined.explain(name),))
+        planner = self._planner(config, live)
+        joined = planner.joined
+        found = joined.explain(live.unambiguous(name, joined.cluster) if live else name)
+        prospects = prospects_of(planner, found, _SECONDS_FOR_FIXES)
+        return page_of(joined.fleet, (replace(found, **asdict(prospects)),))
 
     def joined_for(self, choice: NamespaceChoice) -> Joined:
         """Gives the whole cluster if it can be read, and else one namespace's part of it."""
@@ -133,10 +147,13 @@ class DataSource(msgspec.Struct, frozen=True):
         return self.planner().joined
 
     def planner(self) -> Planner:
-        config = ConfigFile(self.config)
-        view, gaps = (
-            _dump_with_gaps(self.dump) if self.dump else (LiveCluster(self.kubeconfig).view, [])
-        )
+        return self._planner(ConfigFile(self.config))
+
+    def _planner(self, config: ConfigFile, live: LiveCluster | None = None) -> Planner:
+        if self.dump:
+            view, gaps = _dump_with_gaps(self.dump)
+        else:
+            view, gaps = (live or LiveCluster(self.kubeconfig)).view, []
         joined = join_without_exporters(view, config)
         sources = (*joined.fleet.sources, *(Source(DUMP, False, gap) for gap in gaps[-1:]))
         joined = replace(joined, fleet=replace(joined.fleet, sources=sources))

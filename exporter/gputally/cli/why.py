@@ -1,16 +1,23 @@
 """`gputally why`."""
 
+import shlex
 import textwrap
+from collections.abc import Iterator, Sequence
 from shutil import get_terminal_size
+
+from msgspec.structs import asdict
 
 from gputally.cli.messages import warn
 from gputally.cli.streams import write_data
 from gputally.model.explanation import Explanation
+from gputally.model.plan import Changes
+from gputally.model.prospects import Fix
 from gputally.model.text import duration, join_names, number, printable
 from gputally.model.workload_name import WorkloadName, is_known_kind, parse_workload_name
 from gputally.presentation.columns import exported
 from gputally.presentation.exports import as_csv, as_json
 
+_SEE = "See: gputally plan"
 _CSV_FIELDS = (
     *("namespace", "name", "kind", "reason", "message", "remedy", "queue", "position"),
     *("certain", "unevaluated"),
@@ -39,7 +46,9 @@ def show(answer: Explanation, output: str) -> None:
         width = min(get_terminal_size().columns, 100)
         for title, text in _lines(answer):
             wrapper = textwrap.TextWrapper(width, f"{title:<15}", " " * 15, break_on_hyphens=False)
-            print(wrapper.fill(printable(text)))
+            # A command stays on one line, so that it can be copied.
+            is_command = text.startswith(_SEE)
+            print(" " * 15 + printable(text) if is_command else wrapper.fill(printable(text)))
 
 
 def _lines(answer: Explanation) -> list[tuple[str, str]]:
@@ -51,15 +60,36 @@ def _lines(answer: Explanation) -> list[tuple[str, str]]:
         ("Why", answer.message),
         ("What helps", answer.remedy),
         *(("Also", f"{cause.reason}: {cause.message}") for cause in answer.causes[1:]),
+        *_fix_lines(answer.fixes),
+        ("Latest start", answer.latest_start.message if answer.latest_start else ""),
+        ("Past waits", answer.past_waits.message if answer.past_waits else ""),
         ("Queue", f"{queue}{place}{priority}" if answer.queue and queue else ""),
         ("Waiting for", "" if waited is None else duration(waited)),
         ("Not judged", "; ".join(answer.unevaluated)),
         ("Scheduler says", "" if answer.certain or said in answer.message else said),
         *(("" if n else "More access", text) for n, text in enumerate(answer.more_access)),
         ("Same name", _namesakes(answer)),
+        *(("Note", note) for note in answer.notes),
         ("Note", "" if answer.use_measured else "Use is unmeasured: no exporter was read."),
     ]
     return [(title, text) for title, text in lines if text]
+
+
+def _fix_lines(fixes: Sequence[Fix]) -> Iterator[tuple[str, str]]:
+    for place, fix in enumerate(fixes):
+        yield "Or" if place else "Smallest fix", fix.message
+        if fix.changes:
+            yield "", _plan_command(fix.changes)
+
+
+def _plan_command(changes: Changes) -> str:
+    flags = (
+        word
+        for field, values in asdict(changes).items()
+        for value in values
+        for word in (f"--{field.replace('_', '-')}", value)
+    )
+    return f"{_SEE} {shlex.join(flags)}"
 
 
 def _namesakes(answer: Explanation) -> str:

@@ -1,7 +1,7 @@
 """The console's routes. Each answers with a page, or with one of its tables as CSV."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from http import HTTPStatus
 from pathlib import Path
 
@@ -15,6 +15,8 @@ from starlette.exceptions import HTTPException
 
 from gputally import __version__
 from gputally.aggregator.caller_view import view_for
+from gputally.aggregator.plan_turns import TooManyPlansError, plan_turns
+from gputally.aggregator.plans import MOST_WAIT_SECONDS
 from gputally.aggregator.slow_routes import on_own_thread
 from gputally.console import bars, links, widgets
 from gputally.console.pages import (
@@ -23,6 +25,7 @@ from gputally.console.pages import (
     incidents,
     nodes,
     overview,
+    plan,
     pools,
     queues,
     records,
@@ -37,9 +40,11 @@ from gputally.model.cluster import QueueId
 from gputally.model.viewer import NotAllowedError
 from gputally.presentation import ledger
 
+Draw = Callable[[ConsoleView], ConsolePage]
+
 _HERE = Path(__file__).parent
 # Each path has the function that draws it, and the entry of the menu that it lies under.
-_PAGES: dict[str, tuple[Callable[[ConsoleView], ConsolePage], str]] = {
+_PAGES: dict[str, tuple[Draw, str]] = {
     "": (overview.overview, "Overview"),
     "pools": (pools.pools, "Pools"),
     "pool": (pools.pool, "Pools"),
@@ -57,6 +62,9 @@ _PAGES: dict[str, tuple[Callable[[ConsoleView], ConsolePage], str]] = {
     "offenders": (records.offenders, "Faults"),
     "faults": (records.faults, "Faults"),
     "idle": (workloads.idle, "Idle"),
+    "plan": (plan.plan, "Plan"),
+    "fixes": (plan.fixes, "Plan"),
+    "waits": (records.past_waits, "Queues"),
     "advice": (advice.advice, "Advice"),
     "report": (report.report, "Report"),
     "charts": (charts.charts, "Overview"),
@@ -65,6 +73,7 @@ _PAGES: dict[str, tuple[Callable[[ConsoleView], ConsolePage], str]] = {
 # These pages wait for Prometheus. The number is how many of each are drawn at once.
 _SLOW_PAGES = {
     "job": 2,
+    "waits": 2,
     "admissions": 2,
     "faults": 2,
     "offenders": 2,
@@ -78,6 +87,8 @@ _MENU = {
     title: next(path for path, (_, own) in _PAGES.items() if own == title)
     for _, title in _PAGES.values()
 }
+# These pages make plans, and so wait for their turn.
+_PLANNING_PAGES = ("plan", "fixes")
 _HEADERS = {
     # Bars have their widths in style attributes. No script runs but our own file.
     "Content-Security-Policy": (
@@ -119,6 +130,23 @@ def add_console(app: FastAPI, interval: float) -> None:
 
         return answer
 
+    def in_turn(path: str) -> Callable[[Request], Awaitable[Response]]:
+        async def answer(request: Request) -> Response:
+            query = request.query_params
+            # A change that is given twice must not be dropped, as the API takes both.
+            parameters = {key: plan.joined(key, query.getlist(key)) for key in query}
+            export, address = parameters.pop("csv", None), PageAddress(path, parameters)
+
+            def respond(draw: Draw | None = None) -> Response:
+                return _respond(_view(request, address), export, interval, draw)
+
+            try:
+                return await plan_turns(request).run(respond, MOST_WAIT_SECONDS)
+            except TooManyPlansError:
+                return await run_in_threadpool(respond, plan.busy)
+
+        return answer
+
     async def nothing_there(request: Request, error: Exception) -> Response:
         """A person who mistypes an address gets a page. A program that asks the API gets JSON."""
         assert isinstance(error, HTTPException)
@@ -131,6 +159,8 @@ def add_console(app: FastAPI, interval: float) -> None:
     for path in _PAGES:
         at_once = _SLOW_PAGES.get(path)
         endpoint = on_own_thread(route(path), at_once) if at_once else route(path)
+        if path in _PLANNING_PAGES:
+            endpoint = in_turn(path)
         app.add_api_route(f"/{path}", endpoint, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=_HERE / "static"))
     app.add_exception_handler(HTTPStatus.NOT_FOUND, nothing_there)
@@ -139,7 +169,13 @@ def add_console(app: FastAPI, interval: float) -> None:
 def _view(request: Request, address: PageAddress) -> ConsoleView:
     caller = view_for(request)
     return ConsoleView(
-        address, caller.config, caller.latest, caller.peers, time.time(), caller.viewer
+        address,
+        caller.config,
+        caller.latest,
+        caller.peers,
+        time.time(),
+        caller.viewer,
+        caller.planner,
     )
 
 
@@ -148,12 +184,14 @@ def _unknown_page(view: ConsoleView) -> ConsolePage:
     raise PageError(HTTPStatus.NOT_FOUND, "Not found", message, advice)
 
 
-def _respond(view: ConsoleView, export: str | None, interval: float) -> Response:
+def _respond(
+    view: ConsoleView, export: str | None, interval: float, instead: Draw | None = None
+) -> Response:
     draw, section = _PAGES.get(view.address.page, (_unknown_page, ""))
     fleet = view.latest.fleet if view.latest else None
     simulated = bool(fleet and fleet.simulated) or any(peer.simulated for peer in view.peers)
     try:
-        page = draw(view)
+        page = (instead or draw)(view)
         simulated = simulated or page.simulated
         if export is not None and page.status == HTTPStatus.OK:
             return _export(page, export, view.address.page or "overview", simulated)

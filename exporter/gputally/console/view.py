@@ -1,6 +1,6 @@
 """What a page is given, and what it gives back."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from http import HTTPStatus
 from typing import Any
 
@@ -12,6 +12,7 @@ from gputally.console import links
 from gputally.model.fleet import Accounts, why_no_accounts
 from gputally.model.peers import ClusterSummary
 from gputally.model.viewer import Viewer
+from gputally.planning.tenants import VisiblePlanner
 
 
 class PageError(Exception):
@@ -44,6 +45,7 @@ class ConsoleView(Struct, frozen=True):
     peers: tuple[ClusterSummary, ...]
     now: float
     viewer: Viewer
+    planner: Callable[[], VisiblePlanner]  # Only a page that is drawn in a plan's turn may call it.
 
     @property
     def joined(self) -> VisibleCluster:

@@ -201,8 +201,7 @@ class JobState(Struct, frozen=True):
     failed_pods: int = 0
     failure: PodFault | None = None
     time_limit: TimeLimit | None = None
-    # If one failed pod fails the Job, its other pods are gone this long afterwards.
-    grace_after_a_failed_pod: float | None = None
+    retries: bool = True  # It replaces a pod that fails.
     workload_uid: str = ""
 
 

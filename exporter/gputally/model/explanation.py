@@ -2,6 +2,8 @@ from enum import StrEnum, auto
 
 from msgspec import Struct
 
+from gputally.model.prospects import Fix, LatestStart, PastWaits
+
 
 class ChangeAction(StrEnum):
     END_PODS = auto()
@@ -64,3 +66,8 @@ class Explanation(Struct, frozen=True):
     namesakes: tuple[str, ...] = ()
     # With credentials for one namespace, the rights that could make an uncertain answer certain.
     more_access: tuple[str, ...] = ()
+    # These take plans or history, so the route gives the first two only on request.
+    fixes: tuple[Fix, ...] = ()
+    latest_start: LatestStart | None = None
+    past_waits: PastWaits | None = None
+    notes: tuple[str, ...] = ()  # why any of those three may be missing

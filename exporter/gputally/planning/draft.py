@@ -1,7 +1,7 @@
 """A copy of the cluster that a plan edits. It holds only what differs, so it is cheap to make."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 from msgspec.structs import replace
@@ -24,6 +24,18 @@ PLANNING = {name: adapter.planning for name, adapter in ADAPTERS.items() if adap
 
 def places_its_pods(scheduler: str) -> bool:
     return scheduler in PLANNING and not ADAPTERS[scheduler].admits_to_other_schedulers
+
+
+def quota_groups(cluster: Cluster) -> Callable[[QueueId], Hashable]:
+    """The function gives the same value for all queues that draw on the same quota."""
+    lending = {queue.id: queue.lending_group for own in cluster.schedules for queue in own.queues}
+
+    def group_of(queue: QueueId) -> Hashable:
+        if places_its_pods(queue.scheduler):
+            return queue.scheduler
+        return (queue.scheduler, lending[queue]) if lending.get(queue) else queue
+
+    return group_of
 
 
 def key_of(item: Any) -> Key:

@@ -25,7 +25,7 @@ _MOST_QUOTA = 10**9
 _HOST_NAME = "kubernetes.io/hostname"
 _CORDON = "node.kubernetes.io/unschedulable"
 # `kubectl drain` leaves the pods of these owners, and a new node gets its own.
-_ON_EVERY_NODE = ("DaemonSet", "Node")
+ON_EVERY_NODE = ("DaemonSet", "Node")
 
 
 def _suggestion(name: str, known: Collection[str]) -> str:
@@ -119,7 +119,7 @@ def drain(draft: Draft, name: str, pods_on: dict[str, Iterable[Pod]]) -> None:
     draft.drained.add(node.name)
     draft.put_node(replace(node, cordoned=True))
     for pod in pods_on[node.name]:
-        if pod.key in draft.ended or (pod.owner and pod.owner.kind in _ON_EVERY_NODE):
+        if pod.key in draft.ended or (pod.owner and pod.owner.kind in ON_EVERY_NODE):
             continue
         draft.end_pod(pod)
         if pod.terminating or placeholder_mode(pod.namespace, pod.name):
@@ -168,7 +168,7 @@ def add_nodes(draft: Draft, text: str, pods_on: dict[str, Iterable[Pod]], vendor
     on_every_node = [
         pod
         for pod in pods_on[original.name]
-        if pod.owner and pod.owner.kind in _ON_EVERY_NODE and not pod.terminating
+        if pod.owner and pod.owner.kind in ON_EVERY_NODE and not pod.terminating
     ]
     slices = [own for own in draft.cluster.slices if own.node == original.name]
     number = 0

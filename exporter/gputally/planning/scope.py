@@ -5,7 +5,7 @@ holds such work back, the plan calls it uncertain, and counts on none of the roo
 """
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property
 
 from msgspec import Struct
@@ -13,10 +13,9 @@ from msgspec import Struct
 from gputally.analysis.placement.assumptions import AS_NOW
 from gputally.analysis.placement.node_sets import only, union
 from gputally.analysis.waiting.waits import Wait
-from gputally.model.cluster import QueueId
 from gputally.model.grouping import group_by
 from gputally.planning.changed_cluster import ChangedCluster
-from gputally.planning.draft import Draft, places_its_pods
+from gputally.planning.draft import Draft, places_its_pods, quota_groups
 from gputally.planning.takers import Taker
 from gputally.schedulers.gangs import size_of
 from gputally.schedulers.unqueued.resource_quotas import RESOURCE_QUOTAS
@@ -46,7 +45,8 @@ class _Chooser:
     def __init__(self, draft: Draft, changed: ChangedCluster) -> None:
         self._draft, self._changed, self._nodes = draft, changed, changed.facts.model.nodes
         queues = [queue for schedule in draft.cluster.schedules for queue in schedule.queues]
-        self._lending_groups = {queue.id: queue.lending_group for queue in queues}
+        # Work of one group is led together or not at all.
+        self._group = quota_groups(draft.cluster)
         self._limited = {quota.key[0] for quota in changed.inputs.view.items(RESOURCE_QUOTAS)}
         self._selected = cache(self._nodes.selected)
         # A drained node takes only pods that tolerate the cordon.
@@ -61,13 +61,6 @@ class _Chooser:
             *(queue.id for queue in queues if len({quota.flavor for quota in queue.quotas}) > 1),
             *draft.preempting_queues(changed.inputs.view),
         }
-
-    def _group(self, queue: QueueId) -> Hashable:
-        """Work of one group shares quota, so it is led together or not at all."""
-        if places_its_pods(queue.scheduler):
-            return queue.scheduler
-        lending_group = self._lending_groups.get(queue)
-        return (queue.scheduler, lending_group) if lending_group else queue
 
     @cached_property
     def _lowest_priority(self) -> int:

@@ -23,6 +23,12 @@ def listed_work(plan: Plan) -> list[ListedWork]:
     return [ListedWork(name, work) for name in TITLES for work in getattr(plan, name)]
 
 
+def details(row: PlannedWork, places: str = "") -> list[str]:
+    doubts = f"Not judged: {'; '.join(row.unevaluated)}." if row.unevaluated else ""
+    said = f"Scheduler says: {row.scheduler_message}" if row.scheduler_message else ""
+    return [line for line in (row.message, places, doubts, said) if line]
+
+
 def _of_work(key: str) -> Column:
     return text(key, key, lambda row: getattr(row.work, key))
 

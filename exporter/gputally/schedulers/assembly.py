@@ -235,6 +235,6 @@ def _job_state(job: BatchJob, ancestry: Ancestry) -> JobState:
         failed_pods=job.failed_pods,
         failure=job.failure,
         time_limit=job.time_limit,
-        grace_after_a_failed_pod=job.grace_after_a_failed_pod,
+        retries=job.retries,
         workload_uid=job.owner.uid if job.owner else job.uid,
     )

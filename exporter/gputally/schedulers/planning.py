@@ -100,10 +100,21 @@ class NewQuota(Struct, frozen=True):
     note: str = ""
 
 
+class QuotaPart(Struct, frozen=True):
+    """One amount of a queue that `--quota` can set."""
+
+    title: str  # the scheduler's own word for it
+    part: str  # as `--quota` takes it. It is empty if the queue has only one.
+    resource: str  # empty if it is for every kind of GPU request
+    amount: float
+
+
 class Planning(Struct, frozen=True, kw_only=True):
     rules: Callable[[SchedulerInputs], QueueRules]
     # It takes a queue's name, the part of its quota that is meant if any, and the amount.
     with_quota: Callable[[SchedulerInputs, str, str, float], NewQuota]
+    # It takes a queue's name, and lists the amounts of GPUs that limit it.
+    quota_parts: Callable[[ApiView, str, Vendors], Iterable[QuotaPart]]
     # It takes the pods that the manifest would have. None means that this is not its scheduler.
     records: Callable[[SchedulerInputs, Manifest, Sequence[Pod]], NewRecords | None]
     record_kind: Kind[Any]  # The key of each object is that of its Submission.

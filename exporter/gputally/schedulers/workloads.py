@@ -35,7 +35,7 @@ class BatchJob(Struct, frozen=True):
     runs_here: bool = True  # False while it is being deleted, or is left to another controller
     meta: ObjectMeta = ObjectMeta()
     time_limit: TimeLimit | None = None
-    grace_after_a_failed_pod: float | None = None
+    retries: bool = True
 
     @property
     def creates_pods(self) -> bool:
@@ -87,7 +87,6 @@ def _to_job(job: _BatchJobShape) -> BatchJob:
     succeeded = holds(status.conditions, "Complete") or holds(
         status.conditions, "SuccessCriteriaMet"
     )
-    never_retries = spec.backoff_limit == 0 and spec.pod_failure_policy is None
     return BatchJob(
         key=metadata.key,
         owner=metadata.owner,
@@ -103,7 +102,7 @@ def _to_job(job: _BatchJobShape) -> BatchJob:
         runs_here=spec.managed_by == _JOB_CONTROLLER and not metadata.deletion_timestamp,
         meta=metadata.meta,
         time_limit=_time_limit(job),
-        grace_after_a_failed_pod=spec.template.grace_seconds if never_retries else None,
+        retries=spec.backoff_limit != 0 or spec.pod_failure_policy is not None,
     )
 
 

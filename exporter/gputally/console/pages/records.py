@@ -106,6 +106,11 @@ def admissions(view: ConsoleView) -> ConsolePage:
     return page_of("records.html", "Time to admission", context)
 
 
+def past_waits(view: ConsoleView) -> ConsolePage:
+    context = ask(view, questions.PAST_WAITS, view.address.parameters)
+    return page_of("past_waits.html", "Past waits", context)
+
+
 def faults(view: ConsoleView) -> ConsolePage:
     context = ask(view, questions.FAULTS, view.address.parameters)
     if found := context["answer"]:

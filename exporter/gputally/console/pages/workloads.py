@@ -16,12 +16,14 @@ from gputally.console.mentions import Mentions
 from gputally.console.pages import nodes
 from gputally.console.tables import Table, TableSpec
 from gputally.console.view import ConsolePage, ConsoleView, PageError
+from gputally.history.records.past_waits import parameters_for
 from gputally.model.cluster import Phase, WorkloadId
 from gputally.model.explanation import Explanation
 from gputally.model.fleet import ALLOCATED_STATES, IdleRow, WorkloadRow
 from gputally.model.grouping import group_by
 from gputally.model.reasons import Reason
 from gputally.model.workload_name import WorkloadName
+from gputally.planning.prospects.finding import has_prospects
 from gputally.presentation import idle as idle_columns
 from gputally.presentation import ledger, names
 from gputally.presentation import stuck as stuck_columns
@@ -210,6 +212,8 @@ def workload(view: ConsoleView) -> ConsolePage:
         "workload": row,
         "status": status(row) if row else None,
         "why": why,
+        "has_prospects": bool(why and has_prospects(why)),
+        "past_waits": parameters_for(why.scheduler, why.queue, why.waiting_gpus) if why else {},
         "history": chart_range(
             view,
             {"of": "workload", "namespace": namespace, "name": name, "kind": kind},

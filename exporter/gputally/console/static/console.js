@@ -32,14 +32,14 @@ function morph(old, fresh) {
   }
   if (old.matches("details[open]")) fresh.open = true;
   const isBeingFilledIn = old === document.activeElement || old === typing || old.matches("details[open] label > *");
-  if (old.matches("input, select") && isBeingFilledIn) return;
+  if (old.matches("input, select, textarea") && isBeingFilledIn) return;
   for (const { name } of [...old.attributes]) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) {
     if (old.getAttribute(name) !== value) old.setAttribute(name, value);
   }
   const value = fresh.value;
   morphChildren(old, fresh);
-  if (old.matches("input, select")) old.value = value;
+  if (old.matches("input, select, textarea")) old.value = value;
 }
 
 function morphChildren(old, fresh) {

@@ -4,6 +4,7 @@ A command's flags, a route's query and a page's address are the same parameters.
 here, and so give the same answer.
 """
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Generic, TypeVar
 
@@ -17,6 +18,7 @@ from gputally.history.records.faults import FaultHistory, read_faults
 from gputally.history.records.job_record import JobRecord
 from gputally.history.records.jobs import JobRequest, read_job
 from gputally.history.records.offenders import Offenders, RankedBy, rank_offenders
+from gputally.history.records.past_waits import QueueHistory, queue_history
 from gputally.model.cluster import QueueId, Scheduler
 from gputally.model.errors import UserError
 from gputally.model.workload_name import parse_workload_name
@@ -25,6 +27,7 @@ Answer = TypeVar("Answer")
 Parameters = Mapping[str, str]
 
 _LONGEST_PARAMETER = 1000
+_AMOUNT = re.compile(r"[0-9]{1,7}(\.[0-9]+)?")
 
 
 class Question(Struct, Generic[Answer], frozen=True, eq=False):
@@ -78,11 +81,24 @@ def _job(
 def _admissions(
     asked: Parameters, period: Period, config: Config, _: float, progress: Progress | None
 ) -> AdmissionTimes:
-    queue, clusters = QueueId(asked["scheduler"], asked["queue"]), _if_given(asked["cluster"])
-    if queue.scheduler and queue.scheduler not in set(Scheduler):
-        raise BadRequestError(f"the scheduler is one of {', '.join(Scheduler)}")
+    queue, clusters = _queue(asked), _if_given(asked["cluster"])
     history = read_admissions(config.prometheus, period, config, queue, clusters, progress)
     return admission_times(history)
+
+
+def _past_waits(
+    asked: Parameters, period: Period, config: Config, _: float, progress: Progress | None
+) -> QueueHistory:
+    if not (asked["queue"] and _AMOUNT.fullmatch(asked["gpus"])):
+        raise BadRequestError("give a `queue`, and a number of `gpus`")
+    history = read_admissions(config.prometheus, period, config, _queue(asked), (), progress)
+    return queue_history(history, float(asked["gpus"]), asked["cluster"] or config.cluster_name)
+
+
+def _queue(asked: Parameters) -> QueueId:
+    if asked["scheduler"] and asked["scheduler"] not in set(Scheduler):
+        raise BadRequestError(f"the scheduler is one of {', '.join(Scheduler)}")
+    return QueueId(asked["scheduler"], asked["queue"])
 
 
 def _faults(
@@ -107,6 +123,9 @@ def _offenders(
 JOB = Question("job", JobRecord, {"workload": "", "since": "90d", "at": ""}, _job)
 ADMISSIONS = Question(
     "admissions", AdmissionTimes, {"since": "7d", "scheduler": "", "queue": ""}, _admissions
+)
+PAST_WAITS = Question(
+    "waits", QueueHistory, {"since": "7d", "scheduler": "", "queue": "", "gpus": ""}, _past_waits
 )
 FAULTS = Question("faults", FaultHistory, {"since": "30d", "node": ""}, _faults)
 OFFENDERS = Question(

@@ -1,5 +1,6 @@
 """KAI in a plan: its order, a count of its quota, and the PodGroups of a manifest."""
 
+import math
 from collections.abc import Collection, Hashable, Sequence
 from functools import cached_property
 from typing import cast
@@ -7,6 +8,7 @@ from typing import cast
 from msgspec.structs import replace
 
 from gputally.kube.manifests import Manifest
+from gputally.kube.views import ApiView
 from gputally.model.cluster import Scheduler, Submission
 from gputally.model.errors import UserError
 from gputally.model.objects import Key, Pod
@@ -31,10 +33,12 @@ from gputally.schedulers.planning import (
     QueueRules,
     QuotaAmounts,
     QuotaCount,
+    QuotaPart,
     QuotaStanding,
     Turn,
     with_marks,
 )
+from gputally.vendors.cluster_vendors import Vendors
 
 _NAME = "kai-scheduler"
 _PREEMPTIBILITY = {"preemptible": True, "non-preemptible": False}
@@ -97,6 +101,11 @@ class _Count:
         return QuotaStanding(causes=judged.causes, unevaluated=judged.unevaluated, takes=takes)
 
 
+def quota_parts(view: ApiView, name: str, vendors: Vendors) -> list[QuotaPart]:
+    amounts = (queue.quota.get(GPU) for queue in view.items(QUEUES) if queue.name == name)
+    return [QuotaPart("quota", "", "", n) for n in amounts if n is not None and 0 <= n < math.inf]
+
+
 def with_quota(inputs: SchedulerInputs, name: str, part: str, amount: float) -> NewQuota:
     if part:
         raise UserError(f"KAI's queue {name} has one quota of GPUs: give {name}={amount:g}")
@@ -147,6 +156,7 @@ def records(inputs: SchedulerInputs, manifest: Manifest, pods: Sequence[Pod]) ->
 PLANNING = Planning(
     rules=KaiRules,
     with_quota=with_quota,
+    quota_parts=quota_parts,
     records=records,
     record_kind=POD_GROUPS,
 )

@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from gputally.kube.manifests import Manifest, PodRole
+from gputally.kube.views import ApiView
 from gputally.model.errors import UserError
 from gputally.model.objects import Owner, Pod
 from gputally.model.text import join_names
@@ -14,8 +15,9 @@ from gputally.schedulers.inputs import SchedulerInputs
 from gputally.schedulers.kueue.objects import CLUSTER_QUEUES, GROUP, LOCAL_QUEUES
 from gputally.schedulers.kueue.pod_links import QUEUE_NAME
 from gputally.schedulers.kueue.workloads import WORKLOADS, Workload
-from gputally.schedulers.planning import NewQuota, NewRecords
+from gputally.schedulers.planning import NewQuota, NewRecords, QuotaPart
 from gputally.sharing.resources import is_gpu_resource
+from gputally.vendors.cluster_vendors import Vendors
 
 _DEFAULT_QUEUE = "default"
 _DEFAULTED = "whether Kueue puts it in the LocalQueue default, since it names no queue"
@@ -25,6 +27,15 @@ _TOPOLOGY_FIELDS = {
     "podSetGroupName": "podset-group-name",
     "podSetSliceRequiredTopology": "podset-slice-required-topology",
 }
+
+
+def quota_parts(view: ApiView, name: str, vendors: Vendors) -> list[QuotaPart]:
+    quotas = next((queue.quotas for queue in view.items(CLUSTER_QUEUES) if queue.name == name), {})
+    keys = [key for key in quotas if is_gpu_resource(key[1], vendors)]
+    return [
+        QuotaPart("nominal quota", ":".join(key) if keys[1:] else "", key[1], quotas[key].nominal)
+        for key in keys
+    ]
 
 
 def with_quota(inputs: SchedulerInputs, name: str, part: str, amount: float) -> NewQuota:

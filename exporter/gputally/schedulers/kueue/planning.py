@@ -18,7 +18,7 @@ from gputally.schedulers.kueue.causes import WAITING_FOR_PODS_READY
 from gputally.schedulers.kueue.cohorts import Cohorts, FlavorResource
 from gputally.schedulers.kueue.demands import flavor_names
 from gputally.schedulers.kueue.objects import CLUSTER_QUEUES, COHORTS, GROUP, QuotaHolder
-from gputally.schedulers.kueue.planned_objects import records, with_quota
+from gputally.schedulers.kueue.planned_objects import quota_parts, records, with_quota
 from gputally.schedulers.kueue.schedule import KueueReader
 from gputally.schedulers.kueue.workloads import WORKLOADS, Workload
 from gputally.schedulers.planning import (
@@ -212,6 +212,7 @@ def _doubts_if_recreated(pod: Pod) -> Iterator[str]:
 PLANNING = Planning(
     rules=KueueRules,
     with_quota=with_quota,
+    quota_parts=quota_parts,
     records=records,
     record_kind=WORKLOADS,
     admits=True,

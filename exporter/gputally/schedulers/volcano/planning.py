@@ -8,6 +8,7 @@ from typing import cast
 from msgspec.structs import replace
 
 from gputally.kube.manifests import Manifest
+from gputally.kube.views import ApiView
 from gputally.model.cluster import Demand, Phase, Scheduler, Submission
 from gputally.model.errors import UserError
 from gputally.model.grouping import group_by
@@ -21,6 +22,7 @@ from gputally.schedulers.planning import (
     QueueRules,
     QuotaAmounts,
     QuotaCount,
+    QuotaPart,
     QuotaStanding,
     Turn,
     one_gpu_resource,
@@ -42,6 +44,7 @@ from gputally.schedulers.volcano.schedule import read_gangs
 from gputally.schedulers.volcano.submissions import of_group
 from gputally.schedulers.volcano.usage import ByQueue, QueueUsage
 from gputally.sharing.resources import gpus_in
+from gputally.vendors.cluster_vendors import Vendors
 
 _NAME = "volcano"
 _FIFO = "its queue's dequeueStrategy, under which the work in front can block it"
@@ -157,6 +160,15 @@ class _Count:
         return QuotaStanding(causes=judged.causes, unevaluated=tuple(doubts), takes=takes)
 
 
+def quota_parts(view: ApiView, name: str, vendors: Vendors) -> list[QuotaPart]:
+    limits = (queue.capability for queue in view.items(QUEUES) if queue.name == name)
+    amounts = gpus_in(next(limits, {}), vendors)
+    return [
+        QuotaPart("capability", resource if len(amounts) > 1 else "", resource, amount)
+        for resource, amount in amounts.items()
+    ]
+
+
 def with_quota(inputs: SchedulerInputs, name: str, part: str, amount: float) -> NewQuota:
     queue = next(queue for queue in inputs.view.items(QUEUES) if queue.name == name)
     vendors = inputs.sizer.vendors
@@ -206,6 +218,7 @@ def records(inputs: SchedulerInputs, manifest: Manifest, pods: Sequence[Pod]) ->
 PLANNING = Planning(
     rules=VolcanoRules,
     with_quota=with_quota,
+    quota_parts=quota_parts,
     records=records,
     record_kind=POD_GROUPS,
     job_kinds=(JOBS,),

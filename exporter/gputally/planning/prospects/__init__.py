@@ -1,0 +1,1 @@
+"""A waiting workload's smallest fixes and latest start. Start at `finding.py`."""
