@@ -54,6 +54,7 @@ _ROUTES = (
     _sums("statement", "What each team owes for a month", Statement, StatementQuestion),
     _record("job/{workload:path}", "A workload's record, by NAMESPACE/NAME", questions.JOB),
     _record("admissions", "Time to admission, by queue and by size of work", questions.ADMISSIONS),
+    _record("waits", "How long work of one size waited in a queue", questions.PAST_WAITS),
     _record("faults", "Past faults, with the jobs that they hit", questions.FAULTS),
     _record("offenders", "Cards or nodes, ranked by their faults", questions.OFFENDERS),
     _record("advice", "What to change: workloads, quotas and pools", ADVICE),

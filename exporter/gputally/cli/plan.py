@@ -51,7 +51,7 @@ def show(plan: Plan, output: str) -> None:
         write_data(as_json(plan))
         return
     if output == "csv":
-        write_data(as_csv(WORK_CSV, details, listed_work(plan)))
+        write_data(as_csv(WORK_CSV, listed_work(plan)))
         return
     width = min(get_terminal_size().columns, 100)
 

@@ -1,4 +1,4 @@
-"""The Plan page, and the fixes that the pages of a workload and of a pool show within themselves."""
+"""The Plan page, and the fixes that a workload's or a pool's page shows within itself."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,7 +6,7 @@ from http import HTTPStatus
 from typing import Any
 
 from markupsafe import Markup
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from gputally.aggregator.plans import MOST_SECONDS, status_of
 from gputally.console import cells, links, widgets
@@ -85,8 +85,8 @@ def _tables(view: ConsoleView, found: Plan, linked: Callable[..., Markup]) -> di
     columns: dict[str, tuple[Column, ...]] = {
         "starts": (*size, place, message),
         "displaced": (*size, reason, place, message),
-        "uncertain": (*size, reason.changed(title="Depends on"), message),
-        "still_waiting": (*size, reason.changed(title="Reason"), message),
+        "uncertain": (*size, replace(reason, title="Depends on"), message),
+        "still_waiting": (*size, replace(reason, title="Reason"), message),
     }
     empty = "Nothing starts for certain."
     tables = {

@@ -19,10 +19,11 @@ def queue_history(history: AdmissionHistory, gpus: float, cluster: str) -> Queue
         median, p95 = duration(times.median_seconds), duration(times.p95_seconds)
         waited = f"a median of {median}, and {p95} at the 95th percentile"
         remarks = "".join(f" Note that {note}." for note in history.notes)
+        kind = "simulated history" if history.simulated else "history"
         message = (
             f"Since {history.since:%Y-%m-%d}, this queue admitted {plural(times.count, 'workload')}"
             f" of {times.size}, after {waited if times.count > 1 else median}."
-            f" That is {'simulated ' if history.simulated else ''}history, and no forecast.{remarks}"
+            f" That is {kind}, and no forecast.{remarks}"
         )
         found = PastWaits(times.size, times.count, times.median_seconds, times.p95_seconds, message)
     return QueueHistory(**history.about_period(), past_waits=found)
