@@ -65,3 +65,15 @@ def test_the_routes_say_what_is_wrong_and_describe_themselves(week):
     assert "does not serve history" in call("faults", "--server", week.prometheus_url).stderr
     described = json.loads(week.server.get("/openapi.json").data)
     assert "waited_seconds" in described["components"]["schemas"]["JobRecord"]["properties"]
+
+
+def test_past_waits_are_those_of_one_size_in_one_queue(week):
+    def waits(gpus):
+        period = f"since={week.iso('0d')}&until={week.iso('7d')}"
+        asked = f"/api/v1/waits?scheduler=none&queue=vision&gpus={gpus}&{period}"
+        return week.server.json(asked)["past_waits"]
+
+    assert pick(waits(2), "count", "median_seconds") == pytest.approx((14, 4.5 * HOUR), rel=0.01)
+    assert "simulated history, and no forecast" in waits(2)["message"]
+    assert waits(16) is None
+    assert week.server.get("/api/v1/waits?queue=vision&gpus=nan").status == 400

@@ -19,7 +19,7 @@ _MOST_SECONDS = 5
 
 
 def with_past_waits(why: Explanation, source: ServerClient | Config) -> Explanation:
-    asked = parameters_for(why.scheduler, why.queue, why.waiting_gpus)
+    asked = parameters_for(why)
 
     def ask() -> QueueHistory:
         if isinstance(source, ServerClient):

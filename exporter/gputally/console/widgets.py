@@ -19,6 +19,7 @@ NOTATION = replace(units.PAGE, unknown=UNKNOWN)
 
 _TONES = {
     **dict.fromkeys(("ready", "healthy", "open", "holds", "running", "admitted"), "good"),
+    "fits_elsewhere": "good",
     **dict.fromkeys(("failed", "cannot_start", "fails", "down", "not ready", "missing"), "bad"),
     **dict.fromkeys(("unknown", "preparing", "finished"), "plain"),
 }

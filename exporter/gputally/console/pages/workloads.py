@@ -213,7 +213,7 @@ def workload(view: ConsoleView) -> ConsolePage:
         "status": status(row) if row else None,
         "why": why,
         "has_prospects": bool(why and has_prospects(why)),
-        "past_waits": parameters_for(why.scheduler, why.queue, why.waiting_gpus) if why else {},
+        "past_waits": parameters_for(why) if why else {},
         "history": chart_range(
             view,
             {"of": "workload", "namespace": namespace, "name": name, "kind": kind},

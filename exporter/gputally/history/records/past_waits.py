@@ -2,6 +2,8 @@
 
 from gputally.history.records.admissions import AdmissionHistory, wait_times
 from gputally.history.records.reader import PeriodRead
+from gputally.model.explanation import Explanation
+from gputally.model.outlooks import OUTLOOKS, Outlook
 from gputally.model.prospects import PastWaits
 from gputally.model.text import duration, plural
 
@@ -29,8 +31,9 @@ def queue_history(history: AdmissionHistory, gpus: float, cluster: str) -> Queue
     return QueueHistory(**history.about_period(), past_waits=found)
 
 
-def parameters_for(scheduler: str | None, queue: str | None, gpus: float | None) -> dict[str, str]:
-    """It is empty for work that has no queue or no known size."""
-    if not (scheduler and queue and gpus):
+def parameters_for(why: Explanation) -> dict[str, str]:
+    """It is empty where past waits say nothing, as of work that waits for a volume or a person."""
+    waits_for_room = OUTLOOKS.get(why.reason) in (Outlook.FOR_GPUS, Outlook.DESPITE_FREE_GPUS)
+    if not (waits_for_room and why.scheduler and why.queue and why.waiting_gpus):
         return {}
-    return {"scheduler": scheduler, "queue": queue, "gpus": f"{gpus:g}"}
+    return {"scheduler": why.scheduler, "queue": why.queue, "gpus": f"{why.waiting_gpus:g}"}

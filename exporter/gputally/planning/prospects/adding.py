@@ -81,6 +81,8 @@ def more_nodes(waiter: Waiter, with_quota: bool) -> Iterator[Fix]:
     for quota in _quotas(waiter) if with_quota else ():
         count = least_count(quota.raised(_MOST_QUOTA))
         if count and (by := _least_raise(waiter, quota, added(count, Changes()).add_node)):
+            # With less quota, less of the other work is admitted to compete for the nodes.
+            count = min(count, least_count(quota.raised(by)) or count)
             message = f"{quota.said(by)}, and add {said(count)}."
             yield Fix(FixAction.RAISE_QUOTA_AND_ADD_NODES, message, added(count, quota.raised(by)))
             return
