@@ -25,12 +25,13 @@ def output_of(step, demo):
         assert reply.status == 200, step
         return reply.data.decode()
     result = run(*shlex.split(step)[1:], GPUTALLY_SERVER=demo.url)
-    assert result.returncode == 0, result.stderr
+    # The status 3 is that of an answer from history, since the week has a gap.
+    assert result.returncode in (0, 3), result.stderr
     return result.stdout
 
 
-def test_each_step_shows_what_the_tutorial_says(serve):
-    demo = serve("demo")
+def test_each_step_shows_what_the_tutorial_says(week):
+    demo = week.server
     demo.until(lambda scrape: scrape.value("workload_gpus", workload="sweep", state="idle") == 2)
     demo.until(lambda scrape: scrape.value("incident_info", node="h100-2"))
     assert f"export GPUTALLY_SERVER={DEMO_URL}" in TUTORIAL

@@ -101,6 +101,7 @@ def _pod(pod: PodSpec, machine: SimMachine, job: JobSpec | None) -> Object:
     init = [container for container in pod.containers if container.role != "main"]
     spec = {
         "nodeName": machine.spec.name,
+        "nodeSelector": job.node_selector if job else {},
         "containers": [_container(container, machine) for container in main],
         "initContainers": [_container(container, machine) for container in init],
         "resourceClaims": [{"name": name, "resourceClaimName": name} for name in claims],

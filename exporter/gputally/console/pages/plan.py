@@ -79,7 +79,9 @@ def _tables(view: ConsoleView, found: Plan, linked: Callable[..., Markup]) -> di
         return linked(" ".join(plans.details(row)), row.namespace, row.scheduler)
 
     size = (cells.WORKLOAD.changed(draw=name), amount("pods", "Pods"), amount("gpus", "GPUs"))
-    place = text("nodes", "Where", draw=partial(_where, {node.name for node in view.accounts.nodes}))
+    place = text(
+        "nodes", "Where", draw=partial(_where, {node.name for node in view.accounts.nodes})
+    )
     reason = text("reason", "Outlook", draw=_reason)
     message = text("message", "Details", draw=said)
     columns: dict[str, tuple[Column, ...]] = {
@@ -100,7 +102,9 @@ def _tables(view: ConsoleView, found: Plan, linked: Callable[..., Markup]) -> di
 
 
 def _where(with_pages: set[str], row: PlannedWork) -> Markup:
-    nodes = widgets.listed([widgets.link(links.node(n) if n in with_pages else "", n) for n in row.nodes])
+    nodes = widgets.listed(
+        [widgets.link(links.node(n) if n in with_pages else "", n) for n in row.nodes]
+    )
     return nodes if row.nodes_certain or not row.nodes else Markup("for example ") + nodes
 
 
