@@ -31,7 +31,7 @@ def test_what_if_links_and_the_form_keep_the_changes_in_the_address(page, demo):
     page.goto(f"{demo.url}/node?name=h100-1")
     page.get_by_text("What if this were drained?").click()
     expect(page.locator("#displaced")).to_contain_text("research/pretrain")
-    work = json.dumps(manifest("Job", 1))
+    work = json.dumps(manifest("Job", 1, metadata={"namespace": "research"}))
     page.fill("#add_node", "h100-1:4")
     page.fill("#manifests", work)
     page.click("#show")

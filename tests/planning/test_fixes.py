@@ -54,6 +54,13 @@ def test_work_that_goes_first_is_given_room_too(fixes):
     }
 
 
+def test_a_few_holders_end_where_the_end_of_all_would_start_larger_work(fixes):
+    urgent = waiting("urgent", 8, priority=10, preemptionPolicy="Never")
+    work = [*job("kueue", "a", 2, on=["n1"]), pod("b", 3), pod("c", 3), *job("kueue", "job", 4)]
+    found = fixes(node(), *queue("kueue", gpus=4), *work, urgent)
+    assert found["end_work"] == "--remove ml/Job/a --remove ml/Pod/b"
+
+
 @pytest.mark.parametrize("scheduler", ["kueue", "volcano"])
 def test_quota_is_raised_by_what_it_and_those_in_front_lack(fixes, scheduler):
     cluster = [

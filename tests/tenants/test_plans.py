@@ -46,11 +46,11 @@ def test_a_tenant_submits_only_what_shows_nothing_of_others(console):
 
 
 def test_a_fix_names_no_other_tenants_work_and_has_no_plan_that_would(console):
-    def ending(token):
-        reply = get(f"{console.url}/api/v1/why/ours/big?fixes=true", token)
-        [fix] = [f for f in reply.json()["items"][0]["fixes"] if f["action"] == "end_work"]
-        return fix, "zebra" in reply.data.decode()
+    def first_fix(token):
+        reply = get(f"{console.url}/api/v1/why/zebra/zebra-small?fixes=true", token)
+        return reply.json()["items"][0]["fixes"][0], "ours/" in reply.data.decode()
 
-    assert "zebra/Job/zebra-train" in ending("hush-root")[0]["changes"]["remove"]
-    fix, leaks = ending("hush-ann")
-    assert (fix["changes"], "another tenant" in fix["message"], leaks) == (None, True, False)
+    assert first_fix("hush-root")[0]["changes"]["remove"] == ["ours/Pod/notebook"]
+    fix, leaks = first_fix("hush-zed")
+    assert (fix["changes"], leaks) == (None, False)
+    assert fix["message"].startswith("End another tenant (1 GPU, idle")

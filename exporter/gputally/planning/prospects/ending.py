@@ -82,11 +82,12 @@ class Ending:
             yield self._fix(best)
         if (wider := fewest(self._works, every)) and (not best or _cost(wider) < _cost(best)):
             yield self._fix(best := wider)
-        if not best:
-            return
+        # These are tried even if the end of all is no help, since larger work may then go first.
         few = (combinations(every[:_MOST_COMBINED], size) for size in (2, 3))
         sets: list[Sequence[_Holder]] = [*([one] for one in every), *by_node, *chain(*few)]
-        cheaper = sorted((some for some in sets if _cost(some) < _cost(best)), key=_cost)
+        cheaper = sorted(
+            (some for some in sets if not best or _cost(some) < _cost(best)), key=_cost
+        )
         for some in islice(filter(self._may_be_enough, cheaper), _MOST_CHEAPER_TRIES):
             if found := fewest(self._works, some):
                 yield self._fix(found)
