@@ -116,7 +116,7 @@ def test_each_card_has_its_readings_and_faults_and_evictions_are_marked(page, we
         """Gives the start of the five-minute step that has this time."""
         return f"{datetime.fromtimestamp(week.at(time) // 300 * 300, UTC):%Y-%m-%d %H:%M}"
 
-    preempted, lost = f"within {when('3d9h')}", f"within {when('4d3h')}"
+    preempted, lost = f"about {when('3d9h')}", f"about {when('4d3h')}"
     for path, evicted in (
         ("node?name=h100-2", "product/hparam-search"),
         ("pool?name=h100-training", "product"),

@@ -59,7 +59,7 @@ def test_wrong_usage_is_told_from_an_error(week):
     ):
         result = call("report", "--server", week.url, *flags)
         assert (result.returncode, said in result.stderr) == (2, True), result.stderr
-    for path in ("report?since=soon", "report?where=vision", "statement?spread=perhaps"):
+    for path in ("report?since=soon", "report?where=team=a&where=", "statement?spread=perhaps"):
         assert week.server.get(f"/api/v1/{path}").status == 400
 
 

@@ -111,7 +111,7 @@ def _answering(route: _Route) -> Answer:
         given = {
             name: query[name] if isinstance(default, str) else query.getlist(name)
             for name, default in route.defaults.items()
-            if query.get(name)
+            if (query.get(name) if isinstance(default, str) else name in query)
         }
         try:
             found = route.ask(given | request.path_params, config, time.time())
