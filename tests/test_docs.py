@@ -6,7 +6,7 @@ import tomllib
 import pytest
 
 from gputally.config.loading import ConfigFile
-from gputally.sim.script import Scene
+from gputally.sim.script import Script
 from tests.support.tiers import ROOT
 
 MANUAL = sorted((ROOT / "docs").rglob("*.md"))
@@ -68,7 +68,7 @@ def test_every_example_of_a_configuration_or_a_fixture_loads(tmp_path):
     assert len(examples) > 5
     for example in examples:
         (path := tmp_path / "example.yaml").write_text(example)
-        (Scene if "\nnodes:" in example else ConfigFile)(path)
+        (Script if "\nnodes:" in example else ConfigFile)(path)
 
 
 def test_the_architecture_shows_the_layers_that_import_linter_enforces():

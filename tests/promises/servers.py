@@ -46,6 +46,8 @@ def aggregator(demo):
             surface[f"keys of {route}"] = schema_keys(schema, described)
             parameters = methods["get"].get("parameters", ())
             surface[f"parameters of {route}"] = {parameter["name"] for parameter in parameters}
+            if "501" in methods["get"]["responses"]:  # It reads history, and this demo has none.
+                continue
             # The schema has every key, whatever the data. A reply shows that they are served.
             reply = demo.json(re.sub(r"\{.*\}", WAITING_JOB, route))
             surface[f"reply of {route}"] = {key for key in json_keys(reply) if key.count(".") < 2}

@@ -82,6 +82,7 @@ QUEUES = TableSpec(
     ),
     also_searched=(
         Searched("Name", attrgetter("row.name")),
+        Searched("Scheduler", attrgetter("row.scheduler")),
         Searched("Local queue", attrgetter("row.local_queues")),
         Searched("Workspace", attrgetter("row.workspace")),
         Identifiers("UID", attrgetter("row.uid")),
