@@ -85,13 +85,31 @@ def test_a_dimension_added_at_noon_has_no_morning_and_a_misspelt_one_is_refused(
     report = report_of(url, "team,project", cluster="east")
     assert hours(report)["east", "vision", "apollo"] == pytest.approx(8 * 2 + 14 / 60, rel=0.02)
     assert all(row.labels["project"] for row in report.rows)
-    assert "not team and project for 10 h between 2026-03-02 00:00 and" in report.warnings[0]
-    assert "project had more values than the limit" in report.notes[0]
+    assert "not team and project for 10 h between 2026-03-02 00:00 and" in report.warnings[1]
+    assert "project had more values than the limit" in report.warnings[0]
     morning = report_of(url, "team", SINCE, f"{SINCE}T03:00", cluster="west")
     assert (morning.rows, morning.coverage, len(morning.warnings)) == ((), {"west": 0}, 1)
     result = call("report", "--prometheus", url, *DAY, "--by", "taem")
     assert result.returncode == 2
     assert re.search(r"no dimension taem.*project, queue, team", " ".join(result.stderr.split()))
+
+
+@pytest.mark.parametrize(
+    ("where", "status"),
+    [
+        (["project=apollo"], 3),
+        (["project=apollo", "namespace=ml"], 0),
+        (["project=apollo", "team=speech"], 0),
+        (["project="], 0),
+        (["team=search"], 0),
+    ],
+)
+def test_a_filter_warns_if_its_value_may_be_among_those_past_the_limit(url, where, status):
+    """In the afternoon, all work outside namespace ml has the project (other)."""
+    afternoon = ("--since", f"{SINCE}T15:00", "--until", f"{SINCE}T16:00", "--cluster", "east")
+    filters = (f"--where={condition}" for condition in where)
+    result = call("report", "--prometheus", url, *afternoon, *filters, "-o", "csv")
+    assert (result.returncode, "summed under (other)" in result.stderr) == (status, bool(status))
 
 
 def test_the_table_and_the_csv_by_team(url):

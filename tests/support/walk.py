@@ -47,7 +47,7 @@ def _queries(work):
     name, where = f"{work.namespace}/{work.name}", f"team={work.team}"
     return {
         "/report": [*({"by": each, "since": "1h"} for each in by), {"where": where, "since": "1h"}],
-        "/statement": [{"spread": "yes"}, {"by": "namespace"}, {"by": "queue"}, {"where": where}],
+        "/statement": [{"spread": "true"}, {"by": "namespace"}, {"by": "queue"}, {"where": where}],
         "/api/v1/report": [*({"by": each, "since": "1h"} for each in by), {"where": where}],
         "/api/v1/statement": [
             {"month": "this", "spread": "true"},

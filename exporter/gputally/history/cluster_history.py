@@ -8,7 +8,7 @@ from gputally.history.integrals import Hours, Integrator, add_to
 from gputally.history.ledger_sources import LedgerSource, batches_to_read, replica_labels
 from gputally.history.measures import Measure, metrics_for
 from gputally.history.report import Bucket, Gap, ReportRow, Timeline, Total, Unattributed
-from gputally.history.request import Grouping, Request, keys_of
+from gputally.history.request import Grouping, Request
 from gputally.history.sample_intervals import LOOKBACK
 from gputally.history.time_ranges import SECOND, TimeRange, merged, uncovered
 from gputally.history.unattributed import UnattributedWork
@@ -28,9 +28,11 @@ class ClusterHistory:
         self._hours_by_bucket: defaultdict[TimeRange, Hours] = defaultdict(dict)
         self._time_without_rules = 0
         self._replica_labels: set[str] = set()
+        self._merged_dimensions: set[str] = set()
 
     def read(self, integrator: Integrator, sources: Sequence[LedgerSource], day: TimeRange) -> None:
         self._replica_labels |= replica_labels(sources)
+        integrator.take_merged()  # It may hold what the timelines of another cluster met.
         for source, batch in batches_to_read(sources, day):
             hours = integrator.rows(source, batch)
             add_to(self.hours, hours)
@@ -41,6 +43,7 @@ class ClusterHistory:
             if not source.recorded:
                 self._time_without_rules += batch.covers.length
         self.covered = merged(self.covered)
+        self._merged_dimensions |= integrator.take_merged()
         if not self._request.timelines:
             return
         for bucket in self._request.period.buckets():
@@ -80,6 +83,11 @@ class ClusterHistory:
     def warnings(self) -> Iterator[str]:
         for warning in figures.missing_series_warnings(self._request, self.hours):
             yield self._with_cluster(warning)
+        for name in sorted(self._merged_dimensions):
+            yield self._with_cluster(
+                f"{name} had more values than the limit, and the rest are summed under {OTHER}, so"
+                " a value's own figures may be too low. Raise its `max_values` under `attribution`"
+            )
         # Two rule groups never stop and start at quite the same moments.
         parts = [part for whole in self._had_ledger for part in uncovered(whole, self.covered)]
         if parts := [part for part in parts if part.length > LOOKBACK or not self.covered]:
@@ -98,13 +106,6 @@ class ClusterHistory:
             yield self._with_cluster(
                 "nothing was recorded. Check its name, and monitoring.cluster_label"
             )
-        for index, name in enumerate(keys_of(self._request.by)):
-            if name in self._request.attributions and any(
-                key[index] == OTHER for key, _, _ in self.hours
-            ):
-                yield self._with_cluster(
-                    f"{name} had more values than the limit, and the rest are summed under {OTHER}"
-                )
         if self.hours and Measure.BUSY not in metrics_for(self._request):
             yield self._with_cluster(
                 "busy hours and energy are not recorded for a part of a workload. A report by"

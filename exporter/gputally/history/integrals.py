@@ -12,6 +12,7 @@ from gputally.history.request import BUILT_IN_LABELS, Grouping, Request, keys_of
 from gputally.history.sample_intervals import SampleBatch
 from gputally.history.time_ranges import HOUR, TimeRange
 from gputally.model.errors import UserError
+from gputally.model.usage import OTHER, UNATTRIBUTED
 from gputally.monitoring.queries import among, quoted
 from gputally.monitoring.scope import Scope
 
@@ -57,6 +58,7 @@ class Integrator:
         self._scope = scope.where(matchers)
         self._last_query: tuple[str, TimeRange] | None = None
         self._last_sums: Hours = {}
+        self._merged: set[str] = set()
 
     def for_request(self, request: Request) -> "Integrator":
         return Integrator(self._client, self._unfiltered, request)
@@ -81,6 +83,11 @@ class Integrator:
             for measure, metric in POOL_TOTALS.items()
         }
         return self._integrate(selectors, ["pool"], batch)
+
+    def take_merged(self) -> set[str]:
+        """Names the dimensions whose OTHER may hide work that was asked for since the last call."""
+        merged, self._merged = self._merged, set()
+        return merged
 
     def _integrate(
         self, selectors: Mapping[Measure, str], keys: Sequence[str], batch: SampleBatch
@@ -113,9 +120,14 @@ class Integrator:
             sums: Hours = {}
             for series in self._client.query(expr, within.end):
                 values = _attribution(series.metric.get(_ATTRIBUTION_LABEL, "{}"))
-                if any(
-                    values[name] not in self._wanted[name] for name in self._wanted.keys() & values
-                ):
+                refused_by = [
+                    name
+                    for name in self._wanted.keys() & values
+                    if values[name] not in self._wanted[name]
+                ]
+                if OTHER in values.values():
+                    self._note_merged(values, refused_by)
+                if refused_by:
                     continue
                 labels = series.metric
                 key = tuple(
@@ -125,6 +137,12 @@ class Integrator:
                 add_to(sums, {(key, measure, state): finite_number(series.value)})
             self._last_query, self._last_sums = (expr, within), sums
         return self._last_sums
+
+    def _note_merged(self, values: Mapping[str, str], refused_by: Sequence[str]) -> None:
+        """OTHER can stand for any value that a filter wants, except the empty one."""
+        merged = {name for name in self._request.attributions if values.get(name) == OTHER}
+        if all(name in merged and self._wanted[name] != (UNATTRIBUTED,) for name in refused_by):
+            self._merged |= merged
 
 
 def _attribution(label: str) -> dict[str, str]:

@@ -51,8 +51,10 @@ def _cost(key: str, heading: str) -> Column:
 
     def write(notation: Notation, row: UsageRow) -> str:
         figure = notation.money(read(row), row.currency)
+        if read(row) is None:  # Its allocation can then be unknown too.
+            return figure
         unpriced = row.allocated_gpus - (row.priced_gpus or 0) > ROUNDING_ERROR
-        return notation.lower_bound(figure) if unpriced and read(row) is not None else figure
+        return notation.lower_bound(figure) if unpriced else figure
 
     return Column(key, heading, read, write)
 
