@@ -158,7 +158,7 @@ class Room:
         fit, rooms = own.fit, dict[int, NodeRoom]()
         for (other, node), count in Counter(way).items():
             room = rooms.get(node) or fit.room(node, AS_NOW)
-            must_fit = at_best and not fit.nominated and self._is_exact(own, other)
+            must_fit = at_best and not fit.nominated and self._is_exact(own, other, node)
             if must_fit and room.how_many(other.fit.request) < count:
                 return 0, NO_NODES  # The others cannot be placed in that way.
             rooms[node] = self._without(room, own, other, count, at_best)
@@ -196,17 +196,17 @@ class Room:
             check.add(own.pod, node)
         return own.count
 
-    def _is_exact(self, own: Taker, other: Taker) -> bool:
+    def _is_exact(self, own: Taker, other: Taker, node: int) -> bool:
         """With slices of unlike sizes, what is left depends on the scheduler's choice of cards."""
         ours, theirs = own.fit.request.gpus, other.fit.request.gpus
-        units = (self._bounds.units(ours), self._bounds.units(theirs))
+        units = [self._bounds.units(request, only(node)) for request in (ours, theirs)]
         return ours is theirs or None not in units or {} in units
 
     def _without(
         self, room: NodeRoom, own: Taker, other: Taker, count: int, at_best: bool
     ) -> NodeRoom:
         left = room.after(other.fit.request, count)
-        if self._is_exact(own, other):
+        if self._is_exact(own, other, room.node):
             return left
         if at_best:
             return replace(left, gpus=room.gpus)

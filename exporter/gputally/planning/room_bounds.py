@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from gputally.analysis.placement.assumptions import AS_NOW, Assumptions, HostRoom
 from gputally.analysis.placement.gpu_request import GpuRequest
 from gputally.analysis.placement.model import PlacementModel
-from gputally.analysis.placement.node_sets import NodeSet, union
+from gputally.analysis.placement.node_sets import NodeSet, only, union
 from gputally.analysis.placement.pod_fit import PodFit
 from gputally.model.amounts import EPSILON
 from gputally.model.objects import Resources
@@ -24,20 +24,25 @@ _EVERY_DEVICE = 64
 class RoomBounds:
     def __init__(self, model: PlacementModel) -> None:
         self._model = model
-        self._units: dict[GpuRequest, Resources | None] = {}
+        self._units: dict[GpuRequest, tuple[Resources, NodeSet]] = {}
 
-    def units(self, gpus: GpuRequest) -> Resources | None:
-        """The whole devices that one pod takes, by their kind. None if it takes slices of cards."""
+    def units(self, gpus: GpuRequest, nodes: NodeSet) -> Resources | None:
+        """The whole devices that one pod takes, by their kind.
+
+        It is None if on any of those nodes it takes slices of cards.
+        """
         if gpus not in self._units:
             requests = gpus.pod.placement.devices.requests
             devices = sum(request.count or _EVERY_DEVICE for request in requests)
             whole = gpus.pod.requests | ({"": devices} if devices else {})
-            self._units[gpus] = None if any(need.slices for need in gpus.needs) else whole
-        return self._units[gpus]
+            sliced = union(only(node) for node, need in enumerate(gpus.needs) if need.slices)
+            self._units[gpus] = whole, sliced
+        whole, sliced = self._units[gpus]
+        return None if sliced & nodes else whole
 
-    def _most_lost(self, own: GpuRequest, other: GpuRequest) -> float:
-        """How many fewer of its own pods have GPUs once one other pod has taken some."""
-        ours, theirs = self.units(own), self.units(other)
+    def _most_lost(self, own: GpuRequest, other: GpuRequest, nodes: NodeSet) -> float:
+        """How many fewer of its own pods have GPUs once one other pod has taken some there."""
+        ours, theirs = self.units(own, nodes), self.units(other, nodes)
         if ours == {} or theirs == {}:
             return 0
         if own is other:
@@ -54,10 +59,13 @@ class RoomBounds:
         if unreached >= count or not groups:
             return min(count, unreached)
         own = fit.request.host.resources
-        by_gpus = [self._most_lost(fit.request.gpus, group.gpus) for group in groups]
+        by_gpus = [self._most_lost(fit.request.gpus, g.gpus, nodes & g.nodes) for g in groups]
         lost_gpus = sum(lost * group.count for lost, group in zip(by_gpus, groups, strict=True))
         if lost_gpus == math.inf:
-            return unreached
+            # Each of their pods can spoil one node at most.
+            spoiled = sum(group.count for group in groups)
+            levels = ((level & nodes).bit_count() for level in fit.room_levels(AS_NOW, count))
+            return min(count, max(unreached, sum(max(0, level - spoiled) for level in levels)))
         lost = sum(
             max(lost, _most_pods_lost(own, group.largest)) * group.count
             for lost, group in zip(by_gpus, groups, strict=True)
@@ -98,12 +106,12 @@ class RoomBounds:
         self, fit: PodFit, nodes: NodeSet, count: int, inside: Sequence[AlikeTakers]
     ) -> int:
         own = fit.request.gpus
-        ours = self.units(own)
+        ours, within = self.units(own, nodes), nodes
         if ours == {}:
             return count
 
         def fewest_lost(other: GpuRequest) -> int:
-            theirs = self.units(other)
+            theirs = self.units(other, within)
             if other is own or not ours or not theirs or "" in ours:
                 return int(other is own)
             return min(int(theirs.get(name, 0) / amount + EPSILON) for name, amount in ours.items())
@@ -123,8 +131,8 @@ class RoomBounds:
         if self._model.nodes.with_dra_devices:
             return count
         most = count
-        for name, amount in (self.units(fit.request.gpus) or {}).items():
-            taken = sum((self.units(g.gpus) or {}).get(name, 0) * g.count for g in inside)
+        for name, amount in (self.units(fit.request.gpus, nodes) or {}).items():
+            taken = sum((self.units(g.gpus, nodes) or {}).get(name, 0) * g.count for g in inside)
             free = self._model.resources.host_amounts(name, HostRoom.FREE).total(nodes)
             most = min(most, int((free - taken) / amount + EPSILON)) if name else most
         return most
