@@ -134,6 +134,12 @@ def test_a_pod_that_fits_nowhere_else_is_not_moved(fixes):
     assert fixes(*fragmented(nodeSelector={"a": "b"}), waiting())["move_pods"] == "--drain n2"
 
 
+def test_a_job_that_an_eviction_would_fail_is_not_moved(fixes):
+    cluster = fragmented()
+    next(item for item in cluster if item["kind"] == "Job")["spec"]["backoffLimit"] = 0
+    assert fixes(*cluster, waiting())["move_pods"] == "--drain n2"
+
+
 def test_no_pod_is_moved_if_none_fits_elsewhere(fixes):
     nodes = [node(name) for name in "abc"]
     assert "move_pods" not in fixes(*nodes, *(pod(n, 5, n) for n in "abc"), waiting())

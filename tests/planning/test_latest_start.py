@@ -5,8 +5,9 @@ from datetime import datetime
 import pytest
 
 from tests.support.asking import Dump
+from tests.support.kueue import queue_of
 from tests.support.objects import node, pod
-from tests.support.schedulers import at, clock, job, only, queue
+from tests.support.schedulers import at, clock, flavor, job, only, queue
 
 ZERO = datetime.fromisoformat(at(0)["creationTimestamp"]).timestamp()
 HOUR = 3600
@@ -16,8 +17,8 @@ SLACK = 60
 
 @pytest.fixture
 def latest(tmp_path):
-    def ask(*items):
-        found = Dump(tmp_path, [clock(600), *items]).why()["latest_start"]
+    def ask(*items, name="job"):
+        found = Dump(tmp_path, [clock(600), *items]).why(name)["latest_start"]
         return found and found["at"] - ZERO
 
     return ask
@@ -60,6 +61,7 @@ def test_no_time_is_invented_for_a_holder_that_may_stay(latest, limit):
         ({"activeDeadlineSeconds": HOUR}, None, HOUR + SLACK),
         ({"backoffLimit": 0}, HOUR, HOUR + SLACK),
         ({}, HOUR, None),  # The Job would replace its pod.
+        ({"backoffLimit": 0, "completions": 2}, HOUR, None),  # A second pod follows a success.
     ],
 )
 def test_a_job_ends_at_its_own_deadline_or_with_a_pod_that_it_does_not_retry(
@@ -118,3 +120,39 @@ def test_no_start_is_given_after_its_own_deadline(latest):
     only(work, "Job")["status"]["startTime"] = at(400)["creationTimestamp"]
     assert latest(node(), running("a", 8, 2 * HOUR), *work) is None
     assert latest(node(), running("a", 8, 1800), *work) == 1800 + SLACK
+
+
+def two_flavors():
+    """The flavor `late` is tried first, and its holder ends last."""
+    return [
+        *queue_of({"late": 8, "early": 8}, namespaceSelector={}),
+        *(flavor(name, {"flavor": name}) for name in ("late", "early")),
+        *(node(name, labels={"flavor": name}) for name in ("late", "early")),
+        *queued("b", 8, 2 * HOUR, on=["late"], flavor="late"),
+    ]
+
+
+def test_work_in_front_can_take_its_flavor_if_that_comes_free_first(latest):
+    cluster = [*two_flavors(), *queued("a", 8, HOUR, on=["early"], flavor="early")]
+    cluster += queued("job", 8, created=2, nodeSelector={"flavor": "early"})
+    assert latest(*cluster, *queued("first", 8, None, 1)) is None
+    pinned = queued("first", 8, None, 1, nodeSelector={"flavor": "late"})
+    assert latest(*cluster, *pinned) == 2 * HOUR + SLACK  # By then both have their flavors.
+
+
+def test_work_that_could_be_admitted_to_a_flavor_with_no_room_has_no_latest_start(latest):
+    """When `a` ends it gets that quota, and a pod with no deadline keeps it off the node."""
+    holders = [*queued("a", 4, HOUR, on=["early"], flavor="early"), running("c", 4, None, "early")]
+    assert latest(*two_flavors(), *holders, *queued("job", 8, created=2)) is None
+
+
+def test_a_deadline_on_other_nodes_can_give_a_rival_the_quota_to_take_its_room(latest):
+    own = [running("a", 4, HOUR), running("b", 4, 2 * HOUR), waiting(nodeSelector={"a": "b"})]
+    for item in own:
+        item["metadata"]["namespace"] = "other"
+    cluster = [node(labels={"a": "b"}), node("n2", 2), node("n3", 2), *own]
+    cluster += [*queue("kueue", gpus=4), *queued("rival", 4, created=1)]
+    ask = {"name": "other/job"}
+    holder = {"count": 2, "on": ["n2", "n3"]}
+    assert latest(*cluster, *queued("far", 2, None, **holder), **ask) == 2 * HOUR + SLACK
+    assert latest(*cluster, *queued("far", 2, 1800, **holder), **ask) is None

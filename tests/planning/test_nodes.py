@@ -1,10 +1,12 @@
 """Changes to nodes and pods, under kube-scheduler."""
 
+import json
+
 import pytest
 
 from tests.support.asking import call, pick
 from tests.support.objects import GPU, make, node, owned_by, pod, write_dump
-from tests.support.schedulers import at, clock, job
+from tests.support.schedulers import at, clock, job, only
 
 HOST = "kubernetes.io/hostname"
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
@@ -216,3 +218,21 @@ def test_the_terminal_and_csv_show_the_same_plan(tmp_path):
     assert "8 → 4" in text
     rows = [line.split(",")[:3] for line in call(*flags, "-o", "csv").stdout.splitlines()]
     assert rows[1:] == [["starts", "ml", "job"], ["still_waiting", "ml", "large"]]
+
+
+def test_a_drain_ends_all_of_a_job_that_does_not_retry(plan):
+    holder = job("none", "holder", 8, 2, on=["n1", "n2"])
+    only(holder, "Job")["spec"]["backoffLimit"] = 0
+    found = plan([node("n1"), node("n2"), *holder, *job("none", "next", 8)], "--drain n1")
+    assert found.outcomes == {"next": "starts"}
+    assert found.row("holder", "displaced")["reason"] == "not_recreated"
+
+
+def test_a_node_of_sliced_cards_leaves_plans_for_whole_cards_certain(plan):
+    card = {"id": "GPU-a", "count": 10, "devmem": 16000, "devcore": 100, "health": True}
+    register = {"hami.io/node-nvidia-register": json.dumps([card | {"type": "NVIDIA-T4"}])}
+    nodes = [node("sliced", 10, annotations=register), node("n1", labels={"pool": "whole"})]
+    whole = {"nodeSelector": {"pool": "whole"}}
+    work = [*job("none", "a", 4, 20, **whole), *job("none", "b", 2, 20, created=1, **whole)]
+    found = plan([*nodes, *work], "--add-node n1:19")  # They take 120 of 160 GPUs.
+    assert found.outcomes == {"a": "starts", "b": "starts"}

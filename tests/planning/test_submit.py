@@ -56,6 +56,10 @@ def manifest(kind, count, template=None, metadata=None, **more):
     return copy.deepcopy({"apiVersion": version, **written})
 
 
+def with_resources(**resources):
+    return manifest("Job", 1, {"spec": {"containers": [{"resources": resources}]}})
+
+
 @pytest.mark.parametrize(
     ("kind", "others"),
     [
@@ -89,7 +93,9 @@ def test_a_pod_that_is_too_large_is_told_the_most_gpus_that_would_start(plan):
 def test_kueue_holds_submitted_work_to_its_quota(plan, kind):
     cluster = [*CLUSTER, *queue("kueue", gpus=12, more={"memory": "1Ti"})]
     cluster += job("kueue", "first", 4, on=["n1"])
-    work = [manifest(kind, count, metadata=KUEUE_QUEUE, suspend=True) for count in (2, 3)]
+    more = {"suspend": True} | ({"shutdownAfterJobFinishes": True} if kind == "RayJob" else {})
+    more = {} if kind == "Deployment" else more
+    work = [manifest(kind, count, metadata=KUEUE_QUEUE, **more) for count in (2, 3)]
     assert pick(plan(cluster, submit=work[:1]).row("new", "starts"), "scheduler", "queue") == (
         "kueue",
         "q",
@@ -139,6 +145,10 @@ def test_submitted_work_comes_after_what_waits_unless_its_class_is_higher(plan):
         (manifest("Job", 1, metadata={"namespace": "absent"}), "refused"),
         (manifest("Job", 1, pods(priorityClassName="absent")), "refused"),
         (manifest("Job", 1, pods(schedulerName="other")), "not_judged?"),
+        (manifest("Deployment", 1, metadata=KUEUE_QUEUE, paused=True), "suspended"),
+        (manifest("VolcanoJob", 1, priorityClassName="absent"), "refused"),
+        (manifest("Job", 1, pods(nodeSelector={"status": "ready"})), "no_matching_node"),
+        (manifest("VolcanoJob", 1, volumes=[{"volumeClaimName": "a"}]), "volume_unavailable"),
         (manifest("Job", 1, pods(nodeSelector={"zone": "none"})), "no_matching_node"),
         (manifest("Pod", 1, pods(8, nodeName="n1")), "waiting_for_gpus"),
         (
@@ -151,6 +161,7 @@ def test_submitted_work_comes_after_what_waits_unless_its_class_is_higher(plan):
 )
 def test_what_would_hold_submitted_work_back(plan, work, outcome):
     cluster = [*CLUSTER, make("v1", "Namespace", "ml"), priority_class("low", 1)]
+    cluster += [*queue("volcano"), make("v1", "PersistentVolumeClaim", "other", "ml")]
     assert plan(cluster, submit=[work]).outcomes == {"new": outcome}
 
 
@@ -191,6 +202,13 @@ def test_a_file_as_people_save_it_gives_the_same_plan(tmp_path):
         (manifest("Job", 1) | {"spec": {}}, "has no containers"),
         (manifest("Job", 1, pods("four")), "four"),
         (manifest("Job", 1, pods(0.5)), "must be a whole number"),
+        (with_resources(requests={GPU: 1}), "needs a limit of the same amount"),
+        (with_resources(requests={GPU: 1}, limits={GPU: 2}), "needs a limit of the same amount"),
+        (with_resources(requests={"cpu": 2}, limits={"cpu": 1}), "cpu is above its limit"),
+        (with_resources(limit={GPU: 1}), "resources has no field limit"),
+        (manifest("Job", 1, pods(0, resources={"limits": {GPU: 1}})), "in a container's resources"),
+        (manifest("VolcanoJob", 2, minAvailable=3), "minAvailable is above"),
+        (manifest("RayJob", 1, metadata=KUEUE_QUEUE), "shutdownAfterJobFinishes"),
         (manifest("Deployment", "two"), "spec.replicas"),
         (manifest("Deployment", 10**9), "1 to 10000"),
         (manifest("RayJob", 1) | {"spec": {"clusterSelector": {"a": "b"}}}, "no rayClusterSpec"),
@@ -210,3 +228,90 @@ def test_work_can_be_submitted_in_place_of_itself(plan):
     found = plan(cluster, "--remove ml/new", [manifest("Job", 1, pods(6))])
     assert found.outcomes == {"new": "starts"}
     assert found["ledger"][0]["after"]["allocated"] == 6
+
+
+MOUNTS = pods(volumes=[{"name": "a", "persistentVolumeClaim": {"claimName": "a"}}])
+COSCHEDULED = pods(4, {"labels": {"scheduling.x-k8s.io/pod-group": "g"}})
+
+
+def after_another_job():
+    work = manifest("JobSet", 1)
+    [first] = work["spec"]["replicatedJobs"]
+    awaited = [{"name": "w", "status": "Complete"}]
+    work["spec"]["replicatedJobs"].append(first | {"name": "next", "dependsOn": awaited})
+    return work
+
+
+@pytest.mark.parametrize(
+    ("documents", "words"),
+    [
+        ([manifest("RayJob", 1, metadata={"labels": {"volcano.sh/queue-name": "q"}})], "operator"),
+        ([manifest("PyTorchJob", 1, runPolicy={"schedulingPolicy": {"queue": "q"}})], "operator"),
+        ([manifest("VolcanoJob", 2, networkTopology={"mode": "hard"})], "network topology"),
+        ([manifest("Job", 1, pods(4, KUEUE_QUEUE))], "no label of the job itself"),
+        ([manifest("Job", 2, COSCHEDULED, KUEUE_QUEUE)], "pod-group"),
+        ([manifest("Job", 1, managedBy="example.com/other")], "example.com/other"),
+        ([after_another_job()], "wait for others to complete"),
+        ([make("v1", "PersistentVolumeClaim", "a", "ml"), manifest("Job", 1, MOUNTS)], "new claim"),
+        ([manifest("Job", 1, MOUNTS)], "persistentvolumeclaims cannot be read"),
+        (
+            [priority_class("high", 9), manifest("Job", 1, pods(priorityClassName="high"))],
+            "the PriorityClass that comes with it",
+        ),
+    ],
+)
+def test_work_that_fits_is_promised_nothing_if_something_unseen_decides(plan, documents, words):
+    cluster = [*CLUSTER, *queue("kueue"), *queue("volcano"), priority_class("low", 1)]
+    row = plan(cluster, submit=documents).row("new", "uncertain")
+    assert words in " ".join(row["unevaluated"])
+    assert row["most_pods"] == 0
+
+
+def test_a_volcano_gang_needs_the_minimum_of_each_task(plan):
+    """Four of its pods fit, but only one of the two workers."""
+    servers = {"name": "ps", "replicas": 3, "minAvailable": 1, "template": pods(0)}
+    workers = {"name": "w", "replicas": 2, "template": pods(8)}
+    work = manifest("VolcanoJob", 1, tasks=[servers, workers])
+    cluster = [*CLUSTER, *queue("volcano")]
+    assert plan(cluster, submit=[work]).row("new", "still_waiting")["pods_starting"] == 0
+    assert plan(cluster, "--remove ml/holder", [work]).outcomes == {"new": "starts"}
+
+
+@pytest.mark.parametrize(("minimum", "starting"), [(None, 3), ("4", 0)])
+def test_kai_takes_a_job_as_a_gang_only_if_it_states_a_minimum(plan, minimum, starting):
+    template = pods(4, {"labels": {"kai.scheduler/queue": "q"}}, schedulerName="kai-scheduler")
+    marks = {"annotations": {"kai.scheduler/batch-min-member": minimum}}
+    cluster = [*CLUSTER, priority_class("train", 50), *queue("kai")]
+    row = plan(cluster, submit=[manifest("Job", 4, template, marks)]).row("new", "still_waiting")
+    assert pick(row, "reason", "pods_starting") == ("waiting_for_gpus", starting)
+
+
+def test_a_job_can_spread_its_pods_by_the_label_that_its_controller_adds(plan):
+    host = "kubernetes.io/hostname"
+    term = {"topologyKey": host, "labelSelector": {"matchLabels": {"job-name": "new"}}}
+    apart = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
+    nodes = [node(name, labels={host: name}) for name in ("n1", "n2")]
+    found = plan(nodes, submit=[manifest("Job", 3, pods(1, affinity=apart))])
+    assert pick(found.row("new", "still_waiting"), "reason", "most_pods") == ("placement_rules", 2)
+
+
+def test_rays_workers_and_its_autoscaler_are_counted_as_kuberay_does(plan):
+    work = manifest("RayJob", 5, submissionMode="HTTPMode")
+    cluster = work["spec"]["rayClusterSpec"]
+    cluster["workerGroupSpecs"][0]["maxReplicas"] = 2
+    cluster["workerGroupSpecs"].append({"replicas": 9, "suspend": True, "template": pods()})
+    one_cpu = [node(capacity={GPU: 8, "cpu": 1})]  # The head takes all of it.
+    assert pick(plan(one_cpu, submit=[work]).row("new", "starts"), "pods", "gpus") == (3, 8)
+    cluster["enableInTreeAutoscaling"] = True
+    assert plan(one_cpu, submit=[work]).row("new", "still_waiting")["pods_starting"] == 2
+
+
+def test_a_key_with_no_value_is_read_as_absent(plan):
+    template = pods(4, initContainers=None, hostNetwork=None)
+    template["spec"]["containers"].append({"name": "logs", "resources": None})
+    assert plan(CLUSTER, submit=[manifest("Job", 1, template)]).row("new", "starts")["gpus"] == 4
+
+
+def test_a_pod_that_names_its_node_passes_a_cordon(plan):
+    work = manifest("Pod", 1, pods(4, nodeName="n1"))
+    assert plan([node(unschedulable=True)], submit=[work]).outcomes == {"new": "starts"}

@@ -1,6 +1,6 @@
 """Reads the manifests that people submit, and says which pods their controllers would create."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -8,8 +8,8 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from gputally.kube.kinds import MALFORMED, Metadata, Shape
+from gputally.kube.manifest_resources import check_resources
 from gputally.kube.pods import PodShape, to_template
-from gputally.kube.quantity import parse_resources
 from gputally.model.errors import UserError
 from gputally.model.objects import Key, Owner
 from gputally.model.text import join_names
@@ -17,10 +17,18 @@ from gputally.model.text import join_names
 MOST_PODS = 10_000
 _MOST_DEPTH = 20
 _APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
-# KubeRay's own pod that submits the job, if the RayJob gives no template for it.
-_RAY_SUBMITTER = {
-    "spec": {"containers": [{"resources": {"requests": {"cpu": "500m", "memory": "200Mi"}}}]}
-}
+_JOB_CONTROLLER = "kubernetes.io/job-controller"
+# What KubeRay's own containers request.
+_RAY_SUBMITTER = {"cpu": "500m", "memory": "200Mi"}
+_RAY_AUTOSCALER = {"cpu": "500m", "memory": "512Mi"}
+# With one of these labels KubeRay names another scheduler in the pods, if it is set up to.
+_RAY_GANG_LABELS = (
+    "ray.io/scheduler-name",
+    "ray.io/gang-scheduling-enabled",
+    "volcano.sh/queue-name",
+    "kai.scheduler/queue",
+)
+_OPERATORS_SCHEDULER = "the gang scheduler that its operator may be set up to give its pods to"
 
 
 class PodRole(Struct, frozen=True):
@@ -29,13 +37,18 @@ class PodRole(Struct, frozen=True):
     name: str
     count: int
     template: PodShape
+    min_available: int = 0  # how many of them its gang needs, where the kind has a field for it
 
 
 class Manifest(Struct, frozen=True):
     kind: str
     metadata: Metadata
     roles: tuple[PodRole, ...]
+    api_group: str = ""
     suspended: bool = False
+    name_labels: tuple[str, ...] = ()  # Its controller sets these on its pods, to its own name.
+    volume_claims: tuple[str, ...] = ()  # Its controller mounts these in all its pods.
+    outlives_its_work: bool = False  # Its pods stay when the work is done.
     # These are for a scheduler of gangs, where the kind has fields for them.
     min_available: int | None = None
     queue: str = ""
@@ -72,9 +85,12 @@ class _Pods(Shape, frozen=True):
     group_name: str = ""
     replicas: int | None = None
     min_replicas: int | None = None
+    max_replicas: int | None = None
+    suspend: bool | None = None
     num_of_hosts: int | None = None
     min_available: int | None = None
     depends_on: Shape | None = None
+    partition_policy: Shape | None = None
     template: PodShape | None = None
 
 
@@ -89,8 +105,13 @@ class _JobTemplate(Shape, frozen=True):
     spec: _JobSpec = field(default_factory=_JobSpec)
 
 
+class _Dependency(Shape, frozen=True):
+    condition: str = field(default="", name="status")
+
+
 class _ReplicatedJob(Shape, frozen=True):
     name: str = ""
+    depends_on: tuple[_Dependency, ...] = ()
     replicas: int | None = None
     template: _JobTemplate = field(default_factory=_JobTemplate)
 
@@ -109,11 +130,25 @@ class _RunPolicy(Shape, frozen=True):
 class _RayCluster(Shape, frozen=True):
     head_group_spec: _Pods | None = None
     worker_group_specs: tuple[_Pods, ...] | None = None
+    enable_in_tree_autoscaling: bool | None = None
+
+
+class _NetworkTopology(Shape, frozen=True):
+    mode: str = "hard"
+
+
+class _JobVolume(Shape, frozen=True):
+    volume_claim_name: str = ""
+    volume_claim: Shape | None = None
 
 
 class _WorkSpec(_JobSpec, frozen=True):
     replicas: int | None = None
     paused: bool | None = None
+    managed_by: str | None = None
+    network_topology: _NetworkTopology | None = None
+    volumes: tuple[_JobVolume, ...] = ()
+    shutdown_after_job_finishes: bool | None = None
     replicated_jobs: tuple[_ReplicatedJob, ...] | None = None
     tasks: tuple[_Pods, ...] | None = None
     min_available: int | None = None
@@ -137,11 +172,7 @@ def _role(name: str, count: int | None, template: PodShape | None) -> PodRole:
         raise ValueError(f"its pod template {name} has no containers")
     if count is not None and count < 0:
         raise ValueError(f"it asks for {count} pods")
-    amounts = to_template(template, "").requests  # This also finds a quantity that is misspelt.
-    for container in template.spec.containers:
-        asked = parse_resources(container.resources.limits) | amounts
-        if odd := [n for n, amount in asked.items() if amount < 0 or ("/" in n and amount % 1)]:
-            raise ValueError(f"{odd[0]} must be a whole number, and not below 0")
+    to_template(template, "")  # This raises an error for a value that cannot be read.
     return PodRole(name, 1 if count is None else count, template)
 
 
@@ -151,7 +182,13 @@ def _at_once(spec: _JobSpec) -> int:
 
 
 def _job(base: Manifest, spec: _WorkSpec) -> Manifest:
-    return replace(base, roles=(_role("main", _at_once(spec), spec.template),))
+    is_delegated = spec.managed_by not in (None, _JOB_CONTROLLER)
+    return replace(
+        base,
+        roles=(_role("main", _at_once(spec), spec.template),),
+        name_labels=("job-name", "batch.kubernetes.io/job-name"),
+        unevaluated=(f"what its controller {spec.managed_by} does",) if is_delegated else (),
+    )
 
 
 def _deployment(base: Manifest, spec: _WorkSpec) -> Manifest:
@@ -165,25 +202,45 @@ def _job_set(base: Manifest, spec: _WorkSpec) -> Manifest:
         jobs, each = 1 if job.replicas is None else job.replicas, job.template.spec
         roles.append(_role(job.name, jobs * _at_once(each), each.template))
     exclusive = base.mark("alpha.jobset.sigs.k8s.io/exclusive-topology")
-    doubts = (f"its exclusive placement over {exclusive}",) if exclusive else ()
-    return replace(base, roles=tuple(roles), unevaluated=doubts)
+    doubts = [f"its exclusive placement over {exclusive}"] if exclusive else []
+    awaited = (own.condition for job in spec.replicated_jobs or () for own in job.depends_on)
+    if "Complete" in awaited:
+        doubts.append("the order of its Jobs, of which some wait for others to complete")
+    labels = ("jobset.sigs.k8s.io/jobset-name",)
+    return replace(base, roles=tuple(roles), name_labels=labels, unevaluated=tuple(doubts))
 
 
 def _volcano_job(base: Manifest, spec: _WorkSpec) -> Manifest:
     tasks, roles = spec.tasks or (), []
     for number, task in enumerate(tasks):
         role = _role(task.name or f"default{number}", task.replicas or 0, task.template)
-        name = role.template.spec.scheduler_name or spec.scheduler_name or "volcano"
-        pod_spec = replace(role.template.spec, scheduler_name=name)
-        roles.append(replace(role, template=replace(role.template, spec=pod_spec)))
-    minimums = (t.replicas or 0 if t.min_available is None else t.min_available for t in tasks)
+        own = role.template.spec
+        own = replace(
+            own,
+            scheduler_name=own.scheduler_name or spec.scheduler_name or "volcano",
+            priority_class_name=own.priority_class_name or spec.priority_class_name,
+        )
+        least = role.count if task.min_available is None else task.min_available
+        if least > role.count:
+            raise ValueError(f"the minAvailable of its task {role.name} is above its replicas")
+        roles.append(PodRole(role.name, role.count, replace(role.template, spec=own), least))
+    if (spec.min_available or 0) > sum(role.count for role in roles):
+        raise ValueError("its minAvailable is above the replicas of all its tasks")
+    unjudged = {
+        "the order of its tasks": any(task.depends_on for task in tasks),
+        "the partitions of its tasks": any(task.partition_policy for task in tasks),
+        "its network topology": spec.network_topology == _NetworkTopology("hard"),
+        "the claims that Volcano creates for it": any(own.volume_claim for own in spec.volumes),
+    }
     return replace(
         base,
         roles=tuple(roles),
-        min_available=spec.min_available or sum(minimums),
+        name_labels=("volcano.sh/job-name",),
+        volume_claims=tuple(own.volume_claim_name for own in spec.volumes if not own.volume_claim),
+        min_available=spec.min_available or sum(role.min_available for role in roles),
         queue=spec.queue or "",
         priority_class=spec.priority_class_name or "",
-        unevaluated=("the order of its tasks",) if any(t.depends_on for t in tasks) else (),
+        unevaluated=tuple(text for text, applies in unjudged.items() if applies),
     )
 
 
@@ -199,22 +256,52 @@ def _pytorch_job(base: Manifest, spec: _WorkSpec) -> Manifest:
         min_available=policy.min_available or sum(role.count for role in roles),
         queue=policy.queue or "",
         priority_class=policy.priority_class or "",
+        name_labels=("training.kubeflow.org/job-name",),
+        unevaluated=_scheduler_doubts(roles) if run.scheduling_policy else (),
     )
+
+
+def _scheduler_doubts(roles: Sequence[PodRole]) -> tuple[str, ...]:
+    """For work that asks its operator for a gang. The operator's flags cannot be seen."""
+    return () if any(r.template.spec.scheduler_name for r in roles) else (_OPERATORS_SCHEDULER,)
+
+
+def _with_container(template: PodShape, requests: dict[str, str]) -> PodShape:
+    written = {"spec": {"containers": [{"resources": {"requests": requests}}]}}
+    containers = (*template.spec.containers, *msgspec.convert(written, PodShape).spec.containers)
+    return replace(template, spec=replace(template.spec, containers=containers))
+
+
+def _ray_workers(group: _Pods) -> int:
+    replicas = max(group.replicas or 0, group.min_replicas or 0)
+    if group.max_replicas is not None:
+        replicas = min(replicas, group.max_replicas)
+    return 0 if group.suspend else replicas * (group.num_of_hosts or 1)
 
 
 def _ray_job(base: Manifest, spec: _WorkSpec) -> Manifest:
     cluster = spec.ray_cluster_spec
     if cluster is None or cluster.head_group_spec is None:
         raise ValueError("it has no rayClusterSpec with a headGroupSpec, so its pods are not known")
-    roles = [_role("head", 1, cluster.head_group_spec.template)]
+    head = _role("head", 1, cluster.head_group_spec.template).template
+    if cluster.enable_in_tree_autoscaling:
+        head = _with_container(head, _RAY_AUTOSCALER)
+    if spec.submission_mode == "SidecarMode":
+        head = _with_container(head, _RAY_SUBMITTER)
+    roles = [PodRole("head", 1, head)]
     for group in cluster.worker_group_specs or ():
-        replicas = max(group.replicas or 0, group.min_replicas or 0)
-        roles.append(_role(group.group_name, replicas * (group.num_of_hosts or 1), group.template))
+        roles.append(_role(group.group_name, _ray_workers(group), group.template))
     in_cluster = sum(role.count for role in roles)
     if spec.submission_mode in (None, "", "K8sJobMode"):
-        template = spec.submitter_pod_template or msgspec.convert(_RAY_SUBMITTER, PodShape)
+        template = spec.submitter_pod_template or _with_container(PodShape(), _RAY_SUBMITTER)
         roles.append(_role("submitter", 1, template))
-    return replace(base, roles=tuple(roles), min_available=in_cluster)
+    return replace(
+        base,
+        roles=tuple(roles),
+        min_available=in_cluster,
+        outlives_its_work=not spec.shutdown_after_job_finishes,
+        unevaluated=_scheduler_doubts(roles) if any(map(base.mark, _RAY_GANG_LABELS)) else (),
+    )
 
 
 _READERS: dict[tuple[str, str], Callable[[Manifest, _WorkSpec], Manifest]] = {
@@ -252,13 +339,25 @@ def _makes_pods(value: object, depth: int = 0) -> bool:
     return depth < _MOST_DEPTH and any(_makes_pods(part, depth + 1) for part in inner)
 
 
+def _without_nulls(value: Any, depth: int = 0) -> Any:
+    """Kubernetes reads a key with no value, as templates often leave one, as if it were absent."""
+    if isinstance(value, dict) and depth < _MOST_DEPTH:
+        return {k: _without_nulls(v, depth + 1) for k, v in value.items() if v is not None}
+    if isinstance(value, list) and depth < _MOST_DEPTH:
+        return [_without_nulls(inner, depth + 1) for inner in value]
+    return value
+
+
 def _shape(item: dict[str, Any]) -> PodShape | _WorkShape:
     metadata = item.get("metadata") or {}
     if isinstance(metadata, dict) and "name" not in metadata:
         metadata = metadata | {"name": str(metadata.get("generateName", "")).rstrip("-.")}
     written = {"metadata": metadata, "spec": item.get("spec") or {}}
     shape: Any = PodShape if type_of(item) == _POD else _WorkShape
-    return msgspec.json.decode(msgspec.json.encode(written), type=shape)  # type: ignore[no-any-return]
+    written = _without_nulls(written)
+    read: PodShape | _WorkShape = msgspec.json.decode(msgspec.json.encode(written), type=shape)
+    check_resources(written["spec"])
+    return read
 
 
 def read_manifest(item: dict[str, Any], namespace: str) -> Manifest | None:
@@ -279,13 +378,13 @@ def read_manifest(item: dict[str, Any], namespace: str) -> Manifest | None:
         if isinstance(shape, PodShape):
             manifest = Manifest(kind, own, (_role("main", 1, shape),))
         else:
-            base = Manifest(kind, own, (), suspended=bool(shape.spec.suspend))
+            base = Manifest(kind, own, (), type_of(item)[0], suspended=bool(shape.spec.suspend))
             manifest = reader(base, shape.spec) if reader else base
         if len(names := [role.name for role in manifest.roles]) > len(set(names)):
             raise ValueError(f"its pod templates {join_names(names)} need names that differ")
         if not 0 < manifest.pods <= MOST_PODS:
             raise ValueError(f"it has {manifest.pods} pods, and a plan takes 1 to {MOST_PODS}")
-    except (*MALFORMED, TypeError) as error:
+    except (*MALFORMED, TypeError, AttributeError) as error:
         raise UserError(f"{kind} {name}".strip() + f": {error}".replace("`$.", "`")) from None
     return replace(manifest, roles=tuple(role for role in manifest.roles if role.count))
 
@@ -298,7 +397,9 @@ def without_unread_fields(item: dict[str, Any]) -> dict[str, Any]:
             return {
                 key: cut(inner)
                 for key, inner in value.items()
-                if key not in ("status", _APPLIED) and inner is not None and inner != ()
+                # A label can be called status too.
+                if not (key == "status" and isinstance(inner, dict))
+                if key != _APPLIED and inner is not None and inner != ()
             }
         return [cut(inner) for inner in value] if isinstance(value, list | tuple) else value
 

@@ -156,6 +156,7 @@ class Submission(Struct, frozen=True):
     eviction: Eviction | None = None  # while it stands evicted
     # Its quota is for certain nodes, so GPUs that are given up on other nodes are of no use to it.
     quota_follows_nodes: bool = False
+    has_choice_of_quota: bool = False  # Which nodes it may use depends on when it is admitted.
     counted: bool = True  # False for CPU work in no queue, which only `why` knows
     other_names: tuple[str, ...] = ()  # of the scheduler's other records for which this one stands
     local_queue: str = ""  # the name of the NamespaceQueue that it was submitted to
@@ -202,6 +203,7 @@ class JobState(Struct, frozen=True):
     failure: PodFault | None = None
     time_limit: TimeLimit | None = None
     retries: bool = True  # It replaces a pod that fails.
+    has_later_pods: bool = False  # It needs more completions than its present pods can give.
     workload_uid: str = ""
 
 

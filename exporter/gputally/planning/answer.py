@@ -23,6 +23,7 @@ from gputally.planning.work import Work
 from gputally.schedulers import gangs
 
 _NOT_LED = "its turn, since much work waits and no change bears on its queue or its nodes"
+_FAILS = "It has backoffLimit 0, and fails with all its pods"
 _MAY_END_BY_ITSELF = (Reason.UNKNOWN, Reason.ADMISSION_CHECK)
 
 
@@ -175,7 +176,8 @@ class Answer:
         if any(work.is_hypothetical for work in works):
             outlook = "It would fit if it were." if fits else message
             reason = Displacement.NOT_RECREATED
-            message = f"It has no controller, so it is not created again. {outlook}"
+            cause = _FAILS if workload in self._draft.failed else "It has no controller"
+            message = f"{cause}, so it is not created again. {outlook}"
         return replace(
             row,
             pods=len(evicted),

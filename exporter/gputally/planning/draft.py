@@ -58,6 +58,7 @@ class Draft:
         self.owners: dict[Key, WorkloadId] = {}  # of the new pods
         self.evicted: defaultdict[WorkloadId, list[Pod]] = defaultdict(list)
         self.removed: set[WorkloadId] = set()
+        self.failed: set[WorkloadId] = set()  # Jobs that do not survive an eviction
         self.touched: set[WorkloadId] = set()  # Their schedulers' records must be read again.
         self.submitted: dict[WorkloadId, int] = {}  # with its place among the manifests
         self.doubts: defaultdict[WorkloadId, list[str]] = defaultdict(list)

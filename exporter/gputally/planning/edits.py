@@ -24,6 +24,7 @@ MOST_ADDED_NODES = 1000
 _MOST_QUOTA = 10**9
 _HOST_NAME = "kubernetes.io/hostname"
 _CORDON = "node.kubernetes.io/unschedulable"
+_JOB_FAILS = "what its controller does when one of its Jobs fails, since that has backoffLimit 0"
 # `kubectl drain` leaves the pods of these owners, and a new node gets its own.
 ON_EVERY_NODE = ("DaemonSet", "Node")
 
@@ -135,7 +136,10 @@ def drain(draft: Draft, name: str, pods_on: dict[str, Iterable[Pod]]) -> None:
             placement=pod.placement_if_recreated or Placement(),
         )
         draft.evicted[workload].append(again)
-        if pod.owner:
+        job = draft.cluster.jobs.get((pod.namespace, pod.owner.name)) if pod.owner else None
+        if job and pod.owner and pod.owner.kind == "Job" and not job.retries:
+            _fail_job(draft, again, workload)
+        elif pod.owner:
             draft.add_pod(again, workload)
             draft.touched.add(workload)
             doubts = (text for own in PLANNING.values() for text in own.doubts_if_recreated(pod))
@@ -143,6 +147,22 @@ def drain(draft: Draft, name: str, pods_on: dict[str, Iterable[Pod]]) -> None:
         elif workload.kind == "Pod":
             draft.end_records(_records_of(draft.cluster, workload) if pod.may_hold_gpus else ())
             draft.removed.add(workload)
+
+
+def _fail_job(draft: Draft, evicted: Pod, workload: WorkloadId) -> None:
+    """A Job with no retries fails when it loses a pod. An owner may then start it again."""
+    if workload.kind == "Job":
+        draft.failed.add(workload)
+    else:
+        draft.add_pod(evicted, workload)
+        draft.touched.add(workload)
+        draft.doubts[workload].append(_JOB_FAILS)
+
+
+def end_failed_jobs(draft: Draft) -> None:
+    """It follows all drains, so that each of them has seen those Jobs' pods."""
+    for namespace, kind, name in sorted((w.namespace, w.kind, w.name) for w in draft.failed):
+        remove(draft, f"{namespace}/{kind}/{name}")
 
 
 def uncordon(draft: Draft, name: str) -> None:

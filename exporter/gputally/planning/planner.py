@@ -59,6 +59,7 @@ class Planner(Struct, frozen=True):
             check_time()
         for name in dict.fromkeys(changes.drain):
             edits.drain(draft, name, pods_on)
+        edits.end_failed_jobs(draft)
         for text in changes.add_node:
             edits.add_nodes(draft, text, pods_on, joined.ledger.vendors)
         for text in changes.quota:

@@ -11,6 +11,7 @@ from gputally.planning.simulation import Simulation
 from gputally.planning.stage import Stage, largest
 from gputally.planning.work import Work
 from gputally.schedulers import gangs
+from gputally.schedulers.lifecycle.later_limits import MODELLED_SCHEDULERS, unknown_to_us
 from gputally.schedulers.planning import Turn
 from gputally.sharing.request_sizes import RequestSizer
 
@@ -70,7 +71,13 @@ def _starts(work: Work, simulation: Simulation, pod_sets: tuple[PodSet, ...]) ->
         if admitted is None or admitted.standing.checks:
             return False
         demand = admitted.standing.demand or demand
+        placers = {pods.template.placement.scheduler_name for pods in demand.step}
+        if not work.is_placed_by_its_queue and placers - MODELLED_SCHEDULERS:
+            return False
+    shapes = simulation.shapes
     return bool(
-        passes(simulation.creation, demand, "none")
+        not any(map(shapes.doubts, shapes.takers(demand.step)))
+        and not any(any(unknown_to_us(pods.template)) for pods in demand.step)
+        and passes(simulation.creation, demand, "none")
         and passes(simulation.placement, demand, scheduler if work.is_placed_by_its_queue else "")
     )

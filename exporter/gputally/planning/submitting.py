@@ -21,12 +21,14 @@ from gputally.kube.manifests import (
     type_of,
     without_unread_fields,
 )
-from gputally.kube.placement_objects import NAMESPACES, VOLUME_CLAIMS
-from gputally.kube.pods import to_template
+from gputally.kube.placement_objects import NAMESPACES, STORAGE_CLASSES, VOLUME_CLAIMS
+from gputally.kube.pods import PodShape, to_template
+from gputally.kube.views import ApiView
 from gputally.model.cluster import WorkloadId
 from gputally.model.errors import UserError
-from gputally.model.objects import Pod
-from gputally.model.placement import NODE_NAME, both, term_of
+from gputally.model.objects import Key, Pod
+from gputally.model.placement import NODE_NAME, Toleration, both, term_of
+from gputally.model.placement_objects import VolumeClaim
 from gputally.model.pod_life import UNEVENTFUL
 from gputally.model.reasons import Cause, Reason
 from gputally.model.text import join_names
@@ -39,6 +41,15 @@ DEFAULT_NAMESPACE = "default"
 _CREATED_TOO: dict[tuple[str, str], Kind[Any]] = {
     (kind.group, kind.name): kind for kind in (NAMESPACES, VOLUME_CLAIMS, CLAIMS, TEMPLATES)
 }
+
+# A plan does not create these, and work that comes with one may depend on it.
+_KINDS_THAT_BEAR = (
+    *("PriorityClass", "RuntimeClass", "ResourceQuota", "LimitRange"),
+    *("PersistentVolume", "StorageClass", "DeviceClass", "Queue", "PodGroup"),
+    *("LocalQueue", "ClusterQueue", "Cohort", "ResourceFlavor", "WorkloadPriorityClass"),
+)
+# The kubelet runs a pod that names its node in spite of a cordon, or of such a taint.
+_PAST_THE_SCHEDULER = (Toleration("", "Exists", effect="NoSchedule"),)
 
 
 class Submitted(Struct, frozen=True):
@@ -88,20 +99,23 @@ def submit(draft: Draft, files: Sequence[Submitted]) -> dict[WorkloadId, Cause]:
         raise UserError(f"a plan can submit at most {MOST_PODS} pods")
     if ignored := sorted({kind for file in files for kind in file.ignored}):
         draft.notes.append(f"The plan takes no account of the submitted {join_names(ignored, 8)}.")
-    before = draft.view()
+    of_all = [f"the {kind} that comes with it" for kind in ignored if kind in _KINDS_THAT_BEAR]
+    before, awaited = draft.view(), set[Key]()
     for kind, item in (pair for file in files for pair in file.objects):
         if kind is CLAIMS:
             draft.claims.setdefault(item.key, item)
         elif kind is NAMESPACES or all(own.key != item.key for own in before.items(kind)):
             draft.put(kind, item)
+            if kind is VOLUME_CLAIMS and not _is_bound_with_its_pod(item, before):
+                awaited.add(item.key)
     inputs, held = draft.inputs(draft.view(), [], []), {}
     namespaces = {namespace.name for namespace in inputs.view.items(NAMESPACES)}
     for manifest in manifests:
         workload = _new_workload(draft, manifest)
-        pods = list(_pods(draft, manifest))
+        pods, claim_doubts = _without_claims(list(_pods(draft, manifest)), awaited)
         made = (own.records(inputs, manifest, pods) for own in PLANNING.values())
         records = next(filter(None, made), None)
-        doubts = [*manifest.unevaluated, *_priority_doubts(draft, manifest)]
+        doubts = [*manifest.unevaluated, *claim_doubts, *_priority_doubts(draft, manifest)]
         if records is None:
             names = {pod.placement.scheduler_name for pod in pods} - MODELLED_SCHEDULERS
             doubts += (f"the scheduler {name}" for name in sorted(names))
@@ -114,8 +128,25 @@ def submit(draft: Draft, files: Sequence[Submitted]) -> dict[WorkloadId, Cause]:
             draft.put(kind, item)
         for pod in records.pods:
             draft.add_pod(pod, workload)
-        draft.doubts[workload] += () if cause else (*doubts, *records.unevaluated)
+        draft.doubts[workload] += of_all if cause else (*of_all, *doubts, *records.unevaluated)
     return held
+
+
+def _is_bound_with_its_pod(claim: VolumeClaim, view: ApiView) -> bool:
+    late = (own.name for own in view.items(STORAGE_CLASSES) if own.waits_for_pod)
+    return not claim.volume and claim.storage_class in late
+
+
+def _without_claims(pods: list[Pod], awaited: set[Key]) -> tuple[list[Pod], list[str]]:
+    """Those new claims may get a volume on any nodes, so the pods are not held to them."""
+    freed, names = [], set[str]()
+    for pod in pods:
+        claims = pod.placement.volume_claims
+        names.update(name for name in claims if (pod.namespace, name) in awaited)
+        kept = tuple(name for name in claims if name not in names)
+        freed.append(replace(pod, placement=replace(pod.placement, volume_claims=kept)))
+    doubts = [f"the volume that its new claim {name} will get" for name in sorted(names)]
+    return freed if names else pods, doubts
 
 
 def _new_workload(draft: Draft, manifest: Manifest) -> WorkloadId:
@@ -143,10 +174,17 @@ def _pods(draft: Draft, manifest: Manifest) -> Iterator[Pod]:
     (namespace, name), is_pod = manifest.key, manifest.kind == "Pod"
     for role in manifest.roles:
         spec = role.template.spec
+        labels = dict.fromkeys(manifest.name_labels, name) | (role.template.metadata.labels or {})
+        metadata = replace(role.template.metadata, labels=labels)
+        pod = to_template(PodShape(metadata, replace(spec, node_name="")), namespace)
         # A pod that names its node needs the same room there as one that selects it.
-        on_any_node = replace(role.template, spec=replace(spec, node_name=""))
-        pod = to_template(on_any_node, namespace)
         named = (term_of({NODE_NAME: spec.node_name} if spec.node_name else {}),)
+        placement = replace(
+            pod.placement,
+            terms=both(pod.placement.terms, named),
+            tolerations=pod.placement.tolerations + (_PAST_THE_SCHEDULER if spec.node_name else ()),
+            volume_claims=(*pod.placement.volume_claims, *manifest.volume_claims),
+        )
         pod = replace(
             pod,
             uid="",
@@ -160,7 +198,7 @@ def _pods(draft: Draft, manifest: Manifest) -> Iterator[Pod]:
             created=draft.cluster.now,
             owner=None if is_pod else manifest.owner,
             priority=spec.priority or draft.priorities.of_class(pod.placement.priority_class, 0),
-            placement=replace(pod.placement, terms=both(pod.placement.terms, named)),
+            placement=placement,
         )
         # No real pod has a name with a colon, so these cannot be mistaken for any.
         for number in range(role.count):
@@ -187,7 +225,7 @@ def _hold(
     for name in _priority_classes(manifest) if draft.priorities.known else ():
         if not draft.priorities.has(name):
             return Cause(Reason.REFUSED, f"Its PriorityClass {name} does not exist.")
-    # A queue that keeps its pods from being created also resumes it.
-    if manifest.suspended and (records is None or records.pods):
+    # A queue that keeps a job's pods from being created also resumes it.
+    if manifest.suspended and (records is None or records.pods or manifest.kind == "Deployment"):
         return Cause(Reason.SUSPENDED, "Its manifest suspends it, and no queue would resume it.")
     return None

@@ -111,7 +111,7 @@ class Wording:
         reason = Reason.WAITING_FOR_GPUS if self._facts.wants_gpus(parts) else Reason.HOST_RESOURCES
         has_room = all(fit.how_many(fit.eligible(AS_NOW), AS_NOW, n) >= n for fit, n in parts)
         names = self._names(contender.rivals, work)
-        if has_room and (not names or any(own.fit.has_rules for own in wanted)):
+        if has_room and (not contender.rivals or any(own.fit.has_rules for own in wanted)):
             message = "With the pods that start first, placement rules leave it too few nodes."
             return Cause(Reason.PLACEMENT_RULES, message)
         if not names:

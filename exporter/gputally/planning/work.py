@@ -24,7 +24,7 @@ from gputally.planning.changed_cluster import ChangedCluster
 from gputally.planning.contest import Contender
 from gputally.planning.draft import PLANNING, Draft, places_its_pods
 from gputally.schedulers import gangs
-from gputally.schedulers.lifecycle.later_limits import MODELLED_SCHEDULERS
+from gputally.schedulers.lifecycle.later_limits import MODELLED_SCHEDULERS, unknown_to_us
 from gputally.schedulers.planning import QUOTA_REASONS
 from gputally.schedulers.registry import ADAPTERS
 from gputally.schedulers.slice_quotas import slice_limits
@@ -99,6 +99,8 @@ class Work:
             names = {pods.template.placement.scheduler_name for pods in self.demand.wanted}
             placers = names - MODELLED_SCHEDULERS
             self.unevaluated += (_SECOND_QUEUE.format(name) for name in sorted(placers))
+            for pods in self.demand.wanted:
+                self.unevaluated += unknown_to_us(pods.template)
 
 
 def waiting_work(

@@ -236,5 +236,6 @@ def _job_state(job: BatchJob, ancestry: Ancestry) -> JobState:
         failure=job.failure,
         time_limit=job.time_limit,
         retries=job.retries,
+        has_later_pods=job.has_later_pods,
         workload_uid=job.owner.uid if job.owner else job.uid,
     )

@@ -36,6 +36,7 @@ class BatchJob(Struct, frozen=True):
     meta: ObjectMeta = ObjectMeta()
     time_limit: TimeLimit | None = None
     retries: bool = True
+    has_later_pods: bool = False
 
     @property
     def creates_pods(self) -> bool:
@@ -103,6 +104,7 @@ def _to_job(job: _BatchJobShape) -> BatchJob:
         meta=metadata.meta,
         time_limit=_time_limit(job),
         retries=spec.backoff_limit != 0 or spec.pod_failure_policy is not None,
+        has_later_pods=spec.completions is not None and left > status.active,
     )
 
 

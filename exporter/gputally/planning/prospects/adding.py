@@ -115,7 +115,10 @@ def _node_to_copy(waiter: Waiter) -> tuple[str, int] | None:
     able = nodes.all
     for fit, _ in (part for wait in waiter.waits for part in wait.diagnosis.step):
         own = fit.matching & fit.with_room(EMPTY_CLUSTER)
-        able = able & own or able if own else 0
+        if not own:
+            return None
+        # If no node suits both kinds of pod, the earlier kind decides.
+        able = (able & own) or able
     sizes = ((len(nodes.ledgers[node].cards), nodes.node(node).name) for node in members(able))
-    smallest = min(sizes, default=None)
-    return smallest[::-1] if smallest else None
+    cards, name = min(sizes, default=(0, ""))
+    return (name, cards) if name else None

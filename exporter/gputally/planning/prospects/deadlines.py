@@ -31,8 +31,9 @@ class Deadlines:
     def end_of(self, workload: WorkloadId, pods: Sequence[Pod]) -> float | None:
         """Work that has outlived its deadline is not being stopped, so it has none."""
         jobs, record = self._own_jobs(workload), self._only_record(workload)
-        # Any other owner replaces a pod that passes its deadline.
-        is_not_replaced = workload.kind == "Pod" or (jobs and not any(j.retries for j in jobs))
+        # Any other owner replaces a pod that passes its deadline, or one that ends before it.
+        goes_on = not jobs or any(job.retries or job.has_later_pods for job in jobs)
+        is_not_replaced = workload.kind == "Pod" or not goes_on
         ends = (
             _end(record.time_limit) if record and not record.pending else None,
             _last_end(job.time_limit for job in jobs),

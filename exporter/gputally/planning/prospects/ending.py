@@ -40,6 +40,7 @@ class _Holder(Struct, frozen=True):
 
 
 def _cost(holders: Collection[_Holder]) -> tuple[float, ...]:
+    """Any set of idle holders is cheaper than any other. Then working GPUs count, and then all."""
     gpus = sum(holder.gpus for holder in holders)
     working = gpus - sum(holder.idle_gpus for holder in holders)
     is_all_idle = all(holder.is_idle for holder in holders)
@@ -77,11 +78,13 @@ class Ending:
         with_quota, by_node = self._with_its_quota(), self._by_node()
         likely = [*self._suggested, *([self._enough_for_quota(with_quota)] if with_quota else [])]
         every = _cheapest_first(chain(*likely, with_quota, *by_node))
+        # First the sets that are likely to work, then all holders, and last any cheaper small set.
         best = next(filter(None, (fewest(self._works, some) for some in likely)), None)
         if best:
             yield self._fix(best)
         if (wider := fewest(self._works, every)) and (not best or _cost(wider) < _cost(best)):
-            yield self._fix(best := wider)
+            best = wider
+            yield self._fix(best)
         # These are tried even if the end of all is no help, since larger work may then go first.
         few = (combinations(every[:_MOST_COMBINED], size) for size in (2, 3))
         sets: list[Sequence[_Holder]] = [*([one] for one in every), *by_node, *chain(*few)]
@@ -142,7 +145,8 @@ class Ending:
         chosen: list[_Holder] = []
         for holder in holders:
             is_short = not chosen or sum(one.gpus for one in chosen) < self._quota_short
-            chosen += [holder] if is_short and not own.isdisjoint(holder.queues) else []
+            if is_short and not own.isdisjoint(holder.queues):
+                chosen.append(holder)
         return chosen
 
     def _by_node(self) -> list[list[_Holder]]:

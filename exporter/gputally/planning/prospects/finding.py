@@ -58,9 +58,10 @@ def freeing_a_node(planner: Planner, pool: str, seconds: float) -> Prospects:
 
 def _fixes(waiter: Waiter, why: Explanation) -> Iterator[Fix]:
     """The searches that take few plans come first, in case the time runs out."""
-    yield from (quota := [*more_quota(waiter)])
+    quota = list(more_quota(waiter))
+    yield from quota
     ending = Ending(waiter, why.options).fixes()
-    yield from islice(ending, 1)
+    yield from islice(ending, 1)  # The search for cheaper holders is slow, so it comes last.
     yield from uncordoning(waiter)
     if Reason.FRAGMENTED in (why.reason, *why.also):
         yield from moving_for(waiter)

@@ -9,7 +9,7 @@ from gputally.analysis.placement.node_sets import NodeSet, union
 from gputally.analysis.waiting.lookup import AmbiguousNameError, NoSuchWorkloadError, full_name
 from gputally.analysis.waiting.waits import Wait
 from gputally.model.cluster import QueueId, WorkloadId
-from gputally.model.plan import Changes, PlannedWork
+from gputally.model.plan import Changes, Displacement, PlannedWork
 from gputally.planning.draft import quota_groups
 from gputally.planning.planner import Planner
 
@@ -21,6 +21,12 @@ class Outcome(Struct, frozen=True):
 
 def id_of(work: PlannedWork) -> WorkloadId:
     return WorkloadId(work.namespace, work.kind, work.name)
+
+
+def _can_move(work: PlannedWork) -> bool:
+    """A bare pod can be created again by hand, but a Job that fails loses all its pods."""
+    survives = work.kind == "Pod" or work.reason != Displacement.NOT_RECREATED
+    return survives and bool(work.fits_elsewhere)
 
 
 def removal(workloads: Iterable[WorkloadId]) -> Changes:
@@ -44,7 +50,7 @@ class Trials:
             except (NoSuchWorkloadError, AmbiguousNameError):  # No flag could name that holder.
                 self._known[changes] = Outcome()
             else:
-                moved = (id_of(work) for work in plan.displaced if work.fits_elsewhere)
+                moved = map(id_of, filter(_can_move, plan.displaced))
                 self._known[changes] = Outcome(frozenset(map(id_of, plan.starts)), frozenset(moved))
         return self._known[changes]
 

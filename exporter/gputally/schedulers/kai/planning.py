@@ -41,6 +41,7 @@ from gputally.schedulers.planning import (
 from gputally.vendors.cluster_vendors import Vendors
 
 _NAME = "kai-scheduler"
+_MIN_MEMBER = "kai.scheduler/batch-min-member"
 _PREEMPTIBILITY = {"preemptible": True, "non-preemptible": False}
 
 
@@ -121,10 +122,13 @@ def records(inputs: SchedulerInputs, manifest: Manifest, pods: Sequence[Pod]) ->
         return None
     own = [pod for pod in pods if pod.placement.scheduler_name == _NAME]
     others = [pod for pod in pods if pod.placement.scheduler_name != _NAME]
-    is_gang = manifest.kind not in ("Pod", "Deployment") and (
-        manifest.kind != "Job" or manifest.min_available is not None
-    )
+    stated = (manifest.metadata.annotations or {}).get(_MIN_MEMBER, "")
+    is_stated = stated.isdecimal() and manifest.kind == "Job"
+    minimum = int(stated) if is_stated else manifest.min_available
+    is_gang = minimum is not None or manifest.kind not in ("Pod", "Deployment", "Job")
     members = [own] if is_gang else [[pod] for pod in own]
+    # Pods for another scheduler are not of its gang.
+    least = int(stated) if is_stated else min(len(own), minimum or len(own))
     topology = manifest.mark("kai.scheduler/topology-required-placement")
     group = KaiGroup(
         key=manifest.key,
@@ -132,7 +136,7 @@ def records(inputs: SchedulerInputs, manifest: Manifest, pods: Sequence[Pod]) ->
         meta=manifest.metadata.meta,
         queue=manifest.mark(QUEUE_LABEL) or "default-queue",
         pool=manifest.mark(NODE_POOL),
-        min_member=min(len(own), manifest.min_available or len(own)) if is_gang else 1,
+        min_member=max(1, least) if is_gang else 1,
         sub_groups={},
         priority_class=manifest.mark("priorityClassName")
         or own[0].placement.priority_class

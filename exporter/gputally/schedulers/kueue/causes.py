@@ -33,6 +33,7 @@ class WorkloadStanding(Struct, frozen=True):
     unevaluated: tuple[str, ...] = ()
     needs_more_than_room: bool = False
     runs_elsewhere: bool = False
+    has_choice_of_flavor: bool = False
 
 
 class WorkloadJudge(Struct, frozen=True, kw_only=True):
@@ -140,7 +141,9 @@ class WorkloadJudge(Struct, frozen=True, kw_only=True):
             or self.lines.behind_head(workload)
             or any(self.topology_doubts(workload, verdict.nearest))
         )
-        return on_nodes(WorkloadStanding(causes, demand, doubts, needs_more), checks)
+        standing = WorkloadStanding(causes, demand, doubts, needs_more)
+        has_choice = any(len(names) > 1 for own in verdict.possible.values() for names in own)
+        return on_nodes(replace(standing, has_choice_of_flavor=has_choice), checks)
 
     def _queue_causes(
         self, workload: Workload, queue: QuotaHolder, verdict: QuotaVerdict, local_is_open: bool

@@ -21,6 +21,8 @@ from gputally.vendors.cluster_vendors import Vendors
 
 _DEFAULT_QUEUE = "default"
 _DEFAULTED = "whether Kueue puts it in the LocalQueue default, since it names no queue"
+_MISPLACED_LABEL = f"whether Kueue holds its pods, since {QUEUE_NAME} is no label of the job itself"
+_VOLCANO_JOBS = "batch.volcano.sh"  # Kueue does not manage these.
 _TOPOLOGY_FIELDS = {
     "required": "podset-required-topology",
     "preferred": "podset-preferred-topology",
@@ -57,6 +59,16 @@ def with_quota(inputs: SchedulerInputs, name: str, part: str, amount: float) -> 
 def records(inputs: SchedulerInputs, manifest: Manifest, pods: Sequence[Pod]) -> NewRecords | None:
     namespace, name = manifest.key
     queue, doubts = manifest.mark(QUEUE_NAME), []
+    if manifest.api_group == _VOLCANO_JOBS and not _marks_its_pods(manifest):
+        return None
+    if queue and manifest.kind not in ("Pod", "Deployment"):
+        if QUEUE_NAME not in (manifest.metadata.labels or {}):
+            return NewRecords((), pods, (_MISPLACED_LABEL,))
+        if manifest.outlives_its_work:
+            raise UserError(
+                f"--submit: Kueue refuses {manifest.kind} {namespace}/{name},"
+                " since it lacks shutdownAfterJobFinishes: true"
+            )
     if not queue:
         if all(own.key != (namespace, _DEFAULT_QUEUE) for own in inputs.view.items(LOCAL_QUEUES)):
             return None
@@ -82,6 +94,10 @@ def records(inputs: SchedulerInputs, manifest: Manifest, pods: Sequence[Pod]) ->
     owner = Owner(manifest.kind, name, manifest.owner.uid)
     made = [_with_templates(replace(own, owner=owner), manifest, pods) for own in made]
     return NewRecords([(WORKLOADS, workload) for workload in made], unevaluated=tuple(doubts))
+
+
+def _marks_its_pods(manifest: Manifest) -> bool:
+    return any(QUEUE_NAME in (role.template.metadata.labels or {}) for role in manifest.roles)
 
 
 def _workload(

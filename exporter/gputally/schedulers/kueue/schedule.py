@@ -182,6 +182,7 @@ class KueueReader:
             admitted_at=workload.admitted_at,
             eviction=workload.eviction,
             quota_follows_nodes=True,
+            has_choice_of_quota=standing.has_choice_of_flavor,
             owner=workload.owner,
             created=workload.created,
             other_names=self.families.other_names.get(workload.key, ()),

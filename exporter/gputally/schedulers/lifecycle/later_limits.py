@@ -57,11 +57,11 @@ def _before_its_placer(submission: Submission, placers: Sequence[Schedule]) -> S
         has_second_queue = bool(placers) and not names <= MODELLED_SCHEDULERS
         return replace(submission, needs_more_than_room=True) if has_second_queue else submission
     elsewhere = (pod for pod in pods if not any(pod.key in placer.members for placer in placers))
-    doubts = [doubt for pod in elsewhere for doubt in _unknown_to_us(pod)]
+    doubts = [doubt for pod in elsewhere for doubt in unknown_to_us(pod)]
     return gangs.held_back(submission, (), doubts) if doubts else submission
 
 
-def _unknown_to_us(pod: Pod) -> Iterator[str]:
+def unknown_to_us(pod: Pod) -> Iterator[str]:
     for label in _GROUP_LABELS:
         if label in pod.labels:
             yield f"the gang or quota that its label {label} names"

@@ -36,6 +36,7 @@ from gputally.schedulers.volcano.objects import (
     QUEUE_ANNOTATION,
     QUEUE_LABEL,
     QUEUES,
+    TASK_KEY,
     PodGroup,
     path_to_root,
 )
@@ -187,13 +188,21 @@ def records(inputs: SchedulerInputs, manifest: Manifest, pods: Sequence[Pod]) ->
     if manifest.scheduler_name != _NAME:
         return None
     namespace, name = manifest.key
-    own = [pod for pod in pods if pod.placement.scheduler_name == _NAME]
+    roles = (role for role in manifest.roles for _ in range(role.count))
+    own = [
+        with_marks(pod, {TASK_KEY: role.name})
+        for pod, role in zip(pods, roles, strict=True)
+        if pod.placement.scheduler_name == _NAME
+    ]
     others = [pod for pod in pods if pod.placement.scheduler_name != _NAME]
     doubts = () if inputs.view.listing(QUEUES).served else ("Volcano's queues, as none is known",)
     if joined := manifest.mark(GROUP_ANNOTATION):
         return NewRecords((), pods, (f"the PodGroup {joined} that it joins",))
     stated = manifest.mark("scheduling.volcano.sh/group-min-member")
     minimum = manifest.min_available or (int(stated) if stated.isdecimal() else 1)
+    by_task = {role.name: role.min_available for role in manifest.roles if role.min_available}
+    # Volcano ignores the tasks' minimums if they add up to more than the gang's.
+    by_task = by_task if sum(by_task.values()) <= minimum else {}
     group = PodGroup(
         key=(namespace, f"planned-{manifest.kind.lower()}-{name}"),
         owner=manifest.owner,
@@ -204,8 +213,8 @@ def records(inputs: SchedulerInputs, manifest: Manifest, pods: Sequence[Pod]) ->
         or "default",
         phase="Pending",
         min_member=max(1, minimum),
-        min_task_members={},
-        min_resources=gangs.requests_of_pods(own[:minimum]),
+        min_task_members=by_task,
+        min_resources=gangs.requests_of_pods(_required_first(own, by_task)[:minimum]),
         created=inputs.view.now,
         message="",
         priority_class=manifest.priority_class or own[0].placement.priority_class,
@@ -213,6 +222,14 @@ def records(inputs: SchedulerInputs, manifest: Manifest, pods: Sequence[Pod]) ->
     )
     marked = [with_marks(pod, {GROUP_ANNOTATION: group.key[1]}) for pod in own]
     return NewRecords([(POD_GROUPS, group)], [*marked, *others], doubts)
+
+
+def _required_first(pods: Sequence[Pod], minimums: dict[str, int]) -> list[Pod]:
+    required, others = list[Pod](), list[Pod]()
+    for task, own in group_by(pods, lambda pod: pod.annotations[TASK_KEY]).items():
+        required += own[: minimums.get(task, 0)]
+        others += own[minimums.get(task, 0) :]
+    return required + others
 
 
 PLANNING = Planning(
