@@ -48,6 +48,7 @@ SENSORS = {
     )
 }
 CLUSTERS = ("demo.yaml", "queues.yaml", "incidents.yaml")
+WEEK = "demo-week.yaml"  # a script of the demo's past, which no exporter reads
 
 
 def golden(scrape, left_out):
@@ -92,7 +93,7 @@ def test_the_schema_takes_the_demos_configuration_and_refuses_a_misspelt_key():
 
 
 @pytest.mark.parametrize(
-    "name", sorted(path.name for path in FIXTURES.glob("*.yaml") if path.name not in CLUSTERS)
+    "name", sorted({path.name for path in FIXTURES.glob("*.yaml")} - {*CLUSTERS, WEEK})
 )
 def test_exporter_output(exporter, name):
     server = exporter(name)
