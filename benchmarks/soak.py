@@ -18,7 +18,7 @@ from benchmarks.churn.scenario import CONFIG, NODE, ChurnScenario
 from benchmarks.churn.surroundings import Machine, Surroundings
 from benchmarks.figures import Figure, at_most, print_table
 from benchmarks.processes import AS_PROMETHEUS, anonymous_mib, descriptors, threads
-from gputally.sim.script import Scene, Script
+from gputally.sim.script import Script
 from gputally.sim.simulation import Simulation
 from tests.support.commands import children
 from tests.support.scrapes import Scrape, until
@@ -88,7 +88,7 @@ def soak(directory, exporter_cycles, aggregator_cycles, changes, aggregator_inte
 
     def play(fixture):
         path.with_suffix(".new").write_text(json.dumps(fixture))
-        Scene(path.with_suffix(".new"))  # This raises where the servers would only warn.
+        Script(path.with_suffix(".new"))  # This raises where the servers would only warn.
         path.with_suffix(".new").replace(path)
         return fixture
 

@@ -165,7 +165,7 @@ def test_what_would_start_is_unknown_while_a_scheduler_cannot_be_read(api, expor
     row = until(lambda: server.items("idle").get("notebook"))
     assert pick(row, "would_start_count", "stuck_gpus") == (None, 1)
     assert answer("idle", "--server", server.url)[0]["would_start_count"] is None
-    assert call("idle", "--server", server.url, "-o", "csv").stdout.split()[-1].endswith(",unknown")
+    assert ",unknown," in call("idle", "--server", server.url, "-o", "csv").stdout.split()[-1]
     released = urllib3.request(
         "GET", f"{server.url}/api/v1/idle", headers={"User-Agent": "gputally/0.1.0"}
     )

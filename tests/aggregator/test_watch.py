@@ -2,6 +2,7 @@
 
 import pytest
 
+from gputally.kube.owners import OWNER_KINDS
 from gputally.sim.store import address_of
 from tests.support.asking import call
 from tests.support.commands import rows, run
@@ -168,6 +169,7 @@ def test_scrapes_and_pages_cause_no_request(api, aggregator):
     api.store.served |= {"batch.volcano.sh/v1alpha1", "resource.k8s.io/v1"}
     api.store.served |= {"scheduling.run.ai/v2", "scheduling.run.ai/v2alpha2"}
     api.store.served |= {"scheduling.koordinator.sh/v1alpha1"}
+    api.store.served |= {f"{kind.group}/{kind.versions[0]}" for kind in OWNER_KINDS}
 
     def lists():  # Watches are renewed when they end, whatever is asked of the aggregator.
         return [request for request in list(api.requests) if "watch=true" not in request]

@@ -32,7 +32,9 @@ FIRING = [
 
 
 def plain_matchers(matchers):
-    return [f"{m['name']}{m['matchType']}{json.dumps(m['value'])}" for m in matchers]
+    return [
+        m["name"] + m["matchType"] + json.dumps(m["value"], ensure_ascii=False) for m in matchers
+    ]
 
 
 def plain_route(route):

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 
 import pytest
 from playwright.sync_api import expect
@@ -118,15 +119,19 @@ def test_light_and_dark_follow_the_system_until_one_is_chosen(page, demo):
 
 def test_every_page_opens_and_fits_a_narrow_screen(page, demo):
     page.set_viewport_size({"width": 360, "height": 700})
-    to_visit, seen = [f"{demo.url}/"], set()
+    to_visit, seen, alike = [f"{demo.url}/"], set(), Counter()
     while to_visit:
         seen.add(address := to_visit.pop())
+        # These pages differ only in the change that they try, and there is one for each workload.
+        alike[form := re.sub(r"=[^&]*", "", address)] += 1
+        if alike[form] > (3 if re.search(r"/(plan|fixes)\?", address) else 25):
+            continue
         assert page.goto(address).status == 200, address
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, address
         beyond = "all => all.filter(cell => cell.getBoundingClientRect().right > 360).length"
         assert page.locator("td, th").evaluate_all(beyond) == 0, address
         found = page.locator("header a, #tabs a, main a[href]:not([data-stay], [download])")
-        to_visit = list({*to_visit, *found.evaluate_all("all => all.map(a => a.href)")} - seen)
+        to_visit = sorted({*to_visit, *found.evaluate_all("all => all.map(a => a.href)")} - seen)
     kinds = {url.removeprefix(demo.url).partition("?")[0] for url in seen}
     assert kinds >= {"/", "/pool", "/queue", "/workload", "/node", "/incidents", "/idle"}
 

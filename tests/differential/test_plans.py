@@ -7,7 +7,7 @@ pytestmark = pytest.mark.xdist_group("differential")
 
 def test_what_a_plan_starts_is_bound_and_what_it_leaves_waiting_is_not(cluster, tmp_path):
     judge = PlanJudge(cluster, tmp_path)
-    for seed in range(3):
+    for seed in (0, 181, 198):  # In the last two, a change frees the devices of a claim.
         judge.judge_seed(seed)
     assert not judge.summary.failures, "\n".join(judge.summary.failures)
     assert {"starts", "still_waiting"} <= judge.summary.listed.keys()

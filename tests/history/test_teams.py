@@ -61,7 +61,11 @@ def test_every_split_sums_to_the_pools_allocation(url, by):
     split = Counter()
     for row in report.rows:
         split["east", row.labels["pool"]] += row.allocated_gpu_hours
-    assert split == pytest.approx(hours(report_of(url, "pool", cluster="east")), rel=0.001)
+    pools = hours(report_of(url, "pool", cluster="east"))
+    assert sum(split.values()) == pytest.approx(sum(pools.values()), rel=0.001)
+    # Another rule group samples the pools. In the small pool `lab`, 4 GPUs start or end, each of
+    # which it can see up to a minute apart.
+    assert split == pytest.approx(pools, rel=0.001, abs=4 / 60)
     (total,) = report.totals
     assert total.allocated_gpu_hours == pytest.approx(sum(split.values()))
     assert report.warnings == ()

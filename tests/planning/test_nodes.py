@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.differential import objects as dra
 from tests.support.asking import call, pick
 from tests.support.objects import GPU, make, node, owned_by, pod, write_dump
 from tests.support.schedulers import at, clock, job, only
@@ -236,3 +237,13 @@ def test_a_node_of_sliced_cards_leaves_plans_for_whole_cards_certain(plan):
     work = [*job("none", "a", 4, 20, **whole), *job("none", "b", 2, 20, created=1, **whole)]
     found = plan([*nodes, *work], "--add-node n1:19")  # They take 120 of 160 GPUs.
     assert found.outcomes == {"a": "starts", "b": "starts"}
+
+
+@pytest.mark.parametrize(("cards", "fits"), [(2, False), (4, True)])
+def test_a_drained_pod_needs_its_claims_devices_again(plan, cards, fits):
+    holder = of_a_set("db", 0, "n1")
+    items = [host("n1", 0), host("n2", 0), host("no-cards", 0), holder, *dra.SHARED]
+    items.append(dra.claim_devices(holder, 4, [f"gpu-{index}" for index in range(4)]))
+    items += [dra.resource_slice("n1", 4, "H100"), dra.resource_slice("n2", cards, "H100")]
+    row = plan(items, "--drain n1").row("db", "displaced")
+    assert (row["fits_elsewhere"], row["nodes"]) == (fits, ["n2"] if fits else [])

@@ -109,7 +109,7 @@ def test_gaps_are_told_and_never_filled(flags):
     assert "GPU-hours       2.01+\n" in through.stdout  # One replica was scraped 20 s later.
     # The wait's own start shows that it went on through the gap, but not why.
     patient = answer("job", "ml/patient", *flags)
-    assert patient["waited_seconds_by_reason"] == {"waiting_for_gpus": 3600, "not_recorded": 3600}
+    assert patient["waited_seconds_by_reason"] == {"waiting_for_gpus": 3620, "not_recorded": 3580}
     lost = answer("job", "ml/lost", *flags)
     assert pick(lost, "state", "allocated_gpu_hours") == ("unknown", 1)
     assert "the data stops" in lost["warnings"][0]

@@ -267,9 +267,9 @@ def _scrapes():
                     yield series(f"gputally_{name}", **labels, **target), value, times
 
 
-def _promtool(*arguments):
+def _promtool(*arguments, cwd=None):
     command = [program("promtool"), "tsdb", "create-blocks-from", "-q", "--max-block-duration=999h"]
-    done = subprocess.run([*command, *map(str, arguments)], capture_output=True, text=True)
+    done = subprocess.run([*command, *map(str, arguments)], capture_output=True, text=True, cwd=cwd)
     assert done.returncode == 0, done.stderr
 
 
@@ -298,7 +298,8 @@ def record_day(directory):
     path = directory / "rules.yaml"
     # promtool's rules cannot see each other's results, so there are two passes. Its data has no
     # staleness markers either, and a lookback of one scrape stands in for them. Like Prometheus,
-    # it evaluates each group at an offset that comes from the group's name and file.
+    # it evaluates each group at an offset that comes from the group's name and file. A relative
+    # path makes those offsets the same in every run.
     for stage in ({CHOSEN, GROUP_TOTAL}, gauges):
         kept = [g | {"rules": [r for r in g["rules"] if r.get("record") in stage]} for g in groups]
         path.write_text(yaml.safe_dump({"groups": [group for group in kept if group["rules"]]}))
@@ -307,7 +308,8 @@ def record_day(directory):
                 _promtool(
                     *("rules", f"--url={server.url}", f"--eval-interval={interval}s"),
                     *(f"--start={MIDNIGHT + start}", f"--end={MIDNIGHT + end}"),
-                    *(f"--output-dir={directory}/data", path),
+                    *(f"--output-dir={directory}/data", path.name),
+                    cwd=directory,
                 )
 
 

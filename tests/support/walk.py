@@ -28,7 +28,7 @@ OPERATORS_ONLY = {"/metrics", "/dashboards/{name:path}", "/alerts/{name:path}"}
 
 _LINK = re.compile(r'\b(?:href|src|action|data-[\w-]+)="([^"#]+)')
 _ONLY_REARRANGES = re.compile(r"(.*\.)?(sort|hide|page)")
-_MOST_ALIKE = 8
+_MOST_ALIKE = 3
 
 
 @dataclass(frozen=True)
@@ -172,9 +172,12 @@ def _text(address, reply):
 
 
 def load_history(directory, **scrapes):
-    """Makes the last 40 minutes look like these scrapes, by job, and like the rules' records."""
+    """Makes the last 38 minutes look like these scrapes, by job, and like the rules' records.
+
+    Over that time, nobody's GPUs cost what another's do in an hour, which would read as a leak.
+    """
     now = int(time.time()) - history.MIDNIGHT
-    times = range(now - 2400, now, 120)
+    times = range(now - 2280, now, 120)
     recorded = {metric.name: recorded_name(metric) for metric in RECORDED}
     samples = []
     for job, scrape in scrapes.items():

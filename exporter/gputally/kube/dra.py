@@ -212,8 +212,9 @@ def to_claim(claim: ClaimShape) -> ResourceClaim:
         *claim.metadata.key,
         devices=devices,
         requested_gpus=total(map(_requested_gpus, requests.values())),
-        requests=() if allocation else tuple(map(_to_request, exclusive)),
-        unevaluated=() if allocation else tuple(_unjudged(claim.spec.devices)),
+        # An allocated claim keeps them, since a plan can free its devices.
+        requests=tuple(map(_to_request, exclusive)),
+        unevaluated=tuple(_unjudged(claim.spec.devices)),
         nodes=node_terms(allocation.node_selector) if allocation else None,
         reserved_for=tuple(consumer.name for consumer in claim.status.reserved_for or ()),
         terminating=claim.metadata.deletion_timestamp is not None,

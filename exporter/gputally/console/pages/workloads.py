@@ -175,7 +175,7 @@ def _age(view: ConsoleView, workload: WorkloadId) -> float:
 
 
 def _kinds_in(why: Explanation | None) -> list[str]:
-    return [namesake.split("/")[1] for namesake in why.namesakes] if why else []
+    return [why.kind, *(namesake.split("/")[1] for namesake in why.namesakes)] if why else []
 
 
 def workload(view: ConsoleView) -> ConsolePage:
@@ -193,6 +193,8 @@ def workload(view: ConsoleView) -> ConsolePage:
     # The name can be that of a pod or a record, and the rest of the page is then its workload's.
     found = row or why
     assert found
+    # Only a name without a kind finds the workloads that have no row, such as one scaled to zero.
+    namesakes = _explain(view, WorkloadName(namespace, name, "")) if row and why else why
     namespace, name, kind = found.namespace, found.name, found.kind
 
     def is_asked_for(row: links.LinkedWorkload) -> bool:
@@ -224,7 +226,7 @@ def workload(view: ConsoleView) -> ConsolePage:
             namespace=namespace,
             scheduler=(why and why.scheduler) or "",
         ),
-        "other_kinds": sorted({*(other.kind for other in named), *_kinds_in(why)} - {kind}),
+        "other_kinds": sorted({*(other.kind for other in named), *_kinds_in(namesakes)} - {kind}),
         "idle": next(filter(is_asked_for, view.accounts.idle), None),
         "incidents": [
             incident
