@@ -1,5 +1,6 @@
 """What a running process costs, from /proc."""
 
+import os
 import re
 import time
 from pathlib import Path
@@ -52,3 +53,10 @@ def threads(pid):
 
 def descriptors(pid):
     return len(list(Path(f"/proc/{pid}/fd").iterdir()))
+
+
+def connections_to(port, pid):
+    opened = {os.path.realpath(link) for link in Path(f"/proc/{pid}/fd").iterdir()}
+    rows = (line.split() for line in Path(f"/proc/{pid}/net/tcp").read_text().splitlines())
+    inodes = {row[9] for row in rows if row[2].endswith(f":{port:04X}")}
+    return sum(f"/proc/{pid}/fd/socket:[{inode}]" in opened for inode in inodes)

@@ -17,7 +17,7 @@ from benchmarks.churn import servers
 from benchmarks.churn.scenario import CONFIG, NODE, ChurnScenario
 from benchmarks.churn.surroundings import Machine, Surroundings
 from benchmarks.figures import Figure, at_most, print_table
-from benchmarks.processes import AS_PROMETHEUS, anonymous_mib, descriptors, threads
+from benchmarks.processes import AS_PROMETHEUS, anonymous_mib, connections_to, descriptors, threads
 from gputally.sim.script import Script
 from gputally.sim.simulation import Simulation
 from tests.support.commands import children
@@ -27,12 +27,15 @@ from tests.support.scrapes import Scrape, until
 _ROUNDS = 4
 _SPAWN = multiprocessing.get_context("spawn")
 _SPARE = 3  # Thread pools fill on demand, and a watch may be between two connections.
+_POOLED_CONNECTIONS = 64  # to the API server. That pool fills on demand too.
+_EXPIRING = "gputally_admission_wait_seconds"  # Each admission has a series for some minutes.
 
 
 class ProcessUsage(NamedTuple):
     mib: float
     threads: int
-    descriptors: int
+    descriptors: int  # other than those connections
+    api_connections: int
     series: int
 
 
@@ -60,11 +63,17 @@ class _SoakedServer:
         until(lambda: self.cycles.value >= wanted, seconds=120)
 
 
-def _usage(pid, server=None):
+def _usage(pid, api_port, server=None):
     """Takes the least of several counts, since a request in flight has a thread and a socket."""
-    counts = [time.sleep(0.1) or (threads(pid), descriptors(pid)) for _ in range(8)]
-    series = len(server.scrape().samples) if server else 0
-    return ProcessUsage(anonymous_mib(pid), *map(min, zip(*counts, strict=True)), series)
+
+    def count():
+        time.sleep(0.1)
+        to_api = connections_to(api_port, pid)
+        return threads(pid), descriptors(pid) - to_api, to_api
+
+    least = map(min, zip(*(count() for _ in range(8)), strict=True))
+    series = sum(sample.name != _EXPIRING for sample in server.scrape().samples) if server else 0
+    return ProcessUsage(anonymous_mib(pid), *least, series)
 
 
 def _is_calm(exporter, aggregator, fixture):
@@ -110,7 +119,7 @@ def soak(directory, exporter_cycles, aggregator_cycles, changes, aggregator_inte
         surroundings = Surroundings(
             simulation.api, machine, [exporter, aggregator], directory / "config.yaml"
         )
-        usage_by_round = []
+        usage_by_round, api_port = [], simulation.api.server_port
         for round_number in range(_ROUNDS):
             for change in range(changes // _ROUNDS):
                 done = (round_number * (changes // _ROUNDS) + change + 1) / changes
@@ -129,9 +138,9 @@ def soak(directory, exporter_cycles, aggregator_cycles, changes, aggregator_inte
             [worker] = children(exporter.process.pid)
             usage_by_round.append(
                 {
-                    "Exporter": _usage(exporter.process.pid, exporter),
-                    "Aggregator": _usage(aggregator.process.pid, aggregator),
-                    worker: _usage(worker),
+                    "Exporter": _usage(exporter.process.pid, api_port, exporter),
+                    "Aggregator": _usage(aggregator.process.pid, api_port, aggregator),
+                    worker: _usage(worker, api_port),
                 }
             )
             pause.value = 0
@@ -141,6 +150,8 @@ def soak(directory, exporter_cycles, aggregator_cycles, changes, aggregator_inte
     yield Figure("Cycles", f"{exporter.cycles.value:,} and {aggregator.cycles.value:,}")
     for name in ("Exporter", "Aggregator"):
         yield from _compared(name, first[name], last[name])
+    connections = last["Aggregator"].api_connections
+    yield at_most("Aggregator's connections to the API server", connections, _POOLED_CONNECTIONS)
     yield from _compared("NVML worker", second[worker], last[worker])
     yield at_most("Cycles in which the ledger did not balance", imbalances.value, 0)
 

@@ -76,7 +76,7 @@ def test_the_architecture_shows_the_layers_that_import_linter_enforces():
     page = (ROOT / "docs/architecture.md").read_text()
     shown = [
         [" | ".join(re.findall(r"`(\w+)`", row.split("|")[1])) for row in rows.splitlines()]
-        for rows in re.findall(r"^\| (?!Part )\w+ \| Job \|\n.*\n((?:\|.*\n)+)", page, re.M)
+        for rows in re.findall(r"^\| \w+ \| Job \|\n.*\n((?:\|.*\n)+)", page, re.M)
     ]
     by_package = {
         contract["containers"][0]: contract["layers"]

@@ -12,7 +12,7 @@ MOST_LABELS = 20  # Mimir takes 30, and Prometheus adds its own
 
 def test_churn_and_faults_leave_nothing_behind(tmp_path):
     figures = list(soak(tmp_path, 800, 200, changes=48, aggregator_interval=0.05))
-    assert len(figures) == 10
+    assert len(figures) == 11
     assert [figure for figure in figures if figure.met is False] == []
 
 

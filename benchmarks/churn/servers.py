@@ -68,5 +68,7 @@ def run_aggregator(directory: Path, cycles, machine, url, kubeconfig, interval, 
     follow_disk = _run_on(machine, directory / "aggregator.log")
     _after_each_call(Aggregator, "_publish", check)
     config = ConfigFile(directory / "config.yaml")
-    plan = aggregator.AggregatorOptions(interval, config, kubeconfig, (url,), None, Credentials())
+    plan = aggregator.AggregatorOptions(
+        interval, config, kubeconfig, (url,), None, Credentials(), None
+    )
     aggregator.main(plan, "127.0.0.1:0", Guard(), "")

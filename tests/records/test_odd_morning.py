@@ -111,7 +111,7 @@ def test_gaps_are_told_and_never_filled(flags):
     patient = answer("job", "ml/patient", *flags)
     assert patient["waited_seconds_by_reason"] == {"waiting_for_gpus": 3620, "not_recorded": 3580}
     lost = answer("job", "ml/lost", *flags)
-    assert pick(lost, "state", "allocated_gpu_hours") == ("unknown", 1)
+    assert pick(lost, "state", "allocated_gpu_hours") == ("unknown", pytest.approx(3620 / 3600))
     assert "the data stops" in lost["warnings"][0]
     late = answer("job", "ml/slice", *flags, "--since", "2026-03-02T01:20")
     assert "already there when the period" in late["warnings"][0]
