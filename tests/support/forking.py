@@ -11,11 +11,14 @@ import os
 import signal
 import subprocess
 import sys
-from multiprocessing import forkserver
+import threading
+from multiprocessing import connection, forkserver
 from unittest import mock
 
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(["tests.support.preloaded"])
+# An exit status can be read only once, and each start reads those of all other processes.
+_STATUS_LOCK = threading.Lock()
 # Python or a library reads these once, as it is loaded.
 _READ_AT_START = ("PYTHON", "LD_", "LC_", "LANG", "TZ", "TERMINAL_WIDTH", "FORCE_COLOR", "GRPC_")
 
@@ -38,18 +41,21 @@ class Forked:
         self.args = command
         self._process = _CONTEXT.Process(target=_run, args=(command, stdout, stderr, env, cwd))
         self._process.daemon = True  # If pytest is interrupted, it then ends this process too.
-        self._process.start()
+        with _STATUS_LOCK:
+            self._process.start()
         self.pid = self._process.pid
 
     @property
     def returncode(self):
-        return self._process.exitcode
+        with _STATUS_LOCK:
+            return self._process.exitcode
 
     def poll(self):
         return self.returncode
 
     def wait(self, timeout=None):
-        self._process.join(timeout)
+        if self.returncode is None:
+            connection.wait([self._process.sentinel], timeout)
         if self.returncode is None:
             raise subprocess.TimeoutExpired(self.args, timeout)
         return self.returncode

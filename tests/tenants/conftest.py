@@ -26,7 +26,7 @@ def console(tmp_path_factory):
     with ExitStack() as stack:
 
         def start(*arguments):
-            server = Server([*arguments, "--interval=0.5"], folder / f"{arguments[0]}.log")
+            server = Server([*arguments, "--interval=2"], folder / f"{arguments[0]}.log")
             stack.callback(server.stop)
             return server
 
