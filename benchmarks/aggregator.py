@@ -98,12 +98,14 @@ def latencies(aggregator):
     """Asks for pages and scrapes in turn, five a second. Only those during a cycle count."""
     workloads = aggregator.server.json("/api/v1/workloads")["items"]
     chosen = (
-        next(row for row in workloads if row["waiting"] is waiting) for waiting in (True, False)
+        row
+        for waiting in (True, False)
+        for row in itertools.islice(
+            (row for row in reversed(workloads) if row["waiting"] is waiting), 2
+        )
     )
-    pages = [
-        *_PAGES,
-        *(f"workload?namespace={row['namespace']}&name={row['name']}" for row in chosen),
-    ]
+    of_jobs = [f"workload?namespace={row['namespace']}&name={row['name']}" for row in chosen]
+    pages, shown = [*_PAGES, *of_jobs], set()
     asked, cycles = [], {}
     end = time.time() + CYCLES * INTERVAL
     with urllib3.PoolManager(retries=False) as pool:
@@ -112,10 +114,14 @@ def latencies(aggregator):
                 break
             url = f"{aggregator.server.url}/{page}"
             reply = pool.request("GET", url, headers=AS_PROMETHEUS, decode_content=False)
+            if page in of_jobs and reply.status == 404:  # The churn has ended that job.
+                continue
             asked.append((page, began, time.time() - began))
             assert reply.status == 200, page
+            shown.add(page)
             cycles |= _cycle_of(reply) if page == "metrics" else {}
             time.sleep(max(0, began + 0.2 - time.time()))
+    assert shown & set(of_jobs)
     during = [
         (page, seconds)
         for page, began, seconds in asked
