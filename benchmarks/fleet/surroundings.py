@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from benchmarks.fleet import exporters
 from benchmarks.fleet.cluster import CHANGES_PER_SECOND, GeneratedCluster
 from benchmarks.fleet.reports import report_of
+from gputally.kube.owners import OWNER_KINDS
 from gputally.schedulers.assembly import KINDS
 from gputally.sim.apiserver import ApiServer
 from gputally.sim.objects import endpoint_slice
@@ -17,7 +18,7 @@ from gputally.sim.store import address_of
 from tests.support.trace import load_trace
 
 # A kind that is not served would be looked for again and again, which a watched one is not.
-_GROUPS = {f"{kind.group}/{kind.versions[0]}" for kind in KINDS if kind.group}
+_GROUPS = {f"{kind.group}/{kind.versions[0]}" for kind in (*KINDS, *OWNER_KINDS) if kind.group}
 
 
 def _slices(addresses, port, *service):

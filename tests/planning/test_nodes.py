@@ -1,9 +1,11 @@
 """Changes to nodes and pods, under kube-scheduler."""
 
+import gc
 import json
 
 import pytest
 
+from gputally.model.cluster import Cluster
 from tests.differential import objects as dra
 from tests.support.asking import call, pick
 from tests.support.objects import GPU, make, node, owned_by, pod, write_dump
@@ -247,3 +249,20 @@ def test_a_drained_pod_needs_its_claims_devices_again(plan, cards, fits):
     items += [dra.resource_slice("n1", 4, "H100"), dra.resource_slice("n2", cards, "H100")]
     row = plan(items, "--drain n1").row("db", "displaced")
     assert (row["fits_elsewhere"], row["nodes"]) == (fits, ["n2"] if fits else [])
+
+
+def test_a_plan_leaves_no_reference_cycle_that_holds_the_cluster(plan):
+    """An aggregator seldom looks for cycles, so each such plan would cost a cluster's memory."""
+
+    def clusters():
+        return sum(isinstance(found, Cluster) for found in gc.get_objects())
+
+    work = [pod("urgent", 4, "", "Pending", priority=10), waiting("later", 4)]
+    gc.collect()
+    gc.disable()
+    try:
+        before = clusters()
+        assert plan([*FULL, host("n2", 4), *work], "--drain n1 --add-node n1:1").outcomes
+        assert clusters() == before
+    finally:
+        gc.enable()

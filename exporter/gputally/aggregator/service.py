@@ -200,6 +200,7 @@ class Aggregator:
             polls = replace(polls, sources=(*self._discovery_sources(view), *polls.sources))
         now = self._follow_clock()
         self._memory, joined = join.step(self._memory, cluster, polls, config, now)
+        self._collector.watch(joined.cluster)
         last = self._latest
         for message in changes(last.fleet.sources if last else (), joined.fleet.sources):
             log.info("%s", message)

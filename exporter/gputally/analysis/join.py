@@ -1,6 +1,6 @@
 """Joins what the API server says with the exporters' reports. `step` lists the steps."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -65,9 +65,9 @@ class Joined(Struct, frozen=True):
         ledger = self.ledger.gpu_nodes.get(node)
         return cards.holder_rows(ledger, self.cluster.workloads) if ledger else []
 
-    def local_queues(self) -> tuple[LocalQueueRow, ...]:
+    def local_queues(self, only: Set[QueueId] | None = None) -> tuple[LocalQueueRow, ...]:
         queues = self.fleet.accounts.queues if self.fleet.accounts else ()
-        return local_queue_rows(self.cluster, self.ledger, self.waiting, queues)
+        return local_queue_rows(self.cluster, self.ledger, self.waiting, queues, only)
 
     def explain(self, name: WorkloadName) -> Explanation:
         if self.cluster.partial:

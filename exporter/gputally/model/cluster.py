@@ -215,7 +215,7 @@ class ControllerState(Struct, frozen=True, gc=False):
     uid: str = ""
 
 
-class Cluster(Struct, frozen=True):
+class Cluster(Struct, frozen=True, weakref=True):
     now: float  # of a dump, its newest time
     synced: bool  # if not, it holds only what says why
     view_age_seconds: float | None

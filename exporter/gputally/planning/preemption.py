@@ -91,9 +91,10 @@ class Preemption:
         return group_by(pairs, lambda pair: pair[1])
 
     def _below(self, priority: int) -> Victims:
+        ledgers = self._model.nodes.ledgers
+
         def pods_on(node: int) -> list[Key]:
-            pods = self._model.nodes.ledgers[node].context.pods
-            return [pod.key for pod in pods if pod.priority < priority]
+            return [pod.key for pod in ledgers[node].context.pods if pod.priority < priority]
 
         if priority not in self._known:
             nodes = self._negated_lowest_priority.at_least(1 - priority)

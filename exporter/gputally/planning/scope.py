@@ -51,10 +51,9 @@ class _Chooser:
         self._selected = cache(self._nodes.selected)
         # A drained node takes only pods that tolerate the cordon.
         drained = union(only(self._nodes.numbers[name]) for name in draft.drained)
+        available = self._nodes.available
         self._opened = cache(
-            lambda tolerations: (
-                changed.changed_nodes & (self._nodes.available(tolerations) | ~drained)
-            )
+            lambda tolerations: changed.changed_nodes & (available(tolerations) | ~drained)
         )
         # Their work can come by other nodes, or by quota, in ways that `why` does not show.
         self._always_led = {

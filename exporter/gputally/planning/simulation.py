@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 from msgspec.structs import replace
 
@@ -29,6 +29,23 @@ from gputally.schedulers.unqueued.resource_quotas import RESOURCE_QUOTAS
 # order of their age only until it retries one that has waited this long.
 _RETRIED_AFTER_SECONDS = 300
 
+_RulesOf = Callable[[str], QueueRules | None]
+
+
+def _admission_count(rules_of: _RulesOf, scheduler: str, at_best: bool) -> QuotaCount | None:
+    rules = rules_of(scheduler)
+    return rules.admission(at_best) if rules else None
+
+
+def _placement_count(
+    rules_of: _RulesOf, works: Sequence[Work], scheduler: str, at_best: bool
+) -> QuotaCount | None:
+    admitted = [w.admission for w in works if w.admission and w.admission.at_most.pods]
+    own = [one for one in admitted if one.counted_by == scheduler]
+    sure, unsure = ([c.submission for c in own if bool(c.starting) is x] for x in (True, False))
+    rules = rules_of(scheduler)
+    return rules.placement(at_best, sure, unsure) if rules else None
+
 
 class Simulation:
     def __init__(
@@ -41,17 +58,20 @@ class Simulation:
         self._draft, self._changed, self._works = draft, changed, works
         self._check_time = check_time
         model, inputs = changed.facts.model, changed.inputs
-        self.rules_of: Callable[[str], QueueRules | None] = cache(
+        self.rules_of: _RulesOf = cache(
             lambda name: PLANNING[name].rules(inputs) if name in PLANNING else None
         )
         waiting = (pods.template for work in works for pods in work.submission.demand.wanted)
         self.shapes, self.room = Shapes(changed, waiting), Room(model)
         self._preemption = Preemption(model, self.rules_of, draft.cluster.schedules)
         self.eviction_nodes = NO_NODES
-        self._quotas = inputs.view.items(RESOURCE_QUOTAS)
-        self.admission = self._stage(self._admission_count, places_pods=False)
-        self.creation = self._stage(lambda *_: NamespaceCount(self._quotas), places_pods=False)
-        self.placement = self._stage(self._placement_count, places_pods=True)
+        self._quotas = quotas = inputs.view.items(RESOURCE_QUOTAS)
+        # No stage refers back to this object: a reference cycle would keep the cluster in memory.
+        self.admission = self._stage(partial(_admission_count, self.rules_of), places_pods=False)
+        self.creation = self._stage(lambda *_: NamespaceCount(quotas), places_pods=False)
+        self.placement = self._stage(
+            partial(_placement_count, self.rules_of, works), places_pods=True
+        )
 
     def _stage(
         self, count_of: Callable[[str, bool], QuotaCount | None], places_pods: bool
@@ -71,17 +91,6 @@ class Simulation:
         settle(every, self.placement, self._check_time)
         self._doubt_what_evictions_could_start()
         self._try_hypothetical(every)
-
-    def _admission_count(self, scheduler: str, at_best: bool) -> QuotaCount | None:
-        rules = self.rules_of(scheduler)
-        return rules.admission(at_best) if rules else None
-
-    def _placement_count(self, scheduler: str, at_best: bool) -> QuotaCount | None:
-        admitted = [w.admission for w in self._works if w.admission and w.admission.at_most.pods]
-        own = [one for one in admitted if one.counted_by == scheduler]
-        sure, unsure = ([c.submission for c in own if bool(c.starting) is x] for x in (True, False))
-        rules = self.rules_of(scheduler)
-        return rules.placement(at_best, sure, unsure) if rules else None
 
     def _admit(self) -> None:
         by_key: dict[tuple[str, Key], Work] = {}

@@ -1,9 +1,10 @@
 """What each namespace holds and waits for in each queue. It is worked out on request."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gputally.analysis.ledger.cluster_ledger import ClusterLedger
 from gputally.analysis.ledger.totals import PodLedger, rounded_or_none
@@ -33,12 +34,28 @@ class _Place(Struct, frozen=True, order=True):
 
 
 def local_queue_rows(
-    cluster: Cluster, ledger: ClusterLedger, waiting: WaitingWork, queues: Sequence[QueueRow]
+    cluster: Cluster,
+    ledger: ClusterLedger,
+    waiting: WaitingWork,
+    queues: Sequence[QueueRow],
+    only: Set[QueueId] | None = None,
 ) -> tuple[LocalQueueRow, ...]:
     builder = _RowBuilder(cluster, PodLedger(ledger.every_node, {}), waiting, queues)
     shown = (s for s in cluster.schedules if s.complete or (cluster.partial and s.queues))
-    rows = (row for schedule in shown for row in builder.rows(schedule))
+    rows = (row for schedule in shown for row in builder.rows(_narrowed(schedule, only)))
     return tuple(sorted(rows, key=lambda row: (row.namespace, row.scheduler, row.name)))
+
+
+def _narrowed(schedule: Schedule, only: Set[QueueId] | None) -> Schedule:
+    if only is None:
+        return schedule
+    return replace(
+        schedule,
+        queues=tuple(queue for queue in schedule.queues if queue.id in only),
+        local_queues=tuple(local for local in schedule.local_queues if local.queue in only),
+        submissions=tuple(work for work in schedule.submissions if work.queue in only),
+        members={pod: member for pod, member in schedule.members.items() if member.queue in only},
+    )
 
 
 def unsized_pods(cluster: Cluster, waiting: WaitingWork) -> set[Key]:

@@ -57,11 +57,11 @@ class RoomMaker:
         self, step: Sequence[Part], nodes: NodeSet, assumed: Assumptions
     ) -> list[Key]:
         """The pods whose ports or anti-affinity, or ours to them, close any of those nodes."""
-        bound = self._facts.model.bound.by_key
+        bound = self._facts.model.bound
         checks = (fit.rule_check(assumed) for fit, _ in step if fit.has_rules)
         conflicts = (by_pod for check in checks for by_pod in check.conflicts.values())
         pods = (pod for by_pod in conflicts for pod, closed in by_pod.items() if closed & nodes)
-        return [pod for pod in pods if self._can_end(bound[pod])]
+        return [pod for pod in pods if self._can_end(bound.by_key[pod])]
 
     def pods_in_the_way(self, packing: Sequence[Placed], assumed: Assumptions) -> list[Key]:
         fits = {placed.fit for placed in packing if placed.fit.pod.placement.pod_affinity}

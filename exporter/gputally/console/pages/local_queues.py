@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from gputally.analysis.join import Joined
 from gputally.console import widgets
 from gputally.console.tables import Table, TableSpec
 from gputally.console.view import ConsoleView
@@ -24,9 +23,8 @@ _LOCAL_QUEUES = TableSpec(
 
 def local_queue_table(view: ConsoleView, queues: Iterable[QueueRow]) -> Table | None:
     """`queues` are of this cluster. It is None if no LocalQueue leads to any of them."""
-    wanted = {(queue.scheduler, queue.name) for queue in queues if queue.local_queues}
+    wanted = {QueueId(queue.scheduler, queue.name) for queue in queues if queue.local_queues}
     if not wanted:
         return None
-    every = view.joined.derive(Joined.local_queues)
-    rows = [row for row in every if (row.scheduler, row.queue) in wanted]
+    rows = view.joined.derive(lambda joined: joined.local_queues(wanted))
     return Table(_LOCAL_QUEUES, rows, view.address, "local")

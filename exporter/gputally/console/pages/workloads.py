@@ -187,14 +187,15 @@ def workload(view: ConsoleView) -> ConsolePage:
         context: dict[str, object] = {"namesakes": named, "status": status}
         return ConsolePage("namesakes.html", f"{namespace}/{name}", context)
     row = next((row for row in named if kind in ("", row.kind)), None)
-    why = None
+    why = as_asked = None
     if row is None or status(row) != "running":
-        why = _explain(view, WorkloadName(namespace, name, row.kind if row else kind))
+        # A name without a kind also finds workloads that have no row, such as one scaled to zero.
+        why = as_asked = _explain(view, WorkloadName(namespace, name, kind))
+        if row and why.kind != row.kind:
+            why = _explain(view, WorkloadName(namespace, name, row.kind))
     # The name can be that of a pod or a record, and the rest of the page is then its workload's.
     found = row or why
     assert found
-    # Only a name without a kind finds the workloads that have no row, such as one scaled to zero.
-    namesakes = _explain(view, WorkloadName(namespace, name, "")) if row and why else why
     namespace, name, kind = found.namespace, found.name, found.kind
 
     def is_asked_for(row: links.LinkedWorkload) -> bool:
@@ -226,7 +227,7 @@ def workload(view: ConsoleView) -> ConsolePage:
             namespace=namespace,
             scheduler=(why and why.scheduler) or "",
         ),
-        "other_kinds": sorted({*(other.kind for other in named), *_kinds_in(namesakes)} - {kind}),
+        "other_kinds": sorted({*(other.kind for other in named), *_kinds_in(as_asked)} - {kind}),
         "idle": next(filter(is_asked_for, view.accounts.idle), None),
         "incidents": [
             incident
