@@ -369,7 +369,7 @@ def read_manifest(item: dict[str, Any], namespace: str) -> Manifest | None:
             raise UserError(f"a plan cannot create a {what}: give {KINDS_IN_WORDS}")
         return None
     metadata = item.get("metadata")
-    name = metadata.get("name", "") if isinstance(metadata, dict) else ""
+    name = metadata.get("name") or "" if isinstance(metadata, dict) else ""
     try:
         shape = _shape(item)
         own = replace(shape.metadata, namespace=shape.metadata.namespace or namespace)
