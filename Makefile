@@ -53,7 +53,7 @@ test-image: setup
 	bash tests/install-programs.sh image
 	$(BIN)/pytest tests/image/check_image.py
 
-# About 40 minutes, on an otherwise idle machine. docs/performance.md has the method.
+# About 70 minutes, on an otherwise idle machine. docs/performance.md has the method.
 bench: setup
 	$(BIN)/python -m benchmarks $(BENCHMARKS)
 

@@ -352,7 +352,7 @@ spec:
               memory: 512Mi
             requests:
               cpu: 100m
-              memory: 192Mi
+              memory: 256Mi
           securityContext:
             readOnlyRootFilesystem: true
             allowPrivilegeEscalation: false

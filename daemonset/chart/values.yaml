@@ -70,7 +70,7 @@ aggregator:
 
   # For up to 500 nodes. docs/performance.md has the figures for 5,000.
   resources:
-    requests: {cpu: 100m, memory: 192Mi}
+    requests: {cpu: 100m, memory: 256Mi}
     limits: {memory: 512Mi}
   nodeSelector: {}
   tolerations: []

@@ -15,6 +15,7 @@ from gputally.sim.objects import cluster_objects
 from gputally.sim.script import Script
 
 _TICK_SECONDS = 0.05
+_MOST_SECONDS_TO_STOP = 10
 
 
 class Simulation:
@@ -44,7 +45,8 @@ class Simulation:
         self, kind: type | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         self._stopping.set()
-        self._thread.join()
+        # gRPC can hang as it starts a simulated kubelet, and that must not keep the process alive.
+        self._thread.join(_MOST_SECONDS_TO_STOP)
         for host in self.hosts.values():
             host.close()
         if self.api:
