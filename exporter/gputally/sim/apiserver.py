@@ -10,7 +10,7 @@ import time
 from collections import deque
 from email.message import Message
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import msgspec
 
+from gputally.sim.http_server import SimulatedServer
 from gputally.sim.manifests import Object
 from gputally.sim.reviews import Users
 from gputally.sim.store import ObjectKey, Store
@@ -29,7 +30,7 @@ _PATH = re.compile(
 _PAGED_LISTS_KEPT = 64
 
 
-class ApiServer(ThreadingHTTPServer):
+class ApiServer(SimulatedServer):
     request_queue_size = 128
     bookmark_seconds = 1  # A real API server takes 60.
     gzip_above_bytes = 128 * 2**10

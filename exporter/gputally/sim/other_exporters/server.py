@@ -3,9 +3,10 @@
 import threading
 from collections.abc import Callable
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from typing import Any
 
+from gputally.sim.http_server import SimulatedServer
 from gputally.sim.manifests import Object
 from gputally.sim.objects import endpoint_slice
 
@@ -16,7 +17,7 @@ _USUAL_SERVICES = {
 }
 
 
-class ScrapeServer(ThreadingHTTPServer):
+class ScrapeServer(SimulatedServer):
     def __init__(
         self, text: Callable[[], str], address: tuple[str, int] = ("127.0.0.1", 0)
     ) -> None:
