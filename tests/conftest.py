@@ -14,7 +14,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-pytest_plugins = ["tests.support.week", "tests.support.quick"]
+pytest_plugins = ["tests.support.shared_fixtures", "tests.support.week", "tests.support.quick"]
 
 _numbers = itertools.count()
 

@@ -8,6 +8,7 @@ from tests.console import busy_cluster
 from tests.support.commands import FORKED, Server
 from tests.support.objects import write_dump
 from tests.support.quick import skip_for_quick
+from tests.support.shared_fixtures import shared_fixture
 from tests.support.tiers import CACHE, not_installed
 
 expect.set_options(timeout=45_000)
@@ -62,14 +63,14 @@ def running(directory, *arguments):
     assert "Traceback" not in server.log
 
 
-@pytest.fixture(scope="package")
+@shared_fixture
 def demo(tmp_path_factory):
     with running(tmp_path_factory.mktemp("demo"), "demo") as server:
         server.until(lambda s: s.value("workload_gpus", workload="sweep", state="idle") == 2)
         yield server
 
 
-@pytest.fixture(scope="package")
+@shared_fixture
 def busy(tmp_path_factory):
     folder = tmp_path_factory.mktemp("busy")
     dump = write_dump(folder / "dump.json", *busy_cluster.objects())

@@ -23,7 +23,7 @@ POOL = "kubernetes.io/hostname=lab"
 # The other tenants' namespaces, workloads, pods and label, and the cost of `serving`'s two cards.
 SECRETS = (
     *("serving", "notebooks", "data/", "dev/", "rerank", "translate", "prepare", "stray"),
-    *(r"\bchat\b", r"\bembed\b", r"\bbob\b", "zebra", r"15\.54"),
+    *(r"\bchat\b", r"\bembed\b", r"\bbob\b", "zebra", walk.cost(15.54)),
 )
 
 

@@ -42,6 +42,12 @@ class Work:
     node: str
 
 
+def cost(amount):
+    """Returns a pattern for that figure alone, which the digits of an age or a date do not fit."""
+    exact, below = (re.escape(f"{each:.2f}") for each in (amount, amount - 0.01))
+    return rf"(?<![\d.])(?<!\d:)(?:{exact}(?:0{{6}}\d*)?|{below}9{{6}}\d*)(?!\d)"
+
+
 def _queries(work):
     by = ("pool", "queue", "namespace", "workload", "team", "team,pool")
     name, where = f"{work.namespace}/{work.name}", f"team={work.team}"

@@ -13,10 +13,9 @@ import urllib3
 from gputally.model.durations import parse_duration
 from tests.support.commands import Server
 from tests.support.scrapes import until
+from tests.support.shared_fixtures import shared_fixture
 from tests.support.tiers import program
 
-_STARTED = pytest.StashKey()
-_USERS = pytest.StashKey()
 _ANNOUNCED = re.compile(r"starts at (\S+), and is in the\s+Prometheus at (http://127.0.0.1:\d+)")
 
 
@@ -53,11 +52,10 @@ class Week:
         return [(series["metric"], float(series["value"][1])) for series in result]
 
 
-@pytest.fixture(scope="session")
-def week(tmp_path_factory, pytestconfig):
+@shared_fixture
+def week(tmp_path_factory):
     path = f"{program('prometheus').parent}{os.pathsep}{os.environ['PATH']}"
     server = Server(["demo"], tmp_path_factory.mktemp("week") / "server.log", PATH=path)
-    pytestconfig.stash[_STARTED] = server
     try:
         yield Week(server)
     finally:
@@ -73,19 +71,3 @@ def pytest_collection_modifyitems(items):
             assert not item.get_closest_marker("xdist_group"), f"{item.nodeid} has another group"
             item.add_marker(pytest.mark.xdist_group("week"))
     return (yield)
-
-
-def pytest_collection_finish(session):
-    session.config.stash[_USERS] = {item for item in session.items if "week" in item.fixturenames}
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_teardown(item):
-    """The demo uses CPU for as long as it runs, so it ends with the last test that needs it."""
-    try:
-        return (yield)
-    finally:
-        users = item.config.stash[_USERS]
-        users.discard(item)
-        if not users and (server := item.config.stash.get(_STARTED, None)):
-            server.stop()

@@ -4,8 +4,6 @@ from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 
-import pytest
-
 from gputally.sim.script import Script
 from gputally.sim.simulation import Simulation
 from tests.support import walk
@@ -13,9 +11,10 @@ from tests.support.commands import Server
 from tests.support.fixtures import Editable
 from tests.support.prometheus import Prometheus
 from tests.support.scrapes import until
+from tests.support.shared_fixtures import shared_fixture
 
 
-@pytest.fixture(scope="package")
+@shared_fixture
 def console(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tenants")
     played = Editable(Path(__file__).with_name("cluster.yaml").read_text(), folder / "cluster.yaml")

@@ -2,16 +2,17 @@
 
 import csv
 import io
+import re
 
 import pytest
 
 from tests.support import asking
-from tests.support.walk import Work, get, walk
+from tests.support.walk import Work, cost, get, walk
 
 pytestmark = pytest.mark.xdist_group("tenants")
 
 # At 7.77 an hour, these are the costs of 3, 5 and 9 GPUs, which only the other tenant holds.
-COSTS = (r"23\.31", r"38\.85", r"69\.93")
+COSTS = (cost(23.31), cost(38.85), cost(69.93))
 
 
 def items(console, path, token="hush-ann"):
@@ -32,6 +33,12 @@ def test_no_route_or_page_has_the_other_tenants_names_labels_or_costs(console):
         Work("zebra", "Job", "zebra-train", "zebra-team", "gpu-1"),
     )
     walk(console.url, "hush-root", "hush-ann", own, other, ("zebra", *COSTS))
+
+
+def test_the_walk_finds_a_cost_however_it_is_rounded_and_takes_no_time_for_one():
+    costs = ["$15.54", '"cost":15.54,', "15.540000000000001", "15.539999999999999"]
+    others = ["15.549571797233511", "115.54", "1798694115.54", "07:51:15.54Z", "15.53"]
+    assert [text for text in costs + others if re.search(cost(15.54), text)] == costs
 
 
 def test_a_tenant_has_their_own_work_in_full_and_the_totals(console):
