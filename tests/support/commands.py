@@ -23,7 +23,10 @@ def environment(**extra):
     """The result has no way to the machine's own cluster or proxy."""
     foreign = ("GPUTALLY_", "KUBERNETES_", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY")
     foreign += ("PYTHONDONTWRITEBYTECODE",)  # hundreds of starts would each compile the source
-    kept = {key: value for key, value in os.environ.items() if not key.upper().startswith(foreign)}
+    with forking.ENVIRONMENT_LOCK:
+        kept = {
+            key: text for key, text in os.environ.items() if not key.upper().startswith(foreign)
+        }
     return kept | {"KUBECONFIG": os.devnull, "COLUMNS": "80", "SIMULATED_NVML_TRACE": "1"} | extra
 
 
@@ -34,7 +37,8 @@ def _start(program, arguments, stdout, stderr, cwd, env):
             return subprocess.Popen(
                 command, stdout=out, stderr=err, env=environment(**env), cwd=cwd
             )
-    forking.start_parent(environment(), ROOT)
+    with forking.ENVIRONMENT_LOCK:
+        forking.start_parent(environment(), ROOT)
     variables = {name: os.fspath(value) for name, value in environment(**env).items()}
     return forking.Forked(command, stdout, stderr, variables, cwd)
 

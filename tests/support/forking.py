@@ -19,6 +19,7 @@ _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(["tests.support.preloaded"])
 # An exit status can be read only once, and each start reads those of all other processes.
 _STATUS_LOCK = threading.Lock()
+ENVIRONMENT_LOCK = threading.RLock()
 # Python or a library reads these once, as it is loaded.
 _READ_AT_START = ("PYTHON", "LD_", "LC_", "LANG", "TZ", "TERMINAL_WIDTH", "FORCE_COLOR", "GRPC_")
 
@@ -28,7 +29,10 @@ def can_fork_with(variables):
 
 
 def start_parent(environment, root):
-    """Libraries note KUBECONFIG as they are loaded, so the parent gets a safe environment too."""
+    """Libraries note KUBECONFIG as they are loaded, so the parent gets a safe environment too.
+
+    The caller holds `ENVIRONMENT_LOCK`, since this process has that environment meanwhile.
+    """
     own = {"PYTHONPATH": str(root), "GRPC_ENABLE_FORK_SUPPORT": "0"}
     with mock.patch.dict(os.environ, environment | own, clear=True):
         forkserver.ensure_running()

@@ -32,6 +32,8 @@ log = logging.getLogger(__name__)
 
 _DRAIN_SECONDS = 3
 _MOST_CONNECTIONS = 256
+# A request fails if it is sent just as its connection is closed, so a proxy should close first.
+_KEEP_ALIVE_SECONDS = 90
 
 
 class AggregatorOptions(Struct, frozen=True):
@@ -100,6 +102,7 @@ def serve(
         log_config=None,
         log_level="error",  # A caller's bad request is not worth a line in the log.
         server_header=False,
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=_DRAIN_SECONDS,
     )
     settings.load()

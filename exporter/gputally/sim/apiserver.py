@@ -204,7 +204,7 @@ class _Handler(BaseHTTPRequestHandler):
                 paged[token] = (version, items[limit:])
             if len(paged) > _PAGED_LISTS_KEPT:
                 del paged[next(iter(paged))]
-        if version < store.oldest_version:
+        if version < store.oldest_version(selection.api_version, selection.plural):
             self._refuse(HTTPStatus.GONE, "the provided continue parameter is too old")
             return
         metadata = {"resourceVersion": str(version), "continue": token}
@@ -222,7 +222,7 @@ class _Handler(BaseHTTPRequestHandler):
             with store.changed:
                 if seen == store.version:
                     store.changed.wait(min(bookmark_at, deadline) - time.monotonic())
-                too_old = seen < store.oldest_version
+                too_old = seen < store.oldest_version(selection.api_version, selection.plural)
                 changes = list(islice(reversed(store.history), max(0, store.version - seen)))[::-1]
                 seen = store.version
             while self.server.silent and not self.server.down:

@@ -46,7 +46,8 @@ class Store:
     def __init__(self) -> None:
         self.changed = threading.Condition()
         self.version = 1
-        self.oldest_version = 1
+        self._compacted_at = 1
+        self._forgotten: dict[tuple[str, str], int] = {}  # by kind, the last change that is lost
         self.objects: dict[ObjectKey, Object] = {}
         self.history: deque[StoreChange] = deque()
         # A CRD's group is served from when its first object is put.
@@ -78,7 +79,11 @@ class Store:
     def compact(self) -> None:
         with self.changed:
             self.history.clear()
-            self.oldest_version = self.version
+            self._compacted_at = self.version
+
+    def oldest_version(self, api_version: str, plural: str) -> int:
+        """A real API server has a history for each kind, so busy ones expire no other's watch."""
+        return max(self._compacted_at, self._forgotten.get((api_version, plural), 0))
 
     def _record(self, kind: str, object_key: ObjectKey, item: Object) -> Object:
         self.version += 1
@@ -86,6 +91,7 @@ class Store:
         stored = item | {"metadata": metadata}
         self.history.append(StoreChange(self.version, kind, object_key, stored))
         if len(self.history) > _HISTORY:
-            self.oldest_version = self.history.popleft().version
+            lost = self.history.popleft()
+            self._forgotten[lost.object_key.api_version, lost.object_key.plural] = lost.version
         self.changed.notify_all()
         return stored
