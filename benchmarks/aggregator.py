@@ -25,7 +25,7 @@ from tests.support.tiers import SHARED
 INTERVAL = 15
 CYCLES = 4
 _PAGES = (
-    *("", "pools", "queues", "workloads", "nodes", "incidents", "idle"),
+    *("", "pools", "queues", "workloads", "nodes", "incidents", "idle", "teams"),
     *("pool?name=pool-1", "pool?name=pool-1&tab=cards", "node?name=gpu-1-7"),
     *("queue?scheduler=kueue&name=team-1-0", "queue?scheduler=volcano&name=team-9-0"),
 )

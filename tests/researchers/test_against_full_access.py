@@ -85,8 +85,8 @@ def answers(role):
 
 
 def assert_rows_agree(path, full, part, namespace):
-    truth = {(r.scheduler, r.name): r for r in full.local_queues() if r.namespace == namespace}
-    for row in part.local_queues():
+    truth = {(r.scheduler, r.name): r for r in full.local_queues if r.namespace == namespace}
+    for row in part.local_queues:
         assert row.namespace == namespace
         if row.state == "unknown" and (row.scheduler, row.name) not in truth:
             assert (row.scheduler, "") in truth, (path, row)  # Its queue does not exist.

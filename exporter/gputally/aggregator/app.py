@@ -19,7 +19,6 @@ from gputally.aggregator.limits import CallerLimits
 from gputally.aggregator.plan_turns import PlanTurns
 from gputally.aggregator.service import Aggregator
 from gputally.aggregator.usage_route import usage
-from gputally.analysis.join import Joined
 from gputally.model.cards import CardRow
 from gputally.model.explanation import Explanation
 from gputally.model.fleet import COLLECTIONS, Fleet, Page, page_of
@@ -119,7 +118,7 @@ def _add_api(app: FastAPI) -> None:
     def local_queues(request: Request) -> Response:
         """Each of Kueue's LocalQueues, and what each namespace has in any other queue."""
         joined = view_for(request).ready()
-        return reply(joined.fleet, joined.derive(Joined.local_queues))
+        return reply(joined.fleet, joined.local_queues)
 
     routes: list[tuple[str, Callable[..., Any], type]] = [
         *((name, listing(name), row) for name, row in COLLECTIONS.items()),

@@ -10,7 +10,7 @@ from gputally.kube.kinds import Kind, Metadata, Shape, reading
 from gputally.kube.watch import WatchScope
 
 
-class Target(Struct, frozen=True):
+class Target(Struct, frozen=True, cache_hash=True):
     url: str
     # The exporter may report only for this node. It is empty when the user named the URL.
     node: str = ""

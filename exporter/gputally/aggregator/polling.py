@@ -23,6 +23,7 @@ MAX_REPORT_BYTES = 4 * 2**20
 _WORKERS = 200
 # After this long a worker moves on to the next exporter, though the slow one may still answer.
 _WORKER_PATIENCE_SECONDS = 0.5
+LEAST_TIMEOUT_SECONDS = 2.0
 _MAX_CONNECTIONS = 1500
 _MAX_TLS_CONNECTIONS = 400  # asyncio holds a buffer of 256 KiB for each.
 _MAX_KEPT_TLS_CONNECTIONS = 100
@@ -52,6 +53,7 @@ class Poller:
         self._node_by_url: dict[str, str] = {}
         self._first_seen: dict[tuple[str, float], float] = {}
         self._last_answers: dict[Target, _Answer] = {}
+        self._slow: set[Target] = set()  # These outlasted a worker's patience in the last poll.
         self._descriptors = max(_WORKERS, _raise_descriptor_limit() - _OTHER_DESCRIPTORS)
 
     async def __aenter__(self) -> Self:
@@ -70,35 +72,44 @@ class Poller:
         max_connections = min(_MAX_TLS_CONNECTIONS if tls else _MAX_CONNECTIONS, self._descriptors)
         spare = self._descriptors - max_connections
         kept_open = set(targets[: min(spare, _MAX_KEPT_TLS_CONNECTIONS) if tls else spare])
-        # Exporters that failed last time go first, and no worker waits for them, since they may use
-        # up the whole timeout.
-        failures = (target for target in targets if isinstance(self._last_answers.get(target), str))
-        failed = set(islice(failures, max_connections - _WORKERS))
-        waiting = iter(sorted(targets, key=lambda target: target not in failed))
+        # Exporters that were slow last time go first, and no worker waits for them, since they may
+        # use up the whole timeout.
+        slow = set(islice(filter(self._slow.__contains__, targets), max_connections - _WORKERS))
+        waiting = iter([*slow, *(target for target in targets if target not in slow)])
+        began, self._slow = time.monotonic(), set()
         connections = asyncio.Semaphore(max_connections)
         tasks: dict[Target, asyncio.Task[_Answer]] = {}
+
+        async def ask(target: Target) -> _Answer:
+            asked = time.monotonic()
+            # One that is asked late gets less time, so that it cannot make the cycle late.
+            seconds = max(LEAST_TIMEOUT_SECONDS, self._timeout - int(asked - began))
+            try:
+                return await self._ask(target, target in kept_open, seconds)
+            finally:
+                connections.release()
+                if time.monotonic() - asked > _WORKER_PATIENCE_SECONDS:
+                    self._slow.add(target)
 
         async def worker() -> None:
             for target in waiting:
                 await connections.acquire()
-                task = asyncio.create_task(self._ask(target, target in kept_open))
-                task.add_done_callback(lambda _: connections.release())
-                tasks[target] = task
-                if target not in failed:
+                tasks[target] = task = asyncio.create_task(ask(target))
+                if target not in slow:
                     await asyncio.wait([task], timeout=_WORKER_PATIENCE_SECONDS)
 
         await asyncio.gather(*(worker() for _ in targets[:_WORKERS]))
         return {target: await tasks[target] for target in targets}
 
-    async def _ask(self, target: Target, keep_alive: bool) -> _Answer:
+    async def _ask(self, target: Target, keep_alive: bool, seconds: float) -> _Answer:
         session = self._keep_alive_session if keep_alive else self._one_use_session
         if target.is_other:
-            return await self._scrape(target, session)
+            return await self._scrape(target, session, seconds)
         answer = self._last_answers.get(target)
         last = answer if isinstance(answer, NodeReport) else None
         url = f"{target.url}/api/v1/node?{query_after(last)}"
         try:
-            body = await fetch(session, url, self._credentials, self._timeout, MAX_REPORT_BYTES)
+            body = await fetch(session, url, self._credentials, seconds, MAX_REPORT_BYTES)
             report = decode_reply(body, last)
         except (FetchError, BadReportError) as error:
             return str(error)
@@ -106,11 +117,13 @@ class Poller:
             return f"it reports for node {report.node[:253]!r}, and runs on {target.node!r}"
         return report
 
-    async def _scrape(self, target: Target, session: aiohttp.ClientSession) -> Scrape | str:
+    async def _scrape(
+        self, target: Target, session: aiohttp.ClientSession, seconds: float
+    ) -> Scrape | str:
         url, lines = f"{target.url}/metrics", LineFilter()
         try:
             await fetch_in_pieces(
-                session, url, _NO_CREDENTIALS, self._timeout, MAX_SCRAPE_BYTES, lines.take
+                session, url, _NO_CREDENTIALS, seconds, MAX_SCRAPE_BYTES, lines.take
             )
             return lines.scrape(time.time())
         except (FetchError, ScrapeError) as error:

@@ -72,7 +72,7 @@ class Aggregator:
         self._named_targets = named_targets
         self._config = config
         self.interval = interval
-        self._timeout = min(max(interval / 3, 2.0), 5.0)
+        self._timeout = min(max(interval / 3, polling.LEAST_TIMEOUT_SECONDS), 5.0)
         self._poller = polling.Poller(self._timeout, credentials)
         self._scheme = credentials.scheme
         self._peers: dict[Peer, ClusterSummary] = {}

@@ -1,6 +1,6 @@
 """Joins what the API server says with the exporters' reports. `step` lists the steps."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,7 +12,6 @@ from gputally.analysis.rows import accounts, activity, attribution, cards
 from gputally.analysis.rows.accounts import RowMemory
 from gputally.analysis.rows.admissions import Admissions
 from gputally.analysis.rows.attribution import AttributionMemory
-from gputally.analysis.rows.local_queues import local_queue_rows
 from gputally.analysis.rows.queue_nodes import QueueNodes
 from gputally.analysis.waiting import why
 from gputally.analysis.waiting.partial_answers import explain_partly
@@ -52,6 +51,7 @@ class Joined(Struct, frozen=True):
     ledger: ClusterLedger
     waiting: WaitingWork
     queue_nodes: QueueNodes
+    local_queues: tuple[LocalQueueRow, ...] = ()
 
     def bound_nodes(self, wanted: QueueId) -> set[str]:
         queues = (queue for schedule in self.cluster.schedules for queue in schedule.queues)
@@ -64,10 +64,6 @@ class Joined(Struct, frozen=True):
     def holders(self, node: str) -> list[HolderRow]:
         ledger = self.ledger.gpu_nodes.get(node)
         return cards.holder_rows(ledger, self.cluster.workloads) if ledger else []
-
-    def local_queues(self, only: Set[QueueId] | None = None) -> tuple[LocalQueueRow, ...]:
-        queues = self.fleet.accounts.queues if self.fleet.accounts else ()
-        return local_queue_rows(self.cluster, self.ledger, self.waiting, queues, only)
 
     def explain(self, name: WorkloadName) -> Explanation:
         if self.cluster.partial:
@@ -97,7 +93,7 @@ def step(
         joined = Joined(fleet, cluster, ledger, waiting, queue_nodes)
         return replace(memory, ledger_since=None, results=reuse.finish()), joined
     # 4. Add the ledger up by pool, queue, node, namespace and workload.
-    row_memory, rows = accounts.step(
+    row_memory, rows, local_queues = accounts.step(
         memory.rows, cluster, ledger, waiting, queue_nodes, polls, config, reuse
     )
     # 5. Split it by team, and by the other dimensions.
@@ -131,7 +127,7 @@ def step(
         admissions,
         attributed,
     )
-    return remembered, Joined(fleet, cluster, ledger, waiting, queue_nodes)
+    return remembered, Joined(fleet, cluster, ledger, waiting, queue_nodes, local_queues)
 
 
 def _without_replaced_nodes(memory: JoinMemory, cluster: Cluster) -> JoinMemory:

@@ -61,7 +61,7 @@ def _parts_of(queues: Sequence[QueueRow], reader: ServerClient | Joined) -> list
 
 def _local_queues(reader: ServerClient | Joined) -> Page[LocalQueueRow] | None:
     if isinstance(reader, Joined):
-        return page_of(reader.fleet, reader.local_queues())
+        return page_of(reader.fleet, reader.local_queues)
     try:
         return reader.page("localqueues", LocalQueueRow)
     except NotAnAggregatorError:

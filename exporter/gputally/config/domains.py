@@ -41,7 +41,7 @@ def domains_of(labels: Mapping[str, str], configured: DomainLabels) -> dict[str,
     domains: dict[str, str] = {}
     for kind, choices in {**DEFAULT_DOMAINS, **configured}.items():
         for keys in map(_keys, choices):
-            if all(labels.get(key) for key in keys):
+            if all(map(labels.get, keys)):
                 domains[kind] = "/".join(labels[key] for key in keys)
                 break
     return domains

@@ -25,6 +25,8 @@ from gputally.presentation.filters import Filter
 _MOST_CARDS_AS_ELEMENTS = 1024  # A script draws more than this on a canvas.
 _MOST_POOLS = 30
 _MOST_SQUARES = 800
+_LETTERS = {state: letter for state, (letter, _) in bars.LEGEND.items()}
+_PERCENT = [f"{percent:02x}" for percent in range(101)]
 
 
 class MappedPool(Struct, frozen=True):
@@ -45,7 +47,7 @@ class FleetMap(Struct, frozen=True):
 
 def node_cards(joined: Joined, name: str) -> bars.NodeCards:
     node = joined.ledger.gpu_nodes[name]
-    judged = node.report.health if node.report else ()
+    judged = [health for health in node.report.health if health.findings] if node.report else ()
     degraded = {health.uuid for health in judged if health.verdict == Verdict.DEGRADED}
     return bars.NodeCards(
         states=cards.card_states(node),
@@ -127,8 +129,13 @@ def _encoded(joined: Joined, name: str) -> str:
     node = node_cards(joined, name)
     fields = (
         printable(name),
-        "".join([bars.LEGEND[_main_state(states)][0] for states in node.states]),
-        "".join(["--" if use is None else f"{round(100 * min(use, 1)):02x}" for use in node.use]),
+        "".join([_LETTERS[_main_state(states)] for states in node.states]),
+        "".join(
+            [
+                "--" if use is None else _PERCENT[round(100 * use) if use < 1 else 100]
+                for use in node.use
+            ]
+        ),
         ",".join(map(str, node.degraded)),
         ",".join([str(place) for place, states in enumerate(node.states) if len(states) > 1]),
         "" if node.certain else "?",
@@ -137,6 +144,8 @@ def _encoded(joined: Joined, name: str) -> str:
 
 
 def _main_state(states: Mapping[str, float]) -> str:
+    if len(states) == 1:
+        return next(iter(states))
     if State.UNHEALTHY in states:
         return State.UNHEALTHY
     return max(states, key=states.__getitem__, default=State.UNMEASURED)

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from operator import attrgetter
 
 from markupsafe import Markup, escape
 
 from gputally.console import links, widgets
 from gputally.model.cluster import QueueId, Scheduler
-from gputally.model.fleet import Accounts
+from gputally.model.fleet import Accounts, WorkloadRow
 from gputally.model.grouping import group_by
 
 _NAME = r"\w(?:[\w./-]*\w)?"
@@ -76,15 +77,19 @@ class Mentions:
 
 class _WorkloadAddresses:
     def __init__(self, accounts: Accounts) -> None:
-        rows = accounts.workloads
-        self._named = group_by(rows, lambda row: f"{row.namespace}/{row.name}")
-        self._of_pod = {f"{row.namespace}/{pod.name}": row for row in rows for pod in row.pods}
+        self._by_namespace = group_by(accounts.workloads, attrgetter("namespace"))
+        self._names: dict[str, dict[str, list[WorkloadRow]]] = {}
 
     def get(self, name: str) -> str | None:
         """Of two kinds with one name a sentence does not say which, so the page then asks."""
-        if name not in self._named:
-            return links.workload(self._of_pod[name]) if name in self._of_pod else None
-        first, *others = self._named[name]
+        namespace, _, own = name.partition("/")
+        if namespace not in self._names:
+            rows = self._by_namespace[namespace]
+            of_pods = {pod.name: [row] for row in rows for pod in row.pods}
+            self._names[namespace] = of_pods | group_by(rows, attrgetter("name"))
+        if own not in self._names[namespace]:
+            return None
+        first, *others = self._names[namespace][own]
         if others:
             return links.to("workload", namespace=first.namespace, name=first.name)
         return links.workload(first)

@@ -29,17 +29,18 @@ def _escaped(text: str) -> str:
     return text.replace("\\", r"\\").replace("\n", r"\n")
 
 
-class _LabelTexts(dict[_Values, str]):
+class _LabelTexts(dict[_Values, bytes]):
     """For one list of label names. Many metrics repeat a card's or a workload's labels."""
 
     def __init__(self, names: tuple[str, ...]) -> None:
         self._names = names
         self._form = "{" + ",".join(f'{name}="%s"' for name in names) + "}" if names else ""
 
-    def __missing__(self, values: _Values) -> str:
+    def __missing__(self, values: _Values) -> bytes:
         plain = None not in values and not _NEEDS_ESCAPING("".join(values))  # type: ignore[arg-type]
-        self[values] = text = self._form % values if plain else self._with_care(values)
-        return text
+        text = self._form % values if plain else self._with_care(values)
+        self[values] = encoded = text.encode("utf-8", "replace")
+        return encoded
 
     def _with_care(self, values: _Values) -> str:
         pairs = [
@@ -53,23 +54,27 @@ class _LabelTexts(dict[_Values, str]):
 def _series(samples: Iterable[Sample]) -> list[tuple[Metric, bytearray]]:
     """Each metric's lines, which are the same in both formats."""
     texts: dict[tuple[str, ...], _LabelTexts] = {}
-    families: dict[str, tuple[Metric, _LabelTexts, bytearray]] = {}
+    families: dict[str, tuple[Metric, bytes, _LabelTexts, bytearray]] = {}
     for sample in samples:
-        if sample.value is None:
+        if (value := sample.value) is None:
             continue
-        metric, name = sample.metric, sample.metric.name
-        if name not in families:
-            if metric.labels not in texts:
-                texts[metric.labels] = _LabelTexts(metric.labels)
-            families[name] = metric, texts[metric.labels], bytearray()
-        _, labels, lines = families[name]
-        lines += f"{name}{labels[sample.labels]} {_number(sample.value)}\n".encode(errors="replace")
-    return [(metric, lines) for metric, _, lines in families.values()]
+        metric = sample.metric
+        if (family := families.get(metric.name)) is None:
+            labels = texts.setdefault(metric.labels, _LabelTexts(metric.labels))
+            family = families[metric.name] = metric, metric.name.encode(), labels, bytearray()
+        _, name, labels, lines = family
+        lines += name
+        lines += labels[sample.labels]
+        lines += _USUAL_ENDINGS.get(value) or _ending(value)
+    return [(metric, lines) for metric, _, _, lines in families.values()]
 
 
-@lru_cache(maxsize=1024)  # most values are 0, 1 or another of a few
-def _number(value: float) -> str:
-    return repr(float(value)) if math.isfinite(value) else str(floatToGoString(value))  # type: ignore[no-untyped-call]
+def _ending(value: float) -> bytes:
+    text = repr(float(value)) if math.isfinite(value) else floatToGoString(value)  # type: ignore[no-untyped-call]
+    return f" {text}\n".encode()
+
+
+_USUAL_ENDINGS = {float(value): _ending(value) for value in range(257)}
 
 
 @lru_cache(maxsize=1024)

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from enum import StrEnum, auto
+from functools import cached_property
 from operator import attrgetter
 
 from msgspec import Struct
@@ -215,7 +216,7 @@ class ControllerState(Struct, frozen=True, gc=False):
     uid: str = ""
 
 
-class Cluster(Struct, frozen=True, weakref=True):
+class Cluster(Struct, frozen=True, weakref=True, dict=True):
     now: float  # of a dump, its newest time
     synced: bool  # if not, it holds only what says why
     view_age_seconds: float | None
@@ -230,6 +231,7 @@ class Cluster(Struct, frozen=True, weakref=True):
     jobs: dict[Key, JobState] = {}  # finished ones too
     controllers: Mapping[WorkloadId, ControllerState] = {}
     every_pod: Sequence[Pod] = ()  # finished ones too
+    succeeded_pods: Sequence[Pod] = ()
     failed_pods: Sequence[Pod] = ()
     stuck_pods: Mapping[Key, StuckPod] = {}
     every_scheduler_read: bool = False
@@ -244,6 +246,10 @@ class Cluster(Struct, frozen=True, weakref=True):
     # The labels and annotations of what owns pods, by kind, and of submissions, by scheduler.
     owner_metadata: Mapping[str, Sequence[Mapping[Key, ObjectMeta]]] = {}
     record_metadata: Mapping[str, Sequence[Mapping[Key, ObjectMeta]]] = {}
+
+    @cached_property
+    def unplaced_pods(self) -> list[Pod]:
+        return [pod for pod in self.pods if not pod.node]
 
     def pods_in(self, namespace: str) -> Sequence[Pod]:
         """Finished ones too. Pods are in the order of their keys, so the others are not visited."""

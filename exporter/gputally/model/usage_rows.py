@@ -1,5 +1,6 @@
 """Answers `usage`: the attributed ledger, filtered and then summed by some dimensions."""
 
+import heapq
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
@@ -8,6 +9,7 @@ from operator import attrgetter
 from msgspec import Struct
 from msgspec.structs import replace
 
+from gputally.model.amounts import rounded
 from gputally.model.errors import UserError
 from gputally.model.fleet import Fleet, Held, Page, State, UsagePart, page_of, shown_amount
 from gputally.model.grouping import group_by
@@ -166,12 +168,18 @@ def _count_workloads(parts: Iterable[UsagePart]) -> int:
 
 
 def _largest(parts: Sequence[UsagePart]) -> tuple[LargeWorkload, ...]:
-    workloads = [
-        LargeWorkload(*names, held_by(own).allocated_gpus, waiting_gpus(own))
-        for names, own in sorted(group_by(parts, _workload_of).items())
-    ]
-    workloads.sort(key=lambda workload: (-workload.allocated_gpus, -(workload.waiting_gpus or 0)))
-    return tuple(workloads[:_LARGEST_LISTED])
+    holding = {_workload_of(part) for part in parts if part.allocated_gpus}
+    if len(holding) >= _LARGEST_LISTED:
+        parts = [part for part in parts if _workload_of(part) in holding]
+    workloads = (
+        LargeWorkload(*names, rounded(sum([p.allocated_gpus for p in own])), waiting_gpus(own))
+        for names, own in group_by(parts, _workload_of).items()
+    )
+    return tuple(heapq.nsmallest(_LARGEST_LISTED, workloads, key=_largest_first))
+
+
+def _largest_first(one: LargeWorkload) -> tuple[float, float, str, str, str]:
+    return -one.allocated_gpus, -(one.waiting_gpus or 0), one.namespace, one.name, one.kind
 
 
 def gaps_in(parts: Sequence[UsagePart], asked: Sequence[str], fleet: Fleet) -> list[str]:

@@ -1,7 +1,9 @@
 """The cluster after a plan's changes. Only what they touch is read anew."""
 
+from bisect import bisect_left
 from collections import ChainMap
 from collections.abc import Mapping, Sequence
+from operator import attrgetter
 from typing import Any, cast
 
 from msgspec import Struct
@@ -50,11 +52,9 @@ class ChangedCluster(Struct, frozen=True):
 def changed_cluster(
     draft: Draft, joined: Joined, config: Config, kept: KeptResults
 ) -> ChangedCluster:
-    cluster, view, ended = joined.cluster, draft.view(), draft.ended
-    pods = [pod for pod in cluster.pods if pod.key not in ended] if ended else list(cluster.pods)
-    pods += draft.new_pods.values()
-    succeeded = [pod for pod in cluster.every_pod if pod.succeeded]
-    unplaced = {pod.key: pod for pod in pods if not pod.node}
+    cluster, view = joined.cluster, draft.view()
+    pods = _with_changes(cluster.pods, draft)
+    unplaced = {pod.key: pod for pod in _with_changes(cluster.unplaced_pods, draft) if not pod.node}
     ledgers, changed_nodes = _ledgers(draft, joined, config)
     objects = _objects(draft, view, config)
     model = PlacementModel(ledgers, [*unplaced.values()], objects, Reuse(kept))
@@ -71,7 +71,7 @@ def changed_cluster(
     pools = joined.ledger.pools
     of_copies = {name: pools[first] for name, first in draft.copies.items() if first in pools}
     workloads = ChainMap(draft.owners, cast(dict[Key, WorkloadId], cluster.workloads))
-    inputs = draft.inputs(view, pods, succeeded)
+    inputs = draft.inputs(view, pods)
     return ChangedCluster(
         inputs=inputs,
         facts=ClusterFacts(model, inputs.sizer, {**pools, **of_copies}, workloads),
@@ -81,6 +81,17 @@ def changed_cluster(
         unplaced=unplaced,
         nominees=nominees,
     )
+
+
+def _with_changes(pods: Sequence[Pod], draft: Draft) -> list[Pod]:
+    """`pods` are in the order of their keys, so those that stay need not be visited."""
+    kept = list(pods)
+    for key in draft.ended:
+        place = bisect_left(kept, key, key=attrgetter("key"))
+        if place < len(kept) and kept[place].key == key:
+            del kept[place]
+    kept += draft.new_pods.values()
+    return kept
 
 
 def _ledgers(draft: Draft, joined: Joined, config: Config) -> tuple[list[NodeLedger], NodeSet]:
@@ -116,16 +127,18 @@ def _read_touched(draft: Draft, inputs: SchedulerInputs, config: Config) -> Sequ
 
     What they say of quota is then wrong, and is not used.
     """
-    view, touched = inputs.view, draft.touched
+    cluster, view, touched = draft.cluster, inputs.view, draft.touched
     records: set[Key] = set()
     members: set[Key] = set()
-    for schedule in draft.cluster.schedules:
+    for schedule in cluster.schedules:
         own = [one for one in schedule.submissions if one.workload in touched]
         keys = {one.key for one in own}
         records |= keys | {(one.key[0], name) for one in own for name in one.other_names}
         members |= {pod for pod, member in schedule.members.items() if member.submission in keys}
     members |= {pod.key for pod in draft.new_pods.values() if not pod.node}
-    pods = [pod for pod in inputs.pods if pod.key in members]
+    nearby = (pod for name in sorted({key[0] for key in members}) for pod in cluster.pods_in(name))
+    unfinished = [pod for pod in nearby if not pod.finished]
+    pods = [pod for pod in _with_changes(unfinished, draft) if pod.key in members]
     by_owner = group_by(pods, lambda pod: (pod.namespace, pod.owner.name if pod.owner else ""))
     owners = {*by_owner, *((workload.namespace, workload.name) for workload in touched)}
     pods += (p for p in inputs.succeeded_pods if p.owner and (p.namespace, p.owner.name) in owners)

@@ -121,12 +121,12 @@ class Draft:
             for name in planning.preempting_queues(view)
         }
 
-    def inputs(self, view: ApiView, pods: list[Pod], succeeded: list[Pod]) -> SchedulerInputs:
+    def inputs(self, view: ApiView, pods: list[Pod]) -> SchedulerInputs:
         return SchedulerInputs(
             view=view,
             nodes=tuple(self.nodes.values()),
             pods=pods,
-            succeeded_pods=succeeded,
+            succeeded_pods=self.cluster.succeeded_pods,
             priorities=self.priorities,
             ancestry=self._ancestry,
             sizer=self._sizer,

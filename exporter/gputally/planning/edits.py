@@ -235,7 +235,7 @@ def set_quota(draft: Draft, text: str) -> None:
         raise UserError(f"--quota takes QUEUE=GPUS, with a number from 0, not {text!r}")
     named, _, part = target.strip().partition(":")
     queue = _queue(draft.cluster, named)
-    inputs = draft.inputs(draft.view(), [], [])
+    inputs = draft.inputs(draft.view(), [])
     new = PLANNING[queue.scheduler].with_quota(inputs, queue.name, part, amount)
     draft.put(new.kind, new.queue)
     draft.relieved.add(queue)

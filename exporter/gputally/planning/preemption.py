@@ -60,10 +60,8 @@ class Victims:
 
 
 def victims_among(model: PlacementModel, pods: Collection[Key]) -> Victims:
-    bound = model.bound.by_key if pods else {}
-    on_node = group_by(
-        (key for key in pods if key in bound), lambda key: model.nodes.numbers[bound[key].node]
-    )
+    nodes = {pod.key: model.nodes.numbers[pod.node] for pod in map(model.bound.find, pods) if pod}
+    on_node = group_by(nodes, nodes.__getitem__)
     return Victims(model, union(map(only, on_node)), on_node.__getitem__)
 
 
@@ -79,10 +77,7 @@ class Preemption:
 
     @cached_property
     def _negated_lowest_priority(self) -> NodeAmounts:
-        return NodeAmounts(
-            -min([pod.priority for pod in ledger.context.pods], default=float("inf"))
-            for ledger in self._model.nodes.ledgers
-        )
+        return NodeAmounts(-ledger.context.lowest_priority for ledger in self._model.nodes.ledgers)
 
     @cached_property
     def _pods_of_record(self) -> Mapping[Key | None, list[tuple[Key, Key | None]]]:

@@ -62,8 +62,8 @@ class _Chooser:
         }
 
     @cached_property
-    def _lowest_priority(self) -> int:
-        return min((pod.priority for pod in self._changed.inputs.pods if pod.node), default=0)
+    def _lowest_priority(self) -> float:
+        return min((node.context.lowest_priority for node in self._nodes.ledgers), default=0)
 
     def of(self, waits: Sequence[Wait]) -> Scope:
         draft, by_queue = self._draft, group_by(waits, lambda wait: wait.submission.queue)

@@ -108,7 +108,7 @@ def submit(draft: Draft, files: Sequence[Submitted]) -> dict[WorkloadId, Cause]:
             draft.put(kind, item)
             if kind is VOLUME_CLAIMS and not _is_bound_with_its_pod(item, before):
                 awaited.add(item.key)
-    inputs, held = draft.inputs(draft.view(), [], []), {}
+    inputs, held = draft.inputs(draft.view(), []), {}
     namespaces = {namespace.name for namespace in inputs.view.items(NAMESPACES)}
     for manifest in manifests:
         workload = _new_workload(draft, manifest)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from operator import itemgetter
 from typing import Any, TypeVar
 
@@ -28,6 +29,7 @@ def sorted_by(
     return [row for _, row in known] + [row for value, row in pairs if value is None]
 
 
+@lru_cache(maxsize=2**14)  # Pages sort the same thousands of names again and again.
 def _padded(name: str) -> str:
     return _DIGITS.sub(lambda digits: digits[0].zfill(12), name.casefold())
 

@@ -19,7 +19,7 @@ from gputally.kube.pods import pod_kind
 from gputally.kube.views import ApiView
 from gputally.model.cluster import Cluster, JobState, Schedule, WorkloadId
 from gputally.model.grouping import group_by
-from gputally.model.objects import Key
+from gputally.model.objects import Key, Pod
 from gputally.model.partial_read import PartialRead
 from gputally.model.sources import Source
 from gputally.schedulers.autoscalers import Autoscalers
@@ -96,7 +96,7 @@ def assemble(
 
     card_lists = view.items(CARD_LISTS) if view.usable(max_age, CARD_LISTS) else ()
     nodes = with_listed_cards(view.items(NODES), card_lists)
-    pods = tuple([pod for pod in view.items(PODS) if not pod.finished])
+    pods, succeeded = _unfinished_and_succeeded(view.items(PODS))
     dra_known = view.usable(max_age, *_DRA)
     slices = with_rule_taints(view.items(SLICES), view) if dra_known else ()
     devices = device_objects(view, max_age, slices, view.items(CLAIMS) if dra_known else ())
@@ -111,7 +111,7 @@ def assemble(
         view=view,
         nodes=nodes,
         pods=pods,
-        succeeded_pods=[pod for pod in view.items(PODS) if pod.succeeded],
+        succeeded_pods=succeeded,
         priorities=Priorities(classes),
         ancestry=ancestry,
         sizer=sizer,
@@ -157,6 +157,7 @@ def assemble(
         jobs={job.key: _job_state(job, ancestry) for job in view.items(JOBS)},
         controllers=lifecycle.controllers,
         every_pod=view.items(PODS),
+        succeeded_pods=succeeded,
         failed_pods=lifecycle.failed_pods,
         stuck_pods=lifecycle.stuck_pods,
         every_scheduler_read=podless_known and not unread_schedulers,
@@ -170,6 +171,16 @@ def assemble(
             name: metadata_by_key(view, adapter.record_kinds) for name, adapter in ADAPTERS.items()
         },
     )
+
+
+def _unfinished_and_succeeded(pods: Sequence[Pod]) -> tuple[tuple[Pod, ...], list[Pod]]:
+    unfinished, succeeded = [], []
+    for pod in pods:
+        if not pod.finished:
+            unfinished.append(pod)
+        elif pod.succeeded:
+            succeeded.append(pod)
+    return tuple(unfinished), succeeded
 
 
 def _sources(view: ApiView, is_partial: bool) -> tuple[Source, ...]:

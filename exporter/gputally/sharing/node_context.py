@@ -1,5 +1,6 @@
 """What is known of one node, as every sharing mode needs it."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from operator import attrgetter
@@ -99,6 +100,11 @@ class NodeContext(Struct, frozen=True, dict=True):
             for name, amount in pod.needs.requests.items():
                 summed[name] = summed.get(name, 0) + amount
         return summed
+
+    @cached_property
+    def lowest_priority(self) -> float:
+        """That of the node's pods, or infinity if it has none."""
+        return min([pod.priority for pod in self.pods], default=math.inf)
 
     @cached_property
     def unit_cache(self) -> dict[str, CardShares]:

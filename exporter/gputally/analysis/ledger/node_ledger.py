@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -86,7 +87,7 @@ class NodeAllocation(Struct, frozen=True, eq=False):
         return not self.driver_failed and any(usable)
 
 
-class NodeLedger(NodeAllocation, frozen=True, eq=False):
+class NodeLedger(NodeAllocation, frozen=True, eq=False, dict=True):
     """A node's allocation and its measured use."""
 
     allocated: NodeAllocation  # It is the same object for as long as the allocation stands.
@@ -96,6 +97,10 @@ class NodeLedger(NodeAllocation, frozen=True, eq=False):
     card_usage: tuple[Usage, ...]
     pod_usage: dict[Key, list[Usage]]
     holdings: Sequence[Holding]  # those of its pods
+
+    @cached_property
+    def idle_gpus(self) -> float:
+        return sum(entry.gpus for entry in self.entries if entry.state is State.IDLE)
 
 
 def node_allocation(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from gputally.analysis.ledger.node_ledger import LedgerEntry, NodeLedger
 from gputally.analysis.ledger.usage import Usage
@@ -29,16 +29,13 @@ def by_state(entries: Iterable[LedgerEntry], states: Iterable[str]) -> dict[str,
 
 
 def _held(entries: Sequence[LedgerEntry], states: Iterable[str], usage: Sequence[Usage]) -> Held:
-    gpus, busy, memory_bytes, watts = zip(*map(astuple, usage), strict=True) if usage else [()] * 4
-    if None in busy:
-        gpus = tuple(used.gpus for used in usage if used.busy is not None)
     return Held(
         allocated_gpus=rounded(sum([entry.gpus for entry in entries if entry.pod])),
         states=by_state(entries, states),
-        busy_gpus=at_least(busy),
-        measured_gpus=rounded(sum(gpus)),
-        memory_used_bytes=at_least(memory_bytes),
-        power_watts=at_least(watts),
+        busy_gpus=at_least([used.busy for used in usage]),
+        measured_gpus=rounded(sum([used.gpus for used in usage if used.busy is not None])),
+        memory_used_bytes=at_least([used.memory_bytes for used in usage]),
+        power_watts=at_least([used.watts for used in usage]),
     )
 
 

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 
+from gputally.analysis.ledger.node_ledger import NodeAllocation
 from gputally.analysis.placement.node_index import NodeIndex
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Pod
@@ -28,6 +30,14 @@ class BoundPods:
     @cached_property
     def by_key(self) -> dict[Key, Pod]:
         return {pod.key: pod for pod in self._pods}
+
+    @cached_property
+    def _gpu_pods(self) -> dict[Key, Pod]:
+        return {key: pod for ledger in self._nodes.ledgers for key, pod in ledger.pods.items()}
+
+    def find(self, key: Key) -> Pod | None:
+        """Most that are asked for hold GPUs, and those are a small part of a cluster's pods."""
+        return self._gpu_pods.get(key) or self.by_key.get(key)
 
     def matches(self, term: PodAffinityTerm, pod: Pod) -> bool:
         return selects(term.selector, pod.labels) and (
@@ -72,7 +82,7 @@ class BoundPods:
     def _anti_affinities(self) -> Mapping[Label | None, dict[PodAffinityTerm, list[Pod]]]:
         """Each term is under the labels of which a pod must have one, or else under None."""
         index: dict[Label | None, dict[PodAffinityTerm, list[Pod]]] = defaultdict(dict)
-        for pod in self._pods:
+        for pod in chain.from_iterable(self._nodes.for_each(_pods_with_anti_affinity)):
             for term in pod.placement.pod_anti_affinity:
                 for part in term.selector:
                     for label in _wanted_labels(part) or (None,):
@@ -100,6 +110,10 @@ class BoundPods:
             for claim in pod.placement.volume_claims:
                 index[pod.namespace, claim].append(pod)
         return index
+
+
+def _pods_with_anti_affinity(node: NodeAllocation) -> list[Pod]:
+    return [pod for pod in node.context.pods if pod.placement.pod_anti_affinity]
 
 
 def _wanted_labels(term: Term) -> tuple[Label, ...]:

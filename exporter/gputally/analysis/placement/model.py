@@ -29,18 +29,18 @@ class PlacementModel:
     def __init__(
         self,
         ledgers: Sequence[NodeLedger],
-        pods: Sequence[Pod],
+        unplaced: Sequence[Pod],
         objects: PlacementObjects,
         reuse: Reuse,
     ) -> None:
         self.nodes = NodeIndex(ledgers, reuse)
         self.bound = BoundPods(self.nodes, objects.namespaces)
-        self._claims = ClaimResolver(objects.devices, pods)
+        self._claims = ClaimResolver(objects.devices, unplaced)
         self.resources = ResourceFit(self.nodes, self._claims, objects.devices.claims)
         volumes = VolumeChecker(objects, self.nodes, self.bound)
         self._filters = Filters(self.nodes, self.bound, self.resources, volumes)
         self._runtime_classes = objects.runtime_classes
-        self._nominations = Nominations(pods, self.nodes)
+        self._nominations = Nominations(unplaced, self.nodes)
         self._fits: dict[Hashable, dict[str, PodFit]] = {}
 
     def fit_of(self, pod: Pod) -> PodFit:

@@ -131,7 +131,7 @@ class PodFit:
     def _changed_counts(self, assumed: Assumptions) -> dict[int, int]:
         """How many such pods fit each node whose room the indexes do not know."""
         bound, numbers = self._filters.bound, self._filters.nodes.numbers
-        pods = filter(None, map(bound.by_key.get, assumed.freed))
+        pods = filter(None, map(bound.find, assumed.freed))
         changed = {*self.nominated, *(numbers[pod.node] for pod in pods)}
         return {node: self.room(node, assumed).how_many(self.request) for node in changed}
 

@@ -10,6 +10,7 @@ from gputally.analysis.rows import events, evictions, holders, node_groups, pod_
 from gputally.analysis.rows.events import RecentEvents
 from gputally.analysis.rows.evictions import Evictions
 from gputally.analysis.rows.idle import idle_rows
+from gputally.analysis.rows.local_queues import local_queue_rows
 from gputally.analysis.rows.pools import Conditions, node_offer, pool_rows
 from gputally.analysis.rows.queue_nodes import QueueNodes
 from gputally.analysis.rows.queues import QueueInputs, queue_rows
@@ -18,6 +19,7 @@ from gputally.config.settings import Config
 from gputally.model.cluster import Cluster
 from gputally.model.fleet import Accounts, QueueRow
 from gputally.model.grouping import group_by
+from gputally.model.local_queues import LocalQueueRow
 from gputally.model.polls import Polls
 from gputally.model.reuse import Reuse
 
@@ -37,7 +39,7 @@ def step(
     polls: Polls | None,
     config: Config,
     reuse: Reuse,
-) -> tuple[RowMemory, Accounts]:
+) -> tuple[RowMemory, Accounts, tuple[LocalQueueRow, ...]]:
     prices = {pool.name: pool.price_per_gpu_hour for pool in config.pools}
     node_prices = {node: prices.get(pool) for node, pool in ledger.pools.items()}
     by_pod = PodLedger(ledger.every_node, node_prices)
@@ -59,7 +61,7 @@ def step(
         nodes,
         config.pools,
         queue_nodes,
-        waiting.waits,
+        waiting.counted_once,
         bool(polls),
         memory.conditions,
     )
@@ -83,7 +85,8 @@ def step(
         stuck=stuck,
     )
     conditions = {(pool.name, c.name): c for pool in accounts.pools for c in pool.conditions}
-    return RowMemory(conditions, eviction_counts, recent_events), accounts
+    local_queues = local_queue_rows(cluster, by_pod, waiting, accounts.queues)
+    return RowMemory(conditions, eviction_counts, recent_events), accounts, local_queues
 
 
 def _queues(cluster: Cluster, inputs: QueueInputs) -> Sequence[QueueRow]:

@@ -13,7 +13,7 @@ from gputally.analysis.ledger.usage import Usage
 from gputally.analysis.rows.dimension_values import Inheritances, ValueFinder, first_of
 from gputally.analysis.rows.local_queues import unsized_pods
 from gputally.analysis.waiting.waiting_work import WaitingWork
-from gputally.analysis.waiting.waits import Wait, gpus_of, once_per_workload
+from gputally.analysis.waiting.waits import Wait, gpus_of
 from gputally.config.attribution import Dimension
 from gputally.config.settings import Config
 from gputally.model.cluster import Cluster, Membership, Phase, QueueId, WorkloadId
@@ -168,7 +168,7 @@ def _add_waiting(
     cluster: Cluster,
     finder: ValueFinder,
 ) -> None:
-    waits = once_per_workload(wait for wait in waiting.waits if wait.submission.counted)
+    waits = waiting.counted_once
     models = {pool.name: _only(list(pool.models)) for pool in pools}
     members = _a_pod_of_each(waits, cluster)
     for wait in waits:
@@ -207,8 +207,8 @@ def _a_pod_of_each(
         return {}
     return {
         (member.queue, member.submission): pod
-        for pod in cluster.pods
-        if not pod.node and (member := _first_membership(cluster, pod.key))
+        for pod in cluster.unplaced_pods
+        if (member := _first_membership(cluster, pod.key))
     }
 
 

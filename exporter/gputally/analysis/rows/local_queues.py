@@ -1,12 +1,10 @@
-"""What each namespace holds and waits for in each queue. It is worked out on request."""
+"""What each namespace holds and waits for in each queue."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from gputally.analysis.ledger.cluster_ledger import ClusterLedger
 from gputally.analysis.ledger.totals import PodLedger, rounded_or_none
 from gputally.analysis.rows.queues import waiting_by_reason
 from gputally.analysis.waiting.partial_diagnosis import has_unknown_size
@@ -27,35 +25,19 @@ class _Work(Struct):
     waits: list[Wait] = []
 
 
-class _Place(Struct, frozen=True, order=True):
+class _Place(Struct, frozen=True, gc=False):
     namespace: str
     queue: QueueId
     name: str
 
 
 def local_queue_rows(
-    cluster: Cluster,
-    ledger: ClusterLedger,
-    waiting: WaitingWork,
-    queues: Sequence[QueueRow],
-    only: Set[QueueId] | None = None,
+    cluster: Cluster, ledger: PodLedger, waiting: WaitingWork, queues: Sequence[QueueRow]
 ) -> tuple[LocalQueueRow, ...]:
-    builder = _RowBuilder(cluster, PodLedger(ledger.every_node, {}), waiting, queues)
+    builder = _RowBuilder(cluster, ledger, waiting, queues)
     shown = (s for s in cluster.schedules if s.complete or (cluster.partial and s.queues))
-    rows = (row for schedule in shown for row in builder.rows(_narrowed(schedule, only)))
+    rows = (row for schedule in shown for row in builder.rows(schedule))
     return tuple(sorted(rows, key=lambda row: (row.namespace, row.scheduler, row.name)))
-
-
-def _narrowed(schedule: Schedule, only: Set[QueueId] | None) -> Schedule:
-    if only is None:
-        return schedule
-    return replace(
-        schedule,
-        queues=tuple(queue for queue in schedule.queues if queue.id in only),
-        local_queues=tuple(local for local in schedule.local_queues if local.queue in only),
-        submissions=tuple(work for work in schedule.submissions if work.queue in only),
-        members={pod: member for pod, member in schedule.members.items() if member.queue in only},
-    )
 
 
 def unsized_pods(cluster: Cluster, waiting: WaitingWork) -> set[Key]:
@@ -94,10 +76,12 @@ class _RowBuilder:
             place = place_of[submission.key] = _Place(submission.key[0], submission.queue, name)
             wait = self._waits.get((submission.queue, submission.key))
             if submission.counted and (wait or submission.reserved):
+                there = work[place]
                 if submission.local_queue:
-                    work[place].state = work[place].state or _MISSING
-                work[place].submissions.append(submission)
-                work[place].waits += [wait] if wait else []
+                    there.state = there.state or _MISSING
+                there.submissions.append(submission)
+                if wait:
+                    there.waits.append(wait)
         for pod, member in schedule.members.items():
             if self._ledger.involves(pod) or pod in self._unsized:
                 own = place_of.get(member.submission)

@@ -1,6 +1,7 @@
 """Each pool: what it has, what of that is taken, and whether it is well."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from operator import itemgetter
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -12,7 +13,7 @@ from gputally.analysis.placement import node_capacity
 from gputally.analysis.rows import node_groups, pool_conditions
 from gputally.analysis.rows.pool_conditions import PoolConditionInputs
 from gputally.analysis.rows.queue_nodes import QueueNodes
-from gputally.analysis.waiting.waits import Wait, once_per_workload, waiting_gpus
+from gputally.analysis.waiting.waits import Wait, waiting_gpus
 from gputally.config.pools import Pool, as_text
 from gputally.model.cluster import Cluster, Queue, Scheduler
 from gputally.model.fleet import Capacity, ConditionRow, NodeRow, PoolRow, State
@@ -70,14 +71,15 @@ def pool_rows(
         exporters_asked=exporters_asked,
         node_pool_labels=cluster.node_pool_labels,
     )
-    counted = once_per_workload(wait for wait in waits if wait.submission.counted)
+    in_pools = ((pool, wait) for wait in waits for pool in wait.diagnosis.pools)
+    waiting_for = group_by(in_pools, itemgetter(0))
     spans = [(queue, queue_nodes.of_queue(queue)[1]) for queue in queues]
     rows_of = group_by(node_rows, lambda node: node.pool)
     for name in sorted(held):
         own, about = members.get(name, ()), described.get(name, Pool(name, ""))
         checks = list(pool_conditions.checks(name, own, about.schedulers, facts))
         reaching = [queue for queue, pools in spans if name in pools]
-        waiting = [wait for wait in counted if name in wait.diagnosis.pools]
+        waiting = [wait for _, wait in waiting_for[name]]
         by_model = group_by((e for ledger in own for e in ledger.entries), lambda e: e.card.model)
         offered = [offers[ledger.name] for ledger in own]
         yield PoolRow(

@@ -15,6 +15,7 @@ from gputally.model.cluster import Cluster, QueueId
 from gputally.model.errors import UserError
 from gputally.model.explanation import Explanation
 from gputally.model.fleet import Fleet, NodeRow
+from gputally.model.local_queues import LocalQueueRow
 from gputally.model.viewer import Viewer
 from gputally.model.workload_name import WorkloadName
 
@@ -33,6 +34,10 @@ class VisibleCluster:
     def fleet(self) -> Fleet:
         # Only /metrics reads the activity, which has many rows to go through.
         return self.derive(lambda joined: replace(joined.fleet, activity=Activity()))
+
+    @cached_property
+    def local_queues(self) -> tuple[LocalQueueRow, ...]:
+        return self.derive(lambda joined: joined.local_queues)
 
     def bound_nodes(self, queue: QueueId) -> set[str]:
         return self.derive(lambda joined: joined.bound_nodes(queue))

@@ -18,7 +18,6 @@ from gputally.analysis.placement.pod_fit import PodFit
 from gputally.analysis.waiting.blockers import Blocker, ClusterFacts, is_or_are
 from gputally.analysis.waiting.slice_shortage import closest_card
 from gputally.model.amounts import EPSILON, ROUNDING_ERROR
-from gputally.model.fleet import State
 from gputally.model.grouping import group_by
 from gputally.model.objects import Resources
 from gputally.model.reasons import Cause, Reason
@@ -137,12 +136,12 @@ class GpuShortages:
     ) -> Cause:
         facts, free = self._facts, short.supply.free
         ledgers = {node: facts.model.nodes.ledgers[node] for node in members(short.nodes)}
-        best = max(ledgers, key=lambda node: (free[node], _idle_gpus(ledgers[node])))
+        best = max(ledgers, key=lambda node: (free[node], ledgers[node].idle_gpus))
         message = f"{facts.needs(step)} {self._unallocated(short, stranded)}"
         advice = "Wait for other work to end."
         if reason is Reason.WAITING_FOR_GPUS:
             message += "."
-            if idle := sum(map(_idle_gpus, ledgers.values())):
+            if idle := sum(ledger.idle_gpus for ledger in ledgers.values()):
                 message += f" {plural(idle, 'GPU')} there {is_or_are(idle)} held idle."
                 advice = "Wait for other work to end, or see `gputally idle`."
         else:
@@ -285,10 +284,6 @@ def _out_of_service(short: _Shortage, ledgers: Mapping[int, NodeLedger]) -> str:
     if not names:
         return ""
     return f" That includes {join_names(names)}, where cards that are out of service are offered."
-
-
-def _idle_gpus(ledger: NodeLedger) -> float:
-    return sum(entry.gpus for entry in ledger.entries if entry.state is State.IDLE)
 
 
 def _idleness(held: Sequence[LedgerEntry]) -> str:

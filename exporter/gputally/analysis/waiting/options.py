@@ -185,8 +185,8 @@ class OptionFinder:
         """The changes that should open the nodes of that packing."""
         nodes = union(only(placed.node) for placed in packing)
         if relaxed.restored:
-            down = union(nodes_to_restore(fit, count, relaxed) for fit, count in attempt.step)
-            attempt = replace(attempt, assumed=replace(attempt.assumed, restored=down & nodes))
+            down = union(nodes_to_restore(*part, relaxed, nodes) for part in attempt.step)
+            attempt = replace(attempt, assumed=replace(attempt.assumed, restored=down))
         if drops_rules:
             attempt = self._without_rules(attempt, packing)
         if how.ends_pods:

@@ -6,7 +6,15 @@ from msgspec.structs import replace
 
 from gputally.analysis.placement.assumptions import EMPTY_CLUSTER, Assumptions, HostRoom
 from gputally.analysis.placement.gang_packing import Part
-from gputally.analysis.placement.node_sets import NO_NODES, NodeSet, has, members, only, union
+from gputally.analysis.placement.node_sets import (
+    EVERY_NODE,
+    NO_NODES,
+    NodeSet,
+    has,
+    members,
+    only,
+    union,
+)
 from gputally.analysis.placement.pod_fit import PodFit
 from gputally.analysis.placement.pod_rules import PodRule, own_rules
 from gputally.analysis.waiting.blockers import Blocker, ClusterFacts
@@ -99,7 +107,9 @@ def nodes_unavailable(step: Sequence[Part], relaxed: Assumptions, facts: Cluster
     return Blocker(Reason.NODES_UNAVAILABLE, cause, in_model=True)
 
 
-def nodes_to_restore(fit: PodFit, count: int, relaxed: Assumptions) -> NodeSet:
+def nodes_to_restore(
+    fit: PodFit, count: int, relaxed: Assumptions, among: NodeSet = EVERY_NODE
+) -> NodeSet:
     """The nodes that take more such pods when restored, as they are under `relaxed`."""
     unrestored = replace(relaxed, restored=NO_NODES)
 
@@ -107,7 +117,7 @@ def nodes_to_restore(fit: PodFit, count: int, relaxed: Assumptions) -> NodeSet:
         now, restored = (fit.room(node, assumed) for assumed in (unrestored, relaxed))
         return now.how_many(fit.request) < min(count, restored.how_many(fit.request))
 
-    feasible = (
+    feasible = among & (
         fit.feasible(relaxed) if count == 1 else fit.eligible(relaxed) & fit.with_room(relaxed)
     )
     withheld = union(only(node) for node in members(feasible) if has_withheld_cards(node))

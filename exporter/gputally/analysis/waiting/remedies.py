@@ -66,7 +66,9 @@ def _ending_pods(options: Sequence[Option]) -> set[Key]:
 
 
 def _has_idle_pods(pods: set[Key], facts: ClusterFacts) -> bool:
-    entries = (entry for ledger in facts.model.nodes.ledgers for entry in ledger.entries)
+    nodes = facts.model.nodes
+    numbers = {nodes.numbers[pod.node] for pod in map(facts.model.bound.find, pods) if pod}
+    entries = (entry for number in numbers for entry in nodes.ledgers[number].entries)
     return any(entry.idle and entry.pod in pods for entry in entries)
 
 
@@ -74,8 +76,8 @@ def _clause(change: Change, facts: ClusterFacts) -> str:
     names, nodes = join_names(change.targets), facts.model.nodes
     match ChangeAction(change.action):
         case ChangeAction.END_PODS:
-            pods, bound = _pod_keys(change), facts.model.bound.by_key
-            where = join_names(sorted({bound[pod].node for pod in pods if pod in bound}))
+            pods, bound = _pod_keys(change), facts.model.bound
+            where = join_names(sorted({pod.node for pod in map(bound.find, pods) if pod}))
             whose = join_names(facts.workload_names(pods))
             return f"work on {where} ends ({whose})" if where else f"{whose} is withdrawn"
         case ChangeAction.RESTORE_NODES:

@@ -1,6 +1,7 @@
 """All that waits in one view of the cluster."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,7 +12,13 @@ from gputally.analysis.placement.node_sets import NodeSet
 from gputally.analysis.waiting.blockers import ClusterFacts
 from gputally.analysis.waiting.diagnosis import Diagnoser
 from gputally.analysis.waiting.partial_diagnosis import PartialDiagnoser
-from gputally.analysis.waiting.waits import Wait, find_waits, stranded_nodes, wait_of
+from gputally.analysis.waiting.waits import (
+    Wait,
+    find_waits,
+    once_per_workload,
+    stranded_nodes,
+    wait_of,
+)
 from gputally.model.cluster import Cluster, PodSet, Scheduler
 from gputally.model.objects import Pod
 from gputally.model.reasons import RANK, Cause, Reason
@@ -19,7 +26,7 @@ from gputally.model.reuse import Reuse
 from gputally.sharing.request_sizes import RequestSizer
 
 
-class WaitingWork(Struct, frozen=True):
+class WaitingWork(Struct, frozen=True, dict=True):
     diagnoser: Diagnoser
     waits: Sequence[Wait]
     stranded: NodeSet
@@ -32,6 +39,11 @@ class WaitingWork(Struct, frozen=True):
     @property
     def sizer(self) -> RequestSizer:
         return self.facts.sizer
+
+    @cached_property
+    def counted_once(self) -> list[Wait]:
+        """The waits that sums over several queues are made of."""
+        return once_per_workload(wait for wait in self.waits if wait.submission.counted)
 
     @property
     def stranded_nodes(self) -> set[str]:
@@ -63,7 +75,7 @@ class WaitingWork(Struct, frozen=True):
 
 
 def waiting_work(cluster: Cluster, ledger: ClusterLedger, reuse: Reuse) -> WaitingWork:
-    model = PlacementModel(ledger.nodes, cluster.pods, cluster.placement_objects, reuse)
+    model = PlacementModel(ledger.nodes, cluster.unplaced_pods, cluster.placement_objects, reuse)
     contexts = [node.context for node in ledger.every_node]
     sizer = RequestSizer(contexts, cluster.placement_objects.devices, ledger.vendors)
     facts = ClusterFacts(model, sizer, ledger.pools, cluster.workloads)

@@ -26,5 +26,5 @@ def local_queue_table(view: ConsoleView, queues: Iterable[QueueRow]) -> Table | 
     wanted = {QueueId(queue.scheduler, queue.name) for queue in queues if queue.local_queues}
     if not wanted:
         return None
-    rows = view.joined.derive(lambda joined: joined.local_queues(wanted))
+    rows = [row for row in view.joined.local_queues if QueueId(row.scheduler, row.queue) in wanted]
     return Table(_LOCAL_QUEUES, rows, view.address, "local")

@@ -7,7 +7,6 @@ from msgspec import Struct
 
 from gputally.analysis.join import Joined
 from gputally.analysis.ledger.totals import rounded
-from gputally.analysis.waiting.waits import once_per_workload
 from gputally.console import cells, widgets
 from gputally.console.chart_range import chart_range
 from gputally.console.fleet_map import fleet_map
@@ -50,10 +49,9 @@ class _WaitRow(Struct, frozen=True):
 
 
 def _waits(joined: Joined) -> list[_WaitRow]:
-    counted = (wait for wait in joined.waiting.waits if wait.submission.counted)
     return [
         _WaitRow(wait.submission.workload, wait.reason, wait.certain, wait.gpus, wait.seconds)
-        for wait in once_per_workload(counted)
+        for wait in joined.waiting.counted_once
     ]
 
 
@@ -98,7 +96,8 @@ def _sum_of_pools(rows: Sequence[PoolRow]) -> Held:
 def _unallocated_use(joined: Joined) -> float:
     """This is a lower bound: it leaves out shared cards, and nodes whose holders name no card."""
     busy = 0.0
-    for node in joined.ledger.gpu_nodes.values():
+    rows = joined.fleet.accounts.nodes if joined.fleet.accounts else ()
+    for node in (joined.ledger.gpu_nodes[r.name] for r in rows if r.allocated_gpus < r.gpus):
         held = {entry.card.uuid for entry in node.entries if entry.pod}
         if "" not in held:
             of_cards = zip(node.cards, node.card_usage, strict=True)

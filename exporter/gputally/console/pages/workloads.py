@@ -182,7 +182,7 @@ def workload(view: ConsoleView) -> ConsolePage:
     namespace, name, kind = map(view.address.get, ("namespace", "name", "kind"))
 
     every = _every_workload(view)
-    named = [row for row in every if (row.namespace, row.name) == (namespace, name)]
+    named = [row for row in every if row.name == name and row.namespace == namespace]
     if not kind and len(named) > 1:
         context: dict[str, object] = {"namesakes": named, "status": status}
         return ConsolePage("namesakes.html", f"{namespace}/{name}", context)
@@ -199,9 +199,9 @@ def workload(view: ConsoleView) -> ConsolePage:
     namespace, name, kind = found.namespace, found.name, found.kind
 
     def is_asked_for(row: links.LinkedWorkload) -> bool:
-        return (row.namespace, row.name, row.kind) == (namespace, name, kind)
+        return row.name == name and row.namespace == namespace and row.kind == kind
 
-    row = next(filter(is_asked_for, every), None)
+    row = row or next(filter(is_asked_for, every), None)
     pods = {pod.name: pod.node for pod in row.pods} if row else {}
     holders = [
         holder

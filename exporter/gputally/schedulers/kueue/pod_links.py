@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from gputally.model.cluster import WorkloadId
-from gputally.model.objects import Owner, Pod
+from gputally.model.objects import Key, Owner, Pod
 from gputally.schedulers.kueue.workloads import SLICE_NAME, Workload
 from gputally.schedulers.workloads import Ancestry, workload_id
 from gputally.sharing.resources import is_gpu_resource
@@ -26,39 +27,46 @@ _RAY_CLUSTER = re.compile(r"(.+?)(?:-raycluster)?-[a-z0-9]{5}")
 
 class PodLinks:
     def __init__(self, workloads: Sequence[Workload], ancestry: Ancestry) -> None:
-        self._ancestry = ancestry
-        # Of one owner's Workloads the last wins: an admitted one, or else an unfinished one.
-        ordered = sorted(workloads, key=lambda workload: (not workload.finished, workload.admitted))
-        self._by_key = {workload.key: workload for workload in ordered}
-        self._by_uid = {uid: workload for workload in ordered for uid in workload.owner_uids}
-        self._by_owner = {
-            (workload.key[0], workload.owner.kind, workload.owner.name): workload
-            for workload in ordered
-            if workload.owner
-        }
-        # Pods keep the name of the first slice of an elastic job, even once that is deleted.
-        self._by_slice_name = {
-            (workload.key[0], workload.slice_name): workload for workload in ordered
-        }
-        self._next_slices = {
-            workload.replaces: workload
-            for workload in ordered
-            if workload.replaces and not workload.finished
-        }
+        self._workloads, self._ancestry = workloads, ancestry
+
+    # A plan links no pods, so each table is made only when it is needed.
+    @cached_property
+    def _ordered(self) -> list[Workload]:
+        """Of one owner's Workloads the last wins: an admitted one, or else an unfinished one."""
+        return sorted(self._workloads, key=lambda own: (not own.finished, own.admitted))
+
+    @cached_property
+    def _by_key(self) -> dict[Key, Workload]:
+        return {workload.key: workload for workload in self._ordered}
+
+    @cached_property
+    def _by_uid(self) -> dict[str, Workload]:
+        return {uid: workload for workload in self._ordered for uid in workload.owner_uids}
+
+    @cached_property
+    def _by_owner(self) -> dict[tuple[str, str, str], Workload]:
+        return {(w.key[0], w.owner.kind, w.owner.name): w for w in self._ordered if w.owner}
+
+    @cached_property
+    def _by_slice_name(self) -> dict[Key, Workload]:
+        """Pods keep the name of the first slice of an elastic job, even once that is deleted."""
+        return {(workload.key[0], workload.slice_name): workload for workload in self._ordered}
+
+    @cached_property
+    def _next_slices(self) -> dict[Key, Workload]:
+        return {w.replaces: w for w in self._ordered if w.replaces and not w.finished}
 
     def candidates(self, pods: Sequence[Pod]) -> list[Pod]:
         """Leaves out, at little cost, most of the pods that can have no Workload."""
+        by_uid = self._by_uid
         return [
             pod
             for pod in pods
             if pod.annotations
             or pod.placement.gates
             or not _LABELS.isdisjoint(pod.labels)
-            or pod.uid in self._by_uid
-            or (
-                pod.owner
-                and (pod.owner.uid in self._by_uid or pod.owner.kind in _INTERMEDIATE_OWNERS)
-            )
+            or pod.uid in by_uid
+            or (pod.owner and (pod.owner.uid in by_uid or pod.owner.kind in _INTERMEDIATE_OWNERS))
         ]
 
     def workload_of(self, pod: Pod) -> Workload | None:
