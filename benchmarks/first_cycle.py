@@ -64,7 +64,7 @@ def measure(build, arguments, model):
     polls = model and _all_idle(model, assemble(view, 60))
     heap.prepare()
     began = time.process_time()
-    with heap.GarbageCollector().paused(0):
+    with heap.GarbageCollector().paused():
         cluster = assemble(view, 60)
         _, joined = join.step(join.JoinMemory(), cluster, polls, config, view.now)
         Exposition(fleet_samples(joined.fleet, 0))

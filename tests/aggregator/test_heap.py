@@ -3,7 +3,15 @@
 import gc
 import weakref
 
+import pytest
+
 from gputally.aggregator.heap import GarbageCollector
+
+
+@pytest.fixture(autouse=True)
+def thawed_afterwards():
+    yield
+    gc.unfreeze()
 
 
 class Held:
@@ -13,7 +21,7 @@ class Held:
 def test_a_cluster_that_only_a_reference_cycle_holds_is_freed_within_three_cycles():
     collector, first = GarbageCollector(), None
     for _ in range(4):
-        with collector.paused(0):
+        with collector.paused():
             cluster = Held()
             cluster.itself = cluster
             first = first or weakref.ref(cluster)
@@ -21,9 +29,23 @@ def test_a_cluster_that_only_a_reference_cycle_holds_is_freed_within_three_cycle
     assert first() is None
 
 
-def test_clusters_that_are_freed_cause_no_full_collection():
-    collector, before = GarbageCollector(), gc.get_stats()[2]["collections"]
+def garbage():
+    held = Held()
+    held.itself = held
+    return weakref.ref(held)
+
+
+def test_a_cycle_collects_what_polls_left_and_does_not_examine_the_clusters_objects():
+    collector = GarbageCollector()
+    with collector.paused():
+        of_the_join = garbage()
     for _ in range(10):
-        with collector.paused(0):
+        of_a_poll = garbage()
+        with collector.paused():
             collector.watch(Held())
-    assert gc.get_stats()[2]["collections"] == before
+        assert of_a_poll() is None
+    assert of_the_join() is not None
+    for _ in range(100):
+        with collector.paused():
+            pass
+    assert of_the_join() is None

@@ -53,7 +53,7 @@ class Poller:
         self._node_by_url: dict[str, str] = {}
         self._first_seen: dict[tuple[str, float], float] = {}
         self._last_answers: dict[Target, _Answer] = {}
-        self._slow: set[Target] = set()  # These outlasted a worker's patience in the last poll.
+        self._slow: set[Target] = set()  # These failed or were slow in the last poll.
         self._descriptors = max(_WORKERS, _raise_descriptor_limit() - _OTHER_DESCRIPTORS)
 
     async def __aenter__(self) -> Self:
@@ -72,7 +72,7 @@ class Poller:
         max_connections = min(_MAX_TLS_CONNECTIONS if tls else _MAX_CONNECTIONS, self._descriptors)
         spare = self._descriptors - max_connections
         kept_open = set(targets[: min(spare, _MAX_KEPT_TLS_CONNECTIONS) if tls else spare])
-        # Exporters that were slow last time go first, and no worker waits for them, since they may
+        # Exporters that failed or were slow go first, and no worker waits for them, since they may
         # use up the whole timeout.
         slow = set(islice(filter(self._slow.__contains__, targets), max_connections - _WORKERS))
         waiting = iter([*slow, *(target for target in targets if target not in slow)])
@@ -81,15 +81,19 @@ class Poller:
         tasks: dict[Target, asyncio.Task[_Answer]] = {}
 
         async def ask(target: Target) -> _Answer:
-            asked = time.monotonic()
-            # One that is asked late gets less time, so that it cannot make the cycle late.
-            seconds = max(LEAST_TIMEOUT_SECONDS, self._timeout - int(asked - began))
+            asked, is_kept, seconds = time.monotonic(), target in kept_open, self._timeout
+            # Hanging exporters that are asked late would make the cycle late. A handshake or a
+            # scrape can be slow through our own backlog, so those keep the whole timeout.
+            if is_kept and not target.is_other and target not in slow:
+                seconds = max(LEAST_TIMEOUT_SECONDS, seconds - int(2 * (asked - began)) / 2)
             try:
-                return await self._ask(target, target in kept_open, seconds)
+                answer = await self._ask(target, is_kept, seconds)
             finally:
                 connections.release()
-                if time.monotonic() - asked > _WORKER_PATIENCE_SECONDS:
-                    self._slow.add(target)
+            was_slow = not target.is_other and time.monotonic() - asked > LEAST_TIMEOUT_SECONDS
+            if was_slow or isinstance(answer, str):
+                self._slow.add(target)
+            return answer
 
         async def worker() -> None:
             for target in waiting:

@@ -144,7 +144,7 @@ class Aggregator:
                 self._follow_clock()
                 answers = await self._poll(self._view())
                 # Pods are read after the reports, so that every pod in a report is known.
-                with self._collector.paused(len(answers.failures) if answers else 0):
+                with self._collector.paused():
                     await asyncio.to_thread(self._publish, self._view(), answers, began)
             except Exception:  # The snapshot then goes stale, and is withdrawn.
                 log.exception("a cycle failed")
@@ -210,3 +210,6 @@ class Aggregator:
         visible_to = lru_cache(_VIEWERS_KEPT)(partial(VisibleCluster, joined))
         planner = Planner(view, joined, config, self._memory.results)
         self._latest = FleetSnapshot(joined, metrics, time.monotonic(), visible_to, planner)
+        old, last = heap.parts_of(last), None
+        while old:
+            old.pop()

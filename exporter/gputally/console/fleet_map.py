@@ -9,6 +9,7 @@ from markupsafe import Markup
 from msgspec import Struct
 
 from gputally.analysis.join import Joined
+from gputally.analysis.ledger.node_ledger import NodeLedger
 from gputally.analysis.ledger.totals import rounded
 from gputally.analysis.rows import cards
 from gputally.console import bars, widgets
@@ -47,14 +48,18 @@ class FleetMap(Struct, frozen=True):
 
 def node_cards(joined: Joined, name: str) -> bars.NodeCards:
     node = joined.ledger.gpu_nodes[name]
-    judged = [health for health in node.report.health if health.findings] if node.report else ()
-    degraded = {health.uuid for health in judged if health.verdict == Verdict.DEGRADED}
     return bars.NodeCards(
         states=cards.card_states(node),
         use=[used.busy for used in node.card_usage],
-        degraded=[place for place, card in enumerate(node.cards) if card.uuid in degraded],
+        degraded=_degraded(node),
         certain=cards.placed_for_certain(node),
     )
+
+
+def _degraded(node: NodeLedger) -> list[int]:
+    judged = node.report.health if node.report else ()
+    uuids = {own.uuid for own in judged if own.findings and own.verdict == Verdict.DEGRADED}
+    return [place for place, card in enumerate(node.cards) if card.uuid in uuids] if uuids else []
 
 
 def fleet_map(view: ConsoleView) -> FleetMap:
@@ -126,26 +131,26 @@ def _encoded(joined: Joined, name: str) -> str:
     Its fields are the name, each card's main state, each card's use as two hexadecimal digits of a
     percentage, the places of degraded cards and of shared ones, and whether the places are certain.
     """
-    node = node_cards(joined, name)
+    node = joined.ledger.gpu_nodes[name]
+    if whole := cards.whole_card_states(node):
+        main, shared = whole, []
+    else:
+        each = cards.card_states(node)
+        main = list(map(_main_state, each))
+        shared = [place for place, states in enumerate(each) if len(states) > 1]
+    uses = [used.busy for used in node.card_usage]
     fields = (
         printable(name),
-        "".join([_LETTERS[_main_state(states)] for states in node.states]),
-        "".join(
-            [
-                "--" if use is None else _PERCENT[round(100 * use) if use < 1 else 100]
-                for use in node.use
-            ]
-        ),
-        ",".join(map(str, node.degraded)),
-        ",".join([str(place) for place, states in enumerate(node.states) if len(states) > 1]),
-        "" if node.certain else "?",
+        "".join(map(_LETTERS.__getitem__, main)),
+        "".join(["--" if n is None else _PERCENT[round(100 * n) if n < 1 else 100] for n in uses]),
+        ",".join(map(str, _degraded(node))),
+        ",".join(map(str, shared)),
+        "" if (whole and not node.supply.withheld) or cards.placed_for_certain(node) else "?",
     )
     return "\t".join(fields)
 
 
 def _main_state(states: Mapping[str, float]) -> str:
-    if len(states) == 1:
-        return next(iter(states))
     if State.UNHEALTHY in states:
         return State.UNHEALTHY
     return max(states, key=states.__getitem__, default=State.UNMEASURED)

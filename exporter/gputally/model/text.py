@@ -9,6 +9,8 @@ _IN_BYTES = re.compile(r"(.*[.-])?storage|(.*\.)?(memory|hugepages-.*)|koordinat
 
 def printable(text: str) -> str:
     """With control characters spelt out, so that a terminal does not act on them."""
+    if text.isprintable():
+        return text
     return "".join(
         character if character.isprintable() else ascii(character)[1:-1] for character in text
     )

@@ -31,6 +31,7 @@ _LARGEST_LISTED = 5
 # Two schedulers can have a queue of one name, and two namespaces a workload.
 _KEYS = {"queue": ("scheduler", "queue"), "workload": ("namespace", "workload", "workload_kind")}
 _PART_FIELDS = (*BUILT_IN_DIMENSIONS, "scheduler", "workload_kind")
+_workload_of = attrgetter("namespace", "workload", "workload_kind")
 
 
 class BadUsageRequestError(UserError):
@@ -157,10 +158,6 @@ def usage_row(parts: Sequence[UsagePart], dimensions: dict[str, str], currency: 
         allocated_known=HOLDINGS_UNREAD not in doubts,
         largest=_largest(parts) if UNATTRIBUTED in configured or OTHER in configured else (),
     )
-
-
-def _workload_of(part: UsagePart) -> tuple[str, str, str]:
-    return part.namespace, part.workload, part.workload_kind
 
 
 def _count_workloads(parts: Iterable[UsagePart]) -> int:

@@ -16,8 +16,8 @@ def held_by(parts: Sequence[UsagePart]) -> Held:
     holding = [part for part in parts if part.allocated_gpus] or parts
     priced = [part for part in holding if part.priced_gpus is not None]
     return Held(
-        allocated_gpus=rounded(sum([part.allocated_gpus for part in parts])),
-        states={state: rounded(sum([p.states[state] for p in parts])) for state in _ALLOCATED},
+        allocated_gpus=rounded(sum([part.allocated_gpus for part in holding])),
+        states={state: rounded(sum([p.states[state] for p in holding])) for state in _ALLOCATED},
         busy_gpus=at_least([part.busy_gpus for part in parts]),
         measured_gpus=rounded(sum([part.measured_gpus for part in parts])),
         memory_used_bytes=at_least([part.memory_used_bytes for part in parts]),

@@ -71,10 +71,11 @@ class LogLinks:
     def _targets(self, names: Iterable[str]) -> Iterable[tuple[str, Holder, str]]:
         for name in names:
             try:
-                match = _LINK_TARGET.search(str((self._directory / name).readlink()))
+                # pathlib would intern each name, which makes Python's table of them grow.
+                target = os.readlink(f"{self._directory}/{name}")  # noqa: PTH115
             except OSError:
                 continue
-            if match:
+            if match := _LINK_TARGET.search(target):
                 yield name, Holder(match[1], match[2], match[4]), match[3]
 
 

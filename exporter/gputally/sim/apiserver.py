@@ -28,6 +28,7 @@ _PATH = re.compile(
     r"(?:(?:/namespaces/(?P<namespace>[^/]+))?/(?P<plural>[^/]+))?"
 )
 _PAGED_LISTS_KEPT = 64
+_LAST_BOOKMARK_SECONDS = 2
 
 
 class ApiServer(SimulatedServer):
@@ -217,7 +218,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         seen = int(query.get("resourceVersion") or store.version)
         deadline = time.monotonic() + float(query.get("timeoutSeconds", 1800))
-        bookmark_at = time.monotonic() + self.server.bookmark_seconds
+        bookmark_at = self._next_bookmark(deadline)
         while time.monotonic() < deadline:
             with store.changed:
                 if seen == store.version:
@@ -236,10 +237,16 @@ class _Handler(BaseHTTPRequestHandler):
                 if selection.matches(change.object_key, change.object):
                     self._event(change.type, change.object)
             if time.monotonic() >= bookmark_at:
-                bookmark_at = time.monotonic() + self.server.bookmark_seconds
+                bookmark_at = self._next_bookmark(deadline)
                 if query.get("allowWatchBookmarks") and self.server.bookmarks:
                     self._event("BOOKMARK", {"metadata": {"resourceVersion": str(seen)}})
         self.wfile.write(b"0\r\n\r\n")
+
+    def _next_bookmark(self, deadline: float) -> float:
+        """A real API server also sends one just before a watch ends, for the next to start from."""
+        now, last = time.monotonic(), deadline - _LAST_BOOKMARK_SECONDS
+        usual = now + self.server.bookmark_seconds
+        return min(usual, last) if last > now else usual
 
     def _event(self, kind: str, item: Object) -> None:
         data = json.dumps({"type": kind, "object": item}, default=str).encode() + b"\n"

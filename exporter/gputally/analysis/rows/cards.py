@@ -17,11 +17,16 @@ from gputally.model.objects import Key
 _ORDER = {state: rank for rank, state in enumerate(State)}
 
 
-def card_states(ledger: NodeLedger) -> list[dict[str, float]]:
-    """For each card. Amounts that name no card are poured into the room that is left."""
+def whole_card_states(ledger: NodeLedger) -> list[str]:
+    """A quick answer where each card is in one state, as most are. Otherwise it is empty."""
     whole = {entry.card.uuid: entry.state for entry in ledger.entries if entry.gpus == 1}
     if len(whole) == len(ledger.entries) == len(ledger.cards) and "" not in whole:
-        return [{whole[card.uuid]: 1.0} for card in ledger.cards]  # the usual case
+        return [whole[card.uuid] for card in ledger.cards]
+    return []
+
+
+def card_states(ledger: NodeLedger) -> list[dict[str, float]]:
+    """For each card. Amounts that name no card are poured into the room that is left."""
     named = group_by(ledger.entries, lambda entry: entry.card.uuid)
     loose = list(reversed(_states(named.pop("", [])).items()))
     found = []
