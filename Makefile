@@ -26,7 +26,7 @@ check: lint
 	$(BIN)/pytest --quick --quiet -r fE --numprocesses 2
 
 test: lint programs
-	$(BIN)/pytest --numprocesses 4 --dist loadgroup
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup
 
 # Needs an NVIDIA GPU, and skips without one. docs/guides/real-gpus.md describes both targets.
 test-gpu:

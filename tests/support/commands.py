@@ -80,7 +80,6 @@ class Server:
         arguments = [*arguments, "--listen", "127.0.0.1:0"]
         self.process = _start(program, arguments, log_path, log_path, log_path.parent, env)
         self._url = None
-        self._last_scrape = None
 
     @property
     def url(self):
@@ -108,11 +107,7 @@ class Server:
         return {row["name"]: row for row in self.json(f"/api/v1/{collection}")["items"]}
 
     def scrape(self):
-        text = self.get("/metrics").data.decode()
-        # Most polls get the same text as the last, and parsing is most of what a poll costs.
-        if self._last_scrape is None or self._last_scrape.text != text:
-            self._last_scrape = Scrape(text)
-        return self._last_scrape
+        return Scrape(self.get("/metrics").data.decode())
 
     def until(self, holds):
         return until(self.scrape, holds)

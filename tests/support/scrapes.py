@@ -1,11 +1,20 @@
 import socket
 import time
+from functools import lru_cache
 
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.metric_names import labels_by_metric
 
 MIB = 2**20
+
+
+@lru_cache(maxsize=20_000)
+def _sample(line):
+    """Parsing is most of what a poll costs, and most lines are the same as in the last."""
+    [family] = text_string_to_metric_families(line)
+    [sample] = family.samples
+    return sample
 
 
 class Scrape:
@@ -17,8 +26,7 @@ class Scrape:
 
     def __init__(self, text):
         self.text = text
-        families = text_string_to_metric_families(text)
-        self.samples = [sample for family in families for sample in family.samples]
+        self.samples = [_sample(line) for line in text.split("\n") if line and line[0] != "#"]
 
     def find(self, metric, /, **labels):
         name = _full_name(metric, labels)

@@ -152,14 +152,10 @@ def walk(base, operator, tenant, own, other, secrets):
     assert paths - answered(seen) == OPERATORS_ONLY
     assert {address for address, reply in seen.items() if reply.status == 502} == set()
     for secret in secrets:
-        is_there = (re.search(secret, _text(a, reply)) for a, reply in everything.items())
+        is_there = (_leak(secret, address, reply) for address, reply in everything.items())
         assert any(is_there), f"not even the operator sees {secret}, so it proves nothing"
-    leaks = {
-        address: found[0]
-        for address, reply in seen.items()
-        if (found := re.search(f".{{0,60}}({'|'.join(secrets)}).{{0,60}}", _text(address, reply)))
-    }
-    assert leaks == {}
+    leaks = {address: _leak("|".join(secrets), address, reply) for address, reply in seen.items()}
+    assert {address: text for address, text in leaks.items() if text} == {}
     for address, reply in seen.items():
         # Nor may the status tell a name that exists from one that does not.
         if (absent := re.sub("|".join(secrets), "absent", address)) != address:
@@ -167,14 +163,17 @@ def walk(base, operator, tenant, own, other, secrets):
     return seen
 
 
-def _text(address, reply):
-    """A reply may repeat what it was asked, but no longer name."""
+def _leak(secret, address, reply):
+    """Returns the text round a match. A reply may repeat what it was asked, but no longer name."""
     text = unquote_plus(html.unescape(f"{reply.headers}{reply.data.decode()}"))
+    if not re.search(secret, text):
+        return ""
     url = urlsplit(address)
     asked = " ".join((url.path, *(value for _, value in parse_qsl(url.query))))
     for word in set(re.findall(r"[\w-]+", asked)):
         text = re.sub(rf"(?<![\w.-]){re.escape(word)}(?![\w-])", "", text)
-    return text
+    found = re.search(secret, text)
+    return text[max(0, found.start() - 60) : found.end() + 60] if found else ""
 
 
 def load_history(directory, **scrapes):

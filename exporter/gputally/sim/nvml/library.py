@@ -172,6 +172,12 @@ class FakeLibrary:
             time.sleep(0.05)
 
     def _apply_faults(self, card: int | None) -> None:
+        if self._script.scene.faults[self._node]:
+            self._apply_scripted_faults(card)
+        if card is None and self._machine.spec.driver != self._driver:
+            raise NvmlCallError(nvml.NVML_ERROR_LIB_RM_VERSION_MISMATCH)
+
+    def _apply_scripted_faults(self, card: int | None) -> None:
         if self._has_fault(FaultKind.CRASH, card):
             os.kill(os.getpid(), signal.SIGSEGV)
         self._stall(card)
@@ -182,8 +188,6 @@ class FakeLibrary:
         for kind, code in _DRIVER_FAULTS.items():
             if self._has_fault(kind, None):
                 raise NvmlCallError(code)
-        if self._machine.spec.driver != self._driver:
-            raise NvmlCallError(nvml.NVML_ERROR_LIB_RM_VERSION_MISMATCH)
 
     def _present(self) -> list[SimCard]:
         return [
