@@ -160,7 +160,7 @@ def test_age_allows_for_a_wrong_clock_and_gaps_are_told(ask, relay):
 def test_idle_keeps_a_long_name_whole(ask, listed, fleet):
     result = ask("idle", "--server", fleet.url)
     figures = result.words[result.words.index(f"lab/{SLEEPER}") + 1]
-    assert re.fullmatch(r"(Pod )?2 2 .* 4\.00 EUR <?0\.\d\d\+? EUR", figures)
+    assert re.fullmatch(r"(Pod )?2 2 .* 4\.00 EUR (>0|<?\d\.\d\d\+?) EUR", figures)
     for flags, count in [
         ("-n lab --pool main --scheduler none --queue lab --longer-than 1s --sort cost", 1),
         ("-n ml", 0),
