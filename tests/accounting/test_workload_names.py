@@ -1,5 +1,8 @@
 """The forms in which `why` takes a name."""
 
+import difflib
+from unittest import mock
+
 import pytest
 
 from tests.support.asking import Dump, answer, call, pick
@@ -68,3 +71,12 @@ def test_the_right_name_is_suggested_among_many(tmp_path, slip):
     pods = [pod(f"train-{number:04}-resnet") for number in range(300)]
     result = call("why", slip, *Dump(tmp_path, [node(), *pods]).flags)
     assert "Did you mean ml/train-0123-resnet?" in result.stderr
+
+
+def test_an_unknown_name_is_compared_with_only_a_few_of_many(tmp_path):
+    """Comparing it with every name would take the time that an aggregator's cycle needs."""
+    pods = [pod(f"train-{number:04}-resnet") for number in range(1000)]
+    with mock.patch.object(difflib, "get_close_matches", wraps=difflib.get_close_matches) as spy:
+        result = call("why", "ml/train-0123-resnte", *Dump(tmp_path, [node(), *pods]).flags)
+    assert "Did you mean ml/train-0123-resnet?" in result.stderr
+    assert 0 < sum(len(asked.args[1]) for asked in spy.call_args_list) <= 200
