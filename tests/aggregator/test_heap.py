@@ -4,8 +4,9 @@ import gc
 import weakref
 
 import pytest
+from msgspec import Struct
 
-from gputally.aggregator.heap import GarbageCollector
+from gputally.aggregator.heap import GarbageCollector, parts_of
 
 
 @pytest.fixture(autouse=True)
@@ -49,3 +50,20 @@ def test_a_cycle_collects_what_polls_left_and_does_not_examine_the_clusters_obje
         with collector.paused():
             pass
     assert of_the_join() is None
+
+
+class Pair(Struct):
+    first: object
+    second: object
+
+
+def test_the_parts_of_a_snapshot_are_freed_one_at_a_time():
+    leaves = [Held() for _ in range(3)]
+    watched = list(map(weakref.ref, leaves))
+    parts = parts_of(Pair(Pair(*leaves[:2]), leaves[2]))
+    leaves.clear()
+    alive = [3]
+    while parts:
+        parts.pop()
+        alive.append(sum(leaf() is not None for leaf in watched))
+    assert sorted(set(alive)) == [0, 1, 2, 3]

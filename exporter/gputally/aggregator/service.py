@@ -37,7 +37,7 @@ from gputally.model.fleet import Fleet
 from gputally.model.moments import ClockSteps, shifted
 from gputally.model.peers import ClusterSummary
 from gputally.model.sources import Source, changes
-from gputally.model.viewer import Viewer
+from gputally.model.viewer import OPERATOR, Viewer
 from gputally.planning.planner import Planner
 from gputally.schedulers.assembly import assemble
 
@@ -51,12 +51,16 @@ class FleetSnapshot(Struct, frozen=True):
     joined: Joined
     metrics: Exposition
     published: float  # This is on the monotonic clock.
-    visible_to: Callable[[Viewer], VisibleCluster]
+    whole: VisibleCluster
+    of_tenant: Callable[[Viewer], VisibleCluster]
     planner: Planner
 
     @property
     def fleet(self) -> Fleet:
         return self.joined.fleet
+
+    def visible_to(self, viewer: Viewer) -> VisibleCluster:
+        return self.whole if viewer.sees_everything else self.of_tenant(viewer)
 
 
 class Aggregator:
@@ -207,9 +211,20 @@ class Aggregator:
         peers = (PEER_UP(not peer.problem, peer.name) for peer in self.peers)
         samples = chain(fleet_samples(joined.fleet, time.monotonic() - began), peers)
         metrics = Exposition(samples, like=last.metrics if last else None)
-        visible_to = lru_cache(_VIEWERS_KEPT)(partial(VisibleCluster, joined))
+        whole = _prepared(joined, last.whole if last else None)
+        of_tenant = lru_cache(_VIEWERS_KEPT)(partial(VisibleCluster, joined))
         planner = Planner(view, joined, config, self._memory.results)
-        self._latest = FleetSnapshot(joined, metrics, time.monotonic(), visible_to, planner)
+        self._latest = FleetSnapshot(joined, metrics, time.monotonic(), whole, of_tenant, planner)
         old, last = heap.parts_of(last), None
         while old:
             old.pop()
+
+
+def _prepared(joined: Joined, earlier: VisibleCluster | None) -> VisibleCluster:
+    whole = VisibleCluster(joined, OPERATOR)
+    try:
+        if earlier:
+            whole.prepare_like(earlier)
+    except Exception:  # A fault in a page must not withdraw the metrics.
+        log.exception("preparing a page failed")
+    return whole

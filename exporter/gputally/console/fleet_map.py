@@ -12,6 +12,7 @@ from gputally.analysis.join import Joined
 from gputally.analysis.ledger.node_ledger import NodeLedger
 from gputally.analysis.ledger.totals import rounded
 from gputally.analysis.rows import cards
+from gputally.analysis.tenants.visible import VisibleCluster
 from gputally.console import bars, widgets
 from gputally.console.tables import Table, TableSpec
 from gputally.console.view import ConsoleView, Tab
@@ -73,8 +74,9 @@ def fleet_map(view: ConsoleView) -> FleetMap:
     def mapped(name: str | None, nodes: Sequence[NodeRow]) -> MappedPool:
         title = "Smaller pools" if name is None else titles[name]
         if on_canvas:
-            lines = view.joined.derive(lambda joined: [_encoded(joined, n.name) for n in nodes])
-            return MappedPool(name, title, [(None, _summary(nodes, per_square))], "\n".join(lines))
+            lines = view.joined.once_per_cycle(_lines)
+            encoded = "\n".join([lines[node.name] for node in nodes])
+            return MappedPool(name, title, [(None, _summary(nodes, per_square))], encoded)
         each = view.joined.derive(
             lambda joined: {n.name: node_cards(joined, n.name) for n in nodes}
         )
@@ -97,8 +99,8 @@ def _choice(view: ConsoleView) -> TableSpec:
         for card in incident.cards
     }
 
-    def kinds_of_card(node: NodeRow) -> list[str]:
-        present = list(ledger.present_states(node.states))
+    def kinds_of_card(node: NodeRow) -> list[str | None]:
+        present = list(node_columns.BY_STATE.values(node))
         return [*present, Verdict.DEGRADED] if node.name in in_trouble else present
 
     return TableSpec(
@@ -125,13 +127,19 @@ def _by_pool(nodes: Sequence[NodeRow]) -> Mapping[str | None, Sequence[NodeRow]]
     return groups
 
 
-def _encoded(joined: Joined, name: str) -> str:
+def _lines(visible: VisibleCluster) -> Mapping[str, str]:
+    def by_node(joined: Joined) -> dict[str, str]:
+        return {name: _encoded(name, node) for name, node in joined.ledger.gpu_nodes.items()}
+
+    return visible.derive(by_node)
+
+
+def _encoded(name: str, node: NodeLedger) -> str:
     """Writes the line that static/fleet_map.js reads. As elements, 40,000 cards are megabytes.
 
     Its fields are the name, each card's main state, each card's use as two hexadecimal digits of a
     percentage, the places of degraded cards and of shared ones, and whether the places are certain.
     """
-    node = joined.ledger.gpu_nodes[name]
     if whole := cards.whole_card_states(node):
         main, shared = whole, []
     else:

@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 from gputally.console import links, widgets
 from gputally.model.cluster import QueueId, Scheduler
 from gputally.model.fleet import Accounts, WorkloadRow
-from gputally.model.grouping import group_by
+from gputally.model.grouping import group_by, of_namespace
 
 _NAME = r"\w(?:[\w./-]*\w)?"
 _WORD = re.compile(_NAME)
@@ -77,14 +77,14 @@ class Mentions:
 
 class _WorkloadAddresses:
     def __init__(self, accounts: Accounts) -> None:
-        self._by_namespace = group_by(accounts.workloads, attrgetter("namespace"))
+        self._rows = accounts.workloads
         self._names: dict[str, dict[str, list[WorkloadRow]]] = {}
 
     def get(self, name: str) -> str | None:
         """Of two kinds with one name a sentence does not say which, so the page then asks."""
         namespace, _, own = name.partition("/")
         if namespace not in self._names:
-            rows = self._by_namespace[namespace]
+            rows = of_namespace(self._rows, namespace)
             of_pods = {pod.name: [row] for row in rows for pod in row.pods}
             self._names[namespace] = of_pods | group_by(rows, attrgetter("name"))
         if own not in self._names[namespace]:

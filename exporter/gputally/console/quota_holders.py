@@ -57,8 +57,10 @@ def table(view: ConsoleView, queues: Collection[QueueId], running: Sequence[Work
                 memory_bytes=_requested(work.reserved, "memory"),
             )
             for schedule in joined.cluster.schedules
-            for work in schedule.submissions
-            if work.reserved and work.queue in queues and work.workload not in on_gpus
+            for queue, submissions in schedule.submissions_by_queue.items()
+            if queue in queues
+            for work in submissions
+            if work.reserved and work.workload not in on_gpus
         ]
 
     return Table(_HOLDERS, view.joined.derive(holders), view.address, "holding")

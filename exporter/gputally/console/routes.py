@@ -1,5 +1,6 @@
 """The console's routes. Each answers with a page, or with one of its tables as CSV."""
 
+import threading
 import time
 from collections.abc import Awaitable, Callable
 from http import HTTPStatus
@@ -89,6 +90,8 @@ _MENU = {
 }
 # These pages make plans, and so wait for their turn.
 _PLANNING_PAGES = ("plan", "fixes")
+# Compiling the templates would delay the start, or else each page's first visitor.
+_COMPILED_AFTER_SECONDS = 30
 _HEADERS = {
     # Bars have their widths in style attributes. No script runs but our own file.
     "Content-Security-Policy": (
@@ -164,6 +167,14 @@ def add_console(app: FastAPI, interval: float) -> None:
         app.add_api_route(f"/{path}", endpoint, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=_HERE / "static"))
     app.add_exception_handler(HTTPStatus.NOT_FOUND, nothing_there)
+    later = threading.Timer(_COMPILED_AFTER_SECONDS, _compile_templates)
+    later.daemon = True
+    later.start()
+
+
+def _compile_templates() -> None:
+    for name in _templates.list_templates():
+        _templates.get_template(name)
 
 
 def _view(request: Request, address: PageAddress) -> ConsoleView:

@@ -1,13 +1,13 @@
 """The Cluster: what the API server says, with every scheduler in one vocabulary."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from enum import StrEnum, auto
 from functools import cached_property
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 from msgspec import Struct
 
+from gputally.model.grouping import group_by, of_namespace
 from gputally.model.host_quotas import HostQuota
 from gputally.model.objects import Key, Node, ObjectMeta, Owner, Pod, ResourceClaim, ResourceSlice
 from gputally.model.partial_read import PartialRead
@@ -182,7 +182,7 @@ class Membership(Struct, frozen=True, gc=False):
     submission: Key | None = None
 
 
-class Schedule(Struct, frozen=True):
+class Schedule(Struct, frozen=True, dict=True):
     """What one scheduler adapter yields."""
 
     queues: tuple[Queue, ...] = ()
@@ -192,6 +192,10 @@ class Schedule(Struct, frozen=True):
     common_gpus: dict[QuotaGroup, float] = {}
     complete: bool = True  # If not, work or limits may be missing, and its queues are not shown.
     local_queues: tuple[NamespaceQueue, ...] = ()
+
+    @cached_property
+    def submissions_by_queue(self) -> Mapping[QueueId, Sequence[Submission]]:
+        return dict(group_by(self.submissions, attrgetter("queue")))
 
 
 class JobState(Struct, frozen=True):
@@ -230,7 +234,7 @@ class Cluster(Struct, frozen=True, weakref=True, dict=True):
     claims: dict[Key, ResourceClaim] = {}
     jobs: dict[Key, JobState] = {}  # finished ones too
     controllers: Mapping[WorkloadId, ControllerState] = {}
-    every_pod: Sequence[Pod] = ()  # finished ones too
+    every_pod: Sequence[Pod] = ()  # finished ones too, in the order of their keys
     succeeded_pods: Sequence[Pod] = ()
     failed_pods: Sequence[Pod] = ()
     stuck_pods: Mapping[Key, StuckPod] = {}
@@ -252,7 +256,20 @@ class Cluster(Struct, frozen=True, weakref=True, dict=True):
         return [pod for pod in self.pods if not pod.node]
 
     def pods_in(self, namespace: str) -> Sequence[Pod]:
-        """Finished ones too. Pods are in the order of their keys, so the others are not visited."""
-        pods, of_pod = self.every_pod, attrgetter("namespace")
-        start = bisect_left(pods, namespace, key=of_pod)
-        return pods[start : bisect_right(pods, namespace, key=of_pod)]
+        """Finished ones too."""
+        return of_namespace(self.every_pod, namespace)
+
+    def jobs_in(self, namespace: str) -> dict[Key, JobState]:
+        return {key: self.jobs[key] for key in self._job_keys.get(namespace, ())}
+
+    def submissions_in(self, namespace: str) -> Sequence[Submission]:
+        return self._submissions.get(namespace, ())
+
+    @cached_property
+    def _job_keys(self) -> Mapping[str, Sequence[Key]]:
+        return group_by(self.jobs, itemgetter(0))
+
+    @cached_property
+    def _submissions(self) -> Mapping[str, Sequence[Submission]]:
+        every = (work for schedule in self.schedules for work in schedule.submissions)
+        return group_by(every, lambda work: work.workload.namespace)

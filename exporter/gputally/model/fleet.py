@@ -370,7 +370,7 @@ class Accounts(Struct, frozen=True):
     pools: tuple[PoolRow, ...]
     queues: tuple[QueueRow, ...]
     nodes: tuple[NodeRow, ...]
-    workloads: tuple[WorkloadRow, ...]
+    workloads: tuple[WorkloadRow, ...]  # in the order of their namespaces
     namespaces: tuple[NamespaceRow, ...]
     idle: tuple[IdleRow, ...]
     incidents: tuple[Incident, ...]

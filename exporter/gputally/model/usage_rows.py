@@ -1,6 +1,7 @@
 """Answers `usage`: the attributed ledger, filtered and then summed by some dimensions."""
 
 import heapq
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
@@ -9,7 +10,7 @@ from operator import attrgetter
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gputally.model.amounts import rounded
+from gputally.model.amounts import ROUNDING_ERROR, rounded
 from gputally.model.errors import UserError
 from gputally.model.fleet import Fleet, Held, Page, State, UsagePart, page_of, shown_amount
 from gputally.model.grouping import group_by
@@ -126,8 +127,10 @@ def _matches(value: str, patterns: Sequence[str]) -> bool:
 def usage_rows(parts: Sequence[UsagePart], by: Sequence[str], currency: str) -> list[UsageRow]:
     """The rows are in the order of their values, and the empty value comes last."""
     keys = list(dict.fromkeys(key for name in by for key in _KEYS.get(name, (name,))))
-    readers = list(map(value_reader, keys))
-    groups = group_by(parts, lambda part: tuple([read(part) for read in readers]))
+    groups: defaultdict[tuple[str, ...], list[UsagePart]] = defaultdict(list)
+    columns = (map(value_reader(key), parts) for key in keys)
+    for values, part in zip(zip(*columns, strict=True), parts, strict=True):
+        groups[values].append(part)
     in_order = sorted(groups, key=lambda values: [(not v, v == OTHER, v) for v in values])
     return [
         usage_row(groups[values], dict(zip(keys, values, strict=True)), currency)
@@ -138,10 +141,13 @@ def usage_rows(parts: Sequence[UsagePart], by: Sequence[str], currency: str) -> 
 def usage_row(parts: Sequence[UsagePart], dimensions: dict[str, str], currency: str) -> UsageRow:
     held = held_by(parts)
     configured = [value for name, value in dimensions.items() if name not in _PART_FIELDS]
-    doubts = {doubt for part in parts for doubt in part.unread}
+    doubts = {doubt for part in parts if part.unread for doubt in part.unread}
+    holding = _gpus_by_workload(parts)
     waits = [part for part in parts if part.waits]
+    pending = {_workload_of(part) for part in waits if part.pending}
+    waiting = pending | {_workload_of(part) for part in waits if not part.pending}
     # A part that does not wait lacks this figure only while a scheduler cannot be read.
-    waits_known = all(part.waits or part.waiting_gpus is not None for part in parts)
+    waits_known = all(part.waits for part in parts if part.waiting_gpus is None)
     ages = (part.wait_seconds for part in waits if part.wait_seconds is not None)
     idle_known = shown_amount(held.states, held.measured_gpus, State.IDLE) is not None
     return UsageRow(
@@ -149,25 +155,32 @@ def usage_row(parts: Sequence[UsagePart], dimensions: dict[str, str], currency: 
         dimensions=dimensions,
         idle_cost_per_hour=idle_cost_per_hour(parts) if idle_known else None,
         currency=currency,
-        workloads=_count_workloads(part for part in parts if part.allocated_gpus),
-        pending_workloads=_count_workloads(p for p in waits if p.pending) if waits_known else None,
-        waiting_workloads=_count_workloads(waits) if waits_known else None,
+        workloads=len(holding),
+        pending_workloads=len(pending) if waits_known else None,
+        waiting_workloads=len(waiting) if waits_known else None,
         waiting_gpus=waiting_gpus(parts),
         oldest_wait_seconds=max(ages, default=None),
         certain=not (doubts if configured else doubts & {SIZE_UNREAD, HOLDINGS_UNREAD}),
         allocated_known=HOLDINGS_UNREAD not in doubts,
-        largest=_largest(parts) if UNATTRIBUTED in configured or OTHER in configured else (),
+        largest=_largest(parts, holding) if {UNATTRIBUTED, OTHER} & {*configured} else (),
     )
 
 
-def _count_workloads(parts: Iterable[UsagePart]) -> int:
-    return len(set(map(_workload_of, parts)))
+def _gpus_by_workload(parts: Iterable[UsagePart]) -> Mapping[tuple[str, ...], float]:
+    gpus: defaultdict[tuple[str, ...], float] = defaultdict(float)
+    for part in parts:
+        if part.allocated_gpus:
+            gpus[_workload_of(part)] += part.allocated_gpus
+    return gpus
 
 
-def _largest(parts: Sequence[UsagePart]) -> tuple[LargeWorkload, ...]:
-    holding = {_workload_of(part) for part in parts if part.allocated_gpus}
-    if len(holding) >= _LARGEST_LISTED:
-        parts = [part for part in parts if _workload_of(part) in holding]
+def _largest(
+    parts: Sequence[UsagePart], holding: Mapping[tuple[str, ...], float]
+) -> tuple[LargeWorkload, ...]:
+    if len(holding) >= _LARGEST_LISTED:  # Thousands of smaller ones need not be summed and ranked.
+        least = heapq.nlargest(_LARGEST_LISTED, holding.values())[-1] - ROUNDING_ERROR
+        large = {name for (_, name, _), gpus in holding.items() if gpus >= least}
+        parts = [part for part in parts if part.workload in large]
     workloads = (
         LargeWorkload(*names, rounded(sum([p.allocated_gpus for p in own])), waiting_gpus(own))
         for names, own in group_by(parts, _workload_of).items()
@@ -182,9 +195,10 @@ def _largest_first(one: LargeWorkload) -> tuple[float, float, str, str, str]:
 def gaps_in(parts: Sequence[UsagePart], asked: Sequence[str], fleet: Fleet) -> list[str]:
     """Says why a split of those parts by the configured dimensions `asked` may be wrong."""
     gaps = []
-    doubts = group_by(((doubt, part) for part in parts for doubt in part.unread), lambda p: p[0])
-    for doubt, pairs in sorted(doubts.items()):
-        names = sorted({f"{part.namespace}/{part.workload}" for _, part in pairs})
+    alike = group_by([part for part in parts if part.unread], attrgetter("unread"))
+    for doubt in sorted({doubt for unread in alike for doubt in unread}):
+        doubted = (own for unread, own in alike.items() if doubt in unread)
+        names = sorted({f"{part.namespace}/{part.workload}" for own in doubted for part in own})
         if doubt == SIZE_UNREAD:
             gaps.append(f"{doubt}, so {join_names(names)} may hold more GPUs than is shown")
         elif doubt == HOLDINGS_UNREAD:

@@ -1,6 +1,7 @@
 """The columns, filters and sort keys of nodes."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 from msgspec.structs import replace
 
@@ -71,7 +72,7 @@ COLUMNS = ColumnSet(
 )  # fmt: skip
 
 BY_STATUS = Filter("status", "Status", lambda node: [status(node)])
-BY_STATE = Filter("state", "Has cards", lambda node: ledger.present_states(node.states))
+BY_STATE = Filter("state", "Has cards", lambda node: compress(node.states, node.states.values()))
 SORTS = {
     "node": COLUMNS["name"],
     "busy": COLUMNS["busy_gpus"],

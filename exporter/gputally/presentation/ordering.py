@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from operator import itemgetter
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -19,14 +18,13 @@ def sorted_by(
     rows: Sequence[Row], column: Column, descending: bool, natural: bool = False
 ) -> list[Row]:
     """With `natural`, case is ignored and gpu-9 comes before gpu-10."""
-    pairs: list[tuple[Any, Row]] = [(column.value(row), row) for row in rows]
-    known = [
-        (_padded(value) if natural and not column.numeric else value, row)
-        for value, row in pairs
-        if value is not None
-    ]
-    known.sort(key=itemgetter(0), reverse=descending)
-    return [row for _, row in known] + [row for value, row in pairs if value is None]
+    values: list[Any] = list(map(column.read if column.numeric else column.value, rows))
+    if natural and not column.numeric:
+        values = [value and _padded(value) for value in values]
+    known = [place for place, value in enumerate(values) if value is not None]
+    unknown = [place for place, value in enumerate(values) if value is None]
+    known.sort(key=values.__getitem__, reverse=descending)
+    return [rows[place] for place in known + unknown]
 
 
 @lru_cache(maxsize=2**14)  # Pages sort the same thousands of names again and again.

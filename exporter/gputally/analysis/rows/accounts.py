@@ -67,7 +67,7 @@ def step(
     )
     eviction_counts, eviction_rows = evictions.step(memory.evictions, cluster.schedules)
     queue_inputs = QueueInputs(
-        by_pod, waiting.waits, queue_nodes, waiting.sizer, config.queues, eviction_rows
+        by_pod, waiting.by_queue, queue_nodes, waiting.sizer, config.queues, eviction_rows
     )
     stuck = tuple(pod_faults.stuck_rows(cluster, by_pod, ledger.pools))
     holding = holders.workload_rows(cluster, by_pod, waiting.waits)

@@ -26,7 +26,7 @@ class QueueInputs(Struct, frozen=True):
     """What every queue's row is drawn from."""
 
     ledger: PodLedger
-    waits: Sequence[Wait]
+    waits: Mapping[QueueId, Sequence[Wait]]
     queue_nodes: QueueNodes
     sizer: RequestSizer
     details: Sequence[QueueDetails]
@@ -35,10 +35,11 @@ class QueueInputs(Struct, frozen=True):
 
 def queue_rows(schedule: Schedule, inputs: QueueInputs) -> Iterator[QueueRow]:
     ledger = inputs.ledger
-    waiting = group_by(
-        (w for w in inputs.waits if w.submission.counted), lambda w: w.submission.queue
-    )
-    submissions = group_by(schedule.submissions, lambda submission: submission.queue)
+    submissions = schedule.submissions_by_queue
+    waiting = {
+        queue: [wait for wait in inputs.waits.get(queue, ()) if wait.submission.counted]
+        for queue in submissions
+    }
     holders = [pod for pod in schedule.members if ledger.involves(pod)]
     pods_of = group_by(holders, lambda pod: schedule.members[pod].queue)
     pods_in = group_by(holders, lambda pod: schedule.members[pod].submission)
@@ -69,17 +70,12 @@ def queue_rows(schedule: Schedule, inputs: QueueInputs) -> Iterator[QueueRow]:
             )
             for key in flavors[queue.id]
         )
-        unplaced = [
-            _unplaced(submission, pods_in[submission.key], inputs)
-            for submission in submissions[queue.id]
-        ]
-        podless = sum(
-            bool(submission.reserved) and not _has_pods(submission)
-            for submission in submissions[queue.id]
-        )
+        submitted, waits = submissions.get(queue.id, ()), waiting.get(queue.id, ())
+        unplaced = [_unplaced(work, pods_in[work.key], inputs) for work in submitted]
+        podless = sum(bool(work.reserved) and not _has_pods(work) for work in submitted)
         only_flavor = held[flavors[queue.id][0]].sums if len(flavors[queue.id]) == 1 else None
         own = only_flavor or ledger.sums(pods_of[queue.id])
-        yield _row(queue, own, rows, waiting[queue.id], total(unplaced), podless, inputs, parents)
+        yield _row(queue, own, rows, waits, total(unplaced), podless, inputs, parents)
 
 
 def _has_pods(submission: Submission) -> bool:

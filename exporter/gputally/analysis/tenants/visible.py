@@ -1,8 +1,8 @@
 """All that pages and routes can learn of the cluster, limited to what the caller may see."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -20,11 +20,16 @@ from gputally.model.viewer import Viewer
 from gputally.model.workload_name import WorkloadName
 
 Value = TypeVar("Value")
+_Question = tuple[Callable[..., Any], tuple[Hashable, ...]]
+
+_CYCLES_PREPARED = 20  # An answer is worked out ahead for this long after it was last asked for.
 
 
 class VisibleCluster:
     def __init__(self, joined: Joined, viewer: Viewer) -> None:
         self._joined, self._viewer = joined, viewer
+        self._answers: dict[_Question, Any] = {}
+        self._cycles_wanted: dict[_Question, int] = {}
 
     @property
     def now(self) -> float:
@@ -68,6 +73,25 @@ class VisibleCluster:
             error.args = (self._hider.text(str(error)),)
             raise
         return self._hider.value(value)
+
+    def once_per_cycle(self, work_out: Callable[..., Value], *arguments: Hashable) -> Value:
+        """Gives `work_out(self, *arguments)`, for a page's part that visits the whole cluster.
+
+        Each answer is kept, so the arguments must have few values, and none that a caller makes up.
+        """
+        question = (work_out, arguments)
+        if question not in self._answers:
+            self._answers[question] = work_out(self, *arguments)
+        self._cycles_wanted[question] = _CYCLES_PREPARED
+        answer: Value = self._answers[question]
+        return answer
+
+    def prepare_like(self, earlier: "VisibleCluster") -> None:
+        """Works out what was lately asked for, since a page is slow while the next cycle runs."""
+        for (work_out, arguments), cycles in earlier._cycles_wanted.copy().items():
+            if cycles and self.fleet.accounts:
+                self.once_per_cycle(work_out, *arguments)
+                self._cycles_wanted[work_out, arguments] = cycles - 1
 
     @cached_property
     def _hider(self) -> Hider:

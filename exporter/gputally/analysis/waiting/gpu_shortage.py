@@ -28,7 +28,7 @@ from gputally.sharing.resources import unit_of
 _MEMORY, _CORES = _SLICED = ("GPU memory", "GPU cores")
 
 
-class _Supply(Struct, frozen=True):
+class _Supply(Struct, frozen=True, eq=False):
     """One GPU resource that a pod asks for."""
 
     needed: float
@@ -62,6 +62,7 @@ class GpuShortages:
     def __init__(self, facts: ClusterFacts) -> None:
         self._facts = facts
         self._supplies: dict[object, Mapping[str, _Supply]] = {}
+        self._causes_on_nodes: dict[object, Cause] = {}
 
     def blocker(self, step: Sequence[Part], assumed: Assumptions) -> Blocker | None:
         """Counts the GPUs of the nodes that every other filter allows under `assumed`."""
@@ -134,10 +135,19 @@ class GpuShortages:
     def _cause(
         self, reason: Reason, short: _Shortage, step: Sequence[Part], stranded: NodeSet
     ) -> Cause:
+        # Wording the nodes' part visits each of them, and a queue's jobs have few sets of nodes.
+        if (key := (reason, replace(short, needed=0), stranded)) not in self._causes_on_nodes:
+            self._causes_on_nodes[key] = self._cause_on_nodes(*key)
+        cause = self._causes_on_nodes[key]
+        message = f"{self._facts.needs(step)} {cause.message}{self._nominations(step, short.nodes)}"
+        numbers = {**cause.numbers, "needed": rounded(short.needed)}
+        return replace(cause, message=message, numbers=numbers)
+
+    def _cause_on_nodes(self, reason: Reason, short: _Shortage, stranded: NodeSet) -> Cause:
         facts, free = self._facts, short.supply.free
         ledgers = {node: facts.model.nodes.ledgers[node] for node in members(short.nodes)}
         best = max(ledgers, key=lambda node: (free[node], ledgers[node].idle_gpus))
-        message = f"{facts.needs(step)} {self._unallocated(short, stranded)}"
+        message = self._unallocated(short, stranded)
         advice = "Wait for other work to end."
         if reason is Reason.WAITING_FOR_GPUS:
             message += "."
@@ -149,7 +159,7 @@ class GpuShortages:
             message += f", at most {number(free[best])} on one node ({name})."
             message += self._holders(ledgers[best], short.resource, free[best])
             advice = "Wait for other work to end or move, or ask for smaller pods."
-        message += _out_of_service(short, ledgers) + self._nominations(step, short.nodes)
+        message += _out_of_service(short, ledgers)
         return Cause(reason, message, advice, short.resource, short.numbers)
 
     def _slice_cause(

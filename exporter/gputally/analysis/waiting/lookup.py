@@ -63,12 +63,11 @@ class _Finder:
 
     def __init__(self, cluster: Cluster, name: str, namespace: str = "") -> None:
         self._cluster, self._name = cluster, name
-        submissions = [
-            own
-            for schedule in cluster.schedules
-            for own in schedule.submissions
-            if not namespace or own.workload.namespace == namespace
-        ]
+        if namespace:
+            submissions, jobs = cluster.submissions_in(namespace), cluster.jobs_in(namespace)
+        else:
+            submissions = [own for schedule in cluster.schedules for own in schedule.submissions]
+            jobs = cluster.jobs
         self._submissions = group_by(submissions, lambda own: own.workload.namespace)
         self._pods = [
             pod
@@ -77,7 +76,7 @@ class _Finder:
         ]
         self._recorded = {
             *(submission.workload for submission in submissions),
-            *(job.workload for key, job in cluster.jobs.items() if namespace in ("", key[0])),
+            *(job.workload for job in jobs.values()),
         }
         of_pods = (cluster.workloads[pod.key] for pod in self._pods)
         # An owner that is not watched, such as a Notebook, stands for its controller.

@@ -19,6 +19,7 @@ from gputally.model.objects import Key, Pod, Resources
 
 # The pods of these owners come straight back to the same node.
 _TIED_TO_THEIR_NODE = ("DaemonSet", "Node")
+_SPARE = (State.FREE, State.STRANDED, State.IDLE)
 # The smallest amount that it makes sense to ask for. Other resources come in whole units.
 _STEPS = {"cpu": 0.1, "memory": 2**20, "ephemeral-storage": 2**20}
 
@@ -27,6 +28,7 @@ class RoomMaker:
     def __init__(self, facts: ClusterFacts, workload: WorkloadId) -> None:
         self._facts, self._workload = facts, workload
         self._ledgers = facts.model.nodes.ledgers
+        self._spare: dict[int, float] = {}
 
     def _can_end(self, pod: Pod) -> bool:
         """Ending the waiting workload's own pods would only move its wait to them."""
@@ -38,20 +40,22 @@ class RoomMaker:
         unrelaxed = Assumptions(restored=relaxed.restored)
         allowed, with_room = fit.allowed(unrelaxed), fit.with_room(unrelaxed)
         with_gpus = fit.with_room(replace(AS_NOW, host_room=HostRoom.UNLIMITED))
+        nominated = fit.pod.nominated_node
 
         def promise(node: int) -> tuple[float, ...]:
-            ledger = self._ledgers[node]
-            leaving = {pod.key for pod in ledger.pods.values() if pod.terminating}
-            spare = (
-                entry.gpus
-                for entry in ledger.entries
-                if entry.state in (State.FREE, State.STRANDED, State.IDLE) or entry.pod in leaving
-            )
-            is_nominated = ledger.context.node.name == fit.pod.nominated_node
-            passes = (has(passing, node) for passing in (allowed, with_room, with_gpus))
-            return is_nominated, *passes, sum(spare)
+            is_nominated = bool(nominated) and self._ledgers[node].name == nominated
+            passes = has(allowed, node), has(with_room, node), has(with_gpus, node)
+            return is_nominated, *passes, self._spare_gpus(node)
 
         return sorted(members(nodes), key=promise, reverse=True)
+
+    def _spare_gpus(self, node: int) -> float:
+        if node not in self._spare:
+            ledger = self._ledgers[node]
+            leaving = {pod.key for pod in ledger.pods.values() if pod.terminating}
+            spare = (e.gpus for e in ledger.entries if e.state in _SPARE or e.pod in leaving)
+            self._spare[node] = sum(spare)
+        return self._spare[node]
 
     def conflicting_pods(
         self, step: Sequence[Part], nodes: NodeSet, assumed: Assumptions

@@ -63,8 +63,9 @@ def own_objects(cluster: Cluster, found: Found) -> OwnObjects:
     workload = found.workload
     if found.pod:
         return OwnObjects([found.pod], (), None, found.submissions, is_one_pod=True)
-    own_job = cluster.jobs.get((workload.namespace, workload.name))
-    jobs = {key[1]: job for key, job in cluster.jobs.items() if job.workload == workload}
+    nearby = cluster.jobs_in(workload.namespace)
+    own_job = nearby.get((workload.namespace, workload.name))
+    jobs = {key[1]: job for key, job in nearby.items() if job.workload == workload}
     if not jobs and own_job and workload.kind == "Job":  # It is one run of a CronJob or a JobSet.
         jobs = {workload.name: own_job}
     past_runs: set[str] = set()

@@ -1,6 +1,6 @@
 """All that waits in one view of the cluster."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from msgspec import Struct
@@ -19,7 +19,8 @@ from gputally.analysis.waiting.waits import (
     stranded_nodes,
     wait_of,
 )
-from gputally.model.cluster import Cluster, PodSet, Scheduler
+from gputally.model.cluster import Cluster, PodSet, QueueId, Scheduler
+from gputally.model.grouping import group_by
 from gputally.model.objects import Pod
 from gputally.model.reasons import RANK, Cause, Reason
 from gputally.model.reuse import Reuse
@@ -44,6 +45,10 @@ class WaitingWork(Struct, frozen=True, dict=True):
     def counted_once(self) -> list[Wait]:
         """The waits that sums over several queues are made of."""
         return once_per_workload(wait for wait in self.waits if wait.submission.counted)
+
+    @cached_property
+    def by_queue(self) -> Mapping[QueueId, Sequence[Wait]]:
+        return dict(group_by(self.waits, lambda wait: wait.submission.queue))
 
     @property
     def stranded_nodes(self) -> set[str]:

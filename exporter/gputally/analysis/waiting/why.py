@@ -53,8 +53,9 @@ def explain(
     in_line = (
         other
         for schedule in cluster.schedules
-        for other in schedule.submissions
-        if submission and other.queue == submission.queue and other.position
+        if submission
+        for other in schedule.submissions_by_queue.get(submission.queue, ())
+        if other.position
     )
     return Explanation(
         namespace=found.workload.namespace,
@@ -131,8 +132,10 @@ def _waits_of(found: Found, waiting: WaitingWork) -> list[Wait]:
     """One workload can wait under two schedulers, as when Kueue admits it to Volcano."""
     if found.pod and found.pod.finished:
         return []
-    keys = {(submission.queue.scheduler, submission.key) for submission in found.submissions}
-    waits = [w for w in waiting.waits if (w.submission.queue.scheduler, w.submission.key) in keys]
+    keys = {(submission.queue, submission.key) for submission in found.submissions}
+    queues = dict.fromkeys(submission.queue for submission in found.submissions)
+    in_line = (wait for queue in queues for wait in waiting.by_queue.get(queue, ()))
+    waits = [wait for wait in in_line if (wait.submission.queue, wait.submission.key) in keys]
     return [waiting.of_one_pod(wait, found.pod) for wait in waits] if found.pod else waits
 
 

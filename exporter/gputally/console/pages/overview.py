@@ -1,12 +1,13 @@
 """Where every GPU is, and what needs attention now."""
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
 from gputally.analysis.join import Joined
 from gputally.analysis.ledger.totals import rounded
+from gputally.analysis.tenants.visible import VisibleCluster
 from gputally.console import cells, widgets
 from gputally.console.chart_range import chart_range
 from gputally.console.fleet_map import fleet_map
@@ -55,11 +56,20 @@ def _waits(joined: Joined) -> list[_WaitRow]:
     ]
 
 
+def _from_whole_cluster(visible: VisibleCluster) -> Mapping[str, object]:
+    waits = visible.derive(_waits)
+    return {
+        "waits": heapq.nlargest(_MOST_LISTED, waits, key=lambda wait: wait.seconds or 0),
+        "wait_count": len(waits),
+        "unallocated_use": visible.derive(_unallocated_use),
+    }
+
+
 def overview(view: ConsoleView) -> ConsolePage:
     accounts = view.accounts
     gpus = sum(pool.gpus for pool in accounts.pools)
-    waits = view.joined.derive(_waits)
     context = {
+        **view.joined.once_per_cycle(_from_whole_cluster),
         "gpus": gpus,
         "node_count": len(accounts.nodes),
         "fleet": _sum_of_pools(accounts.pools),
@@ -67,11 +77,8 @@ def overview(view: ConsoleView) -> ConsolePage:
         "unready": [pool for pool in accounts.pools if pool.status != PoolStatus.READY],
         "incidents": heapq.nsmallest(_MOST_LISTED, accounts.incidents, key=incidents.worst_first),
         "incident_count": len(accounts.incidents),
-        "waits": heapq.nlargest(_MOST_LISTED, waits, key=lambda wait: wait.seconds or 0),
-        "wait_count": len(waits),
         "idle": heapq.nlargest(_MOST_LISTED, accounts.idle, key=lambda row: row.idle_gpus),
         "idle_count": len(accounts.idle),
-        "unallocated_use": view.joined.derive(_unallocated_use),
         "history": chart_range(view, {"of": "fleet"}),
         "map": fleet_map(view),
     }

@@ -1,12 +1,14 @@
 """The list of queues, and one queue."""
 
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from operator import attrgetter
 
 from markupsafe import Markup
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from gputally.analysis.tenants.visible import VisibleCluster
 from gputally.console import bars, cells, clusters, links, queue_trees, quota_holders, widgets
 from gputally.console.chart_range import chart_range
 from gputally.console.clusters import ROW, InCluster
@@ -151,11 +153,10 @@ def queue(view: ConsoleView) -> ConsolePage:
         "elsewhere": links.on_own_console(links.queue(wanted), cluster),
     }
     if not cluster.console_url:
-        running = [
-            workload
-            for workload in view.accounts.workloads
-            if workload.pods and members.intersection(workload.queues)
-        ]
+        by_queue = view.joined.once_per_cycle(_running_by_queue)
+        places = sorted({place for member in members for place in by_queue.get(member, ())})
+        rows = view.accounts.workloads
+        running = [rows[place] for place in places]
         bound = view.joined.bound_nodes(wanted)
         context |= {
             "running": Table(workloads.RUNNING, running, view.address, "running"),
@@ -173,6 +174,15 @@ def queue(view: ConsoleView) -> ConsolePage:
     return ConsolePage("queue.html", _title(row), context)
 
 
+def _running_by_queue(visible: VisibleCluster) -> Mapping[QueueId, Sequence[int]]:
+    """Gives the places, among the rows of workloads, of those that have pods in each queue."""
+    accounts, places = visible.fleet.accounts, defaultdict(list)
+    for place, row in enumerate(accounts.workloads if accounts else ()):
+        for queue_id in row.queues if row.pods else ():
+            places[queue_id].append(place)
+    return places
+
+
 def _host_fact(title: str, quota: HostQuota, unit: Unit) -> tuple[str, Markup | str]:
     bounds = (("guarantee", quota.guaranteed), ("limit", quota.limit))
     against = [f"{name} {unit(PAGE, bound)}" for name, bound in bounds if bound is not None]
@@ -181,14 +191,13 @@ def _host_fact(title: str, quota: HostQuota, unit: Unit) -> tuple[str, Markup | 
 
 
 def _waiting(view: ConsoleView, cluster: ClusterSummary, family: Sequence[QueueRow]) -> Table:
-    members = set(map(_id, family))
     queue_of = {id(waiting): row for row in family for waiting in row.line}
     messages = (
         view.joined.derive(
             lambda joined: {
                 wait.submission.workload: joined.waiting.causes(wait)[0].message
-                for wait in joined.waiting.waits
-                if wait.submission.queue in members
+                for row in family
+                for wait in joined.waiting.by_queue.get(_id(row), ())
             }
         )
         if not cluster.console_url

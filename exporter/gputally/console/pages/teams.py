@@ -6,6 +6,7 @@ from http import HTTPStatus
 
 from markupsafe import Markup
 
+from gputally.analysis.tenants.visible import VisibleCluster
 from gputally.console import cells, links, widgets
 from gputally.console.chart_range import chart_range
 from gputally.console.tables import Table, TableSpec
@@ -84,8 +85,16 @@ def _how_to_attribute(view: ConsoleView, name: str) -> str:
     )
 
 
+def _split(visible: VisibleCluster, name: str, currency: str) -> tuple[list[UsageRow], list[str]]:
+    """Gives the rows and their gaps. A reloaded configuration can have dropped the dimension."""
+    fleet = visible.fleet
+    is_configured = any(dimension.name == name for dimension in fleet.dimensions)
+    parts = fleet.accounts.usage if fleet.accounts and is_configured else ()
+    return usage_rows(parts, [name], currency), gaps_in(parts, [name], fleet)
+
+
 def teams(view: ConsoleView) -> ConsolePage:
-    name, parts, currency = _dimension(view, "by"), view.accounts.usage, view.config.currency
+    name = _dimension(view, "by")
     first = usage.dimension_column(name).changed(
         draw=lambda row: team_link(name, row.dimensions[name])
     )
@@ -96,12 +105,12 @@ def teams(view: ConsoleView) -> ConsolePage:
         sort="-allocated_gpus",
         shown_as={name: partial(usage.shown, name=name)},
     )
-    rows = usage_rows(parts, [name], currency)
+    rows, gaps = view.joined.once_per_cycle(_split, name, view.config.currency)
     dimensions = [dimension.name for dimension in view.joined.fleet.dimensions]
     context = {
         "dimension": name,
         "tabs": [Tab(usage.title(d), links.to("teams", by=d), d == name) for d in dimensions],
-        "gaps": gaps_in(parts, [name], view.joined.fleet),
+        "gaps": gaps,
         "table": Table(spec, rows, view.address),
         "unattributed": next((row for row in rows if row.dimensions[name] == UNATTRIBUTED), None),
         "describe": usage.describe_workload,
@@ -126,7 +135,7 @@ def team(view: ConsoleView) -> ConsolePage:
             (column.title, column.written(widgets.NOTATION, row))
             for column in usage.COLUMNS.pick(*_SUMMARY)
         ],
-        "gaps": gaps_in(view.accounts.usage, [name], view.joined.fleet),
+        "gaps": view.joined.once_per_cycle(_split, name, currency)[1],
         "advice": "" if value else _how_to_attribute(view, name),
         "pools": Table(_POOLS, usage_rows(parts, ["pool"], currency), view.address, "pools"),
         "workloads": Table(_WORKLOADS, usage_rows(parts, ["workload"], currency), view.address),

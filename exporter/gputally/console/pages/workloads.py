@@ -1,6 +1,7 @@
 """The list of workloads, those that are idle, and one workload."""
 
 import math
+from collections.abc import Iterable, Sequence
 from functools import partial
 from http import HTTPStatus
 from operator import attrgetter
@@ -17,10 +18,10 @@ from gputally.console.pages import nodes
 from gputally.console.tables import Table, TableSpec
 from gputally.console.view import ConsolePage, ConsoleView, PageError
 from gputally.history.records.past_waits import parameters_for
-from gputally.model.cluster import Phase, WorkloadId
+from gputally.model.cluster import Phase, Submission, WorkloadId
 from gputally.model.explanation import Explanation
 from gputally.model.fleet import ALLOCATED_STATES, IdleRow, WorkloadRow
-from gputally.model.grouping import group_by
+from gputally.model.grouping import group_by, of_namespace
 from gputally.model.reasons import Reason
 from gputally.model.workload_name import WorkloadName
 from gputally.planning.prospects.finding import has_prospects
@@ -41,10 +42,9 @@ def status(row: WorkloadRow) -> str:
     return "running" if row.pods else "no_pods"
 
 
-def _paused(joined: Joined) -> list[WorkloadRow]:
+def _paused(submissions: Iterable[Submission]) -> list[WorkloadRow]:
     """These hold nothing and wait for nothing, so the ledger has no row for them."""
-    every = (work for schedule in joined.cluster.schedules for work in schedule.submissions)
-    paused = (work for work in every if work.counted and work.phase is Phase.SUSPENDED)
+    paused = (work for work in submissions if work.phase is Phase.SUSPENDED and work.counted)
     return [
         WorkloadRow(
             **asdict(workload),
@@ -66,7 +66,19 @@ def _paused(joined: Joined) -> list[WorkloadRow]:
 
 
 def _every_workload(view: ConsoleView) -> list[WorkloadRow]:
-    rows, paused = view.accounts.workloads, view.joined.derive(_paused)
+    def paused(joined: Joined) -> list[WorkloadRow]:
+        return _paused(work for each in joined.cluster.schedules for work in each.submissions)
+
+    return _with_paused(view.accounts.workloads, view.joined.derive(paused))
+
+
+def _workloads_in(view: ConsoleView, namespace: str) -> list[WorkloadRow]:
+    rows = of_namespace(view.accounts.workloads, namespace)
+    paused = view.joined.derive(lambda joined: _paused(joined.cluster.submissions_in(namespace)))
+    return _with_paused(rows, paused)
+
+
+def _with_paused(rows: Sequence[WorkloadRow], paused: Sequence[WorkloadRow]) -> list[WorkloadRow]:
     identity = attrgetter("namespace", "kind", "name")
     listed = set(map(identity, rows)) if paused else set()
     return [*rows, *(row for row in paused if identity(row) not in listed)]
@@ -163,10 +175,11 @@ def _age(view: ConsoleView, workload: WorkloadId) -> float:
     def oldest(joined: Joined) -> float:
         cluster = joined.cluster
         pods = cluster.pods_in(workload.namespace)
-        records = (work for schedule in cluster.schedules for work in schedule.submissions)
+        jobs = cluster.jobs_in(workload.namespace).values()
+        records = cluster.submissions_in(workload.namespace)
         times = (
             *(pod.created for pod in pods if cluster.workloads[pod.key] == workload),
-            *(job.created for job in cluster.jobs.values() if job.workload == workload),
+            *(job.created for job in jobs if job.workload == workload),
             *(work.created for work in records if work.workload == workload),
         )
         return min(filter(None, times), default=-math.inf)
@@ -181,8 +194,7 @@ def _kinds_in(why: Explanation | None) -> list[str]:
 def workload(view: ConsoleView) -> ConsolePage:
     namespace, name, kind = map(view.address.get, ("namespace", "name", "kind"))
 
-    every = _every_workload(view)
-    named = [row for row in every if row.name == name and row.namespace == namespace]
+    named = [row for row in _workloads_in(view, namespace) if row.name == name]
     if not kind and len(named) > 1:
         context: dict[str, object] = {"namesakes": named, "status": status}
         return ConsolePage("namesakes.html", f"{namespace}/{name}", context)
@@ -201,7 +213,7 @@ def workload(view: ConsoleView) -> ConsolePage:
     def is_asked_for(row: links.LinkedWorkload) -> bool:
         return row.name == name and row.namespace == namespace and row.kind == kind
 
-    row = row or next(filter(is_asked_for, every), None)
+    row = row or next(filter(is_asked_for, _workloads_in(view, namespace)), None)
     pods = {pod.name: pod.node for pod in row.pods} if row else {}
     holders = [
         holder
