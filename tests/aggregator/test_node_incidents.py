@@ -36,6 +36,9 @@ def test_a_missing_card_and_a_dead_port_are_incidents_everywhere(cluster, fixtur
     [missing] = until(lambda: incidents(simulation)).values()
     assert (missing["reason"], missing["part"]["node"]) == ("gpu_missing", "gpu-2")
     assert (missing["pods"], missing["since"]) == ([], None)
+    [pool] = aggregator.items("pools").values()
+    failing = [each["message"] for each in pool["conditions"] if each["ok"] is False]
+    assert (pool["status"], failing) == ("degraded", ["Cards are not advertised on: gpu-2."])
 
     simulation.fixture.save(clock=10)
     down = until(lambda: incidents(simulation).get("gpu-1/mlx5_0/1"))

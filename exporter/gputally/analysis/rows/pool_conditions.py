@@ -9,6 +9,7 @@ from gputally.analysis.rows.queue_nodes import QueueNodes
 from gputally.model.cluster import Queue, Quota, Scheduler
 from gputally.model.fleet import ConditionRow, PoolStatus
 from gputally.model.grouping import group_by
+from gputally.model.hardware import NodeReason
 from gputally.model.pool_schedulers import SCHEDULERS_WITHOUT_QUEUES
 from gputally.model.text import join_names, number, plural
 
@@ -104,11 +105,18 @@ def _advertised(members: Sequence[NodeLedger]) -> PoolCondition:
         member
         for member in members
         if member.supply.withheld
+        or _misses_a_card(member)
         or (member.supply.advertised is None and not member.context.dra_devices)
     ]
     return _of_nodes(
         "CardsAdvertised", short, "Every card is advertised.", "Cards are not advertised on"
     )
+
+
+def _misses_a_card(ledger: NodeLedger) -> bool:
+    """The driver does not list such a card, so the device plugin does not know of it either."""
+    findings = ledger.report.node_findings if ledger.report else ()
+    return any(finding.reason == NodeReason.GPU_MISSING for finding in findings)
 
 
 def _drivers(members: Sequence[NodeLedger]) -> PoolCondition:
