@@ -31,6 +31,8 @@ from gputally.model.fleet import State
 from gputally.model.reasons import Reason
 from gputally.model.text import join_names, number, plural
 
+_OUT_OF_SERVICE = (State.UNHEALTHY, State.UNAVAILABLE)
+
 
 def judge_pools(cluster: str, demand: Demand) -> Iterator[tuple[Subject, Outcome]]:
     last = demand.last_moment()
@@ -71,7 +73,7 @@ class _Pool:
             return None
         hours = len(short) * self._demand.hours_per_moment
         idle = self._mean_in(State.IDLE)
-        out_of_service = self._mean_in(State.UNHEALTHY) + self._mean_in(State.UNAVAILABLE)
+        out_of_service = sum(map(self._mean_in, _OUT_OF_SERVICE))
         return self._advice(
             kind=AdviceKind.GROW_POOL,
             change=f"Add {plural(advised - present, 'card')} to its {present}",
@@ -102,12 +104,15 @@ class _Pool:
         wanted = [self._held[at] + self._waiting[at] for at in self._moments]
         most_held = max(self._held.values())
         needed = max(enough_for(wanted), math.ceil(round(most_held, 6)))
+        # It is not known which nodes have these cards, so they may all be among those that stay.
+        last = max(self.size)
+        out_of_service = round(sum(self._in(state)[last] for state in _OUT_OF_SERVICE))
         nodes = sorted(self._node_sizes().items(), key=lambda node: (node[1], node[0]))
         sums = accumulate(size for _, size in nodes)
         removed = {
             name: size
             for (name, size), so_far in zip(nodes, sums, strict=True)
-            if so_far <= present - needed
+            if so_far <= present - out_of_service - needed
         }
         if not removed:
             return None
@@ -117,7 +122,9 @@ class _Pool:
         }
         price, hours = self._demand.one(fleet.POOL_PRICE, self._name), self._demand.hours_per_moment
         is_priced = price.keys() >= spared.keys()
-        served = sum(amount <= advised for amount in wanted) / len(wanted)
+        usable = advised - out_of_service
+        served = sum(amount <= usable for amount in wanted) / len(wanted)
+        which = f"The {usable} that would stay in service" if out_of_service else str(advised)
         return self._advice(
             kind=AdviceKind.SHRINK_POOL,
             change=f"Remove {plural(len(removed), 'node')} with {present - advised} of its"
@@ -136,7 +143,7 @@ class _Pool:
             },
             evidence=(
                 f"At most {number(most_held)} of its cards were held at once.",
-                f"{advised} covered what was held and what waited in {int(served * 100)}% of the"
+                f"{which} covered what was held and what waited in {int(served * 100)}% of the"
                 f" time. At its peak that came to {number(max(wanted))}.",
             ),
             caveats=(
@@ -156,8 +163,11 @@ class _Pool:
             **fields,
         )
 
+    def _in(self, state: State) -> Values:
+        return summed(values for (_, own), values in self._ledger.items() if own == state)
+
     def _mean_in(self, state: State) -> float:
-        total = summed(values for (_, own), values in self._ledger.items() if own == state)
+        total = self._in(state)
         return fmean(total[at] for at in self._moments)
 
     def _node_sizes(self) -> Mapping[str, float]:
