@@ -3,10 +3,13 @@
 import json
 from urllib.parse import parse_qs, urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.planning.test_submit import manifest
 from tests.support.asking import answer
+
+pytestmark = pytest.mark.xdist_group("console")
 
 
 def query(page):

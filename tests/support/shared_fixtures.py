@@ -16,7 +16,7 @@ _USERS = {}
 
 
 def shared_fixture(generator):
-    """Its tests should be in one xdist group. If they are not, it lasts until the run ends."""
+    """Its tests must be in one xdist group, or it would start in each worker and never stop."""
     name, file = generator.__name__, Path(inspect.getfile(generator))
     assert name not in _FOLDERS, f"two shared fixtures are named {name}"
     _FOLDERS[name] = file.parent if file.name == "conftest.py" else Path(__file__).parents[1]
@@ -37,6 +37,14 @@ def pytest_collection_finish(session):
             for item in session.items
             if name in item.fixturenames and item.path.is_relative_to(folder)
         }
+        groups = {_group_of(item): item.nodeid for item in _USERS[name]}
+        if None in groups or len(groups) > 1:
+            raise pytest.UsageError(f"the tests that use {name} need one xdist_group: {groups}")
+
+
+def _group_of(item):
+    marker = item.get_closest_marker("xdist_group")
+    return marker and marker.args
 
 
 @pytest.hookimpl(wrapper=True)
