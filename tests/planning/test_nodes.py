@@ -266,3 +266,12 @@ def test_a_plan_leaves_no_reference_cycle_that_holds_the_cluster(plan):
         assert clusters() == before
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize(
+    ("label", "outcome"), [("topology.topolvm.io/node", "waiting_for_gpus"), ("pool", "starts")]
+)
+def test_a_copy_of_a_node_has_its_own_name_in_each_label_that_names_a_node(plan, label, outcome):
+    pinned = waiting("job", 8, nodeSelector={label: "n1"})
+    cluster = [host("n1", labels={label: "n1"}), pod("holder", 8), pinned]
+    assert plan(cluster, "--add-node n1").outcomes == {"job": outcome}

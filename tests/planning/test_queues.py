@@ -202,3 +202,10 @@ def test_ending_one_pod_of_a_kueue_job_gives_back_its_room_and_not_its_quota(pla
     cluster += [*job("kueue", gpus=4), pod("plain", 0, "", "Pending", requests={GPU: 4})]
     found = plan(cluster, "--remove ml/holder-0")
     assert found.outcomes == {"job": "waiting_for_quota", "plain": "starts"}
+
+
+def test_a_quota_below_the_lending_limit_is_refused_as_kueue_would(tmp_path):
+    items = [node(), flavor(), *kueue_queue("q", quota(8, lendingLimit=6), cohortName="c")]
+    dump = write_dump(tmp_path / "dump.json", *items)
+    assert "below its lendingLimit of 6" in call("plan", "--from", dump, "--quota", "q=5").stderr
+    assert call("plan", "--from", dump, "--quota", "q=6").returncode == 0

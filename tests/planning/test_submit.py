@@ -56,8 +56,12 @@ def manifest(kind, count, template=None, metadata=None, **more):
     return copy.deepcopy({"apiVersion": version, **written})
 
 
+def with_container(**fields):
+    return manifest("Job", 1, {"spec": {"containers": [fields]}})
+
+
 def with_resources(**resources):
-    return manifest("Job", 1, {"spec": {"containers": [{"resources": resources}]}})
+    return with_container(resources=resources)
 
 
 @pytest.mark.parametrize(
@@ -141,7 +145,6 @@ def test_submitted_work_comes_after_what_waits_unless_its_class_is_higher(plan):
     ("work", "outcome"),
     [
         (manifest("Job", 1, suspend=True), "suspended"),
-        (manifest("Job", 1, metadata=KUEUE_QUEUE), "queue_missing"),
         (manifest("Job", 1, metadata={"namespace": "absent"}), "refused"),
         (manifest("Job", 1, pods(priorityClassName="absent")), "refused"),
         (manifest("Job", 1, pods(schedulerName="other")), "not_judged?"),
@@ -207,6 +210,15 @@ def test_a_file_as_people_save_it_gives_the_same_plan(tmp_path):
         (with_resources(requests={"cpu": 2}, limits={"cpu": 1}), "cpu is above its limit"),
         (with_resources(limit={GPU: 1}), "resources has no field limit"),
         (manifest("Job", 1, pods(0, resources={"limits": {GPU: 1}})), "in a container's resources"),
+        (with_container(resource={"limits": {GPU: 1}}), "Did you mean resources?"),
+        (with_container(limits={GPU: 1}), "it belongs in its resources"),
+        (with_container(nodeSelector={"a": "b"}), "it belongs in the pod's spec"),
+        (manifest("Job", 1, pods(nodeselector={"a": "b"})), "Did you mean nodeSelector?"),
+        (manifest("Job", 1, tolerations=[]), "it belongs in the spec of its pod template"),
+        (manifest("Job", 1, pods(restartPolicy="Always")), "must be Never or OnFailure"),
+        (manifest("Job", 1) | {"apiVersion": "batch/v1beta1"}, "must be batch/v1"),
+        (manifest("Job", 1, metadata={"name": "My_Job"}), "only lower-case letters"),
+        (manifest("Job", 1, metadata={"namespace": "a b"}), "cannot be the name of a namespace"),
         (manifest("VolcanoJob", 2, minAvailable=3), "minAvailable is above"),
         (manifest("RayJob", 1, metadata=KUEUE_QUEUE), "shutdownAfterJobFinishes"),
         (manifest("Deployment", "two"), "spec.replicas"),
@@ -218,7 +230,8 @@ def test_a_file_as_people_save_it_gives_the_same_plan(tmp_path):
 def test_a_file_that_cannot_be_submitted_gets_an_error_that_says_why(tmp_path, written, words):
     path = tmp_path / "work.yaml"
     path.write_text(written if isinstance(written, str) else yaml.safe_dump(written))
-    result = call("plan", "--from", write_dump(tmp_path / "dump.json", *CLUSTER), "--submit", path)
+    dump = write_dump(tmp_path / "dump.json", *CLUSTER, *queue("kueue"))
+    result = call("plan", "--from", dump, "--submit", path)
     assert (result.returncode, result.stdout) == (1, "")
     assert words in result.stderr
 
@@ -232,6 +245,15 @@ def test_work_can_be_submitted_in_place_of_itself(plan):
 
 MOUNTS = pods(volumes=[{"name": "a", "persistentVolumeClaim": {"claimName": "a"}}])
 COSCHEDULED = pods(4, {"labels": {"scheduling.x-k8s.io/pod-group": "g"}})
+
+
+PREBUILT = {"labels": KUEUE_QUEUE["labels"] | {"kueue.x-k8s.io/prebuilt-workload-name": "a"}}
+
+
+def autoscaling_under_kueue():
+    work = manifest("RayJob", 1, metadata=KUEUE_QUEUE, shutdownAfterJobFinishes=True)
+    work["spec"]["rayClusterSpec"]["enableInTreeAutoscaling"] = True
+    return work
 
 
 def after_another_job():
@@ -251,6 +273,9 @@ def after_another_job():
         ([manifest("Job", 1, pods(4, KUEUE_QUEUE))], "no label of the job itself"),
         ([manifest("Job", 2, COSCHEDULED, KUEUE_QUEUE)], "pod-group"),
         ([manifest("Job", 1, managedBy="example.com/other")], "example.com/other"),
+        ([make("trainer.kubeflow.org/v1alpha1", "TrainJob", "a"), manifest("Job", 1)], "TrainJob"),
+        ([manifest("Job", 1, metadata=PREBUILT)], "its prebuilt Workload a"),
+        ([autoscaling_under_kueue()], "a Ray cluster that autoscales"),
         ([after_another_job()], "wait for others to complete"),
         ([make("v1", "PersistentVolumeClaim", "a", "ml"), manifest("Job", 1, MOUNTS)], "new claim"),
         ([manifest("Job", 1, MOUNTS)], "persistentvolumeclaims cannot be read"),
@@ -261,7 +286,8 @@ def after_another_job():
     ],
 )
 def test_work_that_fits_is_promised_nothing_if_something_unseen_decides(plan, documents, words):
-    cluster = [*CLUSTER, *queue("kueue"), *queue("volcano"), priority_class("low", 1)]
+    cluster = [*CLUSTER, *queue("kueue", more={"memory": "1Ti"}), *queue("volcano")]
+    cluster.append(priority_class("low", 1))
     row = plan(cluster, submit=documents).row("new", "uncertain")
     assert words in " ".join(row["unevaluated"])
     assert row["most_pods"] == 0

@@ -38,7 +38,7 @@ def read_text(path: Path, max_bytes: int) -> str:
         ) from None
 
 
-def parse_documents(text: str, path: Path, loader: Any = yaml.CSafeLoader) -> list[Any]:
+def parse_documents(text: str, path: Path, loader: Any = scalars.Loader) -> list[Any]:
     """Reads one or more JSON values, as `kubectl … >> file` leaves them, or YAML documents."""
     # The YAML parser is too slow for a large JSON dump, but gives broken JSON a line number.
     with contextlib.suppress(msgspec.DecodeError, RecursionError):

@@ -18,7 +18,14 @@ class _Unquoted(Struct, frozen=True):
     value: Any
 
 
-class SpellingLoader(yaml.CSafeLoader):
+class Loader(yaml.CSafeLoader):
+    """Reads a lone `=` as text, as Kubernetes does. PyYAML takes it for a type of its own."""
+
+
+Loader.add_constructor("tag:yaml.org,2002:value", lambda _, node: node.value)
+
+
+class SpellingLoader(Loader):
     """Keeps both the spelling and the value of a scalar, for `resolve_unquoted` to choose from."""
 
 

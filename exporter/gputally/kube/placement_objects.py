@@ -157,7 +157,8 @@ class _RawNamespace(Shape, frozen=True):
 
 def _to_namespace(shape: _RawNamespace) -> Namespace:
     metadata = shape.metadata
-    return Namespace(metadata.name, metadata.labels or {}, metadata.packed_annotations)
+    terminating = metadata.deletion_timestamp is not None
+    return Namespace(metadata.name, metadata.labels or {}, metadata.packed_annotations, terminating)
 
 
 def _kind(

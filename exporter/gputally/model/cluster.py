@@ -210,6 +210,8 @@ class JobState(Struct, frozen=True):
     retries: bool = True  # It replaces a pod that fails.
     has_later_pods: bool = False  # It needs more completions than its present pods can give.
     workload_uid: str = ""
+    # The fewest and the most evicted pods that it would replace before it fails.
+    evictions_survived: tuple[float, float] = (0, 0)
 
 
 class ControllerState(Struct, frozen=True, gc=False):

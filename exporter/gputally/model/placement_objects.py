@@ -51,6 +51,7 @@ class Namespace(Struct, frozen=True):
     name: str
     labels: dict[str, str]
     packed_annotations: bytes = b""
+    terminating: bool = False
 
 
 class DeviceClass(Struct, frozen=True):

@@ -23,7 +23,7 @@ from gputally.planning.work import Work
 from gputally.schedulers import gangs
 
 _NOT_LED = "its turn, since much work waits and no change bears on its queue or its nodes"
-_FAILS = "It has backoffLimit 0, and fails with all its pods"
+_FAILS = "Its backoffLimit or podFailurePolicy fails it, with all its pods"
 _MAY_END_BY_ITSELF = (Reason.UNKNOWN, Reason.ADMISSION_CHECK)
 
 

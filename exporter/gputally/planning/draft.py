@@ -45,7 +45,7 @@ def key_of(item: Any) -> Key:
 
 class Draft:
     def __init__(self, view: ApiView, cluster: Cluster, sizer: RequestSizer) -> None:
-        self.cluster, self._view, self._sizer = cluster, view, sizer
+        self.cluster, self.view_before, self._sizer = cluster, view, sizer
         self.nodes: dict[str, Node] = {node.name: node for node in cluster.nodes}
         self.changed_nodes: set[str] = set()
         self.drained: set[str] = set()
@@ -102,17 +102,17 @@ class Draft:
 
     def view(self) -> ApiView:
         """Its nodes and pods are still those from before the changes."""
-        listings = dict(self._view.listings)
+        listings = dict(self.view_before.listings)
         for kind, edits in self.objects.items():
-            kept = [item for item in self._view.items(kind) if key_of(item) not in edits]
+            kept = [item for item in self.view_before.items(kind) if key_of(item) not in edits]
             items = (*kept, *filter(None, edits.values()))
-            listings[kind] = replace(self._view.listing(kind), items=items)
+            listings[kind] = replace(self.view_before.listing(kind), items=items)
         ended = group_by(self.ended.values(), lambda pod: pod.namespace)
         gone = {name: [p for p in own if p.key not in self.new_pods] for name, own in ended.items()}
-        quotas = listings.get(RESOURCE_QUOTAS) or self._view.listing(RESOURCE_QUOTAS)
+        quotas = listings.get(RESOURCE_QUOTAS) or self.view_before.listing(RESOURCE_QUOTAS)
         items = tuple(after_ending(quota, gone.get(quota.key[0], ())) for quota in quotas.items)
         listings[RESOURCE_QUOTAS] = replace(quotas, items=items)
-        return ApiView(self._view.now, listings)
+        return ApiView(self.view_before.now, listings)
 
     def preempting_queues(self, view: ApiView) -> set[QueueId]:
         return {

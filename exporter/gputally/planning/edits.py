@@ -1,7 +1,8 @@
-"""Applies the flags that end work, change nodes and set quotas."""
+"""Applies the flags that end work, add or uncordon nodes, and set quotas."""
 
 import difflib
 import math
+import re
 from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
@@ -11,20 +12,18 @@ from gputally.model.cluster import Cluster, QueueId, Submission, WorkloadId
 from gputally.model.errors import UserError
 from gputally.model.node_state import is_temporary, why_unavailable
 from gputally.model.objects import DeviceRef, Node, Pod
-from gputally.model.placement import Placement
 from gputally.model.pod_life import UNEVENTFUL
 from gputally.model.text import join_names
 from gputally.model.workload_name import parse_workload_name
 from gputally.planning.draft import PLANNING, Draft
-from gputally.sharing.known_modes import placeholder_mode
 from gputally.sharing.resources import gpus_in
 from gputally.vendors.cluster_vendors import Vendors
 
 MOST_ADDED_NODES = 1000
 _MOST_QUOTA = 10**9
 _HOST_NAME = "kubernetes.io/hostname"
+_NAMES_A_NODE = re.compile(r"(node|host|instance)[-_]?(name|id)?$", re.IGNORECASE)
 _CORDON = "node.kubernetes.io/unschedulable"
-_JOB_FAILS = "what its controller does when one of its Jobs fails, since that has backoffLimit 0"
 # `kubectl drain` leaves the pods of these owners, and a new node gets its own.
 ON_EVERY_NODE = ("DaemonSet", "Node")
 
@@ -35,14 +34,16 @@ def _suggestion(name: str, known: Collection[str]) -> str:
     return f". Did you mean {close[0]}?" if close else ""
 
 
-def _node(draft: Draft, name: str) -> Node:
+def node_named(draft: Draft, name: str) -> Node:
     name = name.removeprefix("node/")
+    if not name:
+        raise UserError("the name of a node is empty")
     if name not in draft.nodes or name in draft.copies:
         raise UserError(f"there is no node {name}{_suggestion(name, draft.nodes)}")
     return draft.nodes[name]
 
 
-def _records_of(cluster: Cluster, workload: WorkloadId) -> list[Submission]:
+def records_of(cluster: Cluster, workload: WorkloadId) -> list[Submission]:
     every = (own for schedule in cluster.schedules for own in schedule.submissions)
     return [own for own in every if own.workload == workload]
 
@@ -56,7 +57,7 @@ def _pods_of(cluster: Cluster, found: Found) -> list[Pod]:
         for pod, member in schedule.members.items()
         if member.submission in keys and cluster.workloads[pod] == found.workload
     }
-    if found.submissions and len(found.submissions) < len(_records_of(cluster, found.workload)):
+    if found.submissions and len(found.submissions) < len(records_of(cluster, found.workload)):
         return [pod for pod in cluster.pods_in(found.workload.namespace) if pod.key in members]
     name = found.workload.name
     return [
@@ -99,7 +100,7 @@ def remove(draft: Draft, text: str) -> None:
     for pod in _pods_of(cluster, found):
         draft.end_pod(pod)
     draft.end_records(found.submissions)
-    is_whole = len(found.submissions) == len(_records_of(cluster, workload))
+    is_whole = len(found.submissions) == len(records_of(cluster, workload))
     (draft.removed if is_whole else draft.touched).add(workload)
 
 
@@ -113,60 +114,8 @@ def _records_of_one_pod(cluster: Cluster, found: Found) -> list[Submission]:
     ]
 
 
-def drain(draft: Draft, name: str, pods_on: dict[str, Iterable[Pod]]) -> None:
-    node = _node(draft, name)
-    if node.name in draft.uncordoned:
-        raise UserError(f"{node.name} cannot be both drained and uncordoned")
-    draft.drained.add(node.name)
-    draft.put_node(replace(node, cordoned=True))
-    for pod in pods_on[node.name]:
-        if pod.key in draft.ended or (pod.owner and pod.owner.kind in ON_EVERY_NODE):
-            continue
-        draft.end_pod(pod)
-        if pod.terminating or placeholder_mode(pod.namespace, pod.name):
-            continue
-        workload = draft.cluster.workloads[pod.key]
-        again = replace(
-            pod,
-            node="",
-            created=draft.cluster.now,
-            initialized=False,
-            life=UNEVENTFUL,
-            nominated_node="",
-            placement=pod.placement_if_recreated or Placement(),
-        )
-        draft.evicted[workload].append(again)
-        job = draft.cluster.jobs.get((pod.namespace, pod.owner.name)) if pod.owner else None
-        if job and pod.owner and pod.owner.kind == "Job" and not job.retries:
-            _fail_job(draft, again, workload)
-        elif pod.owner:
-            draft.add_pod(again, workload)
-            draft.touched.add(workload)
-            doubts = (text for own in PLANNING.values() for text in own.doubts_if_recreated(pod))
-            draft.doubts[workload] += doubts
-        elif workload.kind == "Pod":
-            draft.end_records(_records_of(draft.cluster, workload) if pod.may_hold_gpus else ())
-            draft.removed.add(workload)
-
-
-def _fail_job(draft: Draft, evicted: Pod, workload: WorkloadId) -> None:
-    """A Job with no retries fails when it loses a pod. An owner may then start it again."""
-    if workload.kind == "Job":
-        draft.failed.add(workload)
-    else:
-        draft.add_pod(evicted, workload)
-        draft.touched.add(workload)
-        draft.doubts[workload].append(_JOB_FAILS)
-
-
-def end_failed_jobs(draft: Draft) -> None:
-    """It follows all drains, so that each of them has seen those Jobs' pods."""
-    for namespace, kind, name in sorted((w.namespace, w.kind, w.name) for w in draft.failed):
-        remove(draft, f"{namespace}/{kind}/{name}")
-
-
 def uncordon(draft: Draft, name: str) -> None:
-    node = _node(draft, name)
+    node = node_named(draft, name)
     draft.uncordoned.add(node.name)
     taints = tuple(taint for taint in node.taints if taint.key != _CORDON)
     after = replace(node, cordoned=False, taints=taints)
@@ -179,7 +128,7 @@ def uncordon(draft: Draft, name: str) -> None:
 
 def add_nodes(draft: Draft, text: str, pods_on: dict[str, Iterable[Pod]], vendors: Vendors) -> None:
     name, colon, typed = text.partition(":")
-    original = _node(draft, name)
+    original = node_named(draft, name)
     if colon and not (typed.isascii() and typed.isdecimal() and typed.strip("0")):
         raise UserError(f"--add-node takes NODE or NODE:COUNT, with a count from 1, not {text!r}")
     count = int(typed.lstrip("0")[:9]) if colon else 1
@@ -212,11 +161,14 @@ def add_nodes(draft: Draft, text: str, pods_on: dict[str, Iterable[Pod]], vendor
 
 
 def _healthy_copy(node: Node, name: str, vendors: Vendors) -> Node:
+    # Drivers of local volumes put the node's name in labels of their own, and pin volumes to those.
+    old_names = (node.name, node.labels.get(_HOST_NAME))
+    naming = (k for k, v in node.labels.items() if v in old_names and _NAMES_A_NODE.search(k))
     return replace(
         node,
         name=name,
         uid="",
-        labels=node.labels | {_HOST_NAME: name},
+        labels=node.labels | dict.fromkeys((_HOST_NAME, *naming), name),
         allocatable=node.allocatable | gpus_in(node.capacity, vendors),
         ready=True,
         cordoned=False,

@@ -17,6 +17,7 @@ from gputally.planning import edits
 from gputally.planning.answer import Answer
 from gputally.planning.changed_cluster import changed_cluster
 from gputally.planning.draft import Draft
+from gputally.planning.evictions import drain
 from gputally.planning.scope import scope_of
 from gputally.planning.simulation import Simulation
 from gputally.planning.submitting import read_submitted, submit
@@ -57,9 +58,7 @@ class Planner(Struct, frozen=True):
         for name in dict.fromkeys(changes.remove):
             edits.remove(draft, name)
             check_time()
-        for name in dict.fromkeys(changes.drain):
-            edits.drain(draft, name, pods_on)
-        edits.end_failed_jobs(draft)
+        drain(draft, dict.fromkeys(changes.drain), pods_on)
         for text in changes.add_node:
             edits.add_nodes(draft, text, pods_on, joined.ledger.vendors)
         for text in changes.quota:

@@ -1,6 +1,7 @@
 """Applies `--submit`: creates what the API server and the controllers would make of manifests."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -12,19 +13,19 @@ from gputally.config.files import parse_documents
 from gputally.kube.device_classes import TEMPLATES
 from gputally.kube.dra import CLAIMS
 from gputally.kube.kinds import MALFORMED, Kind
-from gputally.kube.manifests import (
+from gputally.kube.manifest_reading import (
     KINDS_IN_WORDS,
     MOST_PODS,
-    Manifest,
     objects_in,
     read_manifest,
     type_of,
     without_unread_fields,
 )
+from gputally.kube.manifests import Manifest
 from gputally.kube.placement_objects import NAMESPACES, STORAGE_CLASSES, VOLUME_CLAIMS
 from gputally.kube.pods import PodShape, to_template
 from gputally.kube.views import ApiView
-from gputally.model.cluster import WorkloadId
+from gputally.model.cluster import Cluster, WorkloadId
 from gputally.model.errors import UserError
 from gputally.model.objects import Key, Pod
 from gputally.model.placement import NODE_NAME, Toleration, both, term_of
@@ -32,6 +33,7 @@ from gputally.model.placement_objects import VolumeClaim
 from gputally.model.pod_life import UNEVENTFUL
 from gputally.model.reasons import Cause, Reason
 from gputally.model.text import join_names
+from gputally.planning.api_admission import ApiAdmission
 from gputally.planning.draft import PLANNING, Draft
 from gputally.schedulers.lifecycle.later_limits import MODELLED_SCHEDULERS
 from gputally.schedulers.planning import NewRecords
@@ -42,11 +44,11 @@ _CREATED_TOO: dict[tuple[str, str], Kind[Any]] = {
     (kind.group, kind.name): kind for kind in (NAMESPACES, VOLUME_CLAIMS, CLAIMS, TEMPLATES)
 }
 
-# A plan does not create these, and work that comes with one may depend on it.
-_KINDS_THAT_BEAR = (
-    *("PriorityClass", "RuntimeClass", "ResourceQuota", "LimitRange"),
-    *("PersistentVolume", "StorageClass", "DeviceClass", "Queue", "PodGroup"),
-    *("LocalQueue", "ClusterQueue", "Cohort", "ResourceFlavor", "WorkloadPriorityClass"),
+# These change nothing in a plan. Work may depend on any other kind, or that may be work itself.
+_KINDS_WITHOUT_BEARING = (
+    *("ConfigMap", "Secret", "Service", "Ingress", "HTTPRoute", "NetworkPolicy", "ServiceAccount"),
+    *("Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding", "PodDisruptionBudget"),
+    *("ServiceMonitor", "PodMonitor", "PrometheusRule"),
 )
 # The kubelet runs a pod that names its node in spite of a cordon, or of such a taint.
 _PAST_THE_SCHEDULER = (Toleration("", "Exists", effect="NoSchedule"),)
@@ -99,7 +101,7 @@ def submit(draft: Draft, files: Sequence[Submitted]) -> dict[WorkloadId, Cause]:
         raise UserError(f"a plan can submit at most {MOST_PODS} pods")
     if ignored := sorted({kind for file in files for kind in file.ignored}):
         draft.notes.append(f"The plan takes no account of the submitted {join_names(ignored, 8)}.")
-    of_all = [f"the {kind} that comes with it" for kind in ignored if kind in _KINDS_THAT_BEAR]
+    of_all = [f"the {k} that comes with it" for k in ignored if k not in _KINDS_WITHOUT_BEARING]
     before, awaited = draft.view(), set[Key]()
     for kind, item in (pair for file in files for pair in file.objects):
         if kind is CLAIMS:
@@ -109,19 +111,21 @@ def submit(draft: Draft, files: Sequence[Submitted]) -> dict[WorkloadId, Cause]:
             if kind is VOLUME_CLAIMS and not _is_bound_with_its_pod(item, before):
                 awaited.add(item.key)
     inputs, held = draft.inputs(draft.view(), []), {}
-    namespaces = {namespace.name for namespace in inputs.view.items(NAMESPACES)}
-    for manifest in manifests:
+    admission = ApiAdmission(draft, inputs.view, knows_namespaces=bool(before.items(NAMESPACES)))
+    names_given = {
+        WorkloadId(m.key[0], m.kind, m.key[1]) for m in manifests if not m.generated_name
+    }
+    for written in manifests:
+        manifest = _with_free_name(draft, written, names_given)
         workload = _new_workload(draft, manifest)
         pods, claim_doubts = _without_claims(list(_pods(draft, manifest)), awaited)
         made = (own.records(inputs, manifest, pods) for own in PLANNING.values())
         records = next(filter(None, made), None)
-        doubts = [*manifest.unevaluated, *claim_doubts, *_priority_doubts(draft, manifest)]
+        doubts = [*manifest.unevaluated, *claim_doubts, *admission.doubts(manifest)]
         if records is None:
             names = {pod.placement.scheduler_name for pod in pods} - MODELLED_SCHEDULERS
             doubts += (f"the scheduler {name}" for name in sorted(names))
-        if cause := _hold(
-            draft, manifest, records, namespaces if before.items(NAMESPACES) else None
-        ):
+        if cause := admission.refusal(manifest) or _suspension(manifest, records):
             held[workload], records = cause, None
         records = records or NewRecords((), pods)
         for kind, item in records.objects:
@@ -149,18 +153,33 @@ def _without_claims(pods: list[Pod], awaited: set[Key]) -> tuple[list[Pod], list
     return freed if names else pods, doubts
 
 
+def _exists(cluster: Cluster, workload: WorkloadId) -> bool:
+    key = (workload.namespace, workload.name)
+    return (
+        workload in cluster.controllers
+        or (workload.kind == "Pod" and key in cluster.workloads)
+        or (workload.kind == "Job" and key in cluster.jobs)
+        or any(own.workload == workload for own in cluster.submissions_in(workload.namespace))
+    )
+
+
+def _with_free_name(draft: Draft, manifest: Manifest, given: set[WorkloadId]) -> Manifest:
+    if not manifest.generated_name:
+        return manifest
+    namespace, start = manifest.key
+    names = chain([start], (f"{start}-{number}" for number in count(2)))
+    workloads = (WorkloadId(namespace, manifest.kind, name) for name in names)
+    unused = (own for own in workloads if own not in given and own not in draft.submitted)
+    free = next(own for own in unused if not _exists(draft.cluster, own))
+    return replace(manifest, metadata=replace(manifest.metadata, name=free.name))
+
+
 def _new_workload(draft: Draft, manifest: Manifest) -> WorkloadId:
-    cluster, (namespace, name) = draft.cluster, manifest.key
+    namespace, name = manifest.key
     workload = WorkloadId(namespace, manifest.kind, name)
     if workload in draft.submitted:
         raise UserError(f"--submit: {manifest.kind} {namespace}/{name} is given twice")
-    exists = (
-        workload in cluster.controllers
-        or (manifest.kind == "Pod" and manifest.key in cluster.workloads)
-        or (manifest.kind == "Job" and manifest.key in cluster.jobs)
-        or any(own.workload == workload for one in cluster.schedules for own in one.submissions)
-    )
-    if exists and workload not in draft.removed:
+    if _exists(draft.cluster, workload) and workload not in draft.removed:
         raise UserError(
             f"--submit: {manifest.kind} {namespace}/{name} exists already."
             f" Give it another name, or add --remove {namespace}/{name}"
@@ -183,6 +202,7 @@ def _pods(draft: Draft, manifest: Manifest) -> Iterator[Pod]:
             pod.placement,
             terms=both(pod.placement.terms, named),
             tolerations=pod.placement.tolerations + (_PAST_THE_SCHEDULER if spec.node_name else ()),
+            preempts=pod.placement.preempts and not spec.node_name,
             volume_claims=(*pod.placement.volume_claims, *manifest.volume_claims),
         )
         pod = replace(
@@ -192,7 +212,7 @@ def _pods(draft: Draft, manifest: Manifest) -> Iterator[Pod]:
             finished=False,
             succeeded=False,
             terminating=False,
-            nominated_node="",
+            nominated_node=spec.node_name,  # It is bound at once, so before any pod that waits.
             message="",
             life=UNEVENTFUL,
             created=draft.cluster.now,
@@ -207,24 +227,7 @@ def _pods(draft: Draft, manifest: Manifest) -> Iterator[Pod]:
             )
 
 
-def _priority_classes(manifest: Manifest) -> list[str]:
-    names = {role.template.spec.priority_class_name or "" for role in manifest.roles}
-    return sorted(names - {""})
-
-
-def _priority_doubts(draft: Draft, manifest: Manifest) -> list[str]:
-    names = () if draft.priorities.known else _priority_classes(manifest)
-    return [f"its PriorityClass {name}, since priorityclasses cannot be read" for name in names]
-
-
-def _hold(
-    draft: Draft, manifest: Manifest, records: NewRecords | None, namespaces: set[str] | None
-) -> Cause | None:
-    if namespaces is not None and manifest.key[0] not in namespaces:
-        return Cause(Reason.REFUSED, f"Its namespace {manifest.key[0]} does not exist.")
-    for name in _priority_classes(manifest) if draft.priorities.known else ():
-        if not draft.priorities.has(name):
-            return Cause(Reason.REFUSED, f"Its PriorityClass {name} does not exist.")
+def _suspension(manifest: Manifest, records: NewRecords | None) -> Cause | None:
     # A queue that keeps a job's pods from being created also resumes it.
     if manifest.suspended and (records is None or records.pods or manifest.kind == "Deployment"):
         return Cause(Reason.SUSPENDED, "Its manifest suspends it, and no queue would resume it.")

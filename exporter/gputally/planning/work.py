@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from gputally.analysis.placement.added_labels import added_label_doubts
 from gputally.analysis.waiting.scheduler_words import unjudged_refusals
 from gputally.analysis.waiting.waits import Wait
 from gputally.model.cluster import (
@@ -189,6 +190,8 @@ class _WorkReader:
         elif scheduler != Scheduler.NONE:
             work.unevaluated.append(f"the order and quotas of {ADAPTERS[scheduler].title}")
         pods = [pod_set.template for pod_set in work.demand.wanted]
+        if rules := self._changed.facts.model.bound.rules_on_added_labels:
+            work.unevaluated += added_label_doubts(submission.workload.kind, pods, rules)
         if namespace in self._with_slice_quota and any(
             map(self._changed.inputs.sizer.quota_use, pods)
         ):

@@ -249,4 +249,5 @@ def _job_state(job: BatchJob, ancestry: Ancestry) -> JobState:
         retries=job.retries,
         has_later_pods=job.has_later_pods,
         workload_uid=job.owner.uid if job.owner else job.uid,
+        evictions_survived=job.evictions_survived,
     )

@@ -124,8 +124,8 @@ class Planning(Struct, frozen=True, kw_only=True):
     judged_anew: tuple[str, ...] = ()
     # The queues whose work is known to evict other work for quota.
     preempting_queues: Callable[[ApiView], Collection[str]] = lambda view: ()
-    # What is not judged about the replacement of an evicted pod.
-    doubts_if_recreated: Callable[[Pod], Iterable[str]] = lambda pod: ()
+    # What is not judged about the replacement of these evicted pods, which have one owner.
+    doubts_if_recreated: Callable[[ApiView, Sequence[Pod]], Iterable[str]] = lambda view, pods: ()
 
 
 def with_marks(pod: Pod, annotations: Mapping[str, str], labels: Mapping[str, str] = {}) -> Pod:

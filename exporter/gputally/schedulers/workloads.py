@@ -16,6 +16,7 @@ from gputally.model.objects import Key, ObjectMeta, Owner, Pod
 from gputally.model.pod_life import PodFault
 from gputally.model.reasons import Cause, Reason
 from gputally.model.time_limits import TimeLimit
+from gputally.schedulers.job_failures import FailureLimits, evictions_survived
 
 _JOB_CONTROLLER = "kubernetes.io/job-controller"
 
@@ -37,6 +38,7 @@ class BatchJob(Struct, frozen=True):
     time_limit: TimeLimit | None = None
     retries: bool = True
     has_later_pods: bool = False
+    evictions_survived: tuple[float, float] = (0, 0)
 
     @property
     def creates_pods(self) -> bool:
@@ -49,13 +51,11 @@ class BatchJob(Struct, frozen=True):
         )
 
 
-class _BatchJobSpec(Shape, frozen=True):
+class _BatchJobSpec(FailureLimits, frozen=True):
     parallelism: int = 1
     completions: int | None = None
     suspend: bool = False
     active_deadline_seconds: int | None = None
-    backoff_limit: int | None = None
-    pod_failure_policy: Shape | None = None
     managed_by: str = _JOB_CONTROLLER
     template: PodShape = field(default_factory=PodShape)
 
@@ -105,6 +105,7 @@ def _to_job(job: _BatchJobShape) -> BatchJob:
         time_limit=_time_limit(job),
         retries=spec.backoff_limit != 0 or spec.pod_failure_policy is not None,
         has_later_pods=spec.completions is not None and left > status.active,
+        evictions_survived=evictions_survived(spec, status.failed),
     )
 
 

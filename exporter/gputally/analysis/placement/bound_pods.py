@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import chain
 
 from gputally.analysis.ledger.node_ledger import NodeAllocation
+from gputally.analysis.placement.added_labels import RuleOnAddedLabel, rules_on_added_labels
 from gputally.analysis.placement.node_index import NodeIndex
 from gputally.model.grouping import group_by
 from gputally.model.objects import Key, Pod
@@ -88,6 +89,10 @@ class BoundPods:
                     for label in _wanted_labels(part) or (None,):
                         index[label].setdefault(term, []).append(pod)
         return index
+
+    @cached_property
+    def rules_on_added_labels(self) -> set[RuleOnAddedLabel]:
+        return rules_on_added_labels(term for own in self._anti_affinities.values() for term in own)
 
     def on_port(self, port: int) -> Sequence[Pod]:
         return self._by_port.get(port, ())

@@ -6,7 +6,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gputally.analysis.ledger.totals import rounded
+from gputally.analysis.placement.added_labels import added_label_doubts
 from gputally.analysis.placement.node_sets import NodeSet, union
+from gputally.analysis.waiting.blockers import ClusterFacts
 from gputally.analysis.waiting.diagnosis import Diagnoser, PlacementDiagnosis
 from gputally.analysis.waiting.scheduler_words import unjudged_refusals
 from gputally.model.cluster import Cluster, Demand, PodSet, Submission
@@ -85,7 +87,7 @@ def _also_held_by(wait: Wait, other: Wait, placer: Wait) -> Wait:
 def wait_of(submission: Submission, diagnoser: Diagnoser, now: float) -> Wait:
     diagnosis = diagnoser.diagnose(submission.demand)
     reasons = _reasons(submission, diagnosis)
-    on_nodes = _doubts_about_nodes(submission, diagnosis, reasons, diagnoser.facts.sizer)
+    on_nodes = _doubts_about_nodes(submission, diagnosis, reasons, diagnoser.facts)
     step = submission.demand.step_with_quota
     gpus = gpus_of(submission.demand.wanted, diagnoser.facts.sizer)
     return Wait(
@@ -109,7 +111,7 @@ def _doubts_about_nodes(
     submission: Submission,
     diagnosis: PlacementDiagnosis,
     reasons: Sequence[Reason],
-    sizer: RequestSizer,
+    facts: ClusterFacts,
 ) -> tuple[str, ...]:
     """What is not judged about the nodes, less what could not change the first of the reasons."""
     fits, doubts = [fit for fit, _ in diagnosis.step], diagnosis.unevaluated
@@ -117,9 +119,12 @@ def _doubts_about_nodes(
         doubts += submission.unevaluated_if_no_node_fits
     else:
         doubts += submission.unevaluated_if_a_node_fits
+        if rules := facts.model.bound.rules_on_added_labels:
+            pods = (pod_set.template for pod_set in submission.demand.step)
+            doubts += tuple(added_label_doubts(submission.workload.kind, pods, rules))
     if any(fit.pod.placement.scheduler_name == DEFAULT_SCHEDULER for fit in fits):
         doubts += unjudged_refusals(submission.message)
-    if not doubts or any(name for fit in fits for name in sizer.not_understood(fit.pod)):
+    if not doubts or any(name for fit in fits for name in facts.sizer.not_understood(fit.pod)):
         return doubts
     for cause in submission.causes:
         if cause.on_any_nodes or RANK[cause.reason] <= RANK[Reason.EXCEEDS_QUOTA]:

@@ -22,6 +22,7 @@ from gputally.vendors.cluster_vendors import Vendors
 _DEFAULT_QUEUE = "default"
 _DEFAULTED = "whether Kueue puts it in the LocalQueue default, since it names no queue"
 _MISPLACED_LABEL = f"whether Kueue holds its pods, since {QUEUE_NAME} is no label of the job itself"
+_NO_KUEUE = f"whether Kueue acts on its label {QUEUE_NAME}, as no LocalQueue is known"
 _VOLCANO_JOBS = "batch.volcano.sh"  # Kueue does not manage these.
 _TOPOLOGY_FIELDS = {
     "required": "podset-required-topology",
@@ -52,6 +53,8 @@ def with_quota(inputs: SchedulerInputs, name: str, part: str, amount: float) -> 
         parts = (key[0] if has_one_resource else ":".join(key) for key in every)
         examples = join_names((f"{name}:{own}" for own in parts), 6)
         raise UserError(f"say which quota of {name} is meant: there is {examples}")
+    if amount < (lent := queue.quotas[chosen[0]].lending_limit or 0):
+        raise UserError(f"Kueue allows {name} no nominal quota below its lendingLimit of {lent:g}")
     quotas = queue.quotas | {chosen[0]: replace(queue.quotas[chosen[0]], nominal=amount)}
     return NewQuota(CLUSTER_QUEUES, replace(queue, quotas=quotas))
 
@@ -61,6 +64,8 @@ def records(inputs: SchedulerInputs, manifest: Manifest, pods: Sequence[Pod]) ->
     queue, doubts = manifest.mark(QUEUE_NAME), []
     if manifest.api_group == _VOLCANO_JOBS and not _marks_its_pods(manifest):
         return None
+    if queue and not inputs.view.listing(LOCAL_QUEUES).served:
+        return NewRecords((), pods, (_NO_KUEUE,))
     if queue and manifest.kind not in ("Pod", "Deployment"):
         if QUEUE_NAME not in (manifest.metadata.labels or {}):
             return NewRecords((), pods, (_MISPLACED_LABEL,))
@@ -81,6 +86,10 @@ def records(inputs: SchedulerInputs, manifest: Manifest, pods: Sequence[Pod]) ->
             doubts.append(f"the WorkloadPriorityClass {priority_class}, which no Workload shows")
     if manifest.mark(f"{GROUP}/pod-group-name"):
         doubts.append("the other pods of its pod group")
+    if prebuilt := manifest.mark(f"{GROUP}/prebuilt-workload-name"):
+        doubts.append(f"its prebuilt Workload {prebuilt}")
+    if manifest.autoscales:
+        doubts.append("whether Kueue takes a Ray cluster that autoscales, as most releases do not")
     spec = {"queueName": queue, "priority": priority or 0}
     # Kueue admits each pod of a Deployment by itself.
     if manifest.kind == "Deployment":

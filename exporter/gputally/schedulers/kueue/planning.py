@@ -1,12 +1,13 @@
 """Kueue in a plan: its order, a count of its quota, and whom a Workload could preempt."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import cast
 
 from msgspec.structs import replace
 
+from gputally.kube.views import ApiView
 from gputally.model.amounts import EPSILON
 from gputally.model.cluster import Scheduler, Submission
 from gputally.model.grouping import group_by
@@ -202,10 +203,11 @@ def _may_preempt(queue: QuotaHolder) -> bool:
     return queue.preempts_within != "Never" or queue.reclaims != "Never"
 
 
-def _doubts_if_recreated(pod: Pod) -> Iterator[str]:
-    if pod.labels.get(f"{GROUP}/managed") == "true":
+def _doubts_if_recreated(view: ApiView, pods: Sequence[Pod]) -> Iterator[str]:
+    annotations = {key for pod in pods for key in pod.annotations}
+    if any(pod.labels.get(f"{GROUP}/managed") == "true" for pod in pods):
         yield "whether Kueue admits the pods that replace the evicted ones"
-    if any(key.startswith(f"{GROUP}/podset-") and "topology" in key for key in pod.annotations):
+    if any(key.startswith(f"{GROUP}/podset-") and "topology" in key for key in annotations):
         yield "the nodes that Kueue's topology gives to the pods that replace the evicted ones"
 
 

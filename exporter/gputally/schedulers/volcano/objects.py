@@ -99,6 +99,7 @@ class VolcanoJob(Struct, frozen=True):
     tasks: tuple[JobTask, ...]
     meta: ObjectMeta
     created: float | None
+    on_eviction: tuple[str, ...] = ()  # the actions that its policies may take
 
 
 class _Guarantee(Shape, frozen=True):
@@ -244,8 +245,19 @@ def _to_group(shape: _PodGroupShape) -> PodGroup:
     )
 
 
+class _Policy(Shape, frozen=True):
+    action: str = ""
+    event: str = ""
+    events: tuple[str, ...] | None = None
+
+    @property
+    def follows_eviction(self) -> bool:
+        return not {"*", "PodEvicted", "PodFailed"}.isdisjoint((self.event, *(self.events or ())))
+
+
 class _Task(Shape, frozen=True):
     name: str = ""
+    policies: tuple[_Policy, ...] | None = None
     replicas: int = 0
     template: PodShape = field(default_factory=PodShape)
 
@@ -254,6 +266,7 @@ class _VolcanoJobSpec(Shape, frozen=True):
     queue: str = ""
     min_available: int = 0
     tasks: tuple[_Task, ...] = ()
+    policies: tuple[_Policy, ...] | None = None
 
 
 class _VolcanoJobStatus(Shape, frozen=True):
@@ -273,6 +286,7 @@ def _to_job(shape: _VolcanoJob) -> VolcanoJob:
         JobTask(task.name, PodSet(max(0, task.replicas), to_template(task.template, namespace)))
         for task in spec.tasks
     )
+    policies = (*(spec.policies or ()), *(p for task in spec.tasks for p in task.policies or ()))
     return VolcanoJob(
         key=shape.metadata.key,
         queue=spec.queue or _DEFAULT_QUEUE,
@@ -284,6 +298,7 @@ def _to_job(shape: _VolcanoJob) -> VolcanoJob:
         tasks=tasks,
         meta=shape.metadata.meta,
         created=shape.metadata.created,
+        on_eviction=tuple(sorted({one.action for one in policies if one.follows_eviction})),
     )
 
 

@@ -1,7 +1,7 @@
 """Volcano in a plan: its order, counts of its quota, and the PodGroup of a manifest."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import cast
 
@@ -232,6 +232,13 @@ def _required_first(pods: Sequence[Pod], minimums: dict[str, int]) -> list[Pod]:
     return required + others
 
 
+def _doubts_if_recreated(view: ApiView, pods: Sequence[Pod]) -> Iterator[str]:
+    owners = {(p.namespace, p.owner.name) for p in pods if p.owner and p.owner.kind == "Job"}
+    jobs = (job for job in view.items(JOBS) if job.key in owners) if owners else ()
+    for action in (action for job in jobs for action in job.on_eviction if action != "RestartPod"):
+        yield f"the action {action} that its policies take when a pod is evicted"
+
+
 PLANNING = Planning(
     rules=VolcanoRules,
     with_quota=with_quota,
@@ -241,4 +248,5 @@ PLANNING = Planning(
     job_kinds=(JOBS,),
     admits=True,
     judged_anew=(WHICH_PLUGIN,),
+    doubts_if_recreated=_doubts_if_recreated,
 )
