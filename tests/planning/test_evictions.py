@@ -6,7 +6,7 @@ from tests.support.objects import node
 from tests.support.schedulers import job, only, queue
 
 NODES = [node("n1"), node("n2"), node("n3", 16)]
-IGNORED = {"action": "Ignore", "onPodConditions": [{"type": "DisruptionTarget"}]}
+IGNORED = {"action": "Ignore", "onPodConditions": [{"type": "DisruptionTarget", "status": "True"}]}
 FATAL = IGNORED | {"action": "FailJob"}
 
 
