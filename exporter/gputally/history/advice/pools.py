@@ -100,10 +100,10 @@ class _Pool:
         )
 
     def _shrinkage(self, present: int) -> Advice | None:
-        """It keeps room for all that ever ran at once, and so its largest nodes."""
+        """It keeps room for all that ever ran at once or is wanted now, and its largest nodes."""
         wanted = [self._held[at] + self._waiting[at] for at in self._moments]
         most_held = max(self._held.values())
-        needed = max(enough_for(wanted), math.ceil(round(most_held, 6)))
+        needed = max(enough_for(wanted), math.ceil(round(max(most_held, wanted[-1]), 6)))
         # It is not known which nodes have these cards, so they may all be among those that stay.
         last = max(self.size)
         out_of_service = round(sum(self._in(state)[last] for state in _OUT_OF_SERVICE))

@@ -146,7 +146,8 @@ def _peaks(use: WorkloadUse) -> _Peaks:
 
 def _fewer_cards(peaks: _Peaks, held: float, per_pod: float) -> Iterator[_Option]:
     filled = max(peaks.busy_gpus, peaks.memory_bytes / peaks.card_bytes)
-    needed = math.ceil(filled / _MOST_FULL)
+    pods = max(1, round(held / per_pod))  # Separate pods cannot pool the room on their cards.
+    needed = pods * math.ceil(filled / pods / _MOST_FULL)
     memory = f"{number(peaks.memory_bytes / _GIB)} GiB"
     evidence = f"At its peaks it kept {plural(peaks.busy_gpus, 'card')} busy, and used {memory}."
     if peaks.cards_used is not None and peaks.cards_used <= needed:
