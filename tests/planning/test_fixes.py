@@ -181,3 +181,19 @@ def test_the_searches_find_the_least_and_return_only_what_works():
         # Where more can do worse, the answer must still be one that works.
         working = {n for n in range(1, most + 1) if chance.random() < 0.5}
         assert least_number(working.__contains__, guess, most) in {None, *working}
+
+
+def test_no_remedy_makes_room_for_a_nominated_pod_that_would_then_keep_the_work_off(tmp_path):
+    def remedies(nominees_app):
+        term = {"topologyKey": "zone", "labelSelector": {"matchLabels": {"app": "a"}}}
+        apart = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
+        nominee = pod("nominee", 4, "", "Pending", {"labels": {"app": nominees_app}})
+        nominee["status"]["nominatedNodeName"] = "n1"
+        items = [node("n1", 4, {"zone": "z"}), node("n2", 8, {"zone": "z"}), nominee]
+        items.append(pod("leaving", 4, metadata={"labels": {"app": "a"}}))
+        items.append(pod("job", 8, "", "Pending", affinity=apart))
+        options = Dump(tmp_path, items).why()["options"]
+        return {change["action"] for option in options for change in option["changes"]}
+
+    assert remedies("b") == {"end_pods", "drop_rules"}
+    assert remedies("a") == {"drop_rules"}

@@ -11,6 +11,7 @@ from gputally.analysis.placement import pod_changes
 from gputally.analysis.placement.assumptions import AS_NOW, EMPTY_CLUSTER, Assumptions, HostRoom
 from gputally.analysis.placement.gang_packing import Part, Placed
 from gputally.analysis.placement.node_sets import EVERY_NODE, NO_NODES, members, only, union
+from gputally.analysis.placement.pod_fit import PodFit
 from gputally.analysis.placement.pod_rules import own_rules
 from gputally.analysis.waiting.blockers import ClusterFacts
 from gputally.analysis.waiting.diagnosis import blocking_claims, with_edited_pods
@@ -86,7 +87,22 @@ class OptionFinder:
 
     def _works(self, attempt: _Attempt) -> bool:
         is_judged = not any(text for fit, _ in attempt.step for text in fit.unevaluated)
-        return is_judged and self._model.fits(attempt.step, attempt.assumed) is True
+        fits = is_judged and self._model.fits(attempt.step, attempt.assumed) is True
+        return fits and not any(self._lets_a_rival_in(fit, attempt) for fit, _ in attempt.step)
+
+    def _lets_a_rival_in(self, fit: PodFit, attempt: _Attempt) -> bool:
+        """A nominated pod takes the room of those that end, and can then close other nodes."""
+        if not (fit.has_rules and fit.nominated):
+            return False
+        ended = filter(None, map(self._model.bound.find, attempt.assumed.freed))
+        nodes = {self._model.nodes.numbers[pod.node] for pod in ended} & fit.nominated.keys()
+        check = fit.rule_check(attempt.assumed)
+        elsewhere = check.allowed() & ~union(map(only, nodes))
+        for node in nodes:
+            for nominee in fit.nominated[node]:
+                if not attempt.assumed.has_ended(nominee.key):
+                    check.add(nominee, node)
+        return bool(elsewhere & ~check.allowed())
 
     def _past_lasting_blockers(self, attempt: _Attempt) -> Iterator[_Attempt]:
         """Ways to edit the pods so that an empty cluster with no rules would take them."""
