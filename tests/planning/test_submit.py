@@ -217,6 +217,8 @@ def test_a_file_as_people_save_it_gives_the_same_plan(tmp_path):
         (manifest("Job", 1, tolerations=[]), "it belongs in the spec of its pod template"),
         (manifest("Job", 1, pods(restartPolicy="Always")), "must be Never or OnFailure"),
         (manifest("Job", 1) | {"apiVersion": "batch/v1beta1"}, "must be batch/v1"),
+        (manifest("Job", 1, metadata={"name": "a" * 64}), "at most 63 characters"),
+        (manifest("Deployment", 0), "holds no work with pods"),
         (manifest("Job", 1, metadata={"name": "My_Job"}), "only lower-case letters"),
         (manifest("Job", 1, metadata={"namespace": "a b"}), "cannot be the name of a namespace"),
         (manifest("VolcanoJob", 2, minAvailable=3), "minAvailable is above"),
@@ -276,6 +278,8 @@ def after_another_job():
         ([make("trainer.kubeflow.org/v1alpha1", "TrainJob", "a"), manifest("Job", 1)], "TrainJob"),
         ([manifest("Job", 1, metadata=PREBUILT)], "its prebuilt Workload a"),
         ([autoscaling_under_kueue()], "a Ray cluster that autoscales"),
+        ([manifest("JobSet", 1, managedBy="example.com/other")], "example.com/other"),
+        ([manifest("PyTorchJob", 1, runPolicy={"managedBy": "example.com/other"})], "example.com"),
         ([after_another_job()], "wait for others to complete"),
         ([make("v1", "PersistentVolumeClaim", "a", "ml"), manifest("Job", 1, MOUNTS)], "new claim"),
         ([manifest("Job", 1, MOUNTS)], "persistentvolumeclaims cannot be read"),
@@ -330,6 +334,16 @@ def test_rays_workers_and_its_autoscaler_are_counted_as_kuberay_does(plan):
     assert pick(plan(one_cpu, submit=[work]).row("new", "starts"), "pods", "gpus") == (3, 8)
     cluster["enableInTreeAutoscaling"] = True
     assert plan(one_cpu, submit=[work]).row("new", "still_waiting")["pods_starting"] == 2
+    cluster["autoscalerOptions"] = {"resources": {"limits": {"cpu": 0}}}
+    assert plan(one_cpu, submit=[work]).outcomes == {"new": "starts"}
+
+
+def test_what_a_chart_has_beside_its_work_is_no_obstacle(plan):
+    unused = manifest("Deployment", 0, metadata={"name": "unused"})
+    schema = {"versions": [{"schema": {"properties": {"containers": {"type": "array"}}}}]}
+    definition = make("apiextensions.k8s.io/v1", "CustomResourceDefinition", "a", spec=schema)
+    found = plan(CLUSTER, submit=[definition, unused, manifest("Job", 1)])
+    assert found.outcomes == {"new": "starts"}
 
 
 def test_a_key_with_no_value_is_read_as_absent(plan):

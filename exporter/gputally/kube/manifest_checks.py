@@ -13,6 +13,7 @@ from gputally.kube.quantity import parse_resources
 
 _FIELDS = ("limits", "requests", "claims")
 _MOST_DEPTH = 20
+_LONGEST_JOB_NAME = 63
 _BUILT_IN = {"": "v1", "apps": "apps/v1", "batch": "batch/v1"}
 _LABEL = "[a-z0-9]([-a-z0-9]{0,251}[a-z0-9])?"
 _OF_THE_POD = ("nodeSelector", "tolerations", "affinity")
@@ -24,11 +25,13 @@ _POD_FIELDS = (
 )
 
 
-def check_names(metadata: Metadata) -> None:
+def check_names(metadata: Metadata, group_and_kind: tuple[str, str]) -> None:
     if not metadata.name:
         raise ValueError("it has no metadata.name")
     if not all(re.fullmatch(_LABEL, part) for part in metadata.name.split(".")):
         raise ValueError("its name can have only lower-case letters, digits, `-` and `.`")
+    if group_and_kind == ("batch", "Job") and len(metadata.name) > _LONGEST_JOB_NAME:
+        raise ValueError(f"the name of a Job can have at most {_LONGEST_JOB_NAME} characters")
     if not re.fullmatch(_LABEL, metadata.namespace):
         raise ValueError(f"{metadata.namespace!r} cannot be the name of a namespace")
 
@@ -84,7 +87,7 @@ def _check_container(container: dict[str, Any]) -> None:
             raise ValueError(f"resources has no field {field}: amounts go under limits or requests")
     limits, requests = _amounts(container, "limits"), _amounts(container, "requests")
     for name, amount in (limits | requests).items():
-        is_device = "/" in name
+        is_device = "/" in name and "kubernetes.io/" not in name
         if amount < 0 or (is_device and amount % 1):
             raise ValueError(f"{name} must be a whole number, and not below 0")
         if is_device and amount != limits.get(name):

@@ -1,6 +1,7 @@
 """Reads each kind of work that can be submitted."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import msgspec
 from msgspec import field
@@ -10,11 +11,14 @@ from gputally.kube.kinds import Metadata, Shape
 from gputally.kube.manifests import Manifest, PodRole
 from gputally.kube.pods import PodShape, to_template
 
-_JOB_CONTROLLER = "kubernetes.io/job-controller"
+_OWN_CONTROLLERS = (
+    *("kubernetes.io/job-controller", "jobset.sigs.k8s.io/jobset-controller"),
+    *("kubeflow.org/training-operator", "ray.io/kuberay-operator"),
+)
 _JOBS, _SERVICES = "count/jobs.batch", ("services", "count/services")
 # What KubeRay's own containers request.
-_RAY_SUBMITTER = {"cpu": "500m", "memory": "200Mi"}
-_RAY_AUTOSCALER = {"cpu": "500m", "memory": "512Mi"}
+_RAY_SUBMITTER = {"requests": {"cpu": "500m", "memory": "200Mi"}}
+_RAY_AUTOSCALER = {"requests": {"cpu": "500m", "memory": "512Mi"}}
 # With one of these labels KubeRay names another scheduler in the pods, if it is set up to.
 _RAY_GANG_LABELS = (
     "ray.io/scheduler-name",
@@ -71,10 +75,16 @@ class _GangPolicy(Shape, frozen=True):
 
 class _RunPolicy(Shape, frozen=True):
     suspend: bool | None = None
+    managed_by: str | None = None
     scheduling_policy: _GangPolicy | None = None
 
 
+class _RayAutoscaler(Shape, frozen=True):
+    resources: dict[str, Any] | None = None
+
+
 class _RayCluster(Shape, frozen=True):
+    autoscaler_options: _RayAutoscaler | None = None
     head_group_spec: _Pods | None = None
     worker_group_specs: tuple[_Pods, ...] | None = None
     enable_in_tree_autoscaling: bool | None = None
@@ -129,12 +139,10 @@ def _at_once(spec: _JobSpec) -> int:
 
 
 def _job(base: Manifest, spec: _WorkSpec) -> Manifest:
-    is_delegated = spec.managed_by not in (None, _JOB_CONTROLLER)
     return replace(
         base,
         roles=(pod_role("main", _at_once(spec), spec.template),),
         name_labels=("job-name", "batch.kubernetes.io/job-name"),
-        unevaluated=(f"what its controller {spec.managed_by} does",) if is_delegated else (),
     )
 
 
@@ -223,8 +231,8 @@ def _scheduler_doubts(roles: Sequence[PodRole]) -> tuple[str, ...]:
     return () if any(r.template.spec.scheduler_name for r in roles) else (_OPERATORS_SCHEDULER,)
 
 
-def _with_container(template: PodShape, requests: dict[str, str]) -> PodShape:
-    written = {"spec": {"containers": [{"resources": {"requests": requests}}]}}
+def _with_container(template: PodShape, resources: dict[str, Any]) -> PodShape:
+    written = {"spec": {"containers": [{"resources": resources}]}}
     containers = (*template.spec.containers, *msgspec.convert(written, PodShape).spec.containers)
     return replace(template, spec=replace(template.spec, containers=containers))
 
@@ -242,7 +250,9 @@ def _ray_job(base: Manifest, spec: _WorkSpec) -> Manifest:
         raise ValueError("it has no rayClusterSpec with a headGroupSpec, so its pods are not known")
     head = pod_role("head", 1, cluster.head_group_spec.template).template
     if cluster.enable_in_tree_autoscaling:
-        head = _with_container(head, _RAY_AUTOSCALER)
+        options = cluster.autoscaler_options or _RayAutoscaler()
+        head = _with_container(head, options.resources or _RAY_AUTOSCALER)
+        head = pod_role("head", 1, head).template
     if spec.submission_mode == "SidecarMode":
         head = _with_container(head, _RAY_SUBMITTER)
     roles = [PodRole("head", 1, head)]
@@ -261,6 +271,12 @@ def _ray_job(base: Manifest, spec: _WorkSpec) -> Manifest:
         outlives_its_work=not spec.shutdown_after_job_finishes,
         unevaluated=_scheduler_doubts(roles) if any(map(base.mark, _RAY_GANG_LABELS)) else (),
     )
+
+
+def delegation_doubts(spec: _WorkSpec) -> tuple[str, ...]:
+    """With `managedBy`, the usual controller leaves the work to another, such as MultiKueue."""
+    name = spec.managed_by or (spec.run_policy or _RunPolicy()).managed_by
+    return (f"what its controller {name} does",) if name and name not in _OWN_CONTROLLERS else ()
 
 
 READERS: dict[tuple[str, str], Callable[[Manifest, _WorkSpec], Manifest]] = {

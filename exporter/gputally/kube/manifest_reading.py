@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from gputally.kube.kinds import MALFORMED
 from gputally.kube.manifest_checks import check_names, check_spec
-from gputally.kube.manifest_kinds import READERS, WorkShape, pod_role
+from gputally.kube.manifest_kinds import READERS, WorkShape, delegation_doubts, pod_role
 from gputally.kube.manifests import Manifest
 from gputally.kube.pods import PodShape
 from gputally.model.errors import UserError
@@ -16,6 +16,7 @@ from gputally.model.text import join_names
 
 MOST_PODS = 10_000
 _MOST_DEPTH = 20
+_LONGEST_GENERATE_NAME = 58  # The API server cuts it, to make room for the random part.
 _APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _POD = ("", "Pod")
 KINDS_IN_WORDS = "a Pod, Job, Deployment, JobSet, Volcano Job, PyTorchJob or RayJob"
@@ -61,7 +62,8 @@ def _has_generated_name(item: dict[str, Any]) -> bool:
 def _shape(item: dict[str, Any]) -> PodShape | WorkShape:
     metadata = item.get("metadata") or {}
     if _has_generated_name(item):
-        metadata = metadata | {"name": str(metadata.get("generateName") or "").rstrip("-.")}
+        start = str(metadata.get("generateName") or "")[:_LONGEST_GENERATE_NAME]
+        metadata = metadata | {"name": start.rstrip("-.")}
     written = {"metadata": metadata, "spec": item.get("spec") or {}}
     shape: Any = PodShape if type_of(item) == _POD else WorkShape
     written = _without_nulls(written)
@@ -74,7 +76,7 @@ def read_manifest(item: dict[str, Any], namespace: str) -> Manifest | None:
     """None for an object that makes no pods. `namespace` is for one that names none."""
     kind, reader = str(item["kind"]), READERS.get(type_of(item))
     if reader is None and type_of(item) != _POD:
-        if _makes_pods(item.get("spec")):
+        if kind != "CustomResourceDefinition" and _makes_pods(item.get("spec")):
             what = f"{kind} of {item['apiVersion']}"
             raise UserError(f"a plan cannot create a {what}: give {KINDS_IN_WORDS}")
         return None
@@ -83,15 +85,17 @@ def read_manifest(item: dict[str, Any], namespace: str) -> Manifest | None:
     try:
         shape = _shape(item)
         own = replace(shape.metadata, namespace=shape.metadata.namespace or namespace)
-        check_names(own)
+        check_names(own, type_of(item))
         if isinstance(shape, PodShape):
             manifest = Manifest(kind, own, (pod_role("main", 1, shape),))
         else:
             base = Manifest(kind, own, (), type_of(item)[0], suspended=bool(shape.spec.suspend))
             manifest = reader(base, shape.spec) if reader else base
+            doubts = (*manifest.unevaluated, *delegation_doubts(shape.spec))
+            manifest = replace(manifest, unevaluated=doubts)
         if len(names := [role.name for role in manifest.roles]) > len(set(names)):
             raise ValueError(f"its pod templates {join_names(names)} need names that differ")
-        if not 0 < manifest.pods <= MOST_PODS:
+        if manifest.pods > MOST_PODS:
             raise ValueError(f"it has {manifest.pods} pods, and a plan takes 1 to {MOST_PODS}")
     except (*MALFORMED, TypeError, AttributeError) as error:
         raise UserError(f"{kind} {name}".strip() + f": {error}".replace("`$.", "`")) from None

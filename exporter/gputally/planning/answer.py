@@ -23,7 +23,6 @@ from gputally.planning.work import Work
 from gputally.schedulers import gangs
 
 _NOT_LED = "its turn, since much work waits and no change bears on its queue or its nodes"
-_FAILS = "Its backoffLimit or podFailurePolicy fails it, with all its pods"
 _MAY_END_BY_ITSELF = (Reason.UNKNOWN, Reason.ADMISSION_CHECK)
 
 
@@ -63,8 +62,8 @@ class Answer:
         real = [work for work in self._works if not work.is_hypothetical]
         places = (place for landing in self._landings_of(real) for place in landing.places)
         return Plan(
-            **{name: _in_order(rows) for name, rows in lists.items()},  # type: ignore[arg-type]
-            displaced=_in_order(displaced),
+            **{name: in_order(rows) for name, rows in lists.items()},  # type: ignore[arg-type]
+            displaced=in_order(displaced),
             ledger=pool_ledgers(joined, self._changed, places),
             notes=tuple(dict.fromkeys(draft.notes)),
         )
@@ -166,9 +165,13 @@ class Answer:
         self, workload: WorkloadId, works: Sequence[Work], where: str, row: PlannedWork
     ) -> PlannedWork:
         evicted = self._draft.evicted[workload]
-        # Pods of one workload are alike enough that any that starts stands for an evicted one.
-        fits = True if row.pods_starting >= len(evicted) else None
-        if fits is None and where != "uncertain" and row.pods_starting_at_most < len(evicted):
+        # It can have other pods that wait. One that asks for the same stands for an evicted one.
+        sizes = {frozenset(pod.requests.items()) for pod in evicted}
+        landed = (taker.pod for one in self._landings_of(works) for taker, _ in one.places)
+        unlike = sum(frozenset(pod.requests.items()) not in sizes for pod in landed)
+        sure, most = row.pods_starting - unlike, row.pods_starting_at_most - unlike
+        fits = True if sure >= len(evicted) else None
+        if fits is None and where != "uncertain" and most < len(evicted):
             fits = False
         reason, message = row.reason, row.message
         if fits:
@@ -176,21 +179,26 @@ class Answer:
         if any(work.is_hypothetical for work in works):
             outlook = "It would fit if it were." if fits else message
             reason = Displacement.NOT_RECREATED
-            cause = _FAILS if workload in self._draft.failed else "It has no controller"
+            cause = self._draft.not_recreated.get(workload, "It has no controller")
             message = f"{cause}, so it is not created again. {outlook}"
         return replace(
             row,
             pods=len(evicted),
             gpus=self._gpus([PodSet(1, pod) for pod in evicted]),
-            pods_starting=min(row.pods_starting, len(evicted)),
-            pods_starting_at_most=min(row.pods_starting_at_most, len(evicted)),
+            pods_starting=min(sure, len(evicted)),
+            pods_starting_at_most=min(most, len(evicted)),
+            nodes=row.nodes if sure else (),
             fits_elsewhere=fits,
             reason=reason,
             message=message,
         )
 
 
-def _in_order(rows: list[PlannedWork]) -> tuple[PlannedWork, ...]:
+def in_order(rows: list[PlannedWork]) -> tuple[PlannedWork, ...]:
     return tuple(
         sorted(rows, key=lambda row: (not row.submitted, row.namespace, row.name, row.kind))
     )
+
+
+def id_of(work: PlannedWork) -> WorkloadId:
+    return WorkloadId(work.namespace, work.kind, work.name)

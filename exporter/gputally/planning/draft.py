@@ -58,7 +58,8 @@ class Draft:
         self.owners: dict[Key, WorkloadId] = {}  # of the new pods
         self.evicted: defaultdict[WorkloadId, list[Pod]] = defaultdict(list)
         self.removed: set[WorkloadId] = set()
-        self.failed: set[WorkloadId] = set()  # Jobs that do not survive an eviction
+        self.not_recreated: dict[WorkloadId, str] = {}  # why, for those that have a controller
+        self.may_end: set[WorkloadId] = set()  # An eviction may cost them their other pods too.
         self.touched: set[WorkloadId] = set()  # Their schedulers' records must be read again.
         self.submitted: dict[WorkloadId, int] = {}  # with its place among the manifests
         self.doubts: defaultdict[WorkloadId, list[str]] = defaultdict(list)

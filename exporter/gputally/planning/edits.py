@@ -44,8 +44,7 @@ def node_named(draft: Draft, name: str) -> Node:
 
 
 def records_of(cluster: Cluster, workload: WorkloadId) -> list[Submission]:
-    every = (own for schedule in cluster.schedules for own in schedule.submissions)
-    return [own for own in every if own.workload == workload]
+    return [own for own in cluster.submissions_in(workload.namespace) if own.workload == workload]
 
 
 def _pods_of(cluster: Cluster, found: Found) -> list[Pod]:
@@ -96,12 +95,24 @@ def remove(draft: Draft, text: str) -> None:
         draft.notes.append(
             f"{'/'.join(found.pod.key)} is taken to end for good, though {whose} may replace it."
         )
-        return
-    for pod in _pods_of(cluster, found):
+    else:
+        end_workload(draft, found)
+
+
+def end_workload(draft: Draft, found: Found) -> None:
+    cluster, workload = draft.cluster, found.workload
+    pods = _pods_of(cluster, found)
+    for pod in pods:
         draft.end_pod(pod)
     draft.end_records(found.submissions)
     is_whole = len(found.submissions) == len(records_of(cluster, workload))
     (draft.removed if is_whole else draft.touched).add(workload)
+    # A LeaderWorkerSet's leader owns the StatefulSet of its workers, which is deleted with it.
+    names = {pod.name for pod in pods}
+    for owned, state in cluster.controllers.items():
+        is_of_a_pod = state.owner and state.owner.kind == "Pod" and state.owner.name in names
+        if is_of_a_pod and owned.namespace == workload.namespace and owned not in draft.removed:
+            end_workload(draft, Found(owned, records_of(cluster, owned)))
 
 
 def _records_of_one_pod(cluster: Cluster, found: Found) -> list[Submission]:

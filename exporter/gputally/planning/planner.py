@@ -2,13 +2,14 @@
 
 import math
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from msgspec import Struct
 
 from gputally.analysis.join import Joined
 from gputally.config.settings import Config
 from gputally.kube.views import ApiView
+from gputally.model.cluster import WorkloadId
 from gputally.model.errors import UserError
 from gputally.model.objects import Pod
 from gputally.model.plan import Changes, Plan
@@ -17,7 +18,8 @@ from gputally.planning import edits
 from gputally.planning.answer import Answer
 from gputally.planning.changed_cluster import changed_cluster
 from gputally.planning.draft import Draft
-from gputally.planning.evictions import drain
+from gputally.planning.either_way import either_way
+from gputally.planning.evictions import broken_gangs, drain
 from gputally.planning.scope import scope_of
 from gputally.planning.simulation import Simulation
 from gputally.planning.submitting import read_submitted, submit
@@ -39,7 +41,7 @@ class Planner(Struct, frozen=True):
     kept: KeptResults = KeptResults()  # of that join. They only make a plan quicker.
 
     def plan(self, changes: Changes, seconds: float = math.inf) -> Plan:
-        deadline, joined = time.monotonic() + seconds, self.joined
+        deadline = time.monotonic() + seconds
 
         def check_time() -> None:
             if time.monotonic() > deadline:
@@ -47,8 +49,18 @@ class Planner(Struct, frozen=True):
                     f"the plan was stopped after {seconds:g} s: make it with --from or --kubeconfig"
                 )
 
-        if unread := joined.cluster.unread_schedulers:
+        if unread := self.joined.cluster.unread_schedulers:
             raise UserError(f"no plan can be made without {unread[0]}")
+        plan, may_end = self._plan(changes, (), check_time)
+        if not may_end:
+            return plan
+        return either_way(plan, self._plan(changes, may_end, check_time)[0], may_end)
+
+    def _plan(
+        self, changes: Changes, ending: Collection[WorkloadId], check_time: Callable[[], None]
+    ) -> tuple[Plan, set[WorkloadId]]:
+        """Also gives the evicted workloads that it took to go on, though they may not."""
+        joined = self.joined
         # 1. Apply the changes.
         view = self.view.without_stale(self.config.max_view_age_seconds)
         draft = Draft(view, joined.cluster, joined.waiting.sizer)
@@ -58,7 +70,7 @@ class Planner(Struct, frozen=True):
         for name in dict.fromkeys(changes.remove):
             edits.remove(draft, name)
             check_time()
-        drain(draft, dict.fromkeys(changes.drain), pods_on)
+        drain(draft, dict.fromkeys(changes.drain), pods_on, ending)
         for text in changes.add_node:
             edits.add_nodes(draft, text, pods_on, joined.ledger.vendors)
         for text in changes.quota:
@@ -74,4 +86,5 @@ class Planner(Struct, frozen=True):
         simulation = Simulation(draft, changed, works, check_time)
         simulation.run([taker for one in scope.bystanders for taker in one.takers])
         # 4. Put the outcome into words.
-        return Answer(draft, changed, works, simulation).plan(joined, scope.bystanders)
+        plan = Answer(draft, changed, works, simulation).plan(joined, scope.bystanders)
+        return plan, draft.may_end | broken_gangs(draft, plan)

@@ -48,7 +48,7 @@ _CREATED_TOO: dict[tuple[str, str], Kind[Any]] = {
 _KINDS_WITHOUT_BEARING = (
     *("ConfigMap", "Secret", "Service", "Ingress", "HTTPRoute", "NetworkPolicy", "ServiceAccount"),
     *("Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding", "PodDisruptionBudget"),
-    *("ServiceMonitor", "PodMonitor", "PrometheusRule"),
+    *("ServiceMonitor", "PodMonitor", "PrometheusRule", "CustomResourceDefinition"),
 )
 # The kubelet runs a pod that names its node in spite of a cordon, or of such a taint.
 _PAST_THE_SCHEDULER = (Toleration("", "Exists", effect="NoSchedule"),)
@@ -69,6 +69,8 @@ def read_submitted(text: str, source: str, namespace: str = DEFAULT_NAMESPACE) -
         for item in objects_in(documents):
             own = {key: item[key] for key in ("apiVersion", "kind")}
             if manifest := read_manifest(item, namespace):
+                if not manifest.pods:  # Charts often have a Deployment that is scaled to zero.
+                    continue
                 manifests.append(manifest)
                 own = without_unread_fields(item)
                 own["metadata"]["namespace"] = manifest.key[0]
@@ -81,7 +83,7 @@ def read_submitted(text: str, source: str, namespace: str = DEFAULT_NAMESPACE) -
     except UserError as error:
         raise UserError(f"{source}: {error}") from None
     if not manifests:
-        raise UserError(f"{source} holds no work: give {KINDS_IN_WORDS}")
+        raise UserError(f"{source} holds no work with pods: give {KINDS_IN_WORDS}")
     return Submitted(manifests, objects, ignored, essentials)
 
 

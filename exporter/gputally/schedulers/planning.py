@@ -125,7 +125,10 @@ class Planning(Struct, frozen=True, kw_only=True):
     # The queues whose work is known to evict other work for quota.
     preempting_queues: Callable[[ApiView], Collection[str]] = lambda view: ()
     # What is not judged about the replacement of these evicted pods, which have one owner.
-    doubts_if_recreated: Callable[[ApiView, Sequence[Pod]], Iterable[str]] = lambda view, pods: ()
+    doubts_if_recreated: Callable[[Sequence[Pod]], Iterable[str]] = lambda pods: ()
+    # What is not judged, and could end the other pods of their workload too.
+    risks_of_eviction: Callable[[ApiView, Sequence[Pod]], Iterable[str]] = lambda view, pods: ()
+    evicts_incomplete_gangs: bool = False
 
 
 def with_marks(pod: Pod, annotations: Mapping[str, str], labels: Mapping[str, str] = {}) -> Pod:

@@ -10,6 +10,7 @@ from gputally.analysis.waiting.lookup import AmbiguousNameError, NoSuchWorkloadE
 from gputally.analysis.waiting.waits import Wait
 from gputally.model.cluster import QueueId, WorkloadId
 from gputally.model.plan import Changes, Displacement, PlannedWork
+from gputally.planning.answer import id_of
 from gputally.planning.draft import quota_groups
 from gputally.planning.planner import Planner
 
@@ -17,10 +18,6 @@ from gputally.planning.planner import Planner
 class Outcome(Struct, frozen=True):
     starts: frozenset[WorkloadId] = frozenset()
     fit_elsewhere: frozenset[WorkloadId] = frozenset()
-
-
-def id_of(work: PlannedWork) -> WorkloadId:
-    return WorkloadId(work.namespace, work.kind, work.name)
 
 
 def _can_move(work: PlannedWork) -> bool:

@@ -163,4 +163,5 @@ PLANNING = Planning(
     quota_parts=quota_parts,
     records=records,
     record_kind=POD_GROUPS,
+    evicts_incomplete_gangs=True,
 )

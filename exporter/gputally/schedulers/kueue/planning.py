@@ -7,7 +7,6 @@ from typing import cast
 
 from msgspec.structs import replace
 
-from gputally.kube.views import ApiView
 from gputally.model.amounts import EPSILON
 from gputally.model.cluster import Scheduler, Submission
 from gputally.model.grouping import group_by
@@ -203,7 +202,7 @@ def _may_preempt(queue: QuotaHolder) -> bool:
     return queue.preempts_within != "Never" or queue.reclaims != "Never"
 
 
-def _doubts_if_recreated(view: ApiView, pods: Sequence[Pod]) -> Iterator[str]:
+def _doubts_if_recreated(pods: Sequence[Pod]) -> Iterator[str]:
     annotations = {key for pod in pods for key in pod.annotations}
     if any(pod.labels.get(f"{GROUP}/managed") == "true" for pod in pods):
         yield "whether Kueue admits the pods that replace the evicted ones"

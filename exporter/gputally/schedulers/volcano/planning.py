@@ -232,7 +232,7 @@ def _required_first(pods: Sequence[Pod], minimums: dict[str, int]) -> list[Pod]:
     return required + others
 
 
-def _doubts_if_recreated(view: ApiView, pods: Sequence[Pod]) -> Iterator[str]:
+def _risks_of_eviction(view: ApiView, pods: Sequence[Pod]) -> Iterator[str]:
     owners = {(p.namespace, p.owner.name) for p in pods if p.owner and p.owner.kind == "Job"}
     jobs = (job for job in view.items(JOBS) if job.key in owners) if owners else ()
     for action in (action for job in jobs for action in job.on_eviction if action != "RestartPod"):
@@ -248,5 +248,5 @@ PLANNING = Planning(
     job_kinds=(JOBS,),
     admits=True,
     judged_anew=(WHICH_PLUGIN,),
-    doubts_if_recreated=_doubts_if_recreated,
+    risks_of_eviction=_risks_of_eviction,
 )
