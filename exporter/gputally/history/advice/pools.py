@@ -105,8 +105,8 @@ class _Pool:
         most_held = max(self._held.values())
         needed = max(enough_for(wanted), math.ceil(round(max(most_held, wanted[-1]), 6)))
         # It is not known which nodes have these cards, so they may all be among those that stay.
-        last = max(self.size)
-        out_of_service = round(sum(self._in(state)[last] for state in _OUT_OF_SERVICE))
+        out = summed(map(self._in, _OUT_OF_SERVICE))
+        out_of_service = enough_for([out[at] for at in self._moments])
         nodes = sorted(self._node_sizes().items(), key=lambda node: (node[1], node[0]))
         sums = accumulate(size for _, size in nodes)
         removed = {

@@ -268,7 +268,8 @@ GputallyPoolNotReady:
   steps:
     - Run `gputally pools -o json`. The condition's message names the nodes.
     - For `NodesReady`, read `kubectl describe node NODE`. For `CardsAdvertised`, see
-      [withheld GPUs](GputallyGPUWithheld.md). For `ExportersReporting`, see
+      [withheld GPUs](GputallyGPUWithheld.md) and [missing ones](GputallyGPUMissing.md).
+      For `ExportersReporting`, see
       [a missing exporter](GputallyExporterMissing.md).
     - For `GpusUsable`, cordon the node, since pods are still sent to it, and run `nvidia-smi` there.
     - For `DriverVersionsAgree`, finish or undo the upgrade. For `SchedulerLabelsMatch`, correct the
