@@ -58,14 +58,15 @@ def in_the_last_hours(demand, value, metric, *labels):
     return demand
 
 
-def test_no_pool_shrinks_below_what_is_wanted_now():
+def test_advice_to_shrink_warns_if_more_is_wanted_now():
     demand = in_the_last_hours(SteadyDemand(pool({"free": 16})), 8, fleet.POOL_WAITING_GPUS, "p")
     [(_, advice)] = judge_pools("", demand)
-    assert advice.advised_gpus == 24
+    assert advice.advised_gpus == 16
+    assert "24 cards were held or waited for" in advice.caveats[0]
 
 
-@pytest.mark.parametrize(("held_now", "advised"), [(0, 0), (4, 4), (16, None)])
-def test_no_guarantee_is_lowered_below_what_the_queue_holds_now(held_now, advised):
+@pytest.mark.parametrize(("held_now", "warns"), [(0, False), (16, True)])
+def test_advice_to_lower_a_guarantee_warns_if_the_queue_holds_more_now(held_now, warns):
     figures = pool({"free": 16}) | {
         (fleet.QUEUE_GUARANTEED, "kueue", "a", "f"): 16,
         (fleet.QUEUE_WAITING_GPUS, "kueue", "b", "waiting_for_quota"): 8,
@@ -75,7 +76,7 @@ def test_no_guarantee_is_lowered_below_what_the_queue_holds_now(held_now, advise
         figures |= {(fleet.QUEUE_POOL, "kueue", name, "p"): 1}
     demand = in_the_last_hours(SteadyDemand(figures), held_now, fleet.QUEUE_GPUS, "kueue", "a", "f")
     [(_, advice)] = judge_queues("", demand)
-    assert (advice and advice.advised_gpus) == advised
+    assert (advice.advised_gpus, "it held 16 GPUs" in advice.caveats[0]) == (0, warns)
 
 
 @pytest.mark.parametrize(("pods", "advised"), [(1, 6), (2, 6), (4, None), (8, None)])

@@ -32,6 +32,7 @@ from gputally.model.reasons import Reason
 from gputally.model.text import join_names, number, plural
 
 _OUT_OF_SERVICE = (State.UNHEALTHY, State.UNAVAILABLE)
+_WANTED_NOW = "At the end of the period {} cards were held or waited for, which is more than stay."
 
 
 def judge_pools(cluster: str, demand: Demand) -> Iterator[tuple[Subject, Outcome]]:
@@ -100,10 +101,10 @@ class _Pool:
         )
 
     def _shrinkage(self, present: int) -> Advice | None:
-        """It keeps room for all that ever ran at once or is wanted now, and its largest nodes."""
+        """It keeps room for all that ever ran at once, and so its largest nodes."""
         wanted = [self._held[at] + self._waiting[at] for at in self._moments]
         most_held = max(self._held.values())
-        needed = max(enough_for(wanted), math.ceil(round(max(most_held, wanted[-1]), 6)))
+        needed = max(enough_for(wanted), math.ceil(round(most_held, 6)))
         # It is not known which nodes have these cards, so they may all be among those that stay.
         out = summed(map(self._in, _OUT_OF_SERVICE))
         out_of_service = enough_for([out[at] for at in self._moments])
@@ -147,6 +148,7 @@ class _Pool:
                 f" time. At its peak that came to {number(max(wanted))}.",
             ),
             caveats=(
+                *([_WANTED_NOW.format(number(wanted[-1]))] if wanted[-1] > usable else []),
                 "No card is kept spare for a fault, and the queues' guarantees were not counted.",
                 "Whether the same pods fit the remaining nodes was not judged.",
             ),

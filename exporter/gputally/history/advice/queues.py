@@ -1,6 +1,5 @@
 """Judges whether a queue leaves its guarantee unused while other queues wait for quota."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 from gputally.history.advice.advice import (
@@ -31,6 +30,7 @@ from gputally.model.text import join_names, number, plural
 
 _WANTED = (*FOR_QUOTA, *FOR_CARDS)
 _MOST_NAMED = 3
+_HELD_NOW = "At the end of the period it held {}, so lowering it now puts running work at risk."
 _ABOVE_THE_GUARANTEE = (
     "Above the new guarantee its work must borrow, and can be preempted. If it cannot borrow, a"
     " larger job never starts."
@@ -56,9 +56,6 @@ def _judge(cluster: str, subject: Subject, guarantee: Values, demand: Demand) ->
         return NotJudged(cluster, subject, Obstacle.UNKNOWN_DEMAND)
     own = _wanted(demand, queue, flavor)
     present, advised = guarantee[max(guarantee)], enough_for([own[at] for at in moments])
-    # Work that runs now must not be left open to reclaim.
-    held_now = demand.one(fleet.QUEUE_GPUS, *queue, flavor).get(max(guarantee), 0)
-    advised = max(advised, math.ceil(round(held_now, 6)))
     if present - advised < 1:
         return None
     lent = summed([demand.one(fleet.QUEUE_LENT, *queue, flavor)])
@@ -86,6 +83,7 @@ def _judge(cluster: str, subject: Subject, guarantee: Values, demand: Demand) ->
     peak, hours = max(own[at] for at in moments), len(helped) * demand.hours_per_moment
     served = sum(own[at] <= advised for at in moments) / len(moments)
     names = join_names(name for _, name in others)
+    held_now = demand.one(fleet.QUEUE_GPUS, *queue, flavor).get(max(guarantee), 0)
     return Advice(
         kind=AdviceKind.LOWER_GUARANTEE,
         cluster=cluster,
@@ -114,6 +112,7 @@ def _judge(cluster: str, subject: Subject, guarantee: Values, demand: Demand) ->
             *(_need_of(demand, other, flavor, moments) for other in others[:_MOST_NAMED]),
         ),
         caveats=(
+            *([_HELD_NOW.format(plural(held_now, "GPU"))] if held_now > advised else []),
             *([_ABOVE_THE_GUARANTEE] if peak > advised else []),
             "Only GPU quota was judged: the others may have waited for CPU or memory quota too.",
         ),
