@@ -107,8 +107,9 @@ def leader_and_worker():
             owned("worker", "RayCluster", "ray", "n2"),
         ],
         leader_and_worker(),
+        [owned(f"unseen-{on}", "Job", "unseen", on) for on in ("n1", "n2")],
     ],
-    ids=["Job", "Volcano", "KAI", "unknown owner", "Ray", "LeaderWorkerSet"],
+    ids=["Job", "Volcano", "KAI", "unknown owner", "Ray", "LeaderWorkerSet", "unseen Job"],
 )
 def test_the_room_of_work_that_a_drain_may_end_is_in_doubt_and_no_other(plan, holder):
     too_large = pod("large", 16, "", "Pending", at(500))

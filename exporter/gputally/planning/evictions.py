@@ -25,6 +25,7 @@ _FAILS = "Its backoffLimit or podFailurePolicy fails it, with all its pods"
 _NEEDS_NO_MORE = "Its Job needs no more pods"
 _JOB_FAILS = "what its controller does when the eviction fails one of its Jobs"
 _JOB_MAY_FAIL = "whether its Job's limits on failures let the evicted pods be replaced"
+_JOB_UNSEEN = "its Job's limits on failures, since that Job is not among the objects"
 _RAY_HEAD = "whether its Ray cluster outlives its head"
 _GROUP_RESTARTS = "the restart of the other pods in its LeaderWorkerSet's group"
 
@@ -133,10 +134,19 @@ def _risks(draft: Draft, owner: Owner, pods: Sequence[Pod]) -> Iterator[str]:
     if any(pod.labels.get("ray.io/node-type") == "head" for pod in pods):
         yield _RAY_HEAD
     job = _job_of(draft.cluster, owner, pods)
+    if owner.kind == "Job" and not job and not _is_a_schedulers_job(draft, owner, pods):
+        yield _JOB_UNSEEN
     if job and len(pods) > job.evictions_survived[0]:
         yield _JOB_FAILS if _fails(draft.cluster, owner, pods) else _JOB_MAY_FAIL
     for planning in PLANNING.values():
         yield from planning.risks_of_eviction(draft.view_before, pods)
+
+
+def _is_a_schedulers_job(draft: Draft, owner: Owner, pods: Sequence[Pod]) -> bool:
+    """Volcano has a kind of its own that is called Job too."""
+    kinds = (kind for planning in PLANNING.values() for kind in planning.job_kinds)
+    jobs = (job for kind in kinds for job in draft.view_before.items(kind))
+    return any(job.key == (pods[0].namespace, owner.name) for job in jobs)
 
 
 def _rest_of_their_groups(draft: Draft, pods: Sequence[Pod]) -> set[WorkloadId]:
